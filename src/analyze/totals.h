@@ -1,0 +1,38 @@
+/* Hit and found, for a file, a folder or a project. */
+#ifndef COVLAP_ANALYZE_TOTALS_H
+#define COVLAP_ANALYZE_TOTALS_H
+
+#include "model/coverage.h"
+#include "model/table.h"
+
+typedef struct {
+    uint64_t hit, found;
+} Tally;
+
+typedef enum { METRIC_LINES, METRIC_FUNCTIONS, METRIC_BRANCHES, METRIC_CONDITIONS } Metric;
+enum { METRIC_COUNT = METRIC_CONDITIONS + 1 };
+
+typedef struct {
+    Tally of[METRIC_COUNT];
+    Tally exception_branches; /* a part of the branches */
+} Totals;
+
+/* "lines", "functions", "branches", "conditions" */
+const char *metric_name(Metric metric);
+
+/* With `fold_instances`, functions that start on one line count as one, hit if any is. */
+Totals totals_of_records(const Records *records, bool fold_instances);
+Totals totals_of_coverage(const Coverage *coverage, bool fold_instances);
+void totals_add(Totals *sum, const Totals *part);
+
+/* The last line of the function at `index`: as recorded, or else the line before the next function
+ * starts, or else the last line with a record. */
+uint32_t function_last_line(const Records *records, size_t index);
+/* The lines, branches and conditions from `first` to `last`, inclusive. */
+Totals totals_of_range(const Records *records, uint32_t first, uint32_t last);
+
+/* The columns lines_hit, lines_found, lines_percent, ..., and one row's cells for them. */
+void totals_add_columns(Table *table);
+void totals_add_cells(Table *table, const Totals *totals);
+
+#endif

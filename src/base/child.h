@@ -1,0 +1,21 @@
+/* Runs another program, never through a shell, and streams what it prints. */
+#ifndef COVLAP_BASE_CHILD_H
+#define COVLAP_BASE_CHILD_H
+
+#include "base/input.h"
+
+typedef struct Child Child;
+
+/* `argv` ends in NULL; the program is looked up on PATH. Its standard input is empty. `remedy` ends
+ * the message when the program cannot be started. `name` is what messages call its output. */
+Child *child_start(const char *const *argv, const char *name, const char *remedy, Error *error);
+
+/* The program's standard output; the child owns it. */
+Input *child_output(Child *child);
+
+/* Waits for the program and frees the child. `read_ok` says whether the caller's reading went well;
+ * if not, the program is stopped. The result is false if either failed, and a program that failed
+ * by itself is reported with the end of its standard error. */
+bool child_finish(Child *child, bool read_ok, Error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* Whole files and folder trees. */
+#ifndef COVLAP_BASE_FILE_H
+#define COVLAP_BASE_FILE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Both follow links. */
+bool is_regular_file(const char *path);
+bool is_folder(const char *path);
+
+/* Replaces the buffer's contents with a regular file's bytes. Anything else, such as a FIFO, fails
+ * without blocking, and so does a file over `limit` bytes. */
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
+
+/* Like mkdir -p. */
+bool folder_make(const char *path, Error *error);
+
+typedef struct {
+    /* Gets each entry that is not a folder. */
+    void (*file)(void *context, Str path);
+    /* Optional: returns false to leave a folder out. */
+    bool (*enter)(void *context, Str path);
+    /* Optional: gets a folder below the top that cannot be read, with errno set. */
+    void (*unreadable)(void *context, Str path);
+    void *context;
+    bool follow_links; /* to folders; each folder is still visited once */
+} FolderVisitor;
+
+/* Visits a tree in no fixed order. Paths start with `top` and are followed by a NUL. It fails only
+ * if `top` cannot be read. Version-control folders are left out. */
+bool folder_walk(const char *top, const FolderVisitor *visitor, Error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* A hash map from 64-bit keys to indices. A zeroed map is empty. For text keys, intern the text
+ * and use name_key. It has no iteration: keep the entries in a vector, and map to their indices. */
+#ifndef COVLAP_BASE_MAP_H
+#define COVLAP_BASE_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MAP_ABSENT SIZE_MAX
+
+typedef struct {
+    struct MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+/* The key's index, or MAP_ABSENT. Threads may share a map that nobody changes. */
+size_t map_get(const Map *map, uint64_t key);
+/* The key's index. A new key gets `next`, so `map_index(m, k, v.count) == v.count` means "push". */
+size_t map_index(Map *map, uint64_t key, size_t next);
+void map_set(Map *map, uint64_t key, size_t index);
+void map_clear(Map *map);
+void map_free(Map *map);
+
+static inline uint64_t map_pair(uint32_t high, uint32_t low) {
+    return (uint64_t)high << 32 | low;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Allocation that succeeds, or says "out of memory" and aborts. Release with free(). */
+#ifndef COVLAP_BASE_MEMORY_H
+#define COVLAP_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Never NULL, even for a count of 0. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *allocate_zeroed(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
+__attribute__((returns_nonnull)) void *duplicate(const void *items, size_t count, size_t size);
+
+/* For a library's allocation that returned NULL. */
+_Noreturn void out_of_memory(void);
+
+#endif

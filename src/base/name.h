@@ -1,0 +1,37 @@
+/* Interned strings. Two names from one pool are equal exactly when their addresses are. Addresses
+ * depend on thread timing, so anything that reaches the output is ordered by name_compare. */
+#ifndef COVLAP_BASE_NAME_H
+#define COVLAP_BASE_NAME_H
+
+#include "base/str.h"
+
+typedef struct {
+    size_t size;
+    char text[]; /* followed by a NUL */
+} Name;
+
+/* Owns its names. Any thread may intern at any time. */
+typedef struct NamePool NamePool;
+
+NamePool *name_pool_new(void);
+void name_pool_free(NamePool *pool);
+
+__attribute__((returns_nonnull)) const Name *name_intern(NamePool *pool, Str text);
+/* NULL if the text was never interned. */
+const Name *name_find(NamePool *pool, Str text);
+
+/* NULL stands for the empty string in both. */
+static inline Str name_str(const Name *name) {
+    return name ? (Str){name->text, name->size} : STR("");
+}
+
+static inline int name_compare(const Name *a, const Name *b) {
+    return a == b ? 0 : str_compare(name_str(a), name_str(b));
+}
+
+/* The name as a key of a Map. */
+static inline uint64_t name_key(const Name *name) {
+    return (uint64_t)(uintptr_t)name;
+}
+
+#endif

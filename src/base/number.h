@@ -1,0 +1,22 @@
+/* Arithmetic on counts. */
+#ifndef COVLAP_BASE_NUMBER_H
+#define COVLAP_BASE_NUMBER_H
+
+#include <stdint.h>
+
+/* -1, 0 or 1, for comparison functions. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
+    uint64_t sum = a + b;
+    return sum < a ? UINT64_MAX : sum;
+}
+
+/* 0 when the whole is 0, so that no NaN arises. */
+static inline double percent_of(uint64_t part, uint64_t whole) {
+    return whole == 0 ? 0.0 : 100.0 * (double)part / (double)whole;
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* Perl-compatible regular expressions. Threads may share a compiled one. */
+#ifndef COVLAP_BASE_REGEX_H
+#define COVLAP_BASE_REGEX_H
+
+#include "base/error.h"
+#include "base/str.h"
+#include "base/vector.h"
+
+typedef struct Regex Regex;
+
+Regex *regex_compile(const char *pattern, Error *error);
+/* Matches where any of the patterns does. With no patterns, *regex is NULL. */
+bool regex_compile_any(const TextList *patterns, Regex **regex, Error *error);
+/* Searches anywhere in the text. A NULL regex matches nothing. */
+bool regex_matches(const Regex *regex, Str text);
+void regex_free(Regex *regex);
+
+#endif

@@ -1,0 +1,31 @@
+/* The one way from inputs to a dataset: find, read in parallel, merge, resolve and filter. */
+#ifndef COVLAP_CLI_LOAD_H
+#define COVLAP_CLI_LOAD_H
+
+#include "cli/run.h"
+#include "merge/filter.h"
+#include "read/reader.h"
+
+typedef struct {
+    ReadOptions read;
+    FilterOptions filter;
+    TestDetail tests;
+    const char *test_name;    /* for fragments that name no test; may be NULL */
+    const char *input_format; /* NULL: by content */
+    bool keep_going;
+    bool allow_empty;   /* finding no data at all is not an error */
+    bool needs_sources; /* a missing source file gets a notice */
+} LoadPlan;
+
+/* What the shared options ask for. A command then sets what it needs, such as read.graphs. */
+LoadPlan load_plan(const Run *run);
+
+/* Each input is a file, a folder, "-" or "@LIST". On failure the dataset is left empty. */
+bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
+                  Dataset *dataset);
+/* The same for the command's own operands. */
+bool load_operands(Run *run, const LoadPlan *plan, Dataset *dataset);
+/* Fails, saying what the inputs held instead, unless there is coverage. */
+bool load_require_coverage(Run *run, const Dataset *dataset);
+
+#endif

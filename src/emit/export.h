@@ -1,0 +1,37 @@
+/* Formats that write a whole dataset for other programs. */
+#ifndef COVLAP_EMIT_EXPORT_H
+#define COVLAP_EMIT_EXPORT_H
+
+#include <time.h>
+
+#include "base/notice.h"
+#include "base/parallel.h"
+#include "model/dataset.h"
+
+typedef struct {
+    const Dataset *dataset;
+    const char *path; /* NULL: standard output */
+    Str root;
+    time_t date;
+    Workers workers;
+    Notices *notices;
+    const char *event;   /* of a profile; NULL: its first */
+    uint64_t split_size; /* 0: one file */
+    bool relative;       /* names from the root in place of absolute paths */
+    bool tests;          /* a section for each of FileCoverage.tests */
+    bool fold_instances;
+} Export;
+
+typedef struct {
+    const char *name;
+    bool needs_profile; /* otherwise it needs coverage */
+    /* Replaces the file atomically. */
+    bool (*write)(const Export *export, Error *error);
+} ExportFormat;
+
+/* NULL if there is no such format. */
+const ExportFormat *export_format_named(Str name);
+/* Fails if the dataset lacks the kind of data that the format holds. */
+bool export_write(const ExportFormat *format, const Export *export, Error *error);
+
+#endif

@@ -1,0 +1,50 @@
+/* Merged, filtered coverage of a whole project. Nothing changes it once it is loaded, so threads
+ * may share it. */
+#ifndef COVLAP_MODEL_COVERAGE_H
+#define COVLAP_MODEL_COVERAGE_H
+
+#include "base/map.h"
+#include "model/records.h"
+
+typedef struct {
+    uint32_t first, last;
+} LineRange;
+
+typedef VECTOR(LineRange) LineRanges;
+
+typedef enum {
+    TESTS_IGNORED,
+    TESTS_HITS,  /* per test, only the records that it hit; an unnamed test is named by its input */
+    TESTS_WHOLE, /* per test, every record, named likewise */
+    TESTS_AS_WRITTEN, /* per test, every record; an unnamed test stays unnamed */
+} TestDetail;
+
+typedef struct {
+    const Name *test; /* empty for an unnamed one */
+    Records records;  /* without graphs */
+} TestRecords;
+
+typedef struct {
+    const Name *path; /* normalised: absolute if resolved, else as the input gave it */
+    Str name;         /* to show: the end of `path`, relative to the root if it lies under it */
+    bool has_source;  /* the source loader can read it */
+    Records records;  /* excluded ones are gone. Empty only for a file that --all-sources added or
+                         whose records were all excluded */
+    LineCounts excluded;        /* the line records that markers and patterns removed, in order */
+    LineRanges excluded_ranges; /* every excluded source line, code or not; ordered and disjoint */
+    VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
+} FileCoverage;
+
+typedef struct {
+    VECTOR(FileCoverage) files; /* ordered by path */
+    VECTOR(const Name *) tests; /* every test, even one that hit nothing, ordered by name */
+    Map by_path;
+} Coverage;
+
+/* `path` is a file's path, or any input's spelling of it. NULL if there is no such file. */
+const FileCoverage *coverage_find(const Coverage *coverage, const Name *path);
+bool line_ranges_contain(const LineRanges *ranges, uint32_t line);
+void file_coverage_free(FileCoverage *file);
+void coverage_free(Coverage *coverage);
+
+#endif

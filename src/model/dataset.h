@@ -1,0 +1,48 @@
+/* Everything that a list of inputs held, merged by kind. */
+#ifndef COVLAP_MODEL_DATASET_H
+#define COVLAP_MODEL_DATASET_H
+
+#include "model/coverage.h"
+#include "model/source.h"
+
+typedef struct Profile Profile;           /* sampled stacks: model/profile.h */
+typedef struct SiteProfile SiteProfile;   /* LLVM sample profiles: model/site_profile.h */
+typedef struct InstrProfile InstrProfile; /* LLVM instrumented profiles: model/instr_profile.h */
+typedef struct Counters Counters;         /* periodic counters: model/counters.h */
+
+typedef enum {
+    INPUT_READ,
+    INPUT_UNRUN,       /* compiler notes with no counters, counted as zeros */
+    INPUT_LEFT_OUT,    /* by an option, or passed over in a folder */
+    INPUT_STALE,       /* its counters are from another build, and were not used */
+    INPUT_SKIPPED_BAD, /* malformed, under --keep-going */
+} InputOutcome;
+
+typedef struct {
+    const Name *path;
+    const char *format; /* the registry's name for it; NULL if unknown */
+    InputOutcome outcome;
+    const Name *detail; /* such as "GCC 12.2", or why it was not read; may be NULL */
+} InputNote;
+
+/* A source file that the inputs mention and the coverage does not hold. */
+typedef struct {
+    const Name *path;
+    const char *reason; /* "system header", "--exclude", ... */
+} OmittedFile;
+
+/* It owns all but the names, which belong to the run's pool, and the sources. */
+typedef struct {
+    Coverage coverage; /* no files if no input had coverage */
+    Profile *profile;  /* each of these four is NULL if no input had that kind */
+    SiteProfile *sites;
+    InstrProfile *instrumented;
+    Counters *counters;
+    VECTOR(InputNote) inputs;    /* ordered by path */
+    VECTOR(OmittedFile) omitted; /* ordered by path */
+    SourceProvider sources;
+} Dataset;
+
+void dataset_free(Dataset *dataset);
+
+#endif

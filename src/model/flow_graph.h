@@ -1,0 +1,59 @@
+/* One function's control flow, from compiler notes. Block 0 is the entry and block 1 the exit.
+ * Counts are sums over every object that holds this same graph; they are all 0 when the notes were
+ * read without counters, as beside tracefile shards. A graph is one allocation. */
+#ifndef COVLAP_MODEL_FLOW_GRAPH_H
+#define COVLAP_MODEL_FLOW_GRAPH_H
+
+#include "base/name.h"
+
+enum { FLOW_ENTRY = 0, FLOW_EXIT = 1 };
+
+typedef struct {
+    uint32_t file; /* index into FlowGraph.files */
+    uint32_t line; /* 0: none */
+} FlowLine;
+
+enum {
+    ARC_FAKE = 1, /* to the exit: the block ends in a call, and this counts its failures to return.
+                     From the entry: a re-entry, as after longjmp */
+    ARC_FALLTHROUGH = 2,
+    ARC_THROW = 4,
+};
+
+typedef struct {
+    uint64_t count;
+    uint32_t source, target;
+    /* If branch_at.line is not 0, the arc is counted in that line's branch record with block 0 and
+     * id branch_id. That record also holds other instances' and other inputs' counts. */
+    FlowLine branch_at;
+    uint32_t branch_id;
+    uint32_t flags;
+} FlowArc;
+
+typedef struct {
+    uint64_t count;
+    uint32_t first_arc, arc_count;   /* its outgoing arcs, ordered by target */
+    uint32_t first_line, line_count; /* in the compiler's order: the last is where the block ends */
+    bool exceptional;                /* reached only through a throw; never set for clang */
+} FlowBlock;
+
+typedef struct FlowGraph {
+    /* Objects can compile one function differently. Variants are chained in order of `shape`. */
+    struct FlowGraph *next;
+    uint64_t shape; /* a hash of everything but the counts */
+    FlowBlock *blocks;
+    FlowArc *arcs;
+    FlowLine *lines;
+    /* Paths, for coverage_find, which gives NULL for a file that was filtered out. The first is the
+     * function's own file. */
+    const Name **files;
+    uint32_t block_count, arc_count, line_count, file_count;
+} FlowGraph;
+
+/* The arrays have these sizes and are not initialised. */
+FlowGraph *flow_graph_new(uint32_t blocks, uint32_t arcs, uint32_t lines, uint32_t files);
+/* Joins two chains, either of which may be NULL, adding the counts of equal shapes. */
+FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other);
+void flow_graph_free(FlowGraph *chain);
+
+#endif

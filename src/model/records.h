@@ -1,0 +1,84 @@
+/* The coverage points of one source file. */
+#ifndef COVLAP_MODEL_RECORDS_H
+#define COVLAP_MODEL_RECORDS_H
+
+#include "base/name.h"
+#include "base/vector.h"
+#include "model/flow_graph.h"
+
+/* Key: line. */
+typedef struct {
+    uint64_t count;
+    uint32_t line;
+} LineCount;
+
+/* Key: symbol. Where inputs disagree, the lowest known start and the highest end stay. */
+typedef struct {
+    const Name *symbol; /* as the input spells it, so usually mangled */
+    uint64_t hits;
+    uint32_t line, end_line; /* 0: unknown */
+    FlowGraph *graph;        /* owned; NULL unless graphs were asked for and the input has them */
+} FunctionCount;
+
+enum {
+    BRANCH_EVALUATED = 1, /* the decision was reached; without it a tracefile says "-" */
+    BRANCH_EXCEPTION = 2,
+    BRANCH_FALLTHROUGH = 4,
+    BRANCH_UNREACHABLE = 8,       /* lcov's U: kept, but in neither total */
+    BRANCH_BESIDE_EXCEPTION = 16, /* the normal return of a call whose other arms all throw */
+    BRANCH_ANONYMOUS = 32, /* from a ratio "k of n": arms 0 to k-1 stand for the taken ones */
+    BRANCH_FROM_GRAPH = 64,
+};
+
+/* One arm. Key: line, block, label, id. Flags merge by OR. */
+typedef struct {
+    uint64_t taken;
+    const Name *label; /* a text id, and then `id` is 0; usually NULL */
+    uint32_t line, block, id;
+    uint32_t target_line; /* where it leads in this file; 0: unknown. The lowest stays */
+    uint32_t flags;
+} BranchCount;
+
+/* One outcome of one term of a decision (MC/DC). Key: line, terms, decision, term, sense. */
+typedef struct {
+    uint64_t count;
+    const Name *expression; /* may be NULL; the lowest stays */
+    uint32_t line;
+    uint32_t terms;    /* how many the decision has */
+    uint32_t decision; /* tells apart decisions of one size on one line */
+    uint32_t term;
+    bool sense;
+    bool unreachable; /* kept, but in neither total */
+} ConditionCount;
+
+typedef VECTOR(LineCount) LineCounts;
+typedef VECTOR(FunctionCount) FunctionCounts;
+typedef VECTOR(BranchCount) BranchCounts;
+typedef VECTOR(ConditionCount) ConditionCounts;
+
+/* In a Fragment, records come in any order and a repeated key adds. In a Coverage, keys are unique
+ * and in order, except that functions are ordered by line and then symbol. */
+typedef struct {
+    LineCounts lines;
+    FunctionCounts functions;
+    BranchCounts branches;
+    ConditionCounts conditions;
+} Records;
+
+bool records_empty(const Records *records);
+/* Both free the graphs. Clearing keeps the arrays for reuse. */
+void records_clear(Records *records);
+void records_free(Records *records);
+
+/* On ordered records: the index of the first one at or after `line`, which may be the count. */
+size_t lines_from(const LineCounts *lines, uint32_t line);
+size_t functions_from(const FunctionCounts *functions, uint32_t line);
+size_t branches_from(const BranchCounts *branches, uint32_t line);
+size_t conditions_from(const ConditionCounts *conditions, uint32_t line);
+
+/* On ordered records: NULL if there is none. */
+const LineCount *line_find(const LineCounts *lines, uint32_t line);
+const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
+                               uint32_t id);
+
+#endif

@@ -1,0 +1,28 @@
+/* Where a reader puts what it finds. Each reading has a sink of its own, for one thread. */
+#ifndef COVLAP_MODEL_SINK_H
+#define COVLAP_MODEL_SINK_H
+
+#include "base/error.h"
+#include "model/dataset.h"
+
+/* Some coverage of one source file. Any number of fragments may name the same file. */
+typedef struct {
+    const Name *path; /* as the input gives it, joined to the input's own base folder if any */
+    const Name *test; /* NULL if the input names none */
+    Records records;
+} Fragment;
+
+typedef struct Sink Sink;
+struct Sink {
+    /* Takes the records and leaves the fragment's arrays empty, ready for reuse. */
+    void (*add_coverage)(Sink *sink, Fragment *fragment);
+    /* Says that a source file was left out. `reason` is a static string. */
+    void (*omit_source)(Sink *sink, const Name *path, const char *reason);
+    /* These take ownership, even when they fail because the data cannot be merged with the rest. */
+    bool (*add_profile)(Sink *sink, Profile *profile, Error *error);
+    bool (*add_sites)(Sink *sink, SiteProfile *sites, Error *error);
+    bool (*add_instrumented)(Sink *sink, InstrProfile *instrumented, Error *error);
+    bool (*add_counters)(Sink *sink, Counters *counters, Error *error);
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* Symbol names as people read them. */
+#ifndef COVLAP_MODEL_SYMBOL_H
+#define COVLAP_MODEL_SYMBOL_H
+
+#include "base/buffer.h"
+#include "base/notice.h"
+
+typedef enum {
+    SYMBOL_FULL,  /* with parameters: geo::scale(int) */
+    SYMBOL_BRIEF, /* without parameters and return type, as perf prints it: geo::scale */
+} SymbolStyle;
+
+/* Appends the demangled form of a C++ or Rust name, without LLVM's "file:" prefix. Any other name
+ * is appended as it is, and so is one past the demangler's limits, which also raises a notice if
+ * `notices` is not NULL. Returns whether it was demangled. Any thread may call it. */
+bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices);
+
+#endif

@@ -1,0 +1,50 @@
+/* What a reader is. To add a format: one file that defines an InputFormat, and one registry row. */
+#ifndef COVLAP_READ_READER_H
+#define COVLAP_READ_READER_H
+
+#include "base/input.h"
+#include "base/notice.h"
+#include "model/sink.h"
+
+/* Everything is borrowed. A tool that is NULL is looked up on PATH under its usual name. */
+typedef struct {
+    /* Compiler data */
+    TextList object_dirs;    /* where else to look for the other half of a .gcno and .gcda pair */
+    const char *compile_dir; /* replaces the one in the notes; may be NULL */
+    const char *gcov_tool;   /* for versions that the native reader does not know; may be NULL */
+    bool skip_unrun;
+    bool ignore_counters; /* read notes alone: every count is 0 */
+    bool system_headers;
+    bool graphs; /* keep flow graphs, and give branches their target lines */
+    /* Profiles */
+    const char *perf_tool;
+    bool sample_lines;
+    bool branch_stacks;
+    /* LLVM */
+    TextList binaries;
+    const char *llvm_cov_tool;
+    const char *llvm_profdata_tool;
+} ReadOptions;
+
+/* One input being read. Several run at once, on different threads. */
+typedef struct {
+    Input *input;
+    const ReadOptions *options;
+    NamePool *names;
+    Notices *notices;
+    Sink *sink;
+    InputNote *note; /* a reader may set its outcome and detail */
+} Reading;
+
+enum { FORMAT_HEAD_BYTES = 64 << 10 };
+
+typedef struct {
+    const char *name;     /* for --input-format */
+    const char *suffixes; /* that a folder search picks up, also with .gz: ".info .lcov"; or NULL */
+    /* Decides from the first FORMAT_HEAD_BYTES, which may end anywhere. */
+    bool (*recognise)(Str head);
+    /* Reads from the start of the input. What it gave the sink before failing is discarded. */
+    bool (*read)(Reading *reading, Error *error);
+} InputFormat;
+
+#endif
