@@ -1,0 +1,126 @@
+/* A static site. Features add pages, front-page cards and marks on source lines, in any order and
+ * from one thread; site_write then renders everything in parallel and publishes it at once.
+ *
+ * Added pages all lie in the top folder, so they link to each other by file name, and every URL
+ * here is relative to that folder. Each .css and .js file among the templates is on every page. */
+#ifndef COVLAP_EMIT_SITE_SITE_H
+#define COVLAP_EMIT_SITE_SITE_H
+
+#include <time.h>
+
+#include "base/notice.h"
+#include "base/parallel.h"
+#include "emit/template/value.h"
+#include "model/dataset.h"
+#include "model/table.h"
+
+typedef struct Site Site;
+
+/* Everything is borrowed until site_free. */
+typedef struct {
+    const char *output;    /* a folder; with `single_file`, the file */
+    const char *title;     /* may be NULL */
+    const char *templates; /* a folder of replacements; may be NULL */
+    /* A link to the forge, with {path} and {line} in it; may be NULL. */
+    const char *source_url;
+    /* Its coverage gives the folder, source and function pages, and its inputs the inputs page. */
+    const Dataset *dataset; /* may be NULL */
+    /* For each file of the coverage, whether it gets a page. NULL: all do. */
+    const bool *paged;
+    SourceProvider sources;
+    Str root;
+    time_t date;
+    Workers workers;
+    Notices *notices;
+    /* Rates below `medium` percent are low, and from `high` on high. Both 0: 75 and 90. */
+    double medium, high;
+    bool fold_instances;
+    bool no_source; /* counts without source text */
+    bool single_file;
+    bool strict; /* a notice, even one raised while rendering, stops the site from being published */
+} SiteOptions;
+
+/* Compiles the templates. Nothing is written yet. */
+Site *site_open(const SiteOptions *options, Error *error);
+/* On failure an earlier site in the same place stays whole. */
+bool site_write(Site *site, Error *error);
+void site_free(Site *site);
+
+/* A new, empty object that lives as long as the site. value_arena gives the arena. */
+Value *site_object(Site *site);
+
+/* The order of navigation entries and of cards. Add to one to come just after it. */
+enum {
+    ORDER_FILES = 100,
+    ORDER_CHANGE = 200,
+    ORDER_GAPS = 300,
+    ORDER_PROFILE = 400,
+    ORDER_COMPARISON = 500,
+    ORDER_TESTS = 600,
+    ORDER_COUNTERS = 700,
+    ORDER_HISTORY = 800,
+    ORDER_INPUTS = 900,
+};
+
+/* The strings are copied. */
+typedef struct {
+    const char *file;     /* "gaps.html"; "index.html" takes the place of the front page */
+    const char *template; /* "gaps.html": what goes inside the common layout */
+    const char *heading;  /* "Gaps" */
+    const char *tab;      /* its navigation entry; NULL: none */
+    const char *parent;   /* without a tab: the file of the page above it; may be NULL */
+    int order;
+} SitePage;
+
+/* Both return an empty object, to be filled before site_write. */
+Value *site_add_page(Site *site, SitePage page);
+/* A card is a template that gives one <section class="card"> of the front page. */
+Value *site_add_card(Site *site, const char *template, int order);
+
+/* Gives a page to a source file that the coverage does not hold, if its text can be read. `path`
+ * is a resolved one, from SourceProvider.locate; NULL does nothing. */
+void site_add_source(Site *site, const Name *path);
+
+/* In what follows, `path` is a file's resolved path or any spelling that coverage_find knows. */
+
+/* The URL of a file's page, at `line` unless that is 0; without a page, its URL on the forge; or
+ * else empty, as for a NULL path. It lives as long as the site. */
+Str site_source_url(Site *site, const Name *path, uint32_t line);
+/* The same for a file's name as tables show it. */
+Str site_named_url(Site *site, Str name, uint32_t line);
+
+/* "low", "medium" or "high": the class that colours a rate. */
+Str site_level(const Site *site, double percent);
+
+/* A zeroed one is right for most tables. */
+typedef struct {
+    size_t most_rows; /* the page says how many more there are; 0: 2,000 */
+    /* The column whose cells link to source, by the columns `file` and `line`. NULL: each of
+     * `name`, `symbol`, `function`, `file` and `line`. */
+    const char *link_column;
+    const Str *urls;         /* for each row, a URL to use in place of that; may be NULL */
+    const char *bar_columns; /* "self_percent|inclusive_percent": these get bars, as rates do */
+    bool plain;              /* no filter box, as on a card */
+} SiteTableStyle;
+
+/* The values of {{#key}}{{>table.html}}{{/key}}. Nothing of the table is borrowed. */
+const Value *site_table(Site *site, const Table *table, SiteTableStyle style);
+
+/* The values of {{#key}}{{>excerpt.html}}{{/key}}: source lines with their colour and counts, and
+ * line `marked` (0: none) picked out. The middle of an excerpt of over `most_lines` is left out
+ * (0: never). NULL if there is no source text. Ask for one file's excerpts together. */
+const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
+                          uint32_t most_lines);
+
+/* Marks on source and function pages. One for a file without a page is dropped. Text is copied. */
+
+/* A remark under a line. `kind` is its static CSS class, and `url` may be empty. */
+void site_note_line(Site *site, const Name *path, uint32_t line, const char *kind, Str text,
+                    Str url);
+/* How a line changed, in static words ("new and uncovered"); `bad` ones stand out. */
+void site_mark_change(Site *site, const Name *path, uint32_t line, const char *words, bool bad);
+/* A line's, and a function's own, share of all samples. Repeated calls add up. */
+void site_mark_heat(Site *site, const Name *path, uint32_t line, double percent);
+void site_mark_share(Site *site, const Name *path, const Name *symbol, double percent);
+
+#endif
