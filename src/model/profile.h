@@ -1,0 +1,134 @@
+/* Sampled stacks: a call tree for each thread of each event. Memory follows the number of distinct
+ * stacks. Once finished, nothing changes a profile, so threads may share it.
+ *
+ * To build one:
+ *
+ *     Profile *profile = profile_new();
+ *     ProfileEvent *event = profile_event(profile, name, UNIT_COUNT);
+ *     uint32_t node = profile_root(profile, event, (ProfileThread){0});
+ *     for (each frame, outermost first)
+ *         node = profile_child(event, node, profile_frame(profile, function, position));
+ *     profile_add(event, node, (Weight){samples, value});
+ */
+#ifndef COVLAP_MODEL_PROFILE_H
+#define COVLAP_MODEL_PROFILE_H
+
+#include "base/map.h"
+#include "base/number.h"
+#include "model/block_cycles.h"
+#include "model/dataset.h"
+
+#define PROFILE_NONE UINT32_MAX
+#define UNKNOWN_SYMBOL "[unknown]"
+
+typedef struct {
+    uint64_t samples; /* equal to `value` where the input does not count them */
+    uint64_t value;   /* the sum of their periods, in the event's unit */
+} Weight;
+
+static inline void weight_add(Weight *sum, Weight part) {
+    sum->samples = saturating_add(sum->samples, part.samples);
+    sum->value = saturating_add(sum->value, part.value);
+}
+
+/* Key: all but `overloaded`. */
+typedef struct {
+    const Name *symbol; /* as the input spells it, mangled or not; or UNKNOWN_SYMBOL */
+    const Name *module; /* the path of the program or library; NULL if unknown */
+    uint32_t entry;     /* tells apart functions of one name and module; else 0 once finished */
+    bool kernel;
+    bool inlined;    /* its samples are the self weight of the function that it was inlined into */
+    bool overloaded; /* one input had this name and module with several entries */
+} ProfileFunction;
+
+typedef struct {
+    const Name *file; /* as the input spells it, often a base name; NULL if unknown */
+    uint32_t line;    /* 0: unknown, unless it is relative */
+    bool relative;    /* `line` is an offset from the function's first line */
+} SourcePosition;
+
+typedef struct {
+    uint32_t function; /* index into Profile.functions */
+    SourcePosition position;
+} ProfileFrame;
+
+/* A thread that changes its name becomes two. Inputs without threads have one that is all zero. */
+typedef struct {
+    const Name *comm; /* may be NULL */
+    int32_t pid, tid; /* pid is 0 if the input gives only the thread id */
+} ProfileThread;
+
+/* One distinct path from a thread's root. Frames differ by line, so siblings may share a function.
+ * A parent always comes before its children. */
+typedef struct {
+    uint32_t parent; /* PROFILE_NONE for a root */
+    uint32_t frame;  /* index into Profile.frames; for a root, into Profile.threads */
+    Weight self;     /* of the samples whose stack is exactly this path; zero for a root */
+    /* Once finished, nodes are in depth-first order, and these are set: */
+    Weight total;    /* self, and that of all descendants */
+    uint32_t end;    /* the descendants are the nodes after this one and before `end` */
+    uint32_t thread; /* index into Profile.threads */
+    uint32_t real;   /* the nearest node, this or above, that is not inlined; never the root,
+                        unless this is one */
+} CallNode;
+
+typedef enum { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES } WeightUnit;
+
+/* Events have different units, so their weights are never added. Key: name and unit. */
+typedef struct {
+    const Name *name; /* as the input spells it: "cpu-clock:u" */
+    WeightUnit unit;
+    uint32_t rank; /* its lowest place among the events of one input */
+    VECTOR(CallNode) nodes;
+    Weight total;
+    bool uncounted;     /* an input gave weights without the number of samples behind them */
+    BlockCycles blocks; /* empty unless branch stacks were asked for */
+    Map children;       /* while building */
+} ProfileEvent;
+
+/* Once finished, events are ordered by rank and name; functions by symbol and module; frames by
+ * function and position; threads by name and id. There is at least one event. */
+struct Profile {
+    VECTOR(ProfileEvent *) events;
+    VECTOR(ProfileFunction) functions;
+    VECTOR(ProfileFrame) frames;
+    VECTOR(ProfileThread) threads;
+    struct ProfileIndex *index; /* while building */
+};
+
+/* Building. Each of the next four finds its item, or adds it. Indices last until it is finished.
+ * profile_merge, profile_finish and profile_free are declared in dataset.h. */
+Profile *profile_new(void);
+ProfileEvent *profile_event(Profile *profile, const Name *name, WeightUnit unit);
+uint32_t profile_frame(Profile *profile, ProfileFunction function, SourcePosition position);
+uint32_t profile_root(Profile *profile, ProfileEvent *event, ProfileThread thread);
+uint32_t profile_child(ProfileEvent *event, uint32_t parent, uint32_t frame);
+/* The node must not be a root. */
+void profile_add(ProfileEvent *event, uint32_t node, Weight weight);
+/* For a reader that gives entries: call it once the whole input is read. */
+void profile_mark_overloads(Profile *profile);
+
+/* The node must not be a root. */
+static inline const ProfileFunction *profile_function_at(const Profile *profile,
+                                                         const CallNode *node) {
+    return &profile->functions.items[profile->frames.items[node->frame].function];
+}
+
+/* What an event counts, without modifiers and sampling terms: "page-faults/period=8/u" and
+ * "page-faults:u" give "page-faults"; "sched:sched_switch" stays. */
+Str event_base_name(Str name);
+/* By exact name, or else by base name if only one fits. NULL gives the first event. The error lists
+ * the events that there are. */
+const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error);
+
+/* Sums weights over any grouping of frames, correctly under recursion. `group_of_frame` gives each
+ * of Profile.frames an index into `sums`, or PROFILE_NONE. It adds to the sums. */
+typedef struct {
+    Weight self;      /* samples whose innermost real frame is in the group */
+    Weight inclusive; /* samples with any frame in the group, each counted once */
+} GroupWeight;
+
+void profile_sum_groups(const ProfileEvent *event, const uint32_t *group_of_frame,
+                        GroupWeight *sums, size_t group_count);
+
+#endif

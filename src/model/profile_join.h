@@ -1,0 +1,77 @@
+/* One event of a profile, matched to coverage. It borrows both and changes neither. A zeroed one
+ * means "no profile", and every function here accepts that. Threads may share it. */
+#ifndef COVLAP_MODEL_PROFILE_JOIN_H
+#define COVLAP_MODEL_PROFILE_JOIN_H
+
+#include "model/profile.h"
+
+/* A coverage function that is on a sampled stack. Weights are in the event's unit. */
+typedef struct {
+    const FileCoverage *file;
+    const FunctionCount *function;
+    uint64_t self;      /* as perf gives it: inlined code counts for the function it is in */
+    uint64_t own;       /* the same, but inlined code counts for its own function, if matched */
+    uint64_t inclusive; /* samples with the function anywhere on the stack */
+} FunctionShare;
+
+typedef struct {
+    uint64_t weight; /* of the samples whose innermost frame is on this line */
+    uint32_t line;
+} LineHeat;
+
+typedef struct {
+    const FileCoverage *file;
+    VECTOR(LineHeat) lines; /* ordered by line */
+    uint64_t hottest;       /* the largest weight among them */
+} FileHeat;
+
+typedef enum {
+    MATCH_EXACT,
+    MATCH_CLONE,     /* without a file prefix, a version, or a suffix such as .isra.0 */
+    MATCH_VARIANT,   /* another variant of the constructor or destructor */
+    MATCH_DEMANGLED, /* by name, without parameters */
+    UNMATCHED_AMBIGUOUS,
+    UNMATCHED_KERNEL,
+    UNMATCHED_NO_SYMBOL,
+    UNMATCHED_OTHER_MODULE, /* nothing in its module matched */
+    UNMATCHED_NOT_COVERED,
+} MatchKind;
+
+typedef struct {
+    MatchKind kind;
+    uint32_t share;      /* index into ProfileJoin.shares; PROFILE_NONE if unmatched */
+    uint32_t candidates; /* how many coverage functions fit */
+} FunctionMatch;
+
+typedef struct {
+    uint32_t function; /* index into Profile.functions */
+    uint64_t self;
+} UnmatchedFunction;
+
+typedef struct {
+    const Profile *profile; /* NULL if the inputs held none */
+    const ProfileEvent *event;
+    bool has_coverage;             /* without it, nothing is matched and `unmatched` is empty */
+    uint64_t total;                /* the event's weight */
+    uint64_t matched;              /* the part of it that is the self weight of matched functions */
+    VECTOR(FunctionMatch) matches; /* one for each of Profile.functions */
+    VECTOR(FunctionShare) shares;  /* ordered by path, line and symbol */
+    VECTOR(UnmatchedFunction) unmatched; /* those with self weight, heaviest first */
+    VECTOR(FileHeat) heat;               /* ordered by path; empty if the input has no lines */
+    uint64_t hottest_line;               /* the largest weight of any line */
+    Map share_by_function, heat_by_file;
+} ProfileJoin;
+
+/* Both take pointers into the joined Coverage, and give NULL where there are no samples. */
+const FunctionShare *profile_join_share(const ProfileJoin *join, const FunctionCount *function);
+const FileHeat *profile_join_heat(const ProfileJoin *join, const FileCoverage *file);
+
+/* The function's self weight as a percentage of the event's: 0 if it was never sampled, and false
+ * only if there is no profile. `join` is a ProfileJoin; the signature is that of a callback. */
+bool profile_join_self_percent(const void *join, const FunctionCount *function, double *percent);
+
+/* For people: "in the kernel", "exact name", ... */
+const char *match_kind_text(MatchKind kind);
+void profile_join_free(ProfileJoin *join);
+
+#endif
