@@ -1,0 +1,49 @@
+/* An LLVM instrumented profile without its program: anonymous counters for each function, and the
+ * values seen at its profiled sites. */
+#ifndef COVLAP_MODEL_INSTR_PROFILE_H
+#define COVLAP_MODEL_INSTR_PROFILE_H
+
+#include "model/dataset.h"
+
+/* LLVM's numbering. */
+typedef enum { INSTR_CALL_TARGET, INSTR_MEMORY_SIZE, INSTR_VTABLE } InstrValueKind;
+enum { INSTR_VALUE_KINDS = INSTR_VTABLE + 1 };
+
+/* Key: kind, site, symbol, size, repeat. */
+typedef struct {
+    uint64_t count;
+    const Name *symbol; /* NULL for INSTR_MEMORY_SIZE */
+    uint64_t size;
+    uint32_t kind, site;
+    uint32_t repeat; /* a site lists every target outside the program under one name */
+} InstrValue;
+
+/* Two are the same function if all but the ranges' starts and the number of values agree. */
+typedef struct {
+    const Name *name;
+    uint64_t hash; /* of its control flow */
+    size_t first_counter, counter_count;
+    size_t first_value, value_count; /* in the order of their keys */
+    uint32_t sites[INSTR_VALUE_KINDS];
+} InstrFunction;
+
+/* One file's functions stay as it lists them, repeats included, because LLVM's overlap report
+ * follows that order. A merge of several is ordered and has no repeats. */
+struct InstrProfile {
+    VECTOR(InstrFunction) functions;
+    VECTOR(uint64_t) counters;
+    VECTOR(InstrValue) values;
+    bool ir_level; /* from -fprofile-generate, and not from the front end */
+};
+
+InstrProfile *instr_profile_new(void);
+/* Orders the last function's values. Each one's `repeat` must be its position in its site. */
+void instr_profile_close_function(InstrProfile *profile);
+/* An ordered copy in which repeats are added together. */
+InstrProfile *instr_profile_combined(const InstrProfile *profile);
+
+/* By name, hash, and then the numbers of counters and sites. */
+int instr_function_compare(const InstrFunction *a, const InstrFunction *b);
+int instr_value_compare(const InstrValue *a, const InstrValue *b);
+
+#endif
