@@ -19,4 +19,16 @@ static inline double percent_of(uint64_t part, uint64_t whole) {
     return whole == 0 ? 0.0 : 100.0 * (double)part / (double)whole;
 }
 
+enum { U64_DIGITS = 20 };
+
+/* Writes decimal digits without a NUL, and returns their end. */
+static inline char *put_u64(char *out, uint64_t value) {
+    char *end = out + 1;
+    for (uint64_t bound = 10; value >= bound && end < out + U64_DIGITS; bound *= 10)
+        end++;
+    for (char *at = end; at > out; value /= 10)
+        *--at = (char)('0' + value % 10);
+    return end;
+}
+
 #endif

@@ -89,7 +89,8 @@ bool str_cut_last(Str s, char separator, Str *before, Str *after);
 bool str_next_field(Str *rest, char separator, Str *field);
 bool str_next_line(Str *rest, Str *line);
 
-/* The whole text must be the number, and it must fit. Hex takes an optional 0x; reals are finite. */
+/* The whole text must be the number, and it must fit. Hex takes an optional 0x; reals are finite.
+ */
 bool str_to_u64(Str s, uint64_t *value);
 bool str_to_i64(Str s, int64_t *value);
 bool str_to_hex(Str s, uint64_t *value);

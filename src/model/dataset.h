@@ -45,4 +45,22 @@ typedef struct {
 
 void dataset_free(Dataset *dataset);
 
+/* Each kind merges in any order, freeing `from` even on failure. Finishing then puts it in an order
+ * that does not depend on that one. Freeing accepts NULL. */
+bool profile_merge(Profile *into, Profile *from, Error *error);
+void profile_finish(Profile *profile);
+void profile_free(Profile *profile);
+
+bool site_profile_merge(SiteProfile *into, SiteProfile *from, Error *error);
+void site_profile_finish(SiteProfile *sites);
+void site_profile_free(SiteProfile *sites);
+
+bool instr_profile_merge(InstrProfile *into, InstrProfile *from, Error *error);
+void instr_profile_finish(InstrProfile *instrumented);
+void instr_profile_free(InstrProfile *instrumented);
+
+bool counters_merge(Counters *into, Counters *from, Error *error);
+void counters_finish(Counters *counters);
+void counters_free(Counters *counters);
+
 #endif

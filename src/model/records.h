@@ -3,6 +3,7 @@
 #define COVLAP_MODEL_RECORDS_H
 
 #include "base/name.h"
+#include "base/number.h"
 #include "base/vector.h"
 #include "model/flow_graph.h"
 
@@ -33,7 +34,7 @@ enum {
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
 typedef struct {
     uint64_t taken;
-    const Name *label; /* a text id, and then `id` is 0; usually NULL */
+    const Name *label; /* a text id, never empty, and then `id` is 0; usually NULL */
     uint32_t line, block, id;
     uint32_t target_line; /* where it leads in this file; 0: unknown. The lowest stays */
     uint32_t flags;
@@ -64,6 +65,15 @@ typedef struct {
     BranchCounts branches;
     ConditionCounts conditions;
 } Records;
+
+/* The order of keys. Numbered arms come before labelled ones. */
+static inline int branch_order(const BranchCount *a, const BranchCount *b) {
+    if (a->line != b->line)
+        return ORDER_OF(a->line, b->line);
+    if (a->block != b->block)
+        return ORDER_OF(a->block, b->block);
+    return a->label == b->label ? ORDER_OF(a->id, b->id) : name_compare(a->label, b->label);
+}
 
 bool records_empty(const Records *records);
 /* Both free the graphs. Clearing keeps the arrays for reuse. */

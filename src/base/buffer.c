@@ -1,0 +1,78 @@
+#include "base/buffer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/number.h"
+
+void buffer_grow(Buffer *buffer, size_t extra) {
+    if (extra > SIZE_MAX / 2 - buffer->size)
+        out_of_memory();
+    buffer->capacity = GREATER(buffer->capacity * 2, buffer->size + extra + 64);
+    buffer->data = reallocate(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_add_repeated(Buffer *buffer, char byte, size_t count) {
+    memset(buffer_reserve(buffer, count), byte, count);
+    buffer->size += count;
+}
+
+void buffer_add_u64(Buffer *buffer, uint64_t value) {
+    char *start = buffer_reserve(buffer, U64_DIGITS);
+    buffer->size += (size_t)(put_u64(start, value) - start);
+}
+
+void buffer_add_grouped(Buffer *buffer, uint64_t value) {
+    char digits[U64_DIGITS];
+    size_t count = (size_t)(put_u64(digits, value) - digits);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0)
+            buffer_add_byte(buffer, ',');
+        buffer_add_byte(buffer, digits[i]);
+    }
+}
+
+void buffer_add_real(Buffer *buffer, double value) {
+    char text[32];
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    buffer_add_text(buffer, text);
+}
+
+void buffer_add_percent(Buffer *buffer, double percent, int decimals) {
+    double step = pow(10.0, -decimals);
+    if (percent > 0.0 && percent < 100.0)
+        percent = fmin(fmax(percent, step), 100.0 - step);
+    buffer_format(buffer, "%.*f", decimals, percent);
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(buffer, format, arguments);
+    va_end(arguments);
+}
+
+void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) {
+    enum { USUAL = 128 };
+    va_list again;
+    va_copy(again, arguments);
+    int size = vsnprintf(buffer_reserve(buffer, USUAL), USUAL + 1, format, arguments);
+    if (size > USUAL)
+        vsnprintf(buffer_reserve(buffer, (size_t)size), (size_t)size + 1, format, again);
+    va_end(again);
+    buffer->size += size > 0 ? (size_t)size : 0;
+}
+
+char *buffer_text(Buffer *buffer) {
+    *buffer_reserve(buffer, 0) = '\0';
+    return buffer->data;
+}
+
+void buffer_free(Buffer *buffer) {
+    free(buffer->data);
+    *buffer = (Buffer){0};
+}

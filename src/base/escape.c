@@ -1,0 +1,117 @@
+#include "base/escape.h"
+
+#define REPLACEMENT STR("\xef\xbf\xbd")
+
+/* What to write for each printable ASCII byte; NULL copies it. */
+typedef const char *const Substitutes[128];
+
+typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED } Controls;
+
+/* The size of the well-formed multi-byte character at `at`, or 0. */
+static size_t character_size(const unsigned char *at, const unsigned char *end) {
+    size_t size = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
+    if (*at < 0xc2 || *at > 0xf4 || (size_t)(end - at) < size)
+        return 0;
+    uint32_t code = *at & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
+    bool valid = code >= lowest[size] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) &&
+                 code != 0xfffe && code != 0xffff; /* XML forbids these two */
+    return valid ? size : 0;
+}
+
+static void add_control(Buffer *out, unsigned char byte, Controls controls) {
+    if (controls == CONTROLS_KEPT ||
+        (controls == CONTROLS_BUT_SPACING && (byte == '\t' || byte == '\n'))) {
+        buffer_add_byte(out, (char)byte);
+    } else {
+        buffer_add(out, STR("\xe2\x90"));
+        buffer_add_byte(out, (char)(byte == 0x7f ? 0xa1 : 0x80 + byte));
+    }
+}
+
+static void escape(Buffer *out, Str text, Substitutes substitutes, Controls controls) {
+    if (text.size == 0)
+        return;
+    const unsigned char *at = (const unsigned char *)text.data, *end = at + text.size;
+    while (at < end) {
+        const unsigned char *clean = at;
+        while (at < end && *at >= 0x20 && *at < 0x7f && substitutes[*at] == NULL)
+            at++;
+        buffer_add(out, str_between((const char *)clean, (const char *)at));
+        if (at == end)
+            break;
+        if (*at >= 0x80) {
+            size_t size = character_size(at, end);
+            bool c1_control = size == 2 && *at == 0xc2 && at[1] < 0xa0 && controls != CONTROLS_KEPT;
+            buffer_add(out, size == 0 || c1_control ? REPLACEMENT : (Str){(const char *)at, size});
+            at += size > 0 ? size : 1;
+        } else if (substitutes[*at] != NULL) {
+            buffer_add_text(out, substitutes[*at++]);
+        } else {
+            add_control(out, *at++, controls);
+        }
+    }
+}
+
+static Substitutes no_substitutes = {0};
+
+void escape_utf8(Buffer *out, Str text) {
+    escape(out, text, no_substitutes, CONTROLS_KEPT);
+}
+
+void escape_markup(Buffer *out, Str text) {
+    static Substitutes entities = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+    escape(out, text, entities, CONTROLS_BUT_SPACING);
+}
+
+void escape_terminal(Buffer *out, Str text) {
+    escape(out, text, no_substitutes, CONTROLS_PICTURED);
+}
+
+void escape_markdown(Buffer *out, Str text) {
+    static Substitutes quoted = {
+        ['\\'] = "\\\\", ['`'] = "\\`",  ['*'] = "\\*",  ['_'] = "\\_", ['['] = "\\[",
+        [']'] = "\\]",   ['|'] = "\\|",  ['~'] = "\\~",  ['#'] = "\\#", ['$'] = "\\$",
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;",
+    };
+    escape(out, text, quoted, CONTROLS_PICTURED);
+}
+
+void escape_csv(Buffer *out, Str text) {
+    static Substitutes doubled = {['"'] = "\"\""};
+    bool quoted = false;
+    for (size_t i = 0; i < text.size && !quoted; i++)
+        quoted = text.data[i] != '\0' && strchr(",;\"\n\t", text.data[i]) != NULL;
+    Str visible = str_trim(text);
+    if (quoted)
+        buffer_add_byte(out, '"');
+    if (visible.size > 0 && visible.data[0] != '\0' && strchr("=+-@", visible.data[0]) != NULL)
+        buffer_add_byte(out, '\'');
+    escape(out, text, doubled, CONTROLS_BUT_SPACING);
+    if (quoted)
+        buffer_add_byte(out, '"');
+}
+
+void escape_url(Buffer *out, Str text) {
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+            (c != '\0' && strchr("-._~/", c) != NULL))
+            buffer_add_byte(out, c);
+        else
+            buffer_format(out, "%%%02X", (unsigned char)c);
+    }
+}
+
+size_t utf8_length(Str text) {
+    size_t length = 0;
+    for (size_t i = 0; i < text.size; i++)
+        length += (text.data[i] & 0xc0) != 0x80;
+    return length;
+}

@@ -1,0 +1,44 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/vector.h"
+
+void out_of_memory(void) {
+    fputs("covlap: out of memory\n", stderr);
+    abort();
+}
+
+static void *checked(void *block) {
+    if (block == NULL)
+        out_of_memory();
+    return block;
+}
+
+void *allocate(size_t count, size_t size) {
+    return reallocate(NULL, count, size);
+}
+
+void *allocate_zeroed(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *reallocate(void *block, size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes))
+        out_of_memory();
+    return checked(realloc(block, bytes ? bytes : 1));
+}
+
+void *duplicate(const void *items, size_t count, size_t size) {
+    void *copy = allocate(count, size);
+    return count > 0 ? memcpy(copy, items, count * size) : copy;
+}
+
+void *vector_grown(void *items, size_t *capacity, size_t needed, size_t item_size) {
+    size_t doubled = *capacity < 4 ? 4 : *capacity * 2;
+    *capacity = needed > doubled ? needed : doubled;
+    return reallocate(items, *capacity, item_size);
+}

@@ -1,0 +1,89 @@
+#include "base/notice.h"
+
+#include <pthread.h>
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+struct Notices {
+    pthread_mutex_t lock;
+    NoticeList list;
+};
+
+Notices *notices_new(void) {
+    Notices *notices = allocate_zeroed(1, sizeof *notices);
+    pthread_mutex_init(&notices->lock, NULL);
+    return notices;
+}
+
+static void clear(Notices *notices) {
+    VECTOR_EACH (Notice, notice, &notices->list)
+        for (size_t i = 0; i < notice->example_count; i++)
+            free(notice->examples[i]);
+    VECTOR_FREE(&notices->list);
+}
+
+void notices_free(Notices *notices) {
+    if (notices != NULL) {
+        clear(notices);
+        pthread_mutex_destroy(&notices->lock);
+        free(notices);
+    }
+}
+
+static Notice *group_of(NoticeList *list, const NoticeKind *kind) {
+    size_t at = 0;
+    while (at < list->count && strcmp(list->items[at].kind->id, kind->id) < 0)
+        at++;
+    if (at == list->count || strcmp(list->items[at].kind->id, kind->id) != 0) {
+        VECTOR_RESERVE(list, list->count + 1);
+        memmove(&list->items[at + 1], &list->items[at], (list->count++ - at) * sizeof(Notice));
+        list->items[at] = (Notice){.kind = kind};
+    }
+    return &list->items[at];
+}
+
+static void add_example(Notice *notice, const char *example) {
+    size_t at = 0;
+    while (at < notice->example_count && strcmp(notice->examples[at], example) < 0)
+        at++;
+    if (at == NOTICE_EXAMPLES ||
+        (at < notice->example_count && strcmp(notice->examples[at], example) == 0))
+        return;
+    if (notice->example_count == NOTICE_EXAMPLES)
+        free(notice->examples[--notice->example_count]);
+    memmove(&notice->examples[at + 1], &notice->examples[at],
+            (notice->example_count++ - at) * sizeof(char *));
+    notice->examples[at] = str_duplicate(str_from(example));
+}
+
+static void add(Notices *notices, const NoticeKind *kind, size_t count, const char *example) {
+    pthread_mutex_lock(&notices->lock);
+    Notice *notice = group_of(&notices->list, kind);
+    notice->count = saturating_add(notice->count, count);
+    add_example(notice, example);
+    pthread_mutex_unlock(&notices->lock);
+}
+
+void notices_add(Notices *notices, const NoticeKind *kind, size_t count, const char *example, ...) {
+    if (count == 0)
+        return;
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, example);
+    buffer_vformat(&text, example, arguments);
+    va_end(arguments);
+    add(notices, kind, count, buffer_text(&text));
+    buffer_free(&text);
+}
+
+void notices_absorb(Notices *into, Notices *from) {
+    VECTOR_EACH (const Notice, notice, &from->list)
+        for (size_t i = 0; i < notice->example_count; i++)
+            add(into, notice->kind, i == 0 ? notice->count : 0, notice->examples[i]);
+    clear(from);
+}
+
+const NoticeList *notices_list(const Notices *notices) {
+    return &notices->list;
+}

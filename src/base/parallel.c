@@ -1,0 +1,116 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/number.h"
+
+enum { FIRST_BAR_MS = 200, NEXT_BAR_MS = 80, BAR_WIDTH = 30, STACK_BYTES = 8 << 20 };
+
+typedef struct {
+    ParallelTask *task;
+    void *context;
+    size_t count;
+    const char *label; /* NULL: no bar */
+    atomic_size_t next;
+    pthread_mutex_t lock; /* guards the rest */
+    size_t failed_index;
+    Error *error;
+    size_t done;
+    int64_t bar_due_ms;
+    bool bar_drawn;
+} Loop;
+
+typedef struct {
+    Loop *loop;
+    unsigned index;
+    pthread_t thread;
+} Worker;
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void advance_bar(Loop *loop) {
+    pthread_mutex_lock(&loop->lock);
+    loop->done++;
+    if (now_ms() >= loop->bar_due_ms) {
+        int filled = (int)(loop->done * BAR_WIDTH / loop->count);
+        fprintf(stderr, "\r%s [%.*s%*s] %zu/%zu", loop->label, filled,
+                "##############################", BAR_WIDTH - filled, "", loop->done, loop->count);
+        loop->bar_due_ms = now_ms() + NEXT_BAR_MS;
+        loop->bar_drawn = true;
+    }
+    pthread_mutex_unlock(&loop->lock);
+}
+
+static void record_failure(Loop *loop, size_t index, const Error *error) {
+    atomic_store(&loop->next, loop->count);
+    pthread_mutex_lock(&loop->lock);
+    if (index < loop->failed_index) {
+        loop->failed_index = index;
+        *loop->error = *error;
+    }
+    pthread_mutex_unlock(&loop->lock);
+}
+
+static void *work(void *argument) {
+    const Worker *worker = argument;
+    Loop *loop = worker->loop;
+    Error error;
+    error.message[0] = '\0';
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        if (!loop->task(loop->context, index, worker->index, &error))
+            record_failure(loop, index, &error);
+        else if (loop->label != NULL)
+            advance_bar(loop);
+    }
+    return NULL;
+}
+
+bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask *task,
+                  void *context, Error *error) {
+    Loop loop = {.task = task,
+                 .context = context,
+                 .count = count,
+                 .label = workers.progress ? label : NULL,
+                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                 .failed_index = SIZE_MAX,
+                 .error = error,
+                 .bar_due_ms = now_ms() + FIRST_BAR_MS};
+    Worker team[PARALLEL_MAX_JOBS] = {{.loop = &loop}};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the demangler works on the stack */
+    unsigned started = 1;
+    /* If the system refuses a thread, those that it gave do the work. */
+    for (; started < LESSER(workers.jobs, count); started++) {
+        team[started] = (Worker){.loop = &loop, .index = started};
+        if (pthread_create(&team[started].thread, &attributes, work, &team[started]) != 0)
+            break;
+    }
+    pthread_attr_destroy(&attributes);
+    work(&team[0]);
+    while (--started > 0)
+        pthread_join(team[started].thread, NULL);
+    if (loop.bar_drawn)
+        fputs("\r\033[K", stderr);
+    pthread_mutex_destroy(&loop.lock);
+    return loop.failed_index == SIZE_MAX;
+}
+
+unsigned parallel_default_jobs(void) {
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        processors = CPU_COUNT(&allowed);
+#endif
+    return (unsigned)GREATER(1, LESSER(processors, PARALLEL_MAX_JOBS));
+}

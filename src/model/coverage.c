@@ -1,0 +1,34 @@
+#include "model/coverage.h"
+
+const FileCoverage *coverage_find(const Coverage *coverage, const Name *path) {
+    size_t index = map_get(&coverage->by_path, name_key(path));
+    return index == MAP_ABSENT ? NULL : &coverage->files.items[index];
+}
+
+static int compare_line_to_range(const void *key, const void *item) {
+    uint32_t line = *(const uint32_t *)key;
+    const LineRange *range = item;
+    return line < range->first ? -1 : line > range->last;
+}
+
+bool line_ranges_contain(const LineRanges *ranges, uint32_t line) {
+    return ranges->count > 0 && bsearch(&line, ranges->items, ranges->count, sizeof(LineRange),
+                                        compare_line_to_range) != NULL;
+}
+
+void file_coverage_free(FileCoverage *file) {
+    records_free(&file->records);
+    VECTOR_FREE(&file->excluded);
+    VECTOR_FREE(&file->excluded_ranges);
+    VECTOR_EACH (TestRecords, test, &file->tests)
+        records_free(&test->records);
+    VECTOR_FREE(&file->tests);
+}
+
+void coverage_free(Coverage *coverage) {
+    VECTOR_EACH (FileCoverage, file, &coverage->files)
+        file_coverage_free(file);
+    VECTOR_FREE(&coverage->files);
+    VECTOR_FREE(&coverage->tests);
+    map_free(&coverage->by_path);
+}

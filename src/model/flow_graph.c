@@ -1,0 +1,58 @@
+#include "model/flow_graph.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+FlowGraph *flow_graph_new(uint32_t blocks, uint32_t arcs, uint32_t lines, uint32_t files) {
+    FlowGraph *graph =
+        allocate(1, sizeof *graph + blocks * sizeof(FlowBlock) + arcs * sizeof(FlowArc) +
+                        lines * sizeof(FlowLine) + files * sizeof(const Name *));
+    *graph = (FlowGraph){
+        .block_count = blocks, .arc_count = arcs, .line_count = lines, .file_count = files};
+    graph->blocks = (FlowBlock *)(graph + 1);
+    graph->arcs = (FlowArc *)(graph->blocks + blocks);
+    graph->lines = (FlowLine *)(graph->arcs + arcs);
+    graph->files = (const Name **)(graph->lines + lines);
+    return graph;
+}
+
+static int compare_shapes(const FlowGraph *a, const FlowGraph *b) {
+    if (a->shape != b->shape)
+        return ORDER_OF(a->shape, b->shape);
+    if (a->block_count != b->block_count)
+        return ORDER_OF(a->block_count, b->block_count);
+    return ORDER_OF(a->arc_count, b->arc_count);
+}
+
+static void add_counts(FlowGraph *sum, const FlowGraph *part) {
+    for (uint32_t i = 0; i < sum->block_count; i++)
+        sum->blocks[i].count = saturating_add(sum->blocks[i].count, part->blocks[i].count);
+    for (uint32_t i = 0; i < sum->arc_count; i++)
+        sum->arcs[i].count = saturating_add(sum->arcs[i].count, part->arcs[i].count);
+}
+
+FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
+    FlowGraph **place = &chain;
+    while (other != NULL) {
+        FlowGraph *graph = other;
+        other = graph->next;
+        while (*place != NULL && compare_shapes(*place, graph) < 0)
+            place = &(*place)->next;
+        if (*place != NULL && compare_shapes(*place, graph) == 0) {
+            add_counts(*place, graph);
+            free(graph);
+        } else {
+            graph->next = *place;
+            *place = graph;
+        }
+    }
+    return chain;
+}
+
+void flow_graph_free(FlowGraph *chain) {
+    while (chain != NULL) {
+        FlowGraph *next = chain->next;
+        free(chain);
+        chain = next;
+    }
+}

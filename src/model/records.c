@@ -1,0 +1,72 @@
+#include "model/records.h"
+
+#include <stddef.h>
+
+bool records_empty(const Records *records) {
+    return records->lines.count == 0 && records->functions.count == 0 &&
+           records->branches.count == 0 && records->conditions.count == 0;
+}
+
+void records_clear(Records *records) {
+    VECTOR_EACH (FunctionCount, function, &records->functions)
+        flow_graph_free(function->graph);
+    records->lines.count = records->functions.count = 0;
+    records->branches.count = records->conditions.count = 0;
+}
+
+void records_free(Records *records) {
+    records_clear(records);
+    VECTOR_FREE(&records->lines);
+    VECTOR_FREE(&records->functions);
+    VECTOR_FREE(&records->branches);
+    VECTOR_FREE(&records->conditions);
+}
+
+static inline size_t first_from(const void *items, size_t count, size_t item_size,
+                                size_t line_offset, uint32_t line) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * item_size + line_offset) < line)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+#define FIRST_FROM(Item, v, wanted)                                                                \
+    first_from((v)->items, (v)->count, sizeof(Item), offsetof(Item, line), wanted)
+
+size_t lines_from(const LineCounts *lines, uint32_t line) {
+    return FIRST_FROM(LineCount, lines, line);
+}
+
+size_t functions_from(const FunctionCounts *functions, uint32_t line) {
+    return FIRST_FROM(FunctionCount, functions, line);
+}
+
+size_t branches_from(const BranchCounts *branches, uint32_t line) {
+    return FIRST_FROM(BranchCount, branches, line);
+}
+
+size_t conditions_from(const ConditionCounts *conditions, uint32_t line) {
+    return FIRST_FROM(ConditionCount, conditions, line);
+}
+
+const LineCount *line_find(const LineCounts *lines, uint32_t line) {
+    size_t at = lines_from(lines, line);
+    return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;
+}
+
+static int compare_branches(const void *a, const void *b) {
+    return branch_order(a, b);
+}
+
+const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
+                               uint32_t id) {
+    BranchCount key = {.line = line, .block = block, .id = id};
+    return branches->count == 0
+               ? NULL
+               : bsearch(&key, branches->items, branches->count, sizeof key, compare_branches);
+}

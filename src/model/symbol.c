@@ -1,0 +1,79 @@
+#include "model/symbol.h"
+
+#include <setjmp.h>
+
+#define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
+#include <libiberty/demangle.h>
+
+#include "base/limits.h"
+
+typedef struct {
+    Buffer *out;
+    size_t limit; /* on out->size */
+    jmp_buf overflow;
+} Printer;
+
+/* The demangler cannot be told to stop. Its callback form keeps all its state on the stack, so
+ * jumping out of it leaks nothing. */
+static void print(const char *text, size_t size, void *context) {
+    Printer *printer = context;
+    if (printer->out->size + size > printer->limit)
+        longjmp(printer->overflow, 1);
+    buffer_add(printer->out, (Str){text, size});
+}
+
+typedef enum { DEMANGLED, NOT_MANGLED, PAST_LIMIT } Outcome;
+
+static Outcome run_demanglers(Printer *printer, const char *symbol, int options) {
+    size_t start = printer->out->size;
+    if (setjmp(printer->overflow) != 0)
+        return PAST_LIMIT;
+    /* Rust's older names are also valid C++ names, so Rust goes first. */
+    if (rust_demangle_callback(symbol, options, print, printer))
+        return DEMANGLED;
+    printer->out->size = start;
+    return cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, print, printer)
+               ? DEMANGLED
+               : NOT_MANGLED;
+}
+
+static bool looks_mangled(Str symbol) {
+    return str_starts_with(symbol, STR("_Z")) || str_starts_with(symbol, STR("_R"));
+}
+
+/* Without LLVM's "file:" or "file;" and Mach-O's extra underscore; empty if it is not mangled. */
+static Str mangled_part(Str symbol) {
+    Str file;
+    if (!looks_mangled(symbol) && !str_cut_last(symbol, ';', &file, &symbol))
+        str_cut_last(symbol, ':', &file, &symbol);
+    if (str_starts_with(symbol, STR("__Z")))
+        symbol = str_drop(symbol, 1);
+    return looks_mangled(symbol) ? symbol : STR("");
+}
+
+static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
+    if (mangled.size == 0 || str_find_byte(mangled, '\0') != STR_NOT_FOUND)
+        return NOT_MANGLED;
+    if (mangled.size > LIMIT_MANGLED_BYTES)
+        return PAST_LIMIT;
+    char symbol[LIMIT_MANGLED_BYTES + 1];
+    memcpy(symbol, mangled.data, mangled.size);
+    symbol[mangled.size] = '\0';
+    Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
+    return run_demanglers(&printer, symbol, style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI : 0);
+}
+
+bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices) {
+    static const NoticeKind too_large = {
+        "large-name", "names past the demangler's limits are shown mangled",
+        "none is needed; c++filt --no-recurse-limit decodes one", .expected = true};
+    size_t start = out->size;
+    Outcome outcome = demangle(out, mangled_part(symbol), style);
+    if (outcome == DEMANGLED)
+        return true;
+    if (outcome == PAST_LIMIT && notices != NULL)
+        notices_add(notices, &too_large, 1, "%.*s...", STR_SHOWN(str_take(symbol, 80)));
+    out->size = start;
+    buffer_add(out, symbol);
+    return false;
+}
