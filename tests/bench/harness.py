@@ -43,7 +43,7 @@ class Bench:
         self._heading = ""
 
     def corpus(self, name: str) -> Path:
-        """The folder with the corpus's `src` and `build`, built on first use. Do not write there."""
+        """The folder with its `src` and `build`, built on first use. Do not write there."""
         folder = self.corpora / name
         unfinished = self.corpora / f"{name}.unfinished"
         if unfinished.exists():

@@ -1,0 +1,139 @@
+include $(srcdir)/files.am
+
+## The program
+
+warnings = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
+	-Wmissing-prototypes -Wformat=2 -Wvla
+common_cflags = -std=c11 -pthread $(LTO_CFLAGS) $(WERROR)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc $(LIBRARY_CPPFLAGS)
+AM_CFLAGS = $(common_cflags) $(warnings)
+
+generated_sources = embedded_templates.c src/read/pprof.pb-c.c
+
+bin_PROGRAMS = covlap
+covlap_SOURCES = src/cli/main.c $(core_sources) $(core_headers)
+nodist_covlap_SOURCES = $(generated_sources)
+covlap_LDADD = $(LIBRARY_LIBS)
+
+BUILT_SOURCES = src/read/pprof.pb-c.h
+CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions)
+
+embedded_templates.c: $(template_files) build-aux/embed-templates files.am
+	$(AM_V_GEN)$(srcdir)/build-aux/embed-templates $(srcdir)/templates >$@.new && mv $@.new $@
+
+src/read/pprof.pb-c.h: src/read/pprof.proto
+	$(AM_V_GEN)$(MKDIR_P) src/read && $(PROTOC_C) --proto_path=$(srcdir)/src/read \
+		--c_out=src/read $(srcdir)/src/read/pprof.proto
+
+src/read/pprof.pb-c.c: src/read/pprof.pb-c.h
+	@touch $@
+
+## What is installed beside it
+
+completions = completions/covlap completions/_covlap completions/covlap.fish
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+
+if NATIVE
+nodist_man1_MANS = covlap.1
+nodist_bashcompletion_DATA = completions/covlap
+nodist_zshcompletion_DATA = completions/_covlap
+nodist_fishcompletion_DATA = completions/covlap.fish
+endif
+
+covlap.1: covlap$(EXEEXT)
+	$(AM_V_GEN)./covlap manual >$@.new && mv $@.new $@
+
+$(completions): covlap$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) completions && \
+	case $@ in *.fish) shell=fish ;; *_covlap) shell=zsh ;; *) shell=bash ;; esac && \
+	./covlap completions $$shell >$@.new && mv $@.new $@
+
+## These go in a folder of their own, so that they never replace the real tools.
+drop_in_names = lcov geninfo genhtml
+
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	cd '$(DESTDIR)$(pkglibexecdir)' && for name in $(drop_in_names); do \
+		rm -f $$name && $(LN_S) '$(bindir)'/"$$(echo covlap | sed '$(transform)')" $$name || exit; \
+	done
+
+install-data-local:
+	cd $(srcdir) && for page in README.md $$(find docs -type f); do \
+		$(MKDIR_P) '$(DESTDIR)$(docdir)'/$$(dirname $$page) && \
+		$(INSTALL_DATA) $$page '$(DESTDIR)$(docdir)'/$$page || exit; \
+	done
+
+uninstall-local:
+	for name in $(drop_in_names); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
+	cd $(srcdir) && for page in README.md $$(find docs -type f); do \
+		rm -f '$(DESTDIR)$(docdir)'/$$page; \
+	done
+
+## Tests
+
+core_objects = $(core_sources:.c=.$(OBJEXT)) $(generated_sources:.c=.$(OBJEXT))
+test_cppflags = -I$(srcdir)/tests -DTEST_DATA='"$(abs_srcdir)/tests/data"' $(CRITERION_CFLAGS)
+
+check_PROGRAMS = tests/unit
+tests_unit_SOURCES = $(unit_sources)
+tests_unit_CPPFLAGS = $(AM_CPPFLAGS) $(test_cppflags)
+tests_unit_CFLAGS = $(common_cflags) -Wall -Wextra
+tests_unit_LDADD = $(core_objects) $(LIBRARY_LIBS) $(CRITERION_LIBS)
+tests_unit_DEPENDENCIES = $(core_objects)
+
+python = PYTHONDONTWRITEBYTECODE=1 COVLAP='$(abs_builddir)/covlap' $(PYTHON)
+pytest = $(python) -m pytest -q -ra $(PYTEST_FLAGS)
+
+check-local: $(check_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) check-unit
+	$(MAKE) $(AM_MAKEFLAGS) check-e2e
+	$(MAKE) $(AM_MAKEFLAGS) check-browser
+
+check-unit: all
+	$(MAKE) $(AM_MAKEFLAGS) tests/unit$(EXEEXT)
+	tests/unit $(UNIT_FLAGS)
+
+check-e2e: all
+	$(pytest) $(srcdir)/tests/e2e
+
+check-browser: all
+	$(pytest) $(srcdir)/tests/browser
+
+bench: all
+	$(python) $(srcdir)/tests/bench/main.py $(TOPICS)
+
+fuzz:
+	$(srcdir)/tests/fuzz/run $(FUZZ_FLAGS)
+
+lint: $(BUILT_SOURCES)
+	$(srcdir)/build-aux/lint -std=c11 $(DEFS) $(AM_CPPFLAGS) $(test_cppflags)
+
+## A copy of the sources is built, since configure refuses a source tree that is configured itself.
+coverage: all
+	rm -rf self-coverage
+	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=self-coverage
+	cd self-coverage && ./configure --quiet --disable-lto CC='$(CC)' PYTHON='$(PYTHON)' \
+		CFLAGS='--coverage -O0 -fprofile-update=atomic'
+	cd self-coverage && $(MAKE) $(AM_MAKEFLAGS) check
+	./covlap report self-coverage/src --root self-coverage --exclude '*.pb-c.*' \
+		--title covlap --fail-under-lines 90 -o coverage-report
+
+clean-local:
+	rm -rf self-coverage linters
+
+.PHONY: check-unit check-e2e check-browser bench fuzz lint coverage
+
+## The release tarball
+
+EXTRA_DIST = README README.md LICENSE bootstrap debian docs samples $(template_files) \
+	.ci .clang-format .clang-tidy .flake8 src/read/pprof.proto \
+	build-aux/embed-templates build-aux/lint build-aux/linters build-aux/list-files \
+	build-aux/packages.sh $(python_modules) tests/pytest.ini \
+	tests/bench tests/browser tests/data tests/e2e tests/fuzz tests/install
+
+dist-hook:
+	chmod -R u+w $(distdir)
+	rm -rf $(distdir)/samples/scheduler/build
+	find $(distdir) \( -name __pycache__ -o -name .mypy_cache \) -prune -exec rm -r {} +

@@ -1,0 +1,7 @@
+const { configs } = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  configs.recommended,
+  { languageOptions: { ecmaVersion: 2020, sourceType: "script", globals: globals.browser } },
+];

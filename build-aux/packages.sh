@@ -1,0 +1,51 @@
+# shellcheck shell=sh disable=SC2034 # the scripts that source this use the lists
+# The Debian packages that each job needs, and a function that installs them.
+
+build_packages='gcc libc6-dev make autoconf automake pkg-config libxml2-dev zlib1g-dev libyajl-dev
+    libpcre2-dev libiberty-dev libxxhash-dev libprotobuf-c-dev protobuf-c-compiler'
+demo_packages="$build_packages g++"
+check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-selenium
+    python3-jsonschema chromium chromium-driver clang llvm libclang-rt-dev lcov linux-perf git
+    libxml2-utils parallel meson ninja-build cmake autoconf-archive man-db zsh fish"
+lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
+bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
+    googletest binutils-source xz-utils bison flex m4"
+install_test_packages="$check_packages build-essential debhelper fakeroot"
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Takes lists of names. Where it cannot install, it says what is needed and lets the caller go on:
+# the software may be there by other means, and configure names whatever is not.
+install_packages() {
+    # shellcheck disable=SC2048,SC2086 # the lists are split into names
+    set -- $*
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian. Install your system's counterparts of: $*" >&2
+        return
+    fi
+    missing=
+    for package; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+        echo "There is no sudo. As root, run: apt-get install$missing" >&2
+        return
+    fi
+
+    echo "Installing:$missing" >&2
+    as_root apt-get -qq update || echo "Going on with the package lists that apt has." >&2
+    set --
+    for package in $missing; do
+        if apt-cache show "$package" 2>/dev/null | grep -q '^Package:'; then
+            set -- "$@" "$package"
+        else
+            echo "This system has no package $package; install its counterpart." >&2
+        fi
+    done
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 install "$@"
+}
