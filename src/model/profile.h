@@ -13,6 +13,7 @@
 #ifndef COVLAP_MODEL_PROFILE_H
 #define COVLAP_MODEL_PROFILE_H
 
+#include "base/error.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "model/block_cycles.h"
@@ -120,6 +121,8 @@ Str event_base_name(Str name);
 /* By exact name, or else by base name if only one fits. NULL gives the first event. The error lists
  * the events that there are. */
 const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error);
+/* Appends the events' names, for a message. */
+void profile_list_events(const Profile *profile, Buffer *out);
 
 /* Sums weights over any grouping of frames, correctly under recursion. `group_of_frame` gives each
  * of Profile.frames an index into `sums`, or PROFILE_NONE. It adds to the sums. */

@@ -20,7 +20,8 @@ typedef struct {
 } LineHeat;
 
 typedef struct {
-    const FileCoverage *file;
+    const Name *path;
+    const FileCoverage *file; /* NULL only if the join has no coverage */
     VECTOR(LineHeat) lines; /* ordered by line */
     uint64_t hottest;       /* the largest weight among them */
 } FileHeat;
@@ -41,6 +42,10 @@ typedef struct {
     MatchKind kind;
     uint32_t share;      /* index into ProfileJoin.shares; PROFILE_NONE if unmatched */
     uint32_t candidates; /* how many coverage functions fit */
+    /* Where to read it: the matched function's start, or else the lowest line that its frames have
+     * in a known source file. NULL and 0 if there is neither. */
+    const Name *path;
+    uint32_t line;
 } FunctionMatch;
 
 typedef struct {
@@ -51,7 +56,8 @@ typedef struct {
 typedef struct {
     const Profile *profile; /* NULL if the inputs held none */
     const ProfileEvent *event;
-    bool has_coverage;             /* without it, nothing is matched and `unmatched` is empty */
+    bool has_coverage;             /* without it, nothing is matched, `unmatched` is empty, and heat is that
+ of any source file that can be found */
     uint64_t total;                /* the event's weight */
     uint64_t matched;              /* the part of it that is the self weight of matched functions */
     VECTOR(FunctionMatch) matches; /* one for each of Profile.functions */

@@ -1,0 +1,45 @@
+#include "model/profile_join.h"
+
+const FunctionShare *profile_join_share(const ProfileJoin *join, const FunctionCount *function) {
+    size_t index = map_get(&join->share_by_function, (uintptr_t)function);
+    return index == MAP_ABSENT ? NULL : &join->shares.items[index];
+}
+
+const FileHeat *profile_join_heat(const ProfileJoin *join, const FileCoverage *file) {
+    size_t index = map_get(&join->heat_by_file, name_key(file->path));
+    return index == MAP_ABSENT ? NULL : &join->heat.items[index];
+}
+
+bool profile_join_self_percent(const void *join, const FunctionCount *function, double *percent) {
+    const ProfileJoin *joined = join;
+    const FunctionShare *share = profile_join_share(joined, function);
+    *percent = share ? percent_of(share->self, joined->total) : 0;
+    return joined->profile != NULL;
+}
+
+const char *match_kind_text(MatchKind kind) {
+    static const char *const texts[] = {
+        [MATCH_EXACT] = "exact name",
+        [MATCH_CLONE] = "a clone, or a name with a prefix",
+        [MATCH_VARIANT] = "a constructor or destructor variant",
+        [MATCH_DEMANGLED] = "demangled name",
+        [UNMATCHED_AMBIGUOUS] = "several functions have this name",
+        [UNMATCHED_KERNEL] = "in the kernel",
+        [UNMATCHED_NO_SYMBOL] = "no symbol: stripped or generated code",
+        [UNMATCHED_OTHER_MODULE] = "in a module without coverage",
+        [UNMATCHED_NOT_COVERED] = "not instrumented, or filtered out",
+    };
+    return texts[kind];
+}
+
+void profile_join_free(ProfileJoin *join) {
+    VECTOR_EACH (FileHeat, heat, &join->heat)
+        VECTOR_FREE(&heat->lines);
+    VECTOR_FREE(&join->heat);
+    VECTOR_FREE(&join->matches);
+    VECTOR_FREE(&join->shares);
+    VECTOR_FREE(&join->unmatched);
+    map_free(&join->share_by_function);
+    map_free(&join->heat_by_file);
+    *join = (ProfileJoin){0};
+}

@@ -1,0 +1,84 @@
+/* Questions to a finished profile. */
+#include "model/profile.h"
+
+static bool is_modifier(Str text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] == '\0' || !strchr("ukhpPGHSDIWebR", text.data[i]))
+            return false;
+    return true;
+}
+
+static bool only_sampling_terms(Str terms) {
+    Str term, key, value;
+    while (str_next_field(&terms, ',', &term))
+        if (!str_cut(term, '=', &key, &value) ||
+            !(str_equal(key, STR("period")) || str_equal(key, STR("freq")) ||
+              str_equal(key, STR("call-graph"))))
+            return false;
+    return true;
+}
+
+Str event_base_name(Str name) {
+    Str before, after, base, terms;
+    if (str_cut_last(name, ':', &before, &after) && is_modifier(after))
+        name = before;
+    if (!str_cut_last(name, '/', &before, &after) || !is_modifier(after) ||
+        !str_cut(before, '/', &base, &terms))
+        return name;
+    /* In "cpu_core/cycles/u" the terms are what is counted. */
+    return only_sampling_terms(terms) ? base : str_take(name, before.size + 1);
+}
+
+const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error) {
+    if (!name)
+        return profile->events.items[0];
+    const ProfileEvent *similar = NULL;
+    size_t similar_count = 0;
+    for (size_t i = 0; i < profile->events.count; i++) {
+        const ProfileEvent *event = profile->events.items[i];
+        if (str_equal(name_str(event->name), str_from(name)))
+            return event;
+        if (str_equal_ignoring_case(event_base_name(name_str(event->name)), str_from(name))) {
+            similar = event;
+            similar_count++;
+        }
+    }
+    if (similar_count == 1)
+        return similar;
+    Buffer names = {0};
+    profile_list_events(profile, &names);
+    error_set(error, "--event %s fits %s of the profile's events: %s", name,
+              similar_count ? "several" : "none", buffer_text(&names));
+    buffer_free(&names);
+    return NULL;
+}
+
+void profile_list_events(const Profile *profile, Buffer *out) {
+    enum { MOST_LISTED = 12 };
+    for (size_t i = 0; i < LESSER(profile->events.count, MOST_LISTED); i++)
+        buffer_format(out, "%s%.*s", i ? ", " : "",
+                      STR_SHOWN(name_str(profile->events.items[i]->name)));
+    if (profile->events.count > MOST_LISTED)
+        buffer_format(out, " and %zu more", profile->events.count - MOST_LISTED);
+}
+
+void profile_sum_groups(const ProfileEvent *event, const uint32_t *group_of_frame,
+                        GroupWeight *sums, size_t group_count) {
+    /* Nodes before a group's mark lie below a node that has been counted for it. */
+    uint32_t *counted_until = allocate_zeroed(group_count, sizeof *counted_until);
+    const CallNode *nodes = event->nodes.items;
+    for (size_t i = 0; i < event->nodes.count; i++) {
+        const CallNode *node = &nodes[i];
+        if (node->parent == PROFILE_NONE)
+            continue;
+        uint32_t group = group_of_frame[node->frame];
+        uint32_t owner = group_of_frame[nodes[node->real].frame];
+        if (owner != PROFILE_NONE)
+            weight_add(&sums[owner].self, node->self);
+        if (group != PROFILE_NONE && i >= counted_until[group]) {
+            weight_add(&sums[group].inclusive, node->total);
+            counted_until[group] = node->end;
+        }
+    }
+    free(counted_until);
+}
