@@ -16,6 +16,8 @@
 
 typedef struct Site Site;
 
+enum { DEFAULT_MEDIUM_RATE = 75, DEFAULT_HIGH_RATE = 90 };
+
 /* Everything is borrowed until site_free. */
 typedef struct {
     const char *output;    /* a folder; with `single_file`, the file */
@@ -32,7 +34,7 @@ typedef struct {
     time_t date;
     Workers workers;
     Notices *notices;
-    /* Rates below `medium` percent are low, and from `high` on high. Both 0: 75 and 90. */
+    /* Rates below `medium` percent are low, and from `high` on high. */
     double medium, high;
     bool fold_instances;
     bool no_source; /* counts without source text */

@@ -1,0 +1,294 @@
+/* A file's function table. Functions that start on one line fold into one row; in a file with very
+ * many, the instances of the larger folds go to pages of their own. */
+#include "base/escape.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "emit/site/scribe.h"
+#include "emit/site/short_name.h"
+#include "model/symbol.h"
+
+enum {
+    INSTANCES_PER_PAGE = 1000, /* a file with more functions has instance pages */
+    SMALL_FOLD = 8,            /* stays in the table even then */
+    LONGEST_INDEXED_NAME = 200,
+};
+
+typedef struct {
+    Str name;
+    Str symbol; /* empty if it is the name */
+    uint64_t hits;
+    bool called;
+    const FunctionCount *function;
+} Instance;
+
+typedef struct {
+    Instance first; /* for a fold: a name for all, and the sum of their hits */
+    uint32_t line;
+    size_t index, count; /* in the file's functions */
+    uint64_t instance_count;
+    uint32_t uncalled;
+    bool folded;
+    Str share, instances_url;
+    Structs rates, instances;
+} Row;
+
+static const Field instance_fields[] = {
+    FIELD(Instance, name, FIELD_TEXT),
+    FIELD(Instance, symbol, FIELD_TEXT),
+    FIELD(Instance, hits, FIELD_COUNT),
+    FIELD(Instance, called, FIELD_FLAG),
+};
+static const Field row_fields[] = {
+    {"name", FIELD_TEXT, offsetof(Row, first.name)},
+    {"symbol", FIELD_TEXT, offsetof(Row, first.symbol)},
+    {"hits", FIELD_COUNT, offsetof(Row, first.hits)},
+    {"called", FIELD_FLAG, offsetof(Row, first.called)},
+    FIELD(Row, line, FIELD_LINE),
+    FIELD(Row, instance_count, FIELD_COUNT),
+    FIELD(Row, uncalled, FIELD_LINE),
+    FIELD(Row, folded, FIELD_FLAG),
+    FIELD(Row, share, FIELD_TEXT),
+    FIELD(Row, instances_url, FIELD_TEXT),
+    FIELD(Row, rates, FIELD_STRUCTS),
+    FIELD(Row, instances, FIELD_STRUCTS),
+};
+static const Shape instance_shape = SHAPE(Instance, instance_fields);
+static const Shape row_shape = SHAPE(Row, row_fields);
+
+typedef struct {
+    Scribe *scribe;
+    const SiteFile *file;
+    const Records *records;
+    unsigned metrics;
+    Map share_by_symbol;
+    Instance *instances; /* in the order of the records, then sorted within each row */
+    Row *rows;
+    size_t row_count;
+} FunctionTable;
+
+static Str demangle(Scribe *scribe, const Name *symbol, SymbolStyle style) {
+    scribe->text.size = 0;
+    symbol_demangle(&scribe->text, name_str(symbol), style, scribe->site->options.notices);
+    return buffer_str(&scribe->text);
+}
+
+static void name_instance(Scribe *scribe, Arena *arena, Instance *instance) {
+    Str symbol = name_str(instance->function->symbol);
+    Str name = demangle(scribe, instance->function->symbol, SYMBOL_FULL);
+    bool mangled = !str_equal(name, symbol);
+    instance->name = mangled ? arena_copy(arena, name) : symbol;
+    instance->symbol = mangled ? symbol : STR("");
+}
+
+static int compare_instances(const void *a, const void *b) {
+    const Instance *left = a, *right = b;
+    return left->hits != right->hits
+               ? ORDER_OF(left->hits, right->hits)
+               : name_compare(left->function->symbol, right->function->symbol);
+}
+
+static Str share_of(const FunctionTable *table, const Row *row) {
+    double percent = 0;
+    for (size_t i = row->index; i < row->index + row->count; i++) {
+        const Name *symbol = table->records->functions.items[i].symbol;
+        size_t at = map_get(&table->share_by_symbol, name_key(symbol));
+        percent += at == MAP_ABSENT ? 0 : table->file->shares.items[at].percent;
+    }
+    return percent > 0 ? scribe_percent(table->scribe, percent, 2) : STR("");
+}
+
+static Str fold_name(Scribe *scribe, const FunctionCount *function) {
+    Str name = demangle(scribe, function->symbol, SYMBOL_BRIEF);
+    scribe->code.size = 0;
+    add_short_name(&scribe->code, name, 0);
+    return arena_copy(&scribe->arena, buffer_str(&scribe->code));
+}
+
+static void fill_row(FunctionTable *table, Row *row) {
+    Scribe *scribe = table->scribe;
+    const FunctionCount *functions = &table->records->functions.items[row->index];
+    Instance *instances = &table->instances[row->index];
+    uint32_t last_line = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const FunctionCount *function = &functions[i];
+        instances[i] =
+            (Instance){.hits = function->hits, .called = function->hits > 0, .function = function};
+        row->first.hits = saturating_add(row->first.hits, function->hits);
+        row->uncalled += function->hits == 0;
+        last_line = GREATER(last_line, function->end_line);
+    }
+    row->line = functions->line;
+    row->instance_count = row->count;
+    row->folded = row->count > 1;
+    row->first.function = functions;
+    row->first.called = row->first.hits > 0;
+    row->share = share_of(table, row);
+    if (row->folded) {
+        row->first.name = fold_name(scribe, functions);
+        qsort(instances, row->count, sizeof *instances, compare_instances);
+    } else {
+        name_instance(scribe, &scribe->arena, &row->first);
+    }
+    Totals totals = {0};
+    if (row->line > 0) {
+        if (last_line == 0)
+            last_line = function_last_line(table->records, row->index + row->count - 1);
+        totals = totals_of_range(table->records, row->line, last_line);
+    }
+    row->rates = scribe_rates(scribe, &totals, table->metrics);
+}
+
+static void build_rows(FunctionTable *table) {
+    const FunctionCounts *functions = &table->records->functions;
+    table->instances = ARENA_NEW(&table->scribe->arena, Instance, functions->count);
+    size_t folds = 0;
+    for (size_t i = 0; i < functions->count; i++)
+        folds += i == 0 || functions->items[i].line == 0 ||
+                 functions->items[i].line != functions->items[i - 1].line;
+    table->rows = ARENA_NEW(&table->scribe->arena, Row, folds);
+    for (size_t first = 0, end = 0; first < functions->count; first = end) {
+        uint32_t line = functions->items[end++].line;
+        while (line != 0 && end < functions->count && functions->items[end].line == line)
+            end++;
+        Row *row = &table->rows[table->row_count++];
+        *row = (Row){.index = first, .count = end - first};
+        fill_row(table, row);
+    }
+}
+
+/* Names a stretch of a row's instances. */
+static Structs named_instances(const FunctionTable *table, Arena *arena, size_t first,
+                               size_t count) {
+    for (size_t i = first; i < first + count; i++)
+        name_instance(table->scribe, arena, &table->instances[i]);
+    return (Structs){&instance_shape, &table->instances[first], count};
+}
+
+static PageHead head_of(const FunctionTable *table, const char *role, const char *template) {
+    const SiteFile *file = table->file;
+    return (PageHead){.url = site_companion_url(&table->scribe->arena, file, role),
+                      .template = template,
+                      .heading = path_base_name(file->name),
+                      .tab = FRONT_PAGE,
+                      .totals = &file->totals,
+                      .folder = file->folder};
+}
+
+static const char *instances_role(const FunctionTable *table, size_t page) {
+    return arena_format(&table->scribe->arena, "instances-%zu", page + 1).data;
+}
+
+static Str instances_url(const FunctionTable *table, size_t page) {
+    return path_base_name(
+        site_companion_url(&table->scribe->arena, table->file, instances_role(table, page)));
+}
+
+static bool is_moved_out(const FunctionTable *table, const Row *row) {
+    return table->records->functions.count > INSTANCES_PER_PAGE && row->count > SMALL_FOLD;
+}
+
+/* Where the next instance page starts. */
+typedef struct {
+    size_t row, done;
+} Place;
+
+static void add_folds(FunctionTable *table, Arena *names, Value *folds, Place *place, size_t page) {
+    for (size_t room = INSTANCES_PER_PAGE; room > 0 && place->row < table->row_count;) {
+        Row *row = &table->rows[place->row];
+        if (is_moved_out(table, row) && place->done < row->count) {
+            size_t count = LESSER(room, row->count - place->done);
+            if (place->done == 0)
+                row->instances_url = instances_url(table, page);
+            Value *fold = value_add_object(folds);
+            value_set_text(fold, "name", row->first.name);
+            value_set_number(fold, "line", row->line);
+            value_set_count(fold, "instance_count", row->count);
+            value_set_flag(fold, "partial", count < row->count);
+            value_set_count(fold, "from", place->done + 1);
+            value_set_count(fold, "to", place->done + count);
+            value_set_structs(fold, "instances",
+                              named_instances(table, names, row->index + place->done, count));
+            place->done += count;
+            room -= count;
+        } else {
+            *place = (Place){place->row + 1, 0};
+        }
+    }
+}
+
+static bool write_instance_pages(FunctionTable *table, Error *error) {
+    size_t moved = 0;
+    for (const Row *row = table->rows; row < table->rows + table->row_count; row++)
+        moved += is_moved_out(table, row) ? row->count : 0;
+    size_t pages = (moved + INSTANCES_PER_PAGE - 1) / INSTANCES_PER_PAGE;
+    Arena names = {0};
+    Place place = {0};
+    bool ok = true;
+    for (size_t page = 0; ok && page < pages; page++) {
+        Value *values = file_page_values(table->scribe, table->file, false);
+        add_folds(table, &names, value_set_list(values, "folds"), &place, page);
+        value_set_number(values, "page_number", page + 1);
+        value_set_number(values, "page_count", pages);
+        if (page > 0)
+            value_set_text(values, "previous_url", instances_url(table, page - 1));
+        if (page + 1 < pages)
+            value_set_text(values, "next_url", instances_url(table, page + 1));
+        PageHead head = head_of(table, instances_role(table, page), "instances.html");
+        ok = scribe_write_page(table->scribe, &head, values, error);
+        arena_reset(&names);
+    }
+    arena_free(&names);
+    return ok;
+}
+
+static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
+    scribe->text.size = 0;
+    add_short_name(&scribe->text, name, 0);
+    buffer_add_byte(index, '\t');
+    buffer_add_u64(index, line);
+    buffer_add_byte(index, '\t');
+    escape_terminal(index, str_take(buffer_str(&scribe->text), LONGEST_INDEXED_NAME));
+    buffer_add_byte(index, '\n');
+}
+
+/* Instances that are not of a template, as those that one macro defines, have names of their own. */
+static void index_row(Scribe *scribe, Buffer *index, const Row *row) {
+    index_name(scribe, index, row->line, row->first.name);
+    const Instance *instances = row->instances.items;
+    for (size_t i = 0; i < row->instances.count; i++)
+        if (instances[i].function != row->first.function &&
+            str_find_byte(instances[i].name, '<') == STR_NOT_FOUND)
+            index_name(scribe, index, row->line, instances[i].name);
+}
+
+bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *error) {
+    if (!file->coverage || file->coverage->records.functions.count == 0)
+        return true;
+    FunctionTable table = {.scribe = scribe,
+                           .file = file,
+                           .records = &file->coverage->records,
+                           .metrics = metrics_found(&file->totals) & ~(1U << METRIC_FUNCTIONS)};
+    for (size_t i = 0; i < file->shares.count; i++) {
+        size_t first = map_index(&table.share_by_symbol, name_key(file->shares.items[i].symbol), i);
+        if (first != i)
+            file->shares.items[first].percent += file->shares.items[i].percent;
+    }
+    build_rows(&table);
+    map_free(&table.share_by_symbol);
+    if (!write_instance_pages(&table, error))
+        return false;
+    for (Row *row = table.rows; row < table.rows + table.row_count; row++) {
+        if (row->folded && !is_moved_out(&table, row))
+            row->instances = named_instances(&table, &scribe->arena, row->index, row->count);
+        index_row(scribe, index, row);
+    }
+    /* A row starts with an Instance. */
+    qsort(table.rows, table.row_count, sizeof *table.rows, compare_instances);
+
+    Value *values = file_page_values(scribe, file, false);
+    value_set_structs(values, "functions", (Structs){&row_shape, table.rows, table.row_count});
+    value_set_structs(values, "columns", scribe_rates(scribe, &file->totals, table.metrics));
+    value_set_flag(values, "sampled", file->shares.count > 0);
+    PageHead head = head_of(&table, "functions", "functions.html");
+    return scribe_write_page(scribe, &head, values, error);
+}

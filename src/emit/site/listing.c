@@ -1,0 +1,262 @@
+#include "emit/site/listing.h"
+
+#include "base/number.h"
+
+/* A line with more arms or conditions than this lists the first ones. */
+enum { MOST_LISTED = 256, MOST_TARGETS = 12 };
+
+typedef struct {
+    Str name;
+    uint64_t index, count;
+    uint32_t target;
+    bool taken, exception, unreachable;
+} Arm;
+
+typedef struct {
+    Str expression;
+    uint64_t term;
+    bool sense, shown, unreachable;
+} Outcome;
+
+typedef struct {
+    uint64_t hit, found;
+} Ratio;
+
+typedef struct {
+    uint32_t target;
+} Target;
+
+/* Branches and conditions of a line. Each ratio is one item, or none if nothing was found. */
+typedef struct {
+    Structs branches, exceptions, conditions;
+    Structs arms, outcomes;
+    Structs untaken; /* the lines that untaken arms lead to */
+    bool evaluated;
+    uint32_t unlisted;
+} Decision;
+
+typedef struct {
+    Str state;
+    bool counted;
+    uint64_t count;
+    Structs decision;
+} Gutter;
+
+static const Field arm_fields[] = {
+    FIELD(Arm, name, FIELD_TEXT),        FIELD(Arm, index, FIELD_NUMBER),
+    FIELD(Arm, count, FIELD_COUNT),      FIELD(Arm, target, FIELD_LINE),
+    FIELD(Arm, taken, FIELD_FLAG),       FIELD(Arm, exception, FIELD_FLAG),
+    FIELD(Arm, unreachable, FIELD_FLAG),
+};
+static const Field outcome_fields[] = {
+    FIELD(Outcome, expression, FIELD_TEXT),  FIELD(Outcome, term, FIELD_NUMBER),
+    FIELD(Outcome, sense, FIELD_FLAG),       FIELD(Outcome, shown, FIELD_FLAG),
+    FIELD(Outcome, unreachable, FIELD_FLAG),
+};
+static const Field ratio_fields[] = {
+    FIELD(Ratio, hit, FIELD_NUMBER),
+    FIELD(Ratio, found, FIELD_NUMBER),
+};
+static const Field target_fields[] = {FIELD(Target, target, FIELD_LINE)};
+static const Field decision_fields[] = {
+    FIELD(Decision, branches, FIELD_STRUCTS),   FIELD(Decision, exceptions, FIELD_STRUCTS),
+    FIELD(Decision, conditions, FIELD_STRUCTS), FIELD(Decision, arms, FIELD_STRUCTS),
+    FIELD(Decision, outcomes, FIELD_STRUCTS),   FIELD(Decision, untaken, FIELD_STRUCTS),
+    FIELD(Decision, evaluated, FIELD_FLAG),     FIELD(Decision, unlisted, FIELD_LINE),
+};
+static const Field gutter_fields[] = {
+    FIELD(Gutter, state, FIELD_TEXT),
+    FIELD(Gutter, counted, FIELD_FLAG),
+    FIELD(Gutter, count, FIELD_COUNT),
+    FIELD(Gutter, decision, FIELD_STRUCTS),
+};
+static const Field line_fields[] = {
+    FIELD(ListedLine, number, FIELD_LINE),    FIELD(ListedLine, jump, FIELD_FLAG),
+    FIELD(ListedLine, marked, FIELD_FLAG),    FIELD(ListedLine, code, FIELD_TEXT),
+    FIELD(ListedLine, gutter, FIELD_STRUCTS), FIELD(ListedLine, remarks, FIELD_VALUE),
+};
+
+static const Shape arm_shape = SHAPE(Arm, arm_fields);
+static const Shape outcome_shape = SHAPE(Outcome, outcome_fields);
+static const Shape ratio_shape = SHAPE(Ratio, ratio_fields);
+static const Shape target_shape = SHAPE(Target, target_fields);
+static const Shape decision_shape = SHAPE(Decision, decision_fields);
+static const Shape gutter_shape = SHAPE(Gutter, gutter_fields);
+const Shape listed_line_shape = SHAPE(ListedLine, line_fields);
+
+/* The records of one line. */
+typedef struct {
+    const LineCount *line;
+    const BranchCount *arms;
+    const ConditionCount *outcomes;
+    size_t arm_count, outcome_count;
+    Ratio branches, exceptions, conditions;
+    bool evaluated;
+} LineRecords;
+
+/* Indices of the first records that no line has used yet. */
+typedef struct {
+    const Records *records;
+    size_t line, branch, condition;
+} Cursor;
+
+static void count_point(Ratio *ratio, bool hit) {
+    ratio->found++;
+    ratio->hit += hit;
+}
+
+static void take_arms(Cursor *cursor, uint32_t number, LineRecords *found) {
+    const BranchCounts *branches = &cursor->records->branches;
+    for (; cursor->branch < branches->count; cursor->branch++) {
+        const BranchCount *arm = &branches->items[cursor->branch];
+        if (arm->line > number)
+            return;
+        if (arm->line < number)
+            continue;
+        if (found->arm_count++ == 0)
+            found->arms = arm;
+        found->evaluated |= arm->taken > 0;
+        if (!(arm->flags & BRANCH_UNREACHABLE))
+            count_point(arm->flags & BRANCH_EXCEPTION ? &found->exceptions : &found->branches,
+                        arm->taken > 0);
+    }
+}
+
+static void take_outcomes(Cursor *cursor, uint32_t number, LineRecords *found) {
+    const ConditionCounts *conditions = &cursor->records->conditions;
+    for (; cursor->condition < conditions->count; cursor->condition++) {
+        const ConditionCount *outcome = &conditions->items[cursor->condition];
+        if (outcome->line > number)
+            return;
+        if (outcome->line < number)
+            continue;
+        if (found->outcome_count++ == 0)
+            found->outcomes = outcome;
+        found->evaluated |= outcome->count > 0;
+        if (!outcome->unreachable)
+            count_point(&found->conditions, outcome->count > 0);
+    }
+}
+
+static LineRecords take_records(Cursor *cursor, uint32_t number) {
+    LineRecords found = {0};
+    const LineCounts *lines = &cursor->records->lines;
+    for (; cursor->line < lines->count && lines->items[cursor->line].line <= number; cursor->line++)
+        if (lines->items[cursor->line].line == number)
+            found.line = &lines->items[cursor->line];
+    found.evaluated = found.line && found.line->count > 0;
+    take_arms(cursor, number, &found);
+    take_outcomes(cursor, number, &found);
+    return found;
+}
+
+static Structs ratio_structs(Arena *arena, Ratio ratio) {
+    if (ratio.found == 0)
+        return (Structs){0};
+    Ratio *kept = ARENA_NEW(arena, Ratio, 1);
+    *kept = ratio;
+    return (Structs){&ratio_shape, kept, 1};
+}
+
+static Structs list_arms(Arena *arena, const LineRecords *found) {
+    size_t count = LESSER(found->arm_count, (size_t)MOST_LISTED);
+    Arm *arms = ARENA_NEW(arena, Arm, count);
+    for (size_t i = 0; i < count; i++) {
+        const BranchCount *arm = &found->arms[i];
+        arms[i] = (Arm){.name = name_str(arm->label),
+                        .index = i,
+                        .count = arm->taken,
+                        .target = arm->target_line,
+                        .taken = arm->taken > 0,
+                        .exception = arm->flags & BRANCH_EXCEPTION,
+                        .unreachable = arm->flags & BRANCH_UNREACHABLE};
+    }
+    return (Structs){&arm_shape, arms, count};
+}
+
+static Structs list_outcomes(Arena *arena, const LineRecords *found) {
+    size_t count = LESSER(found->outcome_count, (size_t)MOST_LISTED);
+    Outcome *outcomes = ARENA_NEW(arena, Outcome, count);
+    for (size_t i = 0; i < count; i++) {
+        const ConditionCount *outcome = &found->outcomes[i];
+        outcomes[i] = (Outcome){name_str(outcome->expression), outcome->term, outcome->sense,
+                                outcome->count > 0, outcome->unreachable};
+    }
+    return (Structs){&outcome_shape, outcomes, count};
+}
+
+static Structs list_untaken(Arena *arena, const LineRecords *found) {
+    Target *targets = ARENA_NEW(arena, Target, LESSER(found->arm_count, (size_t)MOST_TARGETS));
+    size_t count = 0;
+    for (size_t i = 0; i < found->arm_count && count < MOST_TARGETS; i++) {
+        const BranchCount *arm = &found->arms[i];
+        if (arm->taken > 0 || arm->target_line == 0 ||
+            (arm->flags & (BRANCH_EXCEPTION | BRANCH_UNREACHABLE | BRANCH_BESIDE_EXCEPTION)))
+            continue;
+        size_t at = 0;
+        while (at < count && targets[at].target != arm->target_line)
+            at++;
+        if (at == count)
+            targets[count++].target = arm->target_line;
+    }
+    return (Structs){&target_shape, targets, count};
+}
+
+/* Where nothing ran, every arm is untaken, and a list of them would say no more than the ratio. */
+static Structs describe_decision(Arena *arena, const LineRecords *found) {
+    Decision *decision = ARENA_NEW(arena, Decision, 1);
+    decision->branches = ratio_structs(arena, found->branches);
+    decision->exceptions = ratio_structs(arena, found->exceptions);
+    decision->conditions = ratio_structs(arena, found->conditions);
+    decision->evaluated = found->evaluated;
+    if (found->evaluated) {
+        decision->arms = list_arms(arena, found);
+        decision->outcomes = list_outcomes(arena, found);
+        decision->untaken = list_untaken(arena, found);
+        decision->unlisted = (uint32_t)(found->arm_count - decision->arms.count +
+                                        found->outcome_count - decision->outcomes.count);
+    }
+    return (Structs){&decision_shape, decision, 1};
+}
+
+static LineStatus status_of(const FileCoverage *file, uint32_t number, const LineRecords *found) {
+    if (found->line && found->line->count == 0)
+        return LINE_MISSED;
+    if (found->line || found->arm_count + found->outcome_count > 0)
+        return found->branches.hit < found->branches.found ||
+                       found->conditions.hit < found->conditions.found
+                   ? LINE_PARTLY
+                   : LINE_HIT;
+    bool excluded = (file->excluded_ranges.count > 0 &&
+                     line_ranges_contain(&file->excluded_ranges, number)) ||
+                    (file->excluded.count > 0 && line_find(&file->excluded, number));
+    return excluded ? LINE_EXCLUDED : LINE_PLAIN;
+}
+
+Str listing_state(LineStatus status) {
+    static const char *const states[] = {"", "hit", "part", "miss", "excluded"};
+    return str_from(states[status]);
+}
+
+void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
+                        bool details) {
+    if (!file || count == 0)
+        return;
+    const Records *records = &file->records;
+    Cursor cursor = {records, lines_from(&records->lines, lines->number),
+                     branches_from(&records->branches, lines->number),
+                     conditions_from(&records->conditions, lines->number)};
+    for (ListedLine *line = lines; line < lines + count; line++) {
+        LineRecords found = take_records(&cursor, line->number);
+        line->status = status_of(file, line->number, &found);
+        if (line->status == LINE_PLAIN)
+            continue;
+        Gutter *gutter = ARENA_NEW(arena, Gutter, 1);
+        gutter->state = listing_state(line->status);
+        gutter->counted = found.line != NULL;
+        gutter->count = found.line ? found.line->count : 0;
+        if (details && found.arm_count + found.outcome_count > 0)
+            gutter->decision = describe_decision(arena, &found);
+        line->gutter = (Structs){&gutter_shape, gutter, 1};
+    }
+}

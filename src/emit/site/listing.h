@@ -1,0 +1,30 @@
+/* Source lines with their counts, as line.html shows them on source pages and in excerpts. */
+#ifndef COVLAP_EMIT_SITE_LISTING_H
+#define COVLAP_EMIT_SITE_LISTING_H
+
+#include "emit/template/value.h"
+#include "model/coverage.h"
+
+typedef enum { LINE_PLAIN, LINE_HIT, LINE_PARTLY, LINE_MISSED, LINE_EXCLUDED } LineStatus;
+
+typedef struct {
+    uint32_t number;
+    LineStatus status;
+    bool jump; /* the number does not follow that of the line before */
+    bool marked;
+    Str code;             /* markup */
+    Structs gutter;       /* none, or one: the line's class, count and branches */
+    Value *remarks; /* what features say about it; may be NULL */
+} ListedLine;
+
+extern const Shape listed_line_shape;
+
+/* The status as templates know it: "hit", "part", "miss", "excluded" or nothing. */
+Str listing_state(LineStatus status);
+
+/* Fills in `status` and `gutter` of lines in ascending order. With `details`, the gutter also
+ * holds the branches and conditions. */
+void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
+                        bool details);
+
+#endif

@@ -1,0 +1,112 @@
+#include "emit/site/state.h"
+
+Site *site_open(const SiteOptions *options, Error *error) {
+    Site *site = allocate_zeroed(1, sizeof *site);
+    site->options = *options;
+    if (!theme_load(&site->theme, options->templates, error) ||
+        !syntax_load_markup(&site->syntax, site->theme.templates, &site->arena, error)) {
+        site_free(site);
+        return NULL;
+    }
+    site_index_files(site);
+    site_build_tree(site);
+    return site;
+}
+
+void site_free(Site *site) {
+    if (!site)
+        return;
+    site_free_files(site);
+    VECTOR_FREE(&site->by_name);
+    VECTOR_FREE(&site->folders);
+    VECTOR_FREE(&site->pages);
+    VECTOR_FREE(&site->cards);
+    source_free(&site->excerpted.source);
+    VECTOR_FREE(&site->excerpted.states);
+    theme_free(&site->theme);
+    arena_free(&site->arena);
+    free(site);
+}
+
+Value *site_object(Site *site) {
+    return value_new_object(&site->arena);
+}
+
+static const char *keep(Site *site, const char *text) {
+    return text ? arena_copy(&site->arena, str_from(text)).data : NULL;
+}
+
+Value *site_add_page(Site *site, SitePage page) {
+    Value *values = site_object(site);
+    page.file = keep(site, page.file);
+    page.template = keep(site, page.template);
+    page.heading = keep(site, page.heading);
+    page.tab = keep(site, page.tab);
+    page.parent = keep(site, page.parent);
+    VECTOR_PUSH(&site->pages, (AddedPage){page, values});
+    return values;
+}
+
+Value *site_add_card(Site *site, const char *template, int order) {
+    Card card = {keep(site, template), order, NULL};
+    Value *values = site_object(site);
+    card.values = values;
+    VECTOR_PUSH(&site->cards, card);
+    Card *cards = site->cards.items;
+    for (size_t at = site->cards.count - 1; at > 0 && cards[at - 1].order > order; at--) {
+        cards[at] = cards[at - 1];
+        cards[at - 1] = card;
+    }
+    return values;
+}
+
+Str site_level(const Site *site, double percent) {
+    if (percent >= site->options.high)
+        return STR("high");
+    return percent >= site->options.medium ? STR("medium") : STR("low");
+}
+
+static SiteFile *paged_file(const Site *site, const Name *path) {
+    SiteFile *file = site_find_file(site, path);
+    return file && file->url.size > 0 ? file : NULL;
+}
+
+/* NULL if the mark is dropped. */
+static LineMark *add_mark(Site *site, const Name *path, uint32_t line, MarkType type) {
+    SiteFile *file = paged_file(site, path);
+    if (!file || line == 0)
+        return NULL;
+    LineMark mark = {.line = line, .sequence = (uint32_t)file->marks.count, .type = type};
+    VECTOR_PUSH(&file->marks, mark);
+    return &VECTOR_LAST(&file->marks);
+}
+
+void site_note_line(Site *site, const Name *path, uint32_t line, const char *kind, Str text,
+                    Str url) {
+    LineMark *mark = add_mark(site, path, line, MARK_NOTE);
+    if (mark) {
+        mark->kind = kind;
+        mark->text = arena_copy(&site->arena, text);
+        mark->url = arena_copy(&site->arena, url);
+    }
+}
+
+void site_mark_change(Site *site, const Name *path, uint32_t line, const char *words, bool bad) {
+    LineMark *mark = add_mark(site, path, line, MARK_CHANGE);
+    if (mark) {
+        mark->text = str_from(words);
+        mark->bad = bad;
+    }
+}
+
+void site_mark_heat(Site *site, const Name *path, uint32_t line, double percent) {
+    LineMark *mark = add_mark(site, path, line, MARK_HEAT);
+    if (mark)
+        mark->percent = percent;
+}
+
+void site_mark_share(Site *site, const Name *path, const Name *symbol, double percent) {
+    SiteFile *file = paged_file(site, path);
+    if (file)
+        VECTOR_PUSH(&file->shares, (FunctionShare){symbol, percent});
+}

@@ -1,0 +1,25 @@
+/* Replaces a site in a folder. The new files are written to a hidden folder inside it, and move
+ * into place only once all are whole. A manifest lists what covlap wrote, and nothing else is ever
+ * deleted. A second run into the same folder waits for the first. */
+#ifndef COVLAP_EMIT_SITE_STAGING_H
+#define COVLAP_EMIT_SITE_STAGING_H
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* The only sub-folder of a site. */
+#define PAGES_FOLDER "files"
+
+typedef struct Staging Staging;
+
+/* Whether a file's own name may hold the byte. */
+bool staging_allows_byte(char byte);
+
+Staging *staging_open(const char *folder, Error *error);
+/* `name` is "NAME" or PAGES_FOLDER "/NAME". Any thread may call it. */
+bool staging_add(Staging *staging, Str name, Str bytes, Error *error);
+/* Frees the staging. With `keep` false the folder stays as it was, and the result is false with
+ * `error` untouched. */
+bool staging_close(Staging *staging, bool keep, Error *error);
+
+#endif

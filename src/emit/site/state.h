@@ -1,0 +1,104 @@
+/* The inside of a Site, for the files of this folder. */
+#ifndef COVLAP_EMIT_SITE_STATE_H
+#define COVLAP_EMIT_SITE_STATE_H
+
+#include "analyze/totals.h"
+#include "emit/site/site.h"
+#include "emit/site/syntax.h"
+#include "emit/template/theme.h"
+
+#define FRONT_PAGE "index.html"
+#define FILES_PAGE "files.html"
+#define INPUTS_PAGE "inputs.html"
+
+typedef enum { MARK_HEAT, MARK_CHANGE, MARK_NOTE } MarkType;
+
+typedef struct {
+    uint32_t line;
+    uint32_t sequence; /* keeps a line's marks in the order they came */
+    MarkType type;
+    bool bad;
+    double percent;
+    const char *kind;
+    Str text, url;
+} LineMark;
+
+typedef struct {
+    const Name *symbol;
+    double percent;
+} FunctionShare;
+
+/* A folder with more than one thing in it; a chain of lone folders is one. */
+typedef struct Folder {
+    const struct Folder *parent;
+    Str name;  /* with its last slash; for the top one, what every file's name starts with */
+    Str label; /* the part of the name that follows the parent's */
+    Str url;
+    Totals totals;
+    size_t first_file, file_count; /* in Site.by_name: every file at or below it */
+    struct Folder *first_child, *next_sibling;
+} Folder;
+
+typedef struct {
+    const Name *path;
+    Str name;
+    const FileCoverage *coverage; /* NULL for a file of site_add_source */
+    const Folder *folder;         /* likewise */
+    Str url;                      /* empty if it has no page */
+    Totals totals;
+    VECTOR(LineMark) marks;
+    VECTOR(FunctionShare) shares;
+} SiteFile;
+
+typedef struct {
+    SitePage page;
+    const Value *values;
+} AddedPage;
+
+typedef struct {
+    const char *template;
+    int order;
+    const Value *values;
+} Card;
+
+/* The file that the last excerpt came from. */
+typedef struct {
+    const Name *path;
+    SourceText source;
+    VECTOR(SyntaxState) states; /* at the start of each line, as far as has been needed */
+} ExcerptSource;
+
+struct Site {
+    SiteOptions options;
+    Arena arena;
+    Theme theme;
+    SyntaxMarkup syntax;
+
+    VECTOR(SiteFile *) files;   /* in the order of the coverage, then as added */
+    VECTOR(SiteFile *) by_name; /* those of the coverage */
+    Map file_by_path, file_by_name_hash, page_hashes;
+    VECTOR(Folder *) folders; /* the top one first; none without coverage */
+    Totals totals;
+
+    VECTOR(AddedPage) pages;
+    VECTOR(Card) cards;
+    ExcerptSource excerpted;
+};
+
+/* files.c */
+void site_index_files(Site *site);
+void site_free_files(Site *site);
+/* NULL if the site does not know the file. */
+SiteFile *site_find_file(const Site *site, const Name *path);
+/* A page's URL in the pages folder that no other has, even where letter case does not count. */
+Str site_claim_url(Site *site, Str name);
+/* The URL of one of a file's further pages, such as "functions". */
+Str site_companion_url(Arena *arena, const SiteFile *file, const char *role);
+/* Both are empty if there is none. The first falls back on the second. */
+Str site_file_url(const Site *site, Arena *arena, const SiteFile *file, uint32_t line);
+Str site_forge_url(const Site *site, Arena *arena, Str name, uint32_t line);
+
+/* tree.c */
+void site_build_tree(Site *site);
+
+#endif
