@@ -240,6 +240,14 @@ static void set_map(const SourcePage *page) {
     value_set(page->values, "map", stretch ? map : NULL);
 }
 
+/* How much room the largest count needs. */
+static Str count_size(const SiteFile *file) {
+    uint64_t most = 0;
+    for (size_t i = 0; file->coverage && i < file->coverage->records.lines.count; i++)
+        most = GREATER(most, file->coverage->records.lines.items[i].count);
+    return str_from(most < 100000 ? "small" : most < 1000000000 ? "large" : "huge");
+}
+
 bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     VECTOR_SORT(&file->marks, compare_marks);
     SourcePage page = {scribe, file, file_page_values(scribe, file, true), NULL, 0};
@@ -248,6 +256,7 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     add_tests(&page);
     set_blocks(&page);
     set_map(&page);
+    value_set_text(page.values, "count_size", count_size(file));
     value_set_flag(page.values, "uninstrumented",
                    !file->coverage || records_empty(&file->coverage->records));
     value_set_flag(page.values, "branching",
