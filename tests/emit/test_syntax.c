@@ -1,0 +1,78 @@
+#include <criterion/criterion.h>
+
+#include "emit/site/short_name.h"
+#include "emit/site/syntax.h"
+#include "emit/template/theme.h"
+
+static Buffer out;
+
+static void tear_down(void) {
+    buffer_free(&out);
+}
+
+TestSuite(syntax, .fini = tear_down);
+
+static const char *coloured(const char *path, const char *source) {
+    SyntaxMarkup markup = {0};
+    Arena arena = {0};
+    Theme theme;
+    Error error;
+    cr_assert(theme_load(&theme, NULL, &error), "%s", error.message);
+    cr_assert(syntax_load_markup(&markup, theme.templates, &arena, &error));
+    SyntaxState state = syntax_start(str_from(path));
+    out.size = 0;
+    for (Str rest = str_from(source), line; str_next_line(&rest, &line);) {
+        syntax_add_line(&markup, &state, line, &out);
+        buffer_add_text(&out, rest.size > 0 ? "\n" : "");
+    }
+    theme_free(&theme);
+    arena_free(&arena);
+    return buffer_text(&out);
+}
+
+Test(syntax, keywords_are_whole_words_of_the_files_language) {
+    cr_assert_str_eq(coloured("a.c", "int class, xif = 0if;"), "<b>int</b> class, xif = 0if;");
+    cr_assert_str_eq(coloured("a.CPP", "class A"), "<b>class</b> A");
+    cr_assert_str_eq(coloured("/usr/include/c++/12/vector", "using"), "<b>using</b>");
+    cr_assert_str_eq(coloured("a.py", "if a < b: // \"x"), "if a &lt; b: // \"x");
+}
+
+Test(syntax, every_line_closes_its_own_tokens) {
+    cr_assert_str_eq(coloured("a.c", "a /*/ b\n\nif */ if // x \\\nif\nif"),
+                     "a <i>/*/ b</i>\n\n<i>if */</i> <b>if</b> <i>// x \\</i>\n<i>if</i>\n"
+                     "<b>if</b>");
+    cr_assert_str_eq(coloured("a.cc", "R\"x(a)\"\n)x\" if"),
+                     "<q>R\"x(a)\"</q>\n<q>)x\"</q> <b>if</b>");
+    cr_assert_str_eq(coloured("a.go", "`a\\\n` if"), "<q>`a\\</q>\n<q>`</q> <b>if</b>");
+}
+
+Test(syntax, quotes_that_open_nothing) {
+    cr_assert_str_eq(coloured("a.cc", "1'000 '\"' \"\\\"//\" if"),
+                     "1'000 <q>'\"'</q> <q>\"\\\"//\"</q> <b>if</b>");
+    cr_assert_str_eq(coloured("a.rs", "&'a mut 'b'"), "&amp;'a <b>mut</b> <q>'b'</q>");
+    cr_assert_str_eq(coloured("a.c", "#error don't\nif"), "<u>#error</u> don<q>'t</q>\n<b>if</b>");
+}
+
+Test(syntax, directives_start_a_line) {
+    cr_assert_str_eq(coloured("a.c", " # include <a.h>\na #b"),
+                     " <u># include</u> <q>&lt;a.h></q>\na #b");
+}
+
+Test(syntax, text_stays_text) {
+    cr_assert_str_eq(coloured("a.c", "\"</q>&\" \x1b \xff \xc3\xa9"),
+                     "<q>\"&lt;/q>&amp;\"</q> \xe2\x90\x9b \xef\xbf\xbd \xc3\xa9");
+}
+
+static const char *shortened(const char *name, unsigned depth) {
+    out.size = 0;
+    add_short_name(&out, str_from(name), depth);
+    return buffer_text(&out);
+}
+
+Test(syntax, short_names_drop_template_arguments_but_not_operators) {
+    cr_assert_str_eq(shortened("a<b<c> >::f(d<e>)", 0), "a<…>::f(d<…>)");
+    cr_assert_str_eq(shortened("a<b<c> >::f(d<e>)", 1), "a<b<…> >::f(d<e>)");
+    cr_assert_str_eq(shortened("a<b>::operator<< <c>", 0), "a<…>::operator<< <…>");
+    cr_assert_str_eq(shortened("a<&b::operator->, c>::operator>=", 0), "a<…>::operator>=");
+    cr_assert_str_eq(shortened("f<(1)<(2)>", 0), "f<(1)<(2)>");
+}
