@@ -1,0 +1,127 @@
+"""The coverage pages, as a reader meets them."""
+
+import pytest
+
+from support import Covlap
+
+CSS = "css selector"
+ENTER = "\ue007"
+MISSED = (10, 11, 13, 200, 2500)
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory):
+    """A folder with the same report in `site` and in `one.html`."""
+    covlap = Covlap(tmp_path_factory.mktemp("coverage"))
+    covlap.write("src/long.cpp", "".join(f"if (x < {n}) f(); // note\n" for n in range(1, 3201)))
+    covlap.write("src/a_tiny.c", "int tiny;\n")
+    covlap.write("lib/other.c", "int other;\n")
+    lines = [f"DA:{n},{0 if n in MISSED else 1500}" for n in range(1, 3201) if n != 12]
+    functions = [("_Z4pickIiEvT_", 1, 2), ("_Z4pickIcEvT_", 1, 0), ("_Z6unusedv", 200, 0),
+                 ("_Z4busyv", 300, 1000), ("_Z4idlev", 400, 30)]
+    records = [f"FN:{line},{name}\nFNDA:{hits},{name}" for name, line, hits in functions]
+    text = "\n".join(["SF:src/long.cpp", *records, "BRDA:9,0,0,0\nBRDA:9,0,1,1500", *lines])
+    text += "\nend_of_record\nSF:src/a_tiny.c\nDA:1,1\nend_of_record\n"
+    covlap.write("run.info", text + "SF:lib/other.c\nDA:1,0\nend_of_record\n")
+    covlap("report", "run.info", "-o", "site", "--title", "Planner")
+    covlap("report", "run.info", "-o", "one.html", "--title", "Planner", "--single-file")
+    return covlap.folder
+
+
+def shown(page, selector):
+    return [element for element in page.find_elements(CSS, selector) if element.is_displayed()]
+
+
+def texts(page, selector):
+    return [element.text for element in shown(page, selector)]
+
+
+def follow(page, text):
+    next(a for a in page.find_elements("partial link text", text) if a.is_displayed()).click()
+
+
+def wait_for(page, selector):
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    return WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: shown(page, selector))
+
+
+def long_page(sites, role=""):
+    (path,) = sites.glob(f"site/files/long.cpp-????????{role}.html")
+    return str(path.relative_to(sites))
+
+
+@pytest.mark.parametrize(
+    "start, served, scripts",
+    [
+        ("site/index.html", False, True),
+        ("site/index.html", False, False),
+        ("site/index.html", True, True),
+        ("site/index.html", True, False),
+        ("one.html", False, False),
+    ],
+)
+def test_a_walk_through_the_site(browse, sites, start, served, scripts):
+    page = browse(sites, start, served=served, scripts=scripts)
+    assert texts(page, "h1") == ["Planner"]
+    assert texts(page, ".totals tbody tr")[0] == "Lines 3,195 3,201 99.8 %"
+    assert len(shown(page, ".search")) == (scripts and not served)
+
+    follow(page, "long.cpp")
+    assert texts(page, ".crumbs") == ["Top src"] and texts(page, "time") == ["2023-11-14 22:13 UTC"]
+    missed, hit = (page.find_element(CSS, f"[id$='L{n}']") for n in (10, 8))
+    assert missed.text == "0\nif (x < 10) f(); // note"
+    assert len({line.value_of_css_property("background-color") for line in (missed, hit)}) == 2
+    shown(page, ".part summary")[0].click()
+    assert texts(page, ".part details p") == ["Branch 0: never taken", "Branch 1: 1,500×"]
+
+    follow(page, "Functions")
+    assert texts(page, ".functions td:first-child") == [
+        "unused()", "pick<…> 2 instances, 1 never called", "idle()", "busy()"]
+    shown(page, ".functions summary")[0].click()
+    assert texts(page, ".instances li") == ["0\nvoid pick<char>(char)", "2\nvoid pick<int>(int)"]
+    assert texts(page, ".functions code") == []
+    shown(page, ".mangled")[0].click()
+    assert texts(page, ".functions code")[0] == "_Z6unusedv"
+    follow(page, "unused()")
+    assert "x < 200" in page.find_element(CSS, ":target").text
+
+
+def test_columns_sort_by_value(browse, sites):
+    page = browse(sites, long_page(sites, ".functions"))
+    calls = page.find_element(CSS, ".data th:nth-child(2)")
+    calls.click()
+    assert texts(page, ".data td:nth-child(2)") == ["1,000", "30", "2", "0"]
+    calls.send_keys(ENTER)
+    assert texts(page, ".data td:nth-child(2)") == ["0", "2", "30", "1,000"]
+    page.find_element(CSS, ".filter").send_keys("IDLE")
+    assert texts(page, ".data td:first-child") == ["idle()"]
+
+
+@pytest.mark.parametrize("start", ["site/inputs.html", "one.html"])
+def test_search_and_keys(browse, sites, start):
+    page = browse(sites, start)
+    page.switch_to.active_element.send_keys("/")
+    page.switch_to.active_element.send_keys("unus")
+    assert [link.text for link in wait_for(page, ".search a")] == ["unused()\nsrc/long.cpp:200"]
+    page.switch_to.active_element.send_keys(ENTER)
+    assert "x < 200" in wait_for(page, "li:target")[0].text
+
+    visited = []
+    for key in "nnnpp":
+        page.find_element(CSS, "body").send_keys(key)
+        visited.append(int(page.current_url.rpartition("L")[2]))
+    assert visited == [2500, 10, 200, 10, 2500]
+
+
+def test_a_link_to_a_late_line_brings_it_into_view(browse, sites):
+    page = browse(sites, long_page(sites) + "#L2500")
+    top = page.execute_script("return document.querySelector('#L2500').getBoundingClientRect().top")
+    assert 40 < top < 400
+
+
+def test_dark_and_narrow(browse, sites):
+    for name in "site/index.html", "site/inputs.html", long_page(sites), long_page(sites, ".f*"):
+        page = browse(sites, name, dark=True, size=(360, 700))
+        assert page.execute_script("return document.documentElement.scrollWidth") <= 360, name
+        assert "16, 19, 24" in page.find_element(CSS, "body").value_of_css_property("background")
