@@ -180,8 +180,8 @@ static void run_case(JsonReader *reader) {
     Renderer *renderer = renderer_new(templates);
     out.size = 0;
     cr_expect(template_render(renderer, rendering, &out, &error), "%s", error.message);
-    cr_expect_str_eq(buffer_text(&out), expected.data, "%s: got <%s>, not <%s>", name.data, out.data,
-                     expected.data);
+    cr_expect_str_eq(buffer_text(&out), expected.data, "%s: got <%s>, not <%s>", name.data,
+                     out.data, expected.data);
     renderer_free(renderer);
     template_set_free(templates);
 }

@@ -251,7 +251,8 @@ static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
     buffer_add_byte(index, '\n');
 }
 
-/* Instances that are not of a template, as those that one macro defines, have names of their own. */
+/* Instances that are not of a template, as those that one macro defines, have names of their own.
+ */
 static void index_row(Scribe *scribe, Buffer *index, const Row *row) {
     index_name(scribe, index, row->line, row->first.name);
     const Instance *instances = row->instances.items;

@@ -227,9 +227,9 @@ static LineStatus status_of(const FileCoverage *file, uint32_t number, const Lin
                        found->conditions.hit < found->conditions.found
                    ? LINE_PARTLY
                    : LINE_HIT;
-    bool excluded = (file->excluded_ranges.count > 0 &&
-                     line_ranges_contain(&file->excluded_ranges, number)) ||
-                    (file->excluded.count > 0 && line_find(&file->excluded, number));
+    bool excluded =
+        (file->excluded_ranges.count > 0 && line_ranges_contain(&file->excluded_ranges, number)) ||
+        (file->excluded.count > 0 && line_find(&file->excluded, number));
     return excluded ? LINE_EXCLUDED : LINE_PLAIN;
 }
 

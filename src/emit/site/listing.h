@@ -12,8 +12,8 @@ typedef struct {
     LineStatus status;
     bool jump; /* the number does not follow that of the line before */
     bool marked;
-    Str code;             /* markup */
-    Structs gutter;       /* none, or one: the line's class, count and branches */
+    Str code;       /* markup */
+    Structs gutter; /* none, or one: the line's class, count and branches */
     Value *remarks; /* what features say about it; may be NULL */
 } ListedLine;
 

@@ -5,7 +5,8 @@ static size_t operator_size(Str name, size_t at) {
     if (!str_ends_with(str_take(name, at), STR("operator")))
         return name.data[at] == '>' && at > 0 && name.data[at - 1] == '-';
     size_t end = at;
-    while (end < name.size && (name.data[end] == '<' || name.data[end] == '>' || name.data[end] == '='))
+    while (end < name.size &&
+           (name.data[end] == '<' || name.data[end] == '>' || name.data[end] == '='))
         end++;
     return end - at;
 }

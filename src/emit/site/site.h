@@ -39,7 +39,8 @@ typedef struct {
     bool fold_instances;
     bool no_source; /* counts without source text */
     bool single_file;
-    bool strict; /* a notice, even one raised while rendering, stops the site from being published */
+    bool
+        strict; /* a notice, even one raised while rendering, stops the site from being published */
 } SiteOptions;
 
 /* Compiles the templates. Nothing is written yet. */

@@ -159,7 +159,8 @@ static const Value *describe_test_set(const SourcePage *page, const LineTests *r
     Value *values = value_new_object(arena);
     Value *names = value_set_list(values, "names");
     for (size_t i = 0; i < set->count && i < MOST_TESTS_NAMED; i++) {
-        Str name = name_str(page->file->coverage->tests.items[reach->members.items[set->first + i]].test);
+        Str name =
+            name_str(page->file->coverage->tests.items[reach->members.items[set->first + i]].test);
         value_add(names, value_new_text(arena, name));
         if (set->count == 1)
             value_set_text(values, "only", name);
@@ -201,7 +202,8 @@ static void set_blocks(const SourcePage *page) {
         size_t count = LESSER(page->count - first, (size_t)BLOCK_LINES);
         value_set_number(block, "start", page->lines[first].number);
         value_set_flag(block, "deferred", first > 0 && count == BLOCK_LINES);
-        value_set_structs(block, "lines", (Structs){&listed_line_shape, page->lines + first, count});
+        value_set_structs(block, "lines",
+                          (Structs){&listed_line_shape, page->lines + first, count});
     }
 }
 
@@ -259,8 +261,7 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     value_set_text(page.values, "count_size", count_size(file));
     value_set_flag(page.values, "uninstrumented",
                    !file->coverage || records_empty(&file->coverage->records));
-    value_set_flag(page.values, "branching",
-                   metrics_found(&file->totals) >> METRIC_BRANCHES != 0);
+    value_set_flag(page.values, "branching", metrics_found(&file->totals) >> METRIC_BRANCHES != 0);
     PageHead head = {.url = file->url,
                      .template = "source.html",
                      .heading = file->folder ? path_base_name(file->name) : file->name,

@@ -76,7 +76,8 @@ static const char *scan_escaped(Scanner *scanner, const char *at, const char *en
     return scanner->copied = at;
 }
 
-/* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are. */
+/* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are.
+ */
 static void add_text(Scanner *scanner, const char *at, const char *end) {
     while (at < end)
         at = needs_escape(*at) ? scan_escaped(scanner, at, end) : at + 1;

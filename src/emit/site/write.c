@@ -60,7 +60,8 @@ static const char *default_title(const Site *site) {
 static const Value *describe_site(Site *site) {
     const SiteOptions *options = &site->options;
     Value *values = site_object(site);
-    value_set_text(values, "title", str_from(options->title ? options->title : default_title(site)));
+    value_set_text(values, "title",
+                   str_from(options->title ? options->title : default_title(site)));
     char date[64] = "";
     struct tm parts;
     if (gmtime_r(&options->date, &parts))
@@ -240,8 +241,8 @@ bool site_write(Site *site, Error *error) {
     list_tabs(&press.edition);
     list_file_tasks(&press);
     for (unsigned i = 0; i < jobs; i++)
-        press.scribes[i] = (Scribe){&press.edition, site,
-                                    .renderer = renderer_new(site->theme.templates)};
+        press.scribes[i] =
+            (Scribe){&press.edition, site, .renderer = renderer_new(site->theme.templates)};
     bool ok =
         site->options.single_file ? write_single_file(&press, error) : write_folder(&press, error);
     for (unsigned i = 0; i < jobs; i++)

@@ -176,8 +176,9 @@ static bool run(Renderer *renderer, const Op *op, const Context *context);
 static inline bool enter(Renderer *renderer, const Op *op, const Op *body, const Context *context) {
     const char *origin = renderer->template->origin;
     if (renderer->depth == 2 * LIMIT_NESTING)
-        return FAIL(renderer->error, "%s:%u: partials and sections nest deeper than the limit of %d",
-                    origin, op->line, 2 * LIMIT_NESTING);
+        return FAIL(renderer->error,
+                    "%s:%u: partials and sections nest deeper than the limit of %d", origin,
+                    op->line, 2 * LIMIT_NESTING);
     if (++renderer->steps > MOST_STEPS || renderer->out->size >= renderer->size_limit)
         return FAIL(renderer->error, "%s:%u: a page passes the limit of %d steps or %d bytes",
                     origin, op->line, MOST_STEPS, MOST_BYTES);

@@ -6,7 +6,8 @@
  *     value_set_text(value_add_object(rows), "name", name);
  *
  * A section is skipped for a missing key, false, empty text and an empty list. Every number shows
- * its section, even 0. Keys are borrowed, text is copied, and a key that is set again is replaced. */
+ * its section, even 0. Keys are borrowed, text is copied, and a key that is set again is replaced.
+ */
 #ifndef COVLAP_EMIT_TEMPLATE_VALUE_H
 #define COVLAP_EMIT_TEMPLATE_VALUE_H
 
