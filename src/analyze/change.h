@@ -3,6 +3,7 @@
 #define COVLAP_ANALYZE_CHANGE_H
 
 #include "analyze/totals.h"
+#include "base/error.h"
 #include "base/notice.h"
 #include "model/dataset.h"
 #include "model/patch.h"
@@ -39,6 +40,10 @@ typedef struct {
 
 /* The added lines that are code, and how many of them were hit. */
 Tally change_patch_tally(const ChangeCounts *counts);
+/* With a baseline: its lines, less the excluded ones, and today's. */
+Tally change_baseline_tally(const ChangeCounts *counts);
+Tally change_current_tally(const ChangeCounts *counts);
+uint64_t change_regression_count(const ChangeCounts *counts);
 
 typedef struct {
     uint32_t line;
@@ -54,16 +59,19 @@ typedef struct {
     ChangeCounts counts;
 } FileChange;
 
+/* An example of each side when no paths matched, so that the counts cannot be trusted. */
+typedef struct {
+    const Name *stray; /* NULL: all is well */
+    const Name *covered;
+} PathMismatch;
+
 /* It borrows the coverage and the patch. Threads may share it. */
 typedef struct {
-    const Coverage *coverage;
     bool has_patch, has_baseline;
     /* Only the files that the patch touches or whose coverage differs, in the coverage's order. */
     VECTOR(FileChange) files;
     ChangeCounts counts; /* of all files, deleted ones too; only GNC and UNC without a baseline */
-    Totals baseline;     /* only its lines, after exclusions */
-    /* Set when paths failed to match, so that the counts cannot be trusted: an example of each. */
-    const Name *stray_patch_path, *stray_baseline_path, *coverage_example;
+    PathMismatch patch_mismatch, baseline_mismatch;
 } Change;
 
 typedef struct {
@@ -84,10 +92,16 @@ void change_free(Change *change);
 
 /* NULL if nothing about the file changed, or if `change` is NULL. */
 const FileChange *change_of_file(const Change *change, const FileCoverage *file);
-/* CHANGE_NONE for a line that is not in FileChange.lines, or if `file` is NULL. */
-ChangeCategory change_of_line(const FileChange *file, uint32_t line);
 /* Whether a line from `first` to `last` is a regression. `file` may be NULL. */
 bool change_has_regression(const FileChange *file, uint32_t first, uint32_t last);
+/* Replaces `runs` with the file's regressions, joined where no other line record comes between. */
+void change_regression_runs(const FileChange *file, LineRanges *runs);
+/* Replaces `text` with the first few of those runs: "12-15, 40, and 3 more". */
+void change_describe_regressions(Buffer *text, const FileChange *file);
+
+typedef VECTOR(const FileChange *) FileChangeList;
+/* Change.files, those with the most regressions first. The caller frees the vector. */
+FileChangeList change_worst_first(const Change *change);
 
 /* The tables `change` (lines by category), `changed_files`, and `patch` (one row). */
 Table change_table(const Change *change);

@@ -31,8 +31,9 @@ typedef struct {
 
 TestResults tests_measure(const Coverage *coverage, bool fold_instances);
 void tests_free(TestResults *results);
-/* The table `tests`. It does not borrow the results. */
+/* The tables `tests` and `unique_lines`. They do not borrow the results. */
 Table tests_table(const TestResults *results);
+Table tests_unique_table(const TestResults *results);
 
 /* The distinct sets of tests that reach the lines of one file. Lines mostly share a few sets, so a
  * page can list each set once. A zeroed one is empty, and it can be built again and again. */

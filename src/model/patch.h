@@ -10,7 +10,7 @@
 typedef struct {
     uint32_t old_line, removed;
     uint32_t new_line, added;
-    uint64_t text_hash; /* patch_line_hash of the first added line */
+    uint64_t text_hash; /* patch_line_hash of the first added line; 0: unknown */
 } Edit;
 
 typedef VECTOR(Edit) Edits;
@@ -22,10 +22,11 @@ typedef struct {
      * they are git's: from the top of the repository, without a/ and b/. */
     bool typed_paths;
     bool copied; /* the old file is still there */
-    Edits edits; /* ordered and disjoint; none for a binary file or a plain rename */
+    Edits edits; /* ordered and disjoint; none for a plain rename */
 } FilePatch;
 
-/* No two files share a new path. A zeroed patch changes nothing. */
+/* No two files share a new path. Binary and empty files are left out unless they were renamed.
+ * A zeroed patch changes nothing. */
 typedef struct {
     VECTOR(FilePatch) files;
 } Patch;
@@ -34,6 +35,8 @@ typedef struct {
 uint32_t patch_new_line(const FilePatch *file, uint32_t old_line);
 /* Whether any new line from `first` to `last` was added. `file` may be NULL. */
 bool patch_adds(const FilePatch *file, uint32_t first, uint32_t last);
+/* Makes `edits` lead to where `later`, which starts from their result, ends. */
+void edits_compose(Edits *edits, const Edits *later);
 /* It ignores what editors and checkouts change: outer white space and a byte-order mark. */
 uint64_t patch_line_hash(Str line);
 void patch_free(Patch *patch);

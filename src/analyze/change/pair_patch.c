@@ -1,0 +1,228 @@
+/* A patch's paths are tried from its folder first. The rest may all lie under one other folder, as
+ * when the coverage comes from another machine. */
+#include "analyze/change/pairing.h"
+#include "analyze/change/path_shift.h"
+#include "base/path.h"
+
+static const NoticeKind unmeasured_notice = {
+    .id = "patch-unmeasured",
+    .cause = "changed source files have no coverage data, so their added lines are not counted",
+    .remedy = "build them with coverage, or leave them out with --exclude",
+    .expected = true,
+};
+
+static const NoticeKind stale_notice = {
+    .id = "patch-stale",
+    .cause = "added lines are not where the diff puts them in the source",
+    .remedy = "make the diff from the old version to the one that was built, in that order",
+};
+
+/* A file of the patch that no current file has been found for yet. */
+typedef struct {
+    const FilePatch *patch;
+    Str name;
+    bool on_disk;
+} Loose;
+
+typedef struct {
+    Pairing *pairing;
+    const ChangeInputs *inputs;
+    const Coverage *coverage;
+    VECTOR(Loose) loose;
+    PathShift shift;
+    size_t matched;
+    bool anchored; /* some coverage is of source files in the patch's folder */
+    Map kinds;     /* of the files that have coverage */
+    Buffer path;
+    SourceText source;
+} Matcher;
+
+/* What the two names of a file end in: src/a.c for old/src/a.c and new/src/a.c. */
+static Str common_ending(Str path, Str other) {
+    Str folder;
+    while (!str_equal(path, other) &&
+           !(str_ends_with(other, path) && other.data[other.size - path.size - 1] == '/'))
+        if (!str_cut(path, '/', &folder, &path))
+            return STR("");
+    return path;
+}
+
+/* One of the file's paths, without the folder that only says which tree it is in. */
+static Str name_in_tree(const FilePatch *file, const Name *path) {
+    Str name = name_str(path);
+    if (!file->typed_paths)
+        return name;
+    Str common = common_ending(name_str(file->new_path), name_str(file->old_path));
+    if (common.size > 0)
+        return common;
+    if (!str_strip_prefix(&name, STR("a/")))
+        str_strip_prefix(&name, STR("b/"));
+    return name;
+}
+
+static const Name *in_patch_folder(Matcher *matcher, Str name) {
+    return name_intern(matcher->inputs->names,
+                       path_normalise(&matcher->path, matcher->inputs->patch_folder, name));
+}
+
+static const Name *shifted(Matcher *matcher, Str name) {
+    if (!path_shift_apply(matcher->shift, name, &matcher->path))
+        return NULL;
+    return name_intern(matcher->inputs->names, buffer_str(&matcher->path));
+}
+
+static bool load_source(Matcher *matcher, const Name *path) {
+    const SourceProvider *sources = &matcher->inputs->current->sources;
+    return sources->load && sources->load(sources->context, path, &matcher->source);
+}
+
+static bool attach(Matcher *matcher, const FilePatch *patch, const Name *path) {
+    const FileCoverage *file = path ? coverage_find(matcher->coverage, path) : NULL;
+    if (!file)
+        return false;
+    FilePair *pair = &matcher->pairing->pairs.items[file - matcher->coverage->files.items];
+    if (pair->patch)
+        return false;
+    pair->patch = patch;
+    matcher->matched++;
+    return true;
+}
+
+static void match_in_folder(Matcher *matcher, const FilePatch *patch) {
+    Loose loose = {.patch = patch, .name = name_in_tree(patch, patch->new_path)};
+    if (patch->new_path) {
+        const Name *as_typed = in_patch_folder(matcher, name_str(patch->new_path));
+        const Name *in_tree = in_patch_folder(matcher, loose.name);
+        if (attach(matcher, patch, as_typed) || attach(matcher, patch, in_tree))
+            return;
+        loose.on_disk = load_source(matcher, in_tree);
+    }
+    VECTOR_PUSH(&matcher->loose, loose);
+}
+
+/* A file that is in the folder, like the measured ones, is simply not measured. But a whole path
+ * that is found again outside the folder is too much of a coincidence. */
+static bool may_be_elsewhere(const Matcher *matcher, const Loose *loose) {
+    return loose->patch->new_path &&
+           (!loose->on_disk || !matcher->anchored || path_folder(loose->name).size > 0);
+}
+
+/* One of the two paths must be the whole end of the other. */
+static bool shift_is_plausible(const void *context, PathShift shift) {
+    const Matcher *matcher = context;
+    if (shift.from.size > 0 && shift.to.size > 0)
+        return false;
+    return matcher->matched == 0 || !str_starts_with(shift.to, matcher->inputs->patch_folder);
+}
+
+static bool match_shifted(Matcher *matcher, const Loose *loose) {
+    const Name *path = may_be_elsewhere(matcher, loose) ? shifted(matcher, loose->name) : NULL;
+    if (loose->on_disk && path_is_within(name_str(path), matcher->inputs->patch_folder, NULL))
+        return false;
+    return attach(matcher, loose->patch, path);
+}
+
+static void match_elsewhere(Matcher *matcher) {
+    PathList wanted = {0}, known = {0};
+    VECTOR_EACH (const Loose, loose, &matcher->loose)
+        if (may_be_elsewhere(matcher, loose))
+            VECTOR_PUSH(&wanted, loose->name);
+    VECTOR_EACH (const FilePair, pair, &matcher->pairing->pairs)
+        if (!pair->patch)
+            VECTOR_PUSH(&known, name_str(pair->now->path));
+    matcher->shift = path_shift_find(&wanted, &known, shift_is_plausible, matcher);
+    VECTOR_FREE(&wanted);
+    VECTOR_FREE(&known);
+
+    size_t matched_in_folder = matcher->matched, kept = 0;
+    VECTOR_EACH (const Loose, loose, &matcher->loose)
+        if (!match_shifted(matcher, loose))
+            matcher->loose.items[kept++] = *loose;
+    matcher->loose.count = kept;
+    /* From here on the shift only says where old paths are. */
+    if (matcher->matched - matched_in_folder <= matched_in_folder)
+        matcher->shift = (PathShift){0};
+}
+
+/* The file's suffix, with one value for all of the C family. */
+static uint64_t kind_of(Str path) {
+    static const char *const c_family[] = {"c",   "cc",  "cp",  "cpp", "cxx", "c++",
+                                           "h",   "hh",  "hpp", "hxx", "h++", "inl",
+                                           "ipp", "tcc", "m",   "mm",  "cu"};
+    Str stem, suffix = path_base_name(path);
+    str_cut_last(suffix, '.', &stem, &suffix);
+    for (size_t i = 0; i < COUNT_OF(c_family); i++)
+        if (str_equal_ignoring_case(suffix, str_from(c_family[i])))
+            return 0;
+    return str_hash(suffix);
+}
+
+static void survey_coverage(Matcher *matcher) {
+    VECTOR_EACH (const FileCoverage, file, &matcher->coverage->files) {
+        Str path = name_str(file->path);
+        map_set(&matcher->kinds, kind_of(path), 0);
+        matcher->anchored |=
+            file->has_source && path_is_within(path, matcher->inputs->patch_folder, NULL);
+    }
+}
+
+static const Name *in_current_tree(Matcher *matcher, Str name) {
+    const Name *path = shifted(matcher, name);
+    return path ? path : in_patch_folder(matcher, name);
+}
+
+/* Documents, build files and other languages than the measured ones are not expected to match. */
+static bool adds_code(Matcher *matcher, const Loose *loose) {
+    return loose->patch->new_path && patch_adds(loose->patch, 1, UINT32_MAX) &&
+           map_get(&matcher->kinds, kind_of(loose->name)) != MAP_ABSENT &&
+           pairing_keeps(matcher->pairing, name_str(in_current_tree(matcher, loose->name)));
+}
+
+static void report_loose(Matcher *matcher, const Loose *loose) {
+    if (!adds_code(matcher, loose))
+        return;
+    if (matcher->matched > 0 || (loose->on_disk && matcher->anchored))
+        notices_add(matcher->inputs->notices, &unmeasured_notice, 1, "%.*s",
+                    STR_SHOWN(loose->name));
+    else if (!matcher->pairing->stray_patch_path)
+        matcher->pairing->stray_patch_path = name_intern(matcher->inputs->names, loose->name);
+}
+
+static void check_against_source(Matcher *matcher, const FilePair *pair) {
+    if (!pair->now || !pair->now->has_source || !load_source(matcher, pair->now->path))
+        return;
+    VECTOR_EACH (const Edit, edit, &pair->patch->edits) {
+        if (edit->text_hash != 0 &&
+            edit->text_hash != patch_line_hash(source_line(&matcher->source, edit->new_line))) {
+            notices_add(matcher->inputs->notices, &stale_notice, 1, "%.*s:%u",
+                        STR_SHOWN(pair->now->name), edit->new_line);
+            return;
+        }
+    }
+}
+
+void pair_patch(Pairing *pairing) {
+    const ChangeInputs *inputs = pairing->inputs;
+    Matcher matcher = {
+        .pairing = pairing, .inputs = inputs, .coverage = &inputs->current->coverage};
+    survey_coverage(&matcher);
+    VECTOR_EACH (const FilePatch, patch, &inputs->patch->files)
+        match_in_folder(&matcher, patch);
+    match_elsewhere(&matcher);
+    VECTOR_EACH (const Loose, loose, &matcher.loose) {
+        report_loose(&matcher, loose);
+        VECTOR_PUSH(&pairing->pairs, (FilePair){.patch = loose->patch});
+    }
+    VECTOR_EACH (FilePair, pair, &pairing->pairs) {
+        const FilePatch *patch = pair->patch;
+        if (!patch)
+            continue;
+        check_against_source(&matcher, pair);
+        if (patch->old_path && !patch->copied)
+            pair->old_path = in_current_tree(&matcher, name_in_tree(patch, patch->old_path));
+    }
+    VECTOR_FREE(&matcher.loose);
+    map_free(&matcher.kinds);
+    buffer_free(&matcher.path);
+    source_free(&matcher.source);
+}

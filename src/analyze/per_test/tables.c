@@ -1,0 +1,52 @@
+#include "analyze/per_test.h"
+
+Table tests_table(const TestResults *results) {
+    static const Column name = {.name = "name", .title = "Test", .style = COLUMN_TEXT};
+    static const Column rest[] = {
+        {.name = "unique_lines", .title = "Own lines", .style = COLUMN_COUNT},
+        {.name = "unique_points", .style = COLUMN_COUNT},
+        {.name = "redundant", .title = "Adds nothing", .style = COLUMN_TEXT},
+        {.name = "in_subset", .style = COLUMN_TEXT},
+        {.name = "subset_rank", .title = "Subset", .style = COLUMN_NUMBER},
+    };
+    Table table = {.name = "tests", .title = "Tests"};
+    table_add_columns(&table, &name, 1);
+    totals_add_columns(&table);
+    table_add_columns(&table, rest, COUNT_OF(rest));
+    VECTOR_EACH (const TestResult, test, &results->tests) {
+        table_add_text(&table, name_str(test->name));
+        totals_add_cells(&table, &test->totals);
+        table_add_count(&table, test->unique_lines);
+        table_add_count(&table, test->unique_points);
+        table_add_bool(&table, test->unique_points == 0);
+        table_add_bool(&table, test->subset_rank > 0);
+        if (test->subset_rank > 0)
+            table_add_count(&table, test->subset_rank);
+        else
+            table_add_null(&table);
+    }
+    table_add_note(&table,
+                   "A subset of %zu of %zu keeps all coverage; it is numbered, most useful first.",
+                   results->subset_size, results->tests.count);
+    return table;
+}
+
+Table tests_unique_table(const TestResults *results) {
+    static const Column columns[] = {
+        {.name = "test", .title = "Test", .style = COLUMN_TEXT},
+        {.name = "file", .title = "File", .style = COLUMN_TEXT},
+        {.name = "line", .title = "From", .style = COLUMN_NUMBER},
+        {.name = "last_line", .title = "To", .style = COLUMN_NUMBER},
+    };
+    Table table = {.name = "unique_lines", .title = "Lines that only one test reaches"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    VECTOR_EACH (const TestResult, test, &results->tests) {
+        VECTOR_EACH (const UniqueRun, run, &test->unique_runs) {
+            table_add_text(&table, name_str(test->name));
+            table_add_text(&table, run->file->name);
+            table_add_line(&table, run->lines.first);
+            table_add_line(&table, run->lines.last);
+        }
+    }
+    return table;
+}
