@@ -1,0 +1,144 @@
+#include "emit/digest.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "emit/pages/change.h"
+#include "model/symbol.h"
+
+/* Even if every byte of every name has to be escaped, the summary stays under the 65,536 characters
+ * of a pull request comment. */
+enum { MOST_FILES = 20, MOST_GAPS = 10, MOST_GATES = 10, MOST_TEXT_BYTES = 160 };
+
+/* Escapes the text, less its middle if it is long. */
+static void set_markdown(Value *values, const char *key, Str text) {
+    Buffer escaped = {0};
+    if (text.size > MOST_TEXT_BYTES) {
+        size_t head = MOST_TEXT_BYTES / 2, tail = text.size - head;
+        while (head > 0 && (text.data[head] & 0xC0) == 0x80)
+            head--;
+        while (tail < text.size && (text.data[tail] & 0xC0) == 0x80)
+            tail++;
+        escape_markdown(&escaped, str_take(text, head));
+        buffer_add_text(&escaped, "…");
+        text = str_drop(text, tail);
+    }
+    escape_markdown(&escaped, text);
+    value_set_text(values, key, buffer_str(&escaped));
+    buffer_free(&escaped);
+}
+
+static void set_tally(Value *values, Tally tally) {
+    value_set_count(values, "hit", tally.hit);
+    value_set_count(values, "found", tally.found);
+    if (tally.found > 0)
+        value_set_percent(values, "percent", percent_of(tally.hit, tally.found), 1);
+}
+
+static void set_totals(Value *values, const Totals *totals) {
+    Value *rows = value_set_list(values, "totals");
+    for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
+        if (totals->of[metric].found == 0)
+            continue;
+        Value *row = value_add_object(rows);
+        value_set_text(row, "metric", str_from(metric_name(metric)));
+        set_tally(row, totals->of[metric]);
+    }
+}
+
+static void set_changed_files(Value *values, const Change *change) {
+    FileChangeList files = change_worst_first(change);
+    Value *rows = value_set_list(values, "files");
+    Buffer text = {0};
+    for (size_t i = 0; i < files.count && i < MOST_FILES; i++) {
+        Value *row = value_add_object(rows);
+        set_markdown(row, "name", files.items[i]->file->name);
+        set_tally(row, change_patch_tally(&files.items[i]->counts));
+        value_set_count(row, "lost_lines", files.items[i]->counts.of[CHANGE_LBC]);
+        change_describe_regressions(&text, files.items[i]);
+        value_set_text(row, "uncovered", buffer_str(&text));
+    }
+    value_set_flag(values, "has_files", files.count > 0);
+    value_set_flag(values, "has_patch", change->has_patch);
+    value_set_flag(values, "has_baseline", change->has_baseline);
+    if (files.count > MOST_FILES)
+        value_set_count(values, "more_files", files.count - MOST_FILES);
+    buffer_free(&text);
+    VECTOR_FREE(&files);
+}
+
+static void add_gap(Value *rows, const Gap *gap, Notices *notices) {
+    Value *row = value_add_object(rows);
+    set_markdown(row, "file", gap->file->name);
+    value_set_number(row, "line", gap->line);
+    value_set_count(row, "lines", gap->line_count);
+    value_set_text(row, "kind", str_from(gap_kind_name(gap->kind)));
+    set_markdown(row, "guard", gap->guard_text);
+    Buffer name = {0};
+    if (gap->function)
+        symbol_demangle(&name, name_str(gap->function->symbol), SYMBOL_BRIEF, notices);
+    set_markdown(row, "function", buffer_str(&name));
+    buffer_free(&name);
+    if (gap->self_percent > 0)
+        value_set_percent(row, "self_percent", gap->self_percent, 1);
+}
+
+static bool is_in_change(const Gap *gap, const Change *change) {
+    const FileChange *file = change_of_file(change, gap->file);
+    for (uint32_t i = 0; file && i < gap->line_count; i++)
+        if (change_has_regression(file, gap->lines[i], gap->lines[i]))
+            return true;
+    return false;
+}
+
+static void set_gaps(Value *values, const Digest *digest) {
+    if (!digest->gaps)
+        return;
+    Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
+    size_t count = 0;
+    VECTOR_EACH (const Gap, gap, &digest->gaps->gaps) {
+        if ((digest->change && !is_in_change(gap, digest->change)) || count++ >= MOST_GAPS)
+            continue;
+        add_gap(rows, gap, digest->notices);
+        if (gap->self_percent > 0)
+            value_set_flag(section, "sampled", true);
+    }
+    if (count > MOST_GAPS)
+        value_set_count(section, "more_gaps", count - MOST_GAPS);
+    value_set(values, "gaps", count > 0 ? section : NULL);
+}
+
+static void set_failed_gates(Value *values, Str lines) {
+    value_set_flag(values, "has_failed_gates", lines.size > 0);
+    Value *gates = value_set_list(values, "failed_gates");
+    Str line;
+    for (int i = 0; i < MOST_GATES && str_next_line(&lines, &line); i++)
+        set_markdown(value_add_object(gates), "message", line);
+    value_set_flag(values, "more_failed_gates", lines.size > 0);
+}
+
+static void fill_summary(Value *values, const Digest *digest) {
+    set_markdown(values, "title", str_from(digest->title));
+    set_totals(values, &digest->totals);
+    set_failed_gates(values, digest->failed_gates);
+    if (digest->change) {
+        Value *change = value_set_object(values, "change");
+        change_set_figures(change, digest->change, set_markdown);
+        set_changed_files(change, digest->change);
+    }
+    set_gaps(values, digest);
+}
+
+static void fill_badge(Value *values, const Digest *digest) {
+    static const char *const levels[] = {"low", "medium", "high"};
+    set_tally(values, digest->totals.of[METRIC_LINES]);
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        value_set_flag(values, levels[i], str_equal(digest->level, str_from(levels[i])));
+}
+
+const DigestFormat *digest_format_at(size_t index) {
+    static const DigestFormat formats[] = {
+        {"markdown", "summary.md", fill_summary},
+        {"badge", "badge.svg", fill_badge},
+    };
+    return index < COUNT_OF(formats) ? &formats[index] : NULL;
+}

@@ -1,0 +1,29 @@
+/* Small files that sum up a report: Markdown for a pull request, and a badge. */
+#ifndef COVLAP_EMIT_DIGEST_H
+#define COVLAP_EMIT_DIGEST_H
+
+#include "analyze/change.h"
+#include "emit/template/value.h"
+#include "model/gap.h"
+
+/* Everything is borrowed. */
+typedef struct {
+    const char *title; /* may be NULL */
+    Totals totals;
+    Str level;            /* of the line rate: "low", "medium" or "high" */
+    const Change *change; /* may be NULL */
+    const GapList *gaps;  /* may be NULL */
+    Str failed_gates;     /* a line for each */
+    Notices *notices;
+} Digest;
+
+typedef struct {
+    const char *name; /* for --also */
+    const char *template;
+    void (*fill)(Value *values, const Digest *digest);
+} DigestFormat;
+
+/* NULL past the last one. */
+const DigestFormat *digest_format_at(size_t index);
+
+#endif
