@@ -25,9 +25,6 @@ Totals totals_of_records(const Records *records, bool fold_instances);
 Totals totals_of_coverage(const Coverage *coverage, bool fold_instances);
 void totals_add(Totals *sum, const Totals *part);
 
-/* The last line of the function at `index`: as recorded, or else the line before the next function
- * starts, or else the last line with a record. */
-uint32_t function_last_line(const Records *records, size_t index);
 /* The lines, branches and conditions from `first` to `last`, inclusive. */
 Totals totals_of_range(const Records *records, uint32_t first, uint32_t last);
 

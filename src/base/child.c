@@ -17,12 +17,15 @@ struct Child {
     FILE *complaints; /* a file, so that the program never blocks on it */
 };
 
-static int spawn(pid_t *process, const char *const *argv, int output, int complaints) {
+static int spawn(pid_t *process, const char *folder, const char *const *argv, int output,
+                 int complaints) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (folder != NULL)
+        posix_spawn_file_actions_addchdir_np(&actions, folder);
     /* covlap ignores these two, and a child would inherit that. */
     sigset_t defaults;
     sigemptyset(&defaults);
@@ -39,6 +42,11 @@ static int spawn(pid_t *process, const char *const *argv, int output, int compla
 }
 
 Child *child_start(const char *const *argv, const char *name, const char *remedy, Error *error) {
+    return child_start_in(NULL, argv, name, remedy, error);
+}
+
+Child *child_start_in(const char *folder, const char *const *argv, const char *name,
+                      const char *remedy, Error *error) {
     FILE *complaints = tmpfile();
     int ends[2];
     if (complaints == NULL || pipe2(ends, O_CLOEXEC) != 0) {
@@ -51,7 +59,7 @@ Child *child_start(const char *const *argv, const char *name, const char *remedy
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES); /* the program then rarely waits for the reader */
 #endif
     pid_t process;
-    int code = spawn(&process, argv, ends[1], fileno(complaints));
+    int code = spawn(&process, folder, argv, ends[1], fileno(complaints));
     close(ends[1]);
     if (code != 0) {
         error_set(error, "%s: cannot run %s: %s; %s", name, argv[0], strerror(code), remedy);

@@ -9,6 +9,9 @@ typedef struct Child Child;
 /* `argv` ends in NULL; the program is looked up on PATH. Its standard input is empty. `remedy` ends
  * the message when the program cannot be started. `name` is what messages call its output. */
 Child *child_start(const char *const *argv, const char *name, const char *remedy, Error *error);
+/* The same in another working folder, from which relative paths in `argv` are then taken. */
+Child *child_start_in(const char *folder, const char *const *argv, const char *name,
+                      const char *remedy, Error *error);
 
 /* The program's standard output; the child owns it. */
 Input *child_output(Child *child);

@@ -42,3 +42,9 @@ void *vector_grown(void *items, size_t *capacity, size_t needed, size_t item_siz
     *capacity = needed > doubled ? needed : doubled;
     return reallocate(items, *capacity, item_size);
 }
+
+void *vector_zeroed(void *items, size_t *capacity, size_t count, size_t item_size) {
+    if (items == NULL || count > *capacity)
+        items = vector_grown(items, capacity, count, item_size);
+    return memset(items, 0, count * item_size);
+}

@@ -82,3 +82,13 @@ bool path_is_within(Str path, Str folder, Str *rest) {
         *rest = path;
     return true;
 }
+
+size_t path_strip_shared_suffix(Str *a, Str *b) {
+    size_t shared = 0;
+    while (path_base_name(*a).size > 0 && str_equal(path_base_name(*a), path_base_name(*b))) {
+        *a = path_folder(*a);
+        *b = path_folder(*b);
+        shared++;
+    }
+    return shared;
+}

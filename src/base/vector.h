@@ -19,6 +19,9 @@ typedef VECTOR(const char *) TextList;
 __attribute__((returns_nonnull)) void *vector_grown(void *items, size_t *capacity, size_t needed,
                                                     size_t item_size);
 
+__attribute__((returns_nonnull)) void *vector_zeroed(void *items, size_t *capacity, size_t count,
+                                                     size_t item_size);
+
 /* Makes room for `total` items in all. */
 #define VECTOR_RESERVE(v, total)                                                                   \
     ((void)((total) > (v)->capacity &&                                                             \
@@ -35,8 +38,8 @@ __attribute__((returns_nonnull)) void *vector_grown(void *items, size_t *capacit
 
 /* Makes the vector exactly `total` items, all zero. */
 #define VECTOR_ZEROED(v, total)                                                                    \
-    (VECTOR_RESERVE(v, (total) + 1), (v)->count = (total),                                         \
-     (void)memset((v)->items, 0, (v)->count * sizeof *(v)->items))
+    ((v)->count = (total), (void)((v)->items = vector_zeroed((v)->items, &(v)->capacity,           \
+                                                             (v)->count, sizeof *(v)->items)))
 
 #define VECTOR_LAST(v) ((v)->items[(v)->count - 1])
 

@@ -29,7 +29,8 @@ typedef struct {
     bool (*write)(const Export *export, Error *error);
 } ExportFormat;
 
-/* NULL if there is no such format. */
+/* NULL past the last one, and if there is no such format. */
+const ExportFormat *export_format_at(size_t index);
 const ExportFormat *export_format_named(Str name);
 /* Fails if the dataset lacks the kind of data that the format holds. */
 bool export_write(const ExportFormat *format, const Export *export, Error *error);

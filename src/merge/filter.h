@@ -2,9 +2,8 @@
 #ifndef COVLAP_MERGE_FILTER_H
 #define COVLAP_MERGE_FILTER_H
 
-#include "base/error.h"
-#include "base/notice.h"
-#include "model/coverage.h"
+#include "base/str.h"
+#include "base/vector.h"
 
 typedef enum {
     MARKER_LINE,
@@ -25,14 +24,28 @@ typedef struct {
      * `whole_path_globs`, on the name from the root and on each folder above the file. */
     TextList include, exclude;
     bool whole_path_globs;
-    TextList within;      /* if any: keep only files under one of these absolute folders */
+    TextList within; /* if any: keep only files under one of these absolute folders */
+    /* Optional, from any thread: false leaves out the file with this name from the root. */
+    bool (*keep_file)(const void *context, Str name);
+    const void *keep_context;
     TextList all_sources; /* globs of files under the root to add with no records */
     TextList exclude_functions, exclude_lines, exclude_branches; /* regular expressions */
     const char *marker_patterns[MARKER_COUNT]; /* expressions that replace the usual markers */
     bool no_markers;
     bool no_exception_branches;
+    bool keep_lone_arms; /* as lcov 1.16: exception arms go without the arm beside them */
     bool no_branches, no_functions, no_conditions;
     bool paths_as_given; /* normalise and map paths, but do not look for the files elsewhere */
 } FilterOptions;
+
+/* Why the options leave out a normalised path, as a static string; NULL if they keep it. */
+const char *filter_rejects_path(const FilterOptions *options, Str root, Str path);
+
+static inline bool filter_keeps_path(const FilterOptions *options, Str root, Str path) {
+    return filter_rejects_path(options, root, path) == NULL;
+}
+
+/* Whether one glob matches, in the way that FilterOptions describes. */
+bool filter_glob_matches(const FilterOptions *options, const char *glob, Str root, Str path);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef COVLAP_MODEL_DATASET_H
 #define COVLAP_MODEL_DATASET_H
 
+#include "base/error.h"
 #include "model/coverage.h"
 #include "model/source.h"
 

@@ -54,6 +54,17 @@ size_t conditions_from(const ConditionCounts *conditions, uint32_t line) {
     return FIRST_FROM(ConditionCount, conditions, line);
 }
 
+uint32_t function_last_line(const Records *records, size_t index) {
+    const FunctionCount *function = &records->functions.items[index];
+    if (function->end_line >= function->line && function->end_line != 0)
+        return function->end_line;
+    size_t next = functions_from(&records->functions, function->line + 1);
+    if (next < records->functions.count)
+        return records->functions.items[next].line - 1;
+    uint32_t last = records->lines.count > 0 ? VECTOR_LAST(&records->lines).line : 0;
+    return GREATER(last, function->line);
+}
+
 const LineCount *line_find(const LineCounts *lines, uint32_t line) {
     size_t at = lines_from(lines, line);
     return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;

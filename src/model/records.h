@@ -11,6 +11,7 @@
 typedef struct {
     uint64_t count;
     uint32_t line;
+    uint32_t checksum; /* of the line's text, to notice inputs from different sources; 0: none */
 } LineCount;
 
 /* Key: symbol. Where inputs disagree, the lowest known start and the highest end stay. */
@@ -85,6 +86,10 @@ size_t lines_from(const LineCounts *lines, uint32_t line);
 size_t functions_from(const FunctionCounts *functions, uint32_t line);
 size_t branches_from(const BranchCounts *branches, uint32_t line);
 size_t conditions_from(const ConditionCounts *conditions, uint32_t line);
+
+/* The last line of the function at `index`: as recorded, or else the line before the next function
+ * starts, or else the last line with a record. */
+uint32_t function_last_line(const Records *records, size_t index);
 
 /* On ordered records: NULL if there is none. */
 const LineCount *line_find(const LineCounts *lines, uint32_t line);

@@ -7,8 +7,10 @@
 
 /* Some coverage of one source file. Any number of fragments may name the same file. */
 typedef struct {
-    const Name *path; /* as the input gives it, joined to the input's own base folder if any */
-    const Name *test; /* NULL if the input names none */
+    const Name *path;    /* as the input gives it, joined to the input's own base folder if any */
+    const Name *test;    /* NULL if the input names none */
+    const Name *version; /* of the source, opaque; may be NULL */
+    bool compiled;       /* straight from a compiler, so its records are not cross-checked */
     Records records;
 } Fragment;
 

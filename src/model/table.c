@@ -76,6 +76,8 @@ size_t table_column(const Table *table, const char *name) {
 
 bool table_shows_column(const Table *table, size_t column) {
     const Column *about = &table->columns.items[column];
+    if (about->title != NULL && about->shown_with != NULL)
+        return table_shows_column(table, table_column(table, about->shown_with));
     if (about->title == NULL || !about->optional)
         return about->title != NULL;
     for (size_t row = 0; row < table_row_count(table); row++) {

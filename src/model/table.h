@@ -20,7 +20,8 @@ typedef struct {
     const char *title; /* for people; NULL leaves the column out for them */
     ColumnStyle style;
     int decimals;
-    bool optional; /* people do not see it when no row has a value */
+    bool optional;          /* people do not see it when no row has a value */
+    const char *shown_with; /* if not NULL: people see it only beside the column of this name */
 } Column;
 
 typedef enum { CELL_NULL, CELL_TEXT, CELL_UNSIGNED, CELL_SIGNED, CELL_REAL, CELL_BOOL } CellType;

@@ -13,15 +13,17 @@ typedef struct {
     const char *compile_dir; /* replaces the one in the notes; may be NULL */
     const char *gcov_tool;   /* for versions that the native reader does not know; may be NULL */
     bool skip_unrun;
-    bool ignore_counters; /* read notes alone: every count is 0 */
+    bool ignore_counters;   /* read notes alone: every count is 0 */
+    bool evaluated_by_line; /* as lcov 1.16: an arm is "-" only if its line never ran */
     bool system_headers;
-    bool graphs; /* keep flow graphs, and give branches their target lines */
+    bool graphs; /* keep flow graphs */
     /* Profiles */
     const char *perf_tool;
     bool sample_lines;
     bool branch_stacks;
     /* LLVM */
     TextList binaries;
+    bool sites_only; /* give sample profiles no stack view, which overlap does not need */
     const char *llvm_cov_tool;
     const char *llvm_profdata_tool;
 } ReadOptions;
@@ -33,7 +35,8 @@ typedef struct {
     NamePool *names;
     Notices *notices;
     Sink *sink;
-    InputNote *note; /* a reader may set its outcome and detail */
+    const char *counters_path; /* for compiler notes: the .gcda that goes with them, or NULL */
+    InputNote *note;           /* a reader may set its outcome and detail */
 } Reading;
 
 enum { FORMAT_HEAD_BYTES = 64 << 10 };

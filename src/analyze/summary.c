@@ -1,0 +1,137 @@
+#include "analyze/summary.h"
+
+#include "analyze/totals.h"
+#include "base/path.h"
+#include "model/symbol.h"
+
+static Table totals_table(const char *name, const char *heading) {
+    Table table = {.name = name};
+    table_add_columns(&table, &(Column){.name = "name", .title = heading}, 1);
+    totals_add_columns(&table);
+    return table;
+}
+
+static void add_row(Table *table, Str name, Totals totals) {
+    table_add_text(table, name);
+    totals_add_cells(table, &totals);
+}
+
+Table summary_total(const Coverage *coverage, bool fold_instances) {
+    Table table = totals_table("total", "");
+    add_row(&table, STR("total"), totals_of_coverage(coverage, fold_instances));
+    return table;
+}
+
+Table summary_files(const Coverage *coverage, bool fold_instances) {
+    Table table = totals_table("files", "File");
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        add_row(&table, file->name, totals_of_records(&file->records, fold_instances));
+    return table;
+}
+
+typedef struct {
+    Str folder;
+    Totals totals;
+} FolderPart;
+
+static int order_folders(const void *a, const void *b) {
+    return str_compare(((const FolderPart *)a)->folder, ((const FolderPart *)b)->folder);
+}
+
+Table summary_directories(const Coverage *coverage, bool fold_instances) {
+    VECTOR(FolderPart) parts = {0};
+    VECTOR_EACH (const FileCoverage, file, &coverage->files) {
+        Str folder = path_folder(file->name);
+        VECTOR_PUSH(&parts, (FolderPart){folder.size > 0 ? folder : STR("."),
+                                         totals_of_records(&file->records, fold_instances)});
+    }
+    VECTOR_SORT(&parts, order_folders);
+    Table table = totals_table("directories", "Directory");
+    for (size_t i = 0; i < parts.count; i++) {
+        FolderPart *part = &parts.items[i];
+        if (i + 1 < parts.count && order_folders(part, part + 1) == 0)
+            totals_add(&part[1].totals, &part->totals);
+        else
+            add_row(&table, part->folder, part->totals);
+    }
+    VECTOR_FREE(&parts);
+    return table;
+}
+
+typedef struct {
+    const FileCoverage *file;
+    const FunctionCount *function; /* of folded instances, the first */
+    uint64_t hits;
+    size_t instances;
+    bool has_share;
+    double share;
+} FunctionRow;
+
+typedef VECTOR(FunctionRow) FunctionRows;
+
+static void add_function_rows(FunctionRows *rows, const FileCoverage *file, bool fold_instances,
+                              const FunctionShares *shares) {
+    VECTOR_EACH (const FunctionCount, function, &file->records.functions) {
+        if (!fold_instances || function == file->records.functions.items || function->line == 0 ||
+            function->line != function[-1].line)
+            VECTOR_PUSH(rows, (FunctionRow){.file = file, .function = function});
+        FunctionRow *row = &VECTOR_LAST(rows);
+        row->hits = saturating_add(row->hits, function->hits);
+        row->instances++;
+        double share;
+        if (shares != NULL && shares->share(shares->context, function, &share)) {
+            row->has_share = true;
+            row->share += share;
+        }
+    }
+}
+
+static int order_function_rows(const void *left, const void *right) {
+    const FunctionRow *a = left, *b = right;
+    if (a->hits != b->hits)
+        return ORDER_OF(a->hits, b->hits);
+    int order = name_compare(a->function->symbol, b->function->symbol);
+    return order != 0 ? order : ORDER_OF(a->file, b->file);
+}
+
+Table summary_functions(const Coverage *coverage, bool fold_instances, const FunctionShares *shares,
+                        Notices *notices) {
+    FunctionRows rows = {0};
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        add_function_rows(&rows, file, fold_instances, shares);
+    VECTOR_SORT(&rows, order_function_rows);
+    const Column columns[] = {
+        {.name = "name", .title = "Function"},
+        {.name = "symbol"},
+        {.name = "file", .title = "File"},
+        {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
+        {.name = "hits", .title = "Hits", .style = COLUMN_COUNT},
+        {.name = "self_percent",
+         .title = "Self",
+         .style = COLUMN_PERCENT,
+         .decimals = 2,
+         .optional = true},
+        {.name = "instances", .title = fold_instances ? "Instances" : NULL, .style = COLUMN_COUNT},
+    };
+    Table table = {.name = "functions"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    Buffer name = {0};
+    VECTOR_EACH (const FunctionRow, row, &rows) {
+        Str symbol = name_str(row->function->symbol);
+        name.size = 0;
+        symbol_demangle(&name, symbol, SYMBOL_FULL, notices);
+        table_add_copy(&table, buffer_str(&name));
+        table_add_text(&table, symbol);
+        table_add_text(&table, row->file->name);
+        table_add_line(&table, row->function->line);
+        table_add_count(&table, row->hits);
+        if (row->has_share)
+            table_add_real(&table, row->share);
+        else
+            table_add_null(&table);
+        table_add_count(&table, row->instances);
+    }
+    buffer_free(&name);
+    VECTOR_FREE(&rows);
+    return table;
+}

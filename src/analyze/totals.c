@@ -1,0 +1,106 @@
+#include "analyze/totals.h"
+
+const char *metric_name(Metric metric) {
+    static const char *const names[] = {"lines", "functions", "branches", "conditions"};
+    return names[metric];
+}
+
+static void count(Tally *tally, bool hit) {
+    tally->found++;
+    tally->hit += hit;
+}
+
+static Tally tally_functions(const FunctionCounts *functions, bool fold_instances) {
+    Tally tally = {0};
+    bool hit = false;
+    for (size_t i = 0; i < functions->count; i++) {
+        const FunctionCount *function = &functions->items[i];
+        hit |= function->hits > 0;
+        if (fold_instances && function->line != 0 && i + 1 < functions->count &&
+            function[1].line == function->line)
+            continue;
+        count(&tally, hit);
+        hit = false;
+    }
+    return tally;
+}
+
+Totals totals_of_range(const Records *records, uint32_t first, uint32_t last) {
+    Totals totals = {0};
+    const LineCounts *lines = &records->lines;
+    for (size_t i = lines_from(lines, first); i < lines->count && lines->items[i].line <= last; i++)
+        count(&totals.of[METRIC_LINES], lines->items[i].count > 0);
+    const BranchCounts *arms = &records->branches;
+    for (size_t i = branches_from(arms, first); i < arms->count && arms->items[i].line <= last;
+         i++) {
+        if (arms->items[i].flags & BRANCH_UNREACHABLE)
+            continue;
+        count(&totals.of[METRIC_BRANCHES], arms->items[i].taken > 0);
+        if (arms->items[i].flags & BRANCH_EXCEPTION)
+            count(&totals.exception_branches, arms->items[i].taken > 0);
+    }
+    const ConditionCounts *outcomes = &records->conditions;
+    for (size_t i = conditions_from(outcomes, first);
+         i < outcomes->count && outcomes->items[i].line <= last; i++)
+        if (!outcomes->items[i].unreachable)
+            count(&totals.of[METRIC_CONDITIONS], outcomes->items[i].count > 0);
+    return totals;
+}
+
+Totals totals_of_records(const Records *records, bool fold_instances) {
+    Totals totals = totals_of_range(records, 0, UINT32_MAX);
+    totals.of[METRIC_FUNCTIONS] = tally_functions(&records->functions, fold_instances);
+    return totals;
+}
+
+Totals totals_of_coverage(const Coverage *coverage, bool fold_instances) {
+    Totals sum = {0};
+    VECTOR_EACH (const FileCoverage, file, &coverage->files) {
+        Totals totals = totals_of_records(&file->records, fold_instances);
+        totals_add(&sum, &totals);
+    }
+    return sum;
+}
+
+static void add_tally(Tally *sum, Tally part) {
+    sum->hit += part.hit;
+    sum->found += part.found;
+}
+
+void totals_add(Totals *sum, const Totals *part) {
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        add_tally(&sum->of[i], part->of[i]);
+    add_tally(&sum->exception_branches, part->exception_branches);
+}
+
+void totals_add_columns(Table *table) {
+#define TALLY_COLUMNS(metric, heading, is_optional)                                                \
+    {.name = metric "_hit",                                                                        \
+     .title = "Hit",                                                                               \
+     .style = COLUMN_COUNT,                                                                        \
+     .shown_with = metric "_percent"},                                                             \
+        {.name = metric "_found",                                                                  \
+         .title = (heading),                                                                       \
+         .style = COLUMN_COUNT,                                                                    \
+         .shown_with = metric "_percent"},                                                         \
+    {                                                                                              \
+        .name = metric "_percent", .title = "%", .style = COLUMN_RATE, .decimals = 1,              \
+        .optional = (is_optional)                                                                  \
+    }
+    static const Column columns[] = {
+        TALLY_COLUMNS("lines", "Lines", false),
+        TALLY_COLUMNS("functions", "Functions", true),
+        TALLY_COLUMNS("branches", "Branches", true),
+        TALLY_COLUMNS("conditions", "Conditions", true),
+    };
+#undef TALLY_COLUMNS
+    table_add_columns(table, columns, COUNT_OF(columns));
+}
+
+void totals_add_cells(Table *table, const Totals *totals) {
+    for (size_t i = 0; i < METRIC_COUNT; i++) {
+        table_add_count(table, totals->of[i].hit);
+        table_add_count(table, totals->of[i].found);
+        table_add_percent(table, totals->of[i].hit, totals->of[i].found);
+    }
+}

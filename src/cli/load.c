@@ -1,0 +1,218 @@
+#include "cli/load.h"
+
+#include "merge/assemble.h"
+#include "merge/collector.h"
+#include "read/discover.h"
+#include "read/formats.h"
+#include "read/registry.h"
+
+static const NoticeKind skipped_input = {
+    "skipped-input", "malformed inputs were skipped, all of each", "write them again", false};
+static const NoticeKind empty_input = {"empty-input", "inputs are empty",
+                                       "check the step that should have written them", false};
+static const NoticeKind passed_over = {
+    "passed-over", "other inputs in a build tree were passed over, so that nothing counts twice",
+    "name one on the command line to read it too", true};
+
+typedef struct {
+    Run *run;
+    const LoadPlan *plan;
+    const InputFormat *forced_format;
+    FoundInputs found;
+    Collector collector;
+    InputNote *notes; /* for each of `found`; the path is NULL for a file that was no input */
+} Loader;
+
+static bool refuse_format(const Input *input, Str head, Error *error) {
+    if (str_starts_with(head, STR("\xff\xfe")) || str_starts_with(head, STR("\xfe\xff")))
+        return FAIL(error, "%s: the text is UTF-16; save it as UTF-8", input_name(input));
+    Buffer names = {0};
+    input_formats_list_names(&names);
+    error_set(error, "%s:1: not a format that covlap recognises; --input-format takes %s",
+              input_name(input), buffer_text(&names));
+    buffer_free(&names);
+    return false;
+}
+
+static void leave_out(const Reading *reading, const NoticeKind *kind, const char *why) {
+    reading->note->outcome = INPUT_LEFT_OUT;
+    reading->note->detail = name_intern(reading->names, str_from(why));
+    notices_add(reading->notices, kind, 1, "%s", input_name(reading->input));
+}
+
+static bool read_stream(const Loader *loader, const FoundInput *found, Reading *reading,
+                        Error *error) {
+    Str head = input_peek(reading->input, FORMAT_HEAD_BYTES);
+    bool searched = found->how == FOUND_SEARCHED || found->how == FOUND_BESIDE_COMPILED;
+    if (head.size < FORMAT_HEAD_BYTES && str_trim(head).size == 0 &&
+        found->how != FOUND_BESIDE_COMPILED) {
+        leave_out(reading, &empty_input, "empty");
+        return true;
+    }
+    const InputFormat *format = found->how == FOUND_COMPILED         ? &gcno_format
+                                : loader->forced_format && !searched ? loader->forced_format
+                                                                     : input_format_of(head);
+    if (format == NULL && !searched)
+        return refuse_format(reading->input, head, error);
+    if (format == NULL || (loader->forced_format && searched && format != loader->forced_format)) {
+        reading->note->path = NULL;
+        return true;
+    }
+    reading->note->format = format->name;
+    if (found->how != FOUND_BESIDE_COMPILED)
+        return format->read(reading, error);
+    leave_out(reading, &passed_over, "lies in a build tree");
+    return true;
+}
+
+static const Name *default_test(const Loader *loader, const FoundInput *found) {
+    if (loader->plan->test_name != NULL || loader->plan->tests == TESTS_AS_WRITTEN)
+        return name_intern(loader->run->names, str_from(loader->plan->test_name));
+    return found->run;
+}
+
+static bool read_input(Loader *loader, size_t index, Notices *notices, Error *error) {
+    const FoundInput *found = &loader->found.items[index];
+    Input *input = input_open(found->path->text, error);
+    if (input == NULL)
+        return false;
+    Intake intake = intake_open(&loader->collector, index, default_test(loader, found),
+                                loader->plan->keep_going);
+    Reading reading = {.input = input,
+                       .options = &loader->plan->read,
+                       .names = loader->run->names,
+                       .notices = notices,
+                       .sink = &intake.sink,
+                       .counters_path = found->counters ? found->counters->text : NULL,
+                       .note = &loader->notes[index]};
+    bool ok = read_stream(loader, found, &reading, error);
+    ok = input_check(input, error) && ok;
+    if (ok && !intake_commit(&intake, error))
+        ok = FAIL(error, "%s: %s", input_name(input), error->message);
+    intake_close(&intake);
+    input_close(input);
+    return ok;
+}
+
+static bool load_input(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker;
+    Loader *loader = context;
+    Run *run = loader->run;
+    InputNote *note = &loader->notes[index];
+    *note = (InputNote){.path = loader->found.items[index].path};
+    Notices *notices = notices_new(); /* those of an input that fails would only mislead */
+    bool ok = read_input(loader, index, notices, error);
+    if (ok)
+        notices_absorb(run->notices, notices);
+    notices_free(notices);
+    if (ok)
+        return true;
+    if (loader->found.items[index].how == FOUND_BESIDE_COMPILED) {
+        note->path = NULL;
+        return true;
+    }
+    if (!loader->plan->keep_going)
+        return false;
+    *note = (InputNote){loader->found.items[index].path, note->format, INPUT_SKIPPED_BAD,
+                        name_intern(run->names, str_from(error->message))};
+    notices_add(run->notices, &skipped_input, 1, "%s", error->message);
+    return true;
+}
+
+static int order_notes(const void *left, const void *right) {
+    const InputNote *a = left, *b = right;
+    int order = name_compare(a->path, b->path);
+    order = order != 0 ? order : ORDER_OF(a->outcome, b->outcome);
+    return order != 0 ? order : name_compare(a->detail, b->detail);
+}
+
+static bool read_all(Loader *loader, Dataset *dataset) {
+    Run *run = loader->run;
+    loader->notes = allocate_zeroed(loader->found.count, sizeof(InputNote));
+    bool ok =
+        parallel_for(run->workers, "reading", loader->found.count, load_input, loader, &run->error);
+    for (size_t i = 0; i < loader->found.count; i++)
+        if (loader->notes[i].path != NULL)
+            VECTOR_PUSH(&dataset->inputs, loader->notes[i]);
+    VECTOR_SORT(&dataset->inputs, order_notes);
+    free(loader->notes);
+    return ok;
+}
+
+static bool holds_data(const Dataset *dataset) {
+    return dataset->coverage.files.count > 0 || dataset->profile != NULL ||
+           dataset->sites != NULL || dataset->instrumented != NULL || dataset->counters != NULL;
+}
+
+static void explain_no_data(Buffer *out, const Dataset *dataset) {
+    if (dataset->omitted.count > 0) {
+        buffer_format(out, "all %zu source files were left out, such as %s (%s)",
+                      dataset->omitted.count, dataset->omitted.items[0].path->text,
+                      dataset->omitted.items[0].reason);
+    } else if (dataset->inputs.count > 0) {
+        const InputNote *first = dataset->inputs.items;
+        buffer_format(out,
+                      "none of the %zu input files gave coverage, samples or counters (%s: %s)",
+                      dataset->inputs.count, first->path->text,
+                      first->detail ? first->detail->text : "no records");
+    } else {
+        buffer_add_text(out, "looked for ");
+        input_formats_list_suffixes(out);
+        buffer_add_text(out, "; build with --coverage and run the tests first");
+    }
+}
+
+static bool refuse_no_data(const Dataset *dataset, const char *const *inputs, size_t count,
+                           Error *error) {
+    enum { MOST_NAMED = 5 };
+    Buffer text = {0};
+    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++)
+        buffer_format(&text, "%s%s", i > 0 ? ", " : "", inputs[i]);
+    buffer_add_text(&text, count > MOST_NAMED ? ", ...: " : ": ");
+    explain_no_data(&text, dataset);
+    error_set(error, "no data in %s", buffer_text(&text));
+    buffer_free(&text);
+    return false;
+}
+
+bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
+                  Dataset *dataset) {
+    *dataset = (Dataset){.sources = run->sources};
+    Loader loader = {.run = run,
+                     .plan = plan,
+                     .forced_format = input_format_named(str_from(plan->input_format))};
+    collector_open(&loader.collector, dataset, plan->tests);
+    Discovery discovery = {&plan->read, run->names, run->notices};
+    Assembly assembly = {&plan->filter, run->finder,  run->root,          run->names,
+                         run->notices,  run->workers, plan->needs_sources};
+    bool ok = discover_inputs(&discovery, inputs, input_count, &loader.found, &run->error) &&
+              read_all(&loader, dataset) &&
+              coverage_assemble(&assembly, loader.collector.coverage, dataset, &run->error) &&
+              (plan->allow_empty || holds_data(dataset) ||
+               refuse_no_data(dataset, inputs, input_count, &run->error)) &&
+              run_check_strict(run);
+    if (ok)
+        collector_finish(&loader.collector);
+    else
+        dataset_free(dataset);
+    collector_close(&loader.collector);
+    VECTOR_FREE(&loader.found);
+    return ok;
+}
+
+bool load_operands(Run *run, const LoadPlan *plan, Dataset *dataset) {
+    return load_dataset(run, plan, run->arguments->inputs.items, run->arguments->inputs.count,
+                        dataset);
+}
+
+bool load_require_coverage(Run *run, const Dataset *dataset) {
+    if (dataset->coverage.files.count > 0)
+        return true;
+    if (dataset->instrumented != NULL)
+        return FAIL(&run->error, "the inputs hold LLVM counters but no coverage; name the "
+                                 "instrumented program with --binary");
+    if (dataset->profile != NULL || dataset->sites != NULL)
+        return FAIL(&run->error, "the inputs hold samples but no coverage; try 'covlap profile'");
+    return FAIL(&run->error, "the inputs hold no coverage%s",
+                dataset->counters ? "; try 'covlap counters'" : "");
+}

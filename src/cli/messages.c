@@ -1,0 +1,55 @@
+#include "cli/messages.h"
+
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "base/output.h"
+
+static void add_line(Buffer *out, const char *lead, Str text) {
+    buffer_add_text(out, lead);
+    escape_terminal(out, text);
+    buffer_add_byte(out, '\n');
+}
+
+/* If standard error fails, there is nowhere to say so. */
+static void print_and_free(Buffer *out) {
+    write_fully(STDERR_FILENO, buffer_str(out));
+    buffer_free(out);
+}
+
+void print_message(const char *label, Str text) {
+    Buffer out = {0};
+    buffer_add_text(&out, "covlap: ");
+    add_line(&out, label, text);
+    print_and_free(&out);
+}
+
+void print_error(const Error *error) {
+    print_message("error: ", str_from(error->message));
+}
+
+void print_usage_error(const Command *command, const Error *error) {
+    print_error(error);
+    Buffer out = {0};
+    buffer_format(&out, "See 'covlap %s%s--help'.\n", command ? command->name : "",
+                  command ? " " : "");
+    print_and_free(&out);
+}
+
+void print_notices(const Notices *notices) {
+    enum { EXAMPLES_OF_ODDITIES = 5 };
+    Buffer out = {0};
+    VECTOR_EACH (const Notice, notice, notices_list(notices)) {
+        const NoticeKind *kind = notice->kind;
+        buffer_format(&out, "covlap: notice: %s (%zu) [%s]\n", kind->cause, notice->count,
+                      kind->id);
+        for (size_t i = 0;
+             i < LESSER(notice->example_count, (size_t)(kind->expected ? 1 : EXAMPLES_OF_ODDITIES));
+             i++)
+            add_line(&out, i == 0 ? "  example: " : "           ", str_from(notice->examples[i]));
+        if (kind->remedy != NULL)
+            add_line(&out, "  remedy:  ", str_from(kind->remedy));
+    }
+    print_and_free(&out);
+}

@@ -1,0 +1,31 @@
+#include "emit/export.h"
+
+#include "emit/export_formats.h"
+
+static const ExportFormat *const formats[] = {
+    &lcov_export, &lcov2_export, &cobertura_export, &sonarqube_export, &json_export, &folded_export,
+};
+
+const ExportFormat *export_format_at(size_t index) {
+    return index < COUNT_OF(formats) ? formats[index] : NULL;
+}
+
+const ExportFormat *export_format_named(Str name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (str_equal(name, str_from(formats[i]->name)))
+            return formats[i];
+    return NULL;
+}
+
+bool export_write(const ExportFormat *format, const Export *export, Error *error) {
+    const Dataset *dataset = export->dataset;
+    if (format->needs_profile && dataset->profile == NULL)
+        return FAIL(error, "the %s format holds sampled stacks, and no input has any",
+                    format->name);
+    bool other_kinds =
+        dataset->profile || dataset->sites || dataset->instrumented || dataset->counters;
+    if (!format->needs_profile && dataset->coverage.files.count == 0 && other_kinds)
+        return FAIL(error, "the %s format holds coverage, and no input has any%s", format->name,
+                    dataset->profile ? "; --format folded writes stacks" : "");
+    return format->write(export, error);
+}

@@ -1,0 +1,202 @@
+/* lcov tracefiles. `lcov` is the dialect that every consumer reads; `lcov2` is that of lcov 2.2 on,
+ * which keeps end lines, arm tags, text branch ids and conditions. */
+#include "analyze/totals.h"
+#include "emit/export_formats.h"
+#include "emit/ordered_output.h"
+
+/* Enough records that threads rarely wait for their turn to write. */
+enum { RECORDS_PER_PIECE = 8000, NUMERIC_RECORD_BYTES = 16 + 4 * U64_DIGITS };
+
+typedef struct {
+    const Export *export;
+    bool modern;
+    VECTOR(size_t) first_files; /* of each piece, then the number of files */
+} Writer;
+
+static char *put_tag(Buffer *out, Str tag) {
+    return (char *)memcpy(buffer_reserve(out, NUMERIC_RECORD_BYTES), tag.data, tag.size) + tag.size;
+}
+
+static char *put_field(char *at, uint64_t number, char end) {
+    at = put_u64(at, number);
+    *at = end;
+    return at + 1;
+}
+
+static void end_at(Buffer *out, const char *at) {
+    out->size = (size_t)(at - out->data);
+}
+
+static void add_numbers(Buffer *out, Str tag, uint64_t first, uint64_t second, char end) {
+    end_at(out, put_field(put_field(put_tag(out, tag), first, ','), second, end));
+}
+
+static void add_number(Buffer *out, Str tag, uint64_t number, char end) {
+    end_at(out, put_field(put_tag(out, tag), number, end));
+}
+
+/* The format has no escapes, so a line break in a name would start a record. */
+static void add_text(Buffer *out, Str text, char end) {
+    size_t start = out->size;
+    buffer_add(out, text);
+    if (str_find_byte(text, '\n') != STR_NOT_FOUND || str_find_byte(text, '\r') != STR_NOT_FOUND)
+        for (size_t i = start; i < out->size; i++)
+            if (out->data[i] == '\n' || out->data[i] == '\r')
+                out->data[i] = '?';
+    buffer_add_byte(out, end);
+}
+
+static void add_tally(Buffer *out, Str found_tag, Str hit_tag, Tally tally) {
+    add_number(out, found_tag, tally.found, '\n');
+    add_number(out, hit_tag, tally.hit, '\n');
+}
+
+static void add_classic_functions(Buffer *out, const FunctionCounts *functions) {
+    VECTOR_EACH (const FunctionCount, function, functions) {
+        add_number(out, STR("FN:"), function->line, ',');
+        add_text(out, name_str(function->symbol), '\n');
+    }
+    VECTOR_EACH (const FunctionCount, function, functions) {
+        add_number(out, STR("FNDA:"), function->hits, ',');
+        add_text(out, name_str(function->symbol), '\n');
+    }
+}
+
+static void add_modern_functions(Buffer *out, const FunctionCounts *functions) {
+    size_t positions = 0;
+    VECTOR_EACH (const FunctionCount, function, functions) {
+        if (positions == 0 || function->line != function[-1].line ||
+            function->end_line != function[-1].end_line) {
+            add_numbers(out, STR("FNL:"), positions++, function->line,
+                        function->end_line ? ',' : '\n');
+            if (function->end_line != 0)
+                add_number(out, STR(""), function->end_line, '\n');
+        }
+        add_numbers(out, STR("FNA:"), positions - 1, function->hits, ',');
+        add_text(out, name_str(function->symbol), '\n');
+    }
+}
+
+static void add_branches(Buffer *out, const BranchCounts *branches, bool modern) {
+    uint64_t next_id = 0; /* for labelled arms in the classic dialect, which come last in a block */
+    VECTOR_EACH (const BranchCount, arm, branches) {
+        if (arm > branches->items && (arm->line != arm[-1].line || arm->block != arm[-1].block))
+            next_id = 0;
+        uint64_t id = arm->label ? next_id : arm->id;
+        next_id = id + 1;
+        if (!modern && arm->flags & BRANCH_UNREACHABLE)
+            continue;
+        char *at = put_field(put_tag(out, STR("BRDA:")), arm->line, ',');
+        if (modern && arm->flags & (BRANCH_EXCEPTION | BRANCH_FALLTHROUGH))
+            *at++ = arm->flags & BRANCH_EXCEPTION ? 'e' : 'f';
+        if (arm->flags & BRANCH_UNREACHABLE)
+            *at++ = 'U';
+        at = put_field(at, arm->block, ',');
+        if (modern && arm->label != NULL) {
+            end_at(out, at);
+            add_text(out, name_str(arm->label), ',');
+            at = put_tag(out, STR(""));
+        } else {
+            at = put_field(at, id, ',');
+        }
+        if (arm->taken > 0 || arm->flags & BRANCH_EVALUATED)
+            at = put_u64(at, arm->taken);
+        else
+            *at++ = '-';
+        *at++ = '\n';
+        end_at(out, at);
+    }
+}
+
+static void add_conditions(Buffer *out, const ConditionCounts *conditions) {
+    VECTOR_EACH (const ConditionCount, condition, conditions) {
+        add_number(out, STR("MCDC:"), condition->line, ',');
+        add_number(out, condition->unreachable ? STR("U") : STR(""), condition->terms, ',');
+        add_numbers(out, condition->sense ? STR("t,") : STR("f,"), condition->count,
+                    condition->term, ',');
+        if (condition->decision > 0 || str_starts_with(name_str(condition->expression), STR("#")))
+            add_number(out, STR("#"), condition->decision, ' ');
+        if (condition->expression != NULL)
+            add_text(out, name_str(condition->expression), '\n');
+        else
+            add_number(out, STR(""), condition->term, '\n'); /* lcov needs some text */
+    }
+}
+
+static void add_test_name(Buffer *out, Str test, bool modern) {
+    buffer_add(out, STR("TN:"));
+    size_t start = out->size;
+    add_text(out, test, '\n');
+    for (char *c = out->data + start; !modern && *c != '\n'; c++) /* lcov warns about the rest */
+        if (!is_digit(*c) && !((*c | 0x20) >= 'a' && (*c | 0x20) <= 'z'))
+            *c = '_';
+}
+
+static void add_section(Buffer *out, const Writer *writer, const FileCoverage *file, Str test,
+                        const Records *records) {
+    if (records_empty(records))
+        return;
+    Totals totals = totals_of_records(records, writer->export->fold_instances);
+    add_test_name(out, test, writer->modern);
+    buffer_add(out, STR("SF:"));
+    add_text(out, writer->export->relative ? file->name : name_str(file->path), '\n');
+    (writer->modern ? add_modern_functions : add_classic_functions)(out, &records->functions);
+    if (records->functions.count > 0)
+        add_tally(out, STR("FNF:"), STR("FNH:"), totals.of[METRIC_FUNCTIONS]);
+    add_branches(out, &records->branches, writer->modern);
+    if (records->branches.count > 0)
+        add_tally(out, STR("BRF:"), STR("BRH:"), totals.of[METRIC_BRANCHES]);
+    if (writer->modern && records->conditions.count > 0) {
+        add_conditions(out, &records->conditions);
+        add_tally(out, STR("MCF:"), STR("MCH:"), totals.of[METRIC_CONDITIONS]);
+    }
+    VECTOR_EACH (const LineCount, line, &records->lines)
+        add_numbers(out, STR("DA:"), line->line, line->count, '\n');
+    add_tally(out, STR("LF:"), STR("LH:"), totals.of[METRIC_LINES]);
+    buffer_add(out, STR("end_of_record\n"));
+}
+
+static void add_piece(Buffer *out, const void *context, size_t piece) {
+    const Writer *writer = context;
+    for (size_t i = writer->first_files.items[piece]; i < writer->first_files.items[piece + 1];
+         i++) {
+        const FileCoverage *file = &writer->export->dataset->coverage.files.items[i];
+        if (!writer->export->tests) {
+            add_section(out, writer, file, STR(""), &file->records);
+            continue;
+        }
+        VECTOR_EACH (const TestRecords, test, &file->tests)
+            add_section(out, writer, file, name_str(test->test), &test->records);
+    }
+}
+
+static bool write_tracefile(const Export *export, bool modern, Error *error) {
+    const Coverage *coverage = &export->dataset->coverage;
+    Writer writer = {.export = export, .modern = modern};
+    size_t records = RECORDS_PER_PIECE;
+    for (size_t i = 0; i < coverage->files.count; i++) {
+        if (records >= RECORDS_PER_PIECE) {
+            VECTOR_PUSH(&writer.first_files, i);
+            records = 0;
+        }
+        const Records *file = &coverage->files.items[i].records;
+        records += file->lines.count + file->branches.count + file->functions.count * 8;
+    }
+    size_t pieces = writer.first_files.count;
+    VECTOR_PUSH(&writer.first_files, coverage->files.count);
+    bool ok =
+        ordered_output_write(export->path, export->workers, pieces, add_piece, &writer, error);
+    VECTOR_FREE(&writer.first_files);
+    return ok;
+}
+
+static bool write_classic(const Export *export, Error *error) {
+    return write_tracefile(export, false, error);
+}
+
+static bool write_modern(const Export *export, Error *error) {
+    return write_tracefile(export, true, error);
+}
+
+const ExportFormat lcov_export = {"lcov", false, write_classic};
+const ExportFormat lcov2_export = {"lcov2", false, write_modern};

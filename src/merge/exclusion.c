@@ -1,0 +1,175 @@
+#include "merge/exclusion.h"
+
+#include "merge/record_sum.h"
+#include "model/symbol.h"
+
+static const NoticeKind unreachable_hit = {
+    "unreachable-hit", "lines marked LCOV_UNREACHABLE ran; they are excluded all the same",
+    "remove the marker, or use LCOV_EXCL_LINE", false};
+
+static bool name_matches(const ExclusionRules *rules, const Name *symbol, Buffer *scratch) {
+    if (rules->functions == NULL)
+        return false;
+    scratch->size = 0;
+    return regex_matches(rules->functions, name_str(symbol)) ||
+           (symbol_demangle(scratch, name_str(symbol), SYMBOL_FULL, rules->notices) &&
+            regex_matches(rules->functions, buffer_str(scratch)));
+}
+
+/* Clears the symbol of each function that goes with its body, and lists the bodies. A body stays
+ * while another function that starts on its line does, as when one instance is excluded. */
+static bool exclude_bodies(const ExclusionRules *rules, const LineMarks *marks, Records *records,
+                           LineRanges *ranges) {
+    Buffer scratch = {0};
+    bool matched = false, all_go = true;
+    LineRange body = {0};
+    for (size_t i = 0; i < records->functions.count; i++) {
+        FunctionCount *function = &records->functions.items[i];
+        bool named = name_matches(rules, function->symbol, &scratch);
+        matched |= named;
+        if (named || marks_at(marks, function->line) & EXCLUDE_FUNCTION) {
+            function->symbol = NULL;
+            uint32_t last = function_last_line(records, i);
+            body = (LineRange){function->line, GREATER(body.last, last)};
+        } else {
+            all_go = false;
+        }
+        if (i + 1 < records->functions.count && function[1].line == function->line)
+            continue;
+        if (all_go && body.first != 0)
+            VECTOR_PUSH(ranges, body);
+        all_go = true;
+        body = (LineRange){0};
+    }
+    buffer_free(&scratch);
+    return matched;
+}
+
+static int order_ranges(const void *a, const void *b) {
+    return ORDER_OF(((const LineRange *)a)->first, ((const LineRange *)b)->first);
+}
+
+static void add_marked_lines(LineRanges *ranges, const LineMarks *marks) {
+    for (uint32_t line = 1; line < marks->count; line++)
+        if (marks->items[line] & EXCLUDE_LINE)
+            VECTOR_PUSH(ranges, (LineRange){line, line});
+    VECTOR_SORT(ranges, order_ranges);
+    size_t kept = 0;
+    VECTOR_EACH (const LineRange, range, ranges) {
+        LineRange *last = kept > 0 ? &ranges->items[kept - 1] : NULL;
+        if (last != NULL && range->first <= last->last + 1)
+            last->last = GREATER(last->last, range->last);
+        else
+            ranges->items[kept++] = *range;
+    }
+    ranges->count = kept;
+}
+
+static void drop_lines(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
+    LineCounts *lines = &file->records.lines;
+    size_t kept = 0;
+    VECTOR_EACH (const LineCount, line, lines) {
+        if (line->count > 0 && marks_at(marks, line->line) & EXCLUDE_UNREACHABLE)
+            notices_add(rules->notices, &unreachable_hit, 1, "%s:%u", file->name.data, line->line);
+        if (line_ranges_contain(&file->excluded_ranges, line->line))
+            VECTOR_PUSH(&file->excluded, *line);
+        else
+            lines->items[kept++] = *line;
+    }
+    lines->count = kept;
+}
+
+static void drop_functions(const ExclusionRules *rules, FileCoverage *file) {
+    FunctionCounts *functions = &file->records.functions;
+    size_t kept = 0;
+    VECTOR_EACH (const FunctionCount, function, functions) {
+        if (function->symbol == NULL || rules->options->no_functions ||
+            line_ranges_contain(&file->excluded_ranges, function->line))
+            flow_graph_free(function->graph);
+        else
+            functions->items[kept++] = *function;
+    }
+    functions->count = kept;
+}
+
+/* Whether an arm of `arms`, which share a line and a block, is an exception or is left alone once
+ * those go. A tracefile does not say which arms belong to one call: there, it is the only other
+ * arm, or the fall-through next to an exception. */
+static bool goes_with_exceptions(const BranchCount *arms, size_t count, size_t index,
+                                 size_t exceptions) {
+    uint32_t flags = arms[index].flags;
+    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION))
+        return true;
+    if (exceptions == 0 || flags & BRANCH_FROM_GRAPH)
+        return false;
+    if (exceptions + 1 == count)
+        return true;
+    if (!(flags & BRANCH_FALLTHROUGH))
+        return false;
+    if (index + 1 < count && arms[index + 1].flags & BRANCH_EXCEPTION)
+        return true;
+    return index >= 1 && arms[index - 1].flags & BRANCH_EXCEPTION &&
+           (index < 2 || (arms[index - 2].flags & (BRANCH_FALLTHROUGH | BRANCH_EXCEPTION)) !=
+                             BRANCH_FALLTHROUGH);
+}
+
+static void keep_arms(const ExclusionRules *rules, const LineMarks *marks, const BranchCount *arms,
+                      size_t count, BranchCounts *kept) {
+    unsigned mark = marks_at(marks, arms->line);
+    if (mark & EXCLUDE_BRANCHES)
+        return;
+    bool no_exceptions = rules->options->no_exception_branches || mark & EXCLUDE_EXCEPTION_BRANCHES;
+    size_t exceptions = 0;
+    for (size_t i = 0; i < count; i++)
+        exceptions += (arms[i].flags & BRANCH_EXCEPTION) != 0;
+    for (size_t i = 0; i < count; i++)
+        if (!(no_exceptions && (rules->options->keep_lone_arms
+                                    ? arms[i].flags & BRANCH_EXCEPTION
+                                    : goes_with_exceptions(arms, count, i, exceptions))) &&
+            !(mark & EXCLUDE_UNTAKEN_ARMS && arms[i].taken == 0) &&
+            !(marks_at(marks, arms[i].target_line) & EXCLUDE_ARMS_INTO))
+            VECTOR_PUSH(kept, arms[i]);
+}
+
+static void drop_branches(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
+    BranchCounts all = file->records.branches;
+    file->records.branches = (BranchCounts){0};
+    for (size_t first = 0, end = 0; first < all.count && !rules->options->no_branches;
+         first = end) {
+        const BranchCount *arms = &all.items[first];
+        while (end < all.count && all.items[end].line == arms->line &&
+               all.items[end].block == arms->block)
+            end++;
+        if (!line_ranges_contain(&file->excluded_ranges, arms->line))
+            keep_arms(rules, marks, arms, end - first, &file->records.branches);
+    }
+    VECTOR_FREE(&all);
+}
+
+static void drop_conditions(const ExclusionRules *rules, const LineMarks *marks,
+                            FileCoverage *file) {
+    ConditionCounts *conditions = &file->records.conditions;
+    size_t kept = 0;
+    VECTOR_EACH (const ConditionCount, condition, conditions)
+        if (!rules->options->no_conditions &&
+            !(marks_at(marks, condition->line) & EXCLUDE_BRANCHES) &&
+            !line_ranges_contain(&file->excluded_ranges, condition->line))
+            conditions->items[kept++] = *condition;
+    conditions->count = kept;
+}
+
+bool exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
+    const FilterOptions *options = rules->options;
+    if (marks->count == 0 && rules->functions == NULL && !options->no_exception_branches &&
+        !options->no_branches && !options->no_functions && !options->no_conditions)
+        return false;
+    bool matched = exclude_bodies(rules, marks, &file->records, &file->excluded_ranges);
+    add_marked_lines(&file->excluded_ranges, marks);
+    drop_lines(rules, marks, file);
+    drop_functions(rules, file);
+    drop_branches(rules, marks, file);
+    drop_conditions(rules, marks, file);
+    VECTOR_EACH (TestRecords, test, &file->tests)
+        records_keep_shared(&test->records, &file->records);
+    return matched;
+}

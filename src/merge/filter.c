@@ -1,0 +1,56 @@
+#include "merge/filter.h"
+
+#include <fnmatch.h>
+
+#include "base/path.h"
+
+/* The path itself or a folder above it. The text is restored afterwards. */
+static bool matches_path_or_folder(const char *glob, char *path) {
+    bool matches = fnmatch(glob, path, 0) == 0;
+    for (char *slash = path; !matches && (slash = strchr(slash, '/')) != NULL; slash++) {
+        *slash = '\0';
+        matches = fnmatch(glob, path, 0) == 0;
+        *slash = '/';
+    }
+    return matches;
+}
+
+bool filter_glob_matches(const FilterOptions *options, const char *glob, Str root, Str path) {
+    char *whole = str_duplicate(path);
+    bool matches = fnmatch(glob, whole, 0) == 0;
+    if (!matches && !options->whole_path_globs) {
+        Str pattern = str_from(glob), name = path;
+        str_strip_prefix(&pattern, STR("./"));
+        str_strip_suffix(&pattern, STR("/"));
+        /* Folders above the root must not match "*test*", or a checkout's place would matter. */
+        if (!path_is_absolute(pattern))
+            path_is_within(path, root, &name);
+        char *plain = str_duplicate(pattern);
+        matches = matches_path_or_folder(plain, whole + (path.size - name.size));
+        free(plain);
+    }
+    free(whole);
+    return matches;
+}
+
+static bool any_matches(const FilterOptions *options, const TextList *globs, Str root, Str path) {
+    for (size_t i = 0; i < globs->count; i++)
+        if (filter_glob_matches(options, globs->items[i], root, path))
+            return true;
+    return false;
+}
+
+const char *filter_rejects_path(const FilterOptions *options, Str root, Str path) {
+    bool within = options->within.count == 0;
+    for (size_t i = 0; i < options->within.count && !within; i++)
+        within = path_is_within(path, str_from(options->within.items[i]), NULL);
+    if (!within)
+        return "outside the project";
+    Str name = path;
+    path_is_within(path, root, &name);
+    if (options->keep_file != NULL && !options->keep_file(options->keep_context, name))
+        return "not selected";
+    if (options->include.count > 0 && !any_matches(options, &options->include, root, path))
+        return "--include";
+    return any_matches(options, &options->exclude, root, path) ? "--exclude" : NULL;
+}

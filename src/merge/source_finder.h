@@ -1,0 +1,43 @@
+/* Turns the paths that inputs spell into files on this machine, and is the one place that reads
+ * source text. Any thread may use it. docs/counting.md describes the order of the attempts. */
+#ifndef COVLAP_MERGE_SOURCE_FINDER_H
+#define COVLAP_MERGE_SOURCE_FINDER_H
+
+#include "base/error.h"
+#include "model/source.h"
+
+typedef struct SourceFinder SourceFinder;
+
+typedef struct {
+    const Name *root;     /* absolute and normalised */
+    TextList source_dirs; /* as typed */
+    TextList path_maps;   /* OLD=NEW */
+    bool confine;
+} SourceRules;
+
+typedef enum {
+    PATH_MISSING,
+    PATH_FOUND,
+    PATH_BY_SUFFIX,
+    PATH_AMBIGUOUS, /* several files fit equally well, and none was picked */
+} PathOutcome;
+
+typedef struct {
+    PathOutcome outcome;
+    const Name *given; /* normalised and mapped */
+    const Name *path;  /* the file; the same as `given` if there is none */
+} ResolvedPath;
+
+SourceFinder *source_finder_new(NamePool *names, const SourceRules *rules, Error *error);
+void source_finder_free(SourceFinder *finder);
+
+/* Without `search` the path is only normalised and mapped. */
+ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search);
+/* Whether --confine lets the file be read. */
+bool source_permitted(const SourceFinder *finder, const Name *path);
+/* Replaces the buffer's contents. Fails on a file that is not permitted. */
+bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Error *error);
+
+SourceProvider source_finder_provider(SourceFinder *finder);
+
+#endif

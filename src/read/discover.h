@@ -1,0 +1,35 @@
+/* Expands the operands (files, folders, "-" and "@LIST") into the files to read. */
+#ifndef COVLAP_READ_DISCOVER_H
+#define COVLAP_READ_DISCOVER_H
+
+#include "read/reader.h"
+
+typedef enum {
+    FOUND_NAMED,           /* an operand: it must be readable */
+    FOUND_COMPILED,        /* compiler notes */
+    FOUND_SEARCHED,        /* by its suffix: it may turn out to be something else */
+    FOUND_BESIDE_COMPILED, /* likewise, but in a build tree, so it is only mentioned */
+} FoundHow;
+
+typedef struct {
+    FoundHow how;
+    const Name *path;
+    const Name
+        *counters;   /* for compiler notes: a .gcda, or NULL. Notes repeat for each they have */
+    const Name *run; /* the file, or for compiler data the operand: names a test by default */
+    uint64_t size;
+} FoundInput;
+
+typedef VECTOR(FoundInput) FoundInputs;
+
+typedef struct {
+    const ReadOptions *options;
+    NamePool *names;
+    Notices *notices;
+} Discovery;
+
+/* The largest come first, so that threads finish together; the order of the operands is lost. */
+bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
+                     FoundInputs *found, Error *error);
+
+#endif
