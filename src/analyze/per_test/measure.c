@@ -159,8 +159,7 @@ static void judge_tests(const Survey *survey, TestResults *results) {
 
 TestResults tests_measure(const Coverage *coverage, bool fold_instances) {
     size_t count = coverage->tests.count;
-    TestResults results = {0};
-    VECTOR_ZEROED(&results.tests, count);
+    TestResults results = {.tests = {allocate_zeroed(count, sizeof(TestResult)), count, count}};
     Survey survey = {.coverage = coverage,
                      .fold_instances = fold_instances,
                      .results = results.tests.items,
