@@ -1,0 +1,67 @@
+/* The reasons that flow graphs give for uncovered lines. Several graphs can hold one line, as the
+ * instances of a template do, so each only claims its lines, and the strongest claim wins. */
+#ifndef COVLAP_ANALYZE_GAPS_CAUSE_H
+#define COVLAP_ANALYZE_GAPS_CAUSE_H
+
+#include "analyze/gaps/trace.h"
+#include "model/gap.h"
+
+typedef struct Cause {
+    GapKind kind; /* GAP_CATCH stands for all that only a throw leads to */
+    Guard guard;
+    const FileCoverage *function_file;
+    const FunctionCount *function;
+    const FlowGraph *graph;
+    bool shared;
+    bool kind_in_source; /* it may be a handler or clean-up, and only the source text can tell */
+    bool own_hits;       /* guard.hits is for this graph alone, so that instances add up */
+    /* Set once the claims are weighed. */
+    struct Cause *same_as; /* the same cause in another instance, which stands for both */
+    bool hides_lines;
+    size_t gap_number; /* 1 + the index of the gap that holds the function's own lines; 0: none */
+} Cause;
+
+/* The strongest first. */
+typedef enum {
+    CLAIM_GUARDED,   /* a function's own line, behind a branch or a call */
+    CLAIM_UNCALLED,  /* an own line of a function of which nothing ran */
+    CLAIM_INLINED,   /* another function's line, behind a branch or a call */
+    CLAIM_THROWN,    /* reached only through a throw */
+    CLAIM_INSTANCE,  /* an own line of an uncalled function that ran in some other form */
+    CLAIM_LEFT_OVER, /* another function's line in an uncalled one */
+} ClaimStrength;
+
+typedef struct {
+    const FileCoverage *file;
+    const LineCount *line;
+    Cause *cause;
+    ClaimStrength strength;
+} Claim;
+
+/* An untaken arm that leads to a cause's code. */
+typedef struct {
+    const BranchCount *record;
+    Cause *cause;
+} CauseArm;
+
+typedef struct {
+    VECTOR(Claim) claims;
+    VECTOR(CauseArm) arms;
+} Claims;
+
+/* One thread's means of finding causes. Set the first three, and leave the rest zero. */
+typedef struct {
+    const Coverage *coverage;
+    bool use_branches; /* the inputs count branches */
+    Arena *arena;      /* for the causes */
+    Trace trace;
+    VECTOR(Cause *) block_causes;
+    Indices order, next_arc;
+    Map arms_per_line;
+} CauseFinder;
+
+/* Adds the claims of all the file's functions. They may be on lines of other files. */
+void causes_find(CauseFinder *finder, const FileCoverage *file, Claims *claims);
+void cause_finder_free(CauseFinder *finder);
+
+#endif

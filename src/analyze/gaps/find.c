@@ -1,0 +1,182 @@
+/* Three passes: the functions of each file claim uncovered lines, in parallel; the claims are
+ * weighed; and each file's lines are gathered into gaps, in parallel again. */
+#include "analyze/gaps/find.h"
+
+#include <math.h>
+
+#include "analyze/gaps/draft.h"
+#include "base/number.h"
+
+typedef struct {
+    Claims claims;         /* by this file's functions */
+    const Claim **winners; /* for each of this file's line records */
+    VECTOR(Gap) gaps;
+} FileWork;
+
+typedef struct {
+    const GapSearch *search;
+    FileWork *files;
+    CauseFinder *finders; /* these three have an item for each worker */
+    Arena *cause_arenas;
+    Draft *drafts;
+    Map guarding_arms;
+} Work;
+
+/* Tracefiles without branch records leave those of the notes beside them all at 0. */
+static bool counts_branches(const Coverage *coverage) {
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        VECTOR_EACH (const BranchCount, arm, &file->records.branches)
+            if (arm->taken > 0)
+                return true;
+    return false;
+}
+
+static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
+    (void)error;
+    Work *work = context;
+    const FileCoverage *file = &work->search->coverage->files.items[index];
+    work->files[index].winners = allocate_zeroed(file->records.lines.count, sizeof(Claim *));
+    causes_find(&work->finders[worker], file, &work->files[index].claims);
+    return true;
+}
+
+static bool is_same_cause(const Cause *a, const Cause *b) {
+    return a->graph != b->graph && a->kind == b->kind && a->guard.file == b->guard.file &&
+           a->guard.line == b->guard.line && a->function_file == b->function_file &&
+           a->function->line == b->function->line;
+}
+
+/* Instances that claim one line for one reason give one gap, even if one has a line more. */
+static void join_instances(Cause *first, Cause *later) {
+    first = first->same_as ? first->same_as : first;
+    if (later->same_as || !is_same_cause(first, later))
+        return;
+    later->same_as = first;
+    first->guard.hits = first->own_hits && later->own_hits
+                            ? saturating_add(first->guard.hits, later->guard.hits)
+                            : GREATER(first->guard.hits, later->guard.hits);
+    first->own_hits &= later->own_hits;
+}
+
+static const Claim **winner_of(const Work *work, const Claim *claim) {
+    const FileWork *file = &work->files[claim->file - work->search->coverage->files.items];
+    return &file->winners[claim->line - claim->file->records.lines.items];
+}
+
+static void weigh_claims(Work *work) {
+    size_t file_count = work->search->coverage->files.count;
+    for (size_t i = 0; i < file_count; i++)
+        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
+            const Claim **winner = winner_of(work, claim);
+            if (!*winner || claim->strength < (*winner)->strength)
+                *winner = claim;
+            else if (claim->strength == (*winner)->strength)
+                join_instances((*winner)->cause, claim->cause);
+        }
+    for (size_t i = 0; i < file_count; i++) {
+        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
+            const Claim *winner = *winner_of(work, claim);
+            claim->cause->hides_lines |=
+                winner->cause == claim->cause || winner->cause->graph != claim->cause->graph;
+        }
+        VECTOR_EACH (const CauseArm, arm, &work->files[i].claims.arms)
+            if (arm->cause->hides_lines)
+                map_set(&work->guarding_arms, arm_key(arm->record), 0);
+    }
+}
+
+static bool has_uncovered_line(const FileCoverage *file) {
+    VECTOR_EACH (const LineCount, line, &file->records.lines)
+        if (line->count == 0)
+            return true;
+    return false;
+}
+
+static bool gather_task(void *context, size_t index, unsigned worker, Error *error) {
+    (void)error;
+    Work *work = context;
+    const GapSearch *search = work->search;
+    const FileCoverage *file = &search->coverage->files.items[index];
+    if (!search->minor && !has_uncovered_line(file))
+        return true;
+    Draft *draft = &work->drafts[worker];
+    draft->file = file;
+    draft->gaps.count = 0;
+    VECTOR_ZEROED(&draft->gap_numbers, file->records.lines.count);
+    map_free(&draft->inferred_arms);
+    search->sources.load(search->sources.context, file->path, &draft->source);
+
+    draft_add_claimed(draft, work->files[index].winners);
+    draft_add_inferred(draft);
+    if (search->minor)
+        draft_add_lineless(draft);
+    draft_settle(draft);
+    draft_describe(draft, search->sources);
+    VECTOR_EACH (const DraftGap, draft_gap, &draft->gaps)
+        if (search->minor || !gap_is_minor(&draft_gap->gap))
+            VECTOR_PUSH(&work->files[index].gaps, draft_gap->gap);
+    return true;
+}
+
+static void work_free(Work *work) {
+    for (size_t i = 0; i < work->search->coverage->files.count; i++) {
+        VECTOR_FREE(&work->files[i].claims.claims);
+        VECTOR_FREE(&work->files[i].claims.arms);
+        VECTOR_FREE(&work->files[i].gaps);
+        free(work->files[i].winners);
+    }
+    for (unsigned i = 0; i < work->search->workers.jobs; i++) {
+        cause_finder_free(&work->finders[i]);
+        arena_free(&work->cause_arenas[i]);
+        draft_free(&work->drafts[i]);
+    }
+    free(work->files);
+    free(work->finders);
+    free(work->cause_arenas);
+    free(work->drafts);
+    map_free(&work->guarding_arms);
+}
+
+void gaps_find(const GapSearch *search, GapList *list) {
+    size_t file_count = search->coverage->files.count;
+    unsigned jobs = search->workers.jobs;
+    Work work = {.search = search,
+                 .files = allocate_zeroed(file_count, sizeof(FileWork)),
+                 .finders = allocate_zeroed(jobs, sizeof(CauseFinder)),
+                 .cause_arenas = allocate_zeroed(jobs, sizeof(Arena)),
+                 .drafts = allocate_zeroed(jobs, sizeof(Draft))};
+    VECTOR_ZEROED(&list->arenas, (size_t)jobs);
+    bool use_branches = counts_branches(search->coverage);
+    for (unsigned i = 0; i < jobs; i++) {
+        work.finders[i] = (CauseFinder){.coverage = search->coverage,
+                                        .use_branches = use_branches,
+                                        .arena = &work.cause_arenas[i]};
+        work.drafts[i] =
+            (Draft){.guarding_arms = &work.guarding_arms, .arena = &list->arenas.items[i]};
+    }
+
+    Error never;
+    parallel_for(search->workers, NULL, file_count, claim_task, &work, &never);
+    weigh_claims(&work);
+    parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
+    for (size_t i = 0; i < file_count; i++)
+        VECTOR_APPEND(&list->gaps, work.files[i].gaps.items, work.files[i].gaps.count);
+    work_free(&work);
+}
+
+static double known_share(const Gap *gap) {
+    return isnan(gap->self_percent) ? 0.0 : gap->self_percent;
+}
+
+static int compare_rank(const void *left, const void *right) {
+    const Gap *a = left, *b = right;
+    int order = ORDER_OF(known_share(b), known_share(a));
+    order = order ? order : ORDER_OF(b->line_count, a->line_count);
+    order = order ? order : ORDER_OF(a->file, b->file);
+    order = order ? order : ORDER_OF(a->line, b->line);
+    return order ? order : strcmp(a->id, b->id);
+}
+
+void gaps_rank(GapList *list) {
+    VECTOR_SORT(&list->gaps, compare_rank);
+}

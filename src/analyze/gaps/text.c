@@ -1,0 +1,164 @@
+#include "analyze/gaps/text.h"
+
+#include "model/symbol.h"
+
+enum { MOST_STATEMENT_LINES = 5, MOST_JOINED_BYTES = 160, MOST_EXAMINED_BYTES = 1000, TAB = 8 };
+
+typedef struct {
+    Str code;   /* trimmed, and without a trailing comment */
+    int opened; /* parentheses that it leaves open */
+    int closed; /* and those of earlier lines that it closes */
+} CodeLine;
+
+static bool is_one_of(char c, const char *set) {
+    return c != '\0' && strchr(set, c) != NULL;
+}
+
+/* The index of the quote that closes the one at `at`; `at` itself for a lone apostrophe. */
+static size_t closing_quote(Str line, size_t at) {
+    for (size_t i = at + 1; i < line.size; i += line.data[i] == '\\' ? 2 : 1)
+        if (line.data[i] == line.data[at])
+            return i;
+    return at;
+}
+
+static CodeLine scan(Str line) {
+    CodeLine result = {0};
+    line = str_take(str_trim(line), MOST_EXAMINED_BYTES);
+    size_t end = 0;
+    for (size_t i = 0; i < line.size; i++) {
+        char c = line.data[i];
+        if (c == '/' && i + 1 < line.size && is_one_of(line.data[i + 1], "/*")) {
+            size_t size = str_find(str_drop(line, i + 2), STR("*/"));
+            if (line.data[i + 1] == '/' || size == STR_NOT_FOUND)
+                break;
+            i += size + 3;
+            continue;
+        }
+        if (c == '"' || c == '\'')
+            i = closing_quote(line, i);
+        else if (c == '(')
+            result.opened++;
+        else if (c == ')' && result.opened > 0)
+            result.opened--;
+        else if (c == ')')
+            result.closed++;
+        end = is_space(c) ? end : i + 1;
+    }
+    result.code = str_take(line, end);
+    return result;
+}
+
+static bool ends_in_one_of(Str code, const char *set) {
+    return code.size > 0 && is_one_of(code.data[code.size - 1], set);
+}
+
+bool text_is_closing_brace(Str line) {
+    Str code = scan(line).code;
+    for (size_t i = 0; i < code.size; i++)
+        if (!is_one_of(code.data[i], "});, \t"))
+            return false;
+    return str_find_byte(code, '}') != STR_NOT_FOUND;
+}
+
+bool text_starts_handler(Str line) {
+    static const char *const keywords[] = {"catch", "except", "rescue"};
+    line = str_trim(line);
+    while (str_strip_prefix(&line, STR("}")))
+        line = str_trim(line);
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (str_strip_prefix(&line, str_from(keywords[i])))
+            return line.size == 0 || is_one_of(line.data[0], " \t({:");
+    return false;
+}
+
+size_t text_indent(Str line) {
+    size_t width = 0;
+    for (size_t i = 0; i < line.size && is_space(line.data[i]); i++)
+        width += line.data[i] == '\t' ? TAB - width % TAB : 1;
+    return width;
+}
+
+static bool runs_on(Str above, Str below) {
+    if (above.size == 0 || ends_in_one_of(above, ";{}"))
+        return false;
+    return ends_in_one_of(above, "(,&|=?") || (below.size > 0 && is_one_of(below.data[0], "&|?:"));
+}
+
+LineRange text_statement(const SourceText *source, uint32_t line) {
+    LineRange range = {line, line};
+    CodeLine top = scan(source_line(source, line)), bottom = top;
+    int opened = top.opened, unmatched = top.closed;
+    while (range.first > 1 && line - range.first < MOST_STATEMENT_LINES) {
+        CodeLine above = scan(source_line(source, range.first - 1));
+        if (ends_in_one_of(above.code, "{}") ||
+            (unmatched == 0 && above.opened == 0 && !runs_on(above.code, top.code)))
+            break;
+        opened += above.opened > unmatched ? above.opened - unmatched : 0;
+        unmatched = above.closed + (unmatched > above.opened ? unmatched - above.opened : 0);
+        top = above;
+        range.first--;
+    }
+    while (opened > 0 && range.last - line < MOST_STATEMENT_LINES &&
+           range.last < source_line_count(source) && !ends_in_one_of(bottom.code, "{")) {
+        bottom = scan(source_line(source, ++range.last));
+        opened += bottom.opened - bottom.closed;
+    }
+    return range;
+}
+
+void text_join(Buffer *out, const SourceText *source, LineRange range) {
+    size_t start = out->size;
+    for (uint32_t line = range.first; line <= range.last; line++) {
+        Str code = scan(source_line(source, line)).code;
+        bool spaced = true;
+        for (size_t i = 0; i < code.size; i++) {
+            char c = code.data[i];
+            bool starts_character = ((unsigned char)c & 0xc0) != 0x80;
+            if (out->size - start >= MOST_JOINED_BYTES && starts_character) {
+                buffer_add_text(out, " ...");
+                return;
+            }
+            if (!is_space(c) && spaced && out->size > start)
+                buffer_add_byte(out, ' ');
+            spaced = is_space(c);
+            if (!spaced)
+                buffer_add_byte(out, c);
+        }
+    }
+}
+
+/* The brackets of a Rust path such as <T as Trait>::name follow no name, and stay. */
+static bool opens_arguments(Str before, Str rest) {
+    if (str_starts_with(rest, STR("[abi:")))
+        return true;
+    return rest.data[0] == '<' && before.size > 0 && !str_ends_with(before, STR("operator")) &&
+           !ends_in_one_of(before, "<:");
+}
+
+void text_short_name(Buffer *out, Str symbol) {
+    size_t start = out->size, kept = start, depth = 0;
+    if (!symbol_demangle(out, symbol, SYMBOL_BRIEF, NULL))
+        return;
+    for (size_t i = start; i < out->size; i++) {
+        char c = out->data[i];
+        if (depth > 0)
+            depth = depth + is_one_of(c, "<[") - is_one_of(c, ">]");
+        else if (opens_arguments((Str){out->data + start, kept - start},
+                                 str_drop(buffer_str(out), i)))
+            depth = 1;
+        else
+            out->data[kept++] = c;
+    }
+    out->size = kept;
+}
+
+uint64_t text_hash(Str line, Buffer *scratch) {
+    Str code = scan(line).code;
+    char *squeezed = buffer_reserve(scratch, code.size);
+    size_t size = 0;
+    for (size_t i = 0; i < code.size; i++)
+        if (!is_space(code.data[i]))
+            squeezed[size++] = code.data[i];
+    return str_hash((Str){squeezed, size});
+}

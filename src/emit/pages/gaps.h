@@ -1,0 +1,11 @@
+/* The Gaps pages, their card on the front page, and a link from each guard on a source page. */
+#ifndef COVLAP_EMIT_PAGES_GAPS_H
+#define COVLAP_EMIT_PAGES_GAPS_H
+
+#include "emit/site/site.h"
+#include "model/gap.h"
+
+/* Without `source_text`, the guards' text is left out. Nothing of the list is borrowed. */
+void gaps_add_pages(Site *site, const GapList *list, bool source_text);
+
+#endif

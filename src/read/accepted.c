@@ -1,0 +1,93 @@
+/* The first line that is neither blank nor a comment is "covlap accepted gaps, version 1". Each
+ * later one is "ID DESCRIPTION # REASON", where all but the id may be missing. */
+#include "read/accepted.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+
+static bool is_title(Str line) {
+    Str title = STR(ACCEPTED_TITLE);
+    return str_equal_ignoring_case(str_take(line, title.size), title);
+}
+
+static bool check_title(Input *input, Str line, Error *error) {
+    uint64_t version;
+    if (!is_title(line) ||
+        !str_to_u64(str_trim(str_drop(line, sizeof ACCEPTED_TITLE - 1)), &version) || version == 0)
+        return FAIL_AT_LINE(input, error,
+                            "not a file of accepted gaps: expected \"" ACCEPTED_TITLE " %d\"",
+                            ACCEPTED_VERSION);
+    if (version > ACCEPTED_VERSION)
+        return FAIL_AT_LINE(input, error,
+                            "accepted gaps of version %" PRIu64
+                            " need a newer covlap; this one reads version %d",
+                            version, ACCEPTED_VERSION);
+    return true;
+}
+
+/* Takes the id off the line, in lower case. */
+static bool take_id(Str *line, char *id) {
+    if (line->size < GAP_ID_DIGITS)
+        return false;
+    for (size_t i = 0; i < GAP_ID_DIGITS; i++) {
+        char c = line->data[i];
+        id[i] = (char)(c >= 'A' && c <= 'F' ? c - 'A' + 'a' : c);
+        if (!is_digit(id[i]) && (id[i] < 'a' || id[i] > 'f'))
+            return false;
+    }
+    *line = str_drop(*line, GAP_ID_DIGITS);
+    return line->size == 0 || is_space(line->data[0]) || line->data[0] == '#';
+}
+
+/* Names may hold a # themselves, as lambdas do, but never after white space. */
+static size_t find_reason(Str rest) {
+    for (size_t i = 0; i < rest.size; i++)
+        if (rest.data[i] == '#' && (i == 0 || is_space(rest.data[i - 1])))
+            return i;
+    return rest.size;
+}
+
+static bool read_entry(Input *input, Str line, Accepted *accepted, Buffer *comments, Error *error) {
+    char id[GAP_ID_DIGITS];
+    Str rest = line;
+    if (!take_id(&rest, id))
+        return FAIL_AT_LINE(input, error,
+                            "expected a gap's id of %d hex digits, or a # comment: \"%.*s\"",
+                            GAP_ID_DIGITS, STR_SHOWN(line));
+    size_t mark = find_reason(rest);
+    AcceptedGap *entry = accepted_entry(accepted, id);
+    if (entry->description.size == 0)
+        entry->description = arena_copy(&accepted->arena, str_trim(str_take(rest, mark)));
+    if (entry->reason.size == 0)
+        entry->reason = arena_copy(&accepted->arena, str_trim(str_drop(rest, mark + 1)));
+    if (entry->comments.size == 0) {
+        entry->comments = arena_copy(&accepted->arena, buffer_str(comments));
+        comments->size = 0;
+    }
+    return true;
+}
+
+bool accepted_read(Input *input, Accepted *accepted, Error *error) {
+    Buffer comments = {0};
+    bool ok = true, titled = false;
+    for (Str line; ok && input_next_line(input, &line);) {
+        line = str_trim(line);
+        if (line.size == 0 || str_equal(line, STR(ACCEPTED_LEGEND)))
+            continue;
+        if (str_find_byte(line, '\r') != STR_NOT_FOUND) {
+            ok = FAIL_AT_LINE(input, error, "lines end in CR alone; save the file with LF or CRLF");
+        } else if (line.data[0] == '#') {
+            buffer_add(&comments, line);
+            buffer_add_byte(&comments, '\n');
+        } else if (!titled || is_title(line)) {
+            titled = ok = check_title(input, line, error);
+        } else {
+            ok = read_entry(input, line, accepted, &comments, error);
+        }
+    }
+    if (comments.size > 0)
+        accepted->last_comments = arena_copy(&accepted->arena, buffer_str(&comments));
+    buffer_free(&comments);
+    return ok;
+}
