@@ -55,15 +55,28 @@ Profile *profile_new(void) {
     return profile;
 }
 
+/* Names lie further apart than there are units. */
+static uint64_t event_key(const Name *name, WeightUnit unit) {
+    return name_key(name) + unit;
+}
+
 ProfileEvent *profile_event(Profile *profile, const Name *name, WeightUnit unit) {
-    /* Names lie further apart than there are units. */
     size_t count = profile->events.count;
-    size_t index = map_index(&profile->index->events, name_key(name) + unit, count);
+    size_t index = map_index(&profile->index->events, event_key(name, unit), count);
     if (index == count) {
         ProfileEvent event = {.name = name, .unit = unit, .rank = (uint32_t)count};
         VECTOR_PUSH(&profile->events, duplicate(&event, 1, sizeof event));
     }
     return profile->events.items[index];
+}
+
+void profile_rename_event(Profile *profile, ProfileEvent *event, const Name *name) {
+    event->name = name;
+    map_clear(&profile->index->events);
+    for (size_t i = 0; i < profile->events.count; i++) {
+        const ProfileEvent *each = profile->events.items[i];
+        map_set(&profile->index->events, event_key(each->name, each->unit), i);
+    }
 }
 
 static uint32_t find_function(Profile *profile, ProfileFunction function) {

@@ -106,6 +106,8 @@ uint32_t profile_root(Profile *profile, ProfileEvent *event, ProfileThread threa
 uint32_t profile_child(ProfileEvent *event, uint32_t parent, uint32_t frame);
 /* The node must not be a root. */
 void profile_add(ProfileEvent *event, uint32_t node, Weight weight);
+/* The profile must have no other event of that name. */
+void profile_rename_event(Profile *profile, ProfileEvent *event, const Name *name);
 /* For a reader that gives entries: call it once the whole input is read. */
 void profile_mark_overloads(Profile *profile);
 

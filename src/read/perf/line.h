@@ -1,0 +1,45 @@
+/* The three kinds of line in `perf script` text:
+ *
+ *     app 310/322 [003] 12.000001: 1000 cycles:u:     a sample; pid, CPU and period are optional
+ *             4a20 ns::parse+0x4 (/src/app)           a frame; they come innermost first
+ *       parse.cpp:12                                  its source line, with -F +srcline
+ *
+ * Without call chains, the only frame ends the sample's line. All text here is borrowed. */
+#ifndef COVLAP_READ_PERF_LINE_H
+#define COVLAP_READ_PERF_LINE_H
+
+#include "base/str.h"
+
+typedef struct {
+    Str comm, ids; /* ids is "TID" or "PID/TID" */
+    Str after_time;
+} SampleStart;
+
+typedef struct {
+    Str event;
+    Str rest; /* trimmed: a frame, a tracepoint's text, or nothing */
+    uint64_t period;
+    bool has_period;
+} SampleEvent;
+
+typedef struct {
+    uint64_t address, offset;
+    Str symbol;
+    Str module; /* empty if the line names none */
+    bool has_offset, inlined;
+} FrameLine;
+
+typedef struct {
+    Str file; /* empty if perf did not know it */
+    uint32_t line;
+    bool inlined; /* the mark moves here from the frame's line */
+} SourceLine;
+
+/* Each returns false if the text is not of its kind. */
+bool perf_parse_start(Str line, SampleStart *start);
+bool perf_parse_ids(Str ids, int32_t *pid, int32_t *tid);
+bool perf_parse_event(Str after_time, SampleEvent *event);
+bool perf_parse_frame(Str line, FrameLine *frame);
+bool perf_parse_source(Str line, SourceLine *source);
+
+#endif

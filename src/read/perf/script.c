@@ -1,0 +1,295 @@
+/* Most samples repeat an earlier one but for the time. So the start of a sample's line is looked up
+ * by its hash, and so are all of its frames' lines together; only new text is parsed. */
+#include "read/perf/script.h"
+
+#include "base/limits.h"
+#include "read/branch_stack.h"
+#include "read/formats.h"
+#include "read/perf/line.h"
+#include "read/perf/stack.h"
+#include "read/profile_reader.h"
+
+#define SIDE_BAND "PERF_RECORD_"
+
+/* What all samples of one event in one thread share. */
+typedef struct {
+    ProfileEvent *event;
+    uint32_t root;
+    bool free_text; /* a tracepoint, which prints its fields after the event */
+} Stream;
+
+typedef enum {
+    BETWEEN_SAMPLES,
+    IN_SIDE_BAND,
+    AFTER_OWN_FRAME, /* the sample's line held a frame, which a call chain would replace */
+    IN_CHAIN,
+} State;
+
+typedef struct {
+    const Reading *reading;
+    Input *input;
+    Profile *profile;
+    Error *error;
+    PerfStack *stack;
+    VECTOR(Stream) streams;
+    Map stream_by_text, node_by_chain;
+    uint64_t uncounted_lines;
+    State state;
+    /* The open sample */
+    Stream stream;
+    uint64_t period;
+    /* Its chain is remembered under `chain_key` if it ends at `chain_end`. */
+    uint64_t chain_key;
+    const char *chain_end;
+} Script;
+
+static bool fail(Script *script, const char *cause, Str line) {
+    input_add_lines(script->input, script->uncounted_lines);
+    line = str_trim(line);
+    return FAIL_AT_LINE(script->input, script->error, "%s: %.*s", cause, STR_SHOWN(line));
+}
+
+static bool check_last_frame(Script *script) {
+    if (!perf_stack_ends_cut(script->stack))
+        return true;
+    return fail(script, "the last frame up to this line is cut short", STR("it has no (module)"));
+}
+
+/* `at` is where the line that ends the sample starts, or NULL. */
+static bool end_sample(Script *script, const char *at) {
+    if (script->state >= AFTER_OWN_FRAME) {
+        if (!check_last_frame(script))
+            return false;
+        uint32_t node = perf_stack_finish(script->stack, script->stream.event, script->stream.root);
+        profile_add(script->stream.event, node, (Weight){1, script->period});
+        if (at && at == script->chain_end) {
+            if (script->node_by_chain.count >= PERF_MOST_REMEMBERED)
+                map_clear(&script->node_by_chain);
+            map_set(&script->node_by_chain, script->chain_key, node);
+        }
+    }
+    script->state = BETWEEN_SAMPLES;
+    return true;
+}
+
+static bool add_stream(Script *script, const SampleStart *start, const SampleEvent *sample) {
+    ProfileThread thread = {0};
+    if (!perf_parse_ids(start->ids, &thread.pid, &thread.tid))
+        return fail(script, "the thread id is out of range", start->ids);
+    if (start->comm.size > LIMIT_NAME_BYTES)
+        return fail(script, "the thread's name is over the limit of 1 MiB", start->comm);
+    NamePool *names = script->reading->names;
+    thread.comm = name_intern(names, start->comm);
+    Str base = event_base_name(sample->event);
+    bool clock = str_equal(base, STR("cpu-clock")) || str_equal(base, STR("task-clock"));
+    ProfileEvent *event = profile_event(script->profile, name_intern(names, sample->event),
+                                        clock && sample->has_period ? UNIT_NANOSECONDS : UNIT_COUNT);
+    VECTOR_PUSH(&script->streams, (Stream){event, profile_root(script->profile, event, thread),
+                                           str_contains(base, STR(":"))});
+    return true;
+}
+
+static bool find_stream(Script *script, const SampleStart *start, const SampleEvent *sample) {
+    Str thread = str_between(start->comm.data, start->ids.data + start->ids.size);
+    uint64_t key = str_hash(thread) * 3 + str_hash(sample->event) + sample->has_period;
+    size_t index = map_index(&script->stream_by_text, key, script->streams.count);
+    if (index == script->streams.count && !add_stream(script, start, sample))
+        return false;
+    script->stream = script->streams.items[index];
+    return true;
+}
+
+static bool read_branches(Script *script, Str branches) {
+    const Reading *reading = script->reading;
+    return !reading->options->branch_stacks ||
+           branch_stack_read(branches, reading->names, &script->stream.event->blocks) ||
+           fail(script, "not a list of branches", branches);
+}
+
+/* Options such as `perf record -d` put more fields before the frame; they are not understood. */
+static bool read_own_frame(Script *script, Str text) {
+    Str branches;
+    if (branch_stack_ends_line(text) && branch_stack_cut(&text, &branches) &&
+        !read_branches(script, branches))
+        return false;
+    if (perf_stack_add_frame(script->stack, text, script->stream.free_text)) {
+        script->state = AFTER_OWN_FRAME;
+        return true;
+    }
+    return script->stream.free_text ||
+           fail(script, "expected ADDRESS SYMBOL (MODULE) after the event", text);
+}
+
+static bool begin_sample(Script *script, const SampleStart *start, Str line) {
+    SampleEvent sample;
+    bool parsed = perf_parse_event(start->after_time, &sample);
+    if (str_starts_with(parsed ? sample.event : str_trim(start->after_time), STR(SIDE_BAND))) {
+        script->state = IN_SIDE_BAND;
+        return true;
+    }
+    if (!parsed)
+        return fail(script, "expected [PERIOD] EVENT: after the time", line);
+    if (!find_stream(script, start, &sample))
+        return false;
+    script->period = sample.period;
+    script->state = IN_CHAIN;
+    return sample.rest.size == 0 || read_own_frame(script, sample.rest);
+}
+
+/* An editor may have turned the tab before a frame into spaces; then the module tells it from a
+ * source line. */
+static bool add_chain_frame(Script *script, Str line, bool needs_module, bool *added) {
+    if (script->state == AFTER_OWN_FRAME) {
+        perf_stack_clear(script->stack);
+        script->state = IN_CHAIN;
+    }
+    if (!needs_module && !check_last_frame(script))
+        return false;
+    if (perf_stack_depth(script->stack) == LIMIT_STACK_DEPTH)
+        return fail(script, "the stack is over the limit of 1,048,576 frames", line);
+    *added = perf_stack_add_frame(script->stack, line, needs_module);
+    return true;
+}
+
+static bool read_tabbed_line(Script *script, Str line) {
+    if (script->state == IN_SIDE_BAND)
+        return true;
+    if (script->state == BETWEEN_SAMPLES)
+        return fail(script, "a frame outside a sample, as after a stray empty line", line);
+    bool added = false;
+    return add_chain_frame(script, line, false, &added) &&
+           (added || fail(script, "expected a frame, ADDRESS SYMBOL (MODULE)", line));
+}
+
+/* A line that starts neither a sample nor with a tab. */
+static bool read_other_line(Script *script, Str line) {
+    if (line.data[0] == '#')
+        return true;
+    if (str_starts_with(line, STR(SIDE_BAND)))
+        return end_sample(script, NULL);
+    if (script->state >= AFTER_OWN_FRAME) {
+        if (branch_stack_ends_line(line))
+            return read_branches(script, line) && end_sample(script, NULL);
+        if (line.data[0] == ' ' && perf_stack_add_source(script->stack, line))
+            return true;
+        bool added = false;
+        if (script->state == IN_CHAIN && !add_chain_frame(script, line, true, &added))
+            return false;
+        if (added)
+            return true;
+    }
+    return fail(script,
+                "expected a sample, COMM TID TIME: [PERIOD] EVENT:, as perf script prints by default",
+                line);
+}
+
+static bool is_blank(Str line) {
+    return line.size == 0 || (is_space(line.data[line.size - 1]) && str_trim(line).size == 0);
+}
+
+/* Sets *began if the line starts a sample. */
+static bool read_line(Script *script, Str line, bool *began) {
+    if (is_blank(line))
+        return end_sample(script, line.data);
+    if (line.data[0] == '\t')
+        return read_tabbed_line(script, line);
+    SampleStart start;
+    if (str_starts_with(line, STR("# ")) || !perf_parse_start(line, &start))
+        return read_other_line(script, line);
+    *began = true;
+    return end_sample(script, NULL) && begin_sample(script, &start, line);
+}
+
+/* `at` follows a sample's line, and a line feed comes just before `end`. If the same chain has been
+ * seen in this stream, counts the sample and returns the end of the chain; else returns `at`. */
+static const char *skip_known_chain(Script *script, const char *at, const char *end) {
+    const char *chain_end = at;
+    uint64_t lines = 0;
+    for (; chain_end < end && (*chain_end == '\t' || *chain_end == ' '); lines++)
+        chain_end = (const char *)memchr(chain_end, '\n', (size_t)(end - chain_end)) + 1;
+    script->chain_end = chain_end;
+    script->chain_key = str_hash(str_between(at, chain_end)) ^
+                        (map_pair(script->stream.root, script->stream.event->rank) * 0x9e3779b97f4a7c15U);
+    bool complete = chain_end < end && (*chain_end == '\n' || *chain_end == '\r');
+    size_t node = complete ? map_get(&script->node_by_chain, script->chain_key) : MAP_ABSENT;
+    if (node == MAP_ABSENT)
+        return at;
+    profile_add(script->stream.event, (uint32_t)node, (Weight){1, script->period});
+    script->uncounted_lines += lines;
+    script->state = BETWEEN_SAMPLES;
+    return chain_end;
+}
+
+static bool read_lines(Script *script, Str lines) {
+    const char *at = lines.data, *end = lines.data + lines.size;
+    const char *scanned = at; /* no text is searched for a chain's end twice */
+    script->chain_end = NULL;
+    while (at < end) {
+        const char *line_end = memchr(at, '\n', (size_t)(end - at));
+        Str line = str_between(at, line_end);
+        str_strip_suffix(&line, STR("\r"));
+        at = line_end + 1;
+        script->uncounted_lines++;
+        bool began = false;
+        if (!read_line(script, line, &began))
+            return false;
+        if (!began)
+            continue;
+        script->chain_end = NULL;
+        if (script->state == IN_CHAIN && at >= scanned && at < end && *at == '\t') {
+            at = skip_known_chain(script, at, end);
+            scanned = script->chain_end;
+        }
+    }
+    return true;
+}
+
+bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Error *error) {
+    Script script = {.reading = reading,
+                     .input = text,
+                     .profile = profile,
+                     .error = error,
+                     .stack = perf_stack_new(profile, reading->names)};
+    bool ok = true;
+    Str lines;
+    while (ok && input_next_lines(text, &lines)) {
+        ok = read_lines(&script, lines);
+        input_add_lines(text, script.uncounted_lines);
+        script.uncounted_lines = 0;
+    }
+    ok = ok && end_sample(&script, NULL);
+    profile_mark_overloads(profile);
+    perf_stack_free(script.stack);
+    VECTOR_FREE(&script.streams);
+    map_free(&script.stream_by_text);
+    map_free(&script.node_by_chain);
+    return ok;
+}
+
+/* A few stray lines may come first, so that the reader gets to name them. */
+static bool recognise_perf_script(Str head) {
+    size_t strays = 0;
+    Str line;
+    while (strays < 5 && str_next_line(&head, &line)) {
+        SampleStart start;
+        SampleEvent event;
+        if (str_starts_with(line, STR("# captured on")))
+            return true;
+        if (line.size == 0 || line.data[0] == '#')
+            continue;
+        if (perf_parse_start(line, &start) && (perf_parse_event(start.after_time, &event) ||
+                                               str_contains(start.after_time, STR(SIDE_BAND))))
+            return true;
+        strays++;
+    }
+    return false;
+}
+
+static bool read_perf_script(Reading *reading, Error *error) {
+    Profile *profile = profile_new();
+    return profile_hand_over(reading, profile,
+                             perf_script_parse(reading, reading->input, profile, error), error);
+}
+
+const InputFormat perf_script_format = {"perf-script", NULL, recognise_perf_script,
+                                        read_perf_script};

@@ -1,0 +1,11 @@
+/* The text that `perf script` prints. */
+#ifndef COVLAP_READ_PERF_SCRIPT_H
+#define COVLAP_READ_PERF_SCRIPT_H
+
+#include "model/profile.h"
+#include "read/reader.h"
+
+/* Reads `text`, which need not be the reading's own input, into the profile. */
+bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* What the readers of sampled stacks share. */
+#ifndef COVLAP_READ_PROFILE_READER_H
+#define COVLAP_READ_PROFILE_READER_H
+
+#include "model/profile.h"
+#include "read/reader.h"
+
+/* Takes the profile. If the reading went `ok`, the sink gets it, or a notice says that it holds no
+ * samples. Returns whether all is well. */
+bool profile_hand_over(Reading *reading, Profile *profile, bool ok, Error *error);
+
+#endif
