@@ -223,6 +223,7 @@ CallView call_view_build(const ProfileJoin *join, CallViewOptions options) {
         .timed = options.duration_ns > 0 || join->event->unit == UNIT_NANOSECONDS,
         .names = allocate_zeroed(profile->functions.count + profile->threads.count, sizeof(Str))};
     collapse(&view);
+    view.options.focus = view.options.ignore = NULL;
     order_nodes(&view);
     sum_functions(&view);
     return view;

@@ -55,7 +55,7 @@ typedef struct {
     Buffer scratch;
 } CallView;
 
-/* The join, which must have a profile, is borrowed. */
+/* The join, which must have a profile, is borrowed; the patterns only during the call. */
 CallView call_view_build(const ProfileJoin *join, CallViewOptions options);
 void call_view_free(CallView *view);
 

@@ -3,10 +3,6 @@
 #include "merge/join/join.h"
 #include "model/symbol.h"
 
-static const NoticeKind several_events = {
-    "several-events", "the profile has several events, and only one is shown",
-    "pick another with --event", true};
-
 static const NoticeKind unmatched_samples = {
     "unmatched-samples", "some samples are in functions that the coverage does not have",
     "`covlap profile` on the same inputs lists them, with the likely reasons", true};
@@ -16,13 +12,6 @@ static const NoticeKind ambiguous_functions = {
     "give perf.data or `perf script --no-demangle`, add --sample-lines, or narrow the coverage "
     "with --include",
     true};
-
-static void notice_events(Run *run, const Profile *profile) {
-    Buffer names = {0};
-    profile_list_events(profile, &names);
-    notices_add(run->notices, &several_events, 1, "the first of %s", buffer_text(&names));
-    buffer_free(&names);
-}
 
 static void notice_unmatched(Run *run, const ProfileJoin *join) {
     Buffer text = {0};
@@ -43,17 +32,20 @@ static void notice_unmatched(Run *run, const ProfileJoin *join) {
     buffer_free(&text);
 }
 
-bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join) {
+bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join) {
     *join = (ProfileJoin){0};
     if (!dataset->profile)
         return true;
-    const char *wanted = option_text(run->arguments, OPT_EVENT, NULL);
-    const ProfileEvent *event = profile_find_event(dataset->profile, wanted, &run->error);
-    if (!event)
+    const ProfileEvent *event = profile_choose_event(
+        dataset->profile, option_text(run->arguments, OPT_EVENT, NULL), run->notices, &run->error);
+    if (event)
+        *join = join_profile(dataset, event);
+    return event != NULL;
+}
+
+bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join) {
+    if (!join_quietly(run, dataset, join))
         return false;
-    if (!wanted && dataset->profile->events.count > 1)
-        notice_events(run, dataset->profile);
-    *join = join_profile(dataset, event);
     notice_unmatched(run, join);
     return true;
 }

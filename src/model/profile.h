@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "base/notice.h"
 #include "base/number.h"
 #include "model/block_cycles.h"
 #include "model/dataset.h"
@@ -123,8 +124,9 @@ Str event_base_name(Str name);
 /* By exact name, or else by base name if only one fits. NULL gives the first event. The error lists
  * the events that there are. */
 const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error);
-/* Appends the events' names, for a message. */
-void profile_list_events(const Profile *profile, Buffer *out);
+/* The same, with a notice if there are several events and `name` is NULL. */
+const ProfileEvent *profile_choose_event(const Profile *profile, const char *name, Notices *notices,
+                                         Error *error);
 
 /* Sums weights over any grouping of frames, correctly under recursion. `group_of_frame` gives each
  * of Profile.frames an index into `sums`, or PROFILE_NONE. It adds to the sums. */

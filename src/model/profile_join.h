@@ -10,7 +10,8 @@ typedef struct {
     const FileCoverage *file;
     const FunctionCount *function;
     uint64_t self;      /* as perf gives it: inlined code counts for the function it is in */
-    uint64_t own;       /* the same, but inlined code counts for its own function, if matched */
+    uint64_t own;       /* samples whose innermost matched frame it is, inlined or not: so with
+ the libraries and the kernel below it */
     uint64_t inclusive; /* samples with the function anywhere on the stack */
 } FunctionShare;
 

@@ -1,6 +1,10 @@
 /* Questions to a finished profile. */
 #include "model/profile.h"
 
+static const NoticeKind several_events = {
+    "several-events", "the profile has several events, and only one is shown",
+    "pick another with --event", true};
+
 static bool is_modifier(Str text) {
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] == '\0' || !strchr("ukhpPGHSDIWebR", text.data[i]))
@@ -29,6 +33,15 @@ Str event_base_name(Str name) {
     return only_sampling_terms(terms) ? base : str_take(name, before.size + 1);
 }
 
+static void list_events(const Profile *profile, Buffer *out) {
+    enum { MOST_LISTED = 12 };
+    for (size_t i = 0; i < LESSER(profile->events.count, MOST_LISTED); i++)
+        buffer_format(out, "%s%.*s", i ? ", " : "",
+                      STR_SHOWN(name_str(profile->events.items[i]->name)));
+    if (profile->events.count > MOST_LISTED)
+        buffer_format(out, " and %zu more", profile->events.count - MOST_LISTED);
+}
+
 const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error) {
     if (!name)
         return profile->events.items[0];
@@ -46,20 +59,22 @@ const ProfileEvent *profile_find_event(const Profile *profile, const char *name,
     if (similar_count == 1)
         return similar;
     Buffer names = {0};
-    profile_list_events(profile, &names);
+    list_events(profile, &names);
     error_set(error, "--event %s fits %s of the profile's events: %s", name,
               similar_count ? "several" : "none", buffer_text(&names));
     buffer_free(&names);
     return NULL;
 }
 
-void profile_list_events(const Profile *profile, Buffer *out) {
-    enum { MOST_LISTED = 12 };
-    for (size_t i = 0; i < LESSER(profile->events.count, MOST_LISTED); i++)
-        buffer_format(out, "%s%.*s", i ? ", " : "",
-                      STR_SHOWN(name_str(profile->events.items[i]->name)));
-    if (profile->events.count > MOST_LISTED)
-        buffer_format(out, " and %zu more", profile->events.count - MOST_LISTED);
+const ProfileEvent *profile_choose_event(const Profile *profile, const char *name, Notices *notices,
+                                         Error *error) {
+    if (!name && profile->events.count > 1) {
+        Buffer names = {0};
+        list_events(profile, &names);
+        notices_add(notices, &several_events, 1, "the first of %s", buffer_text(&names));
+        buffer_free(&names);
+    }
+    return profile_find_event(profile, name, error);
 }
 
 void profile_sum_groups(const ProfileEvent *event, const uint32_t *group_of_frame,

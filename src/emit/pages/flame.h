@@ -43,4 +43,9 @@ typedef struct {
 /* A flag for each node, to be freed. */
 bool *flame_prune(const FlameNode *nodes, size_t count, PruneLimits limits);
 
+/* For other views of such a tree: set `name`, `detail`, `url`, `kind` and `mark`; and `pruned`, for
+ * {{>flame-pruned.html}}. */
+void flame_set_label(Value *object, FlameLabel label);
+void flame_set_pruned(Value *object, size_t count, PruneLimits limits);
+
 #endif

@@ -135,14 +135,15 @@ static void add_shares(Joiner *joiner) {
     }
 }
 
-/* An inlined function's samples are its own if it matched, and else those of the one it is in. */
+/* An ambiguous function is the project's own, so its samples do not pass to its caller. */
 static void weigh_own(ProfileJoin *join, const uint32_t *share_of_frame) {
     const CallNode *nodes = join->event->nodes.items;
     uint32_t *owners = allocate(join->event->nodes.count, sizeof *owners);
     for (uint32_t i = 0; i < join->event->nodes.count; i++) {
         const CallNode *node = &nodes[i];
         owners[i] = node->parent == PROFILE_NONE ? PROFILE_NONE : share_of_frame[node->frame];
-        if (owners[i] == PROFILE_NONE && node->real != i)
+        if (owners[i] == PROFILE_NONE && node->parent != PROFILE_NONE &&
+ join->matches.items[join->profile->frames.items[node->frame].function].kind != UNMATCHED_AMBIGUOUS)
             owners[i] = owners[node->parent];
         if (owners[i] != PROFILE_NONE) {
             FunctionShare *share = &join->shares.items[owners[i]];

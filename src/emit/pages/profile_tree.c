@@ -1,0 +1,122 @@
+/* The call tree and the flame graph. */
+#include "emit/pages/profile.h"
+
+#include "analyze/profile_tables.h"
+#include "base/path.h"
+#include "emit/pages/flame.h"
+#include "model/symbol.h"
+
+/* Browsers flatten elements that nest a few hundred deep. */
+static const PruneLimits tree_limits = {.most_nodes = 4000, .most_depth = 150, .least_percent = 0.01};
+static const double open_percent = 5;
+
+typedef struct {
+    Site *site;
+    CallView *view;
+    Buffer name, detail;
+} Labeller;
+
+static void label_coverage(Labeller *labeller, const FunctionShare *share, FlameLabel *label) {
+    double lines = share_lines_percent(share);
+    Str level = site_level(labeller->site, lines);
+    bool low = str_equal(level, STR("low")), high = str_equal(level, STR("high"));
+    label->kind = low ? "flame-low" : high ? "flame-high" : "flame-medium";
+    label->mark = low ? "\u2717" : high ? "\u2713" : "~";
+    buffer_add_text(&labeller->detail, "; ");
+    buffer_add_percent(&labeller->detail, lines, 0);
+    buffer_add_text(&labeller->detail, "% of its lines run");
+}
+
+/* Without coverage, colour only tells neighbours apart. */
+static const char *plain_kind(const ProfileJoin *join, const ProfileFunction *function) {
+    static const char *const warm[] = {"flame-warm-1", "flame-warm-2", "flame-warm-3"};
+    if (function->kernel)
+        return "flame-kernel";
+    return join->has_coverage ? NULL : warm[str_hash(name_str(function->symbol)) % COUNT_OF(warm)];
+}
+
+static FlameLabel label_node(void *context, size_t index) {
+    Labeller *labeller = context;
+    const ProfileJoin *join = labeller->view->join;
+    const ViewNode *node = &labeller->view->nodes.items[index];
+    FlameLabel label = {0};
+    labeller->name.size = labeller->detail.size = 0;
+    profile_describe_weight(&labeller->detail, join->event, node->total.weight);
+    if (labeller->view->options.duration_ns > 0)
+        buffer_format(&labeller->detail, "; about %.1f ms", node->total.time_ns / 1e6);
+    if (node->function == PROFILE_NONE) {
+        buffer_add(&labeller->name, call_view_thread_name(labeller->view, node->thread));
+    } else {
+        const ProfileFunction *function = &join->profile->functions.items[node->function];
+        const FunctionMatch *match = &join->matches.items[node->function];
+        symbol_demangle(&labeller->name, name_str(function->symbol), SYMBOL_BRIEF, NULL);
+        buffer_add_text(&labeller->name, function->inlined ? " (inlined)" : "");
+        label.url = site_source_url(labeller->site, match->path, match->line);
+        label.kind = plain_kind(join, function);
+        if (match->share != PROFILE_NONE)
+            label_coverage(labeller, &join->shares.items[match->share], &label);
+        else if (function->module)
+            buffer_format(&labeller->detail, "; %.*s",
+                          STR_SHOWN(path_base_name(name_str(function->module))));
+    }
+    label.name = buffer_str(&labeller->name);
+    label.detail = buffer_str(&labeller->detail);
+    return label;
+}
+
+static bool has_kept_child(const CallView *view, const bool *kept, size_t index) {
+    /* Children come heaviest first. */
+    return index + 1 < view->nodes.items[index].end && kept[index + 1];
+}
+
+static Value *add_row(Labeller *labeller, Value *rows, size_t index, bool branch) {
+    const ViewNode *node = &labeller->view->nodes.items[index];
+    uint64_t total = labeller->view->join->total;
+    Value *row = value_add_object(rows);
+    flame_set_label(row, label_node(labeller, index));
+    value_set_percent(row, "percent", percent_of(node->total.weight.value, total), 2);
+    value_set_flag(row, "self_percent", false);
+    if (node->self.weight.value > 0)
+        value_set_percent(row, "self_percent", percent_of(node->self.weight.value, total), 2);
+    value_set_flag(row, "branch", branch);
+    value_set_flag(row, "open",
+                   percent_of(node->total.weight.value, labeller->view->shown.value) >= open_percent);
+    return value_set_list(row, "closes");
+}
+
+/* Rows are flat: each says whether it opens a branch, and how many branches end after it. */
+static void fill_tree(Labeller *labeller, const FlameNode *nodes, Value *page) {
+    const CallView *view = labeller->view;
+    bool *kept = flame_prune(nodes, view->nodes.count, tree_limits);
+    Value *rows = value_set_list(page, "rows"), *closes = NULL;
+    const Value *close = value_new_flag(value_arena(page), true);
+    uint32_t open_branches = 0;
+    size_t pruned = 0;
+    for (size_t i = 0; i < view->nodes.count; i++) {
+        pruned += !kept[i];
+        if (!kept[i])
+            continue;
+        for (; open_branches > view->nodes.items[i].depth; open_branches--)
+            value_add(closes, close);
+        bool branch = has_kept_child(view, kept, i);
+        closes = add_row(labeller, rows, i, branch);
+        open_branches += branch;
+    }
+    for (; open_branches > 0; open_branches--)
+        value_add(closes, close);
+    flame_set_pruned(page, pruned, tree_limits);
+    free(kept);
+}
+
+void profile_tree_pages_fill(Site *site, CallView *view, Value *tree_page, Value *flame_page) {
+    FlameNode *nodes = allocate(view->nodes.count, sizeof *nodes);
+    for (size_t i = 0; i < view->nodes.count; i++)
+        nodes[i] = (FlameNode){view->nodes.items[i].total.weight.value, view->nodes.items[i].parent};
+    Labeller labeller = {.site = site, .view = view};
+    fill_tree(&labeller, nodes, tree_page);
+    FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};
+    value_set(flame_page, "graph", flame_graph(site, &tree));
+    buffer_free(&labeller.name);
+    buffer_free(&labeller.detail);
+    free(nodes);
+}
