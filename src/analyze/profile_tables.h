@@ -5,6 +5,8 @@
 #include "analyze/call_view.h"
 #include "analyze/totals.h"
 
+enum { WELL_TESTED_PERCENT = 90 }; /* of a function's lines, unless the user says otherwise */
+
 typedef struct {
     bool by_self;     /* order functions by self cost */
     bool for_people;  /* indent names to show structure */

@@ -4,7 +4,7 @@
 #include "cli/load.h"
 #include "cli/profile_view.h"
 
-enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10, WELL_TESTED_PERCENT = 90 };
+enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10 };
 
 static Table main_table(const Run *run, CallView *view, bool for_people) {
     ProfileTableStyle style = {.by_self = option_given(run->arguments, OPT_BY_SELF),

@@ -5,13 +5,13 @@
 
 #include "model/profile.h"
 
-/* A coverage function that is on a sampled stack. Weights are in the event's unit. */
+/* A coverage function whose name or lines are on a sampled stack. Weights are in the event's unit. */
 typedef struct {
     const FileCoverage *file;
     const FunctionCount *function;
     uint64_t self;      /* as perf gives it: inlined code counts for the function it is in */
     uint64_t own;       /* samples whose innermost matched frame it is, inlined or not: so with
- the libraries and the kernel below it */
+ the libraries and the kernel below it. Source lines show inlining too */
     uint64_t inclusive; /* samples with the function anywhere on the stack */
 } FunctionShare;
 

@@ -4,25 +4,20 @@
 #include "merge/join/places.h"
 
 typedef struct {
+    bool sampled; /* by this event */
+    Place place;
+    /* The function whose code it ran. Its line may show that this is one which was inlined. */
+    Candidate owner;
+} FrameFacts;
+
+typedef struct {
     const Dataset *dataset;
     const Profile *profile;
     ProfileJoin join;
     PlaceFinder *places;
     Candidate *chosen; /* for each sampled function; zeroed if it is unmatched */
-    bool *sampled;     /* for each frame, whether this event has it */
+    FrameFacts *frames;
 } Joiner;
-
-/* Functions are ordered by line, so without a recorded end the next start bounds one. */
-static bool function_holds_line(const Candidate *candidate, uint32_t line) {
-    const FunctionCount *function = candidate->function;
-    if (line < function->line)
-        return false;
-    if (function->end_line > 0)
-        return line <= function->end_line;
-    const FunctionCounts *functions = &candidate->file->records.functions;
-    size_t next = functions_from(functions, function->line + 1);
-    return next == functions->count || line < functions->items[next].line;
-}
 
 /* The only candidate that holds any of the frames' lines, or NULL. */
 static const Candidate *pick_by_lines(Joiner *joiner, const Candidates *candidates,
@@ -33,7 +28,7 @@ static const Candidate *pick_by_lines(Joiner *joiner, const Candidates *candidat
         if (!position.file || position.relative)
             continue;
         VECTOR_EACH (const Candidate, candidate, candidates) {
-            if (candidate == picked || !function_holds_line(candidate, position.line) ||
+            if (candidate == picked || !function_holds_line(*candidate, position.line) ||
                 !place_may_be_in(joiner->places, position.file, candidate->file))
                 continue;
             if (picked)
@@ -108,13 +103,32 @@ static void name_other_modules(Joiner *joiner) {
     map_free(&covered);
 }
 
+static void place_frames(Joiner *joiner) {
+    for (size_t i = 0; i < joiner->profile->frames.count; i++) {
+        const ProfileFrame *frame = &joiner->profile->frames.items[i];
+        FrameFacts *facts = &joiner->frames[i];
+        if (!facts->sampled || joiner->join.matches.items[frame->function].kind == UNMATCHED_KERNEL)
+            continue;
+        Candidate matched = joiner->chosen[frame->function];
+        facts->place = place_find(joiner->places, frame->position, matched);
+        bool at_home = matched.function && matched.file->path == facts->place.path &&
+                       function_holds_line(matched, facts->place.line);
+        Candidate holder = at_home || frame->position.relative
+                               ? (Candidate){0}
+                               : place_function(joiner->places, facts->place);
+        facts->owner = holder.function ? holder : matched;
+    }
+}
+
 static void add_shares(Joiner *joiner) {
     ProfileJoin *join = &joiner->join;
     Map wanted = {0};
     for (size_t i = 0; i < joiner->profile->frames.count; i++) {
         const Candidate *chosen = &joiner->chosen[joiner->profile->frames.items[i].function];
-        if (joiner->sampled[i] && chosen->function)
+        if (joiner->frames[i].sampled) {
             map_set(&wanted, (uintptr_t)chosen->function, 0);
+            map_set(&wanted, (uintptr_t)joiner->frames[i].owner.function, 0);
+        }
     }
     VECTOR_EACH (const FileCoverage, file, &joiner->dataset->coverage.files)
         VECTOR_EACH (const FunctionCount, function, &file->records.functions)
@@ -136,16 +150,21 @@ static void add_shares(Joiner *joiner) {
 }
 
 /* An ambiguous function is the project's own, so its samples do not pass to its caller. */
-static void weigh_own(ProfileJoin *join, const uint32_t *share_of_frame) {
-    const CallNode *nodes = join->event->nodes.items;
-    uint32_t *owners = allocate(join->event->nodes.count, sizeof *owners);
-    for (uint32_t i = 0; i < join->event->nodes.count; i++) {
-        const CallNode *node = &nodes[i];
-        owners[i] = node->parent == PROFILE_NONE ? PROFILE_NONE : share_of_frame[node->frame];
-        if (owners[i] == PROFILE_NONE && node->parent != PROFILE_NONE &&
- join->matches.items[join->profile->frames.items[node->frame].function].kind != UNMATCHED_AMBIGUOUS)
+static void weigh_own(Joiner *joiner) {
+    ProfileJoin *join = &joiner->join;
+    size_t *owners = allocate(join->event->nodes.count, sizeof *owners);
+    for (size_t i = 0; i < join->event->nodes.count; i++) {
+        const CallNode *node = &join->event->nodes.items[i];
+        owners[i] = MAP_ABSENT;
+        if (node->parent == PROFILE_NONE)
+            continue;
+        const FunctionCount *owner = joiner->frames[node->frame].owner.function;
+        uint32_t function = join->profile->frames.items[node->frame].function;
+        if (owner)
+            owners[i] = map_get(&join->share_by_function, (uintptr_t)owner);
+        else if (join->matches.items[function].kind != UNMATCHED_AMBIGUOUS)
             owners[i] = owners[node->parent];
-        if (owners[i] != PROFILE_NONE) {
+        if (owners[i] != MAP_ABSENT) {
             FunctionShare *share = &join->shares.items[owners[i]];
             share->own = saturating_add(share->own, node->self.value);
         }
@@ -165,7 +184,6 @@ static void weigh_shares(ProfileJoin *join) {
         join->shares.items[i].inclusive = sums[i].inclusive.value;
         join->matched = saturating_add(join->matched, sums[i].self.value);
     }
-    weigh_own(join, groups);
     free(sums);
     free(groups);
 }
@@ -217,7 +235,7 @@ static void add_heat(Joiner *joiner, const HotPlace *hot) {
 }
 
 /* Frames are ordered by file and line, so a function's first place is its lowest. */
-static void place_frames(Joiner *joiner) {
+static void weigh_lines(Joiner *joiner) {
     ProfileJoin *join = &joiner->join;
     uint64_t *weights = allocate_zeroed(joiner->profile->frames.count, sizeof *weights);
     VECTOR_EACH (const CallNode, node, &join->event->nodes)
@@ -228,11 +246,7 @@ static void place_frames(Joiner *joiner) {
     for (size_t i = 0; i < joiner->profile->frames.count; i++) {
         const ProfileFrame *frame = &joiner->profile->frames.items[i];
         FunctionMatch *match = &join->matches.items[frame->function];
-        if (!joiner->sampled[i] || match->kind == UNMATCHED_KERNEL)
-            continue;
-        const FunctionShare *share =
-            match->share == PROFILE_NONE ? NULL : &join->shares.items[match->share];
-        Place place = place_find(joiner->places, frame->position, share);
+        Place place = joiner->frames[i].place;
         if (place.path && !match->path) {
             match->path = place.path;
             match->line = place.line;
@@ -257,25 +271,29 @@ ProfileJoin join_profile(const Dataset *dataset, const ProfileEvent *event) {
                               .total = event->total.value},
                      .places = place_finder_new(dataset),
                      .chosen = allocate_zeroed(profile->functions.count, sizeof(Candidate)),
-                     .sampled = allocate_zeroed(profile->frames.count, sizeof(bool))};
+                     .frames = allocate_zeroed(profile->frames.count, sizeof(FrameFacts))};
     for (size_t i = 0; i < profile->functions.count; i++)
         VECTOR_PUSH(&joiner.join.matches,
                     (FunctionMatch){.kind = UNMATCHED_NOT_COVERED, .share = PROFILE_NONE});
     VECTOR_EACH (const CallNode, node, &event->nodes)
         if (node->parent != PROFILE_NONE)
-            joiner.sampled[node->frame] = true;
+            joiner.frames[node->frame].sampled = true;
 
     if (joiner.join.has_coverage) {
         match_functions(&joiner);
         reject_kernel_namesakes(&joiner);
         name_other_modules(&joiner);
-        add_shares(&joiner);
-        weigh_shares(&joiner.join);
-        list_unmatched(&joiner.join);
     }
     place_frames(&joiner);
+    if (joiner.join.has_coverage) {
+        add_shares(&joiner);
+        weigh_shares(&joiner.join);
+        weigh_own(&joiner);
+        list_unmatched(&joiner.join);
+    }
+    weigh_lines(&joiner);
     place_finder_free(joiner.places);
     free(joiner.chosen);
-    free(joiner.sampled);
+    free(joiner.frames);
     return joiner.join;
 }

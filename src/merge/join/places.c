@@ -107,15 +107,39 @@ bool place_may_be_in(PlaceFinder *finder, const Name *spelled, const FileCoverag
     return str_equal(path_base_name(known.path), path_base_name(name_str(file->path)));
 }
 
-Place place_find(PlaceFinder *finder, SourcePosition position, const FunctionShare *share) {
+Place place_find(PlaceFinder *finder, SourcePosition position, Candidate matched) {
     if (position.relative) {
-        bool known = share && share->function->line > 0 && position.line <= LARGEST_LINE_OFFSET;
-        return known ? (Place){share->file->path, share->function->line + position.line}
+        bool known = matched.function && matched.function->line > 0 && position.line <= LARGEST_LINE_OFFSET;
+        return known ? (Place){matched.file->path, matched.function->line + position.line}
                      : (Place){0};
     }
     if (!position.file || position.line == 0)
         return (Place){0};
-    if (share && place_may_be_in(finder, position.file, share->file))
-        return (Place){share->file->path, position.line};
+    if (matched.function && place_may_be_in(finder, position.file, matched.file))
+        return (Place){matched.file->path, position.line};
     return (Place){spelled_file(finder, position.file).resolved, position.line};
+}
+
+bool function_holds_line(Candidate candidate, uint32_t line) {
+    const FunctionCount *function = candidate.function;
+    if (line < function->line)
+        return false;
+    if (function->end_line > 0)
+        return line <= function->end_line;
+    const FunctionCounts *functions = &candidate.file->records.functions;
+    size_t next = functions_from(functions, function->line + 1);
+    return next == functions->count || line < functions->items[next].line;
+}
+
+Candidate place_function(const PlaceFinder *finder, Place place) {
+    const FileCoverage *file = place.path ? coverage_find(&finder->dataset->coverage, place.path) : NULL;
+    if (!file || !line_find(&file->records.lines, place.line))
+        return (Candidate){0};
+    const FunctionCount *functions = file->records.functions.items;
+    size_t after = functions_from(&file->records.functions, place.line + 1);
+    if (after == 0 || functions[after - 1].line == 0 ||
+        (after > 1 && functions[after - 2].line == functions[after - 1].line))
+        return (Candidate){0};
+    Candidate last = {file, &functions[after - 1]};
+    return function_holds_line(last, place.line) ? last : (Candidate){0};
 }
