@@ -1,5 +1,7 @@
 #include "cli/profile_view.h"
 
+#include "cli/duration.h"
+
 static const NoticeKind nothing_in_view = {
     "no-samples-shown", "--focus and --ignore leave no samples",
     "they match mangled and demangled function names; see `covlap profile` without them", false};
@@ -9,9 +11,11 @@ Status profile_view_build(Run *run, const ProfileJoin *join, CallView *view) {
     CallViewOptions options = {.threads = option_given(arguments, OPT_THREADS),
                                .notices = run->notices};
     const char *duration = option_text(arguments, OPT_DURATION, NULL);
-    if (duration && !parse_duration(str_from(duration), &options.duration_ns))
+    uint64_t duration_ns = 0;
+    if (duration && !parse_duration(str_from(duration), 1e9, &duration_ns))
         return run_usage(run, "--duration takes a time above 0, such as 100ms or 2.5s, not \"%s\"",
                          duration);
+    options.duration_ns = (double)duration_ns;
     Regex *focus = NULL, *ignore = NULL;
     bool ok = regex_compile_any(&arguments->values[OPT_FOCUS], &focus, &run->error) &&
               regex_compile_any(&arguments->values[OPT_IGNORE], &ignore, &run->error);

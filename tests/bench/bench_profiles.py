@@ -1,0 +1,55 @@
+"""Sampled profiles: `perf script` text, perf.data, and the join to a corpus's coverage."""
+
+import json
+import shutil
+from pathlib import Path
+
+from harness import Bench, BenchError
+
+TEXT_BYTES = 200 << 20
+
+
+def record(bench: Bench, build: Path) -> bool:
+    """Samples objdump. It is instrumented, so its counter files are sent to the scratch folder."""
+    objdump = build / "binutils" / "objdump"
+    try:
+        bench.run(
+            "env", f"GCOV_PREFIX={bench.scratch / 'counters'}",
+            "perf", "record", "-N", "-e", "cpu-clock", "-F", 10000, "-g", "-o", "perf.data", "--",
+            "sh", "-c", '"$0" -dlr "$0" >/dev/null', objdump,
+        )
+    except BenchError:
+        return False
+    return True
+
+
+def repeat(text: bytes, path: Path, times: int) -> Path:
+    with path.open("wb") as file:
+        for _ in range(times):
+            file.write(text)
+    return path
+
+
+def run(bench: Bench) -> None:
+    bench.heading("Profiles: perf.data of objdump")
+    build = bench.corpus("binutils") / "build"
+    if not shutil.which("perf") or not record(bench, build):
+        bench.figure("perf cannot record here", None, "")
+        return
+    script = ("perf", "script", "--no-demangle", "-i", "perf.data")
+    ours = bench.measure("covlap profile", bench.covlap, "profile", "perf.data")
+    bench.slowdown("against perf script", ours, bench.measure("perf script", *script), at_most=1.1)
+    joined = json.loads(bench.run(bench.covlap, "profile", "perf.data", build, "--format", "json"))
+    bench.figure("samples matched to coverage", joined["events"][0]["matched_percent"], "%")
+
+    text = bench.run(*script).encode()
+    times = TEXT_BYTES // (10 * len(text)) + 1
+    tenth = repeat(text, bench.scratch / "tenth.txt", times)
+    whole = repeat(text, bench.scratch / "whole.txt", 10 * times)
+    bench.heading(f"Profiles: {whole.stat().st_size >> 20} MiB of its text, {10 * times} copies")
+    ours = bench.measure("covlap profile", bench.covlap, "profile", whole)
+    words = bench.measure("LC_ALL=C wc -w", "env", "LC_ALL=C", "wc", "-w", whole)
+    bench.speedup("against wc -w", ours, words, at_least=3)
+    less = bench.measure("covlap profile on a tenth", bench.covlap, "profile", tenth)
+    growth = ours.mebibytes / less.mebibytes if ours and less else None
+    bench.figure("memory for ten times the samples", growth, "x", at_most=1.2)
