@@ -1,0 +1,81 @@
+"""The flame graph, the call tree and the marks that samples leave on coverage pages."""
+
+import pytest
+
+from support import DATA, Covlap
+
+PROFILES = DATA / "profiles"
+SOURCES = ("--root", PROFILES, "--path-map", f"/src={PROFILES}")
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    covlap = Covlap(tmp_path_factory.mktemp("profile"))
+    profile = PROFILES / "inlined-srcline.perf-script.txt"
+    covlap("report", PROFILES / "shapes.info", profile, *SOURCES, "--high-rate", "100", "-o", "out")
+    return covlap.folder / "out"
+
+
+def find(page, selector):
+    return page.find_elements("css selector", selector)
+
+
+def frame(page, name):
+    """The first frame of that function."""
+    return page.execute_script(
+        """return [...document.querySelectorAll(".flame-frame")].find(
+            frame => frame.querySelector("title").textContent.startsWith(arguments[0] + ": "))""",
+        name,
+    )
+
+
+def box(page, name):
+    return frame(page, name).find_element("css selector", "rect")
+
+
+def test_flame_graph_leads_to_source_without_scripts(browse, site):
+    page = browse(site, "flame-graph.html", served=True)
+    assert box(page, "geo::fib").rect["width"] == pytest.approx(
+        0.28 * box(page, "all").rect["width"], abs=2)
+    assert "flame-high" in frame(page, "geo::fib").get_attribute("class")
+    box(page, "geo::fib").click()
+    assert page.current_url.endswith("#L25") and "shapes.cpp" in page.title
+
+
+def test_zoom_and_search(browse, site):
+    page = browse(site, "flame-graph.html")
+    box(page, "geo::fib").click()
+    assert frame(page, "geo::fib").get_attribute("width") == "100%"
+    assert not frame(page, "walk").is_displayed() and frame(page, "main").is_displayed()
+    find(page, ".flame-reset")[0].click()
+    assert frame(page, "walk").is_displayed()
+    find(page, ".flame-search")[0].send_keys("fib|walk")
+    assert find(page, ".flame-found")[0].text.endswith("frames, 56.00%")
+    box(page, "walk").click()
+    box(page, "walk").click()
+    assert page.current_url.endswith("#L84")
+
+
+def test_call_tree_closes_without_scripts(browse, site):
+    page = browse(site, "call-tree.html", served=True, size=(390, 800))
+    link = page.find_element("link text", "walk")
+    assert link.is_displayed()
+    find(page, "summary .call-share")[0].click()
+    assert not link.is_displayed()
+    assert page.execute_script("return document.documentElement.scrollWidth") <= 390
+
+
+def test_names_stay_text(browse, covlap):
+    name = '<img src=x onerror="document.title=1">&amp'
+    covlap("report", covlap.write("p.folded", f"main;{name} 1\n"), "-o", "out")
+    for file in ("index.html", "profile.html", "call-tree.html", "flame-graph.html"):
+        page = browse(covlap.folder / "out", file)
+        assert name in page.execute_script("return document.body.textContent")
+        assert not find(page, "img")
+
+
+def test_a_profile_alone_links_to_its_sources(browse, covlap):
+    covlap("report", PROFILES / "inlined-srcline.perf-script.txt", *SOURCES, "-o", "out")
+    page = browse(covlap.folder / "out")
+    page.find_element("link text", "mix").click()
+    assert "shapes.cpp" in page.title and page.current_url.endswith("#L11")
