@@ -13,7 +13,8 @@ Str call_view_name(CallView *view, uint32_t function) {
     if (!name->data) {
         Str symbol = name_str(view->join->profile->functions.items[function].symbol);
         view->scratch.size = 0;
-        bool demangled = symbol_demangle(&view->scratch, symbol, SYMBOL_FULL, view->options.notices);
+        bool demangled =
+            symbol_demangle(&view->scratch, symbol, SYMBOL_FULL, view->options.notices);
         *name = demangled ? arena_copy(&view->arena, buffer_str(&view->scratch)) : symbol;
     }
     return *name;
@@ -50,9 +51,10 @@ static uint8_t *filter_nodes(CallView *view) {
     uint8_t *marks = allocate(event->nodes.count, 1);
     for (size_t i = 0; i < event->nodes.count; i++) {
         const CallNode *node = &event->nodes.items[i];
-        marks[i] = node->parent == PROFILE_NONE
-                       ? (view->options.focus ? 0 : IN_FOCUS)
-                       : marks[node->parent] | of_function[profile->frames.items[node->frame].function];
+        marks[i] =
+            node->parent == PROFILE_NONE
+                ? (view->options.focus ? 0 : IN_FOCUS)
+                : marks[node->parent] | of_function[profile->frames.items[node->frame].function];
     }
     free(of_function);
     return marks;
@@ -94,10 +96,11 @@ static void collapse(CallView *view) {
         merged[i] = PROFILE_NONE;
         if (!needed[i] || (is_root && !view->options.threads))
             continue;
-        ViewNode added = {
-            .parent = is_root ? PROFILE_NONE : merged[node->parent],
-            .function = is_root ? PROFILE_NONE : view->join->profile->frames.items[node->frame].function,
-            .thread = view->options.threads ? node->thread : PROFILE_NONE};
+        ViewNode added = {.parent = is_root ? PROFILE_NONE : merged[node->parent],
+                          .function = is_root
+                                          ? PROFILE_NONE
+                                          : view->join->profile->frames.items[node->frame].function,
+                          .thread = view->options.threads ? node->thread : PROFILE_NONE};
         uint64_t key = map_pair(added.parent, is_root ? added.thread : added.function);
         merged[i] = (uint32_t)map_index(&children, key, view->nodes.count);
         if (merged[i] == view->nodes.count)
@@ -122,9 +125,10 @@ static void order_nodes(CallView *view) {
         cost_add(&old[i].total, old[i].self);
         if (old[i].parent != PROFILE_NONE)
             cost_add(&old[old[i].parent].total, old[i].total);
-        links[i] = (TreeLink){.weight = old[i].total.weight.value,
-                              .key = old[i].function == PROFILE_NONE ? old[i].thread : old[i].function,
-                              .parent = old[i].parent};
+        links[i] =
+            (TreeLink){.weight = old[i].total.weight.value,
+                       .key = old[i].function == PROFILE_NONE ? old[i].thread : old[i].function,
+                       .parent = old[i].parent};
     }
     tree_order(links, count);
     ViewNode *nodes = allocate(count, sizeof *nodes);
@@ -169,12 +173,14 @@ static void sum_functions(CallView *view) {
         owners[i] = PROFILE_NONE;
         if (node->function == PROFILE_NONE)
             continue;
-        size_t row = map_index(&rows, map_pair(node->thread, node->function), view->functions.count);
+        size_t row =
+            map_index(&rows, map_pair(node->thread, node->function), view->functions.count);
         if (row == view->functions.count)
             VECTOR_PUSH(&view->functions,
                         (ViewFunction){.function = node->function, .thread = node->thread});
         uint32_t host = node->parent == PROFILE_NONE ? PROFILE_NONE : owners[node->parent];
-        owners[i] = functions[node->function].inlined && host != PROFILE_NONE ? host : (uint32_t)row;
+        owners[i] =
+            functions[node->function].inlined && host != PROFILE_NONE ? host : (uint32_t)row;
         cost_add(&view->functions.items[owners[i]].self, node->self);
         add_once(&view->functions.items[row].inclusive, &counted_until[row], node, i);
     }
@@ -193,16 +199,19 @@ static int compare_calls(const void *left, const void *right) {
 ViewCalls call_view_calls(const CallView *view) {
     Map rows = {0}, by_ends = {0};
     for (size_t i = 0; i < view->functions.count; i++)
-        map_set(&rows, map_pair(view->functions.items[i].thread, view->functions.items[i].function), i);
+        map_set(&rows, map_pair(view->functions.items[i].thread, view->functions.items[i].function),
+                i);
     ViewCalls calls = {0};
     uint32_t *counted_until = allocate_zeroed(view->nodes.count, sizeof *counted_until);
     for (size_t i = 0; i < view->nodes.count; i++) {
         const ViewNode *node = &view->nodes.items[i];
-        const ViewNode *parent = node->parent == PROFILE_NONE ? NULL : &view->nodes.items[node->parent];
+        const ViewNode *parent =
+            node->parent == PROFILE_NONE ? NULL : &view->nodes.items[node->parent];
         if (!parent || parent->function == PROFILE_NONE)
             continue;
-        ViewCall call = {.caller = (uint32_t)map_get(&rows, map_pair(node->thread, parent->function)),
-                         .callee = (uint32_t)map_get(&rows, map_pair(node->thread, node->function))};
+        ViewCall call = {
+            .caller = (uint32_t)map_get(&rows, map_pair(node->thread, parent->function)),
+            .callee = (uint32_t)map_get(&rows, map_pair(node->thread, node->function))};
         size_t index = map_index(&by_ends, map_pair(call.caller, call.callee), calls.count);
         if (index == calls.count)
             VECTOR_PUSH(&calls, call);

@@ -11,8 +11,8 @@ typedef struct {
     const Regex *focus;  /* keep only the samples with a matching frame; may be NULL */
     const Regex *ignore; /* drop those with one; may be NULL */
     bool threads;        /* keep threads apart */
-    double duration_ns;  /* shared among each thread's samples; 0: time is known only from periods */
-    Notices *notices;    /* may be NULL */
+    double duration_ns; /* shared among each thread's samples; 0: time is known only from periods */
+    Notices *notices;   /* may be NULL */
 } CallViewOptions;
 
 typedef struct {

@@ -54,7 +54,8 @@ static void add_optional_text(Table *table, Str text) {
 }
 
 static void add_thread(Table *table, CallView *view, uint32_t thread) {
-    add_optional_text(table, thread == PROFILE_NONE ? STR("") : call_view_thread_name(view, thread));
+    add_optional_text(table,
+                      thread == PROFILE_NONE ? STR("") : call_view_thread_name(view, thread));
 }
 
 /* People see the indent, a prefix and the inlined mark in the name; programs have columns. */
@@ -148,8 +149,10 @@ Table profile_flat_table(CallView *view, ProfileTableStyle style) {
 
 Table profile_tree_table(CallView *view, ProfileTableStyle style) {
     static const Column shape[] = {
-        {"id", NULL, COLUMN_NUMBER, 0, false},      {"parent", NULL, COLUMN_NUMBER, 0, false},
-        {"depth", NULL, COLUMN_NUMBER, 0, false},   {"thread", NULL, COLUMN_TEXT, 0, false},
+        {"id", NULL, COLUMN_NUMBER, 0, false},
+        {"parent", NULL, COLUMN_NUMBER, 0, false},
+        {"depth", NULL, COLUMN_NUMBER, 0, false},
+        {"thread", NULL, COLUMN_TEXT, 0, false},
     };
     Table table = {.name = "tree"};
     table_add_columns(&table, &name_column, 1);
@@ -186,7 +189,8 @@ static CallChains chain_calls(const CallView *view, const ViewCalls *calls, bool
     for (size_t i = 0; i < view->functions.count; i++)
         chains.first[i] = PROFILE_NONE;
     for (size_t i = calls->count; i-- > 0;) {
-        uint32_t *first = &chains.first[by_callee ? calls->items[i].callee : calls->items[i].caller];
+        uint32_t *first =
+            &chains.first[by_callee ? calls->items[i].callee : calls->items[i].caller];
         chains.next[i] = *first;
         *first = (uint32_t)i;
     }
@@ -227,7 +231,8 @@ Table profile_callers_table(CallView *view, ProfileTableStyle style) {
     Table table = {.name = "callers"};
     table_add_columns(&table, columns, COUNT_OF(columns));
     ViewCalls calls = call_view_calls(view);
-    CallChains callers = chain_calls(view, &calls, true), callees = chain_calls(view, &calls, false);
+    CallChains callers = chain_calls(view, &calls, true),
+               callees = chain_calls(view, &calls, false);
     const ViewFunction *functions = view->functions.items;
     const ViewFunction **order = ordered_functions(view, style.by_self);
     for (size_t i = 0; i < view->functions.count; i++) {

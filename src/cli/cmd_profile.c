@@ -79,7 +79,8 @@ static Status show_profile(Run *run, const Dataset *dataset) {
 static Status run_profile(Run *run) {
     LoadPlan plan = load_plan(run);
     Dataset dataset = {0};
-    Status status = load_operands(run, &plan, &dataset) ? show_profile(run, &dataset) : STATUS_FAILED;
+    Status status =
+        load_operands(run, &plan, &dataset) ? show_profile(run, &dataset) : STATUS_FAILED;
     dataset_free(&dataset);
     return status;
 }

@@ -267,8 +267,8 @@ static void complete_nodes(const Profile *profile, ProfileEvent *event) {
     for (uint32_t i = 0; i < event->nodes.count; i++) {
         CallNode *node = &nodes[i];
         const CallNode *parent = node->parent == PROFILE_NONE ? NULL : &nodes[node->parent];
-        bool inlined = parent && parent->parent != PROFILE_NONE &&
-                       profile_function_at(profile, node)->inlined;
+        bool inlined =
+            parent && parent->parent != PROFILE_NONE && profile_function_at(profile, node)->inlined;
         node->thread = parent ? parent->thread : node->frame;
         node->real = inlined ? parent->real : i;
     }

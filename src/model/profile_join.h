@@ -5,7 +5,8 @@
 
 #include "model/profile.h"
 
-/* A coverage function whose name or lines are on a sampled stack. Weights are in the event's unit. */
+/* A coverage function whose name or lines are on a sampled stack. Weights are in the event's unit.
+ */
 typedef struct {
     const FileCoverage *file;
     const FunctionCount *function;
@@ -23,8 +24,8 @@ typedef struct {
 typedef struct {
     const Name *path;
     const FileCoverage *file; /* NULL only if the join has no coverage */
-    VECTOR(LineHeat) lines; /* ordered by line */
-    uint64_t hottest;       /* the largest weight among them */
+    VECTOR(LineHeat) lines;   /* ordered by line */
+    uint64_t hottest;         /* the largest weight among them */
 } FileHeat;
 
 typedef enum {
@@ -57,12 +58,12 @@ typedef struct {
 typedef struct {
     const Profile *profile; /* NULL if the inputs held none */
     const ProfileEvent *event;
-    bool has_coverage;             /* without it, nothing is matched, `unmatched` is empty, and heat is that
- of any source file that can be found */
-    uint64_t total;                /* the event's weight */
-    uint64_t matched;              /* the part of it that is the self weight of matched functions */
-    VECTOR(FunctionMatch) matches; /* one for each of Profile.functions */
-    VECTOR(FunctionShare) shares;  /* ordered by path, line and symbol */
+    bool has_coverage; /* without it, nothing is matched, `unmatched` is empty, and heat is that
+of any source file that can be found */
+    uint64_t total;    /* the event's weight */
+    uint64_t matched;  /* the part of it that is the self weight of matched functions */
+    VECTOR(FunctionMatch) matches;       /* one for each of Profile.functions */
+    VECTOR(FunctionShare) shares;        /* ordered by path, line and symbol */
     VECTOR(UnmatchedFunction) unmatched; /* those with self weight, heaviest first */
     VECTOR(FileHeat) heat;               /* ordered by path; empty if the input has no lines */
     uint64_t hottest_line;               /* the largest weight of any line */

@@ -1,9 +1,9 @@
 /* Questions to a finished profile. */
 #include "model/profile.h"
 
-static const NoticeKind several_events = {
-    "several-events", "the profile has several events, and only one is shown",
-    "pick another with --event", true};
+static const NoticeKind several_events = {"several-events",
+                                          "the profile has several events, and only one is shown",
+                                          "pick another with --event", true};
 
 static bool is_modifier(Str text) {
     for (size_t i = 0; i < text.size; i++)

@@ -68,7 +68,9 @@ static int variant_of(const char *symbol) {
     if (constructor == gnu_v3_complete_object_ctor || constructor == gnu_v3_base_object_ctor)
         return constructor == gnu_v3_complete_object_ctor ? 1 : 2;
     enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(symbol);
-    return destructor == gnu_v3_complete_object_dtor ? 1 : destructor == gnu_v3_base_object_dtor ? 2 : 0;
+    return destructor == gnu_v3_complete_object_dtor ? 1
+           : destructor == gnu_v3_base_object_dtor   ? 2
+                                                     : 0;
 }
 
 bool symbol_other_variant(Buffer *out, Str symbol) {

@@ -155,6 +155,8 @@ SAMPLE = "app 1 1.000001: 5 cycles:\n\t10 f+0x1 (/app)\n\t20 main+0x1 (/app)\n\n
         (SAMPLE + "\t10 f+0x1 (/app)\n", 5),
         (SAMPLE + "app 1 1.000001: 5 cycles:\n\tzz f (/app)\n", 6),
         (SAMPLE + "app 1 1.000001: 99999999999999999999999 cycles:\n", 5),
+        (SAMPLE + "app 1 1.0: 5 cycles: 7f10 [unknown] (//anon) 10 f+0x1 (/app)\n", 5),
+        (SAMPLE + "worker 2   738 cycles: 10 f+0x1 (/app)\n", 5),
         ("My profile\n" + SAMPLE, 1),
         ("main;f 2\nmain;g\n", 2),
         ("main;f 2\nmain;g -1\n", 2),
@@ -270,7 +272,7 @@ def test_perf_data_without_perf(covlap):
     assert "install perf" in message and "perf script --no-demangle" in message
 
 
-@pytest.mark.parametrize("options", [["-g"], [], ["-g", "-d", "--sample-cpu"]])
+@pytest.mark.parametrize("options", [["-g"], ["--per-thread"], ["-g", "-d", "--sample-cpu"]])
 def test_fresh_recording(covlap, options):
     perf, compiler = need("perf"), need("cc")
     source = covlap.write("spin.c", """volatile unsigned sum;

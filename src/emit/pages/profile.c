@@ -21,14 +21,16 @@ static void mark_sources(Site *site, const ProfileJoin *join) {
 
 /* Takes the table. One with under `least_rows` rows gives NULL. */
 static const Value *show_table(Site *site, Table table, size_t least_rows, SiteTableStyle style) {
-    const Value *shown = table_row_count(&table) >= least_rows ? site_table(site, &table, style) : NULL;
+    const Value *shown =
+        table_row_count(&table) >= least_rows ? site_table(site, &table, style) : NULL;
     table_free(&table);
     return shown;
 }
 
 static const Value *show_hottest(Site *site, CallView *view, Str root, size_t rows, bool card) {
     Table table = profile_flat_table(
-        view, (ProfileTableStyle){.by_self = true, .for_people = true, .most_rows = rows, .root = root});
+        view,
+        (ProfileTableStyle){.by_self = true, .for_people = true, .most_rows = rows, .root = root});
     if (card) {
         VECTOR_EACH (Column, column, &table.columns)
             if (column->style == COLUMN_COUNT || column->style == COLUMN_NUMBER)
@@ -37,16 +39,17 @@ static const Value *show_hottest(Site *site, CallView *view, Str root, size_t ro
         table_add_note(&table, "%zu lighter functions are left out; covlap profile lists them all.",
                        view->functions.count - rows);
     }
-    return show_table(site, table, 1,
-                      (SiteTableStyle){.link_column = "name", .bar_columns = "self_percent", .plain = card});
+    return show_table(
+        site, table, 1,
+        (SiteTableStyle){.link_column = "name", .bar_columns = "self_percent", .plain = card});
 }
 
-static const Value *show_poorly_tested(Site *site, const CallView *view, double well_tested, size_t rows) {
-    return show_table(site, profile_poorly_tested_table(view, well_tested), 1,
-                      (SiteTableStyle){.most_rows = rows,
-                                       .link_column = "name",
-                                       .bar_columns = "own_percent",
-                                       .plain = true});
+static const Value *show_poorly_tested(Site *site, const CallView *view, double well_tested,
+                                       size_t rows) {
+    return show_table(
+        site, profile_poorly_tested_table(view, well_tested), 1,
+        (SiteTableStyle){
+            .most_rows = rows, .link_column = "name", .bar_columns = "own_percent", .plain = true});
 }
 
 static Value *with_summary(Value *object, const CallView *view, Str summary) {
@@ -64,23 +67,27 @@ void profile_pages_add(Site *site, CallView *view, Str root, double well_tested)
     const SitePage pages[] = {
         {"profile.html", "profile.html", "Hot functions", "Hot functions", NULL, ORDER_PROFILE},
         {"call-tree.html", "profile-tree.html", "Call tree", "Call tree", NULL, ORDER_PROFILE + 1},
-        {"flame-graph.html", "profile-flame.html", "Flame graph", "Flame graph", NULL, ORDER_PROFILE + 2},
+        {"flame-graph.html", "profile-flame.html", "Flame graph", "Flame graph", NULL,
+         ORDER_PROFILE + 2},
     };
     Value *hot = with_summary(site_add_page(site, pages[0]), view, summary);
     value_set(hot, "functions", show_hottest(site, view, root, PAGE_ROWS, false));
     value_set(hot, "poorly_tested", show_poorly_tested(site, view, well_tested, SIDE_ROWS));
-    value_set(hot, "unmatched", show_table(site, profile_unmatched_table(view), 1,
-                                           (SiteTableStyle){.most_rows = SIDE_ROWS, .plain = true}));
-    value_set(hot, "events", show_table(site, profile_events_table(view), 2,
-                                        (SiteTableStyle){.link_column = "", .plain = true}));
+    value_set(hot, "unmatched",
+              show_table(site, profile_unmatched_table(view), 1,
+                         (SiteTableStyle){.most_rows = SIDE_ROWS, .plain = true}));
+    value_set(hot, "events",
+              show_table(site, profile_events_table(view), 2,
+                         (SiteTableStyle){.link_column = "", .plain = true}));
     Value *tree = with_summary(site_add_page(site, pages[1]), view, summary);
     Value *flame = with_summary(site_add_page(site, pages[2]), view, summary);
     profile_tree_pages_fill(site, view, tree, flame);
 
-    Value *card = with_summary(site_add_card(site, "profile-card.html", ORDER_PROFILE), view, summary);
+    Value *card =
+        with_summary(site_add_card(site, "profile-card.html", ORDER_PROFILE), view, summary);
     value_set_real(card, "well_tested", well_tested, 0);
-    value_set(card, "functions", view->join->has_coverage
-                                     ? show_poorly_tested(site, view, well_tested, CARD_ROWS)
-                                     : show_hottest(site, view, root, CARD_ROWS, true));
+    value_set(card, "functions",
+              view->join->has_coverage ? show_poorly_tested(site, view, well_tested, CARD_ROWS)
+                                       : show_hottest(site, view, root, CARD_ROWS, true));
     buffer_free(&text);
 }

@@ -7,7 +7,8 @@
 #include "model/symbol.h"
 
 /* Browsers flatten elements that nest a few hundred deep. */
-static const PruneLimits tree_limits = {.most_nodes = 4000, .most_depth = 150, .least_percent = 0.01};
+static const PruneLimits tree_limits = {
+    .most_nodes = 4000, .most_depth = 150, .least_percent = 0.01};
 static const double open_percent = 5;
 
 typedef struct {
@@ -80,7 +81,8 @@ static Value *add_row(Labeller *labeller, Value *rows, size_t index, bool branch
         value_set_percent(row, "self_percent", percent_of(node->self.weight.value, total), 2);
     value_set_flag(row, "branch", branch);
     value_set_flag(row, "open",
-                   percent_of(node->total.weight.value, labeller->view->shown.value) >= open_percent);
+                   percent_of(node->total.weight.value, labeller->view->shown.value) >=
+                       open_percent);
     return value_set_list(row, "closes");
 }
 
@@ -111,7 +113,8 @@ static void fill_tree(Labeller *labeller, const FlameNode *nodes, Value *page) {
 void profile_tree_pages_fill(Site *site, CallView *view, Value *tree_page, Value *flame_page) {
     FlameNode *nodes = allocate(view->nodes.count, sizeof *nodes);
     for (size_t i = 0; i < view->nodes.count; i++)
-        nodes[i] = (FlameNode){view->nodes.items[i].total.weight.value, view->nodes.items[i].parent};
+        nodes[i] =
+            (FlameNode){view->nodes.items[i].total.weight.value, view->nodes.items[i].parent};
     Labeller labeller = {.site = site, .view = view};
     fill_tree(&labeller, nodes, tree_page);
     FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};

@@ -223,8 +223,9 @@ static void add_heat(Joiner *joiner, const HotPlace *hot) {
     ProfileJoin *join = &joiner->join;
     const Name *path = hot->place.path;
     if (map_index(&join->heat_by_file, name_key(path), join->heat.count) == join->heat.count)
-        VECTOR_PUSH(&join->heat, (FileHeat){.path = path,
-                                            .file = coverage_find(&joiner->dataset->coverage, path)});
+        VECTOR_PUSH(
+            &join->heat,
+            (FileHeat){.path = path, .file = coverage_find(&joiner->dataset->coverage, path)});
     FileHeat *heat = &VECTOR_LAST(&join->heat);
     if (heat->lines.count == 0 || VECTOR_LAST(&heat->lines).line != hot->place.line)
         VECTOR_PUSH(&heat->lines, (LineHeat){.line = hot->place.line});
@@ -272,9 +273,9 @@ ProfileJoin join_profile(const Dataset *dataset, const ProfileEvent *event) {
                      .places = place_finder_new(dataset),
                      .chosen = allocate_zeroed(profile->functions.count, sizeof(Candidate)),
                      .frames = allocate_zeroed(profile->frames.count, sizeof(FrameFacts))};
+    VECTOR_ZEROED(&joiner.join.matches, profile->functions.count);
     for (size_t i = 0; i < profile->functions.count; i++)
-        VECTOR_PUSH(&joiner.join.matches,
-                    (FunctionMatch){.kind = UNMATCHED_NOT_COVERED, .share = PROFILE_NONE});
+        joiner.join.matches.items[i] = (FunctionMatch){.kind = UNMATCHED_NOT_COVERED, .share = PROFILE_NONE};
     VECTOR_EACH (const CallNode, node, &event->nodes)
         if (node->parent != PROFILE_NONE)
             joiner.frames[node->frame].sampled = true;

@@ -79,7 +79,8 @@ static const Name *resolve(PlaceFinder *finder, const Name *spelled, Str path) {
     const Name *located = !bare && dataset->sources.locate
                               ? dataset->sources.locate(dataset->sources.context, name_str(spelled))
                               : NULL;
-    if (located && is_system_header(name_str(located)) && !coverage_find(&dataset->coverage, located))
+    if (located && is_system_header(name_str(located)) &&
+        !coverage_find(&dataset->coverage, located))
         return NULL;
     if (!has_coverage)
         return located;
@@ -109,7 +110,8 @@ bool place_may_be_in(PlaceFinder *finder, const Name *spelled, const FileCoverag
 
 Place place_find(PlaceFinder *finder, SourcePosition position, Candidate matched) {
     if (position.relative) {
-        bool known = matched.function && matched.function->line > 0 && position.line <= LARGEST_LINE_OFFSET;
+        bool known =
+            matched.function && matched.function->line > 0 && position.line <= LARGEST_LINE_OFFSET;
         return known ? (Place){matched.file->path, matched.function->line + position.line}
                      : (Place){0};
     }
@@ -132,7 +134,8 @@ bool function_holds_line(Candidate candidate, uint32_t line) {
 }
 
 Candidate place_function(const PlaceFinder *finder, Place place) {
-    const FileCoverage *file = place.path ? coverage_find(&finder->dataset->coverage, place.path) : NULL;
+    const FileCoverage *file =
+        place.path ? coverage_find(&finder->dataset->coverage, place.path) : NULL;
     if (!file || !line_find(&file->records.lines, place.line))
         return (Candidate){0};
     const FunctionCount *functions = file->records.functions.items;

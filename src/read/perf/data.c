@@ -5,13 +5,14 @@
 #include "read/perf/script.h"
 #include "read/profile_reader.h"
 
-#define SAMPLE_FIELDS "comm,pid,tid,time,period,event,ip,sym,symoff,dso"
+#define SAMPLE_FIELDS "comm,pid,tid,period,event,ip,sym,symoff,dso"
 
 static bool recognise_perf_data(Str head) {
     return str_starts_with(head, STR("PERFILE2")) || str_starts_with(head, STR("2ELIFREP"));
 }
 
-/* Naming the fields keeps out those that options such as `perf record -d` would add. */
+/* Naming the fields keeps out those that options such as `perf record -d` would add, and
+ * the time, which `perf record --per-thread` lacks. */
 static TextList script_command(const ReadOptions *options, const char *path) {
     TextList command = {0};
     const char *const always[] = {options->perf_tool ? options->perf_tool : "perf", "script",

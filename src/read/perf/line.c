@@ -32,11 +32,8 @@ static bool back_over_id(const char *begin, const char **at) {
     return true;
 }
 
-/* Reads "COMM [PID/]TID [[CPU]] SECONDS.FRACTION" backwards, since COMM may hold anything. */
-static bool parse_before_colon(const char *begin, const char *at, SampleStart *start) {
-    if (!back_over_digits(begin, &at) || !back_over(begin, &at, '.') ||
-        !back_over_digits(begin, &at) || !back_over_spaces(begin, &at))
-        return false;
+/* Reads "COMM [PID/]TID [[CPU]]" backwards, since COMM may hold anything. */
+static bool parse_thread(const char *begin, const char *at, SampleStart *start) {
     if (back_over(begin, &at, ']') &&
         !(back_over_id(begin, &at) && back_over(begin, &at, '[') && back_over_spaces(begin, &at)))
         return false;
@@ -50,6 +47,32 @@ static bool parse_before_colon(const char *begin, const char *at, SampleStart *s
     return true;
 }
 
+static bool parse_timed(const char *begin, const char *colon, const char *end, SampleStart *start) {
+    start->fields = str_between(colon + 1, end);
+    const char *at = colon;
+    return back_over_digits(begin, &at) && back_over(begin, &at, '.') &&
+           back_over_digits(begin, &at) && back_over_spaces(begin, &at) &&
+           parse_thread(begin, at, start);
+}
+
+/* Without a time, only its padding tells a period from a thread id after a name like "worker 2". */
+static bool parse_untimed(const char *begin, const char *colon, const char *end, SampleStart *start) {
+    enum { PERIOD_WIDTH = 10 };
+    if (colon + 1 < end && colon[1] != ' ')
+        return false;
+    const char *at = colon;
+    while (at > begin && at[-1] != ' ')
+        at--;
+    if (!back_over_spaces(begin, &at))
+        return false;
+    const char *period_end = at;
+    if (!back_over_digits(begin, &at) || !back_over_spaces(begin, &at) ||
+        period_end - at <= PERIOD_WIDTH)
+        return false;
+    start->fields = str_between(at, end);
+    return parse_thread(begin, at, start);
+}
+
 bool perf_parse_start(Str line, SampleStart *start) {
     if (line.size == 0)
         return false;
@@ -57,10 +80,8 @@ bool perf_parse_start(Str line, SampleStart *start) {
     while (begin < end && *begin == ' ')
         begin++;
     for (const char *at = begin; (at = memchr(at, ':', (size_t)(end - at))); at++)
-        if (parse_before_colon(begin, at, start)) {
-            start->after_time = str_between(at + 1, end);
+        if (parse_timed(begin, at, end, start) || parse_untimed(begin, at, end, start))
             return true;
-        }
     return false;
 }
 
@@ -90,18 +111,27 @@ static Str take_word(Str *text) {
     return word;
 }
 
-bool perf_parse_event(Str after_time, SampleEvent *event) {
-    Str word = take_word(&after_time);
+bool perf_parse_event(Str fields, SampleEvent *event) {
+    Str word = take_word(&fields);
     event->has_period = str_to_u64(word, &event->period);
     if (event->has_period)
-        word = take_word(&after_time);
+        word = take_word(&fields);
     else
         event->period = 1;
     if (!str_strip_suffix(&word, STR(":")) || word.size == 0 || word.size > LIMIT_NAME_BYTES)
         return false;
     event->event = word;
-    event->rest = str_trim(after_time);
+    event->rest = str_trim(fields);
     return true;
+}
+
+/* With fields such as `addr`, a line has another address, and perhaps its symbol, before the frame. */
+static bool holds_other_fields(Str symbol) {
+    Str rest = symbol;
+    uint64_t address = 0;
+    Str word = take_word(&rest);
+    return (rest.size > 0 && str_to_hex(word, &address) && (word.size >= 6 || address == 0)) ||
+           str_contains(symbol, STR("+0x")) || str_contains(symbol, STR("[unknown] ("));
 }
 
 bool perf_parse_frame(Str line, FrameLine *frame) {
@@ -120,7 +150,7 @@ bool perf_parse_frame(Str line, FrameLine *frame) {
     frame->has_offset = str_cut_last(line, '+', &symbol, &offset) &&
                         str_starts_with(offset, STR("0x")) && str_to_hex(offset, &frame->offset);
     frame->symbol = frame->has_offset ? symbol : line;
-    return frame->symbol.size > 0 || frame->module.size > 0;
+    return (frame->symbol.size > 0 || frame->module.size > 0) && !holds_other_fields(frame->symbol);
 }
 
 bool perf_parse_source(Str line, SourceLine *source) {

@@ -1,6 +1,7 @@
 /* The three kinds of line in `perf script` text:
  *
- *     app 310/322 [003] 12.000001: 1000 cycles:u:     a sample; pid, CPU and period are optional
+ *     app 310/322 [003] 12.000001: 1000 cycles:u:     a sample; pid and CPU are optional, and
+ *                                                     so is either the time or the period
  *             4a20 ns::parse+0x4 (/src/app)           a frame; they come innermost first
  *       parse.cpp:12                                  its source line, with -F +srcline
  *
@@ -12,7 +13,7 @@
 
 typedef struct {
     Str comm, ids; /* ids is "TID" or "PID/TID" */
-    Str after_time;
+    Str fields; /* from the period, or the event, on */
 } SampleStart;
 
 typedef struct {
@@ -38,7 +39,7 @@ typedef struct {
 /* Each returns false if the text is not of its kind. */
 bool perf_parse_start(Str line, SampleStart *start);
 bool perf_parse_ids(Str ids, int32_t *pid, int32_t *tid);
-bool perf_parse_event(Str after_time, SampleEvent *event);
+bool perf_parse_event(Str fields, SampleEvent *event);
 bool perf_parse_frame(Str line, FrameLine *frame);
 bool perf_parse_source(Str line, SourceLine *source);
 

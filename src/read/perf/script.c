@@ -106,7 +106,6 @@ static bool read_branches(Script *script, Str branches) {
            fail(script, "not a list of branches", branches);
 }
 
-/* Options such as `perf record -d` put more fields before the frame; they are not understood. */
 static bool read_own_frame(Script *script, Str text) {
     Str branches;
     if (branch_stack_ends_line(text) && branch_stack_cut(&text, &branches) &&
@@ -122,8 +121,8 @@ static bool read_own_frame(Script *script, Str text) {
 
 static bool begin_sample(Script *script, const SampleStart *start, Str line) {
     SampleEvent sample;
-    bool parsed = perf_parse_event(start->after_time, &sample);
-    if (str_starts_with(parsed ? sample.event : str_trim(start->after_time), STR(SIDE_BAND))) {
+    bool parsed = perf_parse_event(start->fields, &sample);
+    if (str_starts_with(parsed ? sample.event : str_trim(start->fields), STR(SIDE_BAND))) {
         script->state = IN_SIDE_BAND;
         return true;
     }
@@ -165,7 +164,7 @@ static bool read_tabbed_line(Script *script, Str line) {
 static bool read_other_line(Script *script, Str line) {
     if (line.data[0] == '#')
         return true;
-    if (str_starts_with(line, STR(SIDE_BAND)))
+    if (str_starts_with(line, STR(SIDE_BAND)) || str_contains(line, STR(" " SIDE_BAND)))
         return end_sample(script, NULL);
     if (script->state >= AFTER_OWN_FRAME) {
         if (branch_stack_ends_line(line))
@@ -277,8 +276,8 @@ static bool recognise_perf_script(Str head) {
             return true;
         if (line.size == 0 || line.data[0] == '#')
             continue;
-        if (perf_parse_start(line, &start) && (perf_parse_event(start.after_time, &event) ||
-                                               str_contains(start.after_time, STR(SIDE_BAND))))
+        if (perf_parse_start(line, &start) && (perf_parse_event(start.fields, &event) ||
+                                               str_contains(start.fields, STR(SIDE_BAND))))
             return true;
         strays++;
     }
