@@ -56,12 +56,20 @@ void profile_summarise(Buffer *out, const CallView *view) {
 
 Table profile_events_table(const CallView *view) {
     static const Column columns[] = {
-        {"name", "Event", COLUMN_TEXT, 0, false},
-        {"unit", "Unit", COLUMN_TEXT, 0, false},
-        {"weight", "Weight", COLUMN_COUNT, 0, false},
-        {"samples", "Samples", COLUMN_COUNT, 0, true},
-        {"shown_percent", "Shown %", COLUMN_PERCENT, 1, true},
-        {"matched_percent", "Matched %", COLUMN_PERCENT, 1, true},
+        {.name = "name", .title = "Event"},
+        {.name = "unit", .title = "Unit"},
+        {.name = "weight", .title = "Weight", .style = COLUMN_COUNT},
+        {.name = "samples", .title = "Samples", .style = COLUMN_COUNT, .optional = true},
+        {.name = "shown_percent",
+         .title = "Shown %",
+         .style = COLUMN_PERCENT,
+         .decimals = 1,
+         .optional = true},
+        {.name = "matched_percent",
+         .title = "Matched %",
+         .style = COLUMN_PERCENT,
+         .decimals = 1,
+         .optional = true},
     };
     static const char *const units[] = {
         [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "nanoseconds", [UNIT_BYTES] = "bytes"};
@@ -86,13 +94,13 @@ Table profile_events_table(const CallView *view) {
 
 Table profile_unmatched_table(CallView *view) {
     static const Column columns[] = {
-        {"name", "Function", COLUMN_TEXT, 0, false},
-        {"self_percent", "Self %", COLUMN_PERCENT, 2, false},
-        {"module", "Module", COLUMN_TEXT, 0, true},
-        {"reason", "Likely reason", COLUMN_TEXT, 0, false},
-        {"self", NULL, COLUMN_COUNT, 0, false},
-        {"candidates", NULL, COLUMN_COUNT, 0, false},
-        {"symbol", NULL, COLUMN_TEXT, 0, false},
+        {.name = "name", .title = "Function"},
+        {.name = "self_percent", .title = "Self %", .style = COLUMN_PERCENT, .decimals = 2},
+        {.name = "module", .title = "Module", .optional = true},
+        {.name = "reason", .title = "Likely reason"},
+        {.name = "self", .style = COLUMN_COUNT},
+        {.name = "candidates", .style = COLUMN_COUNT},
+        {.name = "symbol"},
     };
     const ProfileJoin *join = view->join;
     Table table = {.name = "unmatched", .title = "Not matched to coverage"};
@@ -126,14 +134,14 @@ static int compare_risks(const void *left, const void *right) {
 
 Table profile_poorly_tested_table(const CallView *view, double enough) {
     static const Column columns[] = {
-        {"name", "Function", COLUMN_TEXT, 0, false},
-        {"own_percent", "Samples %", COLUMN_PERCENT, 2, false},
-        {"lines_percent", "Lines run %", COLUMN_RATE, 1, false},
-        {"hits", "Calls in tests", COLUMN_COUNT, 0, false},
-        {"file", "File", COLUMN_TEXT, 0, false},
-        {"line", NULL, COLUMN_NUMBER, 0, false},
-        {"self_percent", NULL, COLUMN_PERCENT, 2, false},
-        {"symbol", NULL, COLUMN_TEXT, 0, false},
+        {.name = "name", .title = "Function"},
+        {.name = "own_percent", .title = "Samples %", .style = COLUMN_PERCENT, .decimals = 2},
+        {.name = "lines_percent", .title = "Lines run %", .style = COLUMN_RATE, .decimals = 1},
+        {.name = "hits", .title = "Calls in tests", .style = COLUMN_COUNT},
+        {.name = "file", .title = "File"},
+        {.name = "line", .style = COLUMN_NUMBER},
+        {.name = "self_percent", .style = COLUMN_PERCENT},
+        {.name = "symbol"},
     };
     const ProfileJoin *join = view->join;
     VECTOR(Risk) risks = {0};

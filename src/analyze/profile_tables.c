@@ -9,14 +9,25 @@ enum { MOST_INDENT = 48 };
 static void add_cost_columns(Table *table, const CallView *view) {
     bool raw = view->join->event->unit != UNIT_NANOSECONDS;
     const Column columns[] = {
-        {"inclusive_percent", "Inclusive %", COLUMN_PERCENT, 2, false},
-        {"self_percent", "Self %", COLUMN_PERCENT, 2, false},
-        {"inclusive", raw ? "Inclusive" : NULL, COLUMN_COUNT, 0, false},
-        {"self", raw ? "Self" : NULL, COLUMN_COUNT, 0, false},
-        {"inclusive_ms", "Inclusive ms", COLUMN_NUMBER, 1, true},
-        {"self_ms", "Self ms", COLUMN_NUMBER, 1, true},
-        {"inclusive_samples", NULL, COLUMN_COUNT, 0, true},
-        {"self_samples", "Samples", COLUMN_COUNT, 0, true},
+        {.name = "inclusive_percent",
+         .title = "Inclusive %",
+         .style = COLUMN_PERCENT,
+         .decimals = 2},
+        {.name = "self_percent", .title = "Self %", .style = COLUMN_PERCENT, .decimals = 2},
+        {.name = "inclusive", .title = raw ? "Inclusive" : NULL, .style = COLUMN_COUNT},
+        {.name = "self", .title = raw ? "Self" : NULL, .style = COLUMN_COUNT},
+        {.name = "inclusive_ms",
+         .title = "Inclusive ms",
+         .style = COLUMN_NUMBER,
+         .decimals = 1,
+         .optional = true},
+        {.name = "self_ms",
+         .title = "Self ms",
+         .style = COLUMN_NUMBER,
+         .decimals = 1,
+         .optional = true},
+        {.name = "inclusive_samples", .style = COLUMN_COUNT},
+        {.name = "self_samples", .title = "Samples", .style = COLUMN_COUNT, .optional = true},
     };
     table_add_columns(table, columns, COUNT_OF(columns));
 }
@@ -80,12 +91,16 @@ static void add_name(Table *table, CallView *view, uint32_t function, ProfileTab
 
 static void add_function_columns(Table *table) {
     static const Column columns[] = {
-        {"lines_percent", "Lines run %", COLUMN_RATE, 1, true},
-        {"module", "Module", COLUMN_TEXT, 0, true},
-        {"symbol", NULL, COLUMN_TEXT, 0, false},
-        {"inlined", NULL, COLUMN_TEXT, 0, false},
-        {"file", NULL, COLUMN_TEXT, 0, false},
-        {"line", NULL, COLUMN_NUMBER, 0, false},
+        {.name = "lines_percent",
+         .title = "Lines run %",
+         .style = COLUMN_RATE,
+         .decimals = 1,
+         .optional = true},
+        {.name = "module", .title = "Module", .optional = true},
+        {.name = "symbol"},
+        {.name = "inlined"},
+        {.name = "file"},
+        {.name = "line", .style = COLUMN_NUMBER},
     };
     table_add_columns(table, columns, COUNT_OF(columns));
 }
@@ -126,8 +141,8 @@ static const ViewFunction **ordered_functions(const CallView *view, bool by_self
     return order;
 }
 
-static const Column thread_column = {"thread", "Thread", COLUMN_TEXT, 0, true};
-static const Column name_column = {"name", "Function", COLUMN_TEXT, 0, false};
+static const Column thread_column = {.name = "thread", .title = "Thread", .optional = true};
+static const Column name_column = {.name = "name", .title = "Function"};
 
 Table profile_flat_table(CallView *view, ProfileTableStyle style) {
     Table table = {.name = "functions"};
@@ -149,10 +164,10 @@ Table profile_flat_table(CallView *view, ProfileTableStyle style) {
 
 Table profile_tree_table(CallView *view, ProfileTableStyle style) {
     static const Column shape[] = {
-        {"id", NULL, COLUMN_NUMBER, 0, false},
-        {"parent", NULL, COLUMN_NUMBER, 0, false},
-        {"depth", NULL, COLUMN_NUMBER, 0, false},
-        {"thread", NULL, COLUMN_TEXT, 0, false},
+        {.name = "id", .style = COLUMN_NUMBER},
+        {.name = "parent", .style = COLUMN_NUMBER},
+        {.name = "depth", .style = COLUMN_NUMBER},
+        {.name = "thread"},
     };
     Table table = {.name = "tree"};
     table_add_columns(&table, &name_column, 1);
@@ -220,13 +235,20 @@ Table profile_callers_table(CallView *view, ProfileTableStyle style) {
     bool raw = view->join->event->unit != UNIT_NANOSECONDS;
     const Column columns[] = {
         name_column,
-        {"inclusive_percent", "Inclusive %", COLUMN_PERCENT, 2, false},
-        {"self_percent", "Self %", COLUMN_PERCENT, 2, false},
-        {"inclusive", raw ? "Inclusive" : NULL, COLUMN_COUNT, 0, false},
-        {"inclusive_ms", "Inclusive ms", COLUMN_NUMBER, 1, true},
+        {.name = "inclusive_percent",
+         .title = "Inclusive %",
+         .style = COLUMN_PERCENT,
+         .decimals = 2},
+        {.name = "self_percent", .title = "Self %", .style = COLUMN_PERCENT, .decimals = 2},
+        {.name = "inclusive", .title = raw ? "Inclusive" : NULL, .style = COLUMN_COUNT},
+        {.name = "inclusive_ms",
+         .title = "Inclusive ms",
+         .style = COLUMN_NUMBER,
+         .decimals = 1,
+         .optional = true},
         thread_column,
-        {"function", NULL, COLUMN_TEXT, 0, false},
-        {"relation", NULL, COLUMN_TEXT, 0, false},
+        {.name = "function"},
+        {.name = "relation"},
     };
     Table table = {.name = "callers"};
     table_add_columns(&table, columns, COUNT_OF(columns));

@@ -38,7 +38,8 @@ static const Name *intern_label(Folder *folder, char space) {
 }
 
 static const Name *function_label(Folder *folder, const ProfileFunction *function) {
-    symbol_demangle(&folder->text, name_str(function->symbol), SYMBOL_FULL, folder->export->notices);
+    symbol_demangle(&folder->text, name_str(function->symbol), SYMBOL_FULL,
+                    folder->export->notices);
     if (function->kernel && !function->module)
         buffer_add_text(&folder->text, "_[k]");
     return intern_label(folder, ' ');
@@ -93,7 +94,8 @@ static void collect_stacks(Folder *folder, const Profile *profile, const Profile
 }
 
 static int compare_labels(const void *left, const void *right) {
-    return name_compare((*(const Stack *const *)left)->label, (*(const Stack *const *)right)->label);
+    return name_compare((*(const Stack *const *)left)->label,
+                        (*(const Stack *const *)right)->label);
 }
 
 /* Depth first, with siblings by name. The caller frees the array. */
@@ -146,7 +148,8 @@ static bool write_stacks(Folder *folder, Output *output, Error *error) {
 
 static bool write_folded(const Export *export, Error *error) {
     const Profile *profile = export->dataset->profile;
-    const ProfileEvent *event = profile_choose_event(profile, export->event, export->notices, error);
+    const ProfileEvent *event =
+        profile_choose_event(profile, export->event, export->notices, error);
     Output *output = event ? output_open(export->path, error) : NULL;
     if (!output)
         return false;

@@ -198,7 +198,8 @@ static bool read_sample_type(Pprof *pprof, const WireField *field) {
                                                                               : UNIT_COUNT};
     VECTOR_EACH (const SampleType, other, &pprof->types)
         if (other->name == added.name && other->unit == added.unit)
-            return REJECT(pprof, "a second sample type called %.*s", STR_SHOWN(name_str(added.name)));
+            return REJECT(pprof, "a second sample type called %.*s",
+                          STR_SHOWN(name_str(added.name)));
     if (str_equal(name_str(name), STR("samples")) && added.unit == UNIT_COUNT)
         pprof->counting_type = pprof->types.count;
     VECTOR_PUSH(&pprof->types, added);
@@ -248,11 +249,11 @@ static bool read_function(Pprof *pprof, const WireField *field) {
 }
 
 static uint32_t add_frame(Pprof *pprof, const Name *module, Function function, int64_t line) {
-    ProfileFunction key = {
-        .symbol = function.symbol ? function.symbol
-                                  : name_intern(pprof->reading->names, STR(UNKNOWN_SYMBOL)),
-        .module = module,
-        .kernel = str_starts_with(name_str(module), STR("[kernel."))};
+    ProfileFunction key = {.symbol = function.symbol
+                                         ? function.symbol
+                                         : name_intern(pprof->reading->names, STR(UNKNOWN_SYMBOL)),
+                           .module = module,
+                           .kernel = str_starts_with(name_str(module), STR("[kernel."))};
     bool placed = function.file && line > 0 && line <= LIMIT_LINE_NUMBER;
     return profile_frame(pprof->profile, key,
                          (SourcePosition){function.file, placed ? (uint32_t)line : 0, false});

@@ -47,8 +47,9 @@ static bool read_perf_data(Reading *reading, Error *error) {
                               "output of `perf script --no-demangle` from where it was recorded",
                               error);
     Profile *profile = profile_new();
-    bool ok = perf &&
-              child_finish(perf, perf_script_parse(reading, child_output(perf), profile, error), error);
+    bool ok =
+        perf &&
+        child_finish(perf, perf_script_parse(reading, child_output(perf), profile, error), error);
     VECTOR_FREE(&command);
     buffer_free(&name);
     return profile_hand_over(reading, profile, ok, error);

@@ -56,7 +56,8 @@ static bool parse_timed(const char *begin, const char *colon, const char *end, S
 }
 
 /* Without a time, only its padding tells a period from a thread id after a name like "worker 2". */
-static bool parse_untimed(const char *begin, const char *colon, const char *end, SampleStart *start) {
+static bool parse_untimed(const char *begin, const char *colon, const char *end,
+                          SampleStart *start) {
     enum { PERIOD_WIDTH = 10 };
     if (colon + 1 < end && colon[1] != ' ')
         return false;
@@ -125,7 +126,8 @@ bool perf_parse_event(Str fields, SampleEvent *event) {
     return true;
 }
 
-/* With fields such as `addr`, a line has another address, and perhaps its symbol, before the frame. */
+/* With fields such as `addr`, a line has another address, and perhaps its symbol, before the frame.
+ */
 static bool holds_other_fields(Str symbol) {
     Str rest = symbol;
     uint64_t address = 0;

@@ -13,7 +13,7 @@
 
 typedef struct {
     Str comm, ids; /* ids is "TID" or "PID/TID" */
-    Str fields; /* from the period, or the event, on */
+    Str fields;    /* from the period, or the event, on */
 } SampleStart;
 
 typedef struct {

@@ -82,8 +82,9 @@ static bool add_stream(Script *script, const SampleStart *start, const SampleEve
     thread.comm = name_intern(names, start->comm);
     Str base = event_base_name(sample->event);
     bool clock = str_equal(base, STR("cpu-clock")) || str_equal(base, STR("task-clock"));
-    ProfileEvent *event = profile_event(script->profile, name_intern(names, sample->event),
-                                        clock && sample->has_period ? UNIT_NANOSECONDS : UNIT_COUNT);
+    ProfileEvent *event =
+        profile_event(script->profile, name_intern(names, sample->event),
+                      clock && sample->has_period ? UNIT_NANOSECONDS : UNIT_COUNT);
     VECTOR_PUSH(&script->streams, (Stream){event, profile_root(script->profile, event, thread),
                                            str_contains(base, STR(":"))});
     return true;
@@ -177,9 +178,10 @@ static bool read_other_line(Script *script, Str line) {
         if (added)
             return true;
     }
-    return fail(script,
-                "expected a sample, COMM TID TIME: [PERIOD] EVENT:, as perf script prints by default",
-                line);
+    return fail(
+        script,
+        "expected a sample, COMM TID TIME: [PERIOD] EVENT:, as perf script prints by default",
+        line);
 }
 
 static bool is_blank(Str line) {
@@ -207,8 +209,9 @@ static const char *skip_known_chain(Script *script, const char *at, const char *
     for (; chain_end < end && (*chain_end == '\t' || *chain_end == ' '); lines++)
         chain_end = (const char *)memchr(chain_end, '\n', (size_t)(end - chain_end)) + 1;
     script->chain_end = chain_end;
-    script->chain_key = str_hash(str_between(at, chain_end)) ^
-                        (map_pair(script->stream.root, script->stream.event->rank) * 0x9e3779b97f4a7c15U);
+    script->chain_key =
+        str_hash(str_between(at, chain_end)) ^
+        (map_pair(script->stream.root, script->stream.event->rank) * 0x9e3779b97f4a7c15U);
     bool complete = chain_end < end && (*chain_end == '\n' || *chain_end == '\r');
     size_t node = complete ? map_get(&script->node_by_chain, script->chain_key) : MAP_ABSENT;
     if (node == MAP_ABSENT)
@@ -276,8 +279,8 @@ static bool recognise_perf_script(Str head) {
             return true;
         if (line.size == 0 || line.data[0] == '#')
             continue;
-        if (perf_parse_start(line, &start) && (perf_parse_event(start.fields, &event) ||
-                                               str_contains(start.fields, STR(SIDE_BAND))))
+        if (perf_parse_start(line, &start) &&
+            (perf_parse_event(start.fields, &event) || str_contains(start.fields, STR(SIDE_BAND))))
             return true;
         strays++;
     }

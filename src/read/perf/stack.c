@@ -109,7 +109,8 @@ bool perf_stack_add_source(PerfStack *stack, Str line) {
             return false;
         KnownSource source = {.inlined = parsed.inlined};
         if (parsed.file.size > 0)
-            source.position = (SourcePosition){name_intern(stack->names, parsed.file), parsed.line, false};
+            source.position =
+                (SourcePosition){name_intern(stack->names, parsed.file), parsed.line, false};
         index = stack->sources.count;
         map_set(&stack->source_by_line, key, index);
         VECTOR_PUSH(&stack->sources, source);
@@ -148,8 +149,9 @@ static uint32_t frame_of(PerfStack *stack, StackEntry entry, const KnownFrame **
     function.module = (*host)->function.module;
     function.entry = marked ? 0 : function.entry;
     return profile_frame(stack->profile, function,
-                         entry.source == PROFILE_NONE ? (SourcePosition){0}
-                                                      : stack->sources.items[entry.source].position);
+                         entry.source == PROFILE_NONE
+                             ? (SourcePosition){0}
+                             : stack->sources.items[entry.source].position);
 }
 
 uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root) {
