@@ -1,0 +1,48 @@
+"""`covlap overlap` against `llvm-profdata overlap --sample`, on 100,000 functions."""
+
+import random
+import shutil
+from pathlib import Path
+
+from harness import Bench
+
+FUNCTIONS = 100_000
+
+
+def symbol(number: int) -> str:
+    module, name = f"module{number % 97}", f"function{number}"
+    return f"_ZN7project{len(module)}{module}{len(name)}{name}ERKNS_7ContextEi"
+
+
+def write_profile(path: Path, seed: int) -> None:
+    """Both profiles have the same code, and differ in their counts and in a few functions."""
+    code, run = random.Random(0), random.Random(seed)
+    with path.open("w") as out:
+        for number in range(FUNCTIONS):
+            heat = int(code.paretovariate(0.8) * 20)
+            name = symbol(number if run.random() < 0.95 else number + seed * FUNCTIONS)
+            out.write(f"{name}:{heat * 10}:{heat}\n")
+            for line in range(code.randrange(3, 18)):
+                count = run.randrange(heat)
+                call = f" {symbol(code.randrange(FUNCTIONS))}:{count}" if line % 5 == 4 else ""
+                out.write(f" {line}: {count}{call}\n")
+            for site in range(code.randrange(3)):
+                out.write(f" {20 + site}.1: {symbol(code.randrange(2000))}:{heat}\n")
+                out.writelines(f"  {line}: {run.randrange(heat)}\n" for line in range(3))
+
+
+def run(bench: Bench) -> None:
+    bench.heading(f"Overlap: two sample profiles of {FUNCTIONS:,} functions")
+    write_profile(bench.scratch / "base.prof", 1)
+    write_profile(bench.scratch / "test.prof", 2)
+    arguments = ("overlap", "--sample", "base.prof", "test.prof")
+    reference = shutil.which("llvm-profdata-19") or "llvm-profdata"
+
+    ours = bench.measure("covlap", bench.covlap, *arguments)
+    peer = bench.measure(Path(reference).name, reference, *arguments, runs=1)
+    bench.speedup("against llvm-profdata", ours, peer, at_least=2)
+    memory = ours.mebibytes / peer.mebibytes if ours and peer else None
+    bench.figure("memory, of llvm-profdata's", memory, "x", at_most=1)
+    if peer:
+        report = bench.run(bench.covlap, *arguments, "--format=llvm")
+        bench.check("the same report", report == bench.run(reference, *arguments))
