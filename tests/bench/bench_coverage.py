@@ -121,8 +121,8 @@ class Contest:
         shards = write_shards(self.tracefile, self.inputs)
         bench.heading(f"Merge of {SHARDS} shards: {self.name}, {size_of(self.inputs) / 1e6:.0f} MB")
         ours = self.threads_and_memory("merge", *shards)
-        command = (*GRCOV, "-t", "lcov", "-o", self.output, self.inputs)
-        grcov = self.peer("grcov", *command, runs=min(bench.runs, 3))
+        runs = min(bench.runs, 3)
+        grcov = self.peer("grcov", *GRCOV, "-t", "lcov", "-o", self.output, self.inputs, runs=runs)
         bench.speedup("against grcov", ours, grcov, at_least=6)
         bench.slowdown("time against cat's", ours, bench.measure("cat", "cat", *shards))
         remove(self.inputs)
@@ -153,7 +153,8 @@ class Contest:
         if self.name != "googletest":
             where = ("-s", self.corpus, "-o", self.output)
             peers.append(self.peer("grcov", *GRCOV, "-t", "html", *where, self.tracefile))
-        return min(filter(None, peers), key=lambda peer: peer.seconds, default=None)
+        measured = [peer for peer in peers if peer]
+        return min(measured, key=lambda peer: peer.seconds) if measured else None
 
     def check_scaled(self, scaled: Path) -> None:
         plain, larger = (
