@@ -10,7 +10,7 @@ static const char opening[] =
     ".SH SYNOPSIS\n"
     ".B covlap\n"
     ".I COMMAND\n"
-    ".RI [ OPTION ]...\\& [ INPUT ]...\n"
+    "[\\fIOPTION\\fR]... [\\fIINPUT\\fR]...\n"
     ".SH DESCRIPTION\n"
     "covlap reads the hit counts of instrumented programs and sampled profiles, merges them,\n"
     "and writes a static site, tables, or one merged file.\n"
@@ -149,7 +149,7 @@ const Command manual_command = {
     .name = "manual",
     .bit = IN_TEMPLATES,
     .operands = "",
-    .summary = "print the man page, in roff",
+    .summary = "Print the man page, in roff",
     .example = "covlap manual | man -l -",
     .run = run_manual,
 };

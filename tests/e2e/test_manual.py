@@ -112,17 +112,16 @@ def complete_in_fish(covlap, lines):
 
 TYPED_AND_COMPLETED = {
     "summ": "summary",
-    "summary --no-exc": "summary --no-exception-branches",
+    "summary --fold-i": "summary --fold-instances",
     "summary --by dir": "summary --by directory",
     "summary --by=dir": "summary --by=directory",
     "summary --format c": "summary --format csv",
     "merge --format c": "merge --format cobertura",
-    "merge --b": "merge --binary",
     "report --root tr": "report --root tree",
     "report -o trac": "report -o trace.info",
     "report --quiet trac": "report --quiet trace.info",
     "report --jobs trac": "report --jobs trac",
-    "counters --no-exc": "counters --no-exc",
+    "counters --fold-i": "counters --fold-i",
     "genhtml trac": "genhtml trace.info",
     "completions z": "completions zsh",
 }

@@ -2,15 +2,14 @@
 #include "cli/completion/completion.h"
 
 /* bash makes three words of --name=value. */
-static const char opening[] =
-    "# shellcheck shell=bash\n"
-    "# Written by `covlap completions bash`.\n"
-    "_covlap() {\n"
-    "    local current=$2 previous=$3 options='' offer='' words=''\n"
-    "    if [[ $previous == = ]]; then\n"
-    "        previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
-    "    fi\n"
-    "    case $COMP_CWORD,${COMP_WORDS[1]} in\n";
+static const char opening[] = "# shellcheck shell=bash\n"
+                              "# Written by `covlap completions bash`.\n"
+                              "_covlap() {\n"
+                              "    local current=$2 previous=$3 options='' offer='' words=''\n"
+                              "    if [[ $previous == = ]]; then\n"
+                              "        previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
+                              "    fi\n"
+                              "    case $COMP_CWORD,${COMP_WORDS[1]} in\n";
 
 static const char closing[] =
     "    esac\n"
