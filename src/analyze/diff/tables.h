@@ -1,0 +1,31 @@
+/* Comparisons as tables. */
+#ifndef COVLAP_ANALYZE_DIFF_TABLES_H
+#define COVLAP_ANALYZE_DIFF_TABLES_H
+
+#include "analyze/cells.h"
+#include "analyze/diff/diff.h"
+
+/* What people see. CSV and JSON hold the weights and the shares in any case. */
+typedef struct {
+    bool periods;
+    bool shares; /* of the other inputs too */
+    bool formulas;
+    bool histograms;
+    bool keys_last; /* as perf has them, so that long names push no number off a terminal */
+} DiffLayout;
+
+/* The table `diff`, with the rows of each comparison in turn. */
+Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *notices);
+/* The table `inputs`: a row for each side of each comparison. */
+Table diff_inputs_table(Diff *const *diffs, size_t count);
+/* The table `blocks`, for DIFF_CYCLES. Fails if an input has no timed blocks. Free it anyway. */
+bool diff_blocks_table(Table *table, Diff *const *diffs, size_t count, DiffLayout layout,
+                       Error *error);
+
+/* For the tables' own files. A column of one side: `name` gains "_K" and, if there are several
+ * other sides, the title "/K". */
+void diff_add_side_column(Table *table, Column column, size_t side, size_t side_count);
+/* "Delta", "Ratio", ... */
+const char *diff_method_title(DiffMethod method);
+
+#endif

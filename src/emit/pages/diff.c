@@ -1,0 +1,130 @@
+#include "emit/pages/diff.h"
+
+#include "analyze/diff/tables.h"
+#include "emit/pages/diff_flame.h"
+
+enum { MOST_ROWS = 2000, CARD_ROWS = 6, MOST_FLAME_GRAPHS = 8 };
+
+static Value *add_page(Site *site, bool front) {
+    return site_add_page(site, (SitePage){.file = front ? "index.html" : "diff.html",
+                                          .template = "diff.html",
+                                          .heading = "What got hotter or colder",
+                                          .tab = "Diff",
+                                          .order = ORDER_COMPARISON});
+}
+
+static void set_figures(Value *object, const Diff *diff, size_t side) {
+    DiffSummary summary = diff_summary(diff, side);
+    value_set_text(object, "base_input", str_from(diff->sides.items[0].input.label));
+    value_set_text(object, "other_input", str_from(diff->sides.items[side].input.label));
+    value_set_flag(object, "knows_noise", diff_knows_noise(diff, side));
+    value_set_count(object, "hotter", summary.hotter);
+    value_set_count(object, "colder", summary.colder);
+    value_set_count(object, "appeared", summary.appeared);
+    value_set_count(object, "vanished", summary.vanished);
+    /* Inclusive shares overlap, so their sum means nothing. */
+    if (diff->options->inclusive)
+        value_set_flag(object, "moved", false);
+    else
+        value_set_percent(object, "moved", summary.moved_percent, 1);
+}
+
+/* `diff` is a copy, so that a card can cut its rows short. */
+static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows, bool card) {
+    size_t linked = LESSER(diff.entries.count, most_rows);
+    if (card)
+        diff.entries.count = linked;
+    Table table = diff_table((Diff *[]){&diff}, 1, (DiffLayout){.shares = true}, NULL);
+    if (card)
+        table.notes.count = 0;
+    Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);
+    for (size_t i = 0; i < linked; i++)
+        urls[i] = diff_entry_url(links, &diff.entries.items[i]);
+    Buffer bars = {0};
+    buffer_add_text(&bars, "baseline_percent");
+    for (size_t side = 1; side < diff.sides.count; side++)
+        buffer_format(&bars, "|percent_%zu", side);
+    const char *link = diff_groups_by(&diff.grouping, DIFF_BY_SRCLINE)  ? "srcline"
+                       : diff_groups_by(&diff.grouping, DIFF_BY_SYMBOL) ? "name"
+                                                                        : "dso";
+    const Value *value = site_table(links->site, &table,
+                                    (SiteTableStyle){.most_rows = most_rows,
+                                                     .link_column = link,
+                                                     .urls = urls,
+                                                     .bar_columns = buffer_text(&bars),
+                                                     .plain = card});
+    buffer_free(&bars);
+    free(urls);
+    table_free(&table);
+    return value;
+}
+
+static void add_section(DiffLinks *links, const Diff *diff, Value *section, size_t *graphs) {
+    const ProfileEvent *event = diff->sides.items[0].event;
+    value_set_text(section, "event", name_str(event ? event->name : NULL));
+    Value *pairs = value_set_list(section, "pairs");
+    for (size_t side = 1; side < diff->sides.count; side++) {
+        if (diff->sides.items[side].lacks_event)
+            continue;
+        Value *pair = value_add_object(pairs);
+        set_figures(pair, diff, side);
+        bool room = ++*graphs <= MOST_FLAME_GRAPHS;
+        value_set(pair, "flame", room ? diff_flame(links, diff, side) : NULL);
+        value_set_flag(pair, "flame_left_out", event && !room);
+    }
+    value_set(section, "functions", function_table(links, *diff, MOST_ROWS, false));
+}
+
+static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool *names) {
+    size_t rows = table_row_count(blocks), symbol = table_column(blocks, "symbol");
+    Str *urls = allocate_zeroed(rows, sizeof *urls);
+    for (size_t i = 0; i < LESSER(rows, (size_t)MOST_ROWS); i++)
+        urls[i] = diff_symbol_url(links, name_find(names, table_row(blocks, i)[symbol].text));
+    const Value *value =
+        site_table(links->site, blocks,
+                   (SiteTableStyle){.most_rows = MOST_ROWS, .link_column = "name", .urls = urls});
+    free(urls);
+    return value;
+}
+
+static void add_card(DiffLinks *links, const Diff *diff) {
+    if (diff->sides.items[1].lacks_event)
+        return;
+    Value *card = site_add_card(links->site, "diff-card.html", ORDER_COMPARISON);
+    set_figures(card, diff, 1);
+    value_set(card, "functions", function_table(links, *diff, CARD_ROWS, true));
+}
+
+void diff_add_page(DiffLinks *links, DiffPage content) {
+    const Diffs *diffs = content.diffs;
+    const Table *blocks = content.blocks;
+    Value *page = add_page(links->site, content.front);
+    value_set(page, "matrix", content.matrix);
+    Table inputs = diff_inputs_table(diffs->items, diffs->count);
+    value_set(page, "compared", site_table(links->site, &inputs, (SiteTableStyle){.plain = true}));
+    table_free(&inputs);
+    value_set(page, "blocks",
+              blocks ? block_table(links, blocks, diffs->items[0]->options->names) : NULL);
+    value_set_flag(page, "several_events", diffs->count > 1);
+    Value *sections = value_set_list(page, "sections");
+    size_t graphs = 0;
+    for (size_t i = 0; i < diffs->count; i++)
+        add_section(links, diffs->items[i], value_add_object(sections), &graphs);
+    if (!content.front)
+        add_card(links, diffs->items[0]);
+}
+
+void counter_diff_add_page(Site *site, const Table *table, const DiffInput *inputs, size_t count) {
+    static const Column columns[] = {{"index", "#", .style = COLUMN_NUMBER},
+                                     {"input", "Input", .style = COLUMN_TEXT}};
+    Table compared = {.name = "inputs"};
+    table_add_columns(&compared, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < count; i++) {
+        table_add_count(&compared, i);
+        table_add_text(&compared, str_from(inputs[i].label));
+    }
+    Value *page = add_page(site, true);
+    value_set(page, "compared", site_table(site, &compared, (SiteTableStyle){.plain = true}));
+    value_set(page, "counters", site_table(site, table, (SiteTableStyle){0}));
+    table_free(&compared);
+}
