@@ -7,5 +7,8 @@
 /* Reads the .profraw or .profdata in reading->input, from its start, as coverage of the programs
  * in ReadOptions.binaries. The input may be a pipe or gzipped. */
 bool llvm_coverage_read_binary(Reading *reading, Error *error);
+/* The same for many files at once, which is faster and finds MC/DC pairs across runs. It does not
+ * touch reading->input. */
+bool llvm_coverage_read_profiles(Reading *reading, const TextList *paths, Error *error);
 
 #endif
