@@ -32,12 +32,13 @@ bool xml_begins_with(Str head, const char *root, const char *const *children);
 
 typedef struct XmlWriter XmlWriter;
 
-/* Appends UTF-8 to `out`, which is complete once the writer is closed. */
+/* Appends UTF-8 to `out`, which the caller may drain between calls. Closing completes it. */
 XmlWriter *xml_writer_open(Buffer *out);
 void xml_writer_close(XmlWriter *writer);
 
 /* Either argument may be NULL, for a document without a DOCTYPE. */
 void xml_write_prolog(XmlWriter *writer, const char *root, const char *dtd);
+void xml_write_comment(XmlWriter *writer, const char *text);
 void xml_begin(XmlWriter *writer, const char *name);
 /* Also ends the line. */
 void xml_end(XmlWriter *writer);

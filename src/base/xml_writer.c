@@ -52,6 +52,11 @@ void xml_write_prolog(XmlWriter *writer, const char *root, const char *dtd) {
     }
 }
 
+void xml_write_comment(XmlWriter *writer, const char *text) {
+    check(xmlTextWriterWriteComment(writer->library, (const xmlChar *)text));
+    xml_write_elements(writer, STR("\n"));
+}
+
 void xml_begin(XmlWriter *writer, const char *name) {
     check(xmlTextWriterStartElement(writer->library, (const xmlChar *)name));
 }

@@ -26,7 +26,7 @@ static bool merge_profiles(const ReadOptions *options, const char *list, const c
     Child *child = child_start(argv, name, "install LLVM, or name it with --llvm-profdata", error);
     if (child == NULL)
         return false;
-    return tool_output_search(child, STR(""), NULL, error) ||
+    return tool_output_collect(child, NULL, error) ||
            FAIL(error, "%s (llvm-profdata must be of the compiler's LLVM version: --llvm-profdata)",
                 error->message);
 }

@@ -17,12 +17,12 @@ bool tool_output_read(const Reading *reading, const InputFormat *format, Child *
     return child_finish(child, silent || read_nested(reading, format, output, error), error);
 }
 
-bool tool_output_search(Child *child, Str wanted, bool *seen, Error *error) {
+bool tool_output_collect(Child *child, Buffer *text, Error *error) {
     if (child == NULL)
         return false;
     Str output = {0};
     bool ok = input_read_all(child_output(child), &output, error);
-    if (seen != NULL)
-        *seen = ok && str_contains(output, wanted);
+    if (ok && text != NULL)
+        buffer_add(text, output);
     return child_finish(child, ok, error);
 }

@@ -1,0 +1,51 @@
+/* SonarQube's generic test coverage format, for sonar.coverageReportPaths. */
+#include "base/output.h"
+#include "base/xml.h"
+#include "emit/export_formats.h"
+#include "emit/line_ratio.h"
+
+static void write_file(XmlWriter *xml, const FileCoverage *file) {
+    xml_begin(xml, "file");
+    xml_write_attribute(xml, "path", file->name);
+    xml_write_text(xml, STR("\n"));
+    size_t next_branch = 0;
+    VECTOR_EACH (const LineCount, line, &file->records.lines) {
+        Tally arms = line_ratio(&file->records.branches, line->line, &next_branch);
+        xml_begin(xml, "lineToCover");
+        xml_write_u64(xml, "lineNumber", line->line);
+        xml_write_attribute(xml, "covered", line->count > 0 ? STR("true") : STR("false"));
+        if (arms.found > 0) {
+            xml_write_u64(xml, "branchesToCover", arms.found);
+            xml_write_u64(xml, "coveredBranches", arms.hit);
+        }
+        xml_end(xml);
+    }
+    xml_end(xml);
+}
+
+static bool write_sonarqube(const Export *export, Error *error) {
+    Output *output = output_open(export->path, error);
+    if (output == NULL)
+        return false;
+    line_ratio_notice_strays(export);
+    Buffer text = {0};
+    XmlWriter *xml = xml_writer_open(&text);
+    xml_write_prolog(xml, NULL, NULL);
+    xml_begin(xml, "coverage");
+    xml_write_u64(xml, "version", 1);
+    xml_write_text(xml, STR("\n"));
+    const Coverage *coverage = &export->dataset->coverage;
+    bool ok = true;
+    for (size_t i = 0; ok && i < coverage->files.count; i++) {
+        write_file(xml, &coverage->files.items[i]);
+        ok = output_write(output, buffer_str(&text), error);
+        text.size = 0;
+    }
+    xml_end(xml);
+    xml_writer_close(xml);
+    ok = ok && output_write(output, buffer_str(&text), error);
+    buffer_free(&text);
+    return output_close(output, ok, error);
+}
+
+const ExportFormat sonarqube_export = {"sonarqube", false, write_sonarqube};
