@@ -40,7 +40,7 @@ static bool read_export(Reading *reading, Scratch *scratch, const char *merged, 
                            "-skip-expansions",
                            "-instr-profile",
                            merged,
-                           first[0] == '-' ? arena_format(&scratch->arena, "./%s", first).data : first};
+                           first[0] == '-' || first[0] == '@' ? arena_format(&scratch->arena, "./%s", first).data : first};
     TextList argv = {0};
     VECTOR_APPEND(&argv, words, COUNT_OF(words));
     for (size_t i = 1; i < options->binaries.count; i++)
