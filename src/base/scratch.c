@@ -9,7 +9,8 @@ bool scratch_open(Scratch *scratch, Error *error) {
     if (parent == NULL || parent[0] != '/')
         parent = "/tmp";
     *scratch = (Scratch){0};
-    scratch->folder = mkdtemp((char *)arena_format(&scratch->arena, "%s/covlap-XXXXXX", parent).data);
+    scratch->folder =
+        mkdtemp((char *)arena_format(&scratch->arena, "%s/covlap-XXXXXX", parent).data);
     if (scratch->folder != NULL)
         return true;
     error_set_errno(error, "cannot make a temporary folder in %s", parent);

@@ -122,19 +122,26 @@ static void on_text(void *context, const xmlChar *text, int size) {
         reader->handlers->text(reader, reader->context, (Str){(const char *)text, (size_t)size});
 }
 
+static void reject_entity(XmlReader *reader, const char *name) {
+    xml_reject(reader, "the entity '%s' is used, and the limit on expanded entities is 0", name);
+}
+
 /* Knows no entity, so none is ever expanded or fetched. Declaring one is harmless. */
 static xmlEntity *on_entity(void *context, const xmlChar *name) {
     XmlReader *reader = context;
     if (!reader->parser->inSubset) {
-        xml_reject(reader, "the entity &%s; is used, and the limit on expanded entities is 0",
-                   (const char *)name);
+        reject_entity(reader, (const char *)name);
         stopped(reader);
     }
     return NULL;
 }
 
 static void on_error(void *context, LibraryError *error) {
-    if (error->level >= XML_ERR_ERROR && error->domain != XML_FROM_NAMESPACE) {
+    bool entity =
+        error->code == XML_ERR_UNDECLARED_ENTITY || error->code == XML_WAR_UNDECLARED_ENTITY;
+    if (entity && error->str1 != NULL) {
+        reject_entity(context, error->str1);
+    } else if (error->level >= XML_ERR_ERROR && error->domain != XML_FROM_NAMESPACE) {
         Str cause = str_trim(str_from(error->message));
         cause = str_take(cause, str_find_byte(cause, '\n'));
         xml_reject(context, "malformed XML: %.*s", STR_SHOWN(cause));

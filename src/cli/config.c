@@ -75,7 +75,8 @@ static bool note_setting(Config *config, const ConfigEntry *entry, const Command
     const Command *command = config->arguments->command;
     unsigned commands = section != NULL ? section->bit : IN_LOADING;
     OptionId id = option_named(entry->key, commands);
-    if (id == OPTION_COUNT && section != NULL && option_named(entry->key, IN_LOADING) != OPTION_COUNT)
+    if (id == OPTION_COUNT && section != NULL &&
+        option_named(entry->key, IN_LOADING) != OPTION_COUNT)
         return FAIL(error, "'%s' is not an option of %s", entry->key, section->name);
     if (id == OPTION_COUNT)
         return fail_unknown_option(entry->key, commands, error);
@@ -122,9 +123,11 @@ static bool apply_value(Config *config, OptionId id, const char *value, Error *e
         operand = path_normalise(&config->scratch, config->folder, str_from(operand)).data;
         value = arena_format(&arguments->arena, "%.*s%s", (int)offset, value, operand).data;
     }
-    const char *refused = config->found ? config_distrust(arguments, id, operand, config->folder) : NULL;
+    const char *refused =
+        config->found ? config_distrust(arguments, id, operand, config->folder) : NULL;
     if (refused != NULL)
-        return FAIL(error, "a file that covlap only found may not %s; to trust it, name it with --config",
+        return FAIL(error,
+                    "a file that covlap only found may not %s; to trust it, name it with --config",
                     refused);
     return arguments_add(arguments, id, value, error);
 }
@@ -143,7 +146,8 @@ static bool apply_setting(Config *config, const Setting *setting, Error *error) 
 }
 
 static bool fail_at(const Config *config, const ConfigEntry *entry, Error *error) {
-    return FAIL(error, "%s:%llu: %s", config->path, (unsigned long long)entry->line, error->message);
+    return FAIL(error, "%s:%llu: %s", config->path, (unsigned long long)entry->line,
+                error->message);
 }
 
 static bool apply_entries(Config *config, const ConfigEntries *entries, Error *error) {

@@ -72,7 +72,8 @@ const char *config_distrust(const Arguments *arguments, OptionId id, const char 
         return names_usual_tool(option, text) ? NULL : "choose a program to run";
     if (is_written(option) && !str_equal(text, STR("-")) && !lies_in_project(text, root))
         return "write outside the project's files";
-    if (id == OPT_SOURCE_DIR && option_given(arguments, OPT_CONFINE) && !lies_in_project(text, root))
+    if (id == OPT_SOURCE_DIR && option_given(arguments, OPT_CONFINE) &&
+        !lies_in_project(text, root))
         return "widen --confine beyond the root";
     return NULL;
 }

@@ -29,7 +29,7 @@ typedef struct {
     Buffer qualifier;  /* "Class." before method names, or nothing */
     Fragment fragment; /* its path is NULL outside a class */
     Records in_methods;
-    FunctionCount method;  /* its symbol is NULL outside a method */
+    FunctionCount method; /* its symbol is NULL outside a method */
     uint64_t first_hits, most_hits;
     bool hits_stated, in_source;
     size_t impossible_ratios;
@@ -100,7 +100,8 @@ static void begin_method(Cobertura *report, XmlReader *xml) {
         buffer_add(&report->text, signature);
     if (report->text.size == 0)
         buffer_add_text(&report->text, "(anonymous)");
-    report->method = (FunctionCount){.symbol = field_symbol(&report->fields, buffer_str(&report->text))};
+    report->method =
+        (FunctionCount){.symbol = field_symbol(&report->fields, buffer_str(&report->text))};
     report->first_hits = report->most_hits = 0;
     report->hits_stated = xml_attribute(xml, STR("hits")).data != NULL;
     double rate = 0;
@@ -198,8 +199,8 @@ static void on_end(XmlReader *xml, void *context, Str name) {
         end_class(report);
     } else if (report->in_source) {
         report->in_source = false;
-        VECTOR_PUSH(&report->sources,
-                    name_intern(report->fields.reading->names, str_trim(buffer_str(&report->text))));
+        VECTOR_PUSH(&report->sources, name_intern(report->fields.reading->names,
+                                                  str_trim(buffer_str(&report->text))));
     }
 }
 

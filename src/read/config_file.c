@@ -34,10 +34,12 @@ static bool read_value(const Input *input, Str text, Str *value, Error *error) {
     if (!str_cut(str_drop(quoted, 1), quoted.data[0], value, &after))
         return FAIL_AT_LINE(input, error, "the closing quote is missing");
     return is_comment(str_trim(after)) ||
-           FAIL_AT_LINE(input, error, "text follows the closing quote; give one value on each line");
+           FAIL_AT_LINE(input, error,
+                        "text follows the closing quote; give one value on each line");
 }
 
-static bool read_entry(const Input *input, Str row, Arena *arena, ConfigEntry *entry, Error *error) {
+static bool read_entry(const Input *input, Str row, Arena *arena, ConfigEntry *entry,
+                       Error *error) {
     Str name = without_comment(row), rest, value = {0};
     if (str_strip_prefix(&row, STR("["))) {
         if (!str_cut(row, ']', &name, &rest) || !is_comment(str_trim(rest)))
@@ -57,7 +59,8 @@ static bool read_entry(const Input *input, Str row, Arena *arena, ConfigEntry *e
 bool config_file_read(Input *input, Arena *arena, ConfigEntries *entries, Error *error) {
     for (Str row; input_next_line(input, &row);) {
         if (str_find_byte(row, '\0') != STR_NOT_FOUND)
-            return FAIL_AT_LINE(input, error, "it holds zero bytes, as UTF-16 does; save it as UTF-8");
+            return FAIL_AT_LINE(input, error,
+                                "it holds zero bytes, as UTF-16 does; save it as UTF-8");
         row = str_trim(row);
         if (is_comment(row))
             continue;

@@ -207,8 +207,10 @@ static void read_document(CovlapJson *report) {
             ours = str_equal(json_read_string(json), STR(COVERAGE_JSON_FORMAT));
         } else if (str_equal(key, STR("version"))) {
             if ((version = json_read_u64(json)) > COVERAGE_JSON_VERSION)
-                json_reject(json, "covlap JSON version %llu is newer than %d, the last that this "
-                            "covlap reads", (unsigned long long)version, COVERAGE_JSON_VERSION);
+                json_reject(json,
+                            "covlap JSON version %llu is newer than %d, the last that this "
+                            "covlap reads",
+                            (unsigned long long)version, COVERAGE_JSON_VERSION);
         } else if (str_equal(key, STR("files"))) {
             for (json_enter_array(json); json_next_item(json);)
                 read_file(report);

@@ -5,9 +5,9 @@
 #include "base/limits.h"
 #include "base/path.h"
 
-static const NoticeKind negative_count = {
-    "report-negative-count", "negative counts were read as 0",
-    "compile threaded programs with -fprofile-update=atomic", false};
+static const NoticeKind negative_count = {"report-negative-count", "negative counts were read as 0",
+                                          "compile threaded programs with -fprofile-update=atomic",
+                                          false};
 static const NoticeKind zero_line = {"report-line-zero", "records for line 0 were left out",
                                      "check the tool that wrote the report", false};
 
@@ -130,7 +130,7 @@ void fields_add_line(Fields *fields, Records *records, uint32_t line, uint64_t c
     if (line == 0)
         fields->zero_lines++;
     else
-        VECTOR_PUSH(&records->lines, (LineCount){count, line});
+        VECTOR_PUSH(&records->lines, (LineCount){.count = count, .line = line});
 }
 
 void fields_add_ratio(Fields *fields, Records *records, uint32_t line, bool ran, uint64_t taken,

@@ -6,7 +6,8 @@
 #include "base/xml.h"
 #include "read/reader.h"
 
-/* A few bytes can claim a billion lines or arms, so such records are rationed by the input's size. */
+/* A few bytes can claim a billion lines or arms, so such records are rationed by the input's size.
+ */
 enum { IMPLIED_RECORDS_FREE = 4 << 20, IMPLIED_RECORDS_PER_BYTE = 4 };
 
 /* Start one as (Fields){.reading = ...}. */

@@ -43,7 +43,8 @@ static bool tool_knows(const GcovRun *run, Str option) {
 
 static bool read_json(GcovRun *run) {
     const char *conditions = tool_knows(run, STR("--conditions")) ? "--conditions" : NULL;
-    const char *argv[] = {run->tool, "-b", "--json-format", "--stdout", "unit.gcno", conditions, NULL};
+    const char *argv[] = {run->tool,  "-b", "--json-format", "--stdout", "unit.gcno",
+                          conditions, NULL};
     return tool_output_read(run->reading, &gcov_json_format, start(run, argv), run->error);
 }
 
@@ -78,7 +79,8 @@ bool gcov_tool_read(Reading *reading, const char *notes_path, const char *data_p
         return false;
     run.tool = tool_from_anywhere(&run, reading->options->gcov_tool);
     bool ok = link_in(&run, notes_path, "unit.gcno") && link_in(&run, data_path, "unit.gcda") &&
-              tool_output_collect(start(&run, (const char *[]){run.tool, "--help", NULL}), &run.help, error) &&
+              tool_output_collect(start(&run, (const char *[]){run.tool, "--help", NULL}),
+                                  &run.help, error) &&
               (tool_knows(&run, STR("--json-format")) ? read_json(&run) : read_text(&run));
     buffer_free(&run.help);
     scratch_close(&run.scratch);

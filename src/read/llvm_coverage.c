@@ -40,11 +40,14 @@ static bool read_export(Reading *reading, Scratch *scratch, const char *merged, 
                            "-skip-expansions",
                            "-instr-profile",
                            merged,
-                           first[0] == '-' || first[0] == '@' ? arena_format(&scratch->arena, "./%s", first).data : first};
+                           first[0] == '-' || first[0] == '@'
+                               ? arena_format(&scratch->arena, "./%s", first).data
+                               : first};
     TextList argv = {0};
     VECTOR_APPEND(&argv, words, COUNT_OF(words));
     for (size_t i = 1; i < options->binaries.count; i++)
-        VECTOR_PUSH(&argv, arena_format(&scratch->arena, "-object=%s", options->binaries.items[i]).data);
+        VECTOR_PUSH(&argv,
+                    arena_format(&scratch->arena, "-object=%s", options->binaries.items[i]).data);
     VECTOR_PUSH(&argv, NULL);
     Child *child = child_start(argv.items, name, "install LLVM, or name it with --llvm-cov", error);
     VECTOR_FREE(&argv);
@@ -92,7 +95,8 @@ bool llvm_coverage_read_binary(Reading *reading, Error *error) {
         path = scratch_path(&scratch, "input.profraw");
         ok = save_input(reading->input, path, error);
     }
-    ok = ok && read_in(reading, &scratch, &(TextList){&path, 1, 1}, input_name(reading->input), error);
+    ok = ok &&
+         read_in(reading, &scratch, &(TextList){&path, 1, 1}, input_name(reading->input), error);
     scratch_close(&scratch);
     return ok;
 }

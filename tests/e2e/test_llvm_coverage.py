@@ -26,10 +26,11 @@ def test_lines_and_functions_equal_the_tools_own_tracefile(covlap, name):
 
 
 @pytest.mark.parametrize("name", ["llvm14", "llvm19", "llvm22"])
-def test_branches_equal_those_of_llvm_22_which_also_sums_instances(covlap, name):
-    ours, theirs = files(covlap, PRODUCERS / f"{name}.json"), files(covlap, PRODUCERS / "llvm22.info")
-    for file in ours:
-        assert ours[file]["branches"] == theirs[file]["branches"]
+def test_branches(covlap, name):
+    """LLVM 19 lists instances apart, and LLVM 22 also sums two uses of a macro on one line."""
+    ours = files(covlap, PRODUCERS / f"{name}.json")
+    for file, reference in ("demo.cpp", "llvm19.info"), ("util.h", "llvm22.info"):
+        assert ours[file]["branches"] == files(covlap, PRODUCERS / reference)[file]["branches"]
     assert arms(ours["util.h"], 5) == [1, 1]  # two instances
     assert arms(ours["demo.cpp"], 20) == [1, 4]  # two macros deep
     assert len(arms(ours["demo.cpp"], 41)) == 4  # a lambda beside its caller

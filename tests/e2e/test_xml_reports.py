@@ -86,7 +86,6 @@ def test_encodings(covlap, declared, codec):
     '\r\n\r\n<?xml version="1.0"?>',
     '<!DOCTYPE coverage SYSTEM "broken.dtd">',
     '<!DOCTYPE coverage [<!ENTITY unused "x"><!ATTLIST line branch CDATA "false">]><!-- a note -->',
-    '<!DOCTYPE coverage [<!ENTITY % outer SYSTEM "broken.dtd"> %outer;]>',
 ])
 def test_prologs_are_accepted_and_load_nothing(covlap, prolog):
     covlap.write("broken.dtd", "<<< reading this would be an error")
@@ -97,14 +96,15 @@ def test_an_external_entity_is_not_read(covlap):
     covlap.write("private.txt", "private-words")
     prolog = '<!DOCTYPE coverage [<!ENTITY file SYSTEM "private.txt">]>'
     message = refusal(covlap, cobertura(prolog=prolog, sources=["&file;"]))
-    assert "&file;" in message and "private-words" not in message
+    assert "'file' is used" in message and "private-words" not in message
 
 
 LAUGHS = ('<!DOCTYPE coverage [<!ENTITY a0 "ha">'
           + "".join(f'<!ENTITY a{i + 1} "{f"&a{i};" * 10}">' for i in range(20)) + "]>")
 MALFORMED = {
     "limit on expanded entities": cobertura(prolog=LAUGHS, file="&a20;"),
-    "&a20; is used": cobertura(prolog=LAUGHS).replace('line-rate="1"', 'line-rate="&a20;"'),
+    "'a20' is used": cobertura(prolog=LAUGHS).replace('line-rate="1"', 'line-rate="&a20;"'),
+    "'x' is used": cobertura(prolog='<!DOCTYPE coverage [<!ENTITY % x SYSTEM "a.dtd"> %x;]>'),
     "limit of 256": cobertura("<a>" * 100000),
     "limit of 4096 quoted": cobertura("<a " + " ".join(f'a{i}=""' for i in range(100000)) + "/>"),
     "more records than the limit": ratio("0% (0/2000000000)"),

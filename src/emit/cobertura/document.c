@@ -145,7 +145,7 @@ static size_t write_package(Writer *writer, const CoberturaClass *classes, size_
 }
 
 void cobertura_render_document(Buffer *out, const Export *export, const CoberturaClass *classes,
-size_t count, bool further_part) {
+                               size_t count, bool further_part) {
     Writer writer = {.xml = xml_writer_open(out)};
     XmlWriter *xml = writer.xml;
     CoberturaClass sum = sum_of(classes, count);

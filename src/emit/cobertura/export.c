@@ -70,8 +70,8 @@ static bool place_class(Layout *layout, CoberturaClass item, Error *error) {
     buffer_free(&item.markup);
     uint32_t first = item.range.first, last = last_line_of(&item);
     if (last <= first)
-        return FAIL(error, "--split-size is too small: line %u of %.*s alone needs %zu bytes", first,
-                    STR_SHOWN(item.file->name), alone);
+        return FAIL(error, "--split-size is too small: line %u of %.*s alone needs %zu bytes",
+                    first, STR_SHOWN(item.file->name), alone);
     uint32_t middle = first + (last - first) / 2;
     const LineRange halves[] = {{first, middle}, {middle + 1, last}};
     for (size_t i = 0; i < COUNT_OF(halves); i++) {
@@ -144,7 +144,8 @@ static bool write_documents(const Layout *layout, Error *error) {
     for (size_t i = 0, first = 0; ok && i < layout->ends.count; first = layout->ends.items[i++]) {
         size_t count = layout->ends.items[i] - first;
         text.size = 0;
-        cobertura_render_document(&text, export, count ? &layout->classes.items[first] : NULL, count, i > 0);
+        cobertura_render_document(&text, export, count ? &layout->classes.items[first] : NULL,
+                                  count, i > 0);
         ok = output_replace(part_path(&name, export->path, i), buffer_str(&text), error);
     }
     if (ok && export->path != NULL)

@@ -162,8 +162,10 @@ static void read_document(GcovJson *report) {
         } else if (str_equal(key, STR("format_version"))) {
             uint32_t version = field_number(fields, json_read_scalar(json), "the format version");
             if (version > NEWEST_FORMAT_VERSION)
-                fields_reject(fields, "gcov JSON version %u is newer than %d, the last that covlap "
-                              "reads; use gcov's text output", version, NEWEST_FORMAT_VERSION);
+                fields_reject(fields,
+                              "gcov JSON version %u is newer than %d, the last that covlap "
+                              "reads; use gcov's text output",
+                              version, NEWEST_FORMAT_VERSION);
         } else {
             json_skip(json);
         }

@@ -3,7 +3,8 @@
 void gcov_row_add_decision(GcovRow *row, Fields *fields, uint64_t outcomes) {
     if (outcomes > 2 * GCOV_MOST_TERMS)
         fields_reject(fields, "a decision has more terms than the limit of %d", GCOV_MOST_TERMS);
-    VECTOR_PUSH(&row->decisions, (GcovDecision){.terms = fields->failed ? 0 : (uint32_t)outcomes / 2});
+    VECTOR_PUSH(&row->decisions,
+                (GcovDecision){.terms = fields->failed ? 0 : (uint32_t)outcomes / 2});
 }
 
 uint64_t gcov_term_bit(Fields *fields, uint32_t term) {
@@ -55,8 +56,9 @@ static void add_arms(GcovRow *row, uint32_t line, Records *records) {
         flag_block(arms + first, size);
     }
     for (uint32_t i = 0; i < row->arms.count; i++)
-        VECTOR_PUSH(&records->branches,
-                    (BranchCount){.taken = arms[i].taken, .line = line, .id = i, .flags = arms[i].flags});
+        VECTOR_PUSH(
+            &records->branches,
+            (BranchCount){.taken = arms[i].taken, .line = line, .id = i, .flags = arms[i].flags});
 }
 
 static void add_decisions(const GcovRow *row, uint32_t line, Records *records) {
@@ -91,6 +93,7 @@ void gcov_row_free(GcovRow *row) {
 
 void gcov_deliver(const Reading *reading, Fragment *fragment) {
     Sink *sink = reading->sink;
+    fragment->compiled = true;
     if (records_empty(&fragment->records))
         return;
     if (reading->options->system_headers || !is_system_header(name_str(fragment->path))) {

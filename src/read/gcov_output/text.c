@@ -104,7 +104,8 @@ static void read_branch(GcovText *report, Str text) {
 static void read_condition(GcovText *report, Str text) {
     Fields *fields = &report->fields;
     Str covered, outcomes;
-    if (str_starts_with(text, STR("outcomes covered ")) && str_cut(text, '/', &covered, &outcomes)) {
+    if (str_starts_with(text, STR("outcomes covered ")) &&
+        str_cut(text, '/', &covered, &outcomes)) {
         gcov_row_add_decision(&report->row, fields, field_count(fields, outcomes, "the count"));
         return;
     }
@@ -122,10 +123,21 @@ static void read_condition(GcovText *report, Str text) {
 
 /* gcov's other rows, and what it says on the terminal when its output is piped. */
 static bool is_remark(Str row) {
-    static const char *const starts[] = {
-        "call ",    "unconditional ", "paths covered", "path ",          "BB ",
-        "File '",   "Function '",     "Lines executed", "Branches executed", "Taken at least",
-        "Calls executed", "Condition outcomes", "No ", "Creating '", "Removing '"};
+    static const char *const starts[] = {"call ",
+                                         "unconditional ",
+                                         "paths covered",
+                                         "path ",
+                                         "BB ",
+                                         "File '",
+                                         "Function '",
+                                         "Lines executed",
+                                         "Branches executed",
+                                         "Taken at least",
+                                         "Calls executed",
+                                         "Condition outcomes",
+                                         "No ",
+                                         "Creating '",
+                                         "Removing '"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (str_starts_with(row, str_from(starts[i])))
             return true;

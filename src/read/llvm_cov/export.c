@@ -11,9 +11,9 @@
 
 enum { NEWEST_MAJOR_VERSION = 3 };
 
-static const NoticeKind no_functions = {
-    "llvm-export-without-functions", "LLVM exports list no functions, so only lines were read",
-    "run llvm-cov export without -skip-functions", false};
+static const NoticeKind no_functions = {"llvm-export-without-functions",
+                                        "LLVM exports list no functions, so only lines were read",
+                                        "run llvm-cov export without -skip-functions", false};
 
 typedef struct {
     Fragment fragment;
@@ -32,7 +32,7 @@ typedef struct {
 static SourceFile *file_named(LlvmExport *export, const Name *path) {
     size_t index = map_index(&export->by_path, name_key(path), export->files.count);
     if (index == export->files.count)
-        VECTOR_PUSH(&export->files, (SourceFile){.fragment.path = path});
+        VECTOR_PUSH(&export->files, (SourceFile){.fragment = {.path = path, .compiled = true}});
     return &export->files.items[index];
 }
 
@@ -58,7 +58,8 @@ static void read_file(LlvmExport *export) {
     if (export->lines.path == NULL)
         fields_reject(fields, "a file lacks \"filename\"");
     if (!has_segments)
-        fields_reject(fields, "a file lacks \"segments\"; run llvm-cov export without -summary-only");
+        fields_reject(fields,
+                      "a file lacks \"segments\"; run llvm-cov export without -summary-only");
     if (json_failed(json))
         return;
     file_named(export, export->lines.path)->listed = true;
@@ -113,8 +114,10 @@ static void check_version(Fields *fields) {
     Str version = json_read_string(fields->json);
     Str major = str_take(version, str_find_byte(version, '.'));
     if (field_number(fields, major, "the version") > NEWEST_MAJOR_VERSION)
-        fields_reject(fields, "LLVM export version %.*s is newer than %d.x, the last that covlap "
-                      "reads; use llvm-cov export -format=lcov", STR_SHOWN(version), NEWEST_MAJOR_VERSION);
+        fields_reject(fields,
+                      "LLVM export version %.*s is newer than %d.x, the last that covlap "
+                      "reads; use llvm-cov export -format=lcov",
+                      STR_SHOWN(version), NEWEST_MAJOR_VERSION);
 }
 
 static void read_document(LlvmExport *export) {
@@ -138,6 +141,7 @@ static void read_document(LlvmExport *export) {
 
 static bool read_llvm_export(Reading *reading, Error *error) {
     LlvmExport export = {.fields = {.reading = reading, .json = json_reader_open(reading->input)},
+                         .lines.compiled = true,
                          .function = llvm_function_new()};
     do
         read_document(&export);

@@ -115,8 +115,10 @@ static void read_region(LlvmFunction *function, Fields *fields) {
 static void read_branch(LlvmFunction *function, Fields *fields) {
     Tuple tuple = read_tuple(function, fields, 9);
     Place place = start_of(&tuple, tuple.values[6]);
-    VECTOR_PUSH(&function->items, (Item){.place = place, .end = end_of(&tuple),
-                .true_count = tuple.values[4], .false_count = tuple.values[5]});
+    VECTOR_PUSH(&function->items, (Item){.place = place,
+                                         .end = end_of(&tuple),
+                                         .true_count = tuple.values[4],
+                                         .false_count = tuple.values[5]});
     if (tuple.values[8] == KIND_TERM)
         VECTOR_PUSH(&function->marks, (Mark){place, 0});
 }
@@ -208,7 +210,8 @@ static uint32_t file_of_decision(LlvmFunction *function, const Item *decision) {
             high = middle;
     }
     size_t next = low < function->marks.count ? low + marks[low].claimed++ : low;
-    bool inside = next < function->marks.count && compare_places(marks[next].place, decision->end) < 0;
+    bool inside =
+        next < function->marks.count && compare_places(marks[next].place, decision->end) < 0;
     return inside ? marks[next].place.file : 0;
 }
 
@@ -239,13 +242,19 @@ static int compare_items(const void *left, const void *right) {
 
 static void add_points(const LlvmFunction *function, const Item *item, uint32_t ordinal,
                        LlvmPoints *points) {
-    LlvmPoint point = {item->true_count, item->false_count, item->terms, item->use.line,
-                       item->use.column, ordinal, 0};
+    LlvmPoint point = {item->true_count,
+                       item->false_count,
+                       item->terms,
+                       item->use.line,
+                       item->use.column,
+                       ordinal,
+                       0};
     if (item->terms == 0)
         llvm_points_add(points, point);
     /* An independence pair shows both outcomes of its term at once. */
     for (; point.term < item->terms; point.term++) {
-        point.true_count = point.false_count = function->covered.items[item->first_term + point.term];
+        point.true_count = point.false_count =
+            function->covered.items[item->first_term + point.term];
         llvm_points_add(points, point);
     }
 }
@@ -262,7 +271,8 @@ void llvm_function_deliver(LlvmFunction *function, Records *records, LlvmPoints 
     VECTOR_SORT(&function->items, compare_items);
     uint32_t ordinal = 0;
     VECTOR_EACH (const Item, item, &function->items) {
-        ordinal = item != function->items.items && compare_uses(item - 1, item) == 0 ? ordinal + 1 : 0;
+        ordinal =
+            item != function->items.items && compare_uses(item - 1, item) == 0 ? ordinal + 1 : 0;
         if (item->use.line != 0)
             add_points(function, item, ordinal, points);
     }
