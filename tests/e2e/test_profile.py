@@ -230,7 +230,7 @@ def test_deep_stack(covlap):
     frames = "".join(f"\t{i % 7:x}0 f{i % 7}+0x0 (/app)\n" for i in range(depth))
     path = covlap.write("deep", "app 1 1.000001: 5 cycles:\n" + frames)
     assert weights(flat(covlap, path))["f3"] == (0, 5)
-    assert "more" in covlap("profile", path, "--view", "tree").stdout
+    assert "of 100,000 rows" in covlap("profile", path, "--view", "tree").stdout
     assert covlap("merge", path, "--format", "folded").stdout.count(";") == depth
     covlap("report", path, "-o", "site")
     for page in ("flame-graph.html", "call-tree.html"):
@@ -282,10 +282,10 @@ def test_fresh_recording(covlap, options):
     """)
     folder = covlap.folder
     run(compiler, "-g", "-o", "spin", source, cwd=folder)
-    record = [perf, "record", "-N", "-e", "cpu-clock:u", *options, "./spin"]
+    record = [perf, "record", "-No", "perf.data", "-e", "cpu-clock:u", *options, "./spin"]
     if run(*record, cwd=folder, status=None).returncode != 0:
         pytest.skip("perf cannot record here")
-    report = run(perf, "report", "--children", "--stdio", "-g", "none", "-s", "dso,sym", cwd=folder)
+    report = run(perf, *"report -i perf.data --children --stdio -g none -s sym".split(), cwd=folder)
     rows = flat(covlap, "perf.data")
     assert max(rows, key=lambda row: row["self"])["name"] == "spin"
     if "-g" in options:

@@ -168,7 +168,7 @@ bool perf_parse_source(Str line, SourceLine *source) {
     Str file, number;
     uint64_t value = 0;
     if (line.size == 0 || str_ends_with(line, STR("]")) || str_equal(line, STR("??:?")) ||
-        (str_cut_last(line, '+', &file, &number) && str_to_hex(number, &value)))
+        (str_cut_last(line, '+', &file, &number) && str_to_u64(number, &value)))
         return true;
     if (!str_cut_last(line, ':', &file, &number) || file.size > LIMIT_PATH_BYTES)
         return false;

@@ -136,8 +136,7 @@ static bool begin_sample(Script *script, const SampleStart *start, Str line) {
     return sample.rest.size == 0 || read_own_frame(script, sample.rest);
 }
 
-/* An editor may have turned the tab before a frame into spaces; then the module tells it from a
- * source line. */
+/* An editor may have turned the tab before a frame into spaces; a source line has only two. */
 static bool add_chain_frame(Script *script, Str line, bool needs_module, bool *added) {
     if (script->state == AFTER_OWN_FRAME) {
         perf_stack_clear(script->stack);
@@ -173,7 +172,8 @@ static bool read_other_line(Script *script, Str line) {
         if (line.data[0] == ' ' && perf_stack_add_source(script->stack, line))
             return true;
         bool added = false;
-        if (script->state == IN_CHAIN && !add_chain_frame(script, line, true, &added))
+        bool indented = str_starts_with(line, STR("    "));
+        if (script->state == IN_CHAIN && !add_chain_frame(script, line, !indented, &added))
             return false;
         if (added)
             return true;

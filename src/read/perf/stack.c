@@ -131,22 +131,36 @@ bool perf_stack_ends_cut(const PerfStack *stack) {
     return !stack->frames.items[last.known].has_module && !is_inlined(stack, last);
 }
 
-/* An inlined call shares its address with the real frame, `host`, which comes after it. perf can
- * leave that one out; then the last frame at the address stands for it. */
-static uint32_t frame_of(PerfStack *stack, StackEntry entry, const KnownFrame **host) {
+/* Inlined calls share their address with the real frame. That usually comes after them, but perf
+ * can also put it first, or leave it out; then the outermost frame stands for it. Returns the index
+ * of the real frame for the run of entries that `outermost` ends. */
+static size_t find_host(const PerfStack *stack, size_t outermost) {
+    const StackEntry *entries = stack->entries.items;
+    uint64_t address = stack->frames.items[entries[outermost].known].address;
+    for (size_t i = outermost + 1; i-- > 0 && stack->frames.items[entries[i].known].address == address;)
+        if (!is_inlined(stack, entries[i]))
+            return i;
+    return outermost;
+}
+
+/* `host` is the index of the previous entry's real frame, or SIZE_MAX, and becomes this one's. */
+static uint32_t frame_of(PerfStack *stack, size_t index, size_t *host) {
+    const StackEntry *entries = stack->entries.items;
+    StackEntry entry = entries[index];
     KnownFrame *known = &stack->frames.items[entry.known];
     bool marked = is_inlined(stack, entry);
-    bool inlined = marked && *host && (*host)->address == known->address;
-    if (!inlined)
-        *host = known;
+    if (!marked)
+        *host = index;
+    else if (*host == SIZE_MAX || stack->frames.items[entries[*host].known].address != known->address)
+        *host = find_host(stack, index);
     if (!marked && entry.source == PROFILE_NONE) {
         if (known->frame == PROFILE_NONE)
             known->frame = profile_frame(stack->profile, known->function, (SourcePosition){0});
         return known->frame;
     }
     ProfileFunction function = known->function;
-    function.inlined = inlined;
-    function.module = (*host)->function.module;
+    function.inlined = *host != index;
+    function.module = stack->frames.items[entries[*host].known].function.module;
     function.entry = marked ? 0 : function.entry;
     return profile_frame(stack->profile, function,
                          entry.source == PROFILE_NONE
@@ -158,9 +172,9 @@ uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root)
     if (stack->entries.count == 0)
         perf_stack_add_frame(stack, STR("0 " UNKNOWN_SYMBOL), false);
     uint32_t node = root;
-    const KnownFrame *host = NULL;
+    size_t host = SIZE_MAX;
     for (size_t i = stack->entries.count; i-- > 0;)
-        node = profile_child(event, node, frame_of(stack, stack->entries.items[i], &host));
+        node = profile_child(event, node, frame_of(stack, i, &host));
     perf_stack_clear(stack);
     return node;
 }
