@@ -230,7 +230,7 @@ def test_deep_stack(covlap):
     frames = "".join(f"\t{i % 7:x}0 f{i % 7}+0x0 (/app)\n" for i in range(depth))
     path = covlap.write("deep", "app 1 1.000001: 5 cycles:\n" + frames)
     assert weights(flat(covlap, path))["f3"] == (0, 5)
-    assert "of 100,000 rows" in covlap("profile", path, "--view", "tree").stdout
+    assert "--top 0" in covlap("profile", path, "--view", "tree").stdout
     assert covlap("merge", path, "--format", "folded").stdout.count(";") == depth
     covlap("report", path, "-o", "site")
     for page in ("flame-graph.html", "call-tree.html"):
