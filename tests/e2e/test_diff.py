@@ -10,7 +10,8 @@ import pytest
 from support import DATA, need, run
 
 DIFF = DATA / "diff"
-A, B = DIFF / "a.txt.gz", DIFF / "b.txt.gz"
+A, B = (DATA / "profiles" / f"{name}.perf-script.txt.gz" for name in "ab")
+RECORDINGS = {"a.data": A, "b.data": B, "c.data": DIFF / "c.perf-script.txt.gz"}
 BRANCHES = [DIFF / "branches-base.txt.gz", DIFF / "branches-test.txt.gz"]
 COMMANDS = dict(line.split(": perf diff ") for line in
                 (DIFF / "commands.txt").read_text().splitlines())
@@ -84,7 +85,7 @@ def script(covlap, name, *samples, event="cpu-clock", module="app"):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_values_and_order_equal_those_of_perf(covlap, name):
     words = shlex.split(COMMANDS[name].replace("-o ", "--order "))
-    words = [DIFF / f"{word[0]}.txt.gz" if word.endswith(".data") else word for word in words]
+    words = [RECORDINGS.get(word, word) for word in words]
     ignored = ("Baseline", "Formula") if "-b" in words else ()
     check_against_perf(diff(covlap, *words), perf_rows((DIFF / name).read_text()), ignored)
 
@@ -156,8 +157,8 @@ def test_the_gate_fails_only_above_its_limit(covlap):
 
 
 def test_mangled_names_stay_and_pair_with_demangled_ones(covlap):
-    mangled = DIFF / "b.mangled.txt.gz"
-    assert values(covlap, A, mangled) == values(covlap, A, B)
+    mangled = DATA / "profiles" / "a.mangled.perf-script.txt.gz"
+    assert values(covlap, mangled, B) == values(covlap, A, B)
     rows = diff(covlap, mangled, mangled, "-S", "geo::fib")
     assert [(row["symbol"][:9], row["name"][:9]) for row in rows] == [("_ZN3geo3f", "geo::fib(")]
 
