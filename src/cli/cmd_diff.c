@@ -103,10 +103,12 @@ static bool print_tables(Run *run, Table *tables, size_t count) {
 
 static DiffLayout layout_of(const Run *run) {
     TableFormat format = style_of(run).format;
+    bool for_people = format == TABLE_TEXT || format == TABLE_MARKDOWN;
     return (DiffLayout){.periods = option_given(run->arguments, OPT_PERIOD),
                         .formulas = option_given(run->arguments, OPT_FORMULA),
                         .histograms = option_given(run->arguments, OPT_CYCLES_HIST),
-                        .keys_last = format == TABLE_TEXT || format == TABLE_MARKDOWN};
+                        .for_people = for_people,
+                        .keys_last = for_people};
 }
 
 /* People get a table for each event, and programs one for all. Takes over `blocks`, if any. */

@@ -142,6 +142,11 @@ def test_a_bad_packet_is_named_by_its_offset(covlap, stream, cause):
     assert "byte 56" in message and cause in message
 
 
+def test_a_small_value_does_not_read_as_zero(covlap):
+    stream = Stream().directory((1, 1, "tiny", 1, 1e-6)).capture(1, {1: 25})
+    assert "0.000025" in covlap("counters", covlap.write("s.bin", stream.bytes)).stdout
+
+
 def test_recordings_stay_apart_in_any_order(covlap):
     paths = [RICH, COUNTERS / "stat.csv", COUNTERS / "stat.json"]
     forward = covlap.tables("counters", *paths, "-j", 1)

@@ -163,6 +163,12 @@ def test_mangled_names_stay_and_pair_with_demangled_ones(covlap):
     assert [(row["symbol"][:9], row["name"][:9]) for row in rows] == [("_ZN3geo3f", "geo::fib(")]
 
 
+def test_people_see_parameters_only_for_overloads(covlap):
+    path = covlap.write("a", "_Z1fi 3\n_Z1fd 2\n_Z1gi 1\n")
+    lines = covlap("diff", path, path, "-t", ";").stdout.splitlines()
+    assert [line.split(";")[-1] for line in lines[1:]] == ["f(int)", "f(double)", "g"]
+
+
 def test_filters_take_lists_and_files(covlap):
     names = ["geo::Grid<int, 200>::sort", "mix"]
     listed = covlap.write("names", "\r\n".join(names))

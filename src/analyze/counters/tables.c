@@ -89,6 +89,7 @@ Table counters_table(const CounterView *view) {
     VECTOR_EACH (const CounterSeries, series, &view->series)
         add_counter_row(&table, series);
     add_recording_notes(&table, view);
+    table_fit_decimals(&table);
     return table;
 }
 
@@ -138,6 +139,7 @@ Table counter_series_table(const CounterView *view) {
     }
     VECTOR_FREE(&rows);
     add_recording_notes(&table, view);
+    table_fit_decimals(&table);
     return table;
 }
 

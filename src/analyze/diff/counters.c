@@ -140,8 +140,7 @@ static void add_columns(Table *table, const CounterDiff *diff, bool formulas) {
         {"baseline_rate", "Base per second", COLUMN_COUNT, 2, .optional = true},
     };
     const DiffOptions *options = diff->options;
-    const char *title =
-        diff_compares_shares(options) ? "Delta" : diff_method_title(options->method);
+    const char *title = diff_method_title(options->method);
     const Column others[] = {
         {"period", "Amount", COLUMN_COUNT, .decimals = 2},
         {"value", title, COLUMN_COUNT, options->method == DIFF_RATIO ? 6 : 2, .optional = false},
@@ -193,6 +192,7 @@ Table counter_diff_table(const CounterDiff *diff, bool formulas) {
     add_columns(&table, diff, formulas);
     VECTOR_EACH (const CounterPair, pair, &diff->pairs)
         add_row(&table, diff, pair, formulas);
+    table_fit_decimals(&table);
     return table;
 }
 

@@ -61,13 +61,14 @@ bool diff_knows_noise(const Diff *diff, size_t side) {
     return counts_samples(&diff->sides.items[0]) && counts_samples(&diff->sides.items[side]);
 }
 
-/* The pooled test of two proportions. */
+/* The pooled test of two proportions. Its continuity correction keeps a single sample from passing
+ * for a change. */
 bool shares_within_noise(uint64_t before, Weight base, uint64_t after, Weight other) {
     double n0 = (double)base.samples, nk = (double)other.samples;
     double s0 = (double)before / (double)base.value, sk = (double)after / (double)other.value;
     double pooled = (s0 * n0 + sk * nk) / (n0 + nk);
     double variance = fabs(pooled * (1 - pooled)) * (1 / n0 + 1 / nk);
-    return (sk - s0) * (sk - s0) <= noise_deviations * noise_deviations * variance;
+    return fabs(sk - s0) - (1 / n0 + 1 / nk) / 2 <= noise_deviations * sqrt(variance);
 }
 
 /* Of a weight whose number of samples follows a Poisson distribution. */
@@ -85,7 +86,7 @@ bool diff_within_noise(const DiffEntry *entry, size_t side) {
     double before = (double)base.value * (weighted ? (double)options->baseline_factor : 1);
     double after = (double)other.value * (weighted ? (double)options->other_factor : 1);
     double variance = variance_of(before, base.samples) + variance_of(after, other.samples);
-    return (after - before) * (after - before) <= noise_deviations * noise_deviations * variance;
+    return fabs(after - before) <= noise_deviations * sqrt(variance);
 }
 
 static int compare_values(const DiffEntry *a, const DiffEntry *b, size_t side) {

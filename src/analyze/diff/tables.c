@@ -9,10 +9,11 @@ typedef struct {
     DiffLayout layout;
     Notices *notices;
     Buffer text;
+    Map brief_owners; /* a hash of a brief name to the one symbol that has it, or to 0 */
 } Builder;
 
 const char *diff_method_title(DiffMethod method) {
-    static const char *const titles[] = {[DIFF_DELTA_ABS] = "Delta Abs",
+    static const char *const titles[] = {[DIFF_DELTA_ABS] = "Delta",
                                          [DIFF_DELTA] = "Delta",
                                          [DIFF_RATIO] = "Ratio",
                                          [DIFF_WEIGHTED] = "Weighted diff",
@@ -27,7 +28,42 @@ void diff_add_side_column(Table *table, Column column, size_t side, size_t side_
     table_add_columns(table, &column, 1);
 }
 
-static void add_key_columns(Table *table, const Diff *diff) {
+static uint64_t brief_hash(Builder *builder, const Name *symbol) {
+    builder->text.size = 0;
+    symbol_demangle(&builder->text, name_str(symbol), SYMBOL_BRIEF, builder->notices);
+    return str_hash(buffer_str(&builder->text));
+}
+
+static void find_overloads(Builder *builder, const Diff *diff) {
+    VECTOR_EACH (const DiffEntry, entry, &diff->entries) {
+        uint64_t hash = brief_hash(builder, entry->key.symbol);
+        size_t owner = (size_t)name_key(entry->key.symbol);
+        if (map_index(&builder->brief_owners, hash, owner) != owner)
+            map_set(&builder->brief_owners, hash, 0);
+    }
+}
+
+static void add_name_cell(Builder *builder, const Name *symbol) {
+    if (!symbol) {
+        table_add_null(&builder->table);
+        return;
+    }
+    if (!builder->layout.for_people ||
+        map_get(&builder->brief_owners, brief_hash(builder, symbol)) == 0) {
+        builder->text.size = 0;
+        symbol_demangle(&builder->text, name_str(symbol), SYMBOL_FULL, builder->notices);
+    }
+    table_add_copy(&builder->table, buffer_str(&builder->text));
+}
+
+/* A page starts its rows with the name. */
+static bool name_leads(DiffLayout layout) {
+    return layout.for_people && !layout.keys_last;
+}
+
+static void add_key_columns(Table *table, const Diff *diff, DiffLayout layout) {
+    static const Column name = {"name", "Symbol", COLUMN_TEXT, .optional = true};
+    table_add_columns(table, &name, name_leads(layout));
     const DiffGrouping *grouping = &diff->grouping;
     bool by_thread = diff_groups_by(grouping, DIFF_BY_PID);
     const char *module = diff->kind == DIFF_COVERAGE ? "File" : "Shared object";
@@ -40,7 +76,7 @@ static void add_key_columns(Table *table, const Diff *diff) {
         table_add_columns(table, &(Column){.name = "comm", .title = "Command"}, 1);
     if (diff_groups_by(grouping, DIFF_BY_SRCLINE))
         table_add_columns(table, &(Column){.name = "srcline", .title = "Source:Line"}, 1);
-    table_add_columns(table, &(Column){"name", "Symbol", COLUMN_TEXT, .optional = true}, 1);
+    table_add_columns(table, &name, !name_leads(layout));
 }
 
 static void add_key_cells(Builder *builder, const DiffEntry *entry) {
@@ -48,6 +84,8 @@ static void add_key_cells(Builder *builder, const DiffEntry *entry) {
     const DiffKey *key = &entry->key;
     const DiffGrouping *grouping = &entry->diff->grouping;
     bool by_thread = diff_groups_by(grouping, DIFF_BY_PID);
+    if (name_leads(builder->layout))
+        add_name_cell(builder, key->symbol);
     table_add_name(table, key->symbol);
     table_add_name(table, key->dso);
     if (by_thread)
@@ -59,11 +97,8 @@ static void add_key_cells(Builder *builder, const DiffEntry *entry) {
                        arena_format(&table->arena, "%s:%u", key->source->text, key->source_line));
     else if (diff_groups_by(grouping, DIFF_BY_SRCLINE))
         table_add_null(table);
-    builder->text.size = 0;
-    if (symbol_demangle(&builder->text, name_str(key->symbol), SYMBOL_FULL, builder->notices))
-        table_add_copy(table, buffer_str(&builder->text));
-    else
-        table_add_name(table, key->symbol);
+    if (!name_leads(builder->layout))
+        add_name_cell(builder, key->symbol);
 }
 
 static Column value_column(const DiffOptions *options) {
@@ -196,16 +231,19 @@ Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *n
     Builder builder = {.table = {.name = "diff"}, .layout = layout, .notices = notices};
     Table *table = &builder.table;
     if (!layout.keys_last)
-        add_key_columns(table, diffs[0]);
+        add_key_columns(table, diffs[0], layout);
     add_value_columns(table, diffs[0], layout);
     if (layout.keys_last)
-        add_key_columns(table, diffs[0]);
+        add_key_columns(table, diffs[0], layout);
     table_add_columns(table, &(Column){.name = "event", .title = count > 1 ? "Event" : NULL}, 1);
+    for (size_t i = 0; layout.for_people && i < count; i++)
+        find_overloads(&builder, diffs[i]);
     for (size_t i = 0; i < count; i++)
         VECTOR_EACH (const DiffEntry, entry, &diffs[i]->entries)
             add_row(&builder, entry);
     add_notes(table, diffs[0]);
     buffer_free(&builder.text);
+    map_free(&builder.brief_owners);
     return builder.table;
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     bool shares; /* of the other inputs too */
     bool formulas;
     bool histograms;
-    bool keys_last; /* as perf has them, so that long names push no number off a terminal */
+    bool for_people; /* names have parameters only where those tell rows apart */
+    bool keys_last;  /* as perf has them, so that long names push no number off a terminal */
 } DiffLayout;
 
 /* The table `diff`, with the rows of each comparison in turn. */

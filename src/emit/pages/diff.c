@@ -34,7 +34,8 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows
     size_t linked = LESSER(diff.entries.count, most_rows);
     if (card)
         diff.entries.count = linked;
-    Table table = diff_table((Diff *[]){&diff}, 1, (DiffLayout){.shares = true}, NULL);
+    Table table =
+        diff_table((Diff *[]){&diff}, 1, (DiffLayout){.shares = true, .for_people = true}, NULL);
     if (card)
         table.notes.count = 0;
     Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);
