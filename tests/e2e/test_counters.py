@@ -205,7 +205,7 @@ def test_an_unsupported_counter_is_missing(covlap, name):
     ("1.5;2,25;msec;task-clock;9;100,00;;", None),
     ("1.5\t2.25\tmsec\ttask-clock\t9\t100.00", None),
     ("1.5 2.25 msec task-clock 9 100.00 0.1 CPUs utilized", None),
-    ('"1.5","2.25","msec","task-clock","9","100"', None),
+    ('"  1.5","2.25","msec","task-clock","9E+07","100"', None),
     ("1.5,2.25,msec,task-clock,0.50%,9,100.00,,", None),
     ("1.5,2.25,msec,task-clock,/web,9,100.00,,", "cgroup /web"),
     ("1.5,CPU3,2.25,msec,task-clock,9,100.00,,", "CPU3"),
@@ -226,7 +226,9 @@ ROW = "1.0,5,,cs,9,100.00,,\n"
 @pytest.mark.parametrize("text, cause", [
     (ROW + "2.0,34,91,msec,task-clock,9,100,00,,\n", ":2: a number in place of the unit"),
     (ROW + "2.0,5x,,cs,9,100.00,,\n", ":2: not a count"),
+    (ROW + "2.0,x,msec,task-clock,9,100.00,,\n", ":2: not a count"),
     (ROW + "2.0,5,,c\n" + ROW, ":2: no run time"),
+    ((ROW * 2).replace("\n", "\r"), "CR alone"),
     ("5,,cs,9,100.00,,\n", "perf stat -I"),
     ("#           time             counts unit events\n", "-x,"),
     ('{"interval":1,"counter-value":"1","event":"a"}\n{"interval":\n', ":2:"),

@@ -126,6 +126,8 @@ static bool read_line(StatReader *reader, Str line, Error *error) {
     const Input *input = reader->reading->input;
     if (is_plain_heading(line))
         return FAIL_AT_LINE(input, error, "this is perf stat's form for people; " HOW_TO_RECORD);
+    if (str_find_byte(line, '\r') != STR_NOT_FOUND && (starts_run(line) || is_digit(line.data[0])))
+        return FAIL_AT_LINE(input, error, "lines end in CR alone; save the file with LF or CRLF");
     if (starts_run(line))
         reader->recording = NULL;
     switch (parse_line(line, &reader->row, error)) {

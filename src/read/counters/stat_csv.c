@@ -37,8 +37,9 @@ static bool is_integer(Str text) {
     return text.size > 0 && run_length(text, "0123456789") == text.size;
 }
 
-static bool is_decimal(Str text) {
-    return text.size > 0 && run_length(text, "0123456789.,") == text.size;
+/* In any notation that a spreadsheet may have given it. */
+static bool is_numeric(Str text) {
+    return run_length(text, "0123456789") > 0 && run_length(text, "0123456789.,eE+") == text.size;
 }
 
 /* Whatever follows the first field. A comma there is a decimal one only if another separator comes
@@ -74,7 +75,7 @@ static void split(Str line, Str separator, Fields *fields) {
         Str field = str_trim(end == STR_NOT_FOUND ? line : str_take(line, whole + end));
         if (str_ends_with(field, STR("\"")) && str_strip_prefix(&field, STR("\"")))
             str_strip_suffix(&field, STR("\""));
-        fields->items[fields->count++] = field;
+        fields->items[fields->count++] = str_trim(field);
         line = str_drop(line, end == STR_NOT_FOUND ? line.size : whole + end + separator.size);
     } while (line.size > 0 && fields->count < MOST_FIELDS);
 }
@@ -124,11 +125,11 @@ static void take_event(Fields *fields, Str separator, Buffer *event) {
 }
 
 static bool take_tail(Fields *fields, StatRow *row) {
-    if (!is_integer(peek(fields, 0)) && !str_ends_with(peek(fields, 0), STR("%")))
+    if (!is_numeric(peek(fields, 0)) && !str_ends_with(peek(fields, 0), STR("%")))
         stat_row_add_scope(row, "cgroup ", take(fields));
     if (str_ends_with(peek(fields, 0), STR("%")))
         take(fields);
-    return is_integer(peek(fields, 0)) && is_decimal(peek(fields, 1));
+    return is_numeric(peek(fields, 0)) && is_numeric(peek(fields, 1));
 }
 
 static StatLine bad(Error *error, const char *cause, Str text) {
@@ -160,6 +161,12 @@ static StatLine take_reading(Fields *fields, Str separator, StatRow *row, Error 
     return STAT_VALUE;
 }
 
+/* perf gives a count no decimals or two, and a time nine. */
+static bool could_be_count(Str text) {
+    size_t point = str_find_byte(text, '.');
+    return point == STR_NOT_FOUND || text.size - point == 3;
+}
+
 StatLine stat_parse_csv(Str line, StatRow *row, Error *error) {
     if (run_length(line, ",;|\t \"") == line.size)
         return STAT_NOTHING;
@@ -174,7 +181,7 @@ StatLine stat_parse_csv(Str line, StatRow *row, Error *error) {
         return STAT_FOREIGN;
     StatLine kind = stat_row_set_time(row, time) ? take_reading(&fields, separator, row, error)
                                                  : bad(error, "not a time in seconds", time);
-    if (kind != STAT_BAD)
+    if (kind != STAT_BAD || !could_be_count(time))
         return kind;
     /* Without -I, and with --no-csv-summary, rows for the whole run have no time. */
     Error ignored;
