@@ -15,6 +15,13 @@ static const NoticeKind one_sided_notice = {
     .remedy = "make it with diff -ruN",
 };
 
+static const NoticeKind empty_notice = {
+    .id = "patch-empty",
+    .cause = "the diff is empty, so no line counts as changed",
+    .remedy = "if something did change, check the command or the revision that it came from",
+    .expected = true,
+};
+
 typedef enum {
     BETWEEN_FILES,
     IN_GIT_HEADER,
@@ -125,10 +132,15 @@ static bool starts_commit(Str line, Str word) {
            str_to_hex(str_take(line, SHORT_HASH), &hash);
 }
 
-/* Why a line shows that this is a kind of diff that cannot be used, or NULL. */
-static const char *refusal(PatchReader *reader, Str line) {
+/* Why a line shows that the diff cannot be used, or NULL. */
+static const char *refusal(const PatchReader *reader, Str line) {
     if (str_starts_with(line, STR("\033[")))
         return "the diff holds colour codes; make it with --no-color";
+    if (str_contains(line, STR("\r+++ ")))
+        return "its lines end in CR alone; save it with LF or CRLF";
+    if (reader->place == IN_GIT_HEADER && reader->old_field.size > 0 &&
+        !str_starts_with(line, STR("+++ ")))
+        return "expected a +++ line after the --- line";
     if (str_starts_with(line, STR("diff --cc ")) || str_starts_with(line, STR("@@@ ")))
         return "this is the combined diff of a merge; diff against one of its parents";
     if (str_equal(line, STR("***************")) && !reader->recognised &&
@@ -204,6 +216,7 @@ static bool read_lines(PatchReader *reader) {
                     "%s: not a unified diff in UTF-8: no ---, +++ and @@ lines; make it with "
                     "git diff or diff -u",
                     input_name(reader->input));
+    notices_add(reader->notices, &empty_notice, !reader->has_text, "%s", input_name(reader->input));
     return end_file(reader);
 }
 
