@@ -3,6 +3,7 @@
 #include "cli/overlap.h"
 #include "cli/pages.h"
 #include "emit/overlap_llvm.h"
+#include "emit/pages/diff_flame.h"
 #include "emit/pages/overlap.h"
 #include "model/site_stacks.h"
 
@@ -130,6 +131,15 @@ static bool print_tables(const Job *job) {
     return ok;
 }
 
+static const Value *flame_of(const Job *job, Site *site, size_t index) {
+    const OverlapInput *base = &job->inputs[0], *test = &job->inputs[index];
+    if (!base->event || !test->event)
+        return NULL;
+    return diff_flame_of_inputs(site, job->run->names,
+                                (DiffInput){base->name, base->dataset, base->event->name->text},
+                                (DiffInput){test->name, test->dataset, test->event->name->text});
+}
+
 static void add_pages(const Job *job, Site *site) {
     OverlapPages pages = {site, job->run->sources, listing_of(job, 0)};
     if (job->matrix.size > 0)
@@ -138,7 +148,7 @@ static void add_pages(const Job *job, Site *site) {
         const Overlap *overlap = &job->pairs[i - 1];
         Value *page = job->matrix.size > 0 ? overlap_add_pair_page(&pages, overlap, i)
                                            : overlap_add_page(&pages, overlap, true);
-        (void)page; /*FLAME*/
+        value_set(page, "flame", flame_of(job, site, i));
     }
 }
 

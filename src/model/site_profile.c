@@ -51,6 +51,12 @@ static int compare_keys(const void *left, const void *right) {
     return a->parent != b->parent ? ORDER_OF(a->parent, b->parent) : site_record_compare(a, b);
 }
 
+static int compare_keys_stably(const void *left, const void *right) {
+    int order = compare_keys(left, right);
+    return order ? order
+                 : ORDER_OF(((const Pending *)left)->record, ((const Pending *)right)->record);
+}
+
 static Pending *records_by_depth(const SiteProfile *profile) {
     Pending *pending = allocate(profile->records.count, sizeof *pending);
     for (size_t i = 0; i < profile->records.count; i++) {
@@ -87,11 +93,12 @@ static uint32_t *finish_records(SiteProfile *profile) {
         for (; end < count && pending[end].depth == pending[first].depth; end++)
             if (pending[end].depth > 0)
                 pending[end].record->parent = moved[pending[end].record->parent];
-        qsort(pending + first, end - first, sizeof *pending, compare_keys);
+        qsort(pending + first, end - first, sizeof *pending, compare_keys_stably);
         for (size_t i = first; i < end; i++) {
             if (i == first || compare_keys(&pending[i - 1], &pending[i]) != 0)
                 place_record(&out, pending[i].record);
-            VECTOR_LAST(&out.records).duplicated |= pending[i].record->duplicated;
+            if (pending[i].record->duplicated || pending[i].record->restated)
+                VECTOR_LAST(&out.records).duplicated = pending[i].record->duplicated;
             moved[pending[i].record - profile->records.items] = (uint32_t)out.records.count - 1;
         }
     }

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t first_child, child_count;
     uint32_t first_block, block_count;
     bool duplicated; /* its counts are also in the callee's own function */
+    bool restated; /* while building: `duplicated` replaces what earlier repeats said, as in LLVM */
 } SiteRecord;
 
 /* While it is built, keys may repeat and the ranges in the records mean nothing. Once finished,

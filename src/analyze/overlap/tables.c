@@ -100,6 +100,8 @@ typedef struct {
 
 static size_t rows_to_show(Lister *lister, size_t count) {
     size_t most = lister->listing.most_rows;
+    if (count == 0)
+        table_add_note(&lister->list->table, "There are none.");
     if (most == 0 || count <= most)
         return count;
     table_add_note(&lister->list->table,

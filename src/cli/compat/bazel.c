@@ -73,8 +73,8 @@ static bool parse_flags(Merger *merger, int argc, char **argv, Error *error) {
         bool joined = str_cut(flag, '=', &flag, &value);
         if (!str_starts_with(flag, STR("--")) || !str_contains(flag, STR("_")))
             VECTOR_PUSH(&ours, argv[i]);
-        else if (!joined && i + 1 == argc)
-            ok = FAIL(error, "%s needs a value", argv[i]);
+        else if (!joined && i + 1 == argc) /* an unknown flag is the better thing to report */
+            ok = take_flag(merger, flag, "1", error) && FAIL(error, "%s needs a value", argv[i]);
         else
             ok = take_flag(merger, flag, joined ? value.data : argv[++i], error);
     }

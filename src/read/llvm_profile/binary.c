@@ -1,9 +1,8 @@
 /* LLVM's binary profiles: .profraw, .profdata and sample profiles. Their layout changes with LLVM's
  * version, so llvm-profdata turns them into text. */
-#include "base/buffer.h"
-#include "base/child.h"
 #include "read/formats.h"
 #include "read/llvm_coverage.h"
+#include "read/tool_output.h"
 
 static bool is_instrumented(Str head) {
     /* Indexed; then raw with 64-bit and 32-bit pointers, in both byte orders. */
@@ -62,13 +61,8 @@ static bool read_binary(Reading *reading, Error *error) {
                     "%s: llvm-profdata needs a binary profile as a plain file, not piped "
                     "or gzipped",
                     input_name(reading->input));
-    Child *child = start_conversion(reading, path, sampled, error);
-    if (!child)
-        return false;
-    Reading text = *reading;
-    text.input = child_output(child);
-    const InputFormat *format = sampled ? &llvm_sample_format : &llvm_proftext_format;
-    return child_finish(child, format->read(&text, error), error);
+    return tool_output_read(reading, sampled ? &llvm_sample_format : &llvm_proftext_format,
+                            start_conversion(reading, path, sampled, error), error);
 }
 
 const InputFormat llvm_profile_data_format = {"llvm-profdata", ".profdata .profraw", recognise,

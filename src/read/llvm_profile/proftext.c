@@ -42,6 +42,7 @@ static bool expected(Parser *parser, const char *what) {
 
 static bool take_number(Parser *parser, const char *what, uint64_t least, uint64_t most,
                         uint64_t *value) {
+    *value = 0;
     if (!str_to_u64(parser->item, value) || *value < least || *value > most)
         return expected(parser, what);
     advance(parser);

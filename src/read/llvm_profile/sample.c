@@ -99,6 +99,8 @@ static bool open_record(Parser *parser, Str symbol, SiteRecord record) {
 
 static bool read_header(Parser *parser, Str line) {
     Str name;
+    if (str_find_byte(line, '\r') != STR_NOT_FOUND)
+        return malformed(parser, "lines that end in LF or CRLF, not in CR alone", line);
     if (!parse_header(line, &name))
         return malformed(parser, "NAME:TOTAL:HEAD, or a line indented with spaces", line);
     if (name.size > LIMIT_NAME_BYTES)
@@ -127,8 +129,9 @@ static bool read_metadata(Parser *parser, Str text, size_t depth) {
         return malformed(parser, "a number after the colon", text);
     if (checksum && value != 0 && parser->open_count == 1)
         parser->profile->probe_based = true;
-    if (attributes && (value & ATTRIBUTE_DUPLICATED))
-        parser->profile->records.items[parser->open[parser->open_count - 1]].duplicated = true;
+    SiteRecord *record = &parser->profile->records.items[parser->open[parser->open_count - 1]];
+    record->duplicated = attributes && (value & ATTRIBUTE_DUPLICATED);
+    record->restated = true;
     parser->unknown_metadata += !checksum && !attributes && !str_equal(text, STR("!Flat"));
     parser->metadata_depth = depth;
     return true;
