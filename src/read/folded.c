@@ -130,7 +130,7 @@ static bool read_folded(Reading *reading, Error *error) {
         profile_event(folded.profile, name_intern(reading->names, STR("samples")), UNIT_COUNT);
     folded.event->uncounted = true;
     folded.root = profile_root(folded.profile, folded.event, (ProfileThread){0});
-    bool ok = true;
+    bool ok = profile_check_line_ends(reading->input, error);
     Str line;
     while (ok && input_next_line(reading->input, &line)) {
         line = str_trim(line);

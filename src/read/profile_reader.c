@@ -11,3 +11,11 @@ bool profile_hand_over(Reading *reading, Profile *profile, bool ok, Error *error
     profile_free(profile);
     return ok;
 }
+
+bool profile_check_line_ends(Input *input, Error *error) {
+    Str head = input_peek(input, FORMAT_HEAD_BYTES);
+    Str first_line = str_trim(str_take(head, str_find_byte(head, '\n')));
+    return str_find_byte(first_line, '\r') == STR_NOT_FOUND ||
+           FAIL(error, "%s:1: a carriage return inside a line; lines must end in LF or CRLF",
+                input_name(input));
+}

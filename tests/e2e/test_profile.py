@@ -158,6 +158,7 @@ SAMPLE = "app 1 1.000001: 5 cycles:\n\t10 f+0x1 (/app)\n\t20 main+0x1 (/app)\n\n
         (SAMPLE + "app 1 1.0: 5 cycles: 7f10 [unknown] (//anon) 10 f+0x1 (/app)\n", 5),
         (SAMPLE + "worker 2   738 cycles: 10 f+0x1 (/app)\n", 5),
         ("My profile\n" + SAMPLE, 1),
+        ("main;f 2\rmain;g 3\r", 1),
         ("main;f 2\nmain;g\n", 2),
         ("main;f 2\nmain;g -1\n", 2),
         ("main;f 2\nmain;g 1,5\n", 2),

@@ -52,8 +52,10 @@ Test(profile, parameters_are_stripped) {
 
 Test(profile, trees_are_ordered_by_weight_then_key) {
     TreeLink links[] = {
-        {.parent = TREE_NO_PARENT, .weight = 1}, {.parent = TREE_NO_PARENT, .weight = 2, .key = 1},
-        {.parent = 1, .key = 9},                 {.parent = 1, .key = 3},
+        {.parent = TREE_NO_PARENT, .weight = 1},
+        {.parent = TREE_NO_PARENT, .weight = 2, .key = 1},
+        {.parent = 1, .key = 9},
+        {.parent = 1, .key = 3},
         {.parent = 3},
     };
     static const uint32_t places[] = {4, 0, 3, 1, 2}, sizes[] = {1, 4, 1, 2, 1};

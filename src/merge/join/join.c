@@ -275,7 +275,8 @@ ProfileJoin join_profile(const Dataset *dataset, const ProfileEvent *event) {
                      .frames = allocate_zeroed(profile->frames.count, sizeof(FrameFacts))};
     VECTOR_ZEROED(&joiner.join.matches, profile->functions.count);
     for (size_t i = 0; i < profile->functions.count; i++)
-        joiner.join.matches.items[i] = (FunctionMatch){.kind = UNMATCHED_NOT_COVERED, .share = PROFILE_NONE};
+        joiner.join.matches.items[i] =
+            (FunctionMatch){.kind = UNMATCHED_NOT_COVERED, .share = PROFILE_NONE};
     VECTOR_EACH (const CallNode, node, &event->nodes)
         if (node->parent != PROFILE_NONE)
             joiner.frames[node->frame].sampled = true;

@@ -2,6 +2,8 @@
  * by its hash, and so are all of its frames' lines together; only new text is parsed. */
 #include "read/perf/script.h"
 
+#include <time.h>
+
 #include "base/limits.h"
 #include "read/branch_stack.h"
 #include "read/formats.h"
@@ -246,6 +248,14 @@ static bool read_lines(Script *script, Str lines) {
     return true;
 }
 
+/* perf writes a page at a time, and waking a reader for each slows it down. A short pause lets
+ * the pipe fill, but not to the brim. */
+static void let_pipe_fill(Str last_read) {
+    enum { SMALL_READ_BYTES = 16 << 10, PAUSE_NS = 400000 };
+    if (last_read.size < SMALL_READ_BYTES)
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+}
+
 bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Error *error) {
     Script script = {.reading = reading,
                      .input = text,
@@ -258,6 +268,8 @@ bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Er
         ok = read_lines(&script, lines);
         input_add_lines(text, script.uncounted_lines);
         script.uncounted_lines = 0;
+        if (text != reading->input)
+            let_pipe_fill(lines);
     }
     ok = ok && end_sample(&script, NULL);
     profile_mark_overloads(profile);
@@ -290,7 +302,9 @@ static bool recognise_perf_script(Str head) {
 static bool read_perf_script(Reading *reading, Error *error) {
     Profile *profile = profile_new();
     return profile_hand_over(reading, profile,
-                             perf_script_parse(reading, reading->input, profile, error), error);
+                             profile_check_line_ends(reading->input, error) &&
+                                 perf_script_parse(reading, reading->input, profile, error),
+                             error);
 }
 
 const InputFormat perf_script_format = {"perf-script", NULL, recognise_perf_script,

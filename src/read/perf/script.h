@@ -5,7 +5,7 @@
 #include "model/profile.h"
 #include "read/reader.h"
 
-/* Reads `text`, which need not be the reading's own input, into the profile. */
+/* Reads `text`, the reading's own input or else a pipe from perf, into the profile. */
 bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Error *error);
 
 #endif

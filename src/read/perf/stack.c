@@ -137,7 +137,8 @@ bool perf_stack_ends_cut(const PerfStack *stack) {
 static size_t find_host(const PerfStack *stack, size_t outermost) {
     const StackEntry *entries = stack->entries.items;
     uint64_t address = stack->frames.items[entries[outermost].known].address;
-    for (size_t i = outermost + 1; i-- > 0 && stack->frames.items[entries[i].known].address == address;)
+    for (size_t i = outermost + 1;
+         i-- > 0 && stack->frames.items[entries[i].known].address == address;)
         if (!is_inlined(stack, entries[i]))
             return i;
     return outermost;
@@ -151,7 +152,8 @@ static uint32_t frame_of(PerfStack *stack, size_t index, size_t *host) {
     bool marked = is_inlined(stack, entry);
     if (!marked)
         *host = index;
-    else if (*host == SIZE_MAX || stack->frames.items[entries[*host].known].address != known->address)
+    else if (*host == SIZE_MAX ||
+             stack->frames.items[entries[*host].known].address != known->address)
         *host = find_host(stack, index);
     if (!marked && entry.source == PROFILE_NONE) {
         if (known->frame == PROFILE_NONE)
