@@ -68,8 +68,9 @@ static bool compare_inputs(Job *job) {
     return true;
 }
 
-static OverlapListing listing_of(const Job *job, size_t most_rows) {
-    return (OverlapListing){job->selects ? &job->selection : NULL, most_rows, job->run->notices};
+static OverlapListing listing_of(const Job *job) {
+    return (OverlapListing){.selection = job->selects ? &job->selection : NULL,
+                            .notices = job->run->notices};
 }
 
 static bool print_llvm(const Job *job) {
@@ -116,7 +117,9 @@ static size_t join_namesakes(Tables *tables) {
 static bool print_tables(const Job *job) {
     TableStyle style = run_table_style(job->run, job->selects ? 0 : DEFAULT_TOP);
     bool for_people = style.format == TABLE_TEXT || style.format == TABLE_MARKDOWN;
-    OverlapListing listing = listing_of(job, for_people ? style.top : 0);
+    OverlapListing listing = listing_of(job);
+    listing.for_people = for_people;
+    listing.most_rows = for_people ? style.top : 0;
     style.top = 0; /* the lists are cut before names are demangled, and the figures never */
     Tables tables = {0};
     if (job->matrix.size > 0)
@@ -141,7 +144,7 @@ static const Value *flame_of(const Job *job, Site *site, size_t index) {
 }
 
 static void add_pages(const Job *job, Site *site) {
-    OverlapPages pages = {site, job->run->sources, listing_of(job, 0)};
+    OverlapPages pages = {site, job->run->sources, listing_of(job)};
     if (job->matrix.size > 0)
         overlap_add_matrix_page(&pages, &job->matrix);
     for (size_t i = 1; i < job->count; i++) {

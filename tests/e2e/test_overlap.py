@@ -253,3 +253,18 @@ def test_names_cannot_drive_a_terminal(covlap):
     for format in ("text", "llvm"):
         text = covlap("overlap", "a", "a", "--value-cutoff=0", "--format", format).stdout
         assert "[2J" in text and "\x1b" not in text
+
+
+def test_inlined_lines_of_another_file_are_other_blocks(covlap):
+    own, inlined = perf_script([("f", 9, 10)]), perf_script([("f", 9, 10)]).replace("a.c", "a.h")
+    covlap.write("own.txt", own)
+    covlap.write("inlined.txt", inlined + inlined.replace(":9", ":2"))
+    tables = covlap.tables("overlap", "own.txt", "inlined.txt")
+    assert figures(tables)["similarity"] == 0
+    assert [(row["file"], row["line"]) for row in tables["functions"]] == [("a.c", 9)]
+
+
+def test_people_see_contexts_demangled(covlap):
+    covlap.write("a", "[_ZN1a1bEv:3.1 @ _Z1fi]:0:0\n 1: 4\n")
+    assert re.search(r"f\(int\) +a::b:3\.1$", covlap("overlap", "a", "a").stdout, re.M)
+    assert covlap.tables("overlap", "a", "a")["functions"][0]["context"] == "_ZN1a1bEv:3.1 @ _Z1fi"

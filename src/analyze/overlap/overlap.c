@@ -87,11 +87,11 @@ static int compare_origin_keys(const void *left, const void *right) {
 }
 
 static int compare_origins(const void *left, const void *right) {
-    const Origin *a = &((const KnownOrigin *)left)->origin;
-    const Origin *b = &((const KnownOrigin *)right)->origin;
-    int order = compare_origin_keys(left, right);
-    order = order ? order : ORDER_OF(a->line, b->line);
-    return order ? order : name_compare(a->path, b->path);
+    const KnownOrigin *a = left, *b = right;
+    int order = compare_origin_keys(a, b);
+    order = order ? order : ORDER_OF(a->trust, b->trust);
+    order = order ? order : ORDER_OF(a->origin.line, b->origin.line);
+    return order ? order : name_compare(a->origin.path, b->origin.path);
 }
 
 /* Gives each function the first of its known origins. */
@@ -146,7 +146,7 @@ void overlap_locate(Overlap *overlap, const ProfileJoin *join, NamePool *names) 
         if (overlap->method == OVERLAP_STACKS)
             symbol = overlap_stack_symbol(symbol, overlap->brief_names, names);
         Origin origin = {share->file->path, share->file->name, share->function->line};
-        VECTOR_PUSH(&overlap->origins, (KnownOrigin){symbol, NULL, origin});
+        VECTOR_PUSH(&overlap->origins, (KnownOrigin){symbol, NULL, origin, ORIGIN_COVERAGE});
     }
     place_functions(overlap);
 }

@@ -77,9 +77,13 @@ typedef struct {
     VECTOR(Untested) heaviest; /* all that makes up `unrun`, heaviest first */
 } TestedWeight;
 
+/* Best first. A sampled line in a header is often that of inlined code. */
+typedef enum { ORIGIN_COVERAGE, ORIGIN_SAMPLED_SOURCE, ORIGIN_SAMPLED_HEADER } OriginTrust;
+
 typedef struct {
     const Name *symbol, *scope;
     Origin origin;
+    OriginTrust trust;
 } KnownOrigin;
 
 /* It borrows both datasets. Release it with overlap_free. */

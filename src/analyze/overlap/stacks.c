@@ -67,6 +67,30 @@ static uint32_t add_function(const Converter *converter, SiteProfile *sites,
     return site_profile_add_function(sites, symbol, scope);
 }
 
+/* Inlining gives one function lines in several files, whose folders may differ between runs. */
+static SiteLocation location_of(SourcePosition position) {
+    uint32_t line = known_line(position);
+    return (SiteLocation){line,
+                          line ? (uint32_t)str_hash(path_base_name(name_str(position.file))) : 0};
+}
+
+static bool is_header(Str path) {
+    Str stem, suffix;
+    return !str_cut_last(path_base_name(path), '.', &stem, &suffix) ||
+           str_starts_with(suffix, STR("h")) || str_equal(suffix, STR("tcc"));
+}
+
+static void add_origin(Overlap *overlap, const SiteRecord *function, SourcePosition position) {
+    if (known_line(position) == 0 || !position.file)
+        return;
+    Str file = name_str(position.file);
+    VECTOR_PUSH(&overlap->origins,
+                (KnownOrigin){function->symbol,
+                              function->scope,
+                              {position.file, file, position.line},
+                              is_header(file) ? ORIGIN_SAMPLED_HEADER : ORIGIN_SAMPLED_SOURCE});
+}
+
 static SiteProfile *convert(const Converter *converter, const Profile *profile,
                             const uint64_t *weights) {
     Overlap *overlap = converter->overlap;
@@ -80,14 +104,10 @@ static SiteProfile *convert(const Converter *converter, const Profile *profile,
             function = frame->function;
             record = add_function(converter, sites, &profile->functions.items[function]);
         }
-        uint32_t line = known_line(frame->position);
-        site_profile_add_count(sites, record, (SiteLocation){overlap->has_lines ? line : 0, 0},
-                               weights[i]);
-        if (line != 0 && frame->position.file) {
-            const SiteRecord *key = &sites->records.items[record];
-            Origin origin = {frame->position.file, name_str(frame->position.file), line};
-            VECTOR_PUSH(&overlap->origins, (KnownOrigin){key->symbol, key->scope, origin});
-        }
+        site_profile_add_count(
+            sites, record, overlap->has_lines ? location_of(frame->position) : (SiteLocation){0},
+            weights[i]);
+        add_origin(overlap, &sites->records.items[record], frame->position);
     }
     site_profile_finish(sites);
     return sites;

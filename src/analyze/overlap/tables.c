@@ -1,6 +1,7 @@
 #include "analyze/overlap/tables.h"
 
 #include "analyze/overlap/figures.h"
+#include "model/site_stacks.h"
 #include "model/symbol.h"
 
 static Cell similarity_of(OverlapInput base, OverlapInput test, bool context_counts,
@@ -117,11 +118,37 @@ static void add_text_or_null(Table *table, Str text) {
         table_add_null(table);
 }
 
-static void add_name_and_symbol(Lister *lister, const Name *symbol) {
-    lister->scratch.size = 0;
-    symbol_demangle(&lister->scratch, name_str(symbol), SYMBOL_FULL, lister->listing.notices);
-    table_add_copy(&lister->list->table, buffer_str(&lister->scratch));
+/* `module` may be NULL. */
+static void add_name_and_symbol(Lister *lister, const Name *symbol, const Name *module) {
+    enum { LONGEST_FULL_NAME = 70 };
+    Buffer *name = &lister->scratch;
+    name->size = 0;
+    symbol_demangle(name, name_str(symbol), SYMBOL_FULL, lister->listing.notices);
+    if (lister->listing.for_people && name->size > LONGEST_FULL_NAME) {
+        name->size = 0;
+        symbol_demangle(name, name_str(symbol), SYMBOL_BRIEF, NULL);
+    }
+    if (lister->listing.for_people && module)
+        buffer_format(name, " in %s", module->text);
+    table_add_copy(&lister->list->table, buffer_str(name));
     table_add_text(&lister->list->table, name_str(symbol));
+}
+
+static void add_context(Lister *lister, Str context) {
+    if (!lister->listing.for_people) {
+        add_text_or_null(&lister->list->table, context);
+        return;
+    }
+    Buffer *callers = &lister->scratch;
+    callers->size = 0;
+    for (Str caller, place = {0}; site_context_next_caller(&context, &caller);) {
+        str_cut_last(caller, ':', &caller, &place);
+        buffer_add(callers, callers->size > 0 ? SITE_CONTEXT_SEPARATOR : STR(""));
+        symbol_demangle(callers, caller, SYMBOL_BRIEF, NULL);
+        buffer_format(callers, ":%.*s", STR_SHOWN(place));
+    }
+    Table *table = &lister->list->table;
+    add_text_or_null(table, arena_copy(&table->arena, buffer_str(callers)));
 }
 
 /* The last three cells of every row. */
@@ -154,10 +181,10 @@ static void add_function_row(Lister *lister, const OverlapFunction *function) {
     for (int side = 0; side < RUN_SIDES; side++)
         table_add_count(table, function->sum[side]);
     table_add_text(table, str_from(presences[function->presence]));
-    add_name_and_symbol(lister, function->symbol);
-    add_text_or_null(table, overlap->has_contexts ? name_str(function->scope) : STR(""));
-    add_text_or_null(table,
-                     overlap->method == OVERLAP_STACKS ? name_str(function->scope) : STR(""));
+    const Name *module = overlap->method == OVERLAP_STACKS ? function->scope : NULL;
+    add_name_and_symbol(lister, function->symbol, module);
+    add_context(lister, overlap->has_contexts ? name_str(function->scope) : STR(""));
+    add_text_or_null(table, name_str(module));
     end_row(lister, function->origin ? *function->origin : (Origin){0});
 }
 
@@ -189,8 +216,8 @@ static void list_functions(Lister *lister) {
         {.name = "in", .title = "In"},
         {.name = "name", .title = "Function"},
         {.name = "symbol"},
-        {.name = "context", .title = "Context", .optional = true},
-        {.name = "module", .title = "Module", .optional = true},
+        {.name = "context", .title = "Called from", .optional = true},
+        {.name = "module"},
         {.name = "file", .title = "File", .optional = true},
         {.name = "line", .title = "Line", .style = COLUMN_NUMBER, .optional = true},
         {.name = "test"},
@@ -237,7 +264,7 @@ static void list_untested(Lister *lister, const TestedWeight *tested, bool funct
         table_add_percent(table, row->weight, lister->overlap->total[TEST_RUN]);
         table_add_count(table, row->weight);
         if (functions)
-            add_name_and_symbol(lister, row->symbol);
+            add_name_and_symbol(lister, row->symbol, NULL);
         end_row(lister, (Origin){row->file->path, row->file->name, row->line});
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
     const OverlapSelection *selection; /* NULL: every function */
     size_t most_rows;                  /* a note counts the rest; 0: no limit */
     Notices *notices;
+    bool for_people; /* long names lose their parameters, and contexts are demangled */
 } OverlapListing;
 
 /* A table whose rows are places in the source. */

@@ -70,6 +70,7 @@ static Value *add_page(const OverlapPages *pages, const Overlap *overlap, SitePa
 
     OverlapListing listing = pages->listing;
     listing.most_rows = MOST_ROWS;
+    listing.for_people = true;
     PlacedTable placed[OVERLAP_MOST_LISTS];
     size_t count = overlap_lists(overlap, listing, placed);
     Value *lists = value_set_list(values, "lists");
