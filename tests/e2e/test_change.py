@@ -101,7 +101,7 @@ def test_a_change_without_code_passes(covlap, diff):
 
 
 @pytest.mark.parametrize(
-    "paths", [["/ci/source/a.c"], ["source/a.c"], ["/ci/1/src/a.c", "/ci/2/src/a.c"]]
+    "paths", [["/ci/source/a.c"], ["source/a.c"], ["a.c"], ["/ci/1/src/a.c", "/ci/2/src/a.c"]]
 )
 def test_a_path_mismatch_fails_the_gate(covlap, paths):
     diff = adds_lines("README.md", 1, 1) + adds_lines("src/a.c", 1, 1)
@@ -110,6 +110,22 @@ def test_a_path_mismatch_fails_the_gate(covlap, paths):
     failure = covlap(*command, "--fail-under-patch", "0", "--quiet", status=3).stderr
     for message in (notice, failure):
         assert "it has src/a.c" in message and paths[0] in message
+
+
+def test_coverage_that_could_be_of_a_changed_file_fails_the_gate(covlap):
+    for name in ("main.c", "x/util.c", "y/util.c"):
+        covlap.write(name, numbered(1))
+    diff = adds_lines("main.c", 1, 1) + adds_lines("x/util.c", 1, 1)
+    command = summary(covlap, {"main.c": {1: 1}, "/ci/util.c": {1: 0}}, diff)
+    failure = covlap(*command, "--fail-under-patch", "90", "-q", status=3).stderr
+    assert "it has x/util.c, and the coverage has /ci/util.c" in failure
+
+
+@pytest.mark.parametrize("with_source", [False, True])
+def test_a_diff_from_above_the_root(covlap, with_source):
+    covlap.write("part/src/a.c" if with_source else "part/empty", numbered(1))
+    command = summary(covlap, {"src/a.c": {1: 0}}, adds_lines("part/src/a.c", 1, 1))
+    assert categories(covlap.tables(*command, "--root", "part")) == {"UNC": 1}
 
 
 def test_a_baseline_of_other_files_fails_the_gate(covlap):

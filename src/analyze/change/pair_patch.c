@@ -32,6 +32,7 @@ typedef struct {
     PathShift shift;
     size_t matched;
     bool anchored; /* some coverage is of source files in the patch's folder */
+    Map unplaced;  /* the base names of unmatched files whose source was not found */
     Map kinds;     /* of the files that have coverage */
     Buffer path;
     SourceText source;
@@ -107,10 +108,13 @@ static bool may_be_elsewhere(const Matcher *matcher, const Loose *loose) {
            (!loose->on_disk || !matcher->anchored || path_folder(loose->name).size > 0);
 }
 
-/* One of the two paths must be the whole end of the other. */
+/* The patch's whole path must be the end of the coverage's, which if relative starts at the root.
+ */
 static bool shift_is_plausible(const void *context, PathShift shift) {
     const Matcher *matcher = context;
-    if (shift.from.size > 0 && shift.to.size > 0)
+    Str folders = shift.from;
+    if (str_strip_suffix(&folders, STR("/")) &&
+        (shift.to.size > 0 || !str_equal(common_ending(folders, matcher->inputs->root), folders)))
         return false;
     return matcher->matched == 0 || !str_starts_with(shift.to, matcher->inputs->patch_folder);
 }
@@ -178,10 +182,24 @@ static bool adds_code(Matcher *matcher, const Loose *loose) {
            pairing_keeps(matcher->pairing, name_str(in_current_tree(matcher, loose->name)));
 }
 
+static void note_unplaced(Matcher *matcher) {
+    VECTOR_EACH (const FilePair, pair, &matcher->pairing->pairs)
+        if (!pair->patch && !pair->now->has_source)
+            map_set(&matcher->unplaced, str_hash(path_base_name(pair->now->name)), 0);
+}
+
+/* Whether the file surely has no coverage, rather than coverage under another path. */
+static bool is_unmeasured(const Matcher *matcher, const Loose *loose) {
+    if (!matcher->anchored)
+        return matcher->matched > 0;
+    return (loose->on_disk || matcher->matched > 0) &&
+           map_get(&matcher->unplaced, str_hash(path_base_name(loose->name))) == MAP_ABSENT;
+}
+
 static void report_loose(Matcher *matcher, const Loose *loose) {
     if (!adds_code(matcher, loose))
         return;
-    if (matcher->matched > 0 || (loose->on_disk && matcher->anchored))
+    if (is_unmeasured(matcher, loose))
         notices_add(matcher->inputs->notices, &unmeasured_notice, 1, "%.*s",
                     STR_SHOWN(loose->name));
     else if (!matcher->pairing->stray_patch_path)
@@ -209,6 +227,7 @@ void pair_patch(Pairing *pairing) {
     VECTOR_EACH (const FilePatch, patch, &inputs->patch->files)
         match_in_folder(&matcher, patch);
     match_elsewhere(&matcher);
+    note_unplaced(&matcher);
     VECTOR_EACH (const Loose, loose, &matcher.loose) {
         report_loose(&matcher, loose);
         VECTOR_PUSH(&pairing->pairs, (FilePair){.patch = loose->patch});
@@ -223,6 +242,7 @@ void pair_patch(Pairing *pairing) {
     }
     VECTOR_FREE(&matcher.loose);
     map_free(&matcher.kinds);
+    map_free(&matcher.unplaced);
     buffer_free(&matcher.path);
     source_free(&matcher.source);
 }
