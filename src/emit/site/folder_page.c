@@ -114,6 +114,8 @@ static const Value *list_worst_files(Scribe *scribe, Str page_url, size_t most, 
 }
 
 bool site_has_files_page(const Site *site) {
+    if (site_find_page(site, FRONT_PAGE))
+        return site->folders.count > 0;
     return site->by_name.count > MOST_FILES_INLINE && site->folders.count > 1;
 }
 

@@ -47,6 +47,13 @@ Value *site_add_page(Site *site, SitePage page) {
     return values;
 }
 
+const AddedPage *site_find_page(const Site *site, const char *file) {
+    for (size_t i = 0; file && i < site->pages.count; i++)
+        if (strcmp(site->pages.items[i].page.file, file) == 0)
+            return &site->pages.items[i];
+    return NULL;
+}
+
 Value *site_add_card(Site *site, const char *template, int order) {
     Card card = {keep(site, template), order, NULL};
     Value *values = site_object(site);

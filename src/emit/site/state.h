@@ -85,6 +85,9 @@ struct Site {
     ExcerptSource excerpted;
 };
 
+/* site.c: NULL if no such page was added, or if `file` is NULL. */
+const AddedPage *site_find_page(const Site *site, const char *file);
+
 /* files.c */
 void site_index_files(Site *site);
 void site_free_files(Site *site);

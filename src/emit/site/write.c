@@ -19,13 +19,6 @@ typedef struct {
     Buffer *indexed; /* for each file, its functions' part of the search index */
 } Press;
 
-static const AddedPage *find_page(const Site *site, const char *file) {
-    for (size_t i = 0; file && i < site->pages.count; i++)
-        if (strcmp(site->pages.items[i].page.file, file) == 0)
-            return &site->pages.items[i];
-    return NULL;
-}
-
 static void add_tab(Edition *edition, Tab tab) {
     VECTOR_PUSH(&edition->tabs, tab);
     Tab *tabs = edition->tabs.items;
@@ -37,7 +30,7 @@ static void add_tab(Edition *edition, Tab tab) {
 
 static void list_tabs(Edition *edition) {
     const Site *site = edition->site;
-    if (!find_page(site, FRONT_PAGE))
+    if (!site_find_page(site, FRONT_PAGE))
         add_tab(edition, (Tab){"Overview", FRONT_PAGE, 0});
     if (site_has_files_page(site))
         add_tab(edition, (Tab){"Files", FILES_PAGE, ORDER_FILES});
@@ -50,7 +43,7 @@ static void list_tabs(Edition *edition) {
 
 static const char *default_title(const Site *site) {
     const Dataset *dataset = site->options.dataset;
-    if (!dataset || find_page(site, FRONT_PAGE))
+    if (!dataset || site_find_page(site, FRONT_PAGE))
         return "Comparison";
     if (site->folders.count > 0)
         return "Coverage report";
@@ -112,7 +105,7 @@ static bool write_added_page(Scribe *scribe, const AddedPage *added, Error *erro
     const SitePage *page = &added->page;
     PageHead head = {str_from(page->file), page->template, str_from(page->heading),
                      .tab = page->tab ? page->file : page->parent};
-    const AddedPage *parent = find_page(scribe->site, page->parent);
+    const AddedPage *parent = site_find_page(scribe->site, page->parent);
     if (parent) {
         head.parent_label = str_from(parent->page.heading);
         head.parent_url = str_from(parent->page.file);
@@ -129,7 +122,7 @@ static bool write_other_task(void *context, size_t index, unsigned worker, Error
     if (index < site->pages.count)
         return write_added_page(scribe, &site->pages.items[index], error);
     index -= site->pages.count;
-    if (index == 0 && find_page(site, FRONT_PAGE))
+    if (index == 0 && site_find_page(site, FRONT_PAGE))
         return true;
     if (index < site->folders.count || index == 0)
         return write_folder_page(scribe, site->folders.count ? site->folders.items[index] : NULL,
