@@ -170,6 +170,7 @@ static void deliver_parts(CovlapJson *report, const Name *path) {
     VECTOR_EACH (Fragment, part, &report->parts) {
         bool repeats_tests = part == report->parts.items && report->parts.count > 1;
         part->path = path;
+        part->compiled = true; /* it was cross-checked before it was written */
         if (!repeats_tests && !json_failed(report->fields.json))
             sink->add_coverage(sink, part);
         records_free(&part->records);
@@ -234,7 +235,8 @@ static bool read_covlap_json(Reading *reading, Error *error) {
 }
 
 static bool recognise_covlap_json(Str head) {
-    return json_head_has(head, STR("\"" COVERAGE_JSON_FORMAT "\""));
+    return json_head_has(head, STR("\"" COVERAGE_JSON_FORMAT "\"")) &&
+           json_head_has(head, STR("\"format\""));
 }
 
 const InputFormat covlap_json_format = {"covlap-json", ".json", recognise_covlap_json,

@@ -153,9 +153,18 @@ static bool read_llvm_export(Reading *reading, Error *error) {
 
 /* The type comes last in the file, so a large export has to be known by its first keys. */
 static bool recognise_llvm_export(Str head) {
-    return json_head_has(head, STR("\"llvm.coverage.json.export\"")) ||
-           (json_head_has(str_take(head, 64), STR("\"data\"")) &&
-            json_head_has(str_take(head, 128), STR("\"files\"")));
+    char packed[48];
+    size_t size = 0;
+    for (size_t i = 0; i < head.size && size < sizeof packed; i++)
+        if (!is_space(head.data[i]))
+            packed[size++] = head.data[i];
+    Str start = {packed, size};
+    if (str_strip_prefix(&start, STR("{\"data\":[{\"files\":[{")) &&
+        (str_starts_with(start, STR("\"branches\"")) ||
+         str_starts_with(start, STR("\"expansions\"")) ||
+         str_starts_with(start, STR("\"filename\""))))
+        return true;
+    return json_head_has(head, STR("\"llvm.coverage.json.export\""));
 }
 
 const InputFormat llvm_export_format = {"llvm-json", ".json", recognise_llvm_export,
