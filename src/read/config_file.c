@@ -24,12 +24,19 @@ static const char *copy_name(Arena *arena, Str name) {
     return copy;
 }
 
+/* Text pasted from a web page has them, and a glob with one would silently match nothing. */
+static bool check_spaces(const Input *input, Str text, Error *error) {
+    Str no_break_space = STR("\xc2\xa0");
+    return !(str_starts_with(text, no_break_space) || str_ends_with(text, no_break_space)) ||
+           FAIL_AT_LINE(input, error, "a no-break space (U+00A0) stands in place of a space");
+}
+
 /* Quotes keep everything between them; there are no escapes. */
 static bool read_value(const Input *input, Str text, Str *value, Error *error) {
     Str quoted = str_trim(text), after;
     if (quoted.size == 0 || (quoted.data[0] != '"' && quoted.data[0] != '\'')) {
         *value = without_comment(text);
-        return true;
+        return check_spaces(input, *value, error);
     }
     if (!str_cut(str_drop(quoted, 1), quoted.data[0], value, &after))
         return FAIL_AT_LINE(input, error, "the closing quote is missing");
@@ -53,7 +60,7 @@ static bool read_entry(const Input *input, Str row, Arena *arena, ConfigEntry *e
     entry->key = copy_name(arena, name);
     if (!entry->opens_section && (entry->key[0] == '\0' || strpbrk(entry->key, " \t:") != NULL))
         return FAIL_AT_LINE(input, error, "expected OPTION = VALUE");
-    return true;
+    return check_spaces(input, str_trim(name), error);
 }
 
 bool config_file_read(Input *input, Arena *arena, ConfigEntries *entries, Error *error) {
@@ -62,6 +69,9 @@ bool config_file_read(Input *input, Arena *arena, ConfigEntries *entries, Error 
             return FAIL_AT_LINE(input, error,
                                 "it holds zero bytes, as UTF-16 does; save it as UTF-8");
         row = str_trim(row);
+        if (str_find_byte(row, '\r') != STR_NOT_FOUND)
+            return FAIL_AT_LINE(
+                input, error, "lines end in a bare carriage return; save the file with LF or CRLF");
         if (is_comment(row))
             continue;
         ConfigEntry entry = {.line = input_line_number(input)};

@@ -8,6 +8,7 @@ typedef struct {
     Fields fields;
     VECTOR(Fragment) parts; /* of the current file: itself, then its tests */
     Buffer bytes;
+    bool has_hits, has_line; /* in the current record */
 } CovlapJson;
 
 /* A string, or an array of bytes for text that is not UTF-8. */
@@ -37,14 +38,24 @@ static uint32_t read_u32(JsonReader *json) {
     return (uint32_t)value;
 }
 
+static uint64_t read_hits(CovlapJson *report) {
+    report->has_hits = true;
+    return field_json_count(&report->fields);
+}
+
+static uint32_t read_line_number(CovlapJson *report) {
+    report->has_line = true;
+    return field_json_number(&report->fields);
+}
+
 static void read_line(CovlapJson *report, Records *records) {
     JsonReader *json = report->fields.json;
     LineCount line = {0};
     for (Str key; json_next_key(json, &key);) {
         if (str_equal(key, STR("line")))
-            line.line = field_json_number(&report->fields);
+            line.line = read_line_number(report);
         else if (str_equal(key, STR("hits")))
-            line.count = field_json_count(&report->fields);
+            line.count = read_hits(report);
         else
             json_skip(json);
     }
@@ -58,7 +69,7 @@ static void read_function(CovlapJson *report, Records *records) {
         if (str_equal(key, STR("symbol")))
             function.symbol = field_symbol(fields, read_text(report));
         else if (str_equal(key, STR("hits")))
-            function.hits = field_json_count(fields);
+            function.hits = read_hits(report);
         else if (str_equal(key, STR("line")))
             function.line = field_json_number(fields);
         else if (str_equal(key, STR("end_line")))
@@ -87,13 +98,13 @@ static void read_branch(CovlapJson *report, Records *records) {
     BranchCount arm = {0};
     for (Str key; json_next_key(json, &key);) {
         if (str_equal(key, STR("line")))
-            arm.line = field_json_number(&report->fields);
+            arm.line = read_line_number(report);
         else if (str_equal(key, STR("block")))
             arm.block = read_u32(json);
         else if (str_equal(key, STR("id")))
             arm.id = read_u32(json);
         else if (str_equal(key, STR("hits")))
-            arm.taken = field_json_count(&report->fields);
+            arm.taken = read_hits(report);
         else if (str_equal(key, STR("flags")))
             arm.flags = read_flags(json);
         else if (str_equal(key, STR("target_line")))
@@ -113,7 +124,7 @@ static void read_condition(CovlapJson *report, Records *records) {
     ConditionCount outcome = {0};
     for (Str key; json_next_key(json, &key);) {
         if (str_equal(key, STR("line")))
-            outcome.line = field_json_number(&report->fields);
+            outcome.line = read_line_number(report);
         else if (str_equal(key, STR("terms")))
             outcome.terms = read_u32(json);
         else if (str_equal(key, STR("decision")))
@@ -123,7 +134,7 @@ static void read_condition(CovlapJson *report, Records *records) {
         else if (str_equal(key, STR("sense")))
             outcome.sense = json_read_bool(json);
         else if (str_equal(key, STR("hits")))
-            outcome.count = field_json_count(&report->fields);
+            outcome.count = read_hits(report);
         else if (str_equal(key, STR("unreachable")))
             outcome.unreachable = json_read_bool(json);
         else if (str_equal(key, STR("expression")))
@@ -148,7 +159,10 @@ static void read_records(CovlapJson *report, Str key, Records *records) {
     }
     for (json_enter_array(json); json_next_item(json);) {
         json_enter_object(json);
+        report->has_hits = report->has_line = false;
         read(report, records);
+        if (!report->has_hits || (!report->has_line && read != read_function))
+            json_reject(json, "a record lacks \"%s\"", report->has_hits ? "line" : "hits");
     }
 }
 

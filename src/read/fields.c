@@ -113,6 +113,11 @@ uint32_t field_xml_number(Fields *fields, const char *attribute) {
     return field_number(fields, required_attribute(fields, attribute), attribute);
 }
 
+void fields_check_line_ends(Fields *fields, Str row) {
+    if (str_find_byte(row, '\r') != STR_NOT_FOUND)
+        fields_reject(fields, "lines end in a bare carriage return; save the file with LF or CRLF");
+}
+
 bool fields_allow_implied(Fields *fields, uint64_t records) {
     uint64_t allowed =
         IMPLIED_RECORDS_FREE + IMPLIED_RECORDS_PER_BYTE * input_offset(fields->reading->input);

@@ -41,6 +41,8 @@ uint32_t field_json_number(Fields *fields);
 uint64_t field_xml_count(Fields *fields, const char *attribute);
 uint32_t field_xml_number(Fields *fields, const char *attribute);
 
+/* Rejects a trimmed row with a carriage return inside: it is really many rows. */
+void fields_check_line_ends(Fields *fields, Str row);
 /* Asks for leave to add records that the input does not spell out one by one. */
 bool fields_allow_implied(Fields *fields, uint64_t records);
 /* Leaves out line 0, with a notice. */

@@ -25,6 +25,7 @@ typedef struct {
 } GoProfile;
 
 static void read_mode(GoProfile *profile, Str mode) {
+    fields_check_line_ends(&profile->fields, mode);
     profile->has_mode = true;
     profile->only_set = str_equal(mode, STR("set"));
     if (!profile->only_set && !str_equal(mode, STR("count")) && !str_equal(mode, STR("atomic")))
@@ -137,9 +138,11 @@ static bool recognise_go_cover(Str head) {
     head = str_trim(head);
     if (!str_strip_prefix(&head, STR("mode:")))
         return false;
-    Str mode = str_trim(str_take(head, str_find_byte(head, '\n')));
+    head = str_take(head, str_find_byte(head, '\n'));
+    Str mode = str_trim(str_take(head, str_find_byte(head, '\r')));
     return str_equal(mode, STR("set")) || str_equal(mode, STR("count")) ||
            str_equal(mode, STR("atomic"));
 }
 
-const InputFormat go_cover_format = {"go", ".coverprofile", recognise_go_cover, read_go_cover};
+const InputFormat go_cover_format = {"go", ".coverprofile coverage.out cover.out",
+                                     recognise_go_cover, read_go_cover};

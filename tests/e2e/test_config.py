@@ -32,7 +32,8 @@ def test_each_option_comes_from_one_place(covlap):
     assert kept(covlap) == {"c.c"}
     assert kept(covlap, "--exclude", "c.c") == {"a.c", "b.c"}
     assert kept(covlap, "--unset", "exclude") == kept(covlap, "--no-config") == NAMES
-    assert [row["name"] for row in covlap.tables("summary", "sub/x.info")["files"]] == ["a.c", "b.c"]
+    rows = covlap.tables("summary", "sub/x.info")["files"]
+    assert [row["name"] for row in rows] == ["a.c", "b.c"]
     covlap.write("covlap.conf", "exclude = a.c\n[merge]\nexclude =\n")
     assert kept(covlap) == NAMES
 
@@ -80,6 +81,8 @@ def test_paths_start_at_the_files_folder(covlap):
     ("strict = maybe", "true or false"),
     ("config = other.conf", "only on the command line"),
     ("exclude: a.c", "OPTION = VALUE"),
+    ("# ours\rstrict\r", "carriage return"),
+    ("exclude =\xa0a.c", "no-break space"),
     ("[merge", "[COMMAND]"),
     ('exclude = "a.c', "closing quote"),
     ('exclude = "a.c" "b.c"', "one value on each line"),

@@ -113,11 +113,13 @@ def test_json_keys_may_be_sorted_or_unknown(covlap):
     stored = json.loads((EXPORTS / "version-1.json").read_text())
     stored["files"][0]["lines"][0]["added_later"] = stored["added_later"] = [{"a": None}]
     changed = covlap.write("a.json", json.dumps(stored, sort_keys=True))
-    assert merged(covlap, changed, "--tests") == merged(covlap, EXPORTS / "version-1.json", "--tests")
+    assert merged(covlap, changed, "--tests") == \
+        merged(covlap, EXPORTS / "version-1.json", "--tests")
 
 
 @pytest.mark.parametrize("rest, cause", [
     ('"version": 2, "files": 7}', "version 2 is newer"),
+    ('"version": 1, "files": [{"path": "a", "lines": [{"line": 1}]}]}', "hits"),
     ('"files": []}', "version"),
     ('"version": 1, "files": [{"lines": []}]}', "path"),
     ('"version": 1, "files": [{"path": "a", "functions": [{"hits": 1}]}]}', "symbol"),

@@ -93,6 +93,7 @@ def test_negative_counts_become_zero(covlap):
     (HEADER + "     1.2k:    1:x\n", "bad:2: the count 1.2k is rounded"),
     (HEADER + "       1x:    1:x\n", "bad:2:"),
     (HEADER + "        1:    1:x\nbranch  0 tak", "bad:3:"),
+    (HEADER.replace("\n", "\r") + "        1:    1:x\r", "carriage return"),
     (HEADER + "        1:  ", "bad:2:"),
     (HEADER + "condition  0 not covered (true)\n", "bad:2:"),
     (HEADER + "condition outcomes covered 0/4000\n", "limit of 64"),

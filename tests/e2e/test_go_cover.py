@@ -46,6 +46,7 @@ def test_a_line_has_the_highest_count_of_its_blocks(covlap):
     ("a.go:1.1,2.2 1 x", "not a count"),
     ("a.go:1,2 1 1", "bad:2: expected"),
     ("a.go:1.1,2000000000.2 1 1", "limit"),
+    ("mode: set\ra.go:1.1,2.2 1 1\r", "carriage return"),
     ("mode: often", "often"),
 ])
 def test_malformed(covlap, row, cause):

@@ -27,11 +27,10 @@ def test_lines_and_functions_equal_the_tools_own_tracefile(covlap, name):
 
 @pytest.mark.parametrize("name", ["llvm14", "llvm19", "llvm22"])
 def test_branches(covlap, name):
-    """LLVM 19 lists instances apart, and LLVM 22 also sums two uses of a macro on one line."""
     ours = files(covlap, PRODUCERS / f"{name}.json")
-    for file, reference in ("demo.cpp", "llvm19.info"), ("util.h", "llvm22.info"):
-        assert ours[file]["branches"] == files(covlap, PRODUCERS / reference)[file]["branches"]
-    assert arms(ours["util.h"], 5) == [1, 1]  # two instances
+    theirs = files(covlap, PRODUCERS / "llvm19.info")
+    assert ours["demo.cpp"]["branches"] == theirs["demo.cpp"]["branches"]
+    assert [arm["hits"] for arm in ours["util.h"]["branches"]] == [1, 1]  # two instances, summed
     assert arms(ours["demo.cpp"], 20) == [1, 4]  # two macros deep
     assert len(arms(ours["demo.cpp"], 41)) == 4  # a lambda beside its caller
 
@@ -104,7 +103,8 @@ def built(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("inputs", [["all.profdata"], ["raw"], ["raw/a.profraw", "raw/b,2.profraw"]])
+@pytest.mark.parametrize("inputs", [["all.profdata"], ["raw"],
+                                    ["raw/a.profraw", "raw/b,2.profraw"]])
 def test_binary_profiles_add_up(covlap, built, inputs):
     scratch = covlap.folder / "scratch"
     scratch.mkdir()

@@ -47,8 +47,9 @@ def test_function_names(covlap):
 
 
 def test_a_real_class_qualifies_its_methods_which_may_hold_the_only_lines(covlap):
-    method = f'<methods><method name="Run" signature="(int)"><lines>{LINE}</lines></method></methods>'
-    file = files(covlap, covlap.write("a.xml", cobertura(method, file="A.cs", name="App.A")))["A.cs"]
+    method = f'<method name="Run" signature="(int)"><lines>{LINE}</lines></method>'
+    report = cobertura(f"<methods>{method}</methods>", file="A.cs", name="App.A")
+    file = files(covlap, covlap.write("a.xml", report))["A.cs"]
     assert functions(file) == {"App.A.Run(int)": (1, 2)} and lines(file) == {1: 2}
 
 
@@ -65,7 +66,8 @@ def test_the_source_folder_that_holds_the_file_is_chosen(covlap):
 
 
 def test_merged_ratios_are_a_lower_bound(covlap):
-    one, other = covlap.write("a.xml", ratio("25% (1/4)")), covlap.write("b.xml", ratio("50% (2/4)"))
+    one = covlap.write("a.xml", ratio("25% (1/4)"))
+    other = covlap.write("b.xml", ratio("50% (2/4)"))
     assert arms(files(covlap, one, other)["a.c"], 1) == [2, 1, 0, 0]
     assert "lower bound" in covlap("merge", one, other).stderr
     assert "lower bound" not in covlap("merge", one).stderr
@@ -78,7 +80,8 @@ def test_merged_ratios_are_a_lower_bound(covlap):
 ])
 def test_encodings(covlap, declared, codec):
     prolog = f'<?xml version="1.0" encoding="{declared}"?>\r\n'
-    report = covlap.write("a.xml", cobertura(prolog=prolog, file="é &amp;#38; &#252;.c").encode(codec))
+    text = cobertura(prolog=prolog, file="é &amp;#38; &#252;.c")
+    report = covlap.write("a.xml", text.encode(codec))
     assert list(files(covlap, report)) == ["é &#38; ü.c"]
 
 

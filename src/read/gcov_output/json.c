@@ -25,8 +25,10 @@ static void read_each(GcovJson *report, void (*read)(GcovJson *)) {
 static void read_function(GcovJson *report) {
     Fields *fields = &report->fields;
     FunctionCount function = {0};
+    bool has_count = false;
     json_enter_object(fields->json);
     for (Str key; json_next_key(fields->json, &key);) {
+        has_count |= str_equal(key, STR("execution_count"));
         if (str_equal(key, STR("name")))
             function.symbol = field_symbol(fields, json_read_string(fields->json));
         else if (str_equal(key, STR("execution_count")))
@@ -38,16 +40,18 @@ static void read_function(GcovJson *report) {
         else
             json_skip(fields->json);
     }
-    if (function.symbol == NULL)
-        fields_reject(fields, "a function lacks \"name\"");
+    if (function.symbol == NULL || !has_count)
+        fields_reject(fields, "a function lacks \"name\" or \"execution_count\"");
     VECTOR_PUSH(&VECTOR_LAST(&report->files).records.functions, function);
 }
 
 static void read_branch(GcovJson *report) {
     JsonReader *json = report->fields.json;
     GcovArm arm = {0};
+    bool has_count = false;
     json_enter_object(json);
     for (Str key; json_next_key(json, &key);) {
+        has_count |= str_equal(key, STR("count"));
         if (str_equal(key, STR("count")))
             arm.taken = field_json_count(&report->fields);
         else if (str_equal(key, STR("throw")))
@@ -59,6 +63,8 @@ static void read_branch(GcovJson *report) {
         else
             json_skip(json);
     }
+    if (!has_count)
+        fields_reject(&report->fields, "a branch lacks \"count\"");
     VECTOR_PUSH(&report->row.arms, arm);
 }
 

@@ -38,13 +38,15 @@ static void end_file(GcovText *report) {
 static void read_header(GcovText *report, Str text) {
     if (!str_strip_prefix(&text, STR("Source:")))
         return;
+    fields_check_line_ends(&report->fields, text);
     end_file(report);
     Str folder = str_from(report->fields.reading->options->compile_dir);
     report->fragment.path = field_path(&report->fields, folder, str_trim(text));
 }
 
 static uint64_t read_count(Fields *fields, Str text) {
-    if (text.size > 1 && is_digit(text.data[0]) && memchr("kMGTPE", text.data[text.size - 1], 6))
+    if (text.size > 1 && is_digit(text.data[0]) &&
+        str_find_byte(STR("kMGTPE"), text.data[text.size - 1]) != STR_NOT_FOUND)
         fields_reject(fields, "the count %.*s is rounded; run gcov without --human-readable",
                       STR_SHOWN(text));
     return field_count(fields, text, "the count");
@@ -145,7 +147,7 @@ static bool is_remark(Str row) {
 }
 
 static bool starts_like_count(Str row) {
-    return is_digit(row.data[0]) || memchr("-#=%$", row.data[0], 5) != NULL;
+    return is_digit(row.data[0]) || str_find_byte(STR("-#=%$"), row.data[0]) != STR_NOT_FOUND;
 }
 
 static void read_numbered_row(GcovText *report, Str row) {

@@ -160,12 +160,14 @@ static const Name *read_own_file(LlvmFunction *function, Fields *fields) {
 const Name *llvm_function_read(LlvmFunction *function, Fields *fields) {
     JsonReader *json = fields->json;
     const Name *path = NULL;
+    bool has_count = false;
     function->record = (FunctionCount){0};
     function->items.count = function->covered.count = 0;
     function->uses.count = function->marks.count = 0;
     map_free(&function->use_of_file);
     json_enter_object(json);
     for (Str key; json_next_key(json, &key);) {
+        has_count |= str_equal(key, STR("count"));
         if (str_equal(key, STR("name")))
             function->record.symbol = field_symbol(fields, json_read_string(json));
         else if (str_equal(key, STR("count")))
@@ -181,8 +183,8 @@ const Name *llvm_function_read(LlvmFunction *function, Fields *fields) {
         else
             json_skip(json);
     }
-    if (function->record.symbol == NULL || path == NULL)
-        fields_reject(fields, "a function lacks \"name\" or \"filenames\"");
+    if (function->record.symbol == NULL || !has_count || path == NULL)
+        fields_reject(fields, "a function lacks \"name\", \"count\" or \"filenames\"");
     return json_failed(json) ? NULL : path;
 }
 
