@@ -100,9 +100,10 @@ uint32_t field_json_number(Fields *fields) {
 
 static Str required_attribute(Fields *fields, const char *attribute) {
     Str value = xml_attribute(fields->xml, str_from(attribute));
-    if (value.data == NULL)
-        fields_reject(fields, "the attribute \"%s\" is missing", attribute);
-    return value;
+    if (value.data != NULL)
+        return value;
+    fields_reject(fields, "the attribute \"%s\" is missing", attribute);
+    return STR("0");
 }
 
 uint64_t field_xml_count(Fields *fields, const char *attribute) {

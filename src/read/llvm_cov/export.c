@@ -9,7 +9,7 @@
 #include "read/llvm_cov/function.h"
 #include "read/llvm_cov/segments.h"
 
-enum { NEWEST_MAJOR_VERSION = 3 };
+enum { NEWEST_MAJOR_VERSION = 3, FUNCTIONS_HELD = 64 };
 
 static const NoticeKind no_functions = {"llvm-export-without-functions",
                                         "LLVM exports list no functions, so only lines were read",
@@ -68,10 +68,13 @@ static void read_file(LlvmExport *export) {
 
 static void read_function(LlvmExport *export) {
     const Name *path = llvm_function_read(export->function, &export->fields);
-    if (path != NULL) {
-        SourceFile *file = file_named(export, path);
-        llvm_function_deliver(export->function, &file->fragment.records, &file->points);
-    }
+    if (path == NULL)
+        return;
+    SourceFile *file = file_named(export, path);
+    llvm_function_deliver(export->function, &file->fragment.records, &file->points);
+    Sink *sink = export->fields.reading->sink;
+    if (file->listed && file->fragment.records.functions.count >= FUNCTIONS_HELD)
+        sink->add_coverage(sink, &file->fragment);
 }
 
 static void deliver_files(LlvmExport *export) {
