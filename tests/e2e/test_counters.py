@@ -252,8 +252,8 @@ def test_odd_rows_are_never_added_to_the_wrong_counter(covlap, text, totals, not
 
 def test_a_fresh_recording_adds_up_to_its_own_summary(covlap):
     path = covlap.folder / "stat.csv"
-    result = run(need("perf"), "stat", "-I", 20, "-x,", "--summary", "-e", "page-faults", "-o", path,
-                 "sleep", "0.1", status=None, env={"LC_ALL": "C"})
+    result = run(need("perf"), "stat", "-I", 20, "-x,", "--summary", "-e", "page-faults",
+                 "-o", path, "sleep", "0.1", status=None, env={"LC_ALL": "C"})
     if result.returncode != 0 or "<not supported>" in path.read_text():
         pytest.skip("perf cannot count here")
     [row] = by_name(covlap, path).values()

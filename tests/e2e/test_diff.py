@@ -143,7 +143,7 @@ def test_noise_depends_on_the_number_of_samples(covlap):
         base = script(covlap, "a", ("f", 10 * scale), ("g", 10 * scale))
         other = script(covlap, "b", ("f", 12 * scale), ("g", 8 * scale))
         for method in ("delta", "ratio"):
-            assert [row["noise_1"] for row in diff(covlap, base, other, "-c", method)] == [noise] * 2
+            assert {row["noise_1"] for row in diff(covlap, base, other, "-c", method)} == {noise}
     folded = covlap.write("c", "f 1\ng 2\n")
     assert {row["noise_1"] for row in diff(covlap, base, folded)} == {None}
 

@@ -171,14 +171,14 @@ static CounterPoints resampled(const CounterSeries *series, uint64_t start, uint
 }
 
 void counter_view_resample(CounterView *view, uint64_t period_ns, Notices *notices) {
-    const CounterRecording *recording = NULL;
+
     uint64_t start = 0, end = 0;
     size_t longest = 0;
     bool combined = false;
     view->period_ns = period_ns;
     VECTOR_EACH (CounterSeries, series, &view->series) {
-        if (series->recording != recording)
-            recording_span(recording = series->recording, &start, &end);
+        if (series == view->series.items || series->recording != series[-1].recording)
+            recording_span(series->recording, &start, &end);
         series->points = resampled(series, start, period_ns);
         series->figures = figures_of(series);
         combined |= series->points.count < series->counter->points.count;

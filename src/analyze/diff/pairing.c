@@ -121,7 +121,7 @@ static bool check_events_pair(const DiffInput *inputs, size_t count, Error *erro
         bool paired = false;
         for (size_t i = 0; i < base->events.count && !paired; i++)
             paired = partner_event(base, base->events.items[i], other) != NULL;
-        if (!paired)
+        if (!paired && base->events.count > 0)
             return FAIL(error,
                         "no event in common: %s has %s, and %s has %s; to compare different "
                         "events, give --event once for each input",

@@ -125,7 +125,7 @@ static void take_event(Fields *fields, Str separator, Buffer *event) {
 }
 
 static bool take_tail(Fields *fields, StatRow *row) {
-    if (!is_numeric(peek(fields, 0)) && !str_ends_with(peek(fields, 0), STR("%")))
+    if (run_length(peek(fields, 0), "0123456789") == 0)
         stat_row_add_scope(row, "cgroup ", take(fields));
     if (str_ends_with(peek(fields, 0), STR("%")))
         take(fields);
