@@ -13,7 +13,7 @@ static const NoticeKind empty_side = {
 static const NoticeKind nothing_in_common = {
     .id = "diff-nothing-in-common",
     .cause = "an input has nothing in common with the baseline, so every row is new or vanished",
-    .remedy = "if the program's file name changed between the runs, use --sort symbol"};
+    .remedy = "use --sort symbol: file names and thread ids can differ between runs"};
 static const NoticeKind different_units = {
     .id = "diff-different-units",
     .cause = "the inputs weigh samples in different units, so only their shares compare",
@@ -114,6 +114,11 @@ static bool pair_events(Diff *diff, size_t event, Error *error) {
     return true;
 }
 
+static const char *first_event_name(const DiffInput *input) {
+    Error unused;
+    return profile_find_event(input->dataset->profile, NULL, &unused)->name->text;
+}
+
 static bool check_events_pair(const DiffInput *inputs, size_t count, Error *error) {
     const Profile *base = inputs[0].dataset->profile;
     for (size_t side = 1; side < count && !inputs[0].event; side++) {
@@ -121,12 +126,12 @@ static bool check_events_pair(const DiffInput *inputs, size_t count, Error *erro
         bool paired = false;
         for (size_t i = 0; i < base->events.count && !paired; i++)
             paired = partner_event(base, base->events.items[i], other) != NULL;
-        if (!paired && base->events.count > 0)
+        if (!paired)
             return FAIL(error,
                         "no event in common: %s has %s, and %s has %s; to compare different "
                         "events, give --event once for each input",
-                        inputs[0].label, base->events.items[0]->name->text, inputs[side].label,
-                        other->events.items[0]->name->text);
+                        inputs[0].label, first_event_name(&inputs[0]), inputs[side].label,
+                        first_event_name(&inputs[side]));
     }
     return true;
 }
