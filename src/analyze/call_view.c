@@ -88,7 +88,6 @@ static void collapse(CallView *view) {
     bool *needed = needed_nodes(event, marks);
     uint32_t *merged = allocate(event->nodes.count, sizeof *merged);
     Map children = {0};
-    VECTOR_RESERVE(&view->nodes, event->nodes.count + 1);
     const CallNode *root = event->nodes.items;
     for (size_t i = 0; i < event->nodes.count; i++) {
         const CallNode *node = &event->nodes.items[i];
@@ -167,7 +166,6 @@ static int compare_functions(const void *left, const void *right) {
 static void sum_functions(CallView *view) {
     const ProfileFunction *functions = view->join->profile->functions.items;
     Map rows = {0};
-    VECTOR_RESERVE(&view->functions, 1);
     uint32_t *counted_until = allocate_zeroed(view->nodes.count, sizeof *counted_until);
     uint32_t *owners = allocate(view->nodes.count, sizeof *owners);
     for (size_t i = 0; i < view->nodes.count; i++) {
@@ -204,6 +202,7 @@ ViewCalls call_view_calls(const CallView *view) {
         map_set(&rows, map_pair(view->functions.items[i].thread, view->functions.items[i].function),
                 i);
     ViewCalls calls = {0};
+    VECTOR_RESERVE(&calls, 1);
     uint32_t *counted_until = allocate_zeroed(view->nodes.count, sizeof *counted_until);
     for (size_t i = 0; i < view->nodes.count; i++) {
         const ViewNode *node = &view->nodes.items[i];

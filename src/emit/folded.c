@@ -65,7 +65,7 @@ static void collect_stacks(Folder *folder, const Profile *profile, const Profile
     bool count_samples = has_one_period(event);
     const Name **labels = allocate_zeroed(profile->functions.count, sizeof *labels);
     uint32_t *merged = allocate(event->nodes.count, sizeof *merged);
-    VECTOR_RESERVE(&folder->stacks, event->nodes.count + 1);
+    VECTOR_RESERVE(&folder->stacks, 1);
     Map label_numbers = {0}, children = {0};
     for (size_t i = 0; i < event->nodes.count; i++) {
         const CallNode *node = &event->nodes.items[i];
