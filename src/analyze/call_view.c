@@ -88,6 +88,7 @@ static void collapse(CallView *view) {
     bool *needed = needed_nodes(event, marks);
     uint32_t *merged = allocate(event->nodes.count, sizeof *merged);
     Map children = {0};
+    VECTOR_RESERVE(&view->nodes, 1);
     const CallNode *root = event->nodes.items;
     for (size_t i = 0; i < event->nodes.count; i++) {
         const CallNode *node = &event->nodes.items[i];
