@@ -5,7 +5,17 @@
 #include "base/escape.h"
 #include "base/output.h"
 #include "cli/command.h"
+#include "cli/comparison.h"
+#include "cli/counters.h"
+#include "cli/diff.h"
+#include "cli/gaps.h"
+#include "cli/gates.h"
+#include "cli/join.h"
+#include "cli/overlap.h"
 #include "cli/pages.h"
+#include "cli/publish.h"
+#include "cli/report_profile.h"
+#include "cli/report_review.h"
 
 #define DEFAULT_OUTPUT "coverage-report"
 
@@ -28,29 +38,112 @@ static Status check_usage(Run *run) {
         return run_usage(run, "report needs a folder for -o, or with --single-file a NAME.html");
     if (option_real(arguments, OPT_MEDIUM_RATE, 0) > option_real(arguments, OPT_HIGH_RATE, 100))
         return run_usage(run, "--medium-rate is above --high-rate");
-    return STATUS_DONE;
+    if (option_is(arguments, OPT_ONLY, "changed") && !option_given(arguments, OPT_PATCH) &&
+        !option_given(arguments, OPT_SINCE) && !option_given(arguments, OPT_BASELINE))
+        return run_usage(run, "--only changed needs --patch, --since or --baseline");
+    Status status = comparison_check_usage(run);
+    if (status == STATUS_DONE)
+        status = publish_check_usage(run);
+    return status == STATUS_DONE ? counters_check_usage(run) : status;
 }
 
 LoadPlan report_plan(const Run *run) {
     LoadPlan plan = load_plan(run);
     plan.needs_sources = !option_given(run->arguments, OPT_NO_SOURCE);
-    plan.read.graphs = true;
+    gaps_plan(&plan);
     if (option_given(run->arguments, OPT_TESTS))
         plan.tests = option_given(run->arguments, OPT_ALSO) ? TESTS_WHOLE : TESTS_HITS;
     return plan;
 }
 
-Status report_write(Run *run, const LoadPlan *plan, const Dataset *dataset) {
-    (void)plan;
+/* What is worked out about a dataset before any page is made. Start with a zeroed one. */
+typedef struct {
+    Comparison comparison;
+    GapList gaps;
+    ProfileJoin join;
+    History history;
+} Findings;
+
+static void findings_free(Findings *findings) {
+    VECTOR_FREE(&findings->history);
+    profile_join_free(&findings->join);
+    gap_list_free(&findings->gaps);
+    comparison_free(&findings->comparison);
+}
+
+static bool analyse(Run *run, const LoadPlan *plan, const Dataset *dataset, Findings *findings) {
+    if (!comparison_load(run, plan, dataset, &findings->comparison))
+        return false;
+    if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
+        return FAIL(&run->error, "--only changed: there is no coverage to compare");
+    return join_dataset(run, dataset, &findings->join) &&
+           gaps_compute(run, dataset, &findings->gaps) &&
+           publish_read_history(run, dataset, &findings->history);
+}
+
+/* For SiteOptions.paged. */
+static bool *choose_files(const Run *run, const Coverage *coverage, const Findings *findings) {
+    if (option_is(run->arguments, OPT_ONLY, "all"))
+        return NULL;
+    bool *paged = allocate_zeroed(coverage->files.count, sizeof *paged);
+    if (option_is(run->arguments, OPT_ONLY, "gaps")) {
+        VECTOR_EACH (const Gap, gap, &findings->gaps.gaps)
+            paged[gap->file - coverage->files.items] = true;
+    } else {
+        VECTOR_EACH (const FileChange, change, &findings->comparison.change->files)
+            paged[change->file - coverage->files.items] = true;
+    }
+    return paged;
+}
+
+static bool add_features(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
+    const Dataset *baseline = &findings->comparison.baseline;
+    if (!report_add_profile(run, &findings->join, site))
+        return false;
+    if (dataset->coverage.files.count > 0)
+        report_add_gaps(run, &findings->gaps, site);
+    report_add_review(run, dataset, findings->comparison.change, &findings->history, site);
+    return report_add_diff(run, baseline, dataset, site) &&
+           report_add_overlap(run, baseline, dataset, &findings->join, site) &&
+           report_add_counters(run, dataset, site);
+}
+
+static bool publish(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
+    const Change *change = findings->comparison.change;
+    if (!add_features(run, dataset, findings, site) || !run_check_strict(run) ||
+        !site_write(site, &run->error))
+        return false;
+    gates_check(run, &dataset->coverage, change);
+    return publish_write(run, &(Publication){.dataset = dataset,
+                                             .change = change,
+                                             .gaps = &findings->gaps,
+                                             .history = &findings->history,
+                                             .site = site});
+}
+
+static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
+                         Findings *findings) {
+    if (!analyse(run, plan, dataset, findings))
+        return false;
     Buffer front_page = {0};
     add_front_page(&front_page, run);
+    bool *paged = choose_files(run, &dataset->coverage, findings);
     SiteOptions options = pages_options(run, output_of(run), dataset);
+    options.paged = paged;
     if (options.single_file)
         options.output = buffer_text(&front_page);
     Site *site = site_open(&options, &run->error);
-    bool ok = site && site_write(site, &run->error);
+    bool ok = site && publish(run, dataset, findings, site);
     site_free(site);
+    free(paged);
     buffer_free(&front_page);
+    return ok;
+}
+
+Status report_write(Run *run, const LoadPlan *plan, const Dataset *dataset) {
+    Findings findings = {0};
+    bool ok = write_report(run, plan, dataset, &findings);
+    findings_free(&findings);
     return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
@@ -76,14 +169,18 @@ static Table totals_table(const Run *run, const Coverage *coverage) {
     return table;
 }
 
-static bool print_result(Run *run, const Dataset *dataset) {
+static void add_table(Buffer *out, const Run *run, Table table) {
+    tables_write(out, &table, 1, run_table_style(run, 0));
+    buffer_add_byte(out, '\n');
+    table_free(&table);
+}
+
+static bool print_result(Run *run, const Dataset *dataset, const Change *change) {
     Buffer out = {0}, front_page = {0};
-    if (dataset->coverage.files.count > 0) {
-        Table table = totals_table(run, &dataset->coverage);
-        tables_write(&out, &table, 1, run_table_style(run, 0));
-        table_free(&table);
-        buffer_add_byte(&out, '\n');
-    }
+    if (dataset->coverage.files.count > 0)
+        add_table(&out, run, totals_table(run, &dataset->coverage));
+    if (change && change->has_patch)
+        add_table(&out, run, change_patch_table(change));
     add_front_page(&front_page, run);
     buffer_add_text(&out, "Report: ");
     escape_terminal(&out, buffer_str(&front_page));
@@ -100,12 +197,13 @@ static Status run_report(Run *run) {
         return status;
     LoadPlan plan = report_plan(run);
     Dataset dataset = {0};
-    status = load_operands(run, &plan, &dataset) ? report_write(run, &plan, &dataset)
-                                                 : STATUS_FAILED;
-    if (status == STATUS_DONE && !print_result(run, &dataset))
-        status = STATUS_FAILED;
+    Findings findings = {0};
+    bool ok = load_operands(run, &plan, &dataset) &&
+              write_report(run, &plan, &dataset, &findings) &&
+              print_result(run, &dataset, findings.comparison.change);
+    findings_free(&findings);
     dataset_free(&dataset);
-    return status;
+    return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
 const Command report_command = {
