@@ -25,20 +25,13 @@ static unsigned add_line(void *into, const void *from) {
     return clash ? CLASH_CHECKSUM : 0;
 }
 
-static uint32_t lowest_known(uint32_t a, uint32_t b) {
-    return a == 0 || (b != 0 && b < a) ? b : a;
-}
-
 static int order_branches(const void *a, const void *b) {
     return branch_order(a, b);
 }
 
 static unsigned add_branch(void *into, const void *from) {
     BranchCount *sum = into;
-    const BranchCount *part = from;
-    sum->taken = saturating_add(sum->taken, part->taken);
-    sum->target_line = lowest_known(sum->target_line, part->target_line);
-    sum->flags |= part->flags;
+    branch_add(sum, from);
     return sum->flags & BRANCH_ANONYMOUS ? CLASH_ANONYMOUS_ARMS : 0;
 }
 

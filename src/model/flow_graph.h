@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     uint64_t count;
-    uint32_t first_arc, arc_count;   /* its outgoing arcs, ordered by target */
+    uint32_t first_arc, arc_count;   /* its outgoing arcs, in the order of their branch ids */
     uint32_t first_line, line_count; /* in the compiler's order: the last is where the block ends */
     bool exceptional;                /* reached only through a throw; never set for clang */
 } FlowBlock;

@@ -76,6 +76,17 @@ static inline int branch_order(const BranchCount *a, const BranchCount *b) {
     return a->label == b->label ? ORDER_OF(a->id, b->id) : name_compare(a->label, b->label);
 }
 
+/* Of two line numbers, where 0 means unknown. */
+static inline uint32_t lowest_known(uint32_t a, uint32_t b) {
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
+
+static inline void branch_add(BranchCount *sum, const BranchCount *part) {
+    sum->taken = saturating_add(sum->taken, part->taken);
+    sum->target_line = lowest_known(sum->target_line, part->target_line);
+    sum->flags |= part->flags;
+}
+
 bool records_empty(const Records *records);
 /* Both free the graphs. Clearing keeps the arrays for reuse. */
 void records_clear(Records *records);

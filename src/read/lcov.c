@@ -14,9 +14,6 @@ static const NoticeKind unknown_record = {"unknown-record",
 static const NoticeKind open_section = {
     "open-section", "tracefile sections lack end_of_record; what they hold is counted",
     "check that the file was written and copied to its end", false};
-static const NoticeKind negative_count = {
-    "negative-count", "negative counts were taken as 0",
-    "threads race on the counters: compile with -fprofile-update=atomic", false};
 
 /* How often something odd happened, and where first. */
 typedef struct {
@@ -441,7 +438,7 @@ static bool read_lcov(Reading *reading, Error *error) {
         close_open_section(&file);
         report(&file, &unknown_record, &file.unknown);
         report(&file, &open_section, &file.open);
-        report(&file, &negative_count, &file.negative);
+        report(&file, &negative_counts_notice, &file.negative);
     }
     records_free(&file.fragment.records);
     VECTOR_FREE(&file.positions);

@@ -39,6 +39,9 @@ typedef struct {
     InputNote *note;           /* a reader may set its outcome and detail */
 } Reading;
 
+/* For any reader that takes a negative count as 0. */
+extern const NoticeKind negative_counts_notice;
+
 enum { FORMAT_HEAD_BYTES = 64 << 10 };
 
 typedef struct {

@@ -1,0 +1,98 @@
+#include "read/gcov/graph.h"
+
+#include "base/path.h"
+
+uint32_t graph_file_index(const FlowGraph *graph, const Name *path) {
+    uint32_t index = 0;
+    while (index < graph->file_count && graph->files[index] != path)
+        index++;
+    return index;
+}
+
+static uint32_t add_file(FlowGraph *graph, const Name *path) {
+    uint32_t index = graph_file_index(graph, path);
+    if (index == graph->file_count)
+        graph->files[graph->file_count++] = path;
+    return index;
+}
+
+static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
+                        const ObjectSources *sources) {
+    uint32_t line_count = 0;
+    for (uint32_t i = 0; i < graph->block_count; i++) {
+        const NotedBlock *block = &function->blocks.items[i];
+        uint32_t first_line = line_count;
+        for (uint32_t r = block->first_run; r < block->first_run + block->run_count; r++) {
+            const LineRun *run = &function->runs.items[r];
+            uint32_t file = add_file(graph, sources->files.items[run->source].path);
+            for (uint32_t l = run->first_line; l < run->first_line + run->line_count; l++)
+                graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
+        }
+        graph->blocks[i] =
+            (FlowBlock){clamped(block->count),   block->first_arc,   block->arc_count, first_line,
+                        line_count - first_line, function->has_throw};
+    }
+}
+
+/* Clears `exceptional` on every block that the entry reaches without a throw. */
+static void mark_ordinary_blocks(FlowGraph *graph) {
+    uint32_t *pending = allocate(graph->block_count, sizeof *pending), count = 0;
+    graph->blocks[FLOW_ENTRY].exceptional = false;
+    pending[count++] = FLOW_ENTRY;
+    while (count > 0) {
+        const FlowBlock *block = &graph->blocks[pending[--count]];
+        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
+            const FlowArc *arc = &graph->arcs[i];
+            if (!(arc->flags & (ARC_FAKE | ARC_THROW)) && graph->blocks[arc->target].exceptional) {
+                graph->blocks[arc->target].exceptional = false;
+                pending[count++] = arc->target;
+            }
+        }
+    }
+    free(pending);
+}
+
+FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
+    uint32_t most_files = 1;
+    VECTOR_EACH (const LineRun, run, &function->runs)
+        most_files += run->source != function->source;
+    FlowGraph *graph = flow_graph_new(function->block_count, (uint32_t)function->arcs.count,
+                                      (uint32_t)function->lines.count,
+                                      (uint32_t)LESSER(most_files, sources->files.count));
+    graph->file_count = 0;
+    add_file(graph, sources->files.items[function->source].path);
+    copy_blocks(graph, function, sources);
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        const NotedArc *arc = &function->arcs.items[i];
+        graph->arcs[i] = (FlowArc){.count = clamped(arc->count),
+                                   .source = arc->source,
+                                   .target = arc->target,
+                                   .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
+    }
+    if (function->has_throw)
+        mark_ordinary_blocks(graph);
+    return graph;
+}
+
+static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low) {
+    hash = (hash ^ map_pair(high, low)) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
+}
+
+void graph_seal(FlowGraph *graph, bool forget_counts) {
+    uint64_t shape = 0;
+    for (FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count; block++) {
+        block->count = forget_counts ? 0 : block->count;
+        shape = mix(shape, block->arc_count, block->line_count);
+    }
+    for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+        arc->count = forget_counts ? 0 : arc->count;
+        shape = mix(mix(shape, arc->target, arc->flags), arc->branch_at.line, arc->branch_id);
+    }
+    for (uint32_t i = 0; i < graph->line_count; i++)
+        shape = mix(shape, graph->lines[i].file, graph->lines[i].line);
+    /* Only base names, so that the shape does not depend on where the checkout lies. */
+    for (uint32_t i = 1; i < graph->file_count; i++)
+        shape = mix(shape, i, (uint32_t)str_hash(path_base_name(name_str(graph->files[i]))));
+    graph->shape = shape;
+}

@@ -1,0 +1,5 @@
+#include "twice.h"
+
+int other(int x) {
+    return twice(x) + twice(x + 20);
+}

@@ -1,0 +1,6 @@
+/* Compiled, and never linked. */
+int unrun(int x) {
+    if (x)
+        return 1;
+    return 2;
+}
