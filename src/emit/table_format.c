@@ -1,6 +1,6 @@
 #include "emit/table_format.h"
 
-#include <math.h>
+#include <stdio.h>
 
 #include "base/escape.h"
 #include "base/json.h"
@@ -8,6 +8,17 @@
 
 /* A longer text, such as a template's name, overflows its column rather than widen every row. */
 enum { WIDEST_COLUMN = 100, LOW_RATE_BELOW = 75, HIGH_RATE_FROM = 90 };
+
+static void add_grouped_real(Buffer *out, double real, int decimals) {
+    char text[400]; /* the largest double has 309 digits */
+    snprintf(text, sizeof text, "%.*f", decimals, real);
+    size_t whole = strcspn(text, ".");
+    for (size_t i = 0; text[i] != '\0'; i++) {
+        if (i > 0 && i < whole && (whole - i) % 3 == 0 && is_digit(text[i - 1]))
+            buffer_add_byte(out, ',');
+        buffer_add_byte(out, text[i]);
+    }
+}
 
 static void display_real(Buffer *out, const Column *column, double real) {
     switch (column->style) {
@@ -19,11 +30,11 @@ static void display_real(Buffer *out, const Column *column, double real) {
     case COLUMN_DELTA:
         buffer_format(out, "%+.*f%%", column->decimals, real);
         break;
+    case COLUMN_COUNT:
+        add_grouped_real(out, real, column->decimals);
+        break;
     default:
-        if (column->style == COLUMN_COUNT && column->decimals == 0 && real >= 0 && real < 0x1p63)
-            buffer_add_grouped(out, (uint64_t)llround(real));
-        else
-            buffer_format(out, "%.*f", column->decimals, real);
+        buffer_format(out, "%.*f", column->decimals, real);
     }
 }
 
