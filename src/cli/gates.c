@@ -14,7 +14,7 @@ static bool is_under(const Run *run, OptionId gate, Tally tally) {
 static void fail_rate(Run *run, OptionId gate, Str what, Tally tally) {
     uint64_t hundredths = tally.hit * 10000 / tally.found;
     run_fail_gate(run, "--%s: %.*s: %" PRIu64 " of %" PRIu64 " covered (%.2f%%), under %.10g%%",
-                  option_get(gate)->name, STR_SHOWN(what), tally.hit, tally.found,
+                  option_get(gate)->name, (int)what.size, what.data, tally.hit, tally.found,
                   (double)hundredths / 100, option_real(run->arguments, gate, 0));
 }
 
@@ -73,7 +73,7 @@ static void check_lost(Run *run, const Change *change) {
         while (first->category != CHANGE_LBC)
             first++;
         run_fail_gate(run, "--fail-on-lost: %.*s:%" PRIu32 ": %" PRIu64 " %s lost coverage",
-                      STR_SHOWN(file->file->name), first->line, lost,
+                      (int)file->file->name.size, file->file->name.data, first->line, lost,
                       lost == 1 ? "line" : "lines from here on");
     }
     if (failed > MOST_NAMED)

@@ -1,0 +1,64 @@
+"""The Change and Tests pages and the trend, as a reader meets them."""
+
+import pytest
+
+from change_support import adds_lines, numbered, tracefile
+from support import Covlap
+
+ODD_TEST = "<b>odd</b>"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    covlap = Covlap(tmp_path_factory.mktemp("review"))
+    covlap.write("a.c", numbered(30))
+    covlap.write("same.c", numbered(1))
+    covlap.write("old.info", tracefile({"a.c": {1: 1, 12: 1, 20: 1}, "same.c": {1: 1}}))
+    covlap.write(
+        "new.info",
+        tracefile({"a.c": {1: 1, 5: 1, 6: 0, 14: 1, 22: 0}, "same.c": {1: 1}}, test=ODD_TEST)
+        + tracefile({"a.c": {1: 1}}, test="spare"),
+    )
+    covlap.write("p", adds_lines("a.c", 5, 2))
+    covlap("report", "old.info", "--history", "h")
+    covlap("report", *"new.info --tests --patch p --baseline old.info --history h".split())
+    return covlap.folder / "coverage-report"
+
+
+def texts(page, selector):
+    return [element.text for element in page.find_elements("css selector", selector)]
+
+
+@pytest.mark.parametrize("served", [False, True])
+def test_from_the_front_page_to_a_new_uncovered_line(browse, site, served):
+    page = browse(site, served=served, scripts=not served)
+    page.find_element("link text", "Changed files only").click()
+    assert {"1 new and uncovered", "1 lost"} <= set(texts(page, ".change-categories li"))
+    assert texts(page, "table.data td:first-child") == ["a.c"]
+    excerpts = texts(page, ".change-file")[0]
+    assert "line 6" in excerpts and "line 22" in excerpts and "line 14" not in excerpts
+    page.find_element("css selector", "table.data a").click()
+    assert page.current_url.endswith("#L6")
+    assert "new and uncovered" in page.find_element("id", "L6").text
+
+
+def test_a_test_leads_to_its_own_lines(browse, site):
+    page = browse(site, "tests.html", served=True, scripts=False)
+    assert texts(page, "table.data td:first-child") == [ODD_TEST, "spare"]
+    assert texts(page, ".figures dd") == ["2", "1", "1"]
+    page.find_element("css selector", ".tests-owner summary").click()
+    page.find_element("link text", "5").click()
+    assert ODD_TEST in page.find_element("id", "L5").text
+
+
+def test_the_trend_falls(browse, site):
+    page = browse(site, served=True, scripts=False)
+    first, second = (dot.rect for dot in page.find_elements("css selector", ".trend-lines circle"))
+    assert first["x"] < second["x"] and first["y"] < second["y"]
+    assert texts(page, ".trend-legend li") == ["lines 66.7% -33.33"]
+
+
+@pytest.mark.parametrize("name", ["index.html", "change.html", "tests.html"])
+def test_pages_fit_a_phone(browse, site, name):
+    page = browse(site, name, size=(375, 700))
+    assert page.execute_script("return document.documentElement.scrollWidth") <= 375
