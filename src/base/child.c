@@ -77,6 +77,13 @@ Input *child_output(Child *child) {
     return child->output;
 }
 
+void child_complaints(Child *child, Buffer *text) {
+    enum { MOST_BYTES = 4096 };
+    ssize_t size =
+        pread(fileno(child->complaints), buffer_reserve(text, MOST_BYTES), MOST_BYTES, 0);
+    text->size += size > 0 ? (size_t)size : 0;
+}
+
 static void describe_failure(Child *child, int status, Error *error) {
     char text[COMPLAINT_BYTES];
     if (fseek(child->complaints, -COMPLAINT_BYTES, SEEK_END) != 0)

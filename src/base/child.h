@@ -2,6 +2,7 @@
 #ifndef COVLAP_BASE_CHILD_H
 #define COVLAP_BASE_CHILD_H
 
+#include "base/buffer.h"
 #include "base/input.h"
 
 typedef struct Child Child;
@@ -15,6 +16,8 @@ Child *child_start_in(const char *folder, const char *const *argv, const char *n
 
 /* The program's standard output; the child owns it. */
 Input *child_output(Child *child);
+/* Appends the start of its standard error. Call it once the output has ended. */
+void child_complaints(Child *child, Buffer *text);
 
 /* Waits for the program and frees the child. `read_ok` says whether the caller's reading went well;
  * if not, the program is stopped. The result is false if either failed, and a program that failed

@@ -4,6 +4,7 @@
 #include "merge/collector.h"
 #include "read/discover.h"
 #include "read/formats.h"
+#include "read/llvm_coverage.h"
 #include "read/registry.h"
 
 static const NoticeKind skipped_input = {
@@ -19,6 +20,9 @@ typedef struct {
     const LoadPlan *plan;
     const InputFormat *forced_format;
     FoundInputs found;
+    /* LLVM profiles that are read together, when the first of them has its turn. */
+    TextList llvm_batch;
+    const FoundInput *llvm_batch_leader;
     Collector collector;
     InputNote *notes; /* for each of `found`; the path is NULL for a file that was no input */
 } Loader;
@@ -52,6 +56,8 @@ static bool read_stream(const Loader *loader, const FoundInput *found, Reading *
     const InputFormat *format = found->how == FOUND_COMPILED         ? &gcno_format
                                 : loader->forced_format && !searched ? loader->forced_format
                                                                      : input_format_of(head);
+    if (found == loader->llvm_batch_leader && format != &llvm_profile_data_format)
+        return FAIL(error, "%s: not an LLVM profile", found->path->text);
     if (format == NULL && !searched)
         return refuse_format(reading->input, head, error);
     if (format == NULL || (loader->forced_format && searched && format != loader->forced_format)) {
@@ -59,6 +65,8 @@ static bool read_stream(const Loader *loader, const FoundInput *found, Reading *
         return true;
     }
     reading->note->format = format->name;
+    if (found == loader->llvm_batch_leader)
+        return llvm_coverage_read_profiles(reading, &loader->llvm_batch, error);
     if (found->how != FOUND_BESIDE_COMPILED)
         return format->read(reading, error);
     leave_out(reading, &passed_over, "lies in a build tree");
@@ -94,12 +102,36 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
     return ok;
 }
 
+/* One run of llvm-cov for all is far faster, and finds MC/DC pairs across runs. It cannot keep
+ * tests apart or skip one bad input. */
+static bool joins_llvm_batch(const Loader *loader, const FoundInput *found) {
+    const LoadPlan *plan = loader->plan;
+    Str path = name_str(found->path);
+    return plan->read.binaries.count > 0 && plan->tests == TESTS_IGNORED && !plan->keep_going &&
+           found->how != FOUND_BESIDE_COMPILED && found->size > 0 &&
+           str_ends_with(path, STR(".profraw"));
+}
+
+static void plan_llvm_batch(Loader *loader) {
+    VECTOR_EACH (const FoundInput, found, &loader->found) {
+        if (!joins_llvm_batch(loader, found))
+            continue;
+        loader->llvm_batch_leader = loader->llvm_batch_leader ? loader->llvm_batch_leader : found;
+        VECTOR_PUSH(&loader->llvm_batch, found->path->text);
+    }
+}
+
 static bool load_input(void *context, size_t index, unsigned worker, Error *error) {
     (void)worker;
     Loader *loader = context;
     Run *run = loader->run;
     InputNote *note = &loader->notes[index];
-    *note = (InputNote){.path = loader->found.items[index].path};
+    const FoundInput *found = &loader->found.items[index];
+    *note = (InputNote){.path = found->path};
+    if (joins_llvm_batch(loader, found) && found != loader->llvm_batch_leader) {
+        note->format = llvm_profile_data_format.name;
+        return true;
+    }
     Notices *notices = notices_new(); /* those of an input that fails would only mislead */
     bool ok = read_input(loader, index, notices, error);
     if (ok)
@@ -107,13 +139,13 @@ static bool load_input(void *context, size_t index, unsigned worker, Error *erro
     notices_free(notices);
     if (ok)
         return true;
-    if (loader->found.items[index].how == FOUND_BESIDE_COMPILED) {
+    if (found->how == FOUND_BESIDE_COMPILED) {
         note->path = NULL;
         return true;
     }
     if (!loader->plan->keep_going)
         return false;
-    *note = (InputNote){loader->found.items[index].path, note->format, INPUT_SKIPPED_BAD,
+    *note = (InputNote){found->path, note->format, INPUT_SKIPPED_BAD,
                         name_intern(run->names, str_from(error->message))};
     notices_add(run->notices, &skipped_input, 1, "%s", error->message);
     return true;
@@ -128,6 +160,7 @@ static int order_notes(const void *left, const void *right) {
 
 static bool read_all(Loader *loader, Dataset *dataset) {
     Run *run = loader->run;
+    plan_llvm_batch(loader);
     loader->notes = allocate_zeroed(loader->found.count, sizeof(InputNote));
     bool ok =
         parallel_for(run->workers, "reading", loader->found.count, load_input, loader, &run->error);
@@ -136,6 +169,7 @@ static bool read_all(Loader *loader, Dataset *dataset) {
             VECTOR_PUSH(&dataset->inputs, loader->notes[i]);
     VECTOR_SORT(&dataset->inputs, order_notes);
     free(loader->notes);
+    VECTOR_FREE(&loader->llvm_batch);
     return ok;
 }
 

@@ -62,9 +62,10 @@ static bool solve_tree(Solver *solver, NotedFunction *function) {
         target->unknown_xor ^= unknown * i;
     }
     size_t unknown = function->arcs.count - function->counted_arcs;
-    for (uint32_t leaf = FLOW_EXIT + 1; leaf < function->block_count; leaf++)
-        for (uint32_t block = leaf; block > FLOW_EXIT && balances[block].unknown_arcs == 1;
-             unknown--)
+    /* clang can leave out an arc, which splits the tree. As in llvm-cov, the lowest block of each
+     * piece is then the one that need not balance, so it must be peeled last. */
+    for (uint32_t leaf = function->block_count - 1; leaf > FLOW_EXIT; leaf--)
+        for (uint32_t block = leaf; block >= leaf && balances[block].unknown_arcs == 1; unknown--)
             block = solve_block(solver, function, block);
     return unknown == 0;
 }
