@@ -1,6 +1,7 @@
 """covlap counters on Arm NN streams and perf stat intervals."""
 
 import csv
+import json
 import random
 import struct
 
@@ -258,3 +259,18 @@ def test_a_fresh_recording_adds_up_to_its_own_summary(covlap):
         pytest.skip("perf cannot count here")
     [row] = by_name(covlap, path).values()
     assert row["total"] == int(path.read_text().split("summary,")[1].split(",")[0])
+
+
+@pytest.mark.parametrize("name", ["armnn-rich.bin", "stat-per-cpu.csv", "stat.json"])
+def test_damaged_files_are_read_or_refused(covlap, name):
+    chance, whole = random.Random(11), (COUNTERS / name).read_bytes()[:1200]
+    paths = []
+    for number in range(200):
+        damaged = bytearray(whole)
+        for _ in range(chance.randint(1, 3)):
+            damaged[chance.randrange(12, len(whole))] = chance.choice(b'\0\1\x7f\xff9,"/\n')
+        paths.append(covlap.write(f"{number}", bytes(damaged)))
+    result = covlap("counters", *paths, "--keep-going", "--series", "--resample", "30ms",
+                    "--format", "json")
+    tables = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert 0 < len({row["input"] for row in tables["series"]}) < len(paths)
