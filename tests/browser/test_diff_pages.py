@@ -64,7 +64,9 @@ def test_a_report_with_a_baseline_leads_from_differences_to_source(runs, browse)
     assert fits(page) and texts(page, ".figures dd") == ["50.0%", "1", "0", "0", "1"]
     assert all("grew" in text for text in texts(page, ".diff-hotter-3"))
     assert ["gone" in text for text in texts(page, "details .diff-colder-3")] == [True]
-    assert len(select(page, ".diff-hotter-3")) == 2 and len(select(page, "meter")) == 5
+    assert len(select(page, ".diff-hotter-3")) == 2
+    bars = [float(bar.get_attribute("value")) for bar in select(page, ".diff-table meter")]
+    assert bars == [50, 20, 70, 30, 30]
     page.find_element("link text", "gone").click()
     assert page.current_url.endswith("#L3")
 

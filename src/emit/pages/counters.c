@@ -6,26 +6,16 @@ enum { MOST_CHARTS = 400, MOST_SELECTIONS = 100, CARD_ROWS = 8 };
 
 typedef struct {
     Site *site;
-    const CounterView *view;
-    Str *urls;   /* for each series, its chart */
-    size_t next; /* series */
     size_t charts, left_out;
+    bool has_card;
     Buffer text;
 } Page;
 
-static void set_label(Page *page, Value *object, const Counter *counter) {
-    page->text.size = 0;
-    counter_add_label(&page->text, counter);
-    value_set_text(object, "label", buffer_str(&page->text));
-}
-
-static void add_charts(Page *page, Value *object, const CounterRecording *recording,
+/* Gives `urls` each series' chart. */
+static void add_charts(Page *page, Value *charts, const CounterView *view, Str *urls,
                        uint64_t start_ns, uint64_t end_ns) {
-    Value *charts = value_set_list(object, "charts");
-    const CounterSeries *all = page->view->series.items;
-    for (; page->next < page->view->series.count && all[page->next].recording == recording;
-         page->next++) {
-        const CounterSeries *series = &all[page->next];
+    for (size_t i = 0; i < view->series.count; i++) {
+        const CounterSeries *series = &view->series.items[i];
         if (series->figures.values == 0)
             continue;
         if (page->charts == MOST_CHARTS) {
@@ -34,9 +24,10 @@ static void add_charts(Page *page, Value *object, const CounterRecording *record
         }
         Value *chart = value_add_object(charts);
         value_set_format(chart, "anchor", "counter-%zu", ++page->charts);
-        page->urls[page->next] =
-            arena_format(value_arena(chart), "counters.html#counter-%zu", page->charts);
-        set_label(page, chart, series->counter);
+        urls[i] = arena_format(value_arena(chart), "counters.html#counter-%zu", page->charts);
+        page->text.size = 0;
+        counter_add_label(&page->text, series->counter);
+        value_set_text(chart, "label", buffer_str(&page->text));
         counter_chart(chart, series, start_ns, end_ns);
     }
 }
@@ -61,47 +52,62 @@ static void add_selections(Page *page, Value *object, const CounterRecording *re
     }
 }
 
-static void add_recording(Page *page, Value *object, const CounterRecording *recording) {
+/* The card has room for a few rows and columns of one recording. */
+static void add_card(Page *page, Table *table, const Str *urls, Str input) {
+    static const char *const hidden[] = {"id", "kind", "values", "min", "max", "rate"};
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        table->columns.items[table_column(table, hidden[i])].title = NULL;
+    SiteTableStyle style = {
+        .most_rows = CARD_ROWS, .link_column = "name", .urls = urls, .plain = true};
+    Value *card = site_add_card(page->site, "counters-card.html", ORDER_COUNTERS);
+    value_set_text(card, "input", input);
+    value_set(card, "counters", site_table(page->site, table, style));
+    page->has_card = true;
+}
+
+/* `view` is of one recording. */
+static void add_recording(Page *page, Value *object, const CounterView *view) {
+    const CounterRecording *recording = view->counters->recordings.items;
     uint64_t start_ns = 0, end_ns = 0;
-    bool captured = recording_span(recording, &start_ns, &end_ns);
+    recording_span(recording, &start_ns, &end_ns);
+    Str *urls = allocate_zeroed(view->series.count, sizeof *urls);
+    add_selections(page, object, recording, start_ns);
+    add_charts(page, value_set_list(object, "charts"), view, urls, start_ns, end_ns);
     page->text.size = 0;
     recording_add_label(&page->text, recording);
     value_set_text(object, "input", buffer_str(&page->text));
     value_set_text(object, "process", name_str(recording->process));
-    value_set_flag(object, "captured", captured);
-    add_selections(page, object, recording, start_ns);
-    add_charts(page, object, recording, start_ns, end_ns);
-}
-
-/* A card has room for a few rows and columns. */
-static void add_card(const Page *page, Table *table) {
-    static const char *const hidden[] = {"id", "kind", "values", "min", "max"};
-    for (size_t i = 0; i < COUNT_OF(hidden); i++)
-        table->columns.items[table_column(table, hidden[i])].title = NULL;
-    SiteTableStyle style = {
-        .most_rows = CARD_ROWS, .link_column = "name", .urls = page->urls, .plain = true};
-    Value *card = site_add_card(page->site, "counters-card.html", ORDER_COUNTERS);
-    value_set(card, "counters", site_table(page->site, table, style));
+    Table table = counters_table(view);
+    SiteTableStyle style = {.link_column = "name", .urls = urls};
+    value_set(object, "counters", site_table(page->site, &table, style));
+    if (!page->has_card)
+        add_card(page, &table, urls, buffer_str(&page->text));
+    table_free(&table);
+    free(urls);
 }
 
 void counters_add_page(Site *site, const CounterView *view) {
-    Page page = {.site = site, .view = view};
-    page.urls = allocate_zeroed(view->series.count, sizeof *page.urls);
+    Page page = {.site = site};
     Value *value = site_add_page(site, (SitePage){.file = "counters.html",
                                                   .template = "counters.html",
                                                   .heading = "Counters",
                                                   .tab = "Counters",
                                                   .order = ORDER_COUNTERS});
     Value *recordings = value_set_list(value, "recordings");
-    VECTOR_EACH (const CounterRecording, recording, &view->counters->recordings)
-        add_recording(&page, value_add_object(recordings), recording);
+    size_t end = 0;
+    VECTOR_EACH (CounterRecording, recording, &view->counters->recordings) {
+        size_t first = end;
+        while (end < view->series.count && view->series.items[end].recording == recording)
+            end++;
+        Counters alone = {.recordings = {.items = recording, .count = 1}};
+        CounterView part = {.counters = &alone,
+                            .series = {.items = end > first ? &view->series.items[first] : NULL,
+                                       .count = end - first},
+                            .period_ns = view->period_ns};
+        if (end > first || recording->counters.count == 0)
+            add_recording(&page, value_add_object(recordings), &part);
+    }
     if (page.left_out > 0)
         value_set_count(value, "charts_left_out", page.left_out);
-    Table table = counters_table(view);
-    value_set(value, "counters",
-              site_table(site, &table, (SiteTableStyle){.link_column = "name", .urls = page.urls}));
-    add_card(&page, &table);
-    table_free(&table);
-    free(page.urls);
     buffer_free(&page.text);
 }
