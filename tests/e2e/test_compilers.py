@@ -61,6 +61,9 @@ def test_counts_equal_the_compilers_own(covlap, name):
         for counts in expected, actual:
             for arm in counts.branches:
                 counts.branches[arm] = min(counts.branches[arm], 1)
+    if name.startswith("clang"):
+        # It starts on line 0, and llvm-cov's text shows a function only above its first line.
+        actual.functions.pop(("objects.cpp", "__cxx_global_var_init"), None)
 
     assert expected.functions["control.c", "main"] > 0 and any(expected.branches.values())
     assert bool(expected.conditions) == name.startswith(("gcc-14", "gcc-15", "gcc-16"))
