@@ -1,0 +1,173 @@
+#include "cli/fuzz_targets.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cli/execute.h"
+#include "emit/site/syntax.h"
+#include "read/config_file.h"
+#include "read/history.h"
+#include "read/registry.h"
+
+struct FuzzTarget {
+    const char *name;
+    const char *commands; /* lines, of which the input's size picks one; it is the file "input" */
+    bool (*run)(const FuzzTarget *target, Str bytes);
+};
+
+static const char tracefile[] = "SF:a.c\nFN:1,6,f\nFNDA:1,f\nFN:8,g\nDA:1,1\nDA:2,1\nDA:3,0\nDA:5,1\n"
+                                "DA:8,0\nBRDA:2,0,0,0\nBRDA:2,0,1,1\nend_of_record\n";
+
+static void put_file(const char *path, Str bytes) {
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (descriptor < 0 || !write_fully(descriptor, bytes) || close(descriptor) != 0)
+        abort();
+}
+
+static bool run_command(const FuzzTarget *target, Str bytes) {
+    Str line = {0}, lines = {0};
+    for (size_t i = 0; i <= bytes.size % 6; i++) {
+        lines = lines.size > 0 ? lines : str_from(target->commands);
+        str_next_line(&lines, &line);
+    }
+    Buffer text = {0};
+    buffer_format(&text, "%.*s --root . --jobs 1 --quiet --no-config -o /dev/null%s",
+                  STR_SHOWN(line), str_starts_with(line, STR("counters")) ? "" : " --confine");
+    if (input_format_named(str_from(target->name)) != NULL)
+        buffer_format(&text, " --input-format %s", target->name);
+    char *argv[32] = {0}, *rest;
+    int argc = 0;
+    for (char *word = strtok_r(buffer_text(&text), " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        argv[argc++] = word;
+    Status status = argc > 0 ? command_execute(command_named(argv[0]), argc, argv) : STATUS_USAGE;
+    buffer_free(&text);
+    if (status == STATUS_USAGE)
+        abort();
+    return status != STATUS_FAILED;
+}
+
+static bool run_on_file(const FuzzTarget *target, Str bytes) {
+    put_file("input", bytes);
+    input_format_of(bytes); /* so that every recogniser sees it too */
+    return run_command(target, bytes);
+}
+
+static bool run_beside_coverage(const FuzzTarget *target, Str bytes) {
+    put_file("a.info", str_from(tracefile));
+    put_file("a.c", strcmp(target->name, "source") == 0 ? bytes : STR("f() {\nif (a)\nb;\n"));
+    return run_on_file(target, bytes);
+}
+
+/* The notes, then the counters from their magic word on. */
+static bool run_on_pair(const FuzzTarget *target, Str bytes) {
+    size_t split = str_find(bytes, STR("adcg"));
+    put_file("input.gcno", str_take(bytes, split));
+    put_file("input.gcda", str_drop(bytes, split));
+    return run_command(target, bytes);
+}
+
+static bool run_source(const FuzzTarget *target, Str bytes) {
+    static const char *const paths[] = {"a.cpp", "a.rs", "a.js"};
+    SyntaxMarkup markup = {0};
+    SyntaxState state = syntax_start(str_from(paths[bytes.size % COUNT_OF(paths)]));
+    Buffer out = {0};
+    for (Str line, rest = bytes; str_next_line(&rest, &line);)
+        syntax_add_line(&markup, &state, line, &out);
+    buffer_free(&out);
+    return run_beside_coverage(target, bytes);
+}
+
+/* The template is also its own partial. */
+static bool run_template(const FuzzTarget *target, Str bytes) {
+    (void)target;
+    Arena arena = {0};
+    Value *values = value_new_object(&arena), *list = value_set_list(values, "list");
+    value_set_text(values, "text", STR("<a&b>"));
+    value_set_count(value_add_object(list), "n", 41000);
+    value_set_flag(value_add_object(list), "n", false);
+    TemplateSet *set = template_set_new();
+    Error error;
+    bool ok = template_compile(set, "self", "input", bytes, &error);
+    if (ok) {
+        Renderer *renderer = renderer_new(set);
+        Buffer out = {0};
+        ok = template_render(renderer, (Rendering){.template = "self", .values = values}, &out, &error);
+        buffer_free(&out);
+        renderer_free(renderer);
+    }
+    template_set_free(set);
+    arena_free(&arena);
+    return ok;
+}
+
+/* Not through a command, which would do whatever the file says. */
+static bool run_config(const FuzzTarget *target, Str bytes) {
+    Input *input = input_from_memory(bytes, target->name);
+    Arena arena = {0};
+    ConfigEntries entries = {0};
+    Error error;
+    bool ok = config_file_read(input, &arena, &entries, &error);
+    VECTOR_FREE(&entries);
+    arena_free(&arena);
+    input_close(input);
+    return ok;
+}
+
+static bool run_history(const FuzzTarget *target, Str bytes) {
+    Input *input = input_from_memory(bytes, target->name);
+    History history = {0};
+    Error error;
+    bool ok = history_read(input, &history, &error);
+    VECTOR_FREE(&history);
+    input_close(input);
+    return ok;
+}
+
+#define COVERAGE_COMMANDS(input)                                                                   \
+    "gaps --all " input "\nmerge --format json --tests " input "\nsummary --by function " input    \
+    "\nmerge --format cobertura " input "\nmerge --format lcov2 --no-exception-branches " input    \
+    "\nsummary --by test " input
+#define PROFILE_COMMANDS                                                                           \
+    "profile input\nprofile --view tree --threads input\nprofile --view callers input\n"           \
+    "merge --format folded input\ndiff input input\noverlap input input"
+#define COUNTER_COMMANDS "counters input\ncounters --series input\ndiff input input"
+
+static const FuzzTarget targets[] = {
+    {"gcno", COVERAGE_COMMANDS("input.gcno"), run_on_pair},
+    {"lcov", COVERAGE_COMMANDS("input"), run_on_file},
+    {"covlap-json", COVERAGE_COMMANDS("input"), run_on_file},
+    {"llvm-json", COVERAGE_COMMANDS("input"), run_on_file},
+    {"gcov-json", COVERAGE_COMMANDS("input"), run_on_file},
+    {"gcov-text", COVERAGE_COMMANDS("input"), run_on_file},
+    {"gcov-intermediate", COVERAGE_COMMANDS("input"), run_on_file},
+    {"cobertura", COVERAGE_COMMANDS("input"), run_on_file},
+    {"jacoco", COVERAGE_COMMANDS("input"), run_on_file},
+    {"go", COVERAGE_COMMANDS("input"), run_on_file},
+    {"perf-script", "profile input\nprofile --view tree --threads input\ndiff -c cycles --cycles-hist input input\n"
+                    "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input", run_on_file},
+    {"folded", PROFILE_COMMANDS, run_on_file},
+    {"pprof", PROFILE_COMMANDS, run_on_file},
+    {"llvm-sample", "overlap --format llvm --value-cutoff=0 input input\nprofile input", run_on_file},
+    {"llvm-proftext", "overlap --format llvm --value-cutoff=0 input input\noverlap input input", run_on_file},
+    {"armnn", COUNTER_COMMANDS, run_on_file},
+    {"perf-stat", COUNTER_COMMANDS, run_on_file},
+    {"patch", "summary a.info --baseline a.info --patch input\ngaps a.info --patch input", run_beside_coverage},
+    {"accepted", "gaps a.info --accepted input", run_beside_coverage},
+    {"source", "gaps --all a.info", run_source},
+    {"template", NULL, run_template},
+    {"config", NULL, run_config},
+    {"history", NULL, run_history},
+};
+
+const FuzzTarget *fuzz_target_at(size_t index) {
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
+}
+
+const char *fuzz_target_name(const FuzzTarget *target) {
+    return target->name;
+}
+
+bool fuzz_target_run(const FuzzTarget *target, Str bytes) {
+    return target->run(target, bytes);
+}

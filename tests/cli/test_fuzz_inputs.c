@@ -1,0 +1,56 @@
+/* Replays the fuzzers' seeds, and every input that once showed a fault. */
+#include <criterion/criterion.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/scratch.h"
+#include "cli/fuzz_targets.h"
+#include "read/registry.h"
+
+typedef struct {
+    const FuzzTarget *target;
+    size_t seeds;
+} Replay;
+
+/* A seed must be accepted, or fuzzing would start outside the format. The others must just end. */
+static void replay_file(void *context, Str path) {
+    Replay *replay = context;
+    Buffer bytes = {0};
+    Error error;
+    cr_assert(file_read(path.data, 1 << 20, &bytes, &error));
+    bool accepted = fuzz_target_run(replay->target, buffer_str(&bytes));
+    if (str_starts_with(path_base_name(path), STR("seed"))) {
+        cr_expect(accepted, "%s was refused", path.data);
+        replay->seeds++;
+    }
+    buffer_free(&bytes);
+}
+
+Test(fuzz, every_target_survives_its_inputs) {
+    cr_assert_not_null(freopen("/dev/null", "w", stderr));
+    Error error;
+    Scratch *scratch = scratch_new(&error);
+    cr_assert(scratch != NULL && chdir(scratch_folder(scratch)) == 0);
+    for (size_t i = 0; fuzz_target_at(i) != NULL; i++) {
+        Replay replay = {.target = fuzz_target_at(i)};
+        Buffer folder = {0};
+        buffer_format(&folder, TEST_DATA "/fuzz/%s", fuzz_target_name(replay.target));
+        FolderVisitor visitor = {.file = replay_file, .context = &replay};
+        cr_expect(folder_walk(buffer_text(&folder), &visitor, &error), "%s", error.message);
+        cr_expect_gt(replay.seeds, 0, "%s has no seed", folder.data);
+        buffer_free(&folder);
+    }
+    scratch_free(scratch);
+}
+
+Test(fuzz, every_parsed_format_has_a_target) {
+    for (size_t i = 0; input_format_at(i) != NULL; i++) {
+        const char *name = input_format_at(i)->name;
+        /* These two only run another program, whose text the other readers parse. */
+        bool found = strcmp(name, "perf-data") == 0 || strcmp(name, "llvm-profdata") == 0;
+        for (size_t j = 0; fuzz_target_at(j) != NULL; j++)
+            found |= strcmp(name, fuzz_target_name(fuzz_target_at(j))) == 0;
+        cr_expect(found, "%s has no fuzz target", name);
+    }
+}
