@@ -35,15 +35,8 @@ static unsigned add_branch(void *into, const void *from) {
     return sum->flags & BRANCH_ANONYMOUS ? CLASH_ANONYMOUS_ARMS : 0;
 }
 
-static int order_conditions(const void *left, const void *right) {
-    const ConditionCount *a = left, *b = right;
-    if (a->line != b->line)
-        return ORDER_OF(a->line, b->line);
-    if (a->terms != b->terms)
-        return ORDER_OF(a->terms, b->terms);
-    if (a->decision != b->decision)
-        return ORDER_OF(a->decision, b->decision);
-    return a->term != b->term ? ORDER_OF(a->term, b->term) : ORDER_OF(b->sense, a->sense);
+static int order_conditions(const void *a, const void *b) {
+    return condition_order(a, b);
 }
 
 static unsigned add_condition(void *into, const void *from) {

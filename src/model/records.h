@@ -76,6 +76,16 @@ static inline int branch_order(const BranchCount *a, const BranchCount *b) {
     return a->label == b->label ? ORDER_OF(a->id, b->id) : name_compare(a->label, b->label);
 }
 
+static inline int condition_order(const ConditionCount *a, const ConditionCount *b) {
+    if (a->line != b->line)
+        return ORDER_OF(a->line, b->line);
+    if (a->terms != b->terms)
+        return ORDER_OF(a->terms, b->terms);
+    if (a->decision != b->decision)
+        return ORDER_OF(a->decision, b->decision);
+    return a->term != b->term ? ORDER_OF(a->term, b->term) : ORDER_OF(b->sense, a->sense);
+}
+
 /* Of two line numbers, where 0 means unknown. */
 static inline uint32_t lowest_known(uint32_t a, uint32_t b) {
     return a == 0 || (b != 0 && b < a) ? b : a;

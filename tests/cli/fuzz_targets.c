@@ -16,8 +16,9 @@ struct FuzzTarget {
     bool (*run)(const FuzzTarget *target, Str bytes);
 };
 
-static const char tracefile[] = "SF:a.c\nFN:1,6,f\nFNDA:1,f\nFN:8,g\nDA:1,1\nDA:2,1\nDA:3,0\nDA:5,1\n"
-                                "DA:8,0\nBRDA:2,0,0,0\nBRDA:2,0,1,1\nend_of_record\n";
+static const char tracefile[] =
+    "SF:a.c\nFN:1,6,f\nFNDA:1,f\nFN:8,g\nDA:1,1\nDA:2,1\nDA:3,0\nDA:5,1\n"
+    "DA:8,0\nBRDA:2,0,0,0\nBRDA:2,0,1,1\nend_of_record\n";
 
 static void put_file(const char *path, Str bytes) {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
@@ -38,7 +39,8 @@ static bool run_command(const FuzzTarget *target, Str bytes) {
         buffer_format(&text, " --input-format %s", target->name);
     char *argv[32] = {0}, *rest;
     int argc = 0;
-    for (char *word = strtok_r(buffer_text(&text), " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+    for (char *word = strtok_r(buffer_text(&text), " ", &rest); word;
+         word = strtok_r(NULL, " ", &rest))
         argv[argc++] = word;
     Status status = argc > 0 ? command_execute(command_named(argv[0]), argc, argv) : STATUS_USAGE;
     buffer_free(&text);
@@ -92,7 +94,8 @@ static bool run_template(const FuzzTarget *target, Str bytes) {
     if (ok) {
         Renderer *renderer = renderer_new(set);
         Buffer out = {0};
-        ok = template_render(renderer, (Rendering){.template = "self", .values = values}, &out, &error);
+        ok = template_render(renderer, (Rendering){.template = "self", .values = values}, &out,
+                             &error);
         buffer_free(&out);
         renderer_free(renderer);
     }
@@ -144,15 +147,21 @@ static const FuzzTarget targets[] = {
     {"cobertura", COVERAGE_COMMANDS("input"), run_on_file},
     {"jacoco", COVERAGE_COMMANDS("input"), run_on_file},
     {"go", COVERAGE_COMMANDS("input"), run_on_file},
-    {"perf-script", "profile input\nprofile --view tree --threads input\ndiff -c cycles --cycles-hist input input\n"
-                    "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input", run_on_file},
+    {"perf-script",
+     "profile input\nprofile --view tree --threads input\ndiff -c cycles --cycles-hist input "
+     "input\n"
+     "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input",
+     run_on_file},
     {"folded", PROFILE_COMMANDS, run_on_file},
     {"pprof", PROFILE_COMMANDS, run_on_file},
-    {"llvm-sample", "overlap --format llvm --value-cutoff=0 input input\nprofile input", run_on_file},
-    {"llvm-proftext", "overlap --format llvm --value-cutoff=0 input input\noverlap input input", run_on_file},
+    {"llvm-sample", "overlap --format llvm --value-cutoff=0 input input\nprofile input",
+     run_on_file},
+    {"llvm-proftext", "overlap --format llvm --value-cutoff=0 input input\noverlap input input",
+     run_on_file},
     {"armnn", COUNTER_COMMANDS, run_on_file},
     {"perf-stat", COUNTER_COMMANDS, run_on_file},
-    {"patch", "summary a.info --baseline a.info --patch input\ngaps a.info --patch input", run_beside_coverage},
+    {"patch", "summary a.info --baseline a.info --patch input\ngaps a.info --patch input",
+     run_beside_coverage},
     {"accepted", "gaps a.info --accepted input", run_beside_coverage},
     {"source", "gaps --all a.info", run_source},
     {"template", NULL, run_template},

@@ -30,8 +30,8 @@ static void replay_file(void *context, Str path) {
 Test(fuzz, every_target_survives_its_inputs) {
     cr_assert_not_null(freopen("/dev/null", "w", stderr));
     Error error;
-    Scratch *scratch = scratch_new(&error);
-    cr_assert(scratch != NULL && chdir(scratch_folder(scratch)) == 0);
+    Scratch scratch;
+    cr_assert(scratch_open(&scratch, &error) && chdir(scratch.folder) == 0);
     for (size_t i = 0; fuzz_target_at(i) != NULL; i++) {
         Replay replay = {.target = fuzz_target_at(i)};
         Buffer folder = {0};
@@ -41,7 +41,7 @@ Test(fuzz, every_target_survives_its_inputs) {
         cr_expect_gt(replay.seeds, 0, "%s has no seed", folder.data);
         buffer_free(&folder);
     }
-    scratch_free(scratch);
+    scratch_close(&scratch);
 }
 
 Test(fuzz, every_parsed_format_has_a_target) {
