@@ -1,5 +1,20 @@
 #include "analyze/per_test.h"
 
+/* People see only the rates, and not in colour: every row has the same totals, and one test is not
+ * meant to cover much. */
+static void add_metric_columns(Table *table) {
+    static const char *const titles[METRIC_COUNT] = {"Lines", "Functions", "Branches",
+                                                     "Conditions"};
+    size_t first = table->columns.count, metric = 0;
+    totals_add_columns(table);
+    for (size_t i = first; i < table->columns.count; i++) {
+        Column *column = &table->columns.items[i];
+        bool is_rate = column->style == COLUMN_RATE && metric < METRIC_COUNT;
+        column->title = is_rate ? titles[metric++] : NULL;
+        column->style = is_rate ? COLUMN_PERCENT : column->style;
+    }
+}
+
 Table tests_table(const TestResults *results) {
     static const Column name = {.name = "name", .title = "Test", .style = COLUMN_TEXT};
     static const Column rest[] = {
@@ -11,7 +26,7 @@ Table tests_table(const TestResults *results) {
     };
     Table table = {.name = "tests", .title = "Tests"};
     table_add_columns(&table, &name, 1);
-    totals_add_columns(&table);
+    add_metric_columns(&table);
     table_add_columns(&table, rest, COUNT_OF(rest));
     VECTOR_EACH (const TestResult, test, &results->tests) {
         table_add_text(&table, name_str(test->name));

@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "emit/pages/line_range.h"
 
 enum {
     MOST_EXCERPTS = 200,
     MOST_EXCERPTS_OF_FILE = 20,
+    MOST_RUNS_OF_EXCERPT = 12,
     EXCERPT_LINES = 40,
     CONTEXT_LINES = 2,
 };
@@ -96,39 +98,38 @@ static void set_files(Site *site, Value *values, const Change *change) {
     VECTOR_FREE(&files);
 }
 
-/* Widens each run by its context, and joins those that then touch. */
-static void add_context(LineRanges *runs) {
-    size_t kept = 0;
-    VECTOR_EACH (const LineRange, run, runs) {
-        LineRange wide = {run->first - LESSER(run->first - 1, CONTEXT_LINES),
-                          run->last + CONTEXT_LINES};
-        if (kept > 0 && wide.first <= runs->items[kept - 1].last + 1)
-            runs->items[kept - 1].last = wide.last;
-        else
-            runs->items[kept++] = wide;
+/* One excerpt, for the run at `*next` and those whose context touches it. */
+static void add_place(Site *site, Value *places, const Name *path, const LineRanges *runs,
+                      size_t *next) {
+    Value *place = value_add_object(places), *named = value_set_list(place, "runs");
+    size_t first = *next;
+    LineRange range = runs->items[first];
+    for (; *next < runs->count && runs->items[*next].first <= range.last + 2 * CONTEXT_LINES + 1;
+         ++*next) {
+        LineRange run = runs->items[*next];
+        range.last = run.last;
+        if (*next - first < MOST_RUNS_OF_EXCERPT)
+            set_line_range(site, value_add_object(named), path, run);
     }
-    runs->count = kept;
+    value_set_flag(place, "more_runs", *next - first > MOST_RUNS_OF_EXCERPT);
+    range = (LineRange){range.first - LESSER(range.first - 1, CONTEXT_LINES),
+                        range.last + CONTEXT_LINES};
+    value_set(place, "excerpt", site_excerpt(site, path, range, 0, EXCERPT_LINES));
 }
 
 /* Gives the number of excerpts that it used. */
 static size_t add_file_to_review(Site *site, Value *list, const FileChange *file) {
     LineRanges runs = {0};
     change_regression_runs(file, &runs);
-    Value *item = value_add_object(list);
+    Value *item = value_add_object(list), *places = value_set_list(item, "places");
     value_set_text(item, "name", file->file->name);
-    value_set_text(item, "url", site_source_url(site, file->file->path, runs.items[0].first));
+    value_set_text(item, "url", site_source_url(site, file->file->path, 0));
     set_categories(item, &file->counts, true);
-    add_context(&runs);
-    size_t shown = LESSER(runs.count, MOST_EXCERPTS_OF_FILE);
-    Value *excerpts = value_set_list(item, "excerpts");
-    for (size_t i = 0; i < shown; i++) {
-        const Value *excerpt =
-            site_excerpt(site, file->file->path, runs.items[i], 0, EXCERPT_LINES);
-        if (excerpt)
-            value_add(excerpts, excerpt);
-    }
-    if (shown < runs.count)
-        value_set_count(item, "more_places", runs.count - shown);
+    size_t shown = 0, next = 0;
+    for (; next < runs.count && shown < MOST_EXCERPTS_OF_FILE; shown++)
+        add_place(site, places, file->file->path, &runs, &next);
+    if (next < runs.count)
+        value_set_count(item, "more_places", runs.count - next);
     VECTOR_FREE(&runs);
     return shown;
 }

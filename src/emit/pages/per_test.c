@@ -1,6 +1,9 @@
 #include "emit/pages/per_test.h"
 
 #include "base/number.h"
+#include "emit/pages/line_range.h"
+
+enum { MOST_TESTS = 10000 };
 
 /* The places that the page lists are shared out among the tests, but each gets a few. */
 enum { PLACES_OF_PAGE = 20000, LEAST_PLACES_OF_TEST = 10 };
@@ -32,11 +35,7 @@ static void set_places(Site *site, Value *owner, const TestResult *test, size_t 
             value_set_text(file, "file", run->file->name);
             places = value_set_list(file, "places");
         }
-        Value *place = value_add_object(places);
-        value_set_text(place, "url", site_source_url(site, run->file->path, run->lines.first));
-        value_set_number(place, "first", run->lines.first);
-        if (run->lines.last > run->lines.first)
-            value_set_number(place, "last", run->lines.last);
+        set_line_range(site, value_add_object(places), run->file->path, run->lines);
     }
     if (shown < test->unique_runs.count)
         value_set_count(owner, "more_places", test->unique_runs.count - shown);
@@ -69,7 +68,10 @@ void test_pages_add(Site *site, const TestResults *results) {
                                                  .order = ORDER_TESTS});
     set_figures(page, results);
     Table table = tests_table(results);
-    value_set(page, "table", site_table(site, &table, (SiteTableStyle){.most_rows = 10000}));
+    value_set(
+        page, "table",
+        site_table(site, &table,
+                   (SiteTableStyle){.most_rows = MOST_TESTS, .bar_columns = "lines_percent"}));
     table_free(&table);
     set_subset(page, results);
     set_owners(site, page, results);

@@ -80,7 +80,7 @@ void trend_card_add(Site *site, const History *history) {
     chart.runs = history->items + (history->count - chart.count);
     fit_axis(&chart);
 
-    Value *card = site_add_card(site, "trend-card.html", ORDER_HISTORY);
+    Value *card = site_add_card(site, "trend-card.html", ORDER_CHANGE + 1);
     value_set_flag(card, "single", chart.count == 1);
     set_time(card, "first_time", chart.runs[0].time);
     set_time(card, "last_time", VECTOR_LAST(history).time);
