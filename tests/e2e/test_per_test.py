@@ -10,7 +10,7 @@ from change_support import tracefile
 def random_suite(seed, test_count):
     """Test name -> the points that it hits, each (file, kind, line)."""
     rng = random.Random(seed)
-    points = [(file, kind, line) for file in "abc" for kind in "LFB" for line in range(1, 30)]
+    points = [(file, kind, line) for file in "abc" for kind in "LFBC" for line in range(1, 30)]
     points += [("d", "L", line) for line in range(1, 2 * test_count)]
     return points, {
         f"test{i:04}": set(rng.sample(points, rng.choice([0, 2, 9, 14]))) for i in range(test_count)
@@ -19,8 +19,11 @@ def random_suite(seed, test_count):
 
 def section(test, points, count):
     records = {"L": "DA:{0},{1}\n", "F": "FN:{0},f{0}\nFNDA:{1},f{0}\n", "B": "BRDA:{0},0,0,{1}\n"}
+    records["C"] = "MCDC:{0},1,{2},{1},0,x\nMCDC:{0},1,{3},0,0,x\n"
     return "".join(
-        f"TN:{test}\nSF:{file}.c\n{records[kind].format(line, count)}end_of_record\n"
+        f"TN:{test}\nSF:{file}.c\n"
+        + records[kind].format(line, count, "tf"[line % 2], "ft"[line % 2])
+        + "end_of_record\n"
         for file, kind, line in sorted(points)
     )
 
@@ -42,7 +45,7 @@ def test_against_sets(covlap, seed, test_count):
         own = [point for point in hit if len(reached_by[point]) == 1]
         assert rows[name]["unique_points"] == len(own) and rows[name]["redundant"] == (not own)
         assert rows[name]["unique_lines"] == sum(kind == "L" for _, kind, _ in own)
-        for metric in ("lines", "functions", "branches"):
+        for metric in ("lines", "functions", "branches", "conditions"):
             assert rows[name][f"{metric}_hit"] == sum(k == metric[0].upper() for _, k, _ in hit)
             assert rows[name][f"{metric}_found"] == tables["total"][0][f"{metric}_found"]
     assert {

@@ -130,3 +130,10 @@ def test_a_bad_history_is_left_alone(covlap, report, text, message):
     assert message in report("--history", covlap.write("h", text), status=1).stderr
     assert (covlap.folder / "h").read_text() == text
     assert not (covlap.folder / "coverage-report").exists()
+
+
+def test_files_may_lie_inside_the_site(covlap, report):
+    for _ in range(2):
+        report("-o", "site", "--history", "site/history", "--also", "badge=site/badge.svg")
+    assert len((covlap.folder / "site/history").read_text().splitlines()) == 4
+    assert (covlap.folder / "site/badge.svg").exists()
