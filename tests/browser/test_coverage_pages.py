@@ -64,7 +64,7 @@ def long_page(sites, role=""):
 def test_a_walk_through_the_site(browse, sites, start, served, scripts):
     page = browse(sites, start, served=served, scripts=scripts)
     assert texts(page, "h1") == ["Planner"]
-    assert texts(page, ".totals tbody tr")[0] == "Lines 3,195 3,201 99.8 %"
+    assert texts(page, ".totals tbody tr")[0] == "Lines 3,195 3,201 99.8%"
     assert len(shown(page, ".search")) == (scripts and not served)
 
     follow(page, "long.cpp")

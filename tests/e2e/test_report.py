@@ -51,7 +51,7 @@ def test_totals_and_function_order(covlap):
     result = covlap("report", SCHEDULER)
     site = covlap.folder / "coverage-report"
     assert "77.6" in result.stdout and "coverage-report/index.html" in result.stdout
-    assert "77.6 %" in (site / "index.html").read_text()
+    assert "77.6%" in (site / "index.html").read_text()
     table = page_of(site, "SIMachineScheduler.cpp", ".functions")
     rows = re.findall(r'<code>(\w+)</code><td class="n">([\d,]+)', table)
     expected = (DATA / "tracefiles" / "si-scheduler.functions.tsv").read_text().splitlines()

@@ -6,12 +6,12 @@
 #include "emit/site/state.h"
 #include "emit/table_format.h"
 
-enum { DEFAULT_MOST_ROWS = 2000, FEWEST_FILTERED_ROWS = 12 };
+enum { DEFAULT_MOST_ROWS = 2000, FEWEST_FILTERED_ROWS = 12, LONGEST_BRIEF_TEXT = 32 };
 
 typedef struct {
     Str text, url, level;
     Str bar; /* 0 to 100 */
-    bool numeric;
+    bool numeric, brief;
 } HtmlCell;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 static const Field cell_fields[] = {
     FIELD(HtmlCell, text, FIELD_TEXT),    FIELD(HtmlCell, url, FIELD_TEXT),
     FIELD(HtmlCell, level, FIELD_TEXT),   FIELD(HtmlCell, bar, FIELD_TEXT),
-    FIELD(HtmlCell, numeric, FIELD_FLAG),
+    FIELD(HtmlCell, numeric, FIELD_FLAG), FIELD(HtmlCell, brief, FIELD_FLAG),
 };
 static const Field row_fields[] = {FIELD(HtmlRow, cells, FIELD_STRUCTS)};
 static const Shape cell_shape = SHAPE(HtmlCell, cell_fields);
@@ -81,6 +81,7 @@ static HtmlCell convert_cell(Site *site, const Column *column, const Cell *cell,
     cell_display(scratch, column, cell);
     HtmlCell html = {.text = arena_copy(&site->arena, buffer_str(scratch)),
                      .numeric = column->style != COLUMN_TEXT};
+    html.brief = !html.numeric && html.text.size <= LONGEST_BRIEF_TEXT;
     double number = cell_number(cell);
     if (!isnan(number) && column->style == COLUMN_RATE)
         html.level = site_level(site, number);
