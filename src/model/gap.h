@@ -36,6 +36,7 @@ typedef struct {
     Str guard_text;      /* the guard's source, joined into one line; empty if not found */
     bool inferred;       /* from line and branch records, without a flow graph */
     bool shared;         /* several untaken arms lead here; the guard is the most evaluated */
+    bool one_instance;   /* other instances did go that way, but they lack these lines */
     double self_percent; /* the function's share of the samples; NaN if unknown */
 } Gap;
 

@@ -1,32 +1,7 @@
 /* Code that never ran is split by dominance. With all that did run taken as one node, each block
  * that this node dominates directly starts a cause, and the blocks below it in the dominator tree
  * belong to the same one. */
-#include "analyze/gaps/cause.h"
-
-#include "base/number.h"
-
-/* One graph being examined. */
-typedef struct {
-    CauseFinder *finder;
-    const Trace *trace;
-    const FlowGraph *graph;
-    const FileCoverage *file;
-    const FunctionCount *function;
-    Claims *claims;
-} Subject;
-
-static bool is_own_line(const Subject *subject, FlowLine at) {
-    const FunctionCount *function = subject->function;
-    return subject->trace->files.items[at.file] == subject->file && at.line >= function->line &&
-           (function->end_line == 0 || at.line <= function->end_line);
-}
-
-static Cause blank_cause(const Subject *subject, GapKind kind) {
-    return (Cause){.kind = kind,
-                   .function_file = subject->file,
-                   .function = subject->function,
-                   .graph = subject->graph};
-}
+#include "analyze/gaps/guard.h"
 
 static Cause *keep_cause(const Subject *subject, Cause cause) {
     Cause *kept = ARENA_NEW(subject->finder->arena, Cause, 1);
@@ -57,118 +32,6 @@ static void claim_uncalled(const Subject *subject) {
                 keep_cause(subject, blank_cause(subject, GAP_FUNCTION)), strength, CLAIM_LEFT_OVER);
 }
 
-/* Where a block that ran ends. If that is not in the coverage, the last place before it that is. */
-static FlowLine end_of_block(const Subject *subject, uint32_t index) {
-    enum { MOST_BLOCKS_BACK = 256 };
-    for (int step = 0; step < MOST_BLOCKS_BACK && index != FLOW_ENTRY; step++) {
-        const FlowBlock *block = &subject->graph->blocks[index];
-        for (uint32_t i = block->line_count; i-- > 0;) {
-            FlowLine at = subject->graph->lines[block->first_line + i];
-            if (at.line != 0 && subject->trace->files.items[at.file])
-                return at;
-        }
-        index = subject->trace->blocks.items[index].came_from;
-    }
-    return (FlowLine){0};
-}
-
-static Guard guard_on_line(const Subject *subject, FlowLine at) {
-    if (at.line == 0)
-        return (Guard){0};
-    const FileCoverage *file = subject->trace->files.items[at.file];
-    const LineCount *line = line_find(&file->records.lines, at.line);
-    line = line ? line : line_find(&file->excluded, at.line);
-    return (Guard){file, line ? line->count : 0, at.line};
-}
-
-static bool has_other_instances(const Subject *subject) {
-    const FunctionCounts *all = &subject->file->records.functions;
-    const FunctionCount *function = subject->function;
-    return function->graph->next ||
-           (function > all->items && function[-1].line == function->line) ||
-           (function < &VECTOR_LAST(all) && function[1].line == function->line);
-}
-
-static size_t arms_on_line(const Subject *subject, FlowLine at) {
-    Map *counts = &subject->finder->arms_per_line;
-    bool counted = counts->count > 0;
-    for (uint32_t i = 0; !counted && i < subject->graph->arc_count; i++)
-        if (subject->trace->arms.items[i]) {
-            FlowLine arm_at = subject->graph->arcs[i].branch_at;
-            uint64_t key = map_pair(arm_at.file, arm_at.line);
-            map_set(counts, key, map_index(counts, key, 0) + 1);
-        }
-    return map_get(counts, map_pair(at.file, at.line));
-}
-
-/* Arms merge by their position on the line. If some other copy of the line has more arms than this
- * graph, the records mix different decisions, and do not say how often this one was evaluated. */
-static bool arms_are_mixed(const Subject *subject, FlowLine at) {
-    if (is_own_line(subject, at) && !has_other_instances(subject))
-        return false;
-    const BranchCounts *all = &subject->trace->files.items[at.file]->records.branches;
-    return branches_from(all, at.line + 1) - branches_from(all, at.line) !=
-           arms_on_line(subject, at);
-}
-
-static Guard branch_guard(const Subject *subject, uint32_t index) {
-    const FlowBlock *block = &subject->graph->blocks[index];
-    FlowLine at = {0};
-    uint64_t hits = 0;
-    for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
-        const FlowArc *arc = &subject->graph->arcs[i];
-        if (arc->branch_at.line != 0 && subject->trace->files.items[arc->branch_at.file])
-            at = arc->branch_at;
-        if (subject->trace->arms.items[i])
-            hits = saturating_add(hits, subject->trace->arms.items[i]->taken);
-    }
-    Guard guard = guard_on_line(subject, at.line ? at : end_of_block(subject, index));
-    if (hits > 0 && !arms_are_mixed(subject, at))
-        guard.hits = hits;
-    return guard;
-}
-
-static bool graphs_hold_every_call(const FunctionCount *function) {
-    uint64_t calls = 0;
-    for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-        calls = saturating_add(calls, graph->blocks[FLOW_ENTRY].count);
-    return calls == function->hits;
-}
-
-/* No record counts calls. The graph does, unless some of the counts came from a tracefile. */
-static void set_call_guard(const Subject *subject, uint32_t index, Cause *cause) {
-    enum { MOST_CALLS_ON_A_LINE = 64 };
-    FlowLine at = end_of_block(subject, index);
-    cause->guard = guard_on_line(subject, at);
-    if (!graphs_hold_every_call(subject->function))
-        return;
-    /* The records cannot tell which of a line's calls failed to return. */
-    for (int step = 0; step < MOST_CALLS_ON_A_LINE; step++) {
-        if (index == FLOW_ENTRY || end_of_block(subject, index).line != at.line)
-            return;
-        if (subject->graph->blocks[index].count > 0) {
-            cause->guard.hits = subject->graph->blocks[index].count;
-            cause->own_hits = true;
-            return;
-        }
-        index = subject->trace->blocks.items[index].came_from;
-    }
-}
-
-/* Why a block that ran was not left by some arc: as the cause of the ordinary ones. */
-static Cause cause_at_block(const Subject *subject, uint32_t index) {
-    const TracedBlock *block = &subject->trace->blocks.items[index];
-    bool decides = !block->calls && block->open_arcs > 0;
-    Cause cause = blank_cause(subject, decides ? GAP_BRANCH : GAP_CALL);
-    if (decides)
-        cause.guard = branch_guard(subject, index);
-    else
-        set_call_guard(subject, index, &cause);
-    cause.kind_in_source =
-        !subject->trace->marks_calls || subject->graph->blocks[index].exceptional;
-    return cause;
-}
-
 /* Of several reasons for the same code, people name the test that was passed over most often. */
 static bool is_better_reason(const Cause *a, const Cause *b) {
     if ((a->kind == GAP_CATCH) != (b->kind == GAP_CATCH))
@@ -179,11 +42,8 @@ static bool is_better_reason(const Cause *a, const Cause *b) {
 
 /* A block that ran has one cause for all its arcs, which is only ever copied. */
 static Cause reason_for_arc(const Subject *subject, const FlowArc *arc) {
-    if (arc->flags & ARC_THROW) {
-        Cause cause = blank_cause(subject, GAP_CATCH);
-        cause.guard = branch_guard(subject, arc->source);
-        return cause;
-    }
+    if (arc->flags & ARC_THROW)
+        return cause_of_no_throw(subject, arc->source);
     Cause **known = &subject->finder->block_causes.items[arc->source];
     if (!*known)
         *known = keep_cause(subject, cause_at_block(subject, arc->source));
@@ -246,7 +106,7 @@ static void order_blocks(CauseFinder *finder, const FlowGraph *graph) {
 
 static void claim_block(const Subject *subject, uint32_t index, Cause *cause) {
     const FlowBlock *block = &subject->graph->blocks[index];
-    bool thrown = cause->kind == GAP_CATCH;
+    bool thrown = cause->kind == GAP_CATCH || (block->exceptional && !cause->kind_in_source);
     claim_lines(subject, block->first_line, block->line_count, cause,
                 thrown ? CLAIM_THROWN : CLAIM_GUARDED, thrown ? CLAIM_THROWN : CLAIM_INLINED);
 

@@ -12,13 +12,13 @@ typedef struct Cause {
     const FileCoverage *function_file;
     const FunctionCount *function;
     const FlowGraph *graph;
-    bool shared;
+    bool shared, one_instance; /* as in Gap */
     bool kind_in_source; /* it may be a handler or clean-up, and only the source text can tell */
     bool own_hits;       /* guard.hits is for this graph alone, so that instances add up */
     /* Set once the claims are weighed. */
     struct Cause *same_as; /* the same cause in another instance, which stands for both */
     bool hides_lines;
-    size_t gap_number; /* 1 + the index of the gap that holds the function's own lines; 0: none */
+    uint32_t gap_number; /* 1 + the index of the gap that holds the function's own lines; 0: none */
 } Cause;
 
 /* The strongest first. */

@@ -19,59 +19,61 @@ uint32_t draft_add_line(Draft *draft, uint32_t number, size_t record) {
     return number;
 }
 
-static uint32_t add_gap_for(Draft *draft, const Cause *cause) {
+static Cause *standing_cause(const Claim *claim) {
+    return claim->cause->same_as ? claim->cause->same_as : claim->cause;
+}
+
+static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
+    const Cause *cause = standing_cause(claim);
     Gap gap = {.kind = cause->kind,
                .function_file = cause->function_file,
                .function = cause->function,
                .guard = cause->guard,
-               .shared = cause->shared};
-    return draft_add_gap(
-        draft, (DraftGap){gap, cause->kind == GAP_CATCH, cause->kind_in_source, .arm = NULL});
-}
-
-static bool is_brace(const Draft *draft, uint32_t line) {
-    return text_is_closing_brace(source_line(&draft->source, line));
+               .shared = cause->shared,
+.one_instance = cause->one_instance};
+    return draft_add_gap(draft, (DraftGap){.gap = gap,
+                                           .thrown = claim->strength == CLAIM_THROWN,
+                                           .kind_in_source = cause->kind_in_source});
 }
 
 /* A handler is reached through the clean-up of each call in its `try`, so it has many causes. */
-static bool continues_thrown_code(const Claim *before, const Claim *claim) {
-    return before->strength == CLAIM_THROWN &&
-           before->cause->function_file == claim->cause->function_file &&
+static bool continues_run(const Claim *before, const Claim *claim) {
+    if (!before || before->strength != claim->strength)
+        return false;
+    if (claim->strength != CLAIM_THROWN)
+        return standing_cause(before) == standing_cause(claim);
+    return before->cause->function_file == claim->cause->function_file &&
            before->cause->function->line == claim->cause->function->line;
 }
 
-static Cause *standing_cause(const Claim *claim) {
-    return claim->cause->same_as ? claim->cause->same_as : claim->cause;
+/* A `try` inside a gap is part of it. Clean-up at the end of the function, past code that ran, is
+ * not, even if only the gap leads there. */
+static bool lies_in_gap_of(const Draft *draft, const Cause *cause, uint32_t last_covered) {
+    return cause->function_file == draft->file && cause->gap_number != 0 &&
+           draft->gaps.items[cause->gap_number - 1].gap.last_line > last_covered;
 }
 
 /* A function's own lines make one gap for each cause. Lines that were inlined into it, and those
  * that only a throw leads to, lie anywhere, so that they make one for each unbroken run. */
 void draft_add_claimed(Draft *draft, const Claim *const *winners) {
-    for (size_t i = 0; i < draft->file->records.lines.count; i++) {
-        const Claim *claim = winners[i], *before = i > 0 ? winners[i - 1] : NULL;
+    const LineCounts *lines = &draft->file->records.lines;
+    uint32_t last_covered = 0;
+    for (size_t i = 0; i < lines->count; i++) {
+        const Claim *claim = winners[i];
+        last_covered = lines->items[i].count > 0 ? lines->items[i].line : last_covered;
         if (!claim)
             continue;
         Cause *cause = standing_cause(claim);
-        bool continues = false;
-        switch (claim->strength) {
-        case CLAIM_GUARDED:
-        case CLAIM_UNCALLED:
-        case CLAIM_INSTANCE:
-            if (cause->gap_number == 0)
-                cause->gap_number = add_gap_for(draft, cause);
-            draft_add_line(draft, (uint32_t)cause->gap_number, i);
-            continue;
-        case CLAIM_THROWN:
-            continues = before && continues_thrown_code(before, claim);
-            break;
-        case CLAIM_INLINED:
-        case CLAIM_LEFT_OVER:
-            continues =
-                before && before->strength == claim->strength && standing_cause(before) == cause;
-            break;
-        }
-        draft_add_line(draft,
-                       continues ? draft->gap_numbers.items[i - 1] : add_gap_for(draft, cause), i);
+        bool own = claim->strength == CLAIM_GUARDED || claim->strength == CLAIM_UNCALLED ||
+                   claim->strength == CLAIM_INSTANCE;
+        if (own && cause->gap_number == 0)
+            cause->gap_number = add_gap_for(draft, claim);
+        if (own || (claim->strength == CLAIM_THROWN && lies_in_gap_of(draft, cause, last_covered)))
+            draft_add_line(draft, cause->gap_number, i);
+        else if (i > 0 && continues_run(winners[i - 1], claim))
+            draft_add_line(draft, draft->gap_numbers.items[i - 1], i);
+        else
+            draft_add_line(draft, add_gap_for(draft, claim), i);
     }
 }
 
@@ -93,14 +95,31 @@ static void fill_lines(Draft *draft) {
         }
 }
 
-/* The first line that holds more than a closing brace, or 0. Without the source, only the last
- * line of the function is known to be one. */
-static uint32_t first_real_line(const Draft *draft, const Gap *gap) {
-    for (uint32_t i = 0; i < gap->line_count; i++)
-        if (source_line_count(&draft->source) > 0
-                ? !is_brace(draft, gap->lines[i])
-                : !gap->function || gap->lines[i] != gap->function->end_line)
-            return gap->lines[i];
+/* The compiler puts its clean-up on closing braces, and on spare lines of statements that ran.
+ * Without the source, only the last line of the function is known to be such a one. */
+static bool is_clean_up(const Draft *draft, const DraftGap *draft_gap, uint32_t line) {
+    const FunctionCount *function = draft_gap->gap.function;
+    if (source_line_count(&draft->source) == 0)
+        return function && line == function->end_line;
+    Str text = source_line(&draft->source, line);
+    if (text_is_closing_brace(text))
+        return true;
+    if (!draft_gap->thrown || text_starts_handler(text))
+        return false;
+    const LineCounts *lines = &draft->file->records.lines;
+    LineRange statement = text_statement(&draft->source, line);
+    for (size_t i = lines_from(lines, statement.first);
+         i < lines->count && lines->items[i].line <= statement.last; i++)
+        if (lines->items[i].count > 0)
+            return true;
+    return false;
+}
+
+/* 0 if there is nothing but clean-up. */
+static uint32_t first_real_line(const Draft *draft, const DraftGap *draft_gap) {
+    for (uint32_t i = 0; i < draft_gap->gap.line_count; i++)
+        if (!is_clean_up(draft, draft_gap, draft_gap->gap.lines[i]))
+            return draft_gap->gap.lines[i];
     return 0;
 }
 
@@ -116,7 +135,7 @@ static GapKind settled_kind(const Draft *draft, const DraftGap *draft_gap) {
     const Gap *gap = &draft_gap->gap;
     if (!draft_gap->thrown && !draft_gap->kind_in_source)
         return gap->kind;
-    uint32_t line = first_real_line(draft, gap);
+    uint32_t line = first_real_line(draft, draft_gap);
     if (draft_gap->thrown)
         return line ? GAP_CATCH : GAP_UNWIND;
     if (line)

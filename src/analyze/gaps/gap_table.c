@@ -169,6 +169,8 @@ void gap_reason(Buffer *out, const Gap *gap) {
     else
         add_counted(out, gap->guard.hits, "", " times");
     buffer_add_text(out, wording->after);
+    if (gap->one_instance && gap->kind == GAP_BRANCH)
+        buffer_add_text(out, " in this instance");
     if (gap->shared && gap->kind == GAP_BRANCH)
         buffer_add_text(out, ", nor did the others that lead there");
     if (gap->inferred && gap->kind != GAP_ARM)

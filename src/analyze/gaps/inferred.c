@@ -74,11 +74,20 @@ static size_t statement_indent(const Draft *draft, uint32_t line) {
     return text_indent(source_line(&draft->source, text_statement(&draft->source, line).first));
 }
 
+/* How deeply the guard of code that starts on `line` may be nested: as deeply as that code, or as
+ * the `else` or brace above it that opens its block. */
+static size_t deepest_guard_indent(const Draft *draft, uint32_t line) {
+    size_t indent = text_indent(source_line(&draft->source, line));
+    Str above = source_line(&draft->source, line - 1);
+    bool opens = str_contains(above, STR("else")) || str_ends_with(str_trim(above), STR("{"));
+    return opens ? LESSER(indent, text_indent(above)) : indent;
+}
+
 /* The nearest decision above that has an arm to spare. One that is nested more deeply than the gap
  * is in some other arm, unless the gap follows it directly. */
 static Decision *nearest_decision(const Draft *draft, Decisions *decisions, const LineCount *start,
                                   const FunctionCount *function) {
-    size_t indent = text_indent(source_line(&draft->source, start->line));
+    size_t indent = deepest_guard_indent(draft, start->line);
     for (size_t back = 1; back <= LESSER(decisions->count, MOST_DECISIONS_BACK); back++) {
         Decision *decision = &decisions->items[decisions->count - back];
         if (decision->function != function)

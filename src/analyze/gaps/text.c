@@ -99,10 +99,13 @@ LineRange text_statement(const SourceText *source, uint32_t line) {
         top = above;
         range.first--;
     }
-    while (opened > 0 && range.last - line < MOST_STATEMENT_LINES &&
-           range.last < source_line_count(source) && !ends_in_one_of(bottom.code, "{")) {
-        bottom = scan(source_line(source, ++range.last));
-        opened += bottom.opened - bottom.closed;
+    while (range.last - line < MOST_STATEMENT_LINES && range.last < source_line_count(source)) {
+        CodeLine below = scan(source_line(source, range.last + 1));
+        if (ends_in_one_of(bottom.code, "{") || (opened <= 0 && !runs_on(bottom.code, below.code)))
+            break;
+        opened += below.opened - below.closed;
+        bottom = below;
+        range.last++;
     }
     return range;
 }

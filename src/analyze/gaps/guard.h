@@ -1,0 +1,26 @@
+/* Names the branch or call at which control stopped short of code that never ran. */
+#ifndef COVLAP_ANALYZE_GAPS_GUARD_H
+#define COVLAP_ANALYZE_GAPS_GUARD_H
+
+#include "analyze/gaps/cause.h"
+
+/* One graph being examined. */
+typedef struct {
+    CauseFinder *finder;
+    const Trace *trace;
+    const FlowGraph *graph;
+    const FileCoverage *file;
+    const FunctionCount *function;
+    Claims *claims;
+} Subject;
+
+/* Whether the line is in the function's own text, and not inlined or included. */
+bool is_own_line(const Subject *subject, FlowLine at);
+/* One without a guard. */
+Cause blank_cause(const Subject *subject, GapKind kind);
+
+/* For a block that ran: why an ordinary arc out of it, or else a throw, was never taken. */
+Cause cause_at_block(const Subject *subject, uint32_t index);
+Cause cause_of_no_throw(const Subject *subject, uint32_t index);
+
+#endif
