@@ -1,0 +1,8 @@
+AC_INIT([shapes], [1])
+AC_CONFIG_AUX_DIR([.])
+AM_INIT_AUTOMAKE([foreign no-dependencies])
+AC_PROG_CXX
+GCC=$GXX
+AX_CODE_COVERAGE
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,2 @@
+project('shapes', 'cpp')
+test('main', executable('main', 'main.cpp', 'shape.cpp'))

@@ -1,0 +1,3 @@
+int unrun(int x) {
+    return x > 1 ? x : -x;
+}
