@@ -10,7 +10,7 @@
       x: parseFloat(element.getAttribute("x")),
       y: parseFloat(element.getAttribute("y")),
       width: parseFloat(element.getAttribute("width")),
-      name: element.querySelector("text").textContent,
+      name: element.querySelector("title").textContent.replace(/: [\d.]+%(;.*)?$/s, ""),
     }));
   }
 

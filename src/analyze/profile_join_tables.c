@@ -50,6 +50,14 @@ void profile_summarise(Buffer *out, const CallView *view) {
         add_share(out, view->shown.value, join->total, "% pass the filters.");
     if (join->has_coverage)
         add_share(out, join->matched, join->total, "% matched functions of the coverage.");
+    uint64_t outside = 0;
+    VECTOR_EACH (const UnmatchedFunction, unmatched, &join->unmatched) {
+        MatchKind kind = join->matches.items[unmatched->function].kind;
+        if (kind == UNMATCHED_KERNEL || kind == UNMATCHED_OTHER_MODULE)
+            outside = saturating_add(outside, unmatched->self);
+    }
+    if (outside > 0)
+        add_share(out, outside, join->total, "% are in the kernel or in modules without coverage.");
     if (view->options.duration_ns > 0)
         buffer_add_text(out, " Times are estimates: shares of the given duration.");
 }

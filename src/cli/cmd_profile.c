@@ -3,6 +3,7 @@
 #include "cli/join.h"
 #include "cli/load.h"
 #include "cli/profile_view.h"
+#include "emit/profile_names.h"
 
 enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10 };
 
@@ -41,11 +42,13 @@ static bool print_view(Run *run, CallView *view) {
                    profile_poorly_tested_table(view, WELL_TESTED_PERCENT),
                    profile_unmatched_table(view), profile_events_table(view)};
     add_summary(&all[0], view);
+    for (size_t i = 0; for_people && i < COUNT_OF(all); i++)
+        profile_shorten_names(&all[i]);
 
     Table shown[COUNT_OF(all)] = {all[0]};
     size_t count = 1;
     for (size_t i = 1; i < COUNT_OF(all); i++) {
-        if (for_people && style.top != 0)
+        if (for_people && style.top > SIDE_ROWS)
             shorten(&all[i]);
         size_t least_rows = i == COUNT_OF(all) - 1 ? 2 : 1; /* the summary names a lone event */
         if (!for_people || table_row_count(&all[i]) >= least_rows)

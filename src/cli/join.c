@@ -13,6 +13,21 @@ static const NoticeKind ambiguous_functions = {
     "with --include",
     true};
 
+static const NoticeKind inferred_functions = {
+    "inferred-functions",
+    "sampled names fit several functions; the one in the file of their callers and callees was taken",
+    "--sample-lines decides by source line", true};
+
+static void notice_inferred(Run *run, const ProfileJoin *join) {
+    for (size_t i = 0; i < join->matches.count; i++) {
+        const FunctionMatch *match = &join->matches.items[i];
+        if (match->kind == MATCH_NEIGHBOURS && match->share != PROFILE_NONE)
+            notices_add(run->notices, &inferred_functions, 1, "%.*s in %.*s",
+                        STR_SHOWN(name_str(join->profile->functions.items[i].symbol)),
+                        STR_SHOWN(join->shares.items[match->share].file->name));
+    }
+}
+
 static void notice_unmatched(Run *run, const ProfileJoin *join) {
     Buffer text = {0};
     buffer_add_percent(&text, percent_of(join->matched, join->total), 1);
@@ -40,6 +55,7 @@ bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join) {
         dataset->profile, option_text(run->arguments, OPT_EVENT, NULL), run->notices, &run->error);
     if (event)
         *join = join_profile(dataset, event);
+    notice_inferred(run, join);
     return event != NULL;
 }
 

@@ -9,7 +9,7 @@
  * what share of the samples matched. Without a profile the join is left zeroed. Either way, release
  * it with profile_join_free before the dataset. */
 bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join);
-/* The same without notices about matching, for a command whose output says that. */
+/* The same without notices about what did not match, for a command whose output lists that. */
 bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join);
 
 #endif

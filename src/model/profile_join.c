@@ -23,6 +23,7 @@ const char *match_kind_text(MatchKind kind) {
         [MATCH_CLONE] = "a clone, or a name with a prefix",
         [MATCH_VARIANT] = "a constructor or destructor variant",
         [MATCH_DEMANGLED] = "demangled name",
+        [MATCH_NEIGHBOURS] = "in the file of its callers and callees",
         [UNMATCHED_AMBIGUOUS] = "several functions have this name",
         [UNMATCHED_KERNEL] = "in the kernel",
         [UNMATCHED_NO_SYMBOL] = "no symbol: stripped or generated code",

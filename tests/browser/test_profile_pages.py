@@ -59,10 +59,18 @@ def test_zoom_and_search(browse, site):
 def test_call_tree_closes_without_scripts(browse, site):
     page = browse(site, "call-tree.html", served=True, size=(390, 800))
     link = page.find_element("link text", "walk")
-    assert link.is_displayed()
+    visible = "return arguments[0].checkVisibility()"
+    assert page.execute_script(visible, link)
     find(page, "summary .call-share")[0].click()
-    assert not link.is_displayed()
+    assert not page.execute_script(visible, link)
     assert page.execute_script("return document.documentElement.scrollWidth") <= 390
+
+
+def test_heat_is_on_the_sampled_line(browse, site):
+    page = browse(site, "profile.html")
+    page.find_element("link text", "geo::fib").click()
+    assert "%" in page.find_element("id", "L11").text
+    assert "%" not in page.find_element("id", "L91").text
 
 
 def test_names_stay_text(browse, covlap):

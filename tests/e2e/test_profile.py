@@ -191,6 +191,12 @@ def test_tree_and_filters(covlap):
     assert tree("--focus", "^g$", "--ignore", "^f$") == [(0, "main", 0, 4), (1, "g", 4, 4)]
 
 
+def test_long_names_are_shortened_for_people(covlap):
+    text = "_ZN5sched17redefined_betweenERKSt6vectorINS_11InstructionESaIS1_EEiii 1\n"
+    assert "\nsched::redefined_between(…) " in covlap("profile", "-", input=text).stdout
+    assert "std::allocator<sched::Instruction>" in flat(covlap, "-", input=text)[0]["name"]
+
+
 def test_folded_conventions(covlap):
     text = "# note\nmain;libc`write;sys_write_[k] 1.5\n\nmain;step 2\t3\nmain;hot_[j] .5\n"
     rows = flat(covlap, "-", input=text)

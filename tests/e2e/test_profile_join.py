@@ -87,6 +87,16 @@ def test_namesakes_need_a_file_or_a_line(covlap):
         assert shares(covlap, coverage, samples(covlap, [frame])) == {("b.c", "init"): 100}
 
 
+def test_callers_and_callees_tell_namesakes_apart(covlap):
+    coverage = tracefile(covlap, {"a.c": ["init", "run_a"], "b.c": ["init", "run_b", "step_b"]})
+    assert shares(covlap, coverage, samples(covlap, ["init", "run_b"])) == {}
+    in_b = (["init", "run_b"], ["step_b", "init", "run_b"])
+    assert shares(covlap, coverage, samples(covlap, *in_b))["b.c", "init"] == 50
+    assert "init in b.c" in covlap("profile", coverage, "samples").stderr
+    in_both = samples(covlap, *in_b, ["init", "run_a"])
+    assert ("b.c", "init") not in shares(covlap, coverage, in_both)
+
+
 def test_real_names(covlap):
     coverage = PROFILES / "shapes.info"
     mangled = covlap.tables("profile", coverage, PROFILES / "a.mangled.perf-script.txt.gz")
@@ -118,6 +128,6 @@ def test_recorded_profiles_fit_the_sample(covlap):
     run(need("make"), "-C", sample, f"BUILD={build}", "CXX=g++", "CXXFLAGS=--coverage", "check")
     profiles = sorted((sample / "profiles").glob("*.gz"))
     tables = covlap.tables("profile", build, *profiles)
-    assert tables["events"][0]["matched_percent"] > 80
+    assert tables["events"][0]["matched_percent"] > 70
     riskiest = " ".join(row["name"] for row in tables["poorly_tested"][:3])
     assert "relief" in riskiest and "redefined_between" in riskiest

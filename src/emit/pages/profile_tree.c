@@ -4,6 +4,7 @@
 #include "analyze/profile_tables.h"
 #include "base/path.h"
 #include "emit/pages/flame.h"
+#include "emit/profile_names.h"
 #include "model/symbol.h"
 
 /* Browsers flatten elements that nest a few hundred deep. */
@@ -14,7 +15,7 @@ static const double open_percent = 5;
 typedef struct {
     Site *site;
     CallView *view;
-    Buffer name, detail;
+    Buffer demangled, name, detail;
 } Labeller;
 
 static void label_coverage(Labeller *labeller, const FunctionShare *share, FlameLabel *label) {
@@ -22,7 +23,7 @@ static void label_coverage(Labeller *labeller, const FunctionShare *share, Flame
     Str level = site_level(labeller->site, lines);
     bool low = str_equal(level, STR("low")), high = str_equal(level, STR("high"));
     label->kind = low ? "flame-low" : high ? "flame-high" : "flame-medium";
-    label->mark = low ? "\u2717" : high ? "\u2713" : "~";
+    label->mark = low ? "\u25bc" : high ? "\u25b2" : "\u25c6";
     buffer_add_text(&labeller->detail, "; ");
     buffer_add_percent(&labeller->detail, lines, 0);
     buffer_add_text(&labeller->detail, "% of its lines run");
@@ -50,7 +51,9 @@ static FlameLabel label_node(void *context, size_t index) {
     } else {
         const ProfileFunction *function = &join->profile->functions.items[node->function];
         const FunctionMatch *match = &join->matches.items[node->function];
-        symbol_demangle(&labeller->name, name_str(function->symbol), SYMBOL_BRIEF, NULL);
+        labeller->demangled.size = 0;
+        symbol_demangle(&labeller->demangled, name_str(function->symbol), SYMBOL_BRIEF, NULL);
+        profile_add_short_name(&labeller->name, buffer_str(&labeller->demangled));
         buffer_add_text(&labeller->name, function->inlined ? " (inlined)" : "");
         label.url = site_source_url(labeller->site, match->path, match->line);
         label.kind = plain_kind(join, function);
@@ -119,6 +122,7 @@ void profile_tree_pages_fill(Site *site, CallView *view, Value *tree_page, Value
     fill_tree(&labeller, nodes, tree_page);
     FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};
     value_set(flame_page, "graph", flame_graph(site, &tree));
+    buffer_free(&labeller.demangled);
     buffer_free(&labeller.name);
     buffer_free(&labeller.detail);
     free(nodes);

@@ -1,6 +1,7 @@
 #include "merge/join/join.h"
 
 #include "merge/join/candidates.h"
+#include "merge/join/neighbours.h"
 #include "merge/join/places.h"
 
 typedef struct {
@@ -70,6 +71,7 @@ static void match_functions(Joiner *joiner) {
         match_function(joiner, index, &found, frames + first, end - first);
     }
     VECTOR_FREE(&found);
+    match_by_neighbours(&joiner->join, index, joiner->chosen);
     candidate_index_free(index);
 }
 
