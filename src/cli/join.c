@@ -13,10 +13,10 @@ static const NoticeKind ambiguous_functions = {
     "with --include",
     true};
 
-static const NoticeKind inferred_functions = {
-    "inferred-functions",
-    "sampled names fit several functions; the one in the file of their callers and callees was taken",
-    "--sample-lines decides by source line", true};
+static const NoticeKind inferred_functions = {"inferred-functions",
+                                              "sampled names fit several functions; the one in the "
+                                              "file of their callers and callees was taken",
+                                              "--sample-lines decides by source line", true};
 
 static void notice_inferred(Run *run, const ProfileJoin *join) {
     for (size_t i = 0; i < join->matches.count; i++) {

@@ -30,9 +30,9 @@ typedef struct {
 
 typedef enum {
     MATCH_EXACT,
-    MATCH_CLONE,     /* without a file prefix, a version, or a suffix such as .isra.0 */
-    MATCH_VARIANT,   /* another variant of the constructor or destructor */
-    MATCH_DEMANGLED, /* by name, without parameters */
+    MATCH_CLONE,      /* without a file prefix, a version, or a suffix such as .isra.0 */
+    MATCH_VARIANT,    /* another variant of the constructor or destructor */
+    MATCH_DEMANGLED,  /* by name, without parameters */
     MATCH_NEIGHBOURS, /* one of several namesakes, in the file of its callers and callees */
     UNMATCHED_AMBIGUOUS,
     UNMATCHED_KERNEL,

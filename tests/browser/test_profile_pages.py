@@ -70,7 +70,7 @@ def test_heat_is_on_the_sampled_line(browse, site):
     page = browse(site, "profile.html")
     page.find_element("link text", "geo::fib").click()
     assert "%" in page.find_element("id", "L11").text
-    assert "%" not in page.find_element("id", "L91").text
+    assert "%" not in page.find_element("id", "L25").text
 
 
 def test_names_stay_text(browse, covlap):
