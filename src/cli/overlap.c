@@ -2,6 +2,7 @@
 
 #include "cli/join.h"
 #include "emit/pages/overlap.h"
+#include "merge/join/join.h"
 
 static const NoticeKind zero_total = {
     .id = "overlap-zero-total",
@@ -99,6 +100,18 @@ const Value *overlap_matrix_value(Run *run, Site *site, OverlapInput *inputs, si
     return values;
 }
 
+/* Functions that only the baseline sampled are in this run's coverage all the same. */
+static void locate_baseline(Run *run, Overlap *overlap, OverlapInput baseline,
+                            const Dataset *current) {
+    if (!baseline.event)
+        return;
+    Dataset both = *current;
+    both.profile = baseline.dataset->profile;
+    ProfileJoin join = join_profile(&both, baseline.event);
+    overlap_locate(overlap, &join, run->names);
+    profile_join_free(&join);
+}
+
 bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *current,
                         const ProfileJoin *join, Site *site) {
     if ((!baseline->profile && !baseline->instrumented) ||
@@ -112,6 +125,7 @@ bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *curren
     Overlap overlap;
     if (overlap_compare(run, inputs[0], inputs[1], &overlap)) {
         overlap_locate(&overlap, join, run->names);
+        locate_baseline(run, &overlap, inputs[0], current);
         OverlapPages pages = {site, run->sources, {.notices = run->notices}};
         overlap_add_page(&pages, &overlap, false);
     } else {

@@ -52,8 +52,9 @@ def test_the_heat_map_leads_to_each_comparison(covlap, runs, browse):
 
 
 def test_a_report_compares_with_its_baseline(covlap, runs, browse):
-    covlap("report", "a.info", "new.folded", "--baseline", "old.folded", "-o", runs)
+    covlap.write("now.folded", "main;g 25\nmain;h 75\n")
+    covlap("report", "a.info", "now.folded", "--baseline", "old.folded", "-o", runs)
     page = browse(runs)
     page.find_element("link text", "Overlap with the baseline").click()
-    assert texts(page, ".figures dd")[0] == "42.5%"
+    assert texts(page, ".figures dd")[0] == "25.0%"
     assert texts(page, ".overlap-list td a") == ["f", "g"]

@@ -172,7 +172,7 @@ def test_three_inputs_give_a_matrix(covlap):
     for name, text in {"a": "f 1\ng 1\n", "b": "f 5\ng 5\n", "c": "f 1\nh 1\n"}.items():
         covlap.write(name, text)
     tables = covlap.tables("overlap", "a", "b", "c")
-    assert [[row[f"similarity_{k}"] for k in (1, 2, 3)] for row in tables["matrix"]] == [
+    assert [[row[f"similarity_{k}"] for k in range(3)] for row in tables["matrix"]] == [
         [100, 100, 50],
         [100, 100, 50],
         [50, 50, 100],

@@ -36,7 +36,7 @@ Table overlap_matrix_table(const OverlapMatrix *matrix) {
                                    {.name = "input", .title = "Input"}};
     Table table = {.name = "matrix", .title = "Similarity"};
     table_add_columns(&table, first, COUNT_OF(first));
-    for (size_t i = 1; i <= matrix->size; i++) {
+    for (size_t i = 0; i < matrix->size; i++) {
         Column column = {.name = arena_format(&table.arena, "similarity_%zu", i).data,
                          .title = arena_format(&table.arena, "%zu", i).data,
                          .style = COLUMN_PERCENT,
@@ -44,7 +44,7 @@ Table overlap_matrix_table(const OverlapMatrix *matrix) {
         table_add_columns(&table, &column, 1);
     }
     for (size_t row = 0; row < matrix->size; row++) {
-        table_add_count(&table, row + 1);
+        table_add_count(&table, row);
         table_add_text(&table, str_from(matrix->inputs[row].name));
         VECTOR_APPEND(&table.cells, matrix->cells + row * matrix->size, matrix->size);
     }

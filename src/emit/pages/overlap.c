@@ -91,16 +91,15 @@ Value *overlap_add_page(const OverlapPages *pages, const Overlap *overlap, bool 
 }
 
 static Str pair_file(Arena *arena, size_t index) {
-    return arena_format(arena, "overlap-%zu.html", index + 1);
+    return arena_format(arena, "overlap-%zu.html", index);
 }
 
 Value *overlap_add_pair_page(const OverlapPages *pages, const Overlap *overlap, size_t index) {
     Arena *arena = value_arena(site_object(pages->site));
-    return add_page(
-        pages, overlap,
-        (SitePage){.file = pair_file(arena, index).data,
-                   .heading = arena_format(arena, "Overlap of 1 and %zu", index + 1).data,
-                   .parent = "index.html"});
+    return add_page(pages, overlap,
+                    (SitePage){.file = pair_file(arena, index).data,
+                               .heading = arena_format(arena, "Overlap of 0 and %zu", index).data,
+                               .parent = "index.html"});
 }
 
 static Value *add_matrix_cell(Value *cells, const Cell *similarity) {
@@ -118,7 +117,7 @@ static void fill_matrix(Value *values, const OverlapMatrix *matrix, bool linked)
     Value *inputs = value_set_list(values, "inputs");
     for (size_t row = 0; row < matrix->size; row++) {
         Value *input = value_add_object(inputs);
-        value_set_number(input, "number", row + 1);
+        value_set_number(input, "number", row);
         value_set_text(input, "name", str_from(matrix->inputs[row].name));
         Value *cells = value_set_list(input, "cells");
         for (size_t column = 0; column < matrix->size; column++) {
