@@ -138,7 +138,7 @@ static const Value *flame_of(const Job *job, Site *site, size_t index) {
     const OverlapInput *base = &job->inputs[0], *test = &job->inputs[index];
     if (!base->event || !test->event)
         return NULL;
-    return diff_flame_of_inputs(site, job->run->names,
+    return diff_flame_of_inputs(site, job->run->names, job->run->sources,
                                 (DiffInput){base->name, base->dataset, base->event->name->text},
                                 (DiffInput){test->name, test->dataset, test->event->name->text});
 }

@@ -8,6 +8,7 @@
  * stacks of one event. Nothing of the inputs is borrowed. */
 const Value *diff_flame(DiffLinks *links, const Diff *diff, size_t side);
 /* For a page that has no comparison of its own. `event` is set in both inputs or in neither. */
-const Value *diff_flame_of_inputs(Site *site, NamePool *names, DiffInput base, DiffInput other);
+const Value *diff_flame_of_inputs(Site *site, NamePool *names, SourceProvider sources,
+                                  DiffInput base, DiffInput other);
 
 #endif
