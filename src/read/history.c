@@ -26,7 +26,8 @@ static bool read_title(Input *input, Str line, Error *error) {
     uint64_t version = 0;
     if (!str_equal(next_word(&line), STR(HISTORY_TITLE)) || !str_to_u64(str_trim(line), &version) ||
         version == 0)
-        return FAIL_AT_LINE(input, error, "not a history file: it does not start with '%s %d'",
+        return FAIL_AT_LINE(input, error,
+                            "not a history file: it does not start with '%s %d' and LF or CRLF",
                             HISTORY_TITLE, HISTORY_VERSION);
     if (version > HISTORY_VERSION)
         return FAIL_AT_LINE(input, error,

@@ -19,13 +19,7 @@ static int compare_branches(const void *left, const void *right) {
 }
 
 static int compare_conditions(const void *left, const void *right) {
-    const ConditionCount *a = left, *b = right;
-    uint32_t a_key[] = {a->line, a->terms, a->decision, a->term, !a->sense};
-    uint32_t b_key[] = {b->line, b->terms, b->decision, b->term, !b->sense};
-    for (size_t i = 0; i < COUNT_OF(a_key); i++)
-        if (a_key[i] != b_key[i])
-            return ORDER_OF(a_key[i], b_key[i]);
-    return 0;
+    return condition_order(left, right);
 }
 
 static void add_point(Survey *survey, size_t test, Metric metric, size_t point) {
