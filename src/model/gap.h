@@ -35,7 +35,7 @@ typedef struct {
     Guard guard;
     Str guard_text;      /* the guard's source, joined into one line; empty if not found */
     bool inferred;       /* from line and branch records, without a flow graph */
-    bool shared;         /* several untaken arms lead here; the guard is the most evaluated */
+    bool shared;         /* arms on several lines lead here; the guard is the most evaluated */
     bool one_instance;   /* other instances did go that way, but they lack these lines */
     double self_percent; /* the function's share of the samples; NaN if unknown */
 } Gap;

@@ -87,7 +87,7 @@ def test_each_guard_in_c(built):
         "exit": ("call", 1),
     }
     found = by_mark("paths.c", rows)
-    assert {name for name, row in found.items() if row["shared"]} == {"either", "fail"}
+    assert {name for name, row in found.items() if row["shared"]} == {"fail"}
     assert found["both"]["guard"] == "if (x % 2 == 0 && x > 1000)"
     assert found["nested"]["function"] == "nested"
     assert not any(row["inferred"] for row in rows)

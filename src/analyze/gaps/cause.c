@@ -57,6 +57,7 @@ static Cause *cause_of_block(const Subject *subject, uint32_t index) {
     const uint32_t *incoming = subject->trace->incoming.items + blocks[index].first_in;
     Cause best = {0}, *inherited = NULL;
     size_t reasons = 0;
+    bool shared = false;
     for (uint32_t i = 0; i < blocks[index].in_count; i++) {
         const FlowArc *arc = &subject->graph->arcs[incoming[i]];
         Cause *before = subject->finder->block_causes.items[arc->source];
@@ -68,15 +69,13 @@ static Cause *cause_of_block(const Subject *subject, uint32_t index) {
             continue;
         Cause reason = ran ? reason_for_arc(subject, arc) : *before;
         inherited = ran ? inherited : before;
+        shared |= reason.shared || (reasons > 0 && reason.guard.line != best.guard.line);
         if (reasons++ == 0 || is_better_reason(&reason, &best))
             best = reason;
     }
     if (reasons == 0 || (reasons == 1 && inherited))
         return inherited;
-    best.shared = reasons > 1;
-    /* Clean-up that several calls share is not behind the branch that hides some of them. */
-    if (subject->graph->blocks[index].exceptional && best.shared && !best.kind_in_source)
-        best.kind = GAP_CATCH;
+    best.shared = shared;
     return keep_cause(subject, best);
 }
 

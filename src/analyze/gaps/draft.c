@@ -95,8 +95,8 @@ static void fill_lines(Draft *draft) {
         }
 }
 
-/* The compiler puts its clean-up on closing braces, and on spare lines of statements that ran.
- * Without the source, only the last line of the function is known to be such a one. */
+/* The compiler puts its clean-up on closing braces, on spare lines of statements that ran, and in
+ * inlined destructors. Without the source, only the last line of the function is known to be such a one. */
 static bool is_clean_up(const Draft *draft, const DraftGap *draft_gap, uint32_t line) {
     const FunctionCount *function = draft_gap->gap.function;
     if (source_line_count(&draft->source) == 0)
@@ -106,6 +106,9 @@ static bool is_clean_up(const Draft *draft, const DraftGap *draft_gap, uint32_t 
         return true;
     if (!draft_gap->thrown || text_starts_handler(text))
         return false;
+    if (draft_gap->gap.function_file != draft->file ||
+        (function && (line < function->line || (function->end_line && line > function->end_line))))
+        return true;
     const LineCounts *lines = &draft->file->records.lines;
     LineRange statement = text_statement(&draft->source, line);
     for (size_t i = lines_from(lines, statement.first);

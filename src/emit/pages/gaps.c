@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    Str id, kind, location, url, function, reason, guard, share;
+    Str id, kind, location, url, function, extent, reason, guard, share;
     Str page; /* the file that it is on */
     uint64_t rank, lines;
     const Value *excerpt, *far_guard;
@@ -28,7 +28,7 @@ static const Field row_fields[] = {
     FIELD(GapRow, function, FIELD_TEXT), FIELD(GapRow, reason, FIELD_TEXT),
     FIELD(GapRow, guard, FIELD_TEXT),    FIELD(GapRow, share, FIELD_TEXT),
     FIELD(GapRow, rank, FIELD_NUMBER),   FIELD(GapRow, lines, FIELD_COUNT),
-    FIELD(GapRow, excerpt, FIELD_VALUE), FIELD(GapRow, far_guard, FIELD_VALUE),
+    FIELD(GapRow, excerpt, FIELD_VALUE), FIELD(GapRow, far_guard, FIELD_VALUE), FIELD(GapRow, extent, FIELD_TEXT),
 };
 static const Shape row_shape = SHAPE(GapRow, row_fields);
 
@@ -62,6 +62,8 @@ static void fill_row(Builder *builder, size_t index, Str page) {
     row->location = keep_text(builder);
     gap_short_name(&builder->text, gap);
     row->function = keep_text(builder);
+    gap_extent(&builder->text, gap);
+    row->extent = keep_text(builder);
     gap_reason(&builder->text, gap);
     row->reason = keep_text(builder);
     if (gap->self_percent > 0)
