@@ -15,7 +15,7 @@ def record(bench: Bench, build: Path) -> bool:
     try:
         bench.run(
             "env", f"GCOV_PREFIX={bench.scratch / 'counters'}",
-            "perf", "record", "-N", "-e", "cpu-clock", "-F", 10000, "-g", "-o", "perf.data", "--",
+            "perf", "record", "-N", "-e", "cpu-clock", "-F", 4000, "-g", "-o", "perf.data", "--",
             "sh", "-c", '"$0" -dlr "$0" >/dev/null', objdump,
         )
     except BenchError:
