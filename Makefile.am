@@ -16,7 +16,7 @@ nodist_covlap_SOURCES = $(generated_sources)
 covlap_LDADD = $(LIBRARY_LIBS)
 
 BUILT_SOURCES = src/read/pprof.pb-c.h
-CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions)
+CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions) $(EXTRA_PROGRAMS)
 
 embedded_templates.c: $(template_files) build-aux/embed-templates files.am
 	$(AM_V_GEN)$(srcdir)/build-aux/embed-templates $(srcdir)/templates >$@.new && mv $@.new $@
@@ -83,6 +83,14 @@ tests_unit_CFLAGS = $(common_cflags) -Wall -Wextra
 tests_unit_LDADD = $(core_objects) $(LIBRARY_LIBS) $(CRITERION_LIBS)
 tests_unit_DEPENDENCIES = $(core_objects)
 
+## tests/fuzz/run builds this one, with clang.
+EXTRA_PROGRAMS = tests/fuzzer
+tests_fuzzer_SOURCES = tests/fuzz/main.c tests/cli/fuzz_targets.c
+tests_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) $(test_cppflags)
+tests_fuzzer_LDFLAGS = -fsanitize=fuzzer
+tests_fuzzer_LDADD = $(core_objects) $(LIBRARY_LIBS)
+tests_fuzzer_DEPENDENCIES = $(core_objects)
+
 python = PYTHONDONTWRITEBYTECODE=1 COVLAP='$(abs_builddir)/covlap' $(PYTHON)
 pytest = $(python) -m pytest -q -ra $(PYTEST_FLAGS)
 
@@ -104,6 +112,9 @@ check-browser: all
 bench: all
 	$(python) $(srcdir)/tests/bench/main.py $(TOPICS)
 
+fuzzer: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) tests/fuzzer$(EXEEXT)
+
 fuzz:
 	$(srcdir)/tests/fuzz/run $(FUZZ_FLAGS)
 
@@ -123,7 +134,7 @@ coverage: all
 clean-local:
 	rm -rf self-coverage linters
 
-.PHONY: check-unit check-e2e check-browser bench fuzz lint coverage
+.PHONY: check-unit check-e2e check-browser bench fuzzer fuzz lint coverage
 
 ## The release tarball
 
