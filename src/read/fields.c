@@ -5,9 +5,6 @@
 #include "base/limits.h"
 #include "base/path.h"
 
-static const NoticeKind negative_count = {"report-negative-count", "negative counts were read as 0",
-                                          "compile threaded programs with -fprofile-update=atomic",
-                                          false};
 static const NoticeKind zero_line = {"report-line-zero", "records for line 0 were left out",
                                      "check the tool that wrote the report", false};
 
@@ -31,7 +28,7 @@ void fields_reject(Fields *fields, const char *format, ...) {
 bool fields_finish(Fields *fields, Error *error) {
     const Reading *reading = fields->reading;
     const char *name = input_name(reading->input);
-    notices_add(reading->notices, &negative_count, fields->negative_counts, "%s", name);
+    notices_add(reading->notices, &negative_counts_notice, fields->negative_counts, "%s", name);
     notices_add(reading->notices, &zero_line, fields->zero_lines, "%s", name);
     if (fields->json != NULL)
         return json_reader_close(fields->json, error);

@@ -73,7 +73,42 @@ static const char *tool_from_anywhere(GcovRun *run, const char *tool) {
     return arena_format(&run->scratch.arena, "%s/%s", absolute(run, "."), tool).data;
 }
 
+/* In every version, the third word of both files names the build. 0 if it cannot be read. */
+static uint32_t stamp_of(const char *path) {
+    uint32_t words[3] = {0};
+    Error ignored;
+    Input *input = input_open(path, &ignored);
+    if (input == NULL)
+        return 0;
+    Str head = input_peek(input, sizeof words);
+    if (head.size == sizeof words)
+        memcpy(words, head.data, sizeof words);
+    input_close(input);
+    return words[2];
+}
+
+/* gcov would fail on stale counters, or drop the whole object, so it gets the notes alone. */
+static const char *usable_counters(Reading *reading, const char *notes_path,
+                                   const char *data_path) {
+    if (data_path == NULL) {
+        reading->note->outcome = INPUT_UNRUN;
+    } else if (stamp_of(notes_path) != stamp_of(data_path)) {
+        reading->note->outcome = INPUT_STALE;
+        notices_add(reading->notices, &mismatched_counters_notice, 1, "%s", data_path);
+        return NULL;
+    }
+    return data_path;
+}
+
 bool gcov_tool_read(Reading *reading, const char *notes_path, const char *data_path, Error *error) {
+    data_path = usable_counters(reading, notes_path, data_path);
+    if (data_path == NULL && reading->options->skip_unrun) {
+        if (reading->note->outcome == INPUT_UNRUN) {
+            reading->note->outcome = INPUT_LEFT_OUT;
+            reading->note->detail = name_intern(reading->names, STR("never ran"));
+        }
+        return true;
+    }
     GcovRun run = {.reading = reading, .name = data_path ? data_path : notes_path, .error = error};
     if (!scratch_open(&run.scratch, error))
         return false;

@@ -6,6 +6,8 @@
 #include "base/child.h"
 #include "read/reader.h"
 
+extern const NoticeKind mismatched_counters_notice;
+
 /* Reads `input` in `format`, into the reading's sink. */
 bool read_nested(const Reading *reading, const InputFormat *format, Input *input, Error *error);
 /* The same for a child's output. This and the next finish the child, and fail if it is NULL. */

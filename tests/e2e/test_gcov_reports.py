@@ -11,12 +11,13 @@ from support import need, run
 HEADER = "        -:    0:Source:/a.c\n"
 
 
-def records(covlap, *arguments):
-    """All that gcov's text can say: it has no end lines, and no report has a flow graph."""
+def records(covlap, *arguments, **options):
+    """All that gcov's text can say: it has no end lines, and no tags on arms never reached."""
     return {name: (lines(file), functions(file), file["conditions"],
                    [(arm["line"], arm["block"], arm["id"], arm["hits"],
-                     set(arm["flags"]) - {"from_graph"}) for arm in file["branches"]])
-            for name, file in files(covlap, *arguments).items()}
+                     "evaluated" in arm["flags"] and set(arm["flags"]) - {"from_graph"})
+                    for arm in file["branches"]])
+            for name, file in files(covlap, *arguments, **options).items()}
 
 
 def test_text_and_json_agree_on_conditions(covlap):
@@ -84,6 +85,11 @@ def test_keys_may_come_in_any_order(covlap):
             == merged(covlap, PRODUCERS / "gcc14.json"))
 
 
+def test_text_without_its_source_gets_a_notice(covlap):
+    empty = covlap.write("a.gcov", HEADER)
+    assert "did not find" in covlap("merge", empty, PRODUCERS / "gcc7.gcov").stderr
+
+
 def test_negative_counts_become_zero(covlap):
     result = covlap("merge", covlap.write("a.gcov", HEADER + "       -5:    1:x\n"))
     assert "DA:1,0" in result.stdout and "negative" in result.stderr
@@ -106,37 +112,44 @@ def test_malformed(covlap, content, cause):
 
 @pytest.fixture
 def unknown(covlap, built):
-    """A pair that claims to be from GCC 29, which gcov itself reads with a warning."""
+    """A pair that claims to be from GCC 29, a gcov for it, and one that knows no JSON."""
     for name in "demo.gcno", "demo.gcda":
         content = (built / name).read_bytes()
         covlap.write(f"objects/{name}", content[:4] + b"*19C" + content[8:])
-    (covlap.folder / "scratch").mkdir()
-    return {"TMPDIR": str(covlap.folder / "scratch")}
-
-
-@pytest.mark.parametrize("knows_json", [True, False])
-def test_gcov_tool(covlap, built, unknown, knows_json):
-    # The wrapper gives gcov the real pair, so that it finds the sources for its text.
-    script = '[ "$1" = --help ] && exit\n' * (not knows_json) + f"""
-        [ "$1" = --help ] || cmp -s -i 8 unit.gcda '{built}/demo.gcda' || exit 9
-        cp --remove-destination '{built}/demo.gcno' unit.gcno
-        cp --remove-destination '{built}/demo.gcda' unit.gcda
+    script = f"""for file in unit.gcno unit.gcda; do
+            [ -e $file ] || continue
+            {{ head -c 8 '{built}'/demo.${{file#*.}}; tail -c +9 $file; }} > restored
+            mv restored $file
+        done
+        ln -sf '{built}/demo.cpp' '{built}/util.h' .
         exec gcov "$@"\n"""
-    covlap.write("tools/gcov", "#!/bin/sh\n" + script).chmod(0o755)
-    ours = files(covlap, "objects", "--gcov-tool", "tools/gcov", env=unknown)
-    native = files(covlap, built / "demo.gcda")
-    assert {name: lines(file) for name, file in ours.items()} == \
-        {name: lines(file) for name, file in native.items()}
-    assert ours["demo.cpp"]["totals"] == native["demo.cpp"]["totals"]
-    assert not list((covlap.folder / "scratch").iterdir())
+    covlap.write("tools/new", "#!/bin/sh\n" + script).chmod(0o755)
+    covlap.write("tools/old", '#!/bin/sh\n[ "$1" = --help ] && exit\n' + script).chmod(0o755)
+    scratch = covlap.folder / "scratch"
+    scratch.mkdir()
+    yield {"TMPDIR": str(scratch)}
+    assert not list(scratch.iterdir())
 
 
-def test_gcov_tool_on_an_object_that_never_ran(covlap, built, unknown):
-    (covlap.folder / "objects/demo.gcda").unlink()
-    found = totals(covlap, built / "demo.gcda")[0][1]
-    assert totals(covlap, "objects", "--gcov-tool", "gcov")[0] == (0, found)
+@pytest.mark.parametrize("tool", ["tools/new", "tools/old"])
+def test_gcov_tool(covlap, built, unknown, tool):
+    assert (records(covlap, "objects", "--gcov-tool", tool, env=unknown)
+            == records(covlap, built / "demo.gcda"))
+
+
+def test_gcov_tool_on_stale_counters_and_on_none(covlap, built, unknown):
+    counters = covlap.folder / "objects/demo.gcda"
+    arguments = ("objects", "--gcov-tool", "tools/new")
+    zeros = (0, totals(covlap, built / "demo.gcda")[0][1])
+    content = counters.read_bytes()
+    counters.write_bytes(content[:8] + b"else" + content[12:])
+    assert totals(covlap, *arguments)[0] == zeros
+    assert "another build" in covlap("merge", *arguments).stderr
+    counters.unlink()
+    assert totals(covlap, *arguments)[0] == zeros
+    assert "never ran" in covlap("merge", *arguments, "--skip-unrun", status=1).stderr
 
 
 def test_a_missing_gcov_tool(covlap, unknown):
     result = covlap("merge", "objects", "--gcov-tool", "absent-gcov", status=1, env=unknown)
-    assert "absent-gcov" in result.stderr and not list((covlap.folder / "scratch").iterdir())
+    assert "absent-gcov" in result.stderr

@@ -122,6 +122,13 @@ def test_a_gzipped_profile(covlap, built):
     assert merged(covlap, packed, *binary) == merged(covlap, built / "raw/a.profraw", *binary)
 
 
+def test_a_profile_of_another_build_gets_a_notice(covlap, built):
+    source = (built / "terms.c").read_text().replace("sum = 0;\n    return", "while (sum--);return")
+    covlap.write("terms.c", source)
+    run("clang", "-fprofile-instr-generate", "-fcoverage-mapping", "terms.c", cwd=covlap.folder)
+    assert "another build" in covlap("merge", built / "raw", "--binary", "a.out").stderr
+
+
 def test_failures_name_the_tool_and_leave_nothing(covlap, built):
     scratch = covlap.folder / "scratch"
     scratch.mkdir()

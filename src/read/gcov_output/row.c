@@ -35,7 +35,7 @@ static size_t block_size(const GcovArm *arms, size_t count) {
     return size < count && size > 2 && !next_is_paired ? size - 1 : size;
 }
 
-static void flag_block(GcovArm *arms, size_t size) {
+static void flag_block(GcovArm *arms, size_t size, bool infer_evaluated) {
     size_t throwing = 0;
     bool reached = false;
     for (size_t i = 0; i < size; i++) {
@@ -43,7 +43,7 @@ static void flag_block(GcovArm *arms, size_t size) {
         reached |= arms[i].taken > 0;
     }
     for (size_t i = 0; i < size; i++) {
-        arms[i].flags |= reached ? BRANCH_EVALUATED : 0;
+        arms[i].flags |= infer_evaluated && reached ? BRANCH_EVALUATED : 0;
         if (throwing > 0 && throwing == size - 1 && !(arms[i].flags & BRANCH_EXCEPTION))
             arms[i].flags |= BRANCH_BESIDE_EXCEPTION;
     }
@@ -53,7 +53,7 @@ static void add_arms(GcovRow *row, uint32_t line, Records *records) {
     GcovArm *arms = row->arms.items;
     for (size_t first = 0, size; first < row->arms.count; first += size) {
         size = block_size(arms + first, row->arms.count - first);
-        flag_block(arms + first, size);
+        flag_block(arms + first, size, !row->states_evaluated);
     }
     for (uint32_t i = 0; i < row->arms.count; i++)
         VECTOR_PUSH(

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     VECTOR(GcovArm) arms;
     VECTOR(GcovDecision) decisions;
+    bool states_evaluated; /* otherwise a block counts as reached if one of its arms was taken */
 } GcovRow;
 
 /* Adds a decision with this many outcomes, two for each term, and none of them missed. */

@@ -18,6 +18,10 @@ static const NoticeKind percentages = {
 static const NoticeKind unknown_row = {"gcov-unknown-row", "rows of gcov text were not understood",
                                        "check that the file is gcov's own output", false};
 
+static const NoticeKind no_rows = {
+    "gcov-without-source", "gcov text has no rows for some files, because gcov did not find them",
+    "run gcov in the folder where the compiler ran, or use its JSON", false};
+
 typedef struct {
     Fields fields;
     Fragment fragment;
@@ -30,7 +34,10 @@ typedef struct {
 
 static void end_file(GcovText *report) {
     gcov_row_flush(&report->row, report->line, &report->fragment.records);
-    if (report->fragment.path != NULL && !report->fields.failed)
+    if (report->fragment.path != NULL && report->line == 0)
+        notices_add(report->fields.reading->notices, &no_rows, 1, "%s",
+                    report->fragment.path->text);
+    else if (report->fragment.path != NULL && !report->fields.failed)
         gcov_deliver(report->fields.reading, &report->fragment);
     report->placed_functions = report->line = 0;
 }
@@ -187,7 +194,7 @@ static void read_row(GcovText *report, Str row) {
 }
 
 static bool read_gcov_text(Reading *reading, Error *error) {
-    GcovText report = {.fields.reading = reading};
+    GcovText report = {.fields.reading = reading, .row.states_evaluated = true};
     for (Str row; !report.fields.failed && input_next_line(reading->input, &row);)
         if ((row = str_trim(row)).size > 0)
             read_row(&report, row);
