@@ -14,7 +14,7 @@ typedef struct {
     const char *gcov_tool;   /* for versions that the native reader does not know; may be NULL */
     bool skip_unrun;
     bool ignore_counters;   /* read notes alone: every count is 0 */
-    bool evaluated_by_line; /* as lcov 1.16: an arm is "-" only if its line never ran */
+    bool evaluated_by_line; /* as lcov 1.16: an arm is "-" only on a line that gcov marks ##### */
     bool system_headers;
     bool graphs; /* keep flow graphs */
     /* Profiles */

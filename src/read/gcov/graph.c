@@ -29,27 +29,9 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
                 graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
         }
         graph->blocks[i] =
-            (FlowBlock){clamped(block->count),   block->first_arc,   block->arc_count, first_line,
-                        line_count - first_line, function->has_throw};
+            (FlowBlock){clamped(block->count),   block->first_arc,  block->arc_count, first_line,
+                        line_count - first_line, block->exceptional};
     }
-}
-
-/* Clears `exceptional` on every block that the entry reaches without a throw. */
-static void mark_ordinary_blocks(FlowGraph *graph) {
-    uint32_t *pending = allocate(graph->block_count, sizeof *pending), count = 0;
-    graph->blocks[FLOW_ENTRY].exceptional = false;
-    pending[count++] = FLOW_ENTRY;
-    while (count > 0) {
-        const FlowBlock *block = &graph->blocks[pending[--count]];
-        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
-            const FlowArc *arc = &graph->arcs[i];
-            if (!(arc->flags & (ARC_FAKE | ARC_THROW)) && graph->blocks[arc->target].exceptional) {
-                graph->blocks[arc->target].exceptional = false;
-                pending[count++] = arc->target;
-            }
-        }
-    }
-    free(pending);
 }
 
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
@@ -69,8 +51,6 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
                                    .target = arc->target,
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
-    if (function->has_throw)
-        mark_ordinary_blocks(graph);
     return graph;
 }
 

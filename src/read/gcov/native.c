@@ -143,12 +143,14 @@ static bool read_gcno(Reading *reading, Error *error) {
                     input_name(reading->input));
     Pair pair = {.reading = reading,
                  .object = {.reading = reading, .sources = &pair.notes.sources}};
+    pair.solver.finds_exceptional_blocks =
+        reading->options->graphs || reading->options->evaluated_by_line;
     bool known = false;
     bool ok = notes_open(&pair.notes, reading, &known, error) &&
               (known ? read_pair(&pair, error)
                      : read_unknown_version(reading, &pair.notes.layout, error));
     object_free(&pair.object);
-    VECTOR_FREE(&pair.solver.balances);
+    solver_free(&pair.solver);
     counter_file_free(&pair.counters);
     notes_close(&pair.notes);
     return ok;

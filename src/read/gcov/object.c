@@ -70,6 +70,7 @@ static void claim_as_gcov(Object *object, const NotedFunction *function, uint32_
             uint32_t line = function->lines.items[run->first_line + i];
             uint32_t open = open_part(object, run->source, line);
             part_of(object, open)->count += block->count;
+            part_of(object, open)->ordinary |= !block->exceptional;
             owner = line > highest ? open : owner;
             highest = GREATER(highest, line);
         }
@@ -92,7 +93,9 @@ static void claim_as_llvm(Object *object, const NotedFunction *function, uint32_
         for (uint32_t i = 0; object->sources->files.items[run->source].kept && i < run->line_count;
              i++) {
             uint32_t line = function->lines.items[run->first_line + i];
-            claim(object, open_part(object, run->source, line), index, line == last);
+            uint32_t open = open_part(object, run->source, line);
+            part_of(object, open)->ordinary = true;
+            claim(object, open, index, line == last);
         }
     }
 }

@@ -25,16 +25,18 @@ static uint64_t usable(Delivery *delivery, uint64_t count) {
     return clamped(count);
 }
 
-static void add_arm(Delivery *delivery, const Arm *arm, uint32_t id, uint64_t row_count) {
+static void add_arm(Delivery *delivery, const Arm *arm, uint32_t id, bool row_unexecuted) {
     BranchCounts *branches = &delivery->fragments[delivery->source].records.branches;
     if (delivery->first_branch + id == branches->count)
         VECTOR_PUSH(branches, (BranchCount){.line = delivery->line, .id = id});
     BranchCount added = {.taken = usable(delivery, arm->taken),
                          .target_line = arm->target_line,
                          .flags = arm->flags};
-    if (delivery->forget_counts || delivery->object->reading->options->evaluated_by_line)
+    if (delivery->object->reading->options->evaluated_by_line)
         added.flags =
-            (added.flags & ~(uint32_t)BRANCH_EVALUATED) | (row_count > 0 ? BRANCH_EVALUATED : 0);
+            (added.flags & ~(uint32_t)BRANCH_EVALUATED) | (row_unexecuted ? 0 : BRANCH_EVALUATED);
+    else if (delivery->forget_counts)
+        added.flags &= ~(uint32_t)BRANCH_EVALUATED;
     branch_add(&branches->items[delivery->first_branch + id], &added);
 }
 
@@ -55,7 +57,7 @@ static void add_decision(Delivery *delivery, const Decision *decision, Numbering
 }
 
 static void add_to_row(Delivery *delivery, const LinePart *part, Numbering *numbering,
-                       uint64_t row_count) {
+                       bool row_unexecuted) {
     const Object *object = delivery->object;
     FlowGraph *graph = object->functions.items[part->function].count.graph;
     for (uint32_t i = part->first_arm; i < part->first_arm + part->arm_count; i++) {
@@ -66,7 +68,7 @@ static void add_to_row(Delivery *delivery, const LinePart *part, Numbering *numb
                 (FlowLine){graph_file_index(graph, path), delivery->line};
             graph->arcs[arm->arc].branch_id = numbering->arms;
         }
-        add_arm(delivery, arm, numbering->arms++, row_count);
+        add_arm(delivery, arm, numbering->arms++, row_unexecuted);
     }
     for (uint32_t i = part->first_decision; i < part->first_decision + part->decision_count; i++)
         add_decision(delivery, &object->decisions.items[i], numbering);
@@ -86,23 +88,24 @@ static void add_line(Delivery *delivery, uint32_t first_part) {
     /* On the shared row, blocks that only mention the line count unless some block belongs to it.
      */
     uint64_t total = 0, owned = 0, mentioned = 0;
-    bool owns_blocks = false;
+    bool owns_blocks = false, ordinary = false;
     for (uint32_t i = first_part; i != NO_INDEX; i = parts[i].next) {
         if (has_own_row(delivery, &parts[i])) {
             uint64_t count = usable(delivery, parts[i].count);
             total = saturating_add(total, count);
             numbering.arms = numbering.decided = 0;
-            add_to_row(delivery, &parts[i], &numbering, count);
+            add_to_row(delivery, &parts[i], &numbering, count == 0 && parts[i].ordinary);
         } else {
             *(parts[i].owns_blocks ? &owned : &mentioned) += parts[i].count;
             owns_blocks |= parts[i].owns_blocks;
+            ordinary |= parts[i].ordinary;
         }
     }
     uint64_t shared = usable(delivery, owns_blocks ? owned : mentioned);
     numbering.arms = numbering.decided = 0;
     for (uint32_t i = first_part; owns_blocks && i != NO_INDEX; i = parts[i].next)
         if (!has_own_row(delivery, &parts[i]))
-            add_to_row(delivery, &parts[i], &numbering, shared);
+            add_to_row(delivery, &parts[i], &numbering, shared == 0 && ordinary);
     VECTOR_PUSH(&records->lines,
                 (LineCount){.count = saturating_add(total, shared), .line = delivery->line});
 }

@@ -130,6 +130,23 @@ static void fill_blocks(NotedFunction *function) {
             classify_arcs(function, &blocks[i]);
 }
 
+static void mark_exceptional_blocks(Solver *solver, NotedFunction *function) {
+    NotedBlock *blocks = function->blocks.items;
+    for (uint32_t i = 0; i < function->block_count; i++)
+        blocks[i].exceptional = i != FLOW_ENTRY;
+    VECTOR_PUSH(&solver->pending, FLOW_ENTRY);
+    while (solver->pending.count > 0) {
+        const NotedBlock *block = &blocks[solver->pending.items[--solver->pending.count]];
+        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
+            const NotedArc *arc = &function->arcs.items[i];
+            if (!(arc->flags & (ARC_FAKE | ARC_THROW)) && blocks[arc->target].exceptional) {
+                blocks[arc->target].exceptional = false;
+                VECTOR_PUSH(&solver->pending, arc->target);
+            }
+        }
+    }
+}
+
 bool function_solve(Solver *solver, NotedFunction *function, const FunctionCounters *counters,
                     const Layout *counter_layout) {
     function->ran = false;
@@ -138,5 +155,12 @@ bool function_solve(Solver *solver, NotedFunction *function, const FunctionCount
     if (function->ran && !solve_tree(solver, function))
         return false;
     fill_blocks(function);
+    if (function->has_throw && solver->finds_exceptional_blocks)
+        mark_exceptional_blocks(solver, function);
     return true;
+}
+
+void solver_free(Solver *solver) {
+    VECTOR_FREE(&solver->balances);
+    VECTOR_FREE(&solver->pending);
 }

@@ -14,6 +14,8 @@ typedef struct {
 /* A zeroed one is ready. */
 typedef struct {
     VECTOR(Balance) balances;
+    VECTOR(uint32_t) pending;
+    bool finds_exceptional_blocks;
     bool saw_negative;
 } Solver;
 
@@ -25,5 +27,6 @@ bool counters_fit(const FunctionCounters *counters, const NotedFunction *functio
  * has no solution. */
 bool function_solve(Solver *solver, NotedFunction *function, const FunctionCounters *counters,
                     const Layout *counter_layout);
+void solver_free(Solver *solver);
 
 #endif
