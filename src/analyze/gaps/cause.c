@@ -14,7 +14,7 @@ static void claim_lines(const Subject *subject, uint32_t first, uint32_t count, 
     for (uint32_t i = first; i < first + count; i++) {
         const LineCount *line = subject->trace->lines.items[i];
         FlowLine at = subject->graph->lines[i];
-        if (line && line->count == 0)
+        if (line && line->count == 0 && (i == first || line != subject->trace->lines.items[i - 1]))
             VECTOR_PUSH(&subject->claims->claims,
                         (Claim){subject->trace->files.items[at.file], line, cause,
                                 is_own_line(subject, at) ? own : other});

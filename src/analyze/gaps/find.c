@@ -73,7 +73,13 @@ static void weigh_claims(Work *work) {
             else if (claim->strength == (*winner)->strength)
                 join_instances((*winner)->cause, claim->cause);
         }
-    for (size_t i = 0; i < file_count; i++) {
+}
+
+/* An arm guards a gap if its cause won a line, or another graph did. */
+static void find_guarding_arms(Work *work) {
+    for (size_t i = 0; i < work->search->coverage->files.count; i++) {
+        if (work->files[i].claims.arms.count == 0)
+            continue;
         VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
             const Claim *winner = *winner_of(work, claim);
             claim->cause->hides_lines |=
@@ -158,6 +164,7 @@ void gaps_find(const GapSearch *search, GapList *list) {
     Error never;
     parallel_for(search->workers, NULL, file_count, claim_task, &work, &never);
     weigh_claims(&work);
+    find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
     for (size_t i = 0; i < file_count; i++)
         VECTOR_APPEND(&list->gaps, work.files[i].gaps.items, work.files[i].gaps.count);

@@ -1,5 +1,19 @@
 #include "analyze/gaps/trace.h"
 
+#include "base/number.h"
+
+/* A graph's next line is nearly always within a few records of its last. */
+static const LineCount *find_near(const LineCounts *lines, size_t *near, uint32_t line) {
+    enum { MOST_STEPS = 8 };
+    if (lines->count == 0)
+        return NULL;
+    size_t at = LESSER(*near, lines->count - 1);
+    for (int step = 0; step < MOST_STEPS && lines->items[at].line != line; step++)
+        at = lines->items[at].line < line ? at + (at + 1 < lines->count) : at - (at > 0);
+    *near = at = lines->items[at].line == line ? at : lines_from(lines, line);
+    return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;
+}
+
 bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph) {
     trace->graph = graph;
     VECTOR_ZEROED(&trace->files, graph->file_count);
@@ -7,11 +21,12 @@ bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph)
         trace->files.items[i] = coverage_find(coverage, graph->files[i]);
 
     bool uncovered = false;
+    size_t near = 0;
     VECTOR_ZEROED(&trace->lines, graph->line_count);
     for (uint32_t i = 0; i < graph->line_count; i++) {
         FlowLine at = graph->lines[i];
         const FileCoverage *file = trace->files.items[at.file];
-        const LineCount *record = file ? line_find(&file->records.lines, at.line) : NULL;
+        const LineCount *record = file ? find_near(&file->records.lines, &near, at.line) : NULL;
         trace->lines.items[i] = record;
         uncovered |= record && record->count == 0;
     }
