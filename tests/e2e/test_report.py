@@ -106,7 +106,7 @@ def test_many_instances_leave_the_table_small(covlap):
     pages = [page_of(site, "t.h", f".instances-{n}") for n in range(1, 9)]
     listed = re.findall(r"<var>(\d)</var>.*?<code>(\w+)</code>", "".join(pages))
     assert listed == sorted((str(n % 2), symbol) for n, symbol in enumerate(symbols))
-    assert "void f&lt;0&gt;()" in pages[0]
+    assert "f&lt;0&gt;<code>" in pages[0]
     assert broken_links(site) == []
 
 

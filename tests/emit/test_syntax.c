@@ -63,16 +63,15 @@ Test(syntax, text_stays_text) {
                      "<q>\"&lt;/q>&amp;\"</q> \xe2\x90\x9b \xef\xbf\xbd \xc3\xa9");
 }
 
-static const char *shortened(const char *name, unsigned depth) {
+static const char *shortened(const char *name) {
     out.size = 0;
-    add_short_name(&out, str_from(name), depth);
+    add_short_name(&out, str_from(name));
     return buffer_text(&out);
 }
 
 Test(syntax, short_names_drop_template_arguments_but_not_operators) {
-    cr_assert_str_eq(shortened("a<b<c> >::f(d<e>)", 0), "a<…>::f(d<…>)");
-    cr_assert_str_eq(shortened("a<b<c> >::f(d<e>)", 1), "a<b<…> >::f(d<e>)");
-    cr_assert_str_eq(shortened("a<b>::operator<< <c>", 0), "a<…>::operator<< <…>");
-    cr_assert_str_eq(shortened("a<&b::operator->, c>::operator>=", 0), "a<…>::operator>=");
-    cr_assert_str_eq(shortened("f<(1)<(2)>", 0), "f<(1)<(2)>");
+    cr_assert_str_eq(shortened("a<b<c> >::f(d<e>)"), "a<…>::f(d<…>)");
+    cr_assert_str_eq(shortened("a<b>::operator<< <c>"), "a<…>::operator<< <…>");
+    cr_assert_str_eq(shortened("a<&b::operator->, c>::operator>="), "a<…>::operator>=");
+    cr_assert_str_eq(shortened("f<(1)<(2)>"), "f<(1)<(2)>");
 }

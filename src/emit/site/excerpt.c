@@ -3,43 +3,35 @@
 #include "emit/site/listing.h"
 #include "emit/site/state.h"
 
-static bool load_source(Site *site, const Name *path) {
-    ExcerptSource *held = &site->excerpted;
-    const SourceProvider *sources = &site->options.sources;
-    if (held->path != path) {
-        held->path = path;
-        held->states.count = 0;
-        if (sources->load && sources->load(sources->context, path, &held->source))
-            VECTOR_PUSH(&held->states, syntax_start(name_str(path)));
-    }
-    return held->states.count > 0;
-}
+/* Colouring starts this far above an excerpt, to find a comment that is open at its top. Starting
+ * at the top of each file would cost as much as its source page. */
+enum { LEAD_IN_LINES = 40 };
 
-/* A line's colour depends on every line before it. */
-static Str colour_line(Site *site, uint32_t number, Buffer *scratch) {
-    ExcerptSource *held = &site->excerpted;
-    for (uint32_t at = LESSER(number, (uint32_t)held->states.count); at <= number; at++) {
-        SyntaxState state = held->states.items[at - 1];
-        scratch->size = 0;
-        syntax_add_line(&site->syntax, &state, source_line(&held->source, at), scratch);
-        if (at == held->states.count)
-            VECTOR_PUSH(&held->states, state);
-    }
-    return arena_copy(&site->arena, buffer_str(scratch));
+/* A file that cannot be read has no lines. */
+static void load_source(Site *site, const Name *path) {
+    const SourceProvider *sources = &site->options.sources;
+    if (site->excerpted_path != path && sources->load)
+        sources->load(sources->context, path, &site->excerpted);
+    site->excerpted_path = path;
 }
 
 static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange range,
                      uint32_t marked, uint32_t skipped) {
     size_t count = range.last - range.first + 1;
     ListedLine *lines = ARENA_NEW(&site->arena, ListedLine, count);
-    Buffer scratch = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t number = range.first + i;
-        lines[i] = (ListedLine){.number = number,
-                                .marked = number == marked,
-                                .code = colour_line(site, number, &scratch)};
+    SyntaxState state = syntax_start(name_str(site->excerpted_path));
+    Buffer code = {0};
+    for (uint32_t number = range.first > LEAD_IN_LINES ? range.first - LEAD_IN_LINES : 1;
+         number <= range.last; number++) {
+        code.size = 0;
+        syntax_add_line(&site->syntax, &state, source_line(&site->excerpted, number), &code);
+        if (number >= range.first)
+            lines[number - range.first] =
+                (ListedLine){.number = number,
+                             .marked = number == marked,
+                             .code = arena_copy(&site->arena, buffer_str(&code))};
     }
-    buffer_free(&scratch);
+    buffer_free(&code);
     listing_add_counts(&site->arena, file ? file->coverage : NULL, lines, count, false);
     Value *part = value_add_object(parts);
     value_set_number(part, "start", range.first);
@@ -53,10 +45,11 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
                           uint32_t most_lines) {
     const SiteFile *file = site_find_file(site, path);
-    if (!path || site->options.no_source || !load_source(site, file ? file->path : path))
+    if (!path || site->options.no_source)
         return NULL;
+    load_source(site, file ? file->path : path);
     range.first = GREATER(range.first, 1U);
-    range.last = LESSER(range.last, (uint32_t)source_line_count(&site->excerpted.source));
+    range.last = LESSER(range.last, (uint32_t)source_line_count(&site->excerpted));
     if (range.first > range.last)
         return NULL;
 

@@ -72,9 +72,9 @@ static Str demangle(Scribe *scribe, const Name *symbol, SymbolStyle style) {
     return buffer_str(&scribe->text);
 }
 
-static void name_instance(Scribe *scribe, Arena *arena, Instance *instance) {
+static void name_instance(Scribe *scribe, Arena *arena, Instance *instance, SymbolStyle style) {
     Str symbol = name_str(instance->function->symbol);
-    Str name = demangle(scribe, instance->function->symbol, SYMBOL_FULL);
+    Str name = demangle(scribe, instance->function->symbol, style);
     bool mangled = !str_equal(name, symbol);
     instance->name = mangled ? arena_copy(arena, name) : symbol;
     instance->symbol = mangled ? symbol : STR("");
@@ -100,7 +100,7 @@ static Str share_of(const FunctionTable *table, const Row *row) {
 static Str fold_name(Scribe *scribe, const FunctionCount *function) {
     Str name = demangle(scribe, function->symbol, SYMBOL_BRIEF);
     scribe->code.size = 0;
-    add_short_name(&scribe->code, name, 0);
+    add_short_name(&scribe->code, name);
     return arena_copy(&scribe->arena, buffer_str(&scribe->code));
 }
 
@@ -127,7 +127,7 @@ static void fill_row(FunctionTable *table, Row *row) {
         row->first.name = fold_name(scribe, functions);
         qsort(instances, row->count, sizeof *instances, compare_instances);
     } else {
-        name_instance(scribe, &scribe->arena, &row->first);
+        name_instance(scribe, &scribe->arena, &row->first, SYMBOL_FULL);
     }
     Totals totals = {0};
     if (row->line > 0) {
@@ -157,10 +157,10 @@ static void build_rows(FunctionTable *table) {
 }
 
 /* Names a stretch of a row's instances. */
-static Structs named_instances(const FunctionTable *table, Arena *arena, size_t first,
-                               size_t count) {
+static Structs named_instances(const FunctionTable *table, Arena *arena, size_t first, size_t count,
+                               SymbolStyle style) {
     for (size_t i = first; i < first + count; i++)
-        name_instance(table->scribe, arena, &table->instances[i]);
+        name_instance(table->scribe, arena, &table->instances[i], style);
     return (Structs){&instance_shape, &table->instances[first], count};
 }
 
@@ -192,6 +192,7 @@ typedef struct {
     size_t row, done;
 } Place;
 
+/* Instances differ in their template arguments. Their parameters would only repeat those. */
 static void add_folds(FunctionTable *table, Arena *names, Value *folds, Place *place, size_t page) {
     for (size_t room = INSTANCES_PER_PAGE; room > 0 && place->row < table->row_count;) {
         Row *row = &table->rows[place->row];
@@ -206,8 +207,9 @@ static void add_folds(FunctionTable *table, Arena *names, Value *folds, Place *p
             value_set_flag(fold, "partial", count < row->count);
             value_set_count(fold, "from", place->done + 1);
             value_set_count(fold, "to", place->done + count);
-            value_set_structs(fold, "instances",
-                              named_instances(table, names, row->index + place->done, count));
+            value_set_structs(
+                fold, "instances",
+                named_instances(table, names, row->index + place->done, count, SYMBOL_BRIEF));
             place->done += count;
             room -= count;
         } else {
@@ -243,7 +245,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
 
 static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
     scribe->text.size = 0;
-    add_short_name(&scribe->text, name, 0);
+    add_short_name(&scribe->text, name);
     buffer_add_byte(index, '\t');
     buffer_add_u64(index, line);
     buffer_add_byte(index, '\t');
@@ -280,7 +282,8 @@ bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *
         return false;
     for (Row *row = table.rows; row < table.rows + table.row_count; row++) {
         if (row->folded && !is_moved_out(&table, row))
-            row->instances = named_instances(&table, &scribe->arena, row->index, row->count);
+            row->instances =
+                named_instances(&table, &scribe->arena, row->index, row->count, SYMBOL_FULL);
         index_row(scribe, index, row);
     }
     /* A row starts with an Instance. */

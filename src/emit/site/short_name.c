@@ -11,7 +11,7 @@ static size_t operator_size(Str name, size_t at) {
     return end - at;
 }
 
-void add_short_name(Buffer *out, Str name, unsigned depth) {
+void add_short_name(Buffer *out, Str name) {
     size_t start = out->size, copied = 0;
     unsigned level = 0;
     for (size_t at = 0; at < name.size; at++) {
@@ -21,10 +21,10 @@ void add_short_name(Buffer *out, Str name, unsigned depth) {
         size_t skipped = operator_size(name, at);
         if (skipped > 0) {
             at += skipped - 1;
-        } else if (c == '<' && level++ == depth) {
+        } else if (c == '<' && level++ == 0) {
             buffer_add(out, str_drop(str_take(name, at + 1), copied));
             buffer_add(out, STR("\xe2\x80\xa6"));
-        } else if (c == '>' && level > 0 && --level == depth) {
+        } else if (c == '>' && level > 0 && --level == 0) {
             copied = at;
         }
     }

@@ -4,8 +4,7 @@
 
 #include "base/buffer.h"
 
-/* Appends a name with an ellipsis for all template arguments nested deeper than `depth`; with 0,
- * "f<g<int>>(int)" becomes "f<…>(int)". */
-void add_short_name(Buffer *out, Str name, unsigned depth);
+/* Appends a name without its template arguments: "f<g<int>>(int)" becomes "f<…>(int)". */
+void add_short_name(Buffer *out, Str name);
 
 #endif

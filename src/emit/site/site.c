@@ -21,8 +21,7 @@ void site_free(Site *site) {
     VECTOR_FREE(&site->folders);
     VECTOR_FREE(&site->pages);
     VECTOR_FREE(&site->cards);
-    source_free(&site->excerpted.source);
-    VECTOR_FREE(&site->excerpted.states);
+    source_free(&site->excerpted);
     theme_free(&site->theme);
     arena_free(&site->arena);
     free(site);

@@ -61,13 +61,6 @@ typedef struct {
     const Value *values;
 } Card;
 
-/* The file that the last excerpt came from. */
-typedef struct {
-    const Name *path;
-    SourceText source;
-    VECTOR(SyntaxState) states; /* at the start of each line, as far as has been needed */
-} ExcerptSource;
-
 struct Site {
     SiteOptions options;
     Arena arena;
@@ -82,7 +75,8 @@ struct Site {
 
     VECTOR(AddedPage) pages;
     VECTOR(Card) cards;
-    ExcerptSource excerpted;
+    const Name *excerpted_path; /* of the last excerpt */
+    SourceText excerpted;
 };
 
 /* site.c: NULL if no such page was added, or if `file` is NULL. */
