@@ -1,5 +1,6 @@
 /* Replays the fuzzers' seeds, and every input that once showed a fault. */
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
