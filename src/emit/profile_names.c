@@ -23,7 +23,7 @@ void profile_add_short_name(Buffer *out, Str name) {
     Str rest = buffer_str(&plain);
     bool inlined = str_strip_suffix(&rest, STR(" (inlined)"));
     size_t start = out->size;
-    add_short_name(out, rest, 0);
+    add_short_name(out, rest);
     Str added = str_drop(buffer_str(out), start), brief = symbol_strip_parameters(added);
     bool has_parameters = brief.size + 1 < added.size && added.data[brief.size] == '(' &&
                           added.data[brief.size + 1] != ')';
