@@ -17,12 +17,13 @@ static bool matches_path_or_folder(const char *glob, char *path) {
 
 bool filter_glob_matches(const FilterOptions *options, const char *glob, Str root, Str path) {
     char *whole = str_duplicate(path);
-    bool matches = fnmatch(glob, whole, 0) == 0;
+    /* Folders above the root must not match "*test*", or a checkout's place would matter. */
+    bool on_whole_path = options->whole_path_globs || strchr(glob, '/') != NULL;
+    bool matches = on_whole_path && fnmatch(glob, whole, 0) == 0;
     if (!matches && !options->whole_path_globs) {
         Str pattern = str_from(glob), name = path;
         str_strip_prefix(&pattern, STR("./"));
         str_strip_suffix(&pattern, STR("/"));
-        /* Folders above the root must not match "*test*", or a checkout's place would matter. */
         if (!path_is_absolute(pattern))
             path_is_within(path, root, &name);
         char *plain = str_duplicate(pattern);

@@ -20,8 +20,9 @@ typedef enum {
 
 /* Everything is borrowed. A zeroed one keeps all but what markers exclude. */
 typedef struct {
-    /* Globs in which `*` crosses `/`. Each is tried on the absolute path and, unless
-     * `whole_path_globs`, on the name from the root and on each folder above the file. */
+    /* Globs in which `*` crosses `/`. Each is tried on the name from the root, on each folder in
+     * that name and, if it holds a slash, on the absolute path. With `whole_path_globs`, all are
+     * tried on the absolute path alone. */
     TextList include, exclude;
     bool whole_path_globs;
     TextList within; /* if any: keep only files under one of these absolute folders */
