@@ -1,11 +1,13 @@
 #include "model/symbol.h"
 
 #include <setjmp.h>
+#include <stdlib.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
 #include <libiberty/demangle.h>
 
 #include "base/limits.h"
+#include "base/memory.h"
 
 typedef struct {
     Buffer *out;
@@ -20,6 +22,66 @@ static void print(const char *text, size_t size, void *context) {
     if (printer->out->size + size > printer->limit)
         longjmp(printer->overflow, 1);
     buffer_add(printer->out, (Str){text, size});
+}
+
+typedef struct demangle_component Component;
+
+typedef struct {
+    const Component *first; /* the parser takes them all from one array */
+    size_t count;
+    size_t budget;
+} ComponentWalk;
+
+static bool has_operands(const Component *component) {
+    switch (component->type) {
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_CTOR:
+    case DEMANGLE_COMPONENT_DTOR:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool fits_budget(ComponentWalk *walk, const Component *component) {
+    /* A kind of leaf that is not listed above holds numbers or text where the operands would be. */
+    if (((uintptr_t)component - (uintptr_t)walk->first) / sizeof *component >= walk->count)
+        return true;
+    if (walk->budget-- == 0)
+        return false;
+    return !has_operands(component) || (fits_budget(walk, component->u.s_binary.left) &&
+                                        fits_budget(walk, component->u.s_binary.right));
+}
+
+/* Before it prints a parameter pack, the demangler searches the pattern, following every
+ * substitution anew. Nothing is printed meanwhile, so the limit on output cannot stop it. */
+static bool hides_huge_pack(Str name, const char *symbol, int options) {
+    enum { HARMLESS_SUBSTITUTIONS = 12 }; /* each can at most double the tree */
+    static const char *const pack_codes[] = {"Dp", "sp", "sZ", "sP"};
+    bool has_pack = false;
+    for (size_t i = 0; i < COUNT_OF(pack_codes); i++)
+        has_pack |= strstr(symbol, pack_codes[i]) != NULL;
+    size_t substitutions = 0;
+    for (size_t i = 0; has_pack && i < name.size; i++)
+        substitutions += name.data[i] == 'S';
+    if (substitutions <= HARMLESS_SUBSTITUTIONS)
+        return false;
+    void *components = NULL;
+    const Component *tree = cplus_demangle_v3_components(symbol, options, &components);
+    ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES};
+    bool huge = tree != NULL && !fits_budget(&walk, tree);
+    free(components);
+    return huge;
 }
 
 typedef enum { DEMANGLED, NOT_MANGLED, PAST_LIMIT } Outcome;
@@ -60,7 +122,10 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
     memcpy(symbol, mangled.data, mangled.size);
     symbol[mangled.size] = '\0';
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
-    return run_demanglers(&printer, symbol, style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI : 0);
+    int options = style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI : 0;
+    return hides_huge_pack(mangled, symbol, options | DMGL_NO_RECURSE_LIMIT)
+               ? PAST_LIMIT
+               : run_demanglers(&printer, symbol, options);
 }
 
 bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices) {

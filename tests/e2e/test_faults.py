@@ -71,7 +71,9 @@ def doubling_name(levels):
         doubling_name(35),
         "_Z1f" + "P" * 100000 + "i",
         # In a pack expansion the demangler searches the whole tree before it prints anything.
-        "_Z1fDp1AI" + doubling_name(0)[4:] + "".join(f"S_IS{n}_S{n}_E" for n in "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") + "E",
+        "_Z1fDp1AI1AIiiE"
+        + "".join(f"S_IS{n}_S{n}_E" for n in "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+        + "E",
     ],
     ids=["doubling", "long", "pack"],
 )
