@@ -12,8 +12,8 @@
 
 struct FuzzTarget {
     const char *name;
-    const char *commands; /* lines, of which the input's size picks one; it is the file "input" */
-    bool (*run)(const FuzzTarget *target, Str bytes);
+    const char *commands; /* one per line, on the file "input" */
+    bool (*run)(const FuzzTarget *target, Str bytes, size_t variant);
 };
 
 static const char tracefile[] =
@@ -26,15 +26,16 @@ static void put_file(const char *path, Str bytes) {
         abort();
 }
 
-static bool run_command(const FuzzTarget *target, Str bytes) {
+static bool run_command(const FuzzTarget *target, size_t variant) {
     Str line = {0}, lines = {0};
-    for (size_t i = 0; i <= bytes.size % 6; i++) {
+    for (size_t i = 0; i <= variant; i++) {
         lines = lines.size > 0 ? lines : str_from(target->commands);
         str_next_line(&lines, &line);
     }
     Buffer text = {0};
-    buffer_format(&text, "%.*s --root . --jobs 1 --quiet --no-config -o /dev/null%s",
-                  STR_SHOWN(line), str_starts_with(line, STR("counters")) ? "" : " --confine");
+    buffer_format(&text, "%.*s --root . --jobs 1 --quiet --no-config -o %s%s", STR_SHOWN(line),
+                  str_starts_with(line, STR("report")) ? "site" : "/dev/null",
+                  str_starts_with(line, STR("counters")) ? "" : " --confine");
     if (input_format_named(str_from(target->name)) != NULL)
         buffer_format(&text, " --input-format %s", target->name);
     char *argv[32] = {0}, *rest;
@@ -49,40 +50,40 @@ static bool run_command(const FuzzTarget *target, Str bytes) {
     return status != STATUS_FAILED;
 }
 
-static bool run_on_file(const FuzzTarget *target, Str bytes) {
+static bool run_on_file(const FuzzTarget *target, Str bytes, size_t variant) {
     put_file("input", bytes);
     input_format_of(bytes); /* so that every recogniser sees it too */
-    return run_command(target, bytes);
+    return run_command(target, variant);
 }
 
-static bool run_beside_coverage(const FuzzTarget *target, Str bytes) {
+static bool run_beside_coverage(const FuzzTarget *target, Str bytes, size_t variant) {
     put_file("a.info", str_from(tracefile));
     put_file("a.c", strcmp(target->name, "source") == 0 ? bytes : STR("f() {\nif (a)\nb;\n"));
-    return run_on_file(target, bytes);
+    return run_on_file(target, bytes, variant);
 }
 
 /* The notes, then the counters from their magic word on. */
-static bool run_on_pair(const FuzzTarget *target, Str bytes) {
+static bool run_on_pair(const FuzzTarget *target, Str bytes, size_t variant) {
     size_t split = str_find(bytes, STR("adcg"));
     put_file("input.gcno", str_take(bytes, split));
     put_file("input.gcda", str_drop(bytes, split));
-    return run_command(target, bytes);
+    return run_command(target, variant);
 }
 
-static bool run_source(const FuzzTarget *target, Str bytes) {
+static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     static const char *const paths[] = {"a.cpp", "a.rs", "a.js"};
     SyntaxMarkup markup = {0};
-    SyntaxState state = syntax_start(str_from(paths[bytes.size % COUNT_OF(paths)]));
+    SyntaxState state = syntax_start(str_from(paths[variant % COUNT_OF(paths)]));
     Buffer out = {0};
     for (Str line, rest = bytes; str_next_line(&rest, &line);)
         syntax_add_line(&markup, &state, line, &out);
     buffer_free(&out);
-    return run_beside_coverage(target, bytes);
+    return run_beside_coverage(target, bytes, variant);
 }
 
 /* The template is also its own partial. */
-static bool run_template(const FuzzTarget *target, Str bytes) {
-    (void)target;
+static bool run_template(const FuzzTarget *target, Str bytes, size_t variant) {
+    (void)target, (void)variant;
     Arena arena = {0};
     Value *values = value_new_object(&arena), *list = value_set_list(values, "list");
     value_set_text(values, "text", STR("<a&b>"));
@@ -105,7 +106,8 @@ static bool run_template(const FuzzTarget *target, Str bytes) {
 }
 
 /* Not through a command, which would do whatever the file says. */
-static bool run_config(const FuzzTarget *target, Str bytes) {
+static bool run_config(const FuzzTarget *target, Str bytes, size_t variant) {
+    (void)variant;
     Input *input = input_from_memory(bytes, target->name);
     Arena arena = {0};
     ConfigEntries entries = {0};
@@ -117,7 +119,8 @@ static bool run_config(const FuzzTarget *target, Str bytes) {
     return ok;
 }
 
-static bool run_history(const FuzzTarget *target, Str bytes) {
+static bool run_history(const FuzzTarget *target, Str bytes, size_t variant) {
+    (void)variant;
     Input *input = input_from_memory(bytes, target->name);
     History history = {0};
     Error error;
@@ -130,11 +133,11 @@ static bool run_history(const FuzzTarget *target, Str bytes) {
 #define COVERAGE_COMMANDS(input)                                                                   \
     "gaps --all " input "\nmerge --format json --tests " input "\nsummary --by function " input    \
     "\nmerge --format cobertura " input "\nmerge --format lcov2 --no-exception-branches " input    \
-    "\nsummary --by test " input
+    "\nsummary --by test " input "\nreport " input
 #define PROFILE_COMMANDS                                                                           \
     "profile input\nprofile --view tree --threads input\nprofile --view callers input\n"           \
-    "merge --format folded input\ndiff input input\noverlap input input"
-#define COUNTER_COMMANDS "counters input\ncounters --series input\ndiff input input"
+    "merge --format folded input\ndiff input input\noverlap input input\nreport input"
+#define COUNTER_COMMANDS "counters input\ncounters --series input\ndiff input input\nreport input"
 
 static const FuzzTarget targets[] = {
     {"gcno", COVERAGE_COMMANDS("input.gcno"), run_on_pair},
@@ -150,7 +153,8 @@ static const FuzzTarget targets[] = {
     {"perf-script",
      "profile input\nprofile --view tree --threads input\ndiff -c cycles --cycles-hist input "
      "input\n"
-     "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input",
+     "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input\nreport "
+     "input",
      run_on_file},
     {"folded", PROFILE_COMMANDS, run_on_file},
     {"pprof", PROFILE_COMMANDS, run_on_file},
@@ -160,10 +164,12 @@ static const FuzzTarget targets[] = {
      run_on_file},
     {"armnn", COUNTER_COMMANDS, run_on_file},
     {"perf-stat", COUNTER_COMMANDS, run_on_file},
-    {"patch", "summary a.info --baseline a.info --patch input\ngaps a.info --patch input",
+    {"patch",
+     "summary a.info --baseline a.info --patch input\ngaps a.info --patch input\n"
+     "report a.info --patch input",
      run_beside_coverage},
     {"accepted", "gaps a.info --accepted input", run_beside_coverage},
-    {"source", "gaps --all a.info", run_source},
+    {"source", "gaps --all a.info\nreport a.info", run_source},
     {"template", NULL, run_template},
     {"config", NULL, run_config},
     {"history", NULL, run_history},
@@ -177,6 +183,6 @@ const char *fuzz_target_name(const FuzzTarget *target) {
     return target->name;
 }
 
-bool fuzz_target_run(const FuzzTarget *target, Str bytes) {
-    return target->run(target, bytes);
+bool fuzz_target_run(const FuzzTarget *target, Str bytes, size_t variant) {
+    return target->run(target, bytes, variant);
 }

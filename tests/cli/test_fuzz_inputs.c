@@ -20,7 +20,9 @@ static void replay_file(void *context, Str path) {
     Buffer bytes = {0};
     Error error;
     cr_assert(file_read(path.data, 1 << 20, &bytes, &error));
-    bool accepted = fuzz_target_run(replay->target, buffer_str(&bytes));
+    bool accepted = false;
+    for (size_t variant = 0; variant < FUZZ_VARIANTS; variant++)
+        accepted |= fuzz_target_run(replay->target, buffer_str(&bytes), variant);
     if (str_starts_with(path_base_name(path), STR("seed"))) {
         cr_expect(accepted, "%s was refused", path.data);
         replay->seeds++;
@@ -29,7 +31,7 @@ static void replay_file(void *context, Str path) {
 }
 
 Test(fuzz, every_target_survives_its_inputs) {
-    cr_assert_not_null(freopen("/dev/null", "w", stderr));
+    cr_assert(freopen("/dev/null", "w", stderr) && freopen("/dev/null", "w", stdout));
     Error error;
     Scratch scratch;
     cr_assert(scratch_open(&scratch, &error) && chdir(scratch.folder) == 0);

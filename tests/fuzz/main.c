@@ -16,6 +16,6 @@ static const FuzzTarget *chosen_target(void) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    fuzz_target_run(chosen_target(), (Str){(const char *)data, size});
+    fuzz_target_run(chosen_target(), (Str){(const char *)data, size}, size % FUZZ_VARIANTS);
     return 0;
 }
