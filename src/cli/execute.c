@@ -1,9 +1,9 @@
 #include "cli/execute.h"
 
 #include "base/output.h"
-#include "cli/config.h"
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "cli/messages.h"
+#include "cli/options/config.h"
 
 Status print_and_free(Buffer *text) {
     Error error;

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "cli/execute.h"
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "cli/messages.h"
 
 static Status reject_command(const char *word) {

@@ -1,7 +1,7 @@
 #include "cli/report_profile.h"
 
-#include "analyze/profile_tables.h"
-#include "cli/profile_view.h"
+#include "analyze/profile/tables.h"
+#include "cli/steps/profile.h"
 #include "emit/pages/profile.h"
 
 bool report_add_profile(Run *run, const ProfileJoin *join, Site *site) {

@@ -2,7 +2,7 @@
 #ifndef COVLAP_CLI_REPORT_REVIEW_H
 #define COVLAP_CLI_REPORT_REVIEW_H
 
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "cli/run.h"
 #include "emit/site/site.h"
 #include "model/history.h"

@@ -4,7 +4,7 @@
 
 #include "base/output.h"
 #include "cli/messages.h"
-#include "cli/root.h"
+#include "cli/options/root.h"
 #include "merge/source_finder.h"
 #include "read/registry.h"
 

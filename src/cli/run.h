@@ -7,7 +7,7 @@
 #include "base/name.h"
 #include "base/notice.h"
 #include "base/parallel.h"
-#include "cli/arguments.h"
+#include "cli/options/arguments.h"
 #include "emit/table_format.h"
 #include "model/source.h"
 

@@ -2,7 +2,7 @@
 #ifndef COVLAP_EMIT_DIGEST_H
 #define COVLAP_EMIT_DIGEST_H
 
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "emit/template/value.h"
 #include "model/gap.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "analyze/change/pairing.h"
 #include "base/number.h"
 #include "base/path.h"

@@ -2,7 +2,7 @@
 #ifndef COVLAP_ANALYZE_CHANGE_PAIRING_H
 #define COVLAP_ANALYZE_CHANGE_PAIRING_H
 
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 
 /* Any of them may be NULL. */
 typedef struct {

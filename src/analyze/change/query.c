@@ -1,4 +1,4 @@
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "base/number.h"
 
 static const struct {

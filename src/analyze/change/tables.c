@@ -1,4 +1,4 @@
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "base/buffer.h"
 
 Table change_table(const Change *change) {

@@ -2,7 +2,7 @@
 #ifndef COVLAP_ANALYZE_GAPS_SELECT_H
 #define COVLAP_ANALYZE_GAPS_SELECT_H
 
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "base/regex.h"
 #include "model/accepted.h"
 #include "model/profile_join.h"

@@ -1,6 +1,6 @@
 /* Lines start in one group, and each test in turn splits the groups that it touches. A group is the
  * group it split from plus one test, so the work follows the number of hits. */
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 
 typedef struct {
     uint32_t parent, test;

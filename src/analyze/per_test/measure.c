@@ -1,4 +1,4 @@
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 
 #include "analyze/per_test/set_cover.h"
 

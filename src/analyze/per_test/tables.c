@@ -1,4 +1,4 @@
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 
 /* People see only the rates, and not in colour: every row has the same totals, and one test is not
  * meant to cover much. */

@@ -8,9 +8,9 @@
 #include "base/output.h"
 #include "base/regex.h"
 #include "cli/command.h"
-#include "cli/export_options.h"
 #include "cli/load.h"
 #include "cli/messages.h"
+#include "cli/steps/export.h"
 
 #define EXAMPLE "covlap bazel --reports_file=reports.txt --output_file=coverage.dat"
 

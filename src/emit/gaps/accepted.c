@@ -1,4 +1,4 @@
-#include "analyze/gaps/gap_table.h"
+#include "analyze/gaps/table.h"
 #include "base/escape.h"
 #include "emit/gaps/formats.h"
 

@@ -2,7 +2,7 @@
 #ifndef COVLAP_EMIT_PAGES_CHANGE_H
 #define COVLAP_EMIT_PAGES_CHANGE_H
 
-#include "analyze/change.h"
+#include "analyze/change/change.h"
 #include "emit/site/site.h"
 
 void change_pages_add(Site *site, const Change *change);

@@ -1,6 +1,6 @@
 #include "emit/pages/gaps.h"
 
-#include "analyze/gaps/gap_table.h"
+#include "analyze/gaps/table.h"
 #include "base/number.h"
 
 /* The leading pages show source. Excerpts of every gap would hold most of a poorly tested project a
@@ -28,7 +28,8 @@ static const Field row_fields[] = {
     FIELD(GapRow, function, FIELD_TEXT), FIELD(GapRow, reason, FIELD_TEXT),
     FIELD(GapRow, guard, FIELD_TEXT),    FIELD(GapRow, share, FIELD_TEXT),
     FIELD(GapRow, rank, FIELD_NUMBER),   FIELD(GapRow, lines, FIELD_COUNT),
-    FIELD(GapRow, excerpt, FIELD_VALUE), FIELD(GapRow, far_guard, FIELD_VALUE), FIELD(GapRow, extent, FIELD_TEXT),
+    FIELD(GapRow, excerpt, FIELD_VALUE), FIELD(GapRow, far_guard, FIELD_VALUE),
+    FIELD(GapRow, extent, FIELD_TEXT),
 };
 static const Shape row_shape = SHAPE(GapRow, row_fields);
 

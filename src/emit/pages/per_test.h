@@ -2,7 +2,7 @@
 #ifndef COVLAP_EMIT_PAGES_PER_TEST_H
 #define COVLAP_EMIT_PAGES_PER_TEST_H
 
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 #include "emit/site/site.h"
 
 /* The results are not borrowed. */

@@ -1,6 +1,6 @@
 #include "emit/pages/profile.h"
 
-#include "analyze/profile_tables.h"
+#include "analyze/profile/tables.h"
 #include "emit/profile_names.h"
 
 enum { PAGE_ROWS = 1000, SIDE_ROWS = 100, CARD_ROWS = 10 };

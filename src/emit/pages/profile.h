@@ -2,7 +2,7 @@
 #ifndef COVLAP_EMIT_PAGES_PROFILE_H
 #define COVLAP_EMIT_PAGES_PROFILE_H
 
-#include "analyze/call_view.h"
+#include "analyze/profile/call_view.h"
 #include "emit/site/site.h"
 
 /* Functions with under `well_tested` percent of their lines run count as poorly tested. Nothing of

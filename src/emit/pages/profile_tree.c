@@ -1,7 +1,7 @@
 /* The call tree and the flame graph. */
 #include "emit/pages/profile.h"
 
-#include "analyze/profile_tables.h"
+#include "analyze/profile/tables.h"
 #include "base/path.h"
 #include "emit/pages/flame.h"
 #include "emit/profile_names.h"

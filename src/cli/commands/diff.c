@@ -1,0 +1,263 @@
+#include <math.h>
+
+#include "analyze/diff/counters.h"
+#include "analyze/diff/tables.h"
+#include "cli/command.h"
+#include "cli/load.h"
+#include "cli/steps/counters.h"
+#include "cli/steps/diff.h"
+#include "cli/steps/overlap.h"
+#include "cli/steps/pages.h"
+
+enum { DEFAULT_TOP = 50, MOST_GATE_LINES = 10 };
+/* So that rounding cannot fail a growth that is exactly the limit. */
+static const double gate_slack = 1e-9;
+
+typedef struct {
+    Run *run;
+    DiffOptions options;
+    Dataset *datasets;
+    DiffInput *inputs;
+    size_t count;
+    size_t breaches; /* of --fail-above */
+} Job;
+
+/* --event picks one event for all the inputs, or one for each if it is given as often. */
+static bool load_inputs(Job *job) {
+    Run *run = job->run;
+    const TextList *events = &run->arguments->values[OPT_EVENT];
+    LoadPlan plan = load_plan(run);
+    plan.read.branch_stacks = job->options.method == DIFF_CYCLES;
+    plan.read.sample_lines |= diff_groups_by(&job->options.grouping, DIFF_BY_SRCLINE);
+    for (size_t i = 0; i < job->count; i++) {
+        const char *const *path = &run->arguments->inputs.items[i];
+        job->inputs[i] = (DiffInput){.label = *path,
+                                     .dataset = &job->datasets[i],
+                                     .event = events->count == job->count
+                                                  ? events->items[i]
+                                                  : option_text(run->arguments, OPT_EVENT, NULL)};
+        if (!load_dataset(run, &plan, path, 1, &job->datasets[i]))
+            return false;
+    }
+    return true;
+}
+
+static TableStyle style_of(const Run *run) {
+    const char *separator = option_text(run->arguments, OPT_FIELD_SEPARATOR, NULL);
+    TableStyle style = run_table_style(run, separator ? 0 : DEFAULT_TOP);
+    style.separator = separator;
+    return style;
+}
+
+/* Counts a breach of the gate, and says whether it still gets a line of its own. */
+static bool is_listed_breach(Job *job, double growth, double *limit) {
+    *limit = option_real(job->run->arguments, OPT_FAIL_ABOVE, INFINITY);
+    return growth > *limit + gate_slack && ++job->breaches <= MOST_GATE_LINES;
+}
+
+static void judge_shares(Job *job, const Diff *diff, size_t side) {
+    Buffer label = {0};
+    VECTOR_EACH (const DiffEntry, entry, &diff->entries) {
+        double before = diff_share(entry, 0), after = diff_share(entry, side), limit = 0;
+        if (!is_listed_breach(job, after - before, &limit))
+            continue;
+        label.size = 0;
+        diff_add_label(&label, entry);
+        run_fail_gate(job->run,
+                      "%s: %.*s grew by %.2f points, from %.2f%% to %.2f%%; the limit is %g",
+                      job->inputs[side].label, STR_SHOWN(buffer_str(&label)), after - before,
+                      before, after, limit);
+    }
+    buffer_free(&label);
+}
+
+static void judge_counters(Job *job, const CounterDiff *diff, size_t side) {
+    Buffer text = {0};
+    VECTOR_EACH (const CounterPair, pair, &diff->pairs) {
+        double growth = counter_growth(pair, side), limit = 0;
+        if (!is_listed_breach(job, growth, &limit))
+            continue;
+        text.size = 0;
+        counter_add_label(&text, pair->counter);
+        if (isinf(growth))
+            buffer_add_text(&text, " grew from 0");
+        else
+            buffer_format(&text, " grew by %.2f%%", growth);
+        run_fail_gate(job->run, "%s: %s; the limit is %g%%", job->inputs[side].label,
+                      buffer_text(&text), limit);
+    }
+    buffer_free(&text);
+}
+
+/* With a separator the output is for a script, so it is the main table alone. Frees the tables. */
+static bool print_tables(Run *run, Table *tables, size_t count) {
+    TableStyle style = style_of(run);
+    bool bare = style.format == TABLE_TEXT && style.separator;
+    if (bare)
+        tables[0].notes.count = 0;
+    bool ok = run_print_tables(run, tables, bare ? 1 : count, style);
+    for (size_t i = 0; i < count; i++)
+        table_free(&tables[i]);
+    return ok;
+}
+
+static DiffLayout layout_of(const Run *run) {
+    TableFormat format = style_of(run).format;
+    bool for_people = format == TABLE_TEXT || format == TABLE_MARKDOWN;
+    return (DiffLayout){.periods = option_given(run->arguments, OPT_PERIOD),
+                        .formulas = option_given(run->arguments, OPT_FORMULA),
+                        .histograms = option_given(run->arguments, OPT_CYCLES_HIST),
+                        .for_people = for_people,
+                        .keys_last = for_people};
+}
+
+/* People get a table for each event, and programs one for all. Takes over `blocks`, if any. */
+static bool print_diffs(Run *run, const Diffs *diffs, const Table *blocks) {
+    DiffLayout layout = layout_of(run);
+    bool apart = layout.keys_last && !style_of(run).separator && diffs->count > 1;
+    VECTOR(Table) tables = {0};
+    if (blocks)
+        VECTOR_PUSH(&tables, *blocks);
+    else if (!apart)
+        VECTOR_PUSH(&tables, diff_table(diffs->items, diffs->count, layout, run->notices));
+    for (size_t i = 0; apart && !blocks && i < diffs->count; i++) {
+        VECTOR_PUSH(&tables, diff_table(&diffs->items[i], 1, layout, run->notices));
+        VECTOR_LAST(&tables).title = diffs->items[i]->sides.items[0].event->name->text;
+    }
+    VECTOR_PUSH(&tables, diff_inputs_table(diffs->items, diffs->count));
+    bool ok = print_tables(run, tables.items, tables.count);
+    VECTOR_FREE(&tables);
+    return ok;
+}
+
+/* The last input that has coverage gives the source pages their counts. */
+static const Dataset *latest_coverage(const Job *job) {
+    for (size_t i = job->count; i-- > 0;)
+        if (job->datasets[i].coverage.files.count > 0)
+            return &job->datasets[i];
+    return NULL;
+}
+
+static const Value *matrix_of(const Job *job, Site *site) {
+    if (job->count < 3)
+        return NULL;
+    OverlapInput *inputs = allocate(job->count, sizeof *inputs);
+    for (size_t i = 0; i < job->count; i++)
+        inputs[i] = (OverlapInput){job->inputs[i].label, &job->datasets[i], NULL};
+    const Value *matrix = overlap_matrix_value(job->run, site, inputs, job->count);
+    free(inputs);
+    return matrix;
+}
+
+/* Without diffs, the table is that of counters; with them, that of blocks, or NULL. */
+static bool write_pages(Job *job, const Diffs *diffs, const Table *table) {
+    Run *run = job->run;
+    const char *folder = option_text(run->arguments, OPT_HTML, NULL);
+    if (!folder)
+        return true;
+    const Dataset *linked = diffs ? latest_coverage(job) : NULL;
+    SiteOptions options = pages_options(run, folder, linked);
+    Site *site = site_open(&options, &run->error);
+    if (!site)
+        return false;
+    if (diffs)
+        diff_pages(run, site, linked,
+                   (DiffPage){diffs, table, matrix_of(job, site), .front = true});
+    else
+        counter_diff_add_page(site, table, job->inputs, job->count);
+    bool ok = site_write(site, &run->error);
+    site_free(site);
+    return ok;
+}
+
+static bool compare_functions(Job *job, DiffKind kind) {
+    Run *run = job->run;
+    Diffs diffs = {0};
+    Table table = {0}, *blocks = job->options.method == DIFF_CYCLES ? &table : NULL;
+    bool ok = diffs_build(&diffs, &job->options, kind, job->inputs, job->count, run->notices,
+                          &run->error) &&
+              (!blocks ||
+               diff_blocks_table(blocks, diffs.items, diffs.count, layout_of(run), &run->error)) &&
+              write_pages(job, &diffs, blocks);
+    if (ok)
+        ok = print_diffs(run, &diffs, blocks);
+    else
+        table_free(&table);
+    for (size_t i = 0; ok && i < diffs.count; i++)
+        for (size_t side = 1; side < job->count; side++)
+            judge_shares(job, diffs.items[i], side);
+    diffs_free(&diffs);
+    return ok;
+}
+
+static bool check_counter_options(const Job *job) {
+    static const OptionId foreign[] = {OPT_SORT, OPT_DSOS, OPT_COMMS, OPT_INCLUSIVE};
+    Run *run = job->run;
+    for (size_t i = 0; i < COUNT_OF(foreign); i++)
+        if (option_given(run->arguments, foreign[i]))
+            return FAIL(&run->error, "the inputs hold counters, to which --%s does not apply",
+                        option_get(foreign[i])->name);
+    return job->options.method != DIFF_CYCLES ||
+           FAIL(&run->error, "the inputs hold counters, but -c cycles needs branch stacks");
+}
+
+static bool compare_counters(Job *job) {
+    Run *run = job->run;
+    CounterView *views = allocate_zeroed(job->count, sizeof *views);
+    bool ok = check_counter_options(job);
+    for (size_t i = 0; ok && i < job->count; i++)
+        ok = counters_view(run, job->datasets[i].counters, &views[i]) ||
+             FAIL(&run->error, "%s: %s", job->inputs[i].label, run->error.message);
+    if (ok) {
+        CounterDiff diff;
+        counter_diff_build(&diff, &job->options, views, job->count, run->notices);
+        Table table = counter_diff_table(&diff, option_given(run->arguments, OPT_FORMULA));
+        ok = write_pages(job, NULL, &table) && run_print_tables(run, &table, 1, style_of(run));
+        for (size_t side = 1; ok && side < job->count; side++)
+            judge_counters(job, &diff, side);
+        table_free(&table);
+        counter_diff_free(&diff);
+    }
+    for (size_t i = 0; i < job->count; i++)
+        counter_view_free(&views[i]);
+    free(views);
+    return ok;
+}
+
+static bool compare(Job *job) {
+    DiffKind kind = DIFF_PROFILES;
+    if (!load_inputs(job) || !diff_common_kind(job->inputs, job->count, &kind, &job->run->error))
+        return false;
+    bool ok = kind == DIFF_COUNTERS ? compare_counters(job) : compare_functions(job, kind);
+    if (job->breaches > MOST_GATE_LINES)
+        run_fail_gate(job->run, "%zu more grew past the limit", job->breaches - MOST_GATE_LINES);
+    return ok;
+}
+
+static Status run_diff(Run *run) {
+    size_t count = run->arguments->inputs.count;
+    Job job = {.run = run,
+               .datasets = allocate_zeroed(count, sizeof(Dataset)),
+               .inputs = allocate_zeroed(count, sizeof(DiffInput)),
+               .count = count};
+    Status status = diff_read_options(run, &job.options);
+    if (status == STATUS_DONE && !compare(&job))
+        status = STATUS_FAILED;
+    for (size_t i = 0; i < count; i++)
+        dataset_free(&job.datasets[i]);
+    free(job.datasets);
+    free(job.inputs);
+    diff_options_free(&job.options);
+    return status;
+}
+
+const Command diff_command = {
+    .name = "diff",
+    .bit = IN_DIFF,
+    .operands = "BASE OTHER...",
+    .least_operands = 2,
+    .summary = "show what got hotter or colder between runs",
+    .example = "covlap diff before.data after.data --fail-above 5 --html comparison",
+    .formats = TABLE_FORMATS,
+    .run = run_diff,
+};

@@ -1,0 +1,84 @@
+#include "cli/steps/gaps.h"
+#include "analyze/gaps/table.h"
+#include "cli/command.h"
+#include "cli/steps/comparison.h"
+#include "cli/steps/gates.h"
+#include "emit/gaps/formats.h"
+
+enum { DEFAULT_TOP = 20 };
+
+static const NoticeKind inferred_guards = {
+    .id = "inferred-guards",
+    .cause = "some gaps have no flow graph, so their guards are inferred",
+    .remedy = "for C and C++, add the folder of .gcno files",
+    .expected = true,
+};
+
+/* The text and Markdown say so themselves. */
+static void note_inference(Run *run, const GapList *gaps) {
+    const Gap *first = NULL;
+    size_t count = 0;
+    VECTOR_EACH (const Gap, gap, &gaps->gaps)
+        if (gap->inferred && count++ == 0)
+            first = gap;
+    if (first)
+        notices_add(run->notices, &inferred_guards, count, "%.*s:%u", STR_SHOWN(first->file->name),
+                    first->line);
+}
+
+static void write_gaps(Run *run, const GapList *gaps, Buffer *out) {
+    Str format = str_from(option_text(run->arguments, OPT_FORMAT, "text"));
+    size_t top = (size_t)option_count(run->arguments, OPT_TOP, 0);
+    if (!str_equal(format, STR("text")) && !str_equal(format, STR("markdown")))
+        note_inference(run, gaps);
+    if (str_equal(format, STR("text"))) {
+        gaps_write_text(out, gaps, run_table_style(run, DEFAULT_TOP));
+    } else if (str_equal(format, STR("gnu"))) {
+        gaps_write_gnu(out, gaps, top);
+    } else if (str_equal(format, STR("github"))) {
+        gaps_write_github(out, gaps, top);
+    } else if (str_equal(format, STR("sarif"))) {
+        gaps_write_sarif(out, gaps, top, name_str(run->root));
+    } else {
+        Table table = gaps_table(gaps, run->notices);
+        tables_write(out, &table, 1, run_table_style(run, DEFAULT_TOP));
+        table_free(&table);
+    }
+}
+
+static Status run_gaps(Run *run) {
+    Status status = comparison_check_usage(run);
+    if (status != STATUS_DONE)
+        return status;
+    LoadPlan plan = load_plan(run);
+    gaps_plan(&plan);
+    plan.needs_sources = true;
+    Dataset dataset = {0};
+    Comparison comparison = {0};
+    GapList gaps = {0};
+    Buffer out = {0};
+    bool ok = load_operands(run, &plan, &dataset) && load_require_coverage(run, &dataset) &&
+              comparison_load(run, &plan, &dataset, &comparison) &&
+              gaps_compute_changed(run, &dataset, comparison.change, &gaps);
+    if (ok) {
+        gates_check(run, &dataset.coverage, comparison.change);
+        write_gaps(run, &gaps, &out);
+        ok = run_print(run, buffer_str(&out));
+    }
+    buffer_free(&out);
+    gap_list_free(&gaps);
+    comparison_free(&comparison);
+    dataset_free(&dataset);
+    return ok ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command gaps_command = {
+    .name = "gaps",
+    .bit = IN_GAPS,
+    .operands = "INPUT...",
+    .least_operands = 1,
+    .summary = "list the code that never ran and the branch that guards it, worst first",
+    .example = "covlap gaps build/ perf.data --match Sched",
+    .formats = TABLE_FORMATS "|gnu|github|sarif",
+    .run = run_gaps,
+};

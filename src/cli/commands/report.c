@@ -1,0 +1,217 @@
+/* `covlap report`: the static site, and the totals on the terminal. */
+#include "cli/commands/report.h"
+
+#include "analyze/totals.h"
+#include "base/escape.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/report_profile.h"
+#include "cli/report_review.h"
+#include "cli/steps/comparison.h"
+#include "cli/steps/counters.h"
+#include "cli/steps/diff.h"
+#include "cli/steps/gaps.h"
+#include "cli/steps/gates.h"
+#include "cli/steps/join.h"
+#include "cli/steps/overlap.h"
+#include "cli/steps/pages.h"
+#include "cli/steps/publish.h"
+
+#define DEFAULT_OUTPUT "coverage-report"
+
+static const char *output_of(const Run *run) {
+    return option_text(run->arguments, OPT_OUTPUT, DEFAULT_OUTPUT);
+}
+
+/* The file to open in a browser. */
+static void add_front_page(Buffer *path, const Run *run) {
+    Str output = str_from(output_of(run));
+    buffer_add(path, output);
+    if (!option_given(run->arguments, OPT_SINGLE_FILE) ||
+        !(str_ends_with(output, STR(".html")) || str_ends_with(output, STR(".htm"))))
+        buffer_add_text(path, str_ends_with(output, STR("/")) ? "index.html" : "/index.html");
+}
+
+static Status check_usage(Run *run) {
+    const Arguments *arguments = run->arguments;
+    if (output_of(run)[0] == '\0' || strcmp(output_of(run), "-") == 0)
+        return run_usage(run, "report needs a folder for -o, or with --single-file a NAME.html");
+    if (option_real(arguments, OPT_MEDIUM_RATE, 0) > option_real(arguments, OPT_HIGH_RATE, 100))
+        return run_usage(run, "--medium-rate is above --high-rate");
+    if (option_is(arguments, OPT_ONLY, "changed") && !option_given(arguments, OPT_PATCH) &&
+        !option_given(arguments, OPT_SINCE) && !option_given(arguments, OPT_BASELINE))
+        return run_usage(run, "--only changed needs --patch, --since or --baseline");
+    Status status = comparison_check_usage(run);
+    if (status == STATUS_DONE)
+        status = publish_check_usage(run);
+    return status == STATUS_DONE ? counters_check_usage(run) : status;
+}
+
+LoadPlan report_plan(const Run *run) {
+    LoadPlan plan = load_plan(run);
+    plan.needs_sources = !option_given(run->arguments, OPT_NO_SOURCE);
+    gaps_plan(&plan);
+    if (option_given(run->arguments, OPT_TESTS))
+        plan.tests = option_given(run->arguments, OPT_ALSO) ? TESTS_WHOLE : TESTS_HITS;
+    return plan;
+}
+
+/* What is worked out about a dataset before any page is made. Start with a zeroed one. */
+typedef struct {
+    Comparison comparison;
+    GapList gaps;
+    ProfileJoin join;
+    History history;
+} Findings;
+
+static void findings_free(Findings *findings) {
+    VECTOR_FREE(&findings->history);
+    profile_join_free(&findings->join);
+    gap_list_free(&findings->gaps);
+    comparison_free(&findings->comparison);
+}
+
+static bool analyse(Run *run, const LoadPlan *plan, const Dataset *dataset, Findings *findings) {
+    if (!comparison_load(run, plan, dataset, &findings->comparison))
+        return false;
+    if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
+        return FAIL(&run->error, "--only changed: there is no coverage to compare");
+    return join_dataset(run, dataset, &findings->join) &&
+           gaps_compute(run, dataset, &findings->gaps) &&
+           publish_read_history(run, dataset, &findings->history);
+}
+
+/* For SiteOptions.paged. */
+static bool *choose_files(const Run *run, const Coverage *coverage, const Findings *findings) {
+    if (option_is(run->arguments, OPT_ONLY, "all"))
+        return NULL;
+    bool *paged = allocate_zeroed(coverage->files.count, sizeof *paged);
+    if (option_is(run->arguments, OPT_ONLY, "gaps")) {
+        VECTOR_EACH (const Gap, gap, &findings->gaps.gaps)
+            paged[gap->file - coverage->files.items] = true;
+    } else {
+        VECTOR_EACH (const FileChange, change, &findings->comparison.change->files)
+            paged[change->file - coverage->files.items] = true;
+    }
+    return paged;
+}
+
+static bool add_features(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
+    const Dataset *baseline = &findings->comparison.baseline;
+    if (!report_add_profile(run, &findings->join, site))
+        return false;
+    if (dataset->coverage.files.count > 0)
+        report_add_gaps(run, &findings->gaps, site);
+    report_add_review(run, dataset, findings->comparison.change, &findings->history, site);
+    return report_add_diff(run, baseline, dataset, site) &&
+           report_add_overlap(run, baseline, dataset, &findings->join, site) &&
+           report_add_counters(run, dataset, site);
+}
+
+static bool publish(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
+    const Change *change = findings->comparison.change;
+    if (!add_features(run, dataset, findings, site) || !run_check_strict(run) ||
+        !site_write(site, &run->error))
+        return false;
+    gates_check(run, &dataset->coverage, change);
+    return publish_write(run, &(Publication){.dataset = dataset,
+                                             .change = change,
+                                             .gaps = &findings->gaps,
+                                             .history = &findings->history,
+                                             .site = site});
+}
+
+static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
+                         Findings *findings) {
+    if (!analyse(run, plan, dataset, findings))
+        return false;
+    Buffer front_page = {0};
+    add_front_page(&front_page, run);
+    bool *paged = choose_files(run, &dataset->coverage, findings);
+    SiteOptions options = pages_options(run, output_of(run), dataset);
+    options.paged = paged;
+    if (options.single_file)
+        options.output = buffer_text(&front_page);
+    Site *site = site_open(&options, &run->error);
+    bool ok = site && publish(run, dataset, findings, site);
+    site_free(site);
+    free(paged);
+    buffer_free(&front_page);
+    return ok;
+}
+
+Status report_write(Run *run, const LoadPlan *plan, const Dataset *dataset) {
+    Findings findings = {0};
+    bool ok = write_report(run, plan, dataset, &findings);
+    findings_free(&findings);
+    return ok ? STATUS_DONE : STATUS_FAILED;
+}
+
+static Table totals_table(const Run *run, const Coverage *coverage) {
+    static const Column columns[] = {
+        {.name = "metric", .title = ""},
+        {.name = "hit", .title = "Hit", .style = COLUMN_COUNT},
+        {.name = "found", .title = "Total", .style = COLUMN_COUNT},
+        {.name = "percent", .title = "Coverage", .style = COLUMN_RATE, .decimals = 1},
+    };
+    Table table = {.name = "total"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    Totals totals = totals_of_coverage(coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
+    for (Metric metric = METRIC_LINES; metric <= METRIC_CONDITIONS; metric++) {
+        Tally tally = totals.of[metric];
+        if (tally.found == 0 && metric != METRIC_LINES)
+            continue;
+        table_add_text(&table, str_from(metric_name(metric)));
+        table_add_count(&table, tally.hit);
+        table_add_count(&table, tally.found);
+        table_add_percent(&table, tally.hit, tally.found);
+    }
+    return table;
+}
+
+static void add_table(Buffer *out, const Run *run, Table table) {
+    tables_write(out, &table, 1, run_table_style(run, 0));
+    buffer_add_byte(out, '\n');
+    table_free(&table);
+}
+
+static bool print_result(Run *run, const Dataset *dataset, const Change *change) {
+    Buffer out = {0}, front_page = {0};
+    if (dataset->coverage.files.count > 0)
+        add_table(&out, run, totals_table(run, &dataset->coverage));
+    if (change && change->has_patch)
+        add_table(&out, run, change_patch_table(change));
+    add_front_page(&front_page, run);
+    buffer_add_text(&out, "Report: ");
+    escape_terminal(&out, buffer_str(&front_page));
+    buffer_add_byte(&out, '\n');
+    bool ok = output_replace(NULL, buffer_str(&out), &run->error);
+    buffer_free(&front_page);
+    buffer_free(&out);
+    return ok;
+}
+
+static Status run_report(Run *run) {
+    Status status = check_usage(run);
+    if (status != STATUS_DONE)
+        return status;
+    LoadPlan plan = report_plan(run);
+    Dataset dataset = {0};
+    Findings findings = {0};
+    bool ok = load_operands(run, &plan, &dataset) &&
+              write_report(run, &plan, &dataset, &findings) &&
+              print_result(run, &dataset, findings.comparison.change);
+    findings_free(&findings);
+    dataset_free(&dataset);
+    return ok ? STATUS_DONE : STATUS_FAILED;
+}
+
+const Command report_command = {
+    .name = "report",
+    .bit = IN_REPORT,
+    .operands = "INPUT...",
+    .least_operands = 1,
+    .summary = "write a static HTML site from coverage, profiles and counters",
+    .example = "covlap report build/ -o coverage-report",
+    .run = run_report,
+};

@@ -1,0 +1,128 @@
+#include "cli/steps/comparison.h"
+
+#include "cli/command.h"
+#include "cli/steps/git.h"
+#include "read/patch/patch_reader.h"
+
+static bool has_patch(const Arguments *arguments) {
+    return option_given(arguments, OPT_PATCH) || option_given(arguments, OPT_SINCE);
+}
+
+static size_t count_standard_input(const TextList *paths) {
+    size_t count = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        count += strcmp(paths->items[i], "-") == 0;
+    return count;
+}
+
+Status comparison_check_usage(Run *run) {
+    const Arguments *arguments = run->arguments;
+    const char *revision = option_text(arguments, OPT_SINCE, NULL);
+    if (revision && option_given(arguments, OPT_PATCH))
+        return run_usage(run, "give either --patch or --since, not both");
+    if (arguments->values[OPT_PATCH].count > 1)
+        return run_usage(run, "--patch takes one diff; join the files, or diff the whole change");
+    if (revision && (revision[0] == '-' || revision[0] == '\0'))
+        return run_usage(run, "--since takes a git revision, not '%s'", revision);
+    if (option_given(arguments, OPT_FAIL_UNDER_PATCH) && !has_patch(arguments))
+        return run_usage(run, "--fail-under-patch needs --patch or --since");
+    if (option_given(arguments, OPT_FAIL_ON_LOST) && !option_given(arguments, OPT_BASELINE))
+        return run_usage(run, "--fail-on-lost needs --baseline");
+    size_t readers = count_standard_input(&arguments->values[OPT_PATCH]) +
+                     count_standard_input(&arguments->values[OPT_BASELINE]);
+    if (readers > 0 && readers + count_standard_input(&arguments->inputs) > 1)
+        return run_usage(run,
+                         "only one of the inputs, --patch and --baseline can be standard input");
+    return STATUS_DONE;
+}
+
+static bool read_patch_file(Run *run, const char *path, Patch *patch) {
+    Input *input = input_open(path, &run->error);
+    if (!input)
+        return false;
+    bool ok = patch_read(input, run->names, run->notices, patch, &run->error);
+    ok = input_check(input, &run->error) && ok;
+    input_close(input);
+    return ok;
+}
+
+static bool load_patch(Run *run, Patch *patch, ChangeInputs *inputs) {
+    const char *revision = option_text(run->arguments, OPT_SINCE, NULL);
+    inputs->patch = patch;
+    if (!revision)
+        return read_patch_file(run, option_text(run->arguments, OPT_PATCH, NULL), patch);
+    const Name *top = git_top_folder(run);
+    inputs->patch_folder = name_str(top);
+    return top && git_read_diff(run, revision, patch) &&
+           git_note_untracked(run, &inputs->current->coverage);
+}
+
+/* Today's source text says nothing about old line numbers, and path filters nothing about another
+ * checkout, so both are applied once the files have been paired. */
+static LoadPlan baseline_plan(const LoadPlan *current) {
+    LoadPlan plan = *current;
+    plan.filter = (FilterOptions){.no_markers = true,
+                                  .exclude_functions = current->filter.exclude_functions,
+                                  .paths_as_given = current->filter.paths_as_given};
+    plan.read.graphs = false;
+    plan.tests = TESTS_IGNORED;
+    plan.input_format = NULL;
+    plan.needs_sources = false;
+    return plan;
+}
+
+static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
+                          ChangeInputs *inputs) {
+    const TextList *paths = &run->arguments->values[OPT_BASELINE];
+    LoadPlan plan = baseline_plan(current);
+    if (!load_dataset(run, &plan, paths->items, paths->count, baseline))
+        return false;
+    if (baseline->coverage.files.count > 0)
+        inputs->baseline = &baseline->coverage;
+    else if (option_given(run->arguments, OPT_FAIL_ON_LOST) ||
+             run->arguments->command->bit != IN_REPORT)
+        return FAIL(&run->error, "the baseline %s holds no coverage", paths->items[0]);
+    return true;
+}
+
+typedef struct {
+    const FilterOptions *filter;
+    Str root;
+} PathFilter;
+
+static bool keeps_path(void *context, Str path) {
+    const PathFilter *paths = context;
+    return filter_keeps_path(paths->filter, paths->root, path);
+}
+
+bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
+                     Comparison *comparison) {
+    PathFilter filter = {&plan->filter, name_str(run->root)};
+    ChangeInputs inputs = {.current = current,
+                           .root = filter.root,
+                           .patch_folder = filter.root,
+                           .keeps = keeps_path,
+                           .context = &filter,
+                           .names = run->names,
+                           .notices = run->notices};
+    if (has_patch(run->arguments) && !load_patch(run, &comparison->patch, &inputs))
+        return false;
+    if (option_given(run->arguments, OPT_BASELINE) &&
+        !load_baseline(run, plan, &comparison->baseline, &inputs))
+        return false;
+    if (!inputs.patch && !inputs.baseline)
+        return true;
+    if (!load_require_coverage(run, current))
+        return false;
+    Change change = change_measure(&inputs);
+    comparison->change = duplicate(&change, 1, sizeof change);
+    return run_check_strict(run);
+}
+
+void comparison_free(Comparison *comparison) {
+    if (comparison->change)
+        change_free(comparison->change);
+    free(comparison->change);
+    patch_free(&comparison->patch);
+    dataset_free(&comparison->baseline);
+}

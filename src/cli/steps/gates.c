@@ -1,0 +1,91 @@
+#include "cli/steps/gates.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+
+enum { MOST_NAMED = 20 };
+
+static bool is_under(const Run *run, OptionId gate, Tally tally) {
+    return percent_of(tally.hit, tally.found) < option_real(run->arguments, gate, 0);
+}
+
+/* The rate is cut, not rounded, so that it never reads as if it met the threshold. */
+static void fail_rate(Run *run, OptionId gate, Str what, Tally tally) {
+    uint64_t hundredths = tally.hit * 10000 / tally.found;
+    run_fail_gate(run, "--%s: %.*s: %" PRIu64 " of %" PRIu64 " covered (%.2f%%), under %.10g%%",
+                  option_get(gate)->name, (int)what.size, what.data, tally.hit, tally.found,
+                  (double)hundredths / 100, option_real(run->arguments, gate, 0));
+}
+
+static void check_totals(Run *run, const Coverage *coverage) {
+    static const OptionId gates[METRIC_COUNT] = {OPT_FAIL_UNDER_LINES, OPT_FAIL_UNDER_FUNCTIONS,
+                                                 OPT_FAIL_UNDER_BRANCHES,
+                                                 OPT_FAIL_UNDER_CONDITIONS};
+    Totals totals = totals_of_coverage(coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
+    for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
+        if (!is_under(run, gates[metric], totals.of[metric]))
+            continue;
+        if (totals.of[metric].found > 0)
+            fail_rate(run, gates[metric], str_from(metric_name(metric)), totals.of[metric]);
+        else
+            run_fail_gate(run, "--%s: the inputs hold no %s to measure",
+                          option_get(gates[metric])->name, metric_name(metric));
+    }
+}
+
+static void check_files(Run *run, const Coverage *coverage) {
+    size_t failed = 0;
+    VECTOR_EACH (const FileCoverage, file, &coverage->files) {
+        Tally lines = totals_of_records(&file->records, false).of[METRIC_LINES];
+        if (lines.found > 0 && is_under(run, OPT_FAIL_UNDER_FILE, lines) && failed++ < MOST_NAMED)
+            fail_rate(run, OPT_FAIL_UNDER_FILE, file->name, lines);
+    }
+    if (failed > MOST_NAMED)
+        run_fail_gate(run, "--fail-under-file: and %zu more", failed - MOST_NAMED);
+}
+
+static bool fails_by_mismatch(Run *run, OptionId gate, const char *side, PathMismatch mismatch) {
+    if (mismatch.stray)
+        run_fail_gate(
+            run, "--%s: the %s's paths match no coverage file: it has %s, and the coverage has %s",
+            option_get(gate)->name, side, mismatch.stray->text, name_str(mismatch.covered).data);
+    return mismatch.stray != NULL;
+}
+
+static void check_patch(Run *run, const Change *change) {
+    Tally added = change_patch_tally(&change->counts);
+    if (!fails_by_mismatch(run, OPT_FAIL_UNDER_PATCH, "diff", change->patch_mismatch) &&
+        added.found > 0 && is_under(run, OPT_FAIL_UNDER_PATCH, added))
+        fail_rate(run, OPT_FAIL_UNDER_PATCH, STR("added lines"), added);
+}
+
+static void check_lost(Run *run, const Change *change) {
+    if (fails_by_mismatch(run, OPT_FAIL_ON_LOST, "diff", change->patch_mismatch) ||
+        fails_by_mismatch(run, OPT_FAIL_ON_LOST, "baseline", change->baseline_mismatch))
+        return;
+    size_t failed = 0;
+    VECTOR_EACH (const FileChange, file, &change->files) {
+        uint64_t lost = file->counts.of[CHANGE_LBC];
+        if (lost == 0 || failed++ >= MOST_NAMED)
+            continue;
+        const ChangedLine *first = file->lines.items;
+        while (first->category != CHANGE_LBC)
+            first++;
+        run_fail_gate(run, "--fail-on-lost: %.*s:%" PRIu32 ": %" PRIu64 " %s lost coverage",
+                      (int)file->file->name.size, file->file->name.data, first->line, lost,
+                      lost == 1 ? "line" : "lines from here on");
+    }
+    if (failed > MOST_NAMED)
+        run_fail_gate(run, "--fail-on-lost: and %zu more", failed - MOST_NAMED);
+}
+
+void gates_check(Run *run, const Coverage *coverage, const Change *change) {
+    check_totals(run, coverage);
+    if (option_given(run->arguments, OPT_FAIL_UNDER_FILE))
+        check_files(run, coverage);
+    if (change && option_given(run->arguments, OPT_FAIL_UNDER_PATCH))
+        check_patch(run, change);
+    if (change && option_given(run->arguments, OPT_FAIL_ON_LOST))
+        check_lost(run, change);
+}

@@ -1,0 +1,67 @@
+#include "cli/steps/join.h"
+
+#include "merge/join/join.h"
+#include "model/symbol.h"
+
+static const NoticeKind unmatched_samples = {
+    "unmatched-samples", "some samples are in functions that the coverage does not have",
+    "`covlap profile` on the same inputs lists them, with the likely reasons", true};
+
+static const NoticeKind ambiguous_functions = {
+    "ambiguous-functions", "sampled names fit several functions, so their samples count for none",
+    "give perf.data or `perf script --no-demangle`, add --sample-lines, or narrow the coverage "
+    "with --include",
+    true};
+
+static const NoticeKind inferred_functions = {"inferred-functions",
+                                              "sampled names fit several functions; the one in the "
+                                              "file of their callers and callees was taken",
+                                              "--sample-lines decides by source line", true};
+
+static void notice_inferred(Run *run, const ProfileJoin *join) {
+    for (size_t i = 0; i < join->matches.count; i++) {
+        const FunctionMatch *match = &join->matches.items[i];
+        if (match->kind == MATCH_NEIGHBOURS && match->share != PROFILE_NONE)
+            notices_add(run->notices, &inferred_functions, 1, "%.*s in %.*s",
+                        STR_SHOWN(name_str(join->profile->functions.items[i].symbol)),
+                        STR_SHOWN(join->shares.items[match->share].file->name));
+    }
+}
+
+static void notice_unmatched(Run *run, const ProfileJoin *join) {
+    Buffer text = {0};
+    buffer_add_percent(&text, percent_of(join->matched, join->total), 1);
+    buffer_add_text(&text, "% of the samples matched; the heaviest of the rest is ");
+    for (size_t i = 0; i < join->unmatched.count; i++) {
+        uint32_t function = join->unmatched.items[i].function;
+        const FunctionMatch *match = &join->matches.items[function];
+        Str symbol = name_str(join->profile->functions.items[function].symbol);
+        if (i == 0) {
+            symbol_demangle(&text, symbol, SYMBOL_BRIEF, NULL);
+            notices_add(run->notices, &unmatched_samples, 1, "%.*s (%s)",
+                        STR_SHOWN(buffer_str(&text)), match_kind_text(match->kind));
+        }
+        if (match->kind == UNMATCHED_AMBIGUOUS)
+            notices_add(run->notices, &ambiguous_functions, 1, "%.*s", STR_SHOWN(symbol));
+    }
+    buffer_free(&text);
+}
+
+bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join) {
+    *join = (ProfileJoin){0};
+    if (!dataset->profile)
+        return true;
+    const ProfileEvent *event = profile_choose_event(
+        dataset->profile, option_text(run->arguments, OPT_EVENT, NULL), run->notices, &run->error);
+    if (event)
+        *join = join_profile(dataset, event);
+    notice_inferred(run, join);
+    return event != NULL;
+}
+
+bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join) {
+    if (!join_quietly(run, dataset, join))
+        return false;
+    notice_unmatched(run, join);
+    return true;
+}

@@ -1,0 +1,12 @@
+/* A dataset's profile as the options ask to see it, for `profile` and `report`. */
+#ifndef COVLAP_CLI_STEPS_PROFILE_H
+#define COVLAP_CLI_STEPS_PROFILE_H
+
+#include "analyze/profile/call_view.h"
+#include "cli/run.h"
+
+/* Reads --focus, --ignore, --threads and --duration. The join must have a profile. Only a view that
+ * was built, with STATUS_DONE, needs call_view_free. */
+Status profile_view_build(Run *run, const ProfileJoin *join, CallView *view);
+
+#endif
