@@ -77,9 +77,9 @@ static bool add_list(Search *search, const char *path, Error *error) {
         }
         /* Spaces around a name are a slip, unless there is a file of just that name. */
         char *exact = str_duplicate(line), *trimmed = str_duplicate(str_trim(line));
+        bool spaces_meant = strcmp(exact, trimmed) != 0 && is_regular_file(exact);
         if (trimmed[0] != '\0')
-            ok = add_path(
-                search, strcmp(exact, trimmed) && is_regular_file(exact) ? exact : trimmed, error);
+            ok = add_path(search, spaces_meant ? exact : trimmed, error);
         free(exact);
         free(trimmed);
     }

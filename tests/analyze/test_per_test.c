@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 #include "analyze/per_test/set_cover.h"
 
 /* Line N is hit if bit N - 1 is set. */

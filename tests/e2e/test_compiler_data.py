@@ -129,7 +129,8 @@ def test_an_unrun_object_is_zeros_unless_skipped(covlap, built):
 def test_either_half_names_the_pair_once(covlap, built):
     whole = covlap("merge", built).stdout
     assert covlap("merge", built, built / "other.gcda", built / "other.gcno").stdout == whole
-    assert covlap("merge", built / "other.gcda").stdout == covlap("merge", built / "other.gcno").stdout
+    assert (covlap("merge", built / "other.gcda").stdout
+            == covlap("merge", built / "other.gcno").stdout)
 
 
 def test_pairs_that_gcov_prefix_moved_apart(covlap, built, tree):

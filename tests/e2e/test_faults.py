@@ -79,7 +79,8 @@ def doubling_name(levels):
 )
 def test_a_name_that_would_stall_the_demangler_is_shown_mangled(covlap, capped, symbol):
     covlap.write("in.info", f"SF:a.c\nFN:1,{symbol}\nFN:2,{doubling_name(2)}\nend_of_record\n")
-    result = covlap("summary", "in.info", "--by", "function", "--format", "json", timeout=60, **capped)
+    result = covlap("summary", "in.info", "--by", "function", "--format", "json",
+                    timeout=60, **capped)
     names = {row["line"]: row["name"] for row in json.loads(result.stdout)["functions"]}
     assert names[1] == symbol and names[2].startswith("f(A<int, int>, A<A<int, int>")
     assert "[large-name]" in result.stderr

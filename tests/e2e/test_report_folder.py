@@ -85,7 +85,9 @@ def test_a_failed_write_leaves_the_earlier_report(covlap, site):
     assert not (covlap.folder / "fresh").exists()
 
 
-@pytest.mark.parametrize("text, options", [("SF:a.c\nDA:x\n", []), ("SF:a.c\nDA:1,1\n", ["--strict"])])
+@pytest.mark.parametrize(
+    "text, options", [("SF:a.c\nDA:x\n", []), ("SF:a.c\nDA:1,1\n", ["--strict"])]
+)
 def test_bad_input_leaves_the_earlier_report(covlap, site, text, options):
     before = contents(site)
     covlap("report", covlap.write("bad.info", text), "-o", "site", *options, status=1)

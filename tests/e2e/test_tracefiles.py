@@ -8,7 +8,8 @@ import pytest
 from support import DATA, need, run
 
 FIXTURES = DATA / "tracefiles"
-PLAIN = "TN:\nSF:/s/a.c\nFN:1,f\nFNDA:2,f\nBRDA:2,0,0,2\nBRDA:2,0,1,-\nDA:1,2\nDA:2,0\nend_of_record\n"
+PLAIN = ("TN:\nSF:/s/a.c\nFN:1,f\nFNDA:2,f\nBRDA:2,0,0,2\nBRDA:2,0,1,-\nDA:1,2\nDA:2,0\n"
+         "end_of_record\n")
 
 
 def expected_totals(path):
@@ -23,7 +24,8 @@ def totals(covlap, *arguments, **options):
 
 def merged(covlap, text, *options):
     data = text if isinstance(text, bytes) else text.encode()
-    return covlap("merge", "-", "--format", "lcov2", *options, input=data, text=False).stdout.decode()
+    result = covlap("merge", "-", "--format", "lcov2", *options, input=data, text=False)
+    return result.stdout.decode()
 
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.info*")), ids=lambda path: path.name)
@@ -54,7 +56,7 @@ SAVED_FORMS = {
     "title": lambda text: "Coverage of Friday\n\n" + text,
     "lower case tags": lambda text: re.sub(r"(?m)^[A-Z]+:", lambda m: m[0].lower(), text),
     "spaces after commas": lambda text: text.replace(",", ", "),
-    "gzip in two members": lambda t: gzip.compress(t[:30].encode()) + gzip.compress(t[30:].encode()),
+    "two gzip members": lambda t: gzip.compress(t[:30].encode()) + gzip.compress(t[30:].encode()),
 }
 
 
@@ -125,7 +127,8 @@ def test_unreadable_files_name_the_cause(covlap, content, cause):
         ("SF:a\nFN:1,f\nFN:2,f\nend_of_record\n", "moved-function"),
         ("SF:a\nFN:1,2,f\nFNDA:1,f\nDA:1,0\nend_of_record\n", "function-without-lines"),
         ("SF:a\nDA:1,0,abc\nDA:1,0,abd\nend_of_record\n", "source-versions"),
-        ("SF:a\nVER:1\nDA:1,0\nend_of_record\nSF:a\nVER:2\nDA:1,0\nend_of_record\n", "source-versions"),
+        ("SF:a\nVER:1\nDA:1,0\nend_of_record\nSF:a\nVER:2\nDA:1,0\nend_of_record\n",
+         "source-versions"),
     ],
 )
 def test_oddities_get_one_notice_that_strict_makes_fatal(covlap, text, notice):

@@ -30,7 +30,7 @@ static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
                .function = cause->function,
                .guard = cause->guard,
                .shared = cause->shared,
-.one_instance = cause->one_instance};
+               .one_instance = cause->one_instance};
     return draft_add_gap(draft, (DraftGap){.gap = gap,
                                            .thrown = claim->strength == CLAIM_THROWN,
                                            .kind_in_source = cause->kind_in_source});
@@ -96,7 +96,8 @@ static void fill_lines(Draft *draft) {
 }
 
 /* The compiler puts its clean-up on closing braces, on spare lines of statements that ran, and in
- * inlined destructors. Without the source, only the last line of the function is known to be such a one. */
+ * inlined destructors. Without the source, only the last line of the function is known to be such a
+ * one. */
 static bool is_clean_up(const Draft *draft, const DraftGap *draft_gap, uint32_t line) {
     const FunctionCount *function = draft_gap->gap.function;
     if (source_line_count(&draft->source) == 0)

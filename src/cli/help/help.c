@@ -29,8 +29,8 @@ void help_commands(Buffer *out) {
 }
 
 static void add_wrapped(Buffer *out, size_t column, const char *text) {
-    for (Str word, rest = str_from(text); str_next_field(&rest, ' ', &word);) {
-        bool first = word.data == text;
+    Str word, rest = str_from(text);
+    for (bool first = true; str_next_field(&rest, ' ', &word); first = false) {
         if (column + 1 + (first ? 1 : word.size) > (first ? HELP_COLUMN : WIDTH)) {
             buffer_add_byte(out, '\n');
             column = 0;

@@ -92,9 +92,10 @@ static bool may_be_empty(const Settings *settings) {
 static bool add_tracefile(Job *job, const char *path, const char *announcement, TextList *paths) {
     job_say(job, "%s %s", announcement, path);
     struct stat status;
-    if (strcmp(path, "-") != 0 && stat(path, &status) != 0)
+    bool named = strcmp(path, "-") != 0;
+    if (named && stat(path, &status) != 0)
         return FAIL_ERRNO(&job->run.error, "cannot read file %s", path);
-    if (strcmp(path, "-") != 0 && S_ISREG(status.st_mode) && status.st_size == 0)
+    if (named && S_ISREG(status.st_mode) && status.st_size == 0)
         return may_be_empty(&job->settings) ||
                FAIL(&job->run.error, "no valid records found in tracefile %s", path);
     /* To covlap itself, a leading @ names a list of inputs. */

@@ -1,2 +1,0 @@
-/* Has moved. */
-#include "analyze/per_test/per_test.h"
