@@ -1,5 +1,5 @@
 /* A file's text with its counts, and what features say about its lines. */
-#include "analyze/per_test.h"
+#include "analyze/per_test/per_test.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "emit/site/listing.h"
