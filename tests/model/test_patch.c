@@ -1,18 +1,13 @@
-#include <criterion/criterion.h>
-
 #include "model/patch.h"
-
-static uint32_t below(uint64_t *seed, uint32_t bound) {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(*seed >> 33) % bound;
-}
+#include "support.h"
 
 static FilePatch random_patch(uint64_t *seed, const Name *path) {
     FilePatch file = {.old_path = path, .new_path = path};
     uint32_t old_line = 1, new_line = 1;
-    for (uint32_t i = 0, count = below(seed, 6); i < count; i++) {
-        uint32_t kept = below(seed, 4) + (i > 0);
-        Edit edit = {old_line + kept, below(seed, 4), new_line + kept, below(seed, 4), 0};
+    for (uint32_t i = 0, count = random_below(seed, 6); i < count; i++) {
+        uint32_t kept = random_below(seed, 4) + (i > 0);
+        Edit edit = {old_line + kept, random_below(seed, 4), new_line + kept, random_below(seed, 4),
+                     0};
         old_line = edit.old_line + edit.removed;
         new_line = edit.new_line + edit.added;
         VECTOR_PUSH(&file.edits, edit);
