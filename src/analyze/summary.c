@@ -1,6 +1,5 @@
 #include "analyze/summary.h"
 
-#include "analyze/totals.h"
 #include "base/path.h"
 #include "model/symbol.h"
 
@@ -19,6 +18,27 @@ static void add_row(Table *table, Str name, Totals totals) {
 Table summary_total(const Coverage *coverage, bool fold_instances) {
     Table table = totals_table("total", "");
     add_row(&table, STR("total"), totals_of_coverage(coverage, fold_instances));
+    return table;
+}
+
+Table summary_metrics(Totals totals) {
+    static const Column columns[] = {
+        {.name = "metric", .title = ""},
+        {.name = "hit", .title = "Hit", .style = COLUMN_COUNT},
+        {.name = "found", .title = "Total", .style = COLUMN_COUNT},
+        {.name = "percent", .title = "Coverage", .style = COLUMN_RATE, .decimals = 1},
+    };
+    Table table = {.name = "total"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    for (Metric metric = METRIC_LINES; metric <= METRIC_CONDITIONS; metric++) {
+        Tally tally = totals.of[metric];
+        if (tally.found == 0 && metric != METRIC_LINES)
+            continue;
+        table_add_text(&table, str_from(metric_name(metric)));
+        table_add_count(&table, tally.hit);
+        table_add_count(&table, tally.found);
+        table_add_percent(&table, tally.hit, tally.found);
+    }
     return table;
 }
 
@@ -63,14 +83,13 @@ typedef struct {
     const FunctionCount *function; /* of folded instances, the first */
     uint64_t hits;
     size_t instances;
-    bool has_share;
-    double share;
+    uint64_t self_weight;
 } FunctionRow;
 
 typedef VECTOR(FunctionRow) FunctionRows;
 
 static void add_function_rows(FunctionRows *rows, const FileCoverage *file, bool fold_instances,
-                              const FunctionShares *shares) {
+                              const ProfileJoin *join) {
     VECTOR_EACH (const FunctionCount, function, &file->records.functions) {
         if (!fold_instances || function == file->records.functions.items || function->line == 0 ||
             function->line != function[-1].line)
@@ -78,11 +97,8 @@ static void add_function_rows(FunctionRows *rows, const FileCoverage *file, bool
         FunctionRow *row = &VECTOR_LAST(rows);
         row->hits = saturating_add(row->hits, function->hits);
         row->instances++;
-        double share;
-        if (shares != NULL && shares->share(shares->context, function, &share)) {
-            row->has_share = true;
-            row->share += share;
-        }
+        const FunctionShare *share = profile_join_share(join, function);
+        row->self_weight = saturating_add(row->self_weight, share ? share->self : 0);
     }
 }
 
@@ -94,11 +110,11 @@ static int order_function_rows(const void *left, const void *right) {
     return order != 0 ? order : ORDER_OF(a->file, b->file);
 }
 
-Table summary_functions(const Coverage *coverage, bool fold_instances, const FunctionShares *shares,
+Table summary_functions(const Coverage *coverage, bool fold_instances, const ProfileJoin *join,
                         Notices *notices) {
     FunctionRows rows = {0};
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
-        add_function_rows(&rows, file, fold_instances, shares);
+        add_function_rows(&rows, file, fold_instances, join);
     VECTOR_SORT(&rows, order_function_rows);
     const Column columns[] = {
         {.name = "name", .title = "Function"},
@@ -125,10 +141,7 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, const Fun
         table_add_text(&table, row->file->name);
         table_add_line(&table, row->function->line);
         table_add_count(&table, row->hits);
-        if (row->has_share)
-            table_add_real(&table, row->share);
-        else
-            table_add_null(&table);
+        table_add_percent(&table, row->self_weight, join->total);
         table_add_count(&table, row->instances);
     }
     buffer_free(&name);

@@ -13,20 +13,27 @@ static void add_line(Buffer *out, const char *lead, Str text) {
 }
 
 /* If standard error fails, there is nowhere to say so. */
-static void print_and_free(Buffer *out) {
+static void print_to_stderr(Buffer *out) {
     write_fully(STDERR_FILENO, buffer_str(out));
     buffer_free(out);
 }
 
-void print_message(const char *label, Str text) {
+void print_line(int descriptor, const char *lead, Str text) {
     Buffer out = {0};
-    buffer_add_text(&out, "covlap: ");
-    add_line(&out, label, text);
-    print_and_free(&out);
+    add_line(&out, lead, text);
+    write_fully(descriptor, buffer_str(&out));
+    buffer_free(&out);
+}
+
+void print_message(const char *program, const char *label, Str text) {
+    Buffer lead = {0};
+    buffer_format(&lead, "%s: %s", program, label);
+    print_line(STDERR_FILENO, buffer_text(&lead), text);
+    buffer_free(&lead);
 }
 
 void print_error(const Error *error) {
-    print_message("error: ", str_from(error->message));
+    print_message("covlap", "error: ", str_from(error->message));
 }
 
 void print_usage_error(const Command *command, const Error *error) {
@@ -34,7 +41,7 @@ void print_usage_error(const Command *command, const Error *error) {
     Buffer out = {0};
     buffer_format(&out, "See 'covlap %s%s--help'.\n", command ? command->name : "",
                   command ? " " : "");
-    print_and_free(&out);
+    print_to_stderr(&out);
 }
 
 void print_notices(const Notices *notices) {
@@ -51,5 +58,5 @@ void print_notices(const Notices *notices) {
         if (kind->remedy != NULL)
             add_line(&out, "  remedy:  ", str_from(kind->remedy));
     }
-    print_and_free(&out);
+    print_to_stderr(&out);
 }

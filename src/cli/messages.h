@@ -4,8 +4,10 @@
 
 #include "cli/command.h"
 
-/* "covlap: " and then both. */
-void print_message(const char *label, Str text);
+/* A failed write is not reported. */
+void print_line(int descriptor, const char *lead, Str text);
+/* "PROGRAM: " and then the other two. */
+void print_message(const char *program, const char *label, Str text);
 void print_error(const Error *error);
 /* Also says where help is. `command` may be NULL. */
 void print_usage_error(const Command *command, const Error *error);

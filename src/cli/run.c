@@ -59,7 +59,7 @@ Status run_end(Run *run, Status status) {
     else if (status == STATUS_USAGE)
         print_usage_error(run->arguments->command, &run->error);
     for (Str line, gates = buffer_str(&run->failed_gates); str_next_line(&gates, &line);) {
-        print_message("gate failed: ", line);
+        print_message("covlap", "gate failed: ", line);
         status = status == STATUS_DONE ? STATUS_GATE : status;
     }
     buffer_free(&run->failed_gates);
@@ -97,6 +97,10 @@ bool run_check_strict(Run *run) {
     return true;
 }
 
+Totals run_totals(const Run *run, const Coverage *coverage) {
+    return totals_of_coverage(coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
+}
+
 static bool wants_color(const Arguments *arguments) {
     if (!option_is(arguments, OPT_COLOR, "auto"))
         return option_is(arguments, OPT_COLOR, "always");
@@ -128,4 +132,10 @@ bool run_print_tables(Run *run, const Table *tables, size_t count, TableStyle st
     bool ok = run_print(run, buffer_str(&out));
     buffer_free(&out);
     return ok;
+}
+
+void tables_free(Tables *tables) {
+    VECTOR_EACH (Table, table, tables)
+        table_free(table);
+    VECTOR_FREE(tables);
 }

@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "analyze/totals.h"
 #include "base/name.h"
 #include "base/notice.h"
 #include "base/parallel.h"
@@ -43,10 +44,16 @@ PRINTF_LIKE(2) void run_fail_gate(Run *run, const char *format, ...);
 /* False under --strict if there has been a notice. Loading and printing ask by themselves. */
 bool run_check_strict(Run *run);
 
+/* With instances folded if --fold-instances says so. */
+Totals run_totals(const Run *run, const Coverage *coverage);
+
 /* From --format, --top and --color. */
 TableStyle run_table_style(const Run *run, size_t default_top);
 /* Writes the command's result to -o, or to standard output. */
 bool run_print(Run *run, Str bytes);
 bool run_print_tables(Run *run, const Table *tables, size_t count, TableStyle style);
+
+typedef VECTOR(Table) Tables;
+void tables_free(Tables *tables);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "emit/pages/change.h"
+#include "emit/template/theme.h"
 #include "model/symbol.h"
 
 /* Even if every byte of every name has to be escaped, the summary stays under the 65,536 characters
@@ -141,4 +142,21 @@ const DigestFormat *digest_format_at(size_t index) {
         {"badge", "badge.svg", fill_badge},
     };
     return index < COUNT_OF(formats) ? &formats[index] : NULL;
+}
+
+bool digest_render(Buffer *out, const DigestFormat *format, const Digest *digest, Error *error) {
+    Theme theme = {0};
+    bool ok = theme_load(&theme, digest->templates, error);
+    if (ok) {
+        Arena arena = {0};
+        Value *values = value_new_object(&arena);
+        format->fill(values, digest);
+        Renderer *renderer = renderer_new(theme.templates);
+        ok = template_render(renderer, (Rendering){.template = format->template, .values = values},
+                             out, error);
+        renderer_free(renderer);
+        arena_free(&arena);
+    }
+    theme_free(&theme);
+    return ok;
 }

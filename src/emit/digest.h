@@ -8,7 +8,8 @@
 
 /* Everything is borrowed. */
 typedef struct {
-    const char *title; /* may be NULL */
+    const char *title;     /* may be NULL */
+    const char *templates; /* a folder of replacements; may be NULL */
     Totals totals;
     Str level;            /* of the line rate: "low", "medium" or "high" */
     const Change *change; /* may be NULL */
@@ -25,5 +26,6 @@ typedef struct {
 
 /* NULL past the last one. */
 const DigestFormat *digest_format_at(size_t index);
+bool digest_render(Buffer *out, const DigestFormat *format, const Digest *digest, Error *error);
 
 #endif

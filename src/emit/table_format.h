@@ -14,6 +14,10 @@ typedef struct {
     const char *separator; /* text: between cells, in place of padding; may be NULL */
 } TableStyle;
 
+static inline bool style_is_for_people(TableStyle style) {
+    return style.format == TABLE_TEXT || style.format == TABLE_MARKDOWN;
+}
+
 /* CSV has room for one table, so it holds only the first: put the main table there. */
 void tables_write(Buffer *out, const Table *tables, size_t count, TableStyle style);
 

@@ -29,7 +29,7 @@ const Command completions_command = {
     .bit = IN_TEMPLATES,
     .operands = "bash|zsh|fish",
     .least_operands = 1,
-    .summary = "Print the completion script for a shell",
+    .summary = "print the completion script for a shell",
     .example = "covlap completions fish > ~/.config/fish/completions/covlap.fish",
     .run = run_completions,
 };

@@ -1,17 +1,15 @@
-#include <math.h>
 
+#include "cli/steps/diff.h"
 #include "analyze/diff/counters.h"
 #include "analyze/diff/tables.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/steps/counters.h"
-#include "cli/steps/diff.h"
+#include "cli/steps/growth_gate.h"
 #include "cli/steps/overlap.h"
 #include "cli/steps/pages.h"
 
-enum { DEFAULT_TOP = 50, MOST_GATE_LINES = 10 };
-/* So that rounding cannot fail a growth that is exactly the limit. */
-static const double gate_slack = 1e-9;
+enum { DEFAULT_TOP = 50 };
 
 typedef struct {
     Run *run;
@@ -19,7 +17,6 @@ typedef struct {
     Dataset *datasets;
     DiffInput *inputs;
     size_t count;
-    size_t breaches; /* of --fail-above */
 } Job;
 
 /* --event picks one event for all the inputs, or one for each if it is given as often. */
@@ -49,61 +46,17 @@ static TableStyle style_of(const Run *run) {
     return style;
 }
 
-/* Counts a breach of the gate, and says whether it still gets a line of its own. */
-static bool is_listed_breach(Job *job, double growth, double *limit) {
-    *limit = option_real(job->run->arguments, OPT_FAIL_ABOVE, INFINITY);
-    return growth > *limit + gate_slack && ++job->breaches <= MOST_GATE_LINES;
-}
-
-static void judge_shares(Job *job, const Diff *diff, size_t side) {
-    Buffer label = {0};
-    VECTOR_EACH (const DiffEntry, entry, &diff->entries) {
-        double before = diff_share(entry, 0), after = diff_share(entry, side), limit = 0;
-        if (!is_listed_breach(job, after - before, &limit))
-            continue;
-        label.size = 0;
-        diff_add_label(&label, entry);
-        run_fail_gate(job->run,
-                      "%s: %.*s grew by %.2f points, from %.2f%% to %.2f%%; the limit is %g",
-                      job->inputs[side].label, STR_SHOWN(buffer_str(&label)), after - before,
-                      before, after, limit);
-    }
-    buffer_free(&label);
-}
-
-static void judge_counters(Job *job, const CounterDiff *diff, size_t side) {
-    Buffer text = {0};
-    VECTOR_EACH (const CounterPair, pair, &diff->pairs) {
-        double growth = counter_growth(pair, side), limit = 0;
-        if (!is_listed_breach(job, growth, &limit))
-            continue;
-        text.size = 0;
-        counter_add_label(&text, pair->counter);
-        if (isinf(growth))
-            buffer_add_text(&text, " grew from 0");
-        else
-            buffer_format(&text, " grew by %.2f%%", growth);
-        run_fail_gate(job->run, "%s: %s; the limit is %g%%", job->inputs[side].label,
-                      buffer_text(&text), limit);
-    }
-    buffer_free(&text);
-}
-
-/* With a separator the output is for a script, so it is the main table alone. Frees the tables. */
-static bool print_tables(Run *run, Table *tables, size_t count) {
+/* With a separator the output is for a script, so it is the main table alone. */
+static bool print_tables(Run *run, Tables *tables) {
     TableStyle style = style_of(run);
     bool bare = style.format == TABLE_TEXT && style.separator;
     if (bare)
-        tables[0].notes.count = 0;
-    bool ok = run_print_tables(run, tables, bare ? 1 : count, style);
-    for (size_t i = 0; i < count; i++)
-        table_free(&tables[i]);
-    return ok;
+        tables->items[0].notes.count = 0;
+    return run_print_tables(run, tables->items, bare ? 1 : tables->count, style);
 }
 
 static DiffLayout layout_of(const Run *run) {
-    TableFormat format = style_of(run).format;
-    bool for_people = format == TABLE_TEXT || format == TABLE_MARKDOWN;
+    bool for_people = style_is_for_people(style_of(run));
     return (DiffLayout){.periods = option_given(run->arguments, OPT_PERIOD),
                         .formulas = option_given(run->arguments, OPT_FORMULA),
                         .histograms = option_given(run->arguments, OPT_CYCLES_HIST),
@@ -115,7 +68,7 @@ static DiffLayout layout_of(const Run *run) {
 static bool print_diffs(Run *run, const Diffs *diffs, const Table *blocks) {
     DiffLayout layout = layout_of(run);
     bool apart = layout.keys_last && !style_of(run).separator && diffs->count > 1;
-    VECTOR(Table) tables = {0};
+    Tables tables = {0};
     if (blocks)
         VECTOR_PUSH(&tables, *blocks);
     else if (!apart)
@@ -125,17 +78,9 @@ static bool print_diffs(Run *run, const Diffs *diffs, const Table *blocks) {
         VECTOR_LAST(&tables).title = diffs->items[i]->sides.items[0].event->name->text;
     }
     VECTOR_PUSH(&tables, diff_inputs_table(diffs->items, diffs->count));
-    bool ok = print_tables(run, tables.items, tables.count);
-    VECTOR_FREE(&tables);
+    bool ok = print_tables(run, &tables);
+    tables_free(&tables);
     return ok;
-}
-
-/* The last input that has coverage gives the source pages their counts. */
-static const Dataset *latest_coverage(const Job *job) {
-    for (size_t i = job->count; i-- > 0;)
-        if (job->datasets[i].coverage.files.count > 0)
-            return &job->datasets[i];
-    return NULL;
 }
 
 static const Value *matrix_of(const Job *job, Site *site) {
@@ -155,7 +100,7 @@ static bool write_pages(Job *job, const Diffs *diffs, const Table *table) {
     const char *folder = option_text(run->arguments, OPT_HTML, NULL);
     if (!folder)
         return true;
-    const Dataset *linked = diffs ? latest_coverage(job) : NULL;
+    const Dataset *linked = diffs ? pages_latest_coverage(job->datasets, job->count) : NULL;
     SiteOptions options = pages_options(run, folder, linked);
     Site *site = site_open(&options, &run->error);
     if (!site)
@@ -183,9 +128,8 @@ static bool compare_functions(Job *job, DiffKind kind) {
         ok = print_diffs(run, &diffs, blocks);
     else
         table_free(&table);
-    for (size_t i = 0; ok && i < diffs.count; i++)
-        for (size_t side = 1; side < job->count; side++)
-            judge_shares(job, diffs.items[i], side);
+    if (ok)
+        growth_gate_check_shares(run, &diffs);
     diffs_free(&diffs);
     return ok;
 }
@@ -213,8 +157,8 @@ static bool compare_counters(Job *job) {
         counter_diff_build(&diff, &job->options, views, job->count, run->notices);
         Table table = counter_diff_table(&diff, option_given(run->arguments, OPT_FORMULA));
         ok = write_pages(job, NULL, &table) && run_print_tables(run, &table, 1, style_of(run));
-        for (size_t side = 1; ok && side < job->count; side++)
-            judge_counters(job, &diff, side);
+        if (ok)
+            growth_gate_check_counters(run, &diff, job->inputs);
         table_free(&table);
         counter_diff_free(&diff);
     }
@@ -228,10 +172,7 @@ static bool compare(Job *job) {
     DiffKind kind = DIFF_PROFILES;
     if (!load_inputs(job) || !diff_common_kind(job->inputs, job->count, &kind, &job->run->error))
         return false;
-    bool ok = kind == DIFF_COUNTERS ? compare_counters(job) : compare_functions(job, kind);
-    if (job->breaches > MOST_GATE_LINES)
-        run_fail_gate(job->run, "%zu more grew past the limit", job->breaches - MOST_GATE_LINES);
-    return ok;
+    return kind == DIFF_COUNTERS ? compare_counters(job) : compare_functions(job, kind);
 }
 
 static Status run_diff(Run *run) {

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/steps/comparison.h"
 #include "cli/steps/gates.h"
+#include "cli/steps/join.h"
 #include "emit/gaps/formats.h"
 
 enum { DEFAULT_TOP = 20 };
@@ -51,15 +52,17 @@ static Status run_gaps(Run *run) {
     if (status != STATUS_DONE)
         return status;
     LoadPlan plan = load_plan(run);
-    gaps_plan(&plan);
+    plan.read.graphs = true;
     plan.needs_sources = true;
     Dataset dataset = {0};
     Comparison comparison = {0};
+    ProfileJoin join = {0};
     GapList gaps = {0};
     Buffer out = {0};
     bool ok = load_operands(run, &plan, &dataset) && load_require_coverage(run, &dataset) &&
               comparison_load(run, &plan, &dataset, &comparison) &&
-              gaps_compute_changed(run, &dataset, comparison.change, &gaps);
+              join_dataset(run, &dataset, &join) &&
+              gaps_compute(run, &dataset, &join, comparison.change, &gaps);
     if (ok) {
         gates_check(run, &dataset.coverage, comparison.change);
         write_gaps(run, &gaps, &out);
@@ -67,6 +70,7 @@ static Status run_gaps(Run *run) {
     }
     buffer_free(&out);
     gap_list_free(&gaps);
+    profile_join_free(&join);
     comparison_free(&comparison);
     dataset_free(&dataset);
     return ok ? STATUS_DONE : STATUS_FAILED;

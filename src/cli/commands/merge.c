@@ -4,9 +4,6 @@
 
 static Status run_merge(Run *run) {
     const Arguments *arguments = run->arguments;
-    Status status = export_check_usage(run);
-    if (status != STATUS_DONE)
-        return status;
     LoadPlan plan = load_plan(run);
     plan.read.graphs = option_is(arguments, OPT_FORMAT, "json");
     plan.tests = option_given(arguments, OPT_TESTS) ? TESTS_WHOLE : TESTS_IGNORED;
@@ -25,7 +22,7 @@ const Command merge_command = {
     .bit = IN_MERGE,
     .operands = "INPUT...",
     .least_operands = 1,
-    .summary = "Merge inputs into one tracefile, or another format",
+    .summary = "merge inputs into one tracefile, or another format",
     .example = "covlap merge build/ shards/ -o coverage.info",
     .formats = "lcov|lcov2|cobertura|sonarqube|json|folded",
     .run = run_merge,

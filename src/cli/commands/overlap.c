@@ -82,8 +82,6 @@ static bool print_llvm(const Job *job) {
     return ok;
 }
 
-typedef VECTOR(Table) Tables;
-
 static void add_pair_tables(Tables *tables, const Overlap *overlap, OverlapListing listing) {
     VECTOR_PUSH(tables, overlap_program_table(overlap));
     PlacedTable lists[OVERLAP_MOST_LISTS];
@@ -116,7 +114,7 @@ static size_t join_namesakes(Tables *tables) {
 
 static bool print_tables(const Job *job) {
     TableStyle style = run_table_style(job->run, job->selects ? 0 : DEFAULT_TOP);
-    bool for_people = style.format == TABLE_TEXT || style.format == TABLE_MARKDOWN;
+    bool for_people = style_is_for_people(style);
     OverlapListing listing = listing_of(job);
     listing.for_people = for_people;
     listing.most_rows = for_people ? style.top : 0;
@@ -128,9 +126,7 @@ static bool print_tables(const Job *job) {
         add_pair_tables(&tables, &job->pairs[i], listing);
     bool ok = run_print_tables(job->run, tables.items,
                                for_people ? tables.count : join_namesakes(&tables), style);
-    VECTOR_EACH (Table, table, &tables)
-        table_free(table);
-    VECTOR_FREE(&tables);
+    tables_free(&tables);
     return ok;
 }
 
@@ -155,20 +151,13 @@ static void add_pages(const Job *job, Site *site) {
     }
 }
 
-/* Rows link to the source pages of the last input that has coverage. */
-static const Dataset *shown_dataset(const Job *job) {
-    for (size_t i = job->count; i > 0; i--)
-        if (job->datasets[i - 1].coverage.files.count > 0)
-            return &job->datasets[i - 1];
-    return NULL;
-}
-
 static bool write_pages(const Job *job) {
     Run *run = job->run;
     const char *folder = option_text(run->arguments, OPT_HTML, NULL);
     if (!folder)
         return true;
-    SiteOptions options = pages_options(run, folder, shown_dataset(job));
+    SiteOptions options =
+        pages_options(run, folder, pages_latest_coverage(job->datasets, job->count));
     Site *site = site_open(&options, &run->error);
     if (!site)
         return false;
@@ -226,7 +215,7 @@ const Command overlap_command = {
     .bit = IN_OVERLAP,
     .operands = "BASE TEST...",
     .least_operands = 2,
-    .summary = "Measure how alike runs are, or how much of a profile the tests ran",
+    .summary = "measure how alike runs are, or how much of a profile the tests ran",
     .example = "covlap overlap build/ perf.data",
     .formats = TABLE_FORMATS "|llvm",
     .run = run_overlap,

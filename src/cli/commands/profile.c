@@ -37,7 +37,7 @@ static void shorten(Table *table) {
 static bool print_view(Run *run, CallView *view) {
     bool flat = option_is(run->arguments, OPT_VIEW, "flat");
     TableStyle style = run_table_style(run, flat ? FLAT_ROWS : OTHER_ROWS);
-    bool for_people = style.format == TABLE_TEXT || style.format == TABLE_MARKDOWN;
+    bool for_people = style_is_for_people(style);
     Table all[] = {main_table(run, view, for_people),
                    profile_poorly_tested_table(view, WELL_TESTED_PERCENT),
                    profile_unmatched_table(view), profile_events_table(view)};
@@ -60,32 +60,26 @@ static bool print_view(Run *run, CallView *view) {
     return ok;
 }
 
-static Status show_profile(Run *run, const Dataset *dataset) {
-    if (!dataset->profile) {
-        error_set(&run->error, "the inputs hold no sampled profile; give perf.data, `perf script` "
-                               "text, folded stacks, a pprof profile or an LLVM sample profile");
-        return STATUS_FAILED;
-    }
+static bool show_profile(Run *run, const Dataset *dataset) {
+    if (!dataset->profile)
+        return FAIL(&run->error,
+                    "the inputs hold no sampled profile; give perf.data, `perf script` "
+                    "text, folded stacks, a pprof profile or an LLVM sample profile");
     ProfileJoin join;
-    if (!join_quietly(run, dataset, &join))
-        return STATUS_FAILED;
-    CallView view;
-    Status status = profile_view_build(run, &join, &view);
-    if (status == STATUS_DONE) {
-        status = print_view(run, &view) ? STATUS_DONE : STATUS_FAILED;
-        call_view_free(&view);
-    }
+    CallView view = {0};
+    bool ok = join_quietly(run, dataset, &join) && profile_view_build(run, &join, &view) &&
+              print_view(run, &view);
+    call_view_free(&view);
     profile_join_free(&join);
-    return status;
+    return ok;
 }
 
 static Status run_profile(Run *run) {
     LoadPlan plan = load_plan(run);
     Dataset dataset = {0};
-    Status status =
-        load_operands(run, &plan, &dataset) ? show_profile(run, &dataset) : STATUS_FAILED;
+    bool ok = load_operands(run, &plan, &dataset) && show_profile(run, &dataset);
     dataset_free(&dataset);
-    return status;
+    return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
 const Command profile_command = {

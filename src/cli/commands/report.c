@@ -1,19 +1,13 @@
 /* `covlap report`: the static site, and the totals on the terminal. */
 #include "cli/commands/report.h"
 
-#include "analyze/totals.h"
+#include "analyze/summary.h"
 #include "base/escape.h"
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/report_profile.h"
-#include "cli/report_review.h"
-#include "cli/steps/comparison.h"
-#include "cli/steps/counters.h"
-#include "cli/steps/diff.h"
-#include "cli/steps/gaps.h"
+#include "cli/steps/findings.h"
 #include "cli/steps/gates.h"
-#include "cli/steps/join.h"
-#include "cli/steps/overlap.h"
+#include "cli/steps/history.h"
 #include "cli/steps/pages.h"
 #include "cli/steps/publish.h"
 
@@ -42,43 +36,16 @@ static Status check_usage(Run *run) {
         !option_given(arguments, OPT_SINCE) && !option_given(arguments, OPT_BASELINE))
         return run_usage(run, "--only changed needs --patch, --since or --baseline");
     Status status = comparison_check_usage(run);
-    if (status == STATUS_DONE)
-        status = publish_check_usage(run);
-    return status == STATUS_DONE ? counters_check_usage(run) : status;
+    return status == STATUS_DONE ? publish_check_usage(run) : status;
 }
 
 LoadPlan report_plan(const Run *run) {
     LoadPlan plan = load_plan(run);
     plan.needs_sources = !option_given(run->arguments, OPT_NO_SOURCE);
-    gaps_plan(&plan);
+    plan.read.graphs = true;
     if (option_given(run->arguments, OPT_TESTS))
         plan.tests = option_given(run->arguments, OPT_ALSO) ? TESTS_WHOLE : TESTS_HITS;
     return plan;
-}
-
-/* What is worked out about a dataset before any page is made. Start with a zeroed one. */
-typedef struct {
-    Comparison comparison;
-    GapList gaps;
-    ProfileJoin join;
-    History history;
-} Findings;
-
-static void findings_free(Findings *findings) {
-    VECTOR_FREE(&findings->history);
-    profile_join_free(&findings->join);
-    gap_list_free(&findings->gaps);
-    comparison_free(&findings->comparison);
-}
-
-static bool analyse(Run *run, const LoadPlan *plan, const Dataset *dataset, Findings *findings) {
-    if (!comparison_load(run, plan, dataset, &findings->comparison))
-        return false;
-    if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
-        return FAIL(&run->error, "--only changed: there is no coverage to compare");
-    return join_dataset(run, dataset, &findings->join) &&
-           gaps_compute(run, dataset, &findings->gaps) &&
-           publish_read_history(run, dataset, &findings->history);
 }
 
 /* For SiteOptions.paged. */
@@ -96,34 +63,19 @@ static bool *choose_files(const Run *run, const Coverage *coverage, const Findin
     return paged;
 }
 
-static bool add_features(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
-    const Dataset *baseline = &findings->comparison.baseline;
-    if (!report_add_profile(run, &findings->join, site))
-        return false;
-    if (dataset->coverage.files.count > 0)
-        report_add_gaps(run, &findings->gaps, site);
-    report_add_review(run, dataset, findings->comparison.change, &findings->history, site);
-    return report_add_diff(run, baseline, dataset, site) &&
-           report_add_overlap(run, baseline, dataset, &findings->join, site) &&
-           report_add_counters(run, dataset, site);
-}
-
 static bool publish(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
     const Change *change = findings->comparison.change;
-    if (!add_features(run, dataset, findings, site) || !run_check_strict(run) ||
+    if (!findings_add_pages(run, dataset, findings, site) || !run_check_strict(run) ||
         !site_write(site, &run->error))
         return false;
     gates_check(run, &dataset->coverage, change);
-    return publish_write(run, &(Publication){.dataset = dataset,
-                                             .change = change,
-                                             .gaps = &findings->gaps,
-                                             .history = &findings->history,
-                                             .site = site});
+    Publication publication = {dataset, change, &findings->gaps, site};
+    return publish_write(run, &publication) && history_save(run, &findings->history);
 }
 
 static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
                          Findings *findings) {
-    if (!analyse(run, plan, dataset, findings))
+    if (!findings_make(run, plan, dataset, findings))
         return false;
     Buffer front_page = {0};
     add_front_page(&front_page, run);
@@ -140,33 +92,11 @@ static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
     return ok;
 }
 
-Status report_write(Run *run, const LoadPlan *plan, const Dataset *dataset) {
+bool report_write(Run *run, const LoadPlan *plan, const Dataset *dataset) {
     Findings findings = {0};
     bool ok = write_report(run, plan, dataset, &findings);
     findings_free(&findings);
-    return ok ? STATUS_DONE : STATUS_FAILED;
-}
-
-static Table totals_table(const Run *run, const Coverage *coverage) {
-    static const Column columns[] = {
-        {.name = "metric", .title = ""},
-        {.name = "hit", .title = "Hit", .style = COLUMN_COUNT},
-        {.name = "found", .title = "Total", .style = COLUMN_COUNT},
-        {.name = "percent", .title = "Coverage", .style = COLUMN_RATE, .decimals = 1},
-    };
-    Table table = {.name = "total"};
-    table_add_columns(&table, columns, COUNT_OF(columns));
-    Totals totals = totals_of_coverage(coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
-    for (Metric metric = METRIC_LINES; metric <= METRIC_CONDITIONS; metric++) {
-        Tally tally = totals.of[metric];
-        if (tally.found == 0 && metric != METRIC_LINES)
-            continue;
-        table_add_text(&table, str_from(metric_name(metric)));
-        table_add_count(&table, tally.hit);
-        table_add_count(&table, tally.found);
-        table_add_percent(&table, tally.hit, tally.found);
-    }
-    return table;
+    return ok;
 }
 
 static void add_table(Buffer *out, const Run *run, Table table) {
@@ -178,7 +108,7 @@ static void add_table(Buffer *out, const Run *run, Table table) {
 static bool print_result(Run *run, const Dataset *dataset, const Change *change) {
     Buffer out = {0}, front_page = {0};
     if (dataset->coverage.files.count > 0)
-        add_table(&out, run, totals_table(run, &dataset->coverage));
+        add_table(&out, run, summary_metrics(run_totals(run, &dataset->coverage)));
     if (change && change->has_patch)
         add_table(&out, run, change_patch_table(change));
     add_front_page(&front_page, run);

@@ -9,6 +9,6 @@ LoadPlan report_plan(const Run *run);
 
 /* Writes the site and whatever else the options of `report` ask for, and checks the gates. `plan`
  * is the one that loaded the dataset. It prints nothing. */
-Status report_write(Run *run, const LoadPlan *plan, const Dataset *dataset);
+bool report_write(Run *run, const LoadPlan *plan, const Dataset *dataset);
 
 #endif

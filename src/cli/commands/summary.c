@@ -5,14 +5,11 @@
 #include "cli/steps/gates.h"
 #include "cli/steps/join.h"
 
-typedef VECTOR(Table) Tables;
-
 static bool add_functions(Run *run, const Dataset *dataset, bool fold, Tables *tables) {
     ProfileJoin join = {0};
     bool ok = join_dataset(run, dataset, &join);
-    FunctionShares shares = {profile_join_self_percent, &join};
     if (ok)
-        VECTOR_PUSH(tables, summary_functions(&dataset->coverage, fold, &shares, run->notices));
+        VECTOR_PUSH(tables, summary_functions(&dataset->coverage, fold, &join, run->notices));
     profile_join_free(&join);
     return ok;
 }
@@ -54,9 +51,7 @@ static bool print_summary(Run *run, const Dataset *dataset, const Change *change
         add_change(change, &tables);
     VECTOR_PUSH(&tables, summary_total(&dataset->coverage, fold));
     ok = ok && run_print_tables(run, tables.items, tables.count, style);
-    VECTOR_EACH (Table, table, &tables)
-        table_free(table);
-    VECTOR_FREE(&tables);
+    tables_free(&tables);
     return ok;
 }
 

@@ -251,7 +251,7 @@ static Status run_bazel(int argc, char **argv) {
 const Command bazel_command = {
     .name = "bazel",
     .operands = "FLAG...",
-    .summary = "Merge coverage for Bazel, with the flags of its own merger",
+    .summary = "merge coverage for Bazel, with the flags of its own merger",
     .example = EXAMPLE,
     .run_foreign = run_bazel,
 };

@@ -8,5 +8,6 @@
 void help_introduction(Buffer *out);
 void help_commands(Buffer *out);
 void help_for_command(Buffer *out, const Command *command);
+void help_manual(Buffer *out);
 
 #endif

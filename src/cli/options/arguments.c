@@ -6,6 +6,7 @@
 #include "base/regex.h"
 #include "base/suggest.h"
 #include "cli/command.h"
+#include "cli/options/quantity.h"
 
 /* getopt_long gives this plus the option's id for a long option, and 1 for an operand. */
 enum { FIRST_LONG = 256, OPERAND = 1 };
@@ -29,6 +30,12 @@ static bool parse_real(const char *value, double *real) {
     return str_to_double(str_trim(text), real);
 }
 
+static uint64_t parse_quantity(ValueType type, const char *value) {
+    Str text = str_from(value);
+    return type == VALUE_SIZE ? parse_size(text)
+                              : parse_duration(text, type == VALUE_PERIOD ? 1e6 : 1e9);
+}
+
 static bool check_value(const Option *option, const char *value, Error *error) {
     uint64_t count;
     double real;
@@ -48,6 +55,15 @@ static bool check_value(const Option *option, const char *value, Error *error) {
         return (parse_real(value, &real) && real >= 0 && real <= 100) ||
                FAIL(error, "--%s takes a percentage from 0 to 100, such as 87.5, not '%s'",
                     option->name, value);
+    case VALUE_DURATION:
+    case VALUE_PERIOD:
+        return parse_quantity(option->type, value) > 0 ||
+               FAIL(error, "--%s takes a time above 0, such as 100ms or 2.5s, not '%s'",
+                    option->name, value);
+    case VALUE_SIZE:
+        return parse_quantity(option->type, value) > 0 ||
+               FAIL(error, "--%s takes a size such as 500000, 64K or 10M, not '%s'", option->name,
+                    value);
     case VALUE_REGEX:
         regex = regex_compile(value, error);
         if (regex == NULL)
@@ -169,6 +185,10 @@ uint64_t option_count(const Arguments *arguments, OptionId id, uint64_t fallback
 double option_real(const Arguments *arguments, OptionId id, double fallback) {
     double real;
     return parse_real(option_text(arguments, id, ""), &real) ? real : fallback;
+}
+
+uint64_t option_quantity(const Arguments *arguments, OptionId id) {
+    return parse_quantity(option_get(id)->type, option_text(arguments, id, ""));
 }
 
 Str option_choice(const Arguments *arguments, OptionId id) {

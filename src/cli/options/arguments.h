@@ -28,6 +28,8 @@ bool option_given(const Arguments *arguments, OptionId id);
 const char *option_text(const Arguments *arguments, OptionId id, const char *fallback);
 uint64_t option_count(const Arguments *arguments, OptionId id, uint64_t fallback);
 double option_real(const Arguments *arguments, OptionId id, double fallback);
+/* A time in nanoseconds, or a size in bytes; 0 if the option is not given. */
+uint64_t option_quantity(const Arguments *arguments, OptionId id);
 /* For a VALUE_CHOICE option, whose first choice is the default. */
 Str option_choice(const Arguments *arguments, OptionId id);
 bool option_is(const Arguments *arguments, OptionId id, const char *word);

@@ -1,5 +1,5 @@
 /* The one table of covlap's own options. Parsing, configuration files, help, the man page and the
- * shell completions all come from it. Its rows are in options/, a file for each topic. */
+ * shell completions all come from it. Its rows are in the .def files, one for each topic. */
 #ifndef COVLAP_CLI_OPTIONS_OPTION_H
 #define COVLAP_CLI_OPTIONS_OPTION_H
 
@@ -29,10 +29,13 @@ typedef enum {
     VALUE_FILE,
     VALUE_FOLDER,
     VALUE_REGEX,
-    VALUE_COUNT,   /* an unsigned integer */
-    VALUE_REAL,    /* not negative */
-    VALUE_PERCENT, /* 0 to 100, with or without the sign */
-    VALUE_CHOICE,  /* one of the words in the placeholder, "a|b|c" */
+    VALUE_COUNT,    /* an unsigned integer */
+    VALUE_REAL,     /* not negative */
+    VALUE_PERCENT,  /* 0 to 100, with or without the sign */
+    VALUE_DURATION, /* a time above 0; without a unit, in seconds */
+    VALUE_PERIOD,   /* the same, in milliseconds, as for perf stat -I */
+    VALUE_SIZE,     /* bytes, above 0 */
+    VALUE_CHOICE,   /* one of the words in the placeholder, "a|b|c" */
 } ValueType;
 
 typedef enum {

@@ -1,6 +1,8 @@
 #include "cli/options/quantity.h"
 
-bool parse_duration(Str text, double bare_ns, uint64_t *duration_ns) {
+#include "base/vector.h"
+
+uint64_t parse_duration(Str text, double bare_ns) {
     const struct {
         const char *suffix;
         double nanoseconds;
@@ -11,10 +13,25 @@ bool parse_duration(Str text, double bare_ns, uint64_t *duration_ns) {
         unit++;
     double amount = 0;
     if (!str_to_double(str_trim(text), &amount))
-        return false;
+        return 0;
     amount = amount * units[unit].nanoseconds + 0.5;
-    if (amount < 1 || amount >= 0x1p63)
-        return false;
-    *duration_ns = (uint64_t)amount;
-    return true;
+    return amount >= 1 && amount < 0x1p63 ? (uint64_t)amount : 0;
+}
+
+uint64_t parse_size(Str text) {
+    static const char *const units[] = {"",  "B",  "",    "K", "KB", "KiB",
+                                        "M", "MB", "MiB", "G", "GB", "GiB"};
+    enum { SPELLINGS = 3 };
+    size_t digits = 0;
+    while (digits < text.size && is_digit(text.data[digits]))
+        digits++;
+    uint64_t number = 0;
+    if (!str_to_u64(str_take(text, digits), &number))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        size_t shift = 10 * (i / SPELLINGS);
+        if (str_equal_ignoring_case(str_trim(str_drop(text, digits)), str_from(units[i])))
+            return number <= UINT64_MAX >> shift ? number << shift : 0;
+    }
+    return 0;
 }

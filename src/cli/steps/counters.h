@@ -4,13 +4,8 @@
 
 #include "analyze/counters/series.h"
 #include "cli/run.h"
-#include "emit/site/site.h"
 
-/* Before any loading: STATUS_DONE, or a usage error. */
-Status counters_check_usage(Run *run);
 /* Free the view either way. */
 bool counters_view(Run *run, const Counters *counters, CounterView *view);
-/* The counters page and its card, if the dataset has counters. */
-bool report_add_counters(Run *run, const Dataset *dataset, Site *site);
 
 #endif

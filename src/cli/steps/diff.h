@@ -13,6 +13,6 @@ Status diff_read_options(Run *run, DiffOptions *options);
 void diff_pages(Run *run, Site *site, const Dataset *linked, DiffPage content);
 
 /* The comparison page and its card, if both datasets hold a profile. */
-bool report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site);
+void report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site);
 
 #endif

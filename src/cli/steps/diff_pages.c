@@ -30,9 +30,9 @@ void diff_pages(Run *run, Site *site, const Dataset *linked, DiffPage content) {
     diff_links_free(&links);
 }
 
-bool report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site) {
+void report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site) {
     if (!baseline->profile || !current->profile)
-        return true;
+        return;
     const TextList *names = &run->arguments->values[OPT_BASELINE];
     const char *event = option_text(run->arguments, OPT_EVENT, NULL);
     DiffInput inputs[] = {{names->count == 1 ? names->items[0] : "the baseline", baseline, event},
@@ -46,5 +46,4 @@ bool report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, 
     else
         notices_add(run->notices, &not_compared, 1, "%s", error.message);
     diffs_free(&diffs);
-    return true;
 }

@@ -5,8 +5,6 @@
 #include "cli/run.h"
 #include "emit/export.h"
 
-/* Before any loading: STATUS_DONE, or a usage error in --split-size. */
-Status export_check_usage(Run *run);
 /* An export to `path` (NULL or "-": standard output), as the options ask for it. */
 Export export_from_options(const Run *run, const Dataset *dataset, const char *path);
 

@@ -22,7 +22,7 @@ static void check_totals(Run *run, const Coverage *coverage) {
     static const OptionId gates[METRIC_COUNT] = {OPT_FAIL_UNDER_LINES, OPT_FAIL_UNDER_FUNCTIONS,
                                                  OPT_FAIL_UNDER_BRANCHES,
                                                  OPT_FAIL_UNDER_CONDITIONS};
-    Totals totals = totals_of_coverage(coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
+    Totals totals = run_totals(run, coverage);
     for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
         if (!is_under(run, gates[metric], totals.of[metric]))
             continue;

@@ -26,3 +26,10 @@ SiteOptions pages_options(const Run *run, const char *output, const Dataset *dat
         .strict = option_given(arguments, OPT_STRICT),
     };
 }
+
+const Dataset *pages_latest_coverage(const Dataset *datasets, size_t count) {
+    for (size_t i = count; i-- > 0;)
+        if (datasets[i].coverage.files.count > 0)
+            return &datasets[i];
+    return NULL;
+}

@@ -5,10 +5,9 @@
 #include "cli/run.h"
 #include "emit/site/site.h"
 
-/* `dataset` may be NULL:
- *
- *     SiteOptions options = pages_options(run, option_text(arguments, OPT_HTML, NULL), NULL);
- *     Site *site = site_open(&options, &run->error); */
+/* `dataset` may be NULL. */
 SiteOptions pages_options(const Run *run, const char *output, const Dataset *dataset);
+/* The last dataset that has coverage, which gives a comparison its source pages; or NULL. */
+const Dataset *pages_latest_coverage(const Dataset *datasets, size_t count);
 
 #endif

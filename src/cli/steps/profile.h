@@ -6,7 +6,7 @@
 #include "cli/run.h"
 
 /* Reads --focus, --ignore, --threads and --duration. The join must have a profile. Only a view that
- * was built, with STATUS_DONE, needs call_view_free. */
-Status profile_view_build(Run *run, const ProfileJoin *join, CallView *view);
+ * was built needs call_view_free. */
+bool profile_view_build(Run *run, const ProfileJoin *join, CallView *view);
 
 #endif

@@ -1,20 +1,11 @@
 #include "cli/steps/publish.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/number.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "cli/load.h"
 #include "cli/steps/export.h"
 #include "emit/digest.h"
-#include "emit/history.h"
-#include "emit/template/theme.h"
-#include "read/history.h"
-
-_Static_assert((int)HISTORY_METRICS == (int)METRIC_COUNT,
-               "a new metric needs a new history version");
 
 /* One --also. At most one of the formats is set. */
 typedef struct {
@@ -67,7 +58,7 @@ Status publish_check_usage(Run *run) {
         return run_usage(run, "--history needs a file, since it is both read and written");
     Map seen = {0};
     claim_path(run, &seen, history);
-    Status status = export_check_usage(run);
+    Status status = STATUS_DONE;
     for (size_t i = 0; status == STATUS_DONE && i < extra_count(run); i++) {
         Extra extra = extra_at(run, i);
         if (!extra.export && !extra.digest)
@@ -79,69 +70,10 @@ Status publish_check_usage(Run *run) {
     return status;
 }
 
-static Totals totals_of_run(const Run *run, const Dataset *dataset) {
-    return totals_of_coverage(&dataset->coverage, option_given(run->arguments, OPT_FOLD_INSTANCES));
-}
-
-static bool read_history_file(const char *path, History *history, Error *error) {
-    if (access(path, F_OK) != 0 && errno == ENOENT)
-        return true;
-    Input *input = input_open(path, error);
-    if (!input)
-        return false;
-    bool ok = history_read(input, history, error);
-    ok = input_check(input, error) && ok;
-    input_close(input);
-    return ok;
-}
-
-bool publish_read_history(Run *run, const Dataset *dataset, History *history) {
-    const char *path = option_text(run->arguments, OPT_HISTORY, NULL);
-    if (!path)
-        return true;
-    if (!load_require_coverage(run, dataset) || !read_history_file(path, history, &run->error))
-        return false;
-    Totals totals = totals_of_run(run, dataset);
-    HistoryEntry entry = {.time = (uint64_t)run->date};
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        entry.hit[metric] = totals.of[metric].hit;
-        entry.found[metric] = totals.of[metric].found;
-    }
-    VECTOR_PUSH(history, entry);
-    return true;
-}
-
-static bool write_history(Run *run, const History *history) {
-    const char *path = option_text(run->arguments, OPT_HISTORY, NULL);
-    if (!path)
-        return true;
-    Buffer text = {0};
-    history_write(&text, history);
-    bool ok = output_replace(path, buffer_str(&text), &run->error);
-    buffer_free(&text);
-    return ok;
-}
-
-static bool render_digest(Run *run, const DigestFormat *format, const Digest *digest, Buffer *out) {
-    Theme theme = {0};
-    bool ok = theme_load(&theme, option_text(run->arguments, OPT_TEMPLATES, NULL), &run->error);
-    if (ok) {
-        Arena arena = {0};
-        Value *values = value_new_object(&arena);
-        format->fill(values, digest);
-        Renderer *renderer = renderer_new(theme.templates);
-        ok = template_render(renderer, (Rendering){.template = format->template, .values = values},
-                             out, &run->error);
-        renderer_free(renderer);
-        arena_free(&arena);
-    }
-    theme_free(&theme);
-    return ok;
-}
-
 static bool write_digest(Run *run, const Publication *publication, Extra extra) {
     Digest digest = {.title = option_text(run->arguments, OPT_TITLE, NULL),
-                     .totals = totals_of_run(run, publication->dataset),
+                     .templates = option_text(run->arguments, OPT_TEMPLATES, NULL),
+                     .totals = run_totals(run, &publication->dataset->coverage),
                      .change = publication->change,
                      .gaps = publication->gaps,
                      .failed_gates = buffer_str(&run->failed_gates),
@@ -150,7 +82,7 @@ static bool write_digest(Run *run, const Publication *publication, Extra extra) 
     digest.level = site_level(publication->site, percent_of(lines.hit, lines.found));
     Buffer text = {0};
     bool ok = load_require_coverage(run, publication->dataset) &&
-              render_digest(run, extra.digest, &digest, &text) &&
+              digest_render(&text, extra.digest, &digest, &run->error) &&
               output_replace(extra.path, buffer_str(&text), &run->error);
     buffer_free(&text);
     return ok;
@@ -167,5 +99,5 @@ bool publish_write(Run *run, const Publication *publication) {
     for (size_t i = 0; i < extra_count(run); i++)
         if (!write_extra(run, publication, extra_at(run, i)))
             return false;
-    return write_history(run, publication->history);
+    return true;
 }

@@ -150,7 +150,7 @@ static void set_review(Site *site, Value *values, const Change *change) {
     VECTOR_FREE(&files);
 }
 
-void change_pages_add(Site *site, const Change *change) {
+void change_add_page(Site *site, const Change *change) {
     VECTOR_EACH (const FileChange, file, &change->files) {
         VECTOR_EACH (const ChangedLine, line, &file->lines)
             site_mark_change(site, file->file->path, line->line, change_words(line->category),

@@ -5,7 +5,7 @@
 #include "analyze/change/change.h"
 #include "emit/site/site.h"
 
-void change_pages_add(Site *site, const Change *change);
+void change_add_page(Site *site, const Change *change);
 
 typedef void TextSetter(Value *object, const char *key, Str text);
 

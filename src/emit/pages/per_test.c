@@ -59,7 +59,7 @@ static void set_owners(Site *site, Value *page, const TestResults *results) {
     }
 }
 
-void test_pages_add(Site *site, const TestResults *results) {
+void tests_add_page(Site *site, const TestResults *results) {
     set_figures(site_add_card(site, "tests-card.html", ORDER_TESTS), results);
     Value *page = site_add_page(site, (SitePage){.file = "tests.html",
                                                  .template = "tests.html",

@@ -6,6 +6,6 @@
 #include "emit/site/site.h"
 
 /* The results are not borrowed. */
-void test_pages_add(Site *site, const TestResults *results);
+void tests_add_page(Site *site, const TestResults *results);
 
 #endif

@@ -60,7 +60,7 @@ static Value *with_summary(Value *object, const CallView *view, Str summary) {
     return object;
 }
 
-void profile_pages_add(Site *site, CallView *view, Str root, double well_tested) {
+void profile_add_pages(Site *site, CallView *view, Str root, double well_tested) {
     mark_sources(site, view->join);
     Buffer text = {0};
     profile_summarise(&text, view);

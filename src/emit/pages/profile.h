@@ -7,7 +7,7 @@
 
 /* Functions with under `well_tested` percent of their lines run count as poorly tested. Nothing of
  * the view is borrowed. */
-void profile_pages_add(Site *site, CallView *view, Str root, double well_tested);
+void profile_add_pages(Site *site, CallView *view, Str root, double well_tested);
 
 /* The part of that which draws the tree. It fills the objects of the two pages. */
 void profile_tree_pages_fill(Site *site, CallView *view, Value *tree_page, Value *flame_page);

@@ -73,7 +73,7 @@ static void add_series(Value *list, const Chart *chart, int metric) {
             add_point(points, chart, i, metric);
 }
 
-void trend_card_add(Site *site, const History *history) {
+void trend_add_card(Site *site, const History *history) {
     if (history->count == 0)
         return;
     Chart chart = {.count = LESSER(history->count, MOST_RUNS)};

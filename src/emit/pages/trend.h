@@ -6,6 +6,6 @@
 #include "model/history.h"
 
 /* An empty history adds nothing. It is not borrowed. */
-void trend_card_add(Site *site, const History *history);
+void trend_add_card(Site *site, const History *history);
 
 #endif

@@ -62,7 +62,7 @@ static bool subtract_baseline(Job *job, const LoadPlan *plan, Dataset *dataset) 
 static bool summarise(Job *job, const FilterOptions *filter, const Dataset *dataset, int decimals) {
     const bool left_out[METRIC_COUNT] = {false, filter->no_functions, filter->no_branches,
                                          filter->no_conditions};
-    Totals totals = job_totals(job, dataset);
+    Totals totals = run_totals(&job->run, &dataset->coverage);
     job_say(job, "Overall coverage rate:");
     for (Metric metric = METRIC_LINES; metric <= METRIC_CONDITIONS; metric++)
         if (!left_out[metric])
@@ -87,7 +87,7 @@ static bool perform_genhtml(Job *job) {
     ok = ok && subtract_baseline(job, &plan, &dataset);
     if (ok)
         job_say(job, "Generating output.");
-    ok = ok && report_write(&job->run, &plan, &dataset) == STATUS_DONE &&
+    ok = ok && report_write(&job->run, &plan, &dataset) &&
          summarise(job, &plan.filter, &dataset, (int)decimals);
     dataset_free(&dataset);
     return ok;

@@ -31,6 +31,8 @@ typedef struct {
 /* The exit status is lcov's: 1 for a bad flag or a failed gate, and 255 for any other failure. */
 Status job_main(const ToolSteps *steps, int argc, char **argv);
 
+/* Adds the native options for the settings that all the tools have. */
+bool job_translate(Job *job, Error *error);
 /* Adds a native option for each value of a setting. */
 bool job_forward(Job *job, Setting setting, OptionId option, Error *error);
 /* Absolute and normalised. It lives as long as the job. */
@@ -50,7 +52,6 @@ bool job_write_tracefile(Job *job, const Dataset *dataset, const char *path);
 PRINTF_LIKE(2) void job_say(const Job *job, const char *format, ...);
 /* "  lines......: 75.0% (3 of 4 lines)" */
 void job_say_rate(const Job *job, const Totals *totals, Metric metric, int decimals);
-Totals job_totals(const Job *job, const Dataset *dataset);
 /* --fail-under-lines and --fail-under-branches. False only for a value that is no number. */
 bool job_check_rates(Job *job, const Totals *totals);
 

@@ -23,7 +23,7 @@ static bool choose_operation(Job *job, Setting *operation) {
 }
 
 static bool summarise(Job *job, const Dataset *dataset, bool gated) {
-    Totals totals = job_totals(job, dataset);
+    Totals totals = run_totals(&job->run, &dataset->coverage);
     Metric last =
         setting_on(&job->settings, SET_CONDITIONS, false) ? METRIC_CONDITIONS : METRIC_BRANCHES;
     job_say(job, "Summary coverage rate:");

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "cli/compat/lcov/job.h"
-#include "emit/export.h"
+#include "cli/steps/export.h"
 #include "merge/adjust.h"
 
 void job_add_patterns(Job *job, TextList *globs, const TextList *patterns) {
@@ -134,13 +134,8 @@ bool job_load_tracefiles(Job *job, const LoadPlan *plan, const TextList *names,
 bool job_write_tracefile(Job *job, const Dataset *dataset, const char *path) {
     Run *run = &job->run;
     bool conditions = setting_on(&job->settings, SET_CONDITIONS, false);
-    Export export = {.dataset = dataset,
-                     .path = path,
-                     .root = name_str(run->root),
-                     .date = run->date,
-                     .workers = run->workers,
-                     .notices = run->notices,
-                     .tests = !setting_on(&job->settings, SET_FORGET_TEST_NAMES, false)};
+    Export export = export_from_options(run, dataset, path);
+    export.tests = !setting_on(&job->settings, SET_FORGET_TEST_NAMES, false);
     return export_format_named(conditions ? STR("lcov2") : STR("lcov"))
         ->write(&export, &run->error);
 }

@@ -1,23 +1,19 @@
 #include "cli/compat/lcov/settings.h"
 
-#include <stdio.h>
-
-#include "base/escape.h"
+#include "cli/messages.h"
 
 const char *tool_name(Tool tool) {
     return tool == TOOL_LCOV ? "lcov" : tool == TOOL_GENINFO ? "geninfo" : "genhtml";
 }
 
 void tool_warn(Tool tool, const char *format, ...) {
-    Buffer text = {0}, shown = {0};
+    Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    escape_terminal(&shown, buffer_str(&text));
-    fprintf(stderr, "%s: WARNING: %s\n", tool_name(tool), buffer_text(&shown));
+    print_message(tool_name(tool), "WARNING: ", buffer_str(&text));
     buffer_free(&text);
-    buffer_free(&shown);
 }
 
 const char *setting_text(const Settings *settings, Setting setting, const char *fallback) {

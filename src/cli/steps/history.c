@@ -1,0 +1,51 @@
+#include "cli/steps/history.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/output.h"
+#include "cli/load.h"
+#include "emit/history.h"
+#include "read/history.h"
+
+_Static_assert((int)HISTORY_METRICS == (int)METRIC_COUNT,
+               "a new metric needs a new history version");
+
+static bool read_history_file(const char *path, History *history, Error *error) {
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return true;
+    Input *input = input_open(path, error);
+    if (!input)
+        return false;
+    bool ok = history_read(input, history, error);
+    ok = input_check(input, error) && ok;
+    input_close(input);
+    return ok;
+}
+
+bool history_load(Run *run, const Dataset *dataset, History *history) {
+    const char *path = option_text(run->arguments, OPT_HISTORY, NULL);
+    if (!path)
+        return true;
+    if (!load_require_coverage(run, dataset) || !read_history_file(path, history, &run->error))
+        return false;
+    Totals totals = run_totals(run, &dataset->coverage);
+    HistoryEntry entry = {.time = (uint64_t)run->date};
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        entry.hit[metric] = totals.of[metric].hit;
+        entry.found[metric] = totals.of[metric].found;
+    }
+    VECTOR_PUSH(history, entry);
+    return true;
+}
+
+bool history_save(Run *run, const History *history) {
+    const char *path = option_text(run->arguments, OPT_HISTORY, NULL);
+    if (!path)
+        return true;
+    Buffer text = {0};
+    history_write(&text, history);
+    bool ok = output_replace(path, buffer_str(&text), &run->error);
+    buffer_free(&text);
+    return ok;
+}
