@@ -1,0 +1,116 @@
+"""Every threaded path gives the same bytes for any number of jobs and any order of inputs.
+
+The inputs are many, and large enough to keep several threads busy, so that TSan sees them meet."""
+
+import os
+import random
+
+import pytest
+
+from support import DATA, Covlap
+
+SOURCES, LINES, SHARDS = 60, 300, 8
+PRODUCERS = ["coveragepy.xml", "gcc14.gcov", "gcc14.json", "go.out", "jacoco.xml", "llvm22.json"]
+
+
+def source_name(number):
+    return f"src/part{number % 5}/file{number}.cpp"
+
+
+def tracefile(chance, shard):
+    """Each shard comes from another machine, so its paths have to be searched for."""
+    records = [f"TN:test{shard % 3}"]
+    for number in chance.sample(range(SOURCES), SOURCES // 2):
+        records.append(f"SF:/machine{shard % 4}/{source_name(number)}")
+        for start in range(1, LINES, 30):
+            symbol = f"_Z6f{number:02}{start:03}i"
+            records += [f"FN:{start},{start + 29},{symbol}", f"FNDA:{chance.randrange(3)},{symbol}"]
+            records += [f"BRDA:{start},0,0,1", f"BRDA:{start},0,1,0"]
+        records += [f"DA:{line},{0 if 10 < line % 30 < 20 else chance.randrange(3)}"
+                    for line in range(1, LINES)]
+        records += ["ODD:1", "end_of_record"]
+    return "\n".join([*records, ""])
+
+
+def stacks(chance):
+    def frame():
+        return f"_Z6f{chance.randrange(SOURCES):02}{chance.choice([1, 31]):03}i"
+
+    return "".join(f"main;{frame()};{frame()} {chance.randint(1, 99)}\n" for _ in range(100))
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """The program, in a folder with sources; and inputs by kind."""
+    covlap, chance = Covlap(tmp_path_factory.mktemp("project")), random.Random(1)
+    for number in range(SOURCES):
+        text = "if (x) {\n" + "    y();\n" * 26 + "    LOG(x);\n    z(); // LCOV_EXCL_LINE\n}\n"
+        covlap.write(source_name(number), text * (LINES // 30))
+    overlap, counters = DATA / "overlap", DATA / "counters"
+    return covlap, {
+        "tracefiles": [covlap.write(f"{n}.info", tracefile(chance, n)) for n in range(SHARDS)],
+        "objects": sorted(DATA.glob("compilers/gcc-1[345]*/O0/*.gcno")),
+        "reports": [DATA / "producers" / name for name in PRODUCERS] * 2,
+        "stacks": [covlap.write(f"{n}.folded", stacks(chance)) for n in range(SHARDS)],
+        "recordings": [*DATA.glob("profiles/[ab].perf-script*"), DATA / "profiles/cpu.pprof"],
+        "counters": [counters / name for name in ("armnn-run.bin", "stat.csv", "stat.json")],
+        "sites": [overlap / "sample/base.prof", overlap / "sample/test.prof"] * 4,
+        "instrumented": [overlap / "instr/base.proftext", overlap / "instr/test.proftext"] * 4,
+        "damaged": [covlap.write(f"bad{n}.info", f"SF:a.c\nDA:{n}\n") for n in range(4)],
+    }
+
+
+# A command, and the kinds of input in its list.
+CASES = [
+    ("merge @list --format lcov", "tracefiles objects reports"),
+    ("merge @list --format lcov2 --tests --keep-going", "tracefiles damaged"),
+    ("merge @list --format cobertura", "tracefiles reports"),
+    ("merge @list --format folded", "stacks"),
+    ("summary @list --by function --exclude-lines LOG --exclude-functions f01 --top 0",
+     "tracefiles stacks"),
+    ("gaps @list --all --format json", "tracefiles objects stacks"),
+    ("profile @list --view tree --format csv", "recordings"),
+    ("counters @list --series --format csv", "counters"),
+    ("overlap @list @list --format json", "sites"),
+    ("overlap @list @list --format json", "instrumented"),
+    ("overlap @list 0.info --html {out}", "tracefiles"),
+    ("diff @list 0.folded --html {out}", "stacks"),
+    ("report @list --tests --baseline 0.info --baseline 0.folded -o {out}",
+     "tracefiles objects stacks counters"),
+    ("report @list --single-file -o {out}", "tracefiles stacks"),
+]
+
+
+@pytest.mark.parametrize("command, kinds", CASES)
+def test_output_depends_on_neither_jobs_nor_order(project, tmp_path, command, kinds):
+    covlap, inputs = project
+    paths = [path for kind in kinds.split() for path in inputs[kind]]
+    out = tmp_path / "out"
+
+    def outputs(jobs):
+        covlap.write("list", "".join(f"{path}\n" for path in paths))
+        result = covlap(*(word.format(out=out) for word in command.split()), "--jobs", jobs)
+        written = {"stdout": result.stdout, "stderr": result.stderr}
+        for path in out.rglob("*.*"):
+            written[str(path)] = path.read_bytes()
+            path.unlink()
+        return written
+
+    alone = outputs(1)
+    assert alone["stdout"] and (len(alone) > 2) == ("{out}" in command)
+    random.Random(1).shuffle(paths)
+    together = outputs(4)
+    assert [name for name in {*alone, *together} if alone.get(name) != together.get(name)] == []
+
+
+def test_the_first_bad_input_is_the_one_named(project):
+    covlap, inputs = project
+    paths = inputs["tracefiles"] + inputs["damaged"]
+    assert "bad0.info:2" in covlap("merge", *paths, "--jobs", 4, status=1).stderr
+
+
+def test_a_failed_write_ends_every_thread(project):
+    covlap, inputs = project
+    command = ("merge", *inputs["tracefiles"], "--tests", "--jobs", 4, "-o")
+    covlap(*command, os.devnull)
+    assert "No space left" in covlap(*command, "/dev/full", status=1).stderr
