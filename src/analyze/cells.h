@@ -15,6 +15,21 @@ static inline void table_add_name(Table *table, const Name *name) {
         table_add_null(table);
 }
 
+/* Empty text becomes a missing value. The text is borrowed. */
+static inline void table_add_optional_text(Table *table, Str text) {
+    if (text.size > 0)
+        table_add_text(table, text);
+    else
+        table_add_null(table);
+}
+
+static inline void table_add_count_if(Table *table, bool known, uint64_t count) {
+    if (known)
+        table_add_count(table, count);
+    else
+        table_add_null(table);
+}
+
 /* A whole value becomes an integer, so that no format adds decimals; NaN, a missing value. */
 static inline void table_add_amount(Table *table, double value) {
     if (!(fabs(value) < 0x1p63) || value != (double)(int64_t)value)

@@ -62,15 +62,27 @@ Totals totals_of_coverage(const Coverage *coverage, bool fold_instances) {
     return sum;
 }
 
-static void add_tally(Tally *sum, Tally part) {
+Tally tally_line_branches(const BranchCounts *branches, uint32_t line, size_t *next) {
+    Tally tally = {0};
+    for (; *next < branches->count && branches->items[*next].line <= line; ++*next) {
+        const BranchCount *arm = &branches->items[*next];
+        if (arm->line == line && !(arm->flags & BRANCH_UNREACHABLE)) {
+            tally.found++;
+            tally.hit += arm->taken > 0;
+        }
+    }
+    return tally;
+}
+
+void tally_add(Tally *sum, Tally part) {
     sum->hit += part.hit;
     sum->found += part.found;
 }
 
 void totals_add(Totals *sum, const Totals *part) {
     for (size_t i = 0; i < METRIC_COUNT; i++)
-        add_tally(&sum->of[i], part->of[i]);
-    add_tally(&sum->exception_branches, part->exception_branches);
+        tally_add(&sum->of[i], part->of[i]);
+    tally_add(&sum->exception_branches, part->exception_branches);
 }
 
 void totals_add_columns(Table *table) {

@@ -23,10 +23,15 @@ const char *metric_name(Metric metric);
 /* With `fold_instances`, functions that start on one line count as one, hit if any is. */
 Totals totals_of_records(const Records *records, bool fold_instances);
 Totals totals_of_coverage(const Coverage *coverage, bool fold_instances);
+void tally_add(Tally *sum, Tally part);
 void totals_add(Totals *sum, const Totals *part);
 
 /* The lines, branches and conditions from `first` to `last`, inclusive. */
 Totals totals_of_range(const Records *records, uint32_t first, uint32_t last);
+
+/* The reachable arms on one line. Lines must be asked for in order; `next` is the index of the
+ * first branch not yet passed. */
+Tally tally_line_branches(const BranchCounts *branches, uint32_t line, size_t *next);
 
 /* The columns lines_hit, lines_found, lines_percent, ..., and one row's cells for them. */
 void totals_add_columns(Table *table);

@@ -44,11 +44,13 @@ void print_usage_error(const Command *command, const Error *error) {
     print_to_stderr(&out);
 }
 
-void print_notices(const Notices *notices) {
+void print_notices(const Notices *notices, const char *muted) {
     enum { EXAMPLES_OF_ODDITIES = 5 };
     Buffer out = {0};
     VECTOR_EACH (const Notice, notice, notices_list(notices)) {
         const NoticeKind *kind = notice->kind;
+        if (muted && strcmp(kind->id, muted) == 0)
+            continue;
         buffer_format(&out, "covlap: notice: %s (%zu) [%s]\n", kind->cause, notice->count,
                       kind->id);
         for (size_t i = 0;

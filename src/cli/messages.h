@@ -11,6 +11,7 @@ void print_message(const char *program, const char *label, Str text);
 void print_error(const Error *error);
 /* Also says where help is. `command` may be NULL. */
 void print_usage_error(const Command *command, const Error *error);
-void print_notices(const Notices *notices);
+/* All but the one with the id `muted`, which may be NULL. */
+void print_notices(const Notices *notices, const char *muted);
 
 #endif

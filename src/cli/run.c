@@ -53,7 +53,7 @@ Status run_end(Run *run, Status status) {
         status = STATUS_FAILED;
     if (!option_given(run->arguments, OPT_QUIET) ||
         (status == STATUS_FAILED && option_given(run->arguments, OPT_STRICT)))
-        print_notices(run->notices);
+        print_notices(run->notices, run->muted_notice);
     if (status == STATUS_FAILED)
         print_error(&run->error);
     else if (status == STATUS_USAGE)

@@ -1,10 +1,11 @@
 #include "emit/digest.h"
 
+#include "analyze/gaps/select.h"
+#include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "emit/pages/change.h"
 #include "emit/template/theme.h"
-#include "model/symbol.h"
 
 /* Even if every byte of every name has to be escaped, the summary stays under the 65,536 characters
  * of a pull request comment. */
@@ -67,7 +68,7 @@ static void set_changed_files(Value *values, const Change *change) {
     VECTOR_FREE(&files);
 }
 
-static void add_gap(Value *rows, const Gap *gap, Notices *notices) {
+static void add_gap(Value *rows, const Gap *gap) {
     Value *row = value_add_object(rows);
     set_markdown(row, "file", gap->file->name);
     value_set_number(row, "line", gap->line);
@@ -75,20 +76,11 @@ static void add_gap(Value *rows, const Gap *gap, Notices *notices) {
     value_set_text(row, "kind", str_from(gap_kind_name(gap->kind)));
     set_markdown(row, "guard", gap->guard_text);
     Buffer name = {0};
-    if (gap->function)
-        symbol_demangle(&name, name_str(gap->function->symbol), SYMBOL_BRIEF, notices);
+    gap_short_name(&name, gap);
     set_markdown(row, "function", buffer_str(&name));
     buffer_free(&name);
     if (gap->self_percent > 0)
         value_set_percent(row, "self_percent", gap->self_percent, 1);
-}
-
-static bool is_in_change(const Gap *gap, const Change *change) {
-    const FileChange *file = change_of_file(change, gap->file);
-    for (uint32_t i = 0; file && i < gap->line_count; i++)
-        if (change_has_regression(file, gap->lines[i], gap->lines[i]))
-            return true;
-    return false;
 }
 
 static void set_gaps(Value *values, const Digest *digest) {
@@ -97,9 +89,9 @@ static void set_gaps(Value *values, const Digest *digest) {
     Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
     size_t count = 0;
     VECTOR_EACH (const Gap, gap, &digest->gaps->gaps) {
-        if ((digest->change && !is_in_change(gap, digest->change)) || count++ >= MOST_GAPS)
+        if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MOST_GAPS)
             continue;
-        add_gap(rows, gap, digest->notices);
+        add_gap(rows, gap);
         if (gap->self_percent > 0)
             value_set_flag(section, "sampled", true);
     }

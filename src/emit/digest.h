@@ -15,7 +15,6 @@ typedef struct {
     const Change *change; /* may be NULL */
     const GapList *gaps;  /* may be NULL */
     Str failed_gates;     /* a line for each */
-    Notices *notices;
 } Digest;
 
 typedef struct {

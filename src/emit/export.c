@@ -29,3 +29,16 @@ bool export_write(const ExportFormat *format, const Export *export, Error *error
                     dataset->profile ? "; --format folded writes stacks" : "");
     return format->write(export, error);
 }
+
+static const NoticeKind stray_branches = {
+    "branches-not-exported", "branches on lines without a count are not in the XML export",
+    "--format lcov2 and --format json keep them", true};
+
+void export_notice_stray_branches(const Export *export) {
+    VECTOR_EACH (const FileCoverage, file, &export->dataset->coverage.files) {
+        size_t strays = 0;
+        VECTOR_EACH (const BranchCount, arm, &file->records.branches)
+            strays += line_find(&file->records.lines, arm->line) == NULL;
+        notices_add(export->notices, &stray_branches, strays, "%.*s", STR_SHOWN(file->name));
+    }
+}

@@ -35,4 +35,8 @@ const ExportFormat *export_format_named(Str name);
 /* Fails if the dataset lacks the kind of data that the format holds. */
 bool export_write(const ExportFormat *format, const Export *export, Error *error);
 
+/* For formats that hold branches only as "k of n" on a line: raises a notice if there are arms on
+ * lines with no record, which they have to drop. */
+void export_notice_stray_branches(const Export *export);
+
 #endif

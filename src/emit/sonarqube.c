@@ -1,8 +1,8 @@
 /* SonarQube's generic test coverage format, for sonar.coverageReportPaths. */
+#include "analyze/totals.h"
 #include "base/output.h"
 #include "base/xml.h"
 #include "emit/export_formats.h"
-#include "emit/line_ratio.h"
 
 static void write_file(XmlWriter *xml, const FileCoverage *file) {
     xml_begin(xml, "file");
@@ -10,7 +10,7 @@ static void write_file(XmlWriter *xml, const FileCoverage *file) {
     xml_write_text(xml, STR("\n"));
     size_t next_branch = 0;
     VECTOR_EACH (const LineCount, line, &file->records.lines) {
-        Tally arms = line_ratio(&file->records.branches, line->line, &next_branch);
+        Tally arms = tally_line_branches(&file->records.branches, line->line, &next_branch);
         xml_begin(xml, "lineToCover");
         xml_write_u64(xml, "lineNumber", line->line);
         xml_write_attribute(xml, "covered", line->count > 0 ? STR("true") : STR("false"));
@@ -27,7 +27,7 @@ static bool write_sonarqube(const Export *export, Error *error) {
     Output *output = output_open(export->path, error);
     if (output == NULL)
         return false;
-    line_ratio_notice_strays(export);
+    export_notice_stray_branches(export);
     Buffer text = {0};
     XmlWriter *xml = xml_writer_open(&text);
     xml_write_prolog(xml, NULL, NULL);

@@ -101,6 +101,21 @@ def test_a_lone_llvm_profile_is_passed_on(covlap):
     assert "--experimental_generate_llvm_lcov" in refusal.stderr
 
 
+@pytest.mark.parametrize("flag", [["--new_flag"], ["--new_flag=1"], ["--new_flag", "value"]])
+def test_flags_of_a_later_bazel_are_named_and_ignored(covlap, flag):
+    covlap.write("cov/a.dat", section("a.c"))
+    assert merged(covlap, *flag, "--coverage_dir", "cov", *flag) == {"a.c": ["DA:1,1"]}
+    flags = ["--coverage_dir=cov", "--output_file=strict.dat", "--strict", *flag]
+    assert "--new_flag" in covlap("bazel", *flags, status=1).stderr
+
+
+def test_a_baseline_adds_only_the_sources_that_it_has_records_for(covlap):
+    covlap.write("coverage.dat", section("a.c"))
+    covlap.write("baseline_coverage.dat", "SF:b.c\nend_of_record\n" + section("c.go", "DA:4,0"))
+    covlap.write("reports", "coverage.dat\nbaseline_coverage.dat\n")
+    assert merged(covlap, "--reports_file=reports") == {"a.c": ["DA:1,1"], "c.go": ["DA:4,0"]}
+
+
 def test_options_of_merge(covlap):
     covlap.write("cov/a.dat", section("a.c") + section("gen_files/b.c"))
     assert list(merged(covlap, "--exclude", "gen_files/*", "--coverage_dir=cov")) == ["a.c"]
@@ -112,7 +127,7 @@ def test_options_of_merge(covlap):
         (["--output_file=o"], 2, "--coverage_dir or --reports_file"),
         (["--coverage_dir=cov"], 2, "--output_file"),
         (["--output_file=o", "--coverage_dir"], 2, "needs a value"),
-        (["--output_file=o", "--coverage_dir=cov", "--new_flag"], 2, "unknown option --new_flag"),
+        (["--output_file=o", "--coverage_dir=cov", "--exlcude=x"], 2, "unknown option --exlcude"),
         (["--output_file=o", "--coverage_dir=cov", "--filter_sources=("], 2, "("),
         (["--output_file=o", "--coverage_dir=none"], 1, "none"),
         (["--output_file=o", "--reports_file=list"], 1, "gone.dat"),

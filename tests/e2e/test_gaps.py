@@ -263,6 +263,12 @@ def test_samples_rank_first_and_match_narrows(built, tmp_path):
     assert len(gaps(built("objects.cpp"), ".", "--match", "order<int>")) == 1
 
 
+def test_report_counts_unmatched_samples_as_gaps_does(paths):
+    paths.write("run.folded", "main;loop 70\nmain;stranger 30\n")
+    for command in "gaps", "report":
+        assert "(1) [unmatched-samples]" in paths(command, ".", "run.folded").stderr
+
+
 def test_a_patch_narrows_gaps(paths):
     line = marked("paths.c")["loop"][0]
     text = (paths.folder / "paths.c").read_text().splitlines()[line - 1]

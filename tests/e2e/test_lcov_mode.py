@@ -207,6 +207,8 @@ def test_output_over_input_and_empty_data(project, covlap):
     covlap("lcov", "-r", "one.info", "/usr/*", "-o", "one.info", "*.h")
     assert files((covlap.folder / "one.info").read_text()) == {"main.cpp", "shape.cpp"}
 
+    assert covlap("lcov", "-r", "one.info", "/usr/*", "-o", "one.info").stderr == ""
+
     assert "no .gcda files" in covlap("lcov", "-c", "-d", ".", "-o", "none.info").stderr
     assert (covlap.folder / "none.info").read_text() == ""
     adding = ("lcov", "-a", "none.info", "-a", "one.info")

@@ -268,3 +268,32 @@ def test_people_see_contexts_demangled(covlap):
     covlap.write("a", "[_ZN1a1bEv:3.1 @ _Z1fi]:0:0\n 1: 4\n")
     assert re.search(r"f\(int\) +a::b:3\.1$", covlap("overlap", "a", "a").stdout, re.M)
     assert covlap.tables("overlap", "a", "a")["functions"][0]["context"] == "_ZN1a1bEv:3.1 @ _Z1fi"
+
+
+@pytest.mark.parametrize("command", [["overlap"], ["diff"], ["diff", "--sort", "srcline"]])
+def test_a_bare_file_name_links_only_to_a_file_that_has_the_function(covlap, command):
+    """A library's a.c, in which `copy` was sampled, is not the project's."""
+    covlap.write("src/a.c", "int Queue::pick() {\n  copy_all();\n  return 1;\n}\n")
+    for name, period in ("base", 10), ("test", 30):
+        covlap.write(name, perf_script([("_ZN5Queue4pickEv", 2, period), ("copy", 3, 50)]))
+    covlap(*command, "base", "test", "--html", "site")
+    page = (covlap.folder / "site" / "index.html").read_text()
+    assert set(re.findall(r'href="[^"]*a\.c[^"#]*#L(\d+)"', page)) == {"2"}
+
+
+@pytest.mark.parametrize("command", ["overlap", "diff"])
+def test_people_get_very_long_names_shortened(covlap, command):
+    name = "take<" + ", ".join(["Argument"] * 20) + ">"
+    covlap.write("a.folded", f"main;{name} 3\n")
+    assert "take<…>" in covlap(command, "a.folded", "a.folded", "--html", "site").stdout
+    page = (covlap.folder / "site" / "index.html").read_text()
+    assert re.search(r"<td[^>]*>take&lt;…&gt;\s*<", page)
+    assert name in covlap(command, "a.folded", "a.folded", "--format", "csv").stdout
+
+
+def test_report_says_that_llvm_counters_need_their_program(covlap):
+    counters = INSTR / "base.proftext"
+    assert "--binary" in covlap("report", counters, status=1).stderr
+    covlap.write("a.info", tracefile({"f": [1]}))
+    assert "[unused-llvm-counters]" in covlap("report", "a.info", counters).stderr
+    assert "--binary" not in covlap("report", counters, "--baseline", counters).stderr

@@ -256,3 +256,4 @@ def test_since_from_a_subfolder_and_from_the_merge_base(covlap):
     assert "untracked.c" in covlap(*command, "main...", env=GIT_ENV).stderr
     assert "nowhere" in covlap(*command, "nowhere", env=GIT_ENV, status=1).stderr
     assert "takes a git revision" in covlap(*command[:-1], "--since=--stat", status=2).stderr
+    assert "patch-empty" not in covlap(*command, "nowhere...", env=GIT_ENV, status=1).stderr

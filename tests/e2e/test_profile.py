@@ -174,7 +174,13 @@ def test_recursion_and_duration(covlap):
         ("main", 0, 10, 100), ("f", 6, 6, 60), ("g", 4, 5, 50),
     ]
     assert flat(covlap, PROFILES / "example.constructed.folded")[0]["inclusive_ms"] is None
-    covlap("profile", PROFILES / "a.folded", "--duration", "soon", status=2)
+
+
+@pytest.mark.parametrize("command", ["profile", "report"])
+@pytest.mark.parametrize("duration", ["soon", "0", "-1s", "1e300h"])
+def test_a_bad_duration_is_bad_usage_whatever_the_input(covlap, command, duration):
+    for given in PROFILES / "a.folded", "missing.folded":
+        assert "--duration" in covlap(command, given, "--duration", duration, status=2).stderr
 
 
 def test_tree_and_filters(covlap):

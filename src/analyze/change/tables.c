@@ -1,3 +1,4 @@
+#include "analyze/cells.h"
 #include "analyze/change/change.h"
 #include "base/buffer.h"
 
@@ -29,17 +30,10 @@ static const Column patch_columns[] = {
      .optional = true},
 };
 
-static void add_count_if(Table *table, bool known, uint64_t count) {
-    if (known)
-        table_add_count(table, count);
-    else
-        table_add_null(table);
-}
-
 static void add_patch_cells(Table *table, const Change *change, const ChangeCounts *counts) {
     Tally added = change_patch_tally(counts);
-    add_count_if(table, change->has_patch, added.hit);
-    add_count_if(table, change->has_patch, added.found);
+    table_add_count_if(table, change->has_patch, added.hit);
+    table_add_count_if(table, change->has_patch, added.found);
     table_add_percent(table, added.hit, added.found);
 }
 
@@ -92,13 +86,10 @@ Table change_files_table(const Change *change) {
         const FileChange *file = files.items[i];
         table_add_text(&table, file->file->name);
         add_patch_cells(&table, change, &file->counts);
-        add_count_if(&table, change->has_baseline, file->counts.of[CHANGE_LBC]);
-        add_count_if(&table, change->has_baseline, file->counts.of[CHANGE_GBC]);
+        table_add_count_if(&table, change->has_baseline, file->counts.of[CHANGE_LBC]);
+        table_add_count_if(&table, change->has_baseline, file->counts.of[CHANGE_GBC]);
         change_describe_regressions(&text, file);
-        if (text.size > 0)
-            table_add_copy(&table, buffer_str(&text));
-        else
-            table_add_null(&table);
+        table_add_optional_text(&table, arena_copy(&table.arena, buffer_str(&text)));
     }
     buffer_free(&text);
     VECTOR_FREE(&files);

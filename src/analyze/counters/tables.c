@@ -144,10 +144,7 @@ Table counter_series_table(const CounterView *view) {
 }
 
 static void add_selection_row(Table *table, const CounterSelection *selection, Str input) {
-    if (selection->has_time)
-        table_add_count(table, selection->time_ns);
-    else
-        table_add_null(table);
+    table_add_count_if(table, selection->has_time, selection->time_ns);
     table_add_amount(table, selection->period_ns ? (double)selection->period_ns / 1e3 : NAN);
     Buffer ids = {0};
     VECTOR_EACH (const uint32_t, id, &selection->ids) {

@@ -191,10 +191,8 @@ static void add_value_cells(Table *table, const DiffEntry *entry, DiffLayout lay
     table_add_count(table, entry->cells[0].weight.value);
     add_share(table, entry, 0);
     for (size_t side = 1; side < entry->diff->sides.count; side++) {
-        if (entry->diff->sides.items[side].lacks_event)
-            table_add_null(table);
-        else
-            table_add_count(table, entry->cells[side].weight.value);
+        table_add_count_if(table, !entry->diff->sides.items[side].lacks_event,
+                           entry->cells[side].weight.value);
         add_share(table, entry, side);
         add_value(table, entry, side);
         if (layout.formulas)
@@ -247,31 +245,39 @@ Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *n
     return builder.table;
 }
 
+static const Column input_columns[] = {
+    {"index", "#", .style = COLUMN_NUMBER},
+    {"input", "Input", .style = COLUMN_TEXT},
+    {"event", "Event", COLUMN_TEXT, .optional = true},
+    {"total", "Total", .style = COLUMN_COUNT},
+    {"samples", "Samples", COLUMN_COUNT, .optional = true},
+};
+
 static void add_input_row(Table *table, const Diff *diff, size_t index) {
     const DiffSide *side = &diff->sides.items[index];
     table_add_count(table, index);
     table_add_text(table, str_from(side->input.label));
     table_add_name(table, event_name(side));
     table_add_count(table, side->total.value);
-    if (side->event && !side->event->uncounted)
-        table_add_count(table, side->total.samples);
-    else
-        table_add_null(table);
+    table_add_count_if(table, side->event && !side->event->uncounted, side->total.samples);
 }
 
 Table diff_inputs_table(Diff *const *diffs, size_t count) {
-    static const Column columns[] = {
-        {"index", "#", .style = COLUMN_NUMBER},
-        {"input", "Input", .style = COLUMN_TEXT},
-        {"event", "Event", COLUMN_TEXT, .optional = true},
-        {"total", "Total", .style = COLUMN_COUNT},
-        {"samples", "Samples", COLUMN_COUNT, .optional = true},
-    };
     Table table = {.name = "inputs"};
-    table_add_columns(&table, columns, COUNT_OF(columns));
+    table_add_columns(&table, input_columns, COUNT_OF(input_columns));
     for (size_t i = 0; i < count; i++)
         for (size_t side = 0; side < diffs[i]->sides.count; side++)
             if (!diffs[i]->sides.items[side].lacks_event)
                 add_input_row(&table, diffs[i], side);
+    return table;
+}
+
+Table diff_labels_table(const DiffInput *inputs, size_t count) {
+    Table table = {.name = "inputs"};
+    table_add_columns(&table, input_columns, 2);
+    for (size_t i = 0; i < count; i++) {
+        table_add_count(&table, i);
+        table_add_text(&table, str_from(inputs[i].label));
+    }
     return table;
 }

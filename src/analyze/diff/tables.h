@@ -19,6 +19,8 @@ typedef struct {
 Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *notices);
 /* The table `inputs`: a row for each side of each comparison. */
 Table diff_inputs_table(Diff *const *diffs, size_t count);
+/* Its first two columns, for counters, which have no total. */
+Table diff_labels_table(const DiffInput *inputs, size_t count);
 /* The table `blocks`, for DIFF_CYCLES. Fails if an input has no timed blocks. Free it anyway. */
 bool diff_blocks_table(Table *table, Diff *const *diffs, size_t count, DiffLayout layout,
                        Error *error);

@@ -3,6 +3,7 @@
  * are stored in files of accepted gaps, so any change here needs a new version of that format. */
 #include "analyze/gaps/draft.h"
 #include "analyze/gaps/text.h"
+#include "analyze/gaps/words.h"
 #include "base/number.h"
 
 enum { MOST_LINES_BACK = 1000 };
@@ -47,9 +48,9 @@ static void add_line_to_key(Describer *describer, uint32_t start, uint32_t line)
 }
 
 /* Leaves out the numbers of lambdas and other unnamed things, which edits elsewhere change. */
-static uint64_t stable_name_hash(Buffer *name, Str symbol) {
+static uint64_t stable_name_hash(Buffer *name, const Gap *gap) {
     name->size = 0;
-    text_short_name(name, symbol);
+    gap_short_name(name, gap);
     size_t size = 0;
     for (size_t i = 0; i < name->size; i++) {
         Str kept = {name->data, size};
@@ -70,8 +71,7 @@ static void build_key(Describer *describer, const DraftGap *draft_gap) {
     uint32_t start = 0;
     if (gap->function) {
         if (describer->named != gap->function)
-            describer->name_hash =
-                stable_name_hash(&describer->draft->scratch, name_str(gap->function->symbol));
+            describer->name_hash = stable_name_hash(&describer->draft->scratch, gap);
         describer->named = gap->function;
         add_to_key(key, describer->name_hash);
         if (gap->function_file == gap->file && gap->function->line <= gap->line) {

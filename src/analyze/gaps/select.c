@@ -72,12 +72,16 @@ void gaps_keep_matching(GapList *list, const Regex *regex) {
     buffer_free(&matcher.name);
 }
 
-static bool is_changed(const Gap *gap, void *context) {
-    const FileChange *file = change_of_file(*(const Change **)context, gap->file);
+bool gap_is_in_change(const Gap *gap, const Change *change) {
+    const FileChange *file = change_of_file(change, gap->file);
     for (uint32_t i = 0; i < gap->line_count; i++)
         if (change_has_regression(file, gap->lines[i], gap->lines[i]))
             return true;
     return gap->line_count == 0 && file && patch_adds(file->patch, gap->line, gap->line);
+}
+
+static bool is_changed(const Gap *gap, void *context) {
+    return gap_is_in_change(gap, *(const Change **)context);
 }
 
 void gaps_keep_changed(GapList *list, const Change *change) {

@@ -10,7 +10,8 @@
 void gaps_drop_minor(GapList *list);
 /* By the mangled or demangled name of the function, or of another instance of it. */
 void gaps_keep_matching(GapList *list, const Regex *regex);
-/* Those with a line that is uncovered and was not so before, and arms on added lines. */
+/* It has a line that is uncovered and was not so before, or is an arm on an added line. */
+bool gap_is_in_change(const Gap *gap, const Change *change);
 void gaps_keep_changed(GapList *list, const Change *change);
 /* Adds their number to GapList.accepted_count. */
 void gaps_drop_accepted(GapList *list, const Accepted *accepted);

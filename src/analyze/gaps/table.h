@@ -1,31 +1,12 @@
-/* Gaps as a table, and in words. */
+/* Gaps as a table. */
 #ifndef COVLAP_ANALYZE_GAPS_TABLE_H
 #define COVLAP_ANALYZE_GAPS_TABLE_H
 
-#include "base/buffer.h"
 #include "base/notice.h"
 #include "model/gap.h"
 #include "model/table.h"
 
 /* The table `gaps`, a row for each in order. It borrows from the list. `notices` may be NULL. */
 Table gaps_table(const GapList *list, Notices *notices);
-
-/* Each of the rest appends text that is not yet escaped. */
-
-/* "sched::Queue::pick", without parameters or template arguments; nothing if it is unknown. */
-void gap_short_name(Buffer *out, const Gap *gap);
-/* "src/queue.cpp:212-260" */
-void gap_location(Buffer *out, const Gap *gap);
-/* "31 lines never ran" */
-void gap_extent(Buffer *out, const Gap *gap);
-/* "the test on line 211 was evaluated 41,000 times and never went that way" */
-void gap_reason(Buffer *out, const Gap *gap);
-/* All that is known, in a sentence or two. */
-void gap_message(Buffer *out, const Gap *gap);
-
-/* "12 gaps hide 345 lines. 3 more are accepted." */
-void gaps_overview(Buffer *out, const GapList *list);
-/* What to tell people about inferred guards, or NULL if there are none. */
-const char *gaps_inference_note(const GapList *list);
 
 #endif

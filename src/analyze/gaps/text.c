@@ -1,7 +1,5 @@
 #include "analyze/gaps/text.h"
 
-#include "model/symbol.h"
-
 enum { MOST_STATEMENT_LINES = 5, MOST_JOINED_BYTES = 160, MOST_EXAMINED_BYTES = 1000, TAB = 8 };
 
 typedef struct {
@@ -129,31 +127,6 @@ void text_join(Buffer *out, const SourceText *source, LineRange range) {
                 buffer_add_byte(out, c);
         }
     }
-}
-
-/* The brackets of a Rust path such as <T as Trait>::name follow no name, and stay. */
-static bool opens_arguments(Str before, Str rest) {
-    if (str_starts_with(rest, STR("[abi:")))
-        return true;
-    return rest.data[0] == '<' && before.size > 0 && !str_ends_with(before, STR("operator")) &&
-           !ends_in_one_of(before, "<:");
-}
-
-void text_short_name(Buffer *out, Str symbol) {
-    size_t start = out->size, kept = start, depth = 0;
-    if (!symbol_demangle(out, symbol, SYMBOL_BRIEF, NULL))
-        return;
-    for (size_t i = start; i < out->size; i++) {
-        char c = out->data[i];
-        if (depth > 0)
-            depth = depth + is_one_of(c, "<[") - is_one_of(c, ">]");
-        else if (opens_arguments((Str){out->data + start, kept - start},
-                                 str_drop(buffer_str(out), i)))
-            depth = 1;
-        else
-            out->data[kept++] = c;
-    }
-    out->size = kept;
 }
 
 uint64_t text_hash(Str line, Buffer *scratch) {

@@ -20,9 +20,6 @@ LineRange text_statement(const SourceText *source, uint32_t line);
 /* Appends those lines as one, with single spaces, and cut short if it is long. */
 void text_join(Buffer *out, const SourceText *source, LineRange range);
 
-/* Appends a symbol's demangled name without parameters, template arguments and ABI tags. */
-void text_short_name(Buffer *out, Str symbol);
-
 /* A hash that ignores white space and a trailing comment. It is part of stored gap ids. */
 uint64_t text_hash(Str line, Buffer *scratch);
 

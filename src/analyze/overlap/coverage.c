@@ -52,10 +52,11 @@ static void add_line(Converter *converter, const FileCoverage *file, const Name 
     Owner *owner = &VECTOR_LAST(&converter->open);
     if (owner->record == SITE_NO_PARENT) {
         owner->record = site_profile_add_function(converter->sites, owner->symbol, scope);
-        VECTOR_PUSH(
-            &converter->overlap->origins,
-            (KnownOrigin){
-                owner->symbol, scope, {file->path, file->name, owner->line}, ORIGIN_COVERAGE});
+        VECTOR_PUSH(&converter->overlap->origins,
+                    (KnownOrigin){owner->symbol,
+                                  scope,
+                                  {file->path, file->name, owner->line, NULL},
+                                  ORIGIN_COVERAGE});
     }
     site_profile_add_count(converter->sites, owner->record,
                            (SiteLocation){line->line - owner->line, 0}, line->count);

@@ -145,7 +145,7 @@ void overlap_locate(Overlap *overlap, const ProfileJoin *join, NamePool *names) 
         const Name *symbol = join->profile->functions.items[i].symbol;
         if (overlap->method == OVERLAP_STACKS)
             symbol = overlap_stack_symbol(symbol, overlap->brief_names, names);
-        Origin origin = {share->file->path, share->file->name, share->function->line};
+        Origin origin = {share->file->path, share->file->name, share->function->line, NULL};
         VECTOR_PUSH(&overlap->origins, (KnownOrigin){symbol, NULL, origin, ORIGIN_COVERAGE});
     }
     place_functions(overlap);

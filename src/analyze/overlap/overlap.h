@@ -31,6 +31,7 @@ typedef struct {
     const Name *path; /* resolved, or as a profile spells it; NULL if unknown */
     Str name;         /* to show */
     uint32_t line;
+    const Name *sampled; /* the function that a profile puts there; NULL if the path is resolved */
 } Origin;
 
 typedef struct {

@@ -87,7 +87,7 @@ static void add_origin(Overlap *overlap, const SiteRecord *function, SourcePosit
     VECTOR_PUSH(&overlap->origins,
                 (KnownOrigin){function->symbol,
                               function->scope,
-                              {position.file, file, position.line},
+                              {position.file, file, position.line, function->symbol},
                               is_header(file) ? ORIGIN_SAMPLED_HEADER : ORIGIN_SAMPLED_SOURCE});
 }
 

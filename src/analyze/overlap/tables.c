@@ -1,5 +1,6 @@
 #include "analyze/overlap/tables.h"
 
+#include "analyze/cells.h"
 #include "analyze/overlap/figures.h"
 #include "model/site_stacks.h"
 #include "model/symbol.h"
@@ -111,13 +112,6 @@ static size_t rows_to_show(Lister *lister, size_t count) {
     return most;
 }
 
-static void add_text_or_null(Table *table, Str text) {
-    if (text.size > 0)
-        table_add_text(table, text);
-    else
-        table_add_null(table);
-}
-
 /* `module` may be NULL. */
 static void add_name_and_symbol(Lister *lister, const Name *symbol, const Name *module) {
     enum { LONGEST_FULL_NAME = 70 };
@@ -136,7 +130,7 @@ static void add_name_and_symbol(Lister *lister, const Name *symbol, const Name *
 
 static void add_context(Lister *lister, Str context) {
     if (!lister->listing.for_people) {
-        add_text_or_null(&lister->list->table, context);
+        table_add_optional_text(&lister->list->table, context);
         return;
     }
     Buffer *callers = &lister->scratch;
@@ -148,13 +142,13 @@ static void add_context(Lister *lister, Str context) {
         buffer_format(callers, ":%.*s", STR_SHOWN(place));
     }
     Table *table = &lister->list->table;
-    add_text_or_null(table, arena_copy(&table->arena, buffer_str(callers)));
+    table_add_optional_text(table, arena_copy(&table->arena, buffer_str(callers)));
 }
 
 /* The last three cells of every row. */
 static void end_row(Lister *lister, Origin origin) {
     Table *table = &lister->list->table;
-    add_text_or_null(table, origin.name);
+    table_add_optional_text(table, origin.name);
     table_add_line(table, origin.line);
     table_add_text(table, str_from(lister->overlap->names[TEST_RUN]));
     VECTOR_PUSH(&lister->list->origins, origin);
@@ -184,7 +178,7 @@ static void add_function_row(Lister *lister, const OverlapFunction *function) {
     const Name *module = overlap->method == OVERLAP_STACKS ? function->scope : NULL;
     add_name_and_symbol(lister, function->symbol, module);
     add_context(lister, overlap->has_contexts ? name_str(function->scope) : STR(""));
-    add_text_or_null(table, name_str(module));
+    table_add_optional_text(table, name_str(module));
     end_row(lister, function->origin ? *function->origin : (Origin){0});
 }
 
@@ -265,7 +259,7 @@ static void list_untested(Lister *lister, const TestedWeight *tested, bool funct
         table_add_count(table, row->weight);
         if (functions)
             add_name_and_symbol(lister, row->symbol, NULL);
-        end_row(lister, (Origin){row->file->path, row->file->name, row->line});
+        end_row(lister, (Origin){row->file->path, row->file->name, row->line, NULL});
     }
 }
 

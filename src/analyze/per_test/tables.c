@@ -1,3 +1,4 @@
+#include "analyze/cells.h"
 #include "analyze/per_test/per_test.h"
 
 /* People see only the rates, and not in colour: every row has the same totals, and one test is not
@@ -35,10 +36,7 @@ Table tests_table(const TestResults *results) {
         table_add_count(&table, test->unique_points);
         table_add_bool(&table, test->unique_points == 0);
         table_add_bool(&table, test->subset_rank > 0);
-        if (test->subset_rank > 0)
-            table_add_count(&table, test->subset_rank);
-        else
-            table_add_null(&table);
+        table_add_count_if(&table, test->subset_rank > 0, test->subset_rank);
     }
     table_add_note(&table,
                    "A subset of %zu of %zu keeps all coverage; it is numbered, most useful first.",

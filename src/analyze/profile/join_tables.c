@@ -1,6 +1,7 @@
 /* What a profile holds, and how it meets the coverage. */
 #include "analyze/profile/tables.h"
 
+#include "analyze/cells.h"
 #include "base/path.h"
 #include "model/symbol.h"
 
@@ -90,10 +91,7 @@ Table profile_events_table(const CallView *view) {
         table_add_text(&table, name_str(event->name));
         table_add_text(&table, str_from(units[event->unit]));
         table_add_count(&table, event->total.value);
-        if (event->uncounted)
-            table_add_null(&table);
-        else
-            table_add_count(&table, event->total.samples);
+        table_add_count_if(&table, !event->uncounted, event->total.samples);
         table_add_percent(&table, view->shown.value, total);
         table_add_percent(&table, join->matched, join->has_coverage ? total : 0);
     }
@@ -118,10 +116,7 @@ Table profile_unmatched_table(CallView *view) {
         const FunctionMatch *match = &join->matches.items[unmatched->function];
         table_add_text(&table, call_view_name(view, unmatched->function));
         table_add_percent(&table, unmatched->self, join->total);
-        if (function->module)
-            table_add_text(&table, path_base_name(name_str(function->module)));
-        else
-            table_add_null(&table);
+        table_add_optional_text(&table, path_base_name(name_str(function->module)));
         table_add_text(&table, str_from(match_kind_text(match->kind)));
         table_add_count(&table, unmatched->self);
         table_add_count(&table, match->candidates);

@@ -1,31 +1,33 @@
 /* The flat, tree and callers views. */
 #include "analyze/profile/tables.h"
 
+#include "analyze/cells.h"
 #include "base/path.h"
 
 enum { MOST_INDENT = 48 };
 
+static Column share_column(const char *name, const char *title) {
+    return (Column){name, title, COLUMN_PERCENT, .decimals = 2};
+}
+
 /* Where a weight is a time, people see that in its place. */
+static Column weight_column(const CallView *view, const char *name, const char *title) {
+    return (Column){name, view->join->event->unit == UNIT_NANOSECONDS ? NULL : title,
+                    .style = COLUMN_COUNT};
+}
+
+static Column time_column(const char *name, const char *title) {
+    return (Column){name, title, COLUMN_NUMBER, .decimals = 1, .optional = true};
+}
+
 static void add_cost_columns(Table *table, const CallView *view) {
-    bool raw = view->join->event->unit != UNIT_NANOSECONDS;
     const Column columns[] = {
-        {.name = "inclusive_percent",
-         .title = "Inclusive %",
-         .style = COLUMN_PERCENT,
-         .decimals = 2},
-        {.name = "self_percent", .title = "Self %", .style = COLUMN_PERCENT, .decimals = 2},
-        {.name = "inclusive", .title = raw ? "Inclusive" : NULL, .style = COLUMN_COUNT},
-        {.name = "self", .title = raw ? "Self" : NULL, .style = COLUMN_COUNT},
-        {.name = "inclusive_ms",
-         .title = "Inclusive ms",
-         .style = COLUMN_NUMBER,
-         .decimals = 1,
-         .optional = true},
-        {.name = "self_ms",
-         .title = "Self ms",
-         .style = COLUMN_NUMBER,
-         .decimals = 1,
-         .optional = true},
+        share_column("inclusive_percent", "Inclusive %"),
+        share_column("self_percent", "Self %"),
+        weight_column(view, "inclusive", "Inclusive"),
+        weight_column(view, "self", "Self"),
+        time_column("inclusive_ms", "Inclusive ms"),
+        time_column("self_ms", "Self ms"),
         {.name = "inclusive_samples", .style = COLUMN_COUNT},
         {.name = "self_samples", .title = "Samples", .style = COLUMN_COUNT, .optional = true},
     };
@@ -40,10 +42,7 @@ static void add_time(Table *table, const CallView *view, Cost cost) {
 }
 
 static void add_samples(Table *table, const CallView *view, Cost cost) {
-    if (view->join->event->uncounted)
-        table_add_null(table);
-    else
-        table_add_count(table, cost.weight.samples);
+    table_add_count_if(table, !view->join->event->uncounted, cost.weight.samples);
 }
 
 static void add_cost_cells(Table *table, const CallView *view, Cost inclusive, Cost self) {
@@ -57,16 +56,9 @@ static void add_cost_cells(Table *table, const CallView *view, Cost inclusive, C
     add_samples(table, view, self);
 }
 
-static void add_optional_text(Table *table, Str text) {
-    if (text.size > 0)
-        table_add_text(table, text);
-    else
-        table_add_null(table);
-}
-
 static void add_thread(Table *table, CallView *view, uint32_t thread) {
-    add_optional_text(table,
-                      thread == PROFILE_NONE ? STR("") : call_view_thread_name(view, thread));
+    table_add_optional_text(table,
+                            thread == PROFILE_NONE ? STR("") : call_view_thread_name(view, thread));
 }
 
 /* People see the indent, a prefix and the inlined mark in the name; programs have columns. */
@@ -117,10 +109,10 @@ static void add_function_cells(Table *table, const CallView *view, uint32_t inde
         table_add_real(table, share_lines_percent(&view->join->shares.items[match->share]));
         file = view->join->shares.items[match->share].file->name;
     }
-    add_optional_text(table, path_base_name(name_str(function->module)));
+    table_add_optional_text(table, path_base_name(name_str(function->module)));
     table_add_text(table, name_str(function->symbol));
     table_add_bool(table, function->inlined);
-    add_optional_text(table, file);
+    table_add_optional_text(table, file);
     table_add_line(table, match->line);
 }
 
@@ -232,20 +224,12 @@ static void add_relation(Table *table, CallView *view, ProfileTableStyle style, 
 }
 
 Table profile_callers_table(CallView *view, ProfileTableStyle style) {
-    bool raw = view->join->event->unit != UNIT_NANOSECONDS;
     const Column columns[] = {
         name_column,
-        {.name = "inclusive_percent",
-         .title = "Inclusive %",
-         .style = COLUMN_PERCENT,
-         .decimals = 2},
-        {.name = "self_percent", .title = "Self %", .style = COLUMN_PERCENT, .decimals = 2},
-        {.name = "inclusive", .title = raw ? "Inclusive" : NULL, .style = COLUMN_COUNT},
-        {.name = "inclusive_ms",
-         .title = "Inclusive ms",
-         .style = COLUMN_NUMBER,
-         .decimals = 1,
-         .optional = true},
+        share_column("inclusive_percent", "Inclusive %"),
+        share_column("self_percent", "Self %"),
+        weight_column(view, "inclusive", "Inclusive"),
+        time_column("inclusive_ms", "Inclusive ms"),
         thread_column,
         {.name = "function"},
         {.name = "relation"},

@@ -8,6 +8,7 @@
 #include "cli/steps/growth_gate.h"
 #include "cli/steps/overlap.h"
 #include "cli/steps/pages.h"
+#include "emit/long_names.h"
 
 enum { DEFAULT_TOP = 50 };
 
@@ -52,6 +53,9 @@ static bool print_tables(Run *run, Tables *tables) {
     bool bare = style.format == TABLE_TEXT && style.separator;
     if (bare)
         tables->items[0].notes.count = 0;
+    else if (style_is_for_people(style))
+        VECTOR_EACH (Table, table, tables)
+            table_fit_names(table, VERY_LONG_NAME_BYTES);
     return run_print_tables(run, tables->items, bare ? 1 : tables->count, style);
 }
 

@@ -1,9 +1,10 @@
 #include "cli/steps/overlap.h"
 #include "cli/command.h"
 #include "cli/load.h"
+#include "cli/steps/diff.h"
 #include "cli/steps/pages.h"
+#include "emit/long_names.h"
 #include "emit/overlap_llvm.h"
-#include "emit/pages/diff_flame.h"
 #include "emit/pages/overlap.h"
 #include "model/site_stacks.h"
 
@@ -87,6 +88,8 @@ static void add_pair_tables(Tables *tables, const Overlap *overlap, OverlapListi
     PlacedTable lists[OVERLAP_MOST_LISTS];
     size_t count = overlap_lists(overlap, listing, lists);
     for (size_t i = 0; i < count; i++) {
+        if (listing.for_people)
+            table_fit_names(&lists[i].table, VERY_LONG_NAME_BYTES);
         VECTOR_PUSH(tables, lists[i].table);
         VECTOR_FREE(&lists[i].origins);
     }
@@ -134,7 +137,7 @@ static const Value *flame_of(const Job *job, Site *site, size_t index) {
     const OverlapInput *base = &job->inputs[0], *test = &job->inputs[index];
     if (!base->event || !test->event)
         return NULL;
-    return diff_flame_of_inputs(site, job->run->names, job->run->sources,
+    return diff_flame_of_inputs(job->run, site, pages_latest_coverage(job->datasets, job->count),
                                 (DiffInput){base->name, base->dataset, base->event->name->text},
                                 (DiffInput){test->name, test->dataset, test->event->name->text});
 }

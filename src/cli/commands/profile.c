@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/steps/join.h"
-#include "emit/profile_names.h"
+#include "emit/long_names.h"
 
 enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10 };
 
@@ -43,7 +43,7 @@ static bool print_view(Run *run, CallView *view) {
                    profile_unmatched_table(view), profile_events_table(view)};
     add_summary(&all[0], view);
     for (size_t i = 0; for_people && i < COUNT_OF(all); i++)
-        profile_shorten_names(&all[i]);
+        table_fit_names(&all[i], LONG_NAME_BYTES);
 
     Table shown[COUNT_OF(all)] = {all[0]};
     size_t count = 1;

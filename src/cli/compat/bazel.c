@@ -29,10 +29,36 @@ static const char usage[] =
     "\n"
     "Example: " EXAMPLE "\n";
 
+static const NoticeKind unknown_flag = {
+    .id = "unknown-bazel-flag",
+    .cause = "unknown flags were ignored, as Bazel's own merger ignores them",
+    .remedy = "see 'covlap bazel --help' for those that are known",
+};
+
+typedef enum {
+    FLAG_COVERAGE_DIR,
+    FLAG_REPORTS,
+    FLAG_OUTPUT,
+    FLAG_FILTER,
+    FLAG_MANIFEST,
+    FLAG_REPLACEMENTS,
+    FLAG_JOBS,
+    FLAG_COUNT,
+} Flag;
+
+static const char *const flag_names[FLAG_COUNT] = {
+    [FLAG_COVERAGE_DIR] = "--coverage_dir",
+    [FLAG_REPORTS] = "--reports_file|--lcovfile_path",
+    [FLAG_OUTPUT] = "--output_file",
+    [FLAG_FILTER] = "--filter_sources",
+    [FLAG_MANIFEST] = "--source_file_manifest",
+    [FLAG_REPLACEMENTS] = "--sources_to_replace_file",
+    [FLAG_JOBS] = "--parse_parallelism",
+};
+
 typedef struct {
     Arguments arguments;
-    const char *coverage_dir, *reports_file, *manifest, *replacements;
-    TextList filters;
+    TextList values[FLAG_COUNT], unknown_flags;
     TextList inputs, profiles; /* the files that are not empty; the latter are .profdata */
     Regex *filtered;
     Map listed; /* the manifest's names */
@@ -43,40 +69,38 @@ static const char *keep(Merger *merger, Str text) {
     return arena_copy(&merger->arguments.arena, text).data;
 }
 
-static bool take_flag(Merger *merger, Str flag, const char *value, Error *error) {
-    Arguments *arguments = &merger->arguments;
-    if (str_equal(flag, STR("--output_file")))
-        return arguments_add(arguments, OPT_OUTPUT, value, error);
-    if (str_equal(flag, STR("--parse_parallelism")))
-        return arguments_add(arguments, OPT_JOBS, value, error);
-    if (str_equal(flag, STR("--filter_sources")))
-        VECTOR_PUSH(&merger->filters, arena_format(&arguments->arena, "^(?:%s)$", value).data);
-    else if (str_equal(flag, STR("--coverage_dir")))
-        merger->coverage_dir = value;
-    else if (str_equal(flag, STR("--reports_file")) || str_equal(flag, STR("--lcovfile_path")))
-        merger->reports_file = value;
-    else if (str_equal(flag, STR("--source_file_manifest")))
-        merger->manifest = value;
-    else if (str_equal(flag, STR("--sources_to_replace_file")))
-        merger->replacements = value;
-    else
-        return FAIL(error, "unknown option %.*s", STR_SHOWN(flag));
-    return true;
+/* Where the value of one of Bazel's flags goes; NULL if the flag is unknown. */
+static TextList *values_of(Merger *merger, Str typed) {
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        for (Str rest = str_from(flag_names[i]), name; str_next_field(&rest, '|', &name);)
+            if (str_equal(name, typed))
+                return &merger->values[i];
+    return NULL;
 }
 
-/* Bazel's flags all have an underscore, which none of covlap's has. */
+static const char *value_of(const Merger *merger, Flag flag) {
+    return merger->values[flag].count > 0 ? VECTOR_LAST(&merger->values[flag]) : NULL;
+}
+
+/* Bazel's flags all have an underscore, which none of covlap's has. A later Bazel may pass new ones
+ * after every test, so those cannot be errors. */
 static bool parse_flags(Merger *merger, int argc, char **argv, Error *error) {
     VECTOR(char *) ours = {0};
     bool ok = true;
     for (int i = 0; i < argc && ok; i++) {
         Str flag = str_from(argv[i]), value;
         bool joined = str_cut(flag, '=', &flag, &value);
-        if (!str_starts_with(flag, STR("--")) || !str_contains(flag, STR("_")))
+        TextList *values = values_of(merger, flag);
+        if (!str_starts_with(flag, STR("--")) || !str_contains(flag, STR("_"))) {
             VECTOR_PUSH(&ours, argv[i]);
-        else if (!joined && i + 1 == argc) /* an unknown flag is the better thing to report */
-            ok = take_flag(merger, flag, "1", error) && FAIL(error, "%s needs a value", argv[i]);
-        else
-            ok = take_flag(merger, flag, joined ? value.data : argv[++i], error);
+        } else if (!values) {
+            VECTOR_PUSH(&merger->unknown_flags, keep(merger, flag));
+            i += !joined && i + 1 < argc && argv[i + 1][0] != '-';
+        } else if (joined || i + 1 < argc) {
+            VECTOR_PUSH(values, joined ? value.data : argv[++i]);
+        } else {
+            ok = FAIL(error, "%s needs a value", argv[i]);
+        }
     }
     VECTOR_PUSH(&ours, NULL);
     ok = ok && arguments_parse(&merger->arguments, (int)ours.count - 1, ours.items, error);
@@ -84,14 +108,24 @@ static bool parse_flags(Merger *merger, int argc, char **argv, Error *error) {
     return ok;
 }
 
+static bool forward(Merger *merger, Flag flag, OptionId option, Error *error) {
+    const char *value = value_of(merger, flag);
+    return !value || arguments_add(&merger->arguments, option, value, error);
+}
+
 static bool check_flags(Merger *merger, Error *error) {
     if (merger->arguments.inputs.count > 0)
         return FAIL(error, "unexpected operand %s", merger->arguments.inputs.items[0]);
-    if (!merger->coverage_dir && !merger->reports_file)
+    if (!value_of(merger, FLAG_COVERAGE_DIR) && !value_of(merger, FLAG_REPORTS))
         return FAIL(error, "give --coverage_dir or --reports_file");
+    if (!forward(merger, FLAG_OUTPUT, OPT_OUTPUT, error) ||
+        !forward(merger, FLAG_JOBS, OPT_JOBS, error))
+        return false;
     if (!option_given(&merger->arguments, OPT_OUTPUT))
         return FAIL(error, "give --output_file");
-    return regex_compile_any(&merger->filters, &merger->filtered, error);
+    VECTOR_EACH (const char *, pattern, &merger->values[FLAG_FILTER])
+        *pattern = arena_format(&merger->arguments.arena, "^(?:%s)$", *pattern).data;
+    return regex_compile_any(&merger->values[FLAG_FILTER], &merger->filtered, error);
 }
 
 typedef bool LineUse(Merger *merger, Str line, Error *error);
@@ -114,8 +148,8 @@ static bool use_lines(Merger *merger, const char *path, LineUse *use, Error *err
 static bool add_replacement(Merger *merger, Str line, Error *error) {
     Str reported, actual;
     if (!str_cut(line, ':', &reported, &actual))
-        return FAIL(error, "%s: expected REPORTED:ACTUAL, found \"%.*s\"", merger->replacements,
-                    STR_SHOWN(line));
+        return FAIL(error, "%s: expected REPORTED:ACTUAL, found \"%.*s\"",
+                    value_of(merger, FLAG_REPLACEMENTS), STR_SHOWN(line));
     Arguments *arguments = &merger->arguments;
     Str rule =
         arena_format(&arguments->arena, "%s=%s", keep(merger, reported), keep(merger, actual));
@@ -152,16 +186,16 @@ static void consider_file(void *context, Str path) {
 }
 
 static bool find_inputs(Merger *merger, Error *error) {
-    if (merger->reports_file)
-        return use_lines(merger, merger->reports_file, add_input, error);
+    if (value_of(merger, FLAG_REPORTS))
+        return use_lines(merger, value_of(merger, FLAG_REPORTS), add_input, error);
     FolderVisitor visitor = {.file = consider_file, .context = merger};
-    return folder_walk(merger->coverage_dir, &visitor, error);
+    return folder_walk(value_of(merger, FLAG_COVERAGE_DIR), &visitor, error);
 }
 
 static bool keep_file(const void *context, Str name) {
     const Merger *merger = context;
     return !regex_matches(merger->filtered, name) &&
-           (!merger->manifest ||
+           (!value_of(merger, FLAG_MANIFEST) ||
             map_get(&merger->listed, name_key(name_find(merger->names, name))) != MAP_ABSENT);
 }
 
@@ -169,9 +203,9 @@ static bool keep_file(const void *context, Str name) {
 static bool copy_profile(Run *run, const Merger *merger) {
     if (merger->inputs.count > 0 || merger->profiles.count > 1)
         return FAIL(&run->error,
-                    "a .profdata file cannot be merged with other coverage under %s; "
+                    "a .profdata file cannot be merged with other coverage: %s; "
                     "give Bazel --experimental_generate_llvm_lcov",
-                    merger->reports_file ? merger->reports_file : merger->coverage_dir);
+                    merger->profiles.items[0]);
     Buffer bytes = {0};
     bool ok = file_read(merger->profiles.items[0], LIMIT_WHOLE_INPUT_BYTES, &bytes, &run->error) &&
               run_print(run, buffer_str(&bytes));
@@ -206,7 +240,9 @@ static bool merge(Run *run, const Merger *merger) {
 
 static Status run_merger(Run *run, Merger *merger) {
     merger->names = run->names;
-    bool ok = use_lines(merger, merger->manifest, add_listed, &run->error) &&
+    VECTOR_EACH (const char *const, flag, &merger->unknown_flags)
+        notices_add(run->notices, &unknown_flag, 1, "%s", *flag);
+    bool ok = use_lines(merger, value_of(merger, FLAG_MANIFEST), add_listed, &run->error) &&
               find_inputs(merger, &run->error) &&
               (merger->profiles.count > 0 ? copy_profile(run, merger) : merge(run, merger));
     return ok ? STATUS_DONE : STATUS_FAILED;
@@ -229,7 +265,7 @@ static Status run_flags(Merger *merger, int argc, char **argv) {
     } else if (!parsed || !check_flags(merger, &error)) {
         print_usage_error(&bazel_command, &error);
         return STATUS_USAGE;
-    } else if (use_lines(merger, merger->replacements, add_replacement, &error)) {
+    } else if (use_lines(merger, value_of(merger, FLAG_REPLACEMENTS), add_replacement, &error)) {
         return run_parsed(merger);
     }
     print_error(&error);
@@ -241,7 +277,9 @@ static Status run_bazel(int argc, char **argv) {
     Status status = run_flags(&merger, argc, argv);
     regex_free(merger.filtered);
     map_free(&merger.listed);
-    VECTOR_FREE(&merger.filters);
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        VECTOR_FREE(&merger.values[i]);
+    VECTOR_FREE(&merger.unknown_flags);
     VECTOR_FREE(&merger.inputs);
     VECTOR_FREE(&merger.profiles);
     arguments_free(&merger.arguments);

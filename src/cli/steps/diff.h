@@ -12,6 +12,11 @@ Status diff_read_options(Run *run, DiffOptions *options);
 /* Adds the comparison page, with links into the coverage of `linked`, which may be NULL. */
 void diff_pages(Run *run, Site *site, const Dataset *linked, DiffPage content);
 
+/* For a page that has no comparison of its own: the values of diff-flame.html, or NULL. Both inputs
+ * have a profile and an event. */
+const Value *diff_flame_of_inputs(Run *run, Site *site, const Dataset *linked, DiffInput base,
+                                  DiffInput other);
+
 /* The comparison page and its card, if both datasets hold a profile. */
 void report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site);
 

@@ -1,4 +1,5 @@
 #include "cli/steps/diff.h"
+#include "emit/pages/diff_flame.h"
 #include "merge/join/join.h"
 
 static const NoticeKind not_compared = {
@@ -8,7 +9,8 @@ static const NoticeKind not_compared = {
     .remedy = "record the same event in both runs"};
 
 /* Later runs come first: their lines are the likeliest to fit today's source. */
-static void find_places(DiffLinks *links, const Diff *diff, const Dataset *linked) {
+static DiffLinks find_links(const Run *run, Site *site, const Diff *diff, const Dataset *linked) {
+    DiffLinks links = diff_links_new(site, run->sources);
     for (size_t i = diff->sides.count; linked && i-- > 0;) {
         const DiffSide *side = &diff->sides.items[i];
         if (!side->event || linked->coverage.files.count == 0)
@@ -16,18 +18,36 @@ static void find_places(DiffLinks *links, const Diff *diff, const Dataset *linke
         Dataset both = *linked;
         both.profile = side->input.dataset->profile;
         ProfileJoin join = join_profile(&both, side->event);
-        diff_links_add_join(links, diff, &join);
+        diff_places_add_join(&links.places, diff, &join);
         profile_join_free(&join);
     }
     for (size_t i = diff->sides.count; diff->kind == DIFF_PROFILES && i-- > 0;)
-        diff_links_add_frames(links, diff, diff->sides.items[i].input.dataset->profile);
+        diff_places_add_frames(&links.places, diff, diff->sides.items[i].input.dataset->profile);
+    return links;
 }
 
 void diff_pages(Run *run, Site *site, const Dataset *linked, DiffPage content) {
-    DiffLinks links = {.site = site, .sources = run->sources};
-    find_places(&links, content.diffs->items[0], linked);
+    DiffLinks links = find_links(run, site, content.diffs->items[0], linked);
     diff_add_page(&links, content);
     diff_links_free(&links);
+}
+
+const Value *diff_flame_of_inputs(Run *run, Site *site, const Dataset *linked, DiffInput base,
+                                  DiffInput other) {
+    DiffOptions options = {.names = run->names, .order = 1};
+    Diffs diffs = {0};
+    Notices *unheard = notices_new();
+    Error error;
+    const Value *value = NULL;
+    if (diffs_build(&diffs, &options, DIFF_PROFILES, (DiffInput[]){base, other}, 2, unheard,
+                    &error)) {
+        DiffLinks links = find_links(run, site, diffs.items[0], linked);
+        value = diff_flame(&links, diffs.items[0], 1);
+        diff_links_free(&links);
+    }
+    diffs_free(&diffs);
+    notices_free(unheard);
+    return value;
 }
 
 void report_add_diff(Run *run, const Dataset *baseline, const Dataset *current, Site *site) {

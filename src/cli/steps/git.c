@@ -59,10 +59,16 @@ bool git_read_diff(Run *run, const char *revision, Patch *patch) {
     VECTOR_PUSH(&arguments, NULL);
     Child *git = start_git(run, arguments.items, "git diff");
     VECTOR_FREE(&arguments);
-    return git &&
-           child_finish(git,
-                        patch_read(child_output(git), run->names, run->notices, patch, &run->error),
-                        &run->error);
+    if (!git)
+        return false;
+    /* A git that fails leaves an empty diff, which is then not worth a notice. */
+    Notices *notices = notices_new();
+    bool read = patch_read(child_output(git), run->names, notices, patch, &run->error);
+    bool ok = child_finish(git, read, &run->error);
+    if (ok)
+        notices_absorb(run->notices, notices);
+    notices_free(notices);
+    return ok;
 }
 
 bool git_note_untracked(Run *run, const Coverage *coverage) {

@@ -76,8 +76,7 @@ static bool write_digest(Run *run, const Publication *publication, Extra extra) 
                      .totals = run_totals(run, &publication->dataset->coverage),
                      .change = publication->change,
                      .gaps = publication->gaps,
-                     .failed_gates = buffer_str(&run->failed_gates),
-                     .notices = run->notices};
+                     .failed_gates = buffer_str(&run->failed_gates)};
     Tally lines = digest.totals.of[METRIC_LINES];
     digest.level = site_level(publication->site, percent_of(lines.hit, lines.found));
     Buffer text = {0};

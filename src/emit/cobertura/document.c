@@ -71,11 +71,6 @@ static void write_method(Writer *writer, const FunctionCount *function) {
     xml_end(writer->xml);
 }
 
-static void tally_add(Tally *sum, Tally part) {
-    sum->hit += part.hit;
-    sum->found += part.found;
-}
-
 /* Tallies the class's lines, and writes them too if there is a writer. */
 static void visit_lines(CoberturaClass *item, Writer *writer) {
     const Records *records = &item->file->records;
@@ -84,7 +79,7 @@ static void visit_lines(CoberturaClass *item, Writer *writer) {
     item->lines = item->branches = (Tally){0};
     for (size_t i = lines_from(&records->lines, item->range.first); i < end; i++) {
         const LineCount *line = &records->lines.items[i];
-        Tally arms = line_ratio(&records->branches, line->line, &next_branch);
+        Tally arms = tally_line_branches(&records->branches, line->line, &next_branch);
         tally_add(&item->lines, (Tally){line->count > 0, 1});
         tally_add(&item->branches, arms);
         if (writer != NULL)

@@ -2,7 +2,8 @@
 #ifndef COVLAP_EMIT_COBERTURA_DOCUMENT_H
 #define COVLAP_EMIT_COBERTURA_DOCUMENT_H
 
-#include "emit/line_ratio.h"
+#include "analyze/totals.h"
+#include "emit/export.h"
 
 /* Marks each document but the first, so that a later run knows which files it may delete. */
 #define COBERTURA_PART_MARK "a further part of a report that covlap split"

@@ -157,7 +157,7 @@ static bool write_documents(const Layout *layout, Error *error) {
 
 static bool write_cobertura(const Export *export, Error *error) {
     Layout layout = {.export = export};
-    line_ratio_notice_strays(export);
+    export_notice_stray_branches(export);
     bool ok = lay_out(&layout, error) && write_documents(&layout, error);
     VECTOR_EACH (CoberturaClass, item, &layout.classes)
         buffer_free(&item->markup);

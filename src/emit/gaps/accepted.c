@@ -1,4 +1,4 @@
-#include "analyze/gaps/table.h"
+#include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "emit/gaps/formats.h"
 

@@ -1,5 +1,5 @@
 /* The line-oriented formats of gaps. */
-#include "analyze/gaps/table.h"
+#include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "emit/gaps/formats.h"
 

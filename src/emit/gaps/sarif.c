@@ -1,6 +1,6 @@
 /* SARIF 2.1.0: one run, a rule for each kind of gap and a result for each gap. The guard is a
  * related location, and the id is the fingerprint by which tools follow a result across commits. */
-#include "analyze/gaps/table.h"
+#include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/path.h"

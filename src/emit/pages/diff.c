@@ -1,6 +1,7 @@
 #include "emit/pages/diff.h"
 
 #include "analyze/diff/tables.h"
+#include "emit/long_names.h"
 #include "emit/pages/diff_flame.h"
 
 enum { MOST_ROWS = 2000, CARD_ROWS = 6, MOST_FLAME_GRAPHS = 8 };
@@ -36,6 +37,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows
         diff.entries.count = linked;
     Table table =
         diff_table((Diff *[]){&diff}, 1, (DiffLayout){.shares = true, .for_people = true}, NULL);
+    table_fit_names(&table, card ? LONG_NAME_BYTES : VERY_LONG_NAME_BYTES);
     if (card)
         table.notes.count = 0;
     Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);
@@ -116,14 +118,7 @@ void diff_add_page(DiffLinks *links, DiffPage content) {
 }
 
 void counter_diff_add_page(Site *site, const Table *table, const DiffInput *inputs, size_t count) {
-    static const Column columns[] = {{"index", "#", .style = COLUMN_NUMBER},
-                                     {"input", "Input", .style = COLUMN_TEXT}};
-    Table compared = {.name = "inputs"};
-    table_add_columns(&compared, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < count; i++) {
-        table_add_count(&compared, i);
-        table_add_text(&compared, str_from(inputs[i].label));
-    }
+    Table compared = diff_labels_table(inputs, count);
     Value *page = add_page(site, true);
     value_set(page, "compared", site_table(site, &compared, (SiteTableStyle){.plain = true}));
     value_set(page, "counters", site_table(site, table, (SiteTableStyle){0}));

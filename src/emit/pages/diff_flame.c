@@ -96,25 +96,3 @@ const Value *diff_flame(DiffLinks *links, const Diff *diff, size_t side) {
     buffer_free(&painter.detail);
     return value;
 }
-
-const Value *diff_flame_of_inputs(Site *site, NamePool *names, SourceProvider sources,
-                                  DiffInput base, DiffInput other) {
-    if (!base.dataset->profile || !other.dataset->profile)
-        return NULL;
-    DiffOptions options = {.names = names, .order = 1};
-    DiffLinks links = {.site = site, .sources = sources};
-    Diffs diffs = {0};
-    Notices *unheard = notices_new();
-    Error error;
-    const Value *value = NULL;
-    if (diffs_build(&diffs, &options, DIFF_PROFILES, (DiffInput[]){base, other}, 2, unheard,
-                    &error)) {
-        diff_links_add_frames(&links, diffs.items[0], other.dataset->profile);
-        diff_links_add_frames(&links, diffs.items[0], base.dataset->profile);
-        value = diff_flame(&links, diffs.items[0], 1);
-    }
-    diff_links_free(&links);
-    diffs_free(&diffs);
-    notices_free(unheard);
-    return value;
-}

@@ -1,32 +1,17 @@
-/* Where the functions of a comparison are in the source. */
+/* Links from the entries of a comparison to their source. */
 #ifndef COVLAP_EMIT_PAGES_DIFF_LINKS_H
 #define COVLAP_EMIT_PAGES_DIFF_LINKS_H
 
-#include "analyze/diff/diff.h"
-#include "emit/site/site.h"
-#include "model/profile_join.h"
+#include "analyze/diff/places.h"
+#include "emit/pages/sampled_links.h"
 
-typedef struct {
-    const Name *file; /* as its origin spells it */
-    uint32_t line;
-    size_t origin;  /* numbers the calls that add places */
-    bool resolved;  /* `file` is a resolved path */
-    bool ambiguous; /* its origin has this name in several files */
-} SymbolPlace;
-
-/* Set the first two fields. The first origin that knows a symbol decides. */
 typedef struct {
     Site *site;
-    SourceProvider sources;
-    VECTOR(SymbolPlace) places;
-    Map by_symbol;
-    size_t origins;
+    DiffPlaces places; /* for the caller to fill */
+    SampledLinks sampled;
 } DiffLinks;
 
-/* From a profile's matches to coverage, and from the source lines of its own frames. */
-void diff_links_add_join(DiffLinks *links, const Diff *diff, const ProfileJoin *join);
-void diff_links_add_frames(DiffLinks *links, const Diff *diff, const Profile *profile);
-
+DiffLinks diff_links_new(Site *site, SourceProvider sources);
 /* Both give the source file a page if it has none. Empty if the source is not found. */
 Str diff_symbol_url(DiffLinks *links, const Name *symbol);
 Str diff_entry_url(DiffLinks *links, const DiffEntry *entry);

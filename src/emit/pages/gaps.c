@@ -1,6 +1,6 @@
 #include "emit/pages/gaps.h"
 
-#include "analyze/gaps/table.h"
+#include "analyze/gaps/words.h"
 #include "base/number.h"
 
 /* The leading pages show source. Excerpts of every gap would hold most of a poorly tested project a

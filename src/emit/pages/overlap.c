@@ -1,6 +1,8 @@
 #include "emit/pages/overlap.h"
 
 #include "analyze/overlap/figures.h"
+#include "emit/long_names.h"
+#include "emit/pages/sampled_links.h"
 #include "emit/table_format.h"
 
 enum { MOST_ROWS = 2000, HEAT_STEPS = 5, ORDER_OVERLAP = ORDER_COMPARISON + 1 };
@@ -31,20 +33,18 @@ static void set_summary(Value *values, const Overlap *overlap) {
     VECTOR_FREE(&figures);
 }
 
-static Str url_of(const OverlapPages *pages, Origin origin) {
-    Str url = site_source_url(pages->site, origin.path, origin.line);
-    if (url.size > 0 || !origin.path)
-        return url;
-    const Name *path = pages->sources.locate(pages->sources.context, name_str(origin.path));
-    site_add_source(pages->site, path);
-    return site_source_url(pages->site, path, origin.line);
+static Str url_of(SampledLinks *links, Origin origin) {
+    return origin.sampled ? sampled_url(links, origin.path, origin.line, origin.sampled)
+                          : site_source_url(links->site, origin.path, origin.line);
 }
 
 static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *placed) {
     const Table *table = &placed->table;
+    SampledLinks links = {.site = pages->site, .sources = pages->sources};
     Str *urls = allocate(placed->origins.count, sizeof *urls);
     for (size_t i = 0; i < placed->origins.count; i++)
-        urls[i] = url_of(pages, placed->origins.items[i]);
+        urls[i] = url_of(&links, placed->origins.items[i]);
+    sampled_links_free(&links);
     SiteTableStyle style = {
         .most_rows = MOST_ROWS,
         .link_column = table_column(table, "name") == SIZE_MAX ? "file" : "name",
@@ -75,6 +75,7 @@ static Value *add_page(const OverlapPages *pages, const Overlap *overlap, SitePa
     size_t count = overlap_lists(overlap, listing, placed);
     Value *lists = value_set_list(values, "lists");
     for (size_t i = 0; i < count; i++) {
+        table_fit_names(&placed[i].table, VERY_LONG_NAME_BYTES);
         add_list(pages, value_add_object(lists), &placed[i]);
         placed_table_free(&placed[i]);
     }

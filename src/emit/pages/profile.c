@@ -1,7 +1,7 @@
 #include "emit/pages/profile.h"
 
 #include "analyze/profile/tables.h"
-#include "emit/profile_names.h"
+#include "emit/long_names.h"
 
 enum { PAGE_ROWS = 1000, SIDE_ROWS = 100, CARD_ROWS = 10 };
 
@@ -22,7 +22,7 @@ static void mark_sources(Site *site, const ProfileJoin *join) {
 
 /* Takes the table. One with under `least_rows` rows gives NULL. */
 static const Value *show_table(Site *site, Table table, size_t least_rows, SiteTableStyle style) {
-    profile_shorten_names(&table);
+    table_fit_names(&table, LONG_NAME_BYTES);
     const Value *shown =
         table_row_count(&table) >= least_rows ? site_table(site, &table, style) : NULL;
     table_free(&table);

@@ -3,8 +3,8 @@
 
 #include "analyze/profile/tables.h"
 #include "base/path.h"
+#include "emit/long_names.h"
 #include "emit/pages/flame.h"
-#include "emit/profile_names.h"
 #include "model/symbol.h"
 
 /* Browsers flatten elements that nest a few hundred deep. */
@@ -53,7 +53,7 @@ static FlameLabel label_node(void *context, size_t index) {
         const FunctionMatch *match = &join->matches.items[node->function];
         labeller->demangled.size = 0;
         symbol_demangle(&labeller->demangled, name_str(function->symbol), SYMBOL_BRIEF, NULL);
-        profile_add_short_name(&labeller->name, buffer_str(&labeller->demangled));
+        add_fitted_name(&labeller->name, buffer_str(&labeller->demangled));
         buffer_add_text(&labeller->name, function->inlined ? " (inlined)" : "");
         label.url = site_source_url(labeller->site, match->path, match->line);
         label.kind = plain_kind(join, function);

@@ -83,6 +83,8 @@ static int perform(const ToolSteps *steps, Job *job) {
         return report_failure(steps->tool, "ERROR: ", &error, EXIT_LCOV_DIED);
     bool ok = run_begin(&job->run, &job->arguments) == STATUS_DONE && steps->perform(job);
     error = job->run.error;
+    /* Scripts remove the same patterns from every project, whether it has such files or not. */
+    job->run.muted_notice = "unused-pattern";
     run_end(&job->run, STATUS_DONE);
     if (!ok)
         return report_failure(steps->tool, "ERROR: ", &error, EXIT_LCOV_DIED);

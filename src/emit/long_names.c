@@ -1,9 +1,7 @@
-#include "emit/profile_names.h"
+#include "emit/long_names.h"
 
 #include "emit/site/short_name.h"
 #include "model/symbol_match.h"
-
-enum { LONG_NAME_BYTES = 56 };
 
 static void add_without(Buffer *out, Str text, Str unwanted) {
     for (size_t at; (at = str_find(text, unwanted)) != STR_NOT_FOUND;) {
@@ -13,7 +11,7 @@ static void add_without(Buffer *out, Str text, Str unwanted) {
     buffer_add(out, text);
 }
 
-void profile_add_short_name(Buffer *out, Str name) {
+void add_fitted_name(Buffer *out, Str name) {
     if (str_trim(name).size <= LONG_NAME_BYTES) {
         buffer_add(out, name);
         return;
@@ -35,14 +33,14 @@ void profile_add_short_name(Buffer *out, Str name) {
     buffer_free(&plain);
 }
 
-void profile_shorten_names(Table *table) {
+void table_fit_names(Table *table, size_t longest) {
     Buffer name = {0};
     for (size_t i = table_column(table, "name"); i < table->cells.count;
          i += table->columns.count) {
         Cell *cell = &table->cells.items[i];
-        if (cell->type == CELL_TEXT && cell->text.size > LONG_NAME_BYTES) {
+        if (cell->type == CELL_TEXT && cell->text.size > longest) {
             name.size = 0;
-            profile_add_short_name(&name, cell->text);
+            add_fitted_name(&name, cell->text);
             cell->text = arena_copy(&table->arena, buffer_str(&name));
         }
     }
