@@ -288,7 +288,7 @@ def test_people_get_very_long_names_shortened(covlap, command):
     assert "take<…>" in covlap(command, "a.folded", "a.folded", "--html", "site").stdout
     page = (covlap.folder / "site" / "index.html").read_text()
     assert re.search(r"<td[^>]*>take&lt;…&gt;\s*<", page)
-    assert name in covlap(command, "a.folded", "a.folded", "--format", "csv").stdout
+    assert name in covlap(command, "a.folded", "a.folded", "--format", "json").stdout
 
 
 def test_report_says_that_llvm_counters_need_their_program(covlap):
