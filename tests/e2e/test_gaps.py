@@ -103,6 +103,8 @@ def test_templates_and_handlers(built):
         "inside": ("branch", 1),
         "many": ("branch", 1),
         "instance": ("branch", 2),
+        "rare": ("branch", 1),
+        "scope": ("branch", 1),
         "conversion": ("function", None),
     }
 

@@ -40,13 +40,32 @@ static bool is_better_reason(const Cause *a, const Cause *b) {
                                           : a->guard.line < b->guard.line;
 }
 
+/* At the end of a scope, every way out passes through the destructors, and a test of the compiler's
+ * then picks where to go on. The way that falls off the end is the last one into that stretch. */
+static Cause *cause_of_way_in(const Subject *subject, uint32_t index) {
+    const TracedBlock *blocks = subject->trace->blocks.items;
+    for (int step = 0; step < MOST_BLOCKS_WALKED && blocks[index].in_count == 1 &&
+                       blocks[blocks[index].came_from].calls;
+         step++)
+        index = blocks[index].came_from;
+    for (uint32_t i = blocks[index].in_count; i-- > 0;) {
+        uint32_t arc = subject->trace->incoming.items[blocks[index].first_in + i];
+        uint32_t source = subject->graph->arcs[arc].source;
+        if (!blocks[source].ran && !subject->graph->blocks[source].exceptional)
+            return subject->finder->block_causes.items[source];
+    }
+    return NULL;
+}
+
 /* A block that ran has one cause for all its arcs, which is only ever copied. */
 static Cause reason_for_arc(const Subject *subject, const FlowArc *arc) {
     if (arc->flags & ARC_THROW)
         return cause_of_no_throw(subject, arc->source);
     Cause **known = &subject->finder->block_causes.items[arc->source];
-    if (!*known)
+    if (!*known) {
         *known = keep_cause(subject, cause_at_block(subject, arc->source));
+        (*known)->way_in = cause_of_way_in(subject, arc->source);
+    }
     return **known;
 }
 

@@ -15,6 +15,8 @@ typedef struct Cause {
     bool shared, one_instance; /* as in Gap */
     bool kind_in_source; /* it may be a handler or clean-up, and only the source text can tell */
     bool own_hits;       /* guard.hits is for this graph alone, so that instances add up */
+    /* Why the last other way into the guard was not taken; NULL if there is no such way. */
+    struct Cause *way_in;
     /* Set once the claims are weighed. */
     struct Cause *same_as; /* the same cause in another instance, which stands for both */
     bool hides_lines;

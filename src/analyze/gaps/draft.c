@@ -19,12 +19,21 @@ uint32_t draft_add_line(Draft *draft, uint32_t number, size_t record) {
     return number;
 }
 
-static Cause *standing_cause(const Claim *claim) {
-    return claim->cause->same_as ? claim->cause->same_as : claim->cause;
+/* Nobody would name a closing brace as the guard: it only sends on what came into it. */
+static bool is_end_of_scope(const Draft *draft, const Cause *cause) {
+    return cause->way_in && cause->kind == GAP_BRANCH && cause->guard.file == draft->file &&
+           text_is_closing_brace(source_line(&draft->source, cause->guard.line));
+}
+
+static Cause *standing_cause(const Draft *draft, const Claim *claim) {
+    Cause *cause = claim->cause->same_as ? claim->cause->same_as : claim->cause;
+    while (is_end_of_scope(draft, cause))
+        cause = cause->way_in;
+    return cause->same_as ? cause->same_as : cause;
 }
 
 static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
-    const Cause *cause = standing_cause(claim);
+    const Cause *cause = standing_cause(draft, claim);
     Gap gap = {.kind = cause->kind,
                .function_file = cause->function_file,
                .function = cause->function,
@@ -37,11 +46,11 @@ static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
 }
 
 /* A handler is reached through the clean-up of each call in its `try`, so it has many causes. */
-static bool continues_run(const Claim *before, const Claim *claim) {
+static bool continues_run(const Draft *draft, const Claim *before, const Claim *claim) {
     if (!before || before->strength != claim->strength)
         return false;
     if (claim->strength != CLAIM_THROWN)
-        return standing_cause(before) == standing_cause(claim);
+        return standing_cause(draft, before) == standing_cause(draft, claim);
     return before->cause->function_file == claim->cause->function_file &&
            before->cause->function->line == claim->cause->function->line;
 }
@@ -63,14 +72,14 @@ void draft_add_claimed(Draft *draft, const Claim *const *winners) {
         last_covered = lines->items[i].count > 0 ? lines->items[i].line : last_covered;
         if (!claim)
             continue;
-        Cause *cause = standing_cause(claim);
+        Cause *cause = standing_cause(draft, claim);
         bool own = claim->strength == CLAIM_GUARDED || claim->strength == CLAIM_UNCALLED ||
                    claim->strength == CLAIM_INSTANCE;
         if (own && cause->gap_number == 0)
             cause->gap_number = add_gap_for(draft, claim);
         if (own || (claim->strength == CLAIM_THROWN && lies_in_gap_of(draft, cause, last_covered)))
             draft_add_line(draft, cause->gap_number, i);
-        else if (i > 0 && continues_run(winners[i - 1], claim))
+        else if (i > 0 && continues_run(draft, winners[i - 1], claim))
             draft_add_line(draft, draft->gap_numbers.items[i - 1], i);
         else
             draft_add_line(draft, add_gap_for(draft, claim), i);

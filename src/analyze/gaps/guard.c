@@ -2,8 +2,6 @@
 
 #include "base/number.h"
 
-enum { MOST_BLOCKS_WALKED = 128 };
-
 bool is_own_line(const Subject *subject, FlowLine at) {
     const FunctionCount *function = subject->function;
     return subject->trace->files.items[at.file] == subject->file && at.line >= function->line &&

@@ -4,6 +4,9 @@
 
 #include "analyze/gaps/cause.h"
 
+/* Walks through a graph stop here, so that many gaps in one function take no quadratic time. */
+enum { MOST_BLOCKS_WALKED = 128 };
+
 /* One graph being examined. */
 typedef struct {
     CauseFinder *finder;

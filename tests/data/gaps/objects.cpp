@@ -76,6 +76,19 @@ struct Base {
     virtual ~Base() { sink = 7; }
 };
 
+// The compiler has a test of its own on the brace that ends the inner scope.
+static void scoped(bool done) {
+    {
+        Base first, second;
+        if (sink > 1000) // ?rare
+            return;      // @rare
+        if (done)        // ?scope
+            return;
+        sink = 9; // @scope
+    }
+    sink = 10; // @scope
+}
+
 int main(int argc, char **) {
     order(1, 2);
     order(1, 1);
@@ -87,6 +100,7 @@ int main(int argc, char **) {
     convert(Proxy(), false);
     Pair pair("the first line of this statement holds only clean-up", "",
               1);
+    scoped(true);
     Base base;
     if (argc > 5)                                        // ?many
         return twice(1) + static_cast<int>(twice(2.0)); // @many
