@@ -53,5 +53,7 @@ int main(int argc, char **argv) {
     /* A closed pipe or a file size limit is then a failed write, reported like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* If the parent ignores it, a tool that fails would look as if it had succeeded. */
+    signal(SIGCHLD, SIG_DFL);
     return (int)dispatch(argc, argv);
 }

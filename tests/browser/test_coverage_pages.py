@@ -125,3 +125,22 @@ def test_dark_and_narrow(browse, sites):
         page = browse(sites, name, dark=True, size=(360, 700))
         assert page.execute_script("return document.documentElement.scrollWidth") <= 360, name
         assert "16, 19, 24" in page.find_element(CSS, "body").value_of_css_property("background")
+
+
+MIDDLE_COLUMN = """
+const [png, done] = arguments, image = new Image();
+image.onload = () => {
+  const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
+  canvas.drawImage(image, 0, 0);
+  done(Array.from(canvas.getImageData(image.width >> 1, 0, 1, image.height).data));
+};
+image.src = "data:image/png;base64," + png;
+"""
+
+
+def test_a_bar_fills_the_height_of_its_track(sites, browse):
+    page = browse(sites / "site")
+    bar = page.find_element(CSS, ".totals .high meter")
+    column = page.execute_async_script(MIDDLE_COLUMN, bar.screenshot_as_base64)
+    green_rows = sum(green > red + 50 for red, green in zip(column[::4], column[1::4]))
+    assert green_rows >= bar.size["height"] - 1

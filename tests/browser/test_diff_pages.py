@@ -75,3 +75,12 @@ def test_three_inputs_get_a_matrix_and_two_graphs(runs, browse):
     runs("diff", "old", "new", "old", "--html", "site")
     page = browse(runs.folder / "site")
     assert len(select(page, ".overlap-matrix td")) == 9 and len(select(page, ".diff-flame")) == 2
+
+
+def test_numbers_beside_bars_stay_in_their_cells(covlap, browse):
+    covlap.write("a.folded", "main;f 1\nmain;g 99\n")
+    covlap.write("b.folded", "main;f 100\n")
+    covlap("diff", "a.folded", "b.folded", "--html", "site")
+    cells = select(browse(covlap.folder / "site"), ".diff-table td:has(meter)")
+    spilled = [c.text for c in cells if c.get_property("scrollWidth") > c.size["width"] + 1]
+    assert len(cells) == 3 and spilled == []

@@ -1,6 +1,7 @@
 """Help, suggestions and usage errors."""
 
 import re
+import signal
 
 import pytest
 
@@ -57,3 +58,15 @@ def test_percentages_read_0_and_100_only_when_exact(covlap):
     rows = covlap.tables("summary", "./-in.info", "--top", 2)["files"]
     assert len(rows) == 4 and rows[0]["lines_percent"] == 100 / 3000
     assert rows[0]["branches_percent"] is None
+
+
+def test_a_failed_tool_is_noticed_although_the_parent_ignores_children(covlap):
+    covlap.write("a.info", "SF:a.c\nDA:1,1\nend_of_record\n")
+    covlap.write("bin/git", "#!/bin/sh\nexit 9\n").chmod(0o755)
+    result = covlap(
+        *"summary a.info --since HEAD".split(),
+        env={"PATH": str(covlap.folder / "bin")},
+        preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+        status=1,
+    )
+    assert re.search(r"git rev-parse.*status 9", result.stderr)
