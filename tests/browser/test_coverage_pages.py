@@ -37,7 +37,8 @@ def texts(page, selector):
 
 
 def follow(page, text):
-    next(a for a in page.find_elements("partial link text", text) if a.is_displayed()).click()
+    links = page.find_elements("partial link text", text)
+    next(link for link in links if link.text.endswith(text)).click()
 
 
 def wait_for(page, selector):

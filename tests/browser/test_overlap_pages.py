@@ -48,7 +48,7 @@ def test_the_heat_map_leads_to_each_comparison(covlap, runs, browse):
     colours = [cell.value_of_css_property("background-color") for cell in cells]
     assert colours[0] == colours[2] != colours[1]
     cells[1].find_element("tag name", "a").click()
-    assert texts(page, ".overlap-inputs code") == ["old.folded", "new.folded"]
+    assert texts(page, ".overlap-inputs b") == ["old.folded", "new.folded"]
 
 
 def test_a_report_compares_with_its_baseline(covlap, runs, browse):
