@@ -14,9 +14,13 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b) {
     return sum < a ? UINT64_MAX : sum;
 }
 
-/* 0 when the whole is 0, so that no NaN arises. */
+/* 0 when the whole is 0, so that no NaN arises, and 100 only when the part is all of it. */
 static inline double percent_of(uint64_t part, uint64_t whole) {
-    return whole == 0 ? 0.0 : 100.0 * (double)part / (double)whole;
+    const double just_under_100 = 100 - 0x1p-46;
+    if (whole == 0 || part == whole)
+        return whole == 0 ? 0 : 100;
+    double percent = 100.0 * (double)part / (double)whole;
+    return part < whole ? LESSER(percent, just_under_100) : percent;
 }
 
 enum { U64_DIGITS = 20 };
