@@ -20,6 +20,7 @@ typedef struct {
     Solver solver;
     Object object;
     size_t function_count;
+    bool last_lacks_arcs; /* though its checksums say that it is the one that ran */
 } Pair;
 
 static void describe_compiler(const Pair *pair) {
@@ -63,6 +64,8 @@ static bool add_function(Pair *pair, Error *error) {
     pair->function_count++;
     const FunctionCounters *counters =
         has_counts(pair) ? counter_file_find(&pair->counters, function->ident) : NULL;
+    pair->last_lacks_arcs = counters != NULL && checksums_match(counters, function) &&
+                            counters->arcs.count > function->counted_arcs;
     if (counters != NULL && !counters_fit(counters, function)) {
         mark_stale(pair);
         counters = NULL;
@@ -97,6 +100,9 @@ static bool read_pair(Pair *pair, Error *error) {
         if (!notes_next_function(&pair->notes, &found, error) ||
             (found && !add_function(pair, error)))
             return false;
+    if (pair->last_lacks_arcs)
+        return FAIL_AT_BYTE(pair->notes.input, pair->notes.function.offset, error,
+                            "the file ends in the middle of a function");
     if (is_skipped(pair))
         return true;
     const CounterFile *counters = &pair->counters;

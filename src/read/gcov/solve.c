@@ -2,9 +2,13 @@
 
 #include "base/number.h"
 
-bool counters_fit(const FunctionCounters *counters, const NotedFunction *function) {
+bool checksums_match(const FunctionCounters *counters, const NotedFunction *function) {
     return counters->line_checksum == function->line_checksum &&
-           counters->graph_checksum == function->graph_checksum &&
+           counters->graph_checksum == function->graph_checksum;
+}
+
+bool counters_fit(const FunctionCounters *counters, const NotedFunction *function) {
+    return checksums_match(counters, function) &&
            (!counters->arcs.present || counters->arcs.count == function->counted_arcs) &&
            (!counters->conditions.present ||
             counters->conditions.count == 2 * function->decisions.count);

@@ -19,6 +19,7 @@ typedef struct {
     bool saw_negative;
 } Solver;
 
+bool checksums_match(const FunctionCounters *counters, const NotedFunction *function);
 /* Whether the counters were written by this very function. */
 bool counters_fit(const FunctionCounters *counters, const NotedFunction *function);
 
