@@ -5,18 +5,6 @@ const FunctionShare *profile_join_share(const ProfileJoin *join, const FunctionC
     return index == MAP_ABSENT ? NULL : &join->shares.items[index];
 }
 
-const FileHeat *profile_join_heat(const ProfileJoin *join, const FileCoverage *file) {
-    size_t index = map_get(&join->heat_by_file, name_key(file->path));
-    return index == MAP_ABSENT ? NULL : &join->heat.items[index];
-}
-
-bool profile_join_self_percent(const void *join, const FunctionCount *function, double *percent) {
-    const ProfileJoin *joined = join;
-    const FunctionShare *share = profile_join_share(joined, function);
-    *percent = share ? percent_of(share->self, joined->total) : 0;
-    return joined->profile != NULL;
-}
-
 const char *match_kind_text(MatchKind kind) {
     static const char *const texts[] = {
         [MATCH_EXACT] = "exact name",
@@ -41,6 +29,5 @@ void profile_join_free(ProfileJoin *join) {
     VECTOR_FREE(&join->shares);
     VECTOR_FREE(&join->unmatched);
     map_free(&join->share_by_function);
-    map_free(&join->heat_by_file);
     *join = (ProfileJoin){0};
 }

@@ -10,9 +10,10 @@
 typedef struct {
     const FileCoverage *file;
     const FunctionCount *function;
-    uint64_t self;      /* as perf gives it: inlined code counts for the function it is in */
-    uint64_t own;       /* samples whose innermost matched frame it is, inlined or not: so with
- the libraries and the kernel below it. Source lines show inlining too */
+    uint64_t self; /* as perf gives it: inlined code counts for the function it is in */
+    /* Samples whose innermost matched frame it is, inlined or not: so with the libraries and the
+     * kernel below it. Source lines show inlining too. */
+    uint64_t own;
     uint64_t inclusive; /* samples with the function anywhere on the stack */
 } FunctionShare;
 
@@ -59,25 +60,20 @@ typedef struct {
 typedef struct {
     const Profile *profile; /* NULL if the inputs held none */
     const ProfileEvent *event;
-    bool has_coverage; /* without it, nothing is matched, `unmatched` is empty, and heat is that
-of any source file that can be found */
-    uint64_t total;    /* the event's weight */
-    uint64_t matched;  /* the part of it that is the self weight of matched functions */
-    VECTOR(FunctionMatch) matches;       /* one for each of Profile.functions */
-    VECTOR(FunctionShare) shares;        /* ordered by path, line and symbol */
+    /* Without it nothing is matched, `unmatched` is empty, and any file that is found has heat. */
+    bool has_coverage;
+    uint64_t total;                /* the event's weight */
+    uint64_t matched;              /* the part of it that is the self weight of matched functions */
+    VECTOR(FunctionMatch) matches; /* one for each of Profile.functions */
+    VECTOR(FunctionShare) shares;  /* ordered by path, line and symbol */
     VECTOR(UnmatchedFunction) unmatched; /* those with self weight, heaviest first */
     VECTOR(FileHeat) heat;               /* ordered by path; empty if the input has no lines */
     uint64_t hottest_line;               /* the largest weight of any line */
-    Map share_by_function, heat_by_file;
+    Map share_by_function;
 } ProfileJoin;
 
-/* Both take pointers into the joined Coverage, and give NULL where there are no samples. */
+/* Takes a pointer into the joined Coverage, and gives NULL where there are no samples. */
 const FunctionShare *profile_join_share(const ProfileJoin *join, const FunctionCount *function);
-const FileHeat *profile_join_heat(const ProfileJoin *join, const FileCoverage *file);
-
-/* The function's self weight as a percentage of the event's: 0 if it was never sampled, and false
- * only if there is no profile. `join` is a ProfileJoin; the signature is that of a callback. */
-bool profile_join_self_percent(const void *join, const FunctionCount *function, double *percent);
 
 /* For people: "in the kernel", "exact name", ... */
 const char *match_kind_text(MatchKind kind);

@@ -131,3 +131,18 @@ def test_recorded_profiles_fit_the_sample(covlap):
     assert tables["events"][0]["matched_percent"] > 70
     riskiest = " ".join(row["name"] for row in tables["poorly_tested"][:3])
     assert "relief" in riskiest and "redefined_between" in riskiest
+
+
+@pytest.mark.parametrize("place, joins", [("a.c:2", True), ("x.h:9", True), ("bench.c:2", False)])
+def test_another_programs_main_does_not_join(covlap, place, joins):
+    coverage = tracefile(covlap, {"a.c": ["main"]})
+    assert bool(shares(covlap, coverage, samples(covlap, [f"main at {place}"]))) == joins
+
+
+def test_a_librarys_bare_file_name_is_not_the_projects(covlap):
+    coverage = tracefile(covlap, {"malloc.c": ["pool"]})
+    text = samples(covlap, ["pool at malloc.c:1"], ["malloc at malloc.c:2"]).read_text()
+    covlap.write("samples", text.replace("malloc+0x0 (/app)", "malloc+0x0 (/lib/libc.so.6)"))
+    covlap("report", coverage, "samples", "-o", "site")
+    page = next((covlap.folder / "site").glob("*/malloc.c*[0-9a-f].html")).read_text()
+    assert page.count("Share of all samples") == 1

@@ -1,5 +1,6 @@
 #include "merge/join/join.h"
 
+#include "base/path.h"
 #include "merge/join/candidates.h"
 #include "merge/join/neighbours.h"
 #include "merge/join/places.h"
@@ -40,6 +41,22 @@ static const Candidate *pick_by_lines(Joiner *joiner, const Candidates *candidat
     return picked;
 }
 
+/* Every program has a main, so its name alone counts only when the frames name no file. */
+static bool is_another_main(Joiner *joiner, const Candidate *candidate, const ProfileFrame *frames,
+                            size_t frame_count) {
+    if (!str_equal(name_str(candidate->function->symbol), STR("main")))
+        return false;
+    bool elsewhere = false;
+    for (size_t i = 0; i < frame_count; i++) {
+        const Name *file = frames[i].position.file;
+        if (file && place_may_be_in(joiner->places, file, candidate->file))
+            return false;
+        /* A header's code may have been inlined. */
+        elsewhere |= file && str_contains(path_base_name(name_str(file)), STR(".c"));
+    }
+    return elsewhere;
+}
+
 static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *found,
                            const ProfileFrame *frames, size_t frame_count) {
     const ProfileFunction *function = &joiner->profile->functions.items[frames->function];
@@ -49,6 +66,10 @@ static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *fo
         return;
     }
     match->kind = candidates_find(index, function->symbol, found);
+    if (found->count == 1 && is_another_main(joiner, found->items, frames, frame_count)) {
+        match->kind = UNMATCHED_NOT_COVERED;
+        found->count = 0;
+    }
     match->candidates = (uint32_t)found->count;
     if (found->count == 0)
         return;
@@ -109,7 +130,11 @@ static void place_frames(Joiner *joiner) {
     for (size_t i = 0; i < joiner->profile->frames.count; i++) {
         const ProfileFrame *frame = &joiner->profile->frames.items[i];
         FrameFacts *facts = &joiner->frames[i];
-        if (!facts->sampled || joiner->join.matches.items[frame->function].kind == UNMATCHED_KERNEL)
+        MatchKind kind = joiner->join.matches.items[frame->function].kind;
+        /* libc's "malloc.c" is not the project's. */
+        bool foreign = kind == UNMATCHED_OTHER_MODULE &&
+                       !str_contains(name_str(frame->position.file), STR("/"));
+        if (!facts->sampled || kind == UNMATCHED_KERNEL || foreign)
             continue;
         Candidate matched = joiner->chosen[frame->function];
         facts->place = place_find(joiner->places, frame->position, matched);
@@ -224,7 +249,7 @@ static int compare_places(const void *left, const void *right) {
 static void add_heat(Joiner *joiner, const HotPlace *hot) {
     ProfileJoin *join = &joiner->join;
     const Name *path = hot->place.path;
-    if (map_index(&join->heat_by_file, name_key(path), join->heat.count) == join->heat.count)
+    if (join->heat.count == 0 || VECTOR_LAST(&join->heat).path != path)
         VECTOR_PUSH(
             &join->heat,
             (FileHeat){.path = path, .file = coverage_find(&joiner->dataset->coverage, path)});
