@@ -67,10 +67,9 @@ static bool fits_budget(ComponentWalk *walk, const Component *component) {
  * substitution anew. Nothing is printed meanwhile, so the limit on output cannot stop it. */
 static bool hides_huge_pack(Str name, const char *symbol, int options) {
     enum { HARMLESS_SUBSTITUTIONS = 12 }; /* each can at most double the tree */
-    static const char *const pack_codes[] = {"Dp", "sp", "sZ", "sP"};
     bool has_pack = false;
-    for (size_t i = 0; i < COUNT_OF(pack_codes); i++)
-        has_pack |= strstr(symbol, pack_codes[i]) != NULL;
+    for (const char *at = symbol; !has_pack && (at = strpbrk(at + 1, "pZP")) != NULL;)
+        has_pack = at[-1] == 's' || (at[-1] == 'D' && *at == 'p');
     size_t substitutions = 0;
     for (size_t i = 0; has_pack && i < name.size; i++)
         substitutions += name.data[i] == 'S';
@@ -86,12 +85,16 @@ static bool hides_huge_pack(Str name, const char *symbol, int options) {
 
 typedef enum { DEMANGLED, NOT_MANGLED, PAST_LIMIT } Outcome;
 
+/* Rust's older names are also valid C++ names, which end in "17h", sixteen digits and "E". */
+static bool may_be_rust(const char *symbol) {
+    return symbol[1] == 'R' || strstr(symbol, "17h") != NULL;
+}
+
 static Outcome run_demanglers(Printer *printer, const char *symbol, int options) {
     size_t start = printer->out->size;
     if (setjmp(printer->overflow) != 0)
         return PAST_LIMIT;
-    /* Rust's older names are also valid C++ names, so Rust goes first. */
-    if (rust_demangle_callback(symbol, options, print, printer))
+    if (may_be_rust(symbol) && rust_demangle_callback(symbol, options, print, printer))
         return DEMANGLED;
     printer->out->size = start;
     return cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, print, printer)
@@ -133,9 +136,13 @@ bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notice
         "large-name", "names past the demangler's limits are shown mangled",
         "none is needed; c++filt --no-recurse-limit decodes one", .expected = true};
     size_t start = out->size;
-    Outcome outcome = demangle(out, mangled_part(symbol), style);
-    if (outcome == DEMANGLED)
+    Str mangled = mangled_part(symbol);
+    size_t version = str_find_byte(mangled, '@'); /* "@plt", "@GLIBCXX_3.4" */
+    Outcome outcome = demangle(out, str_take(mangled, version), style);
+    if (outcome == DEMANGLED) {
+        buffer_add(out, str_drop(mangled, version));
         return true;
+    }
     if (outcome == PAST_LIMIT && notices != NULL)
         notices_add(notices, &too_large, 1, "%.*s...", STR_SHOWN(str_take(symbol, 80)));
     out->size = start;

@@ -10,7 +10,8 @@ typedef enum {
     SYMBOL_BRIEF, /* without parameters and return type, as perf prints it: geo::scale */
 } SymbolStyle;
 
-/* Appends the demangled form of a C++ or Rust name, without LLVM's "file:" prefix. Any other name
+/* Appends the demangled form of a C++ or Rust name, without LLVM's "file:" prefix but with any
+ * "@plt" or "@VERSION". Any other name
  * is appended as it is, and so is one past the demangler's limits, which also raises a notice if
  * `notices` is not NULL. Returns whether it was demangled. Any thread may call it. */
 bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices);

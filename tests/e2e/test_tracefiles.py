@@ -197,3 +197,27 @@ def test_folders_and_lists(covlap):
     (covlap.folder / "empty").mkdir()
     message = covlap("merge", "empty", status=1).stderr
     assert "empty" in message and ".gcno" in message and ".info" in message
+
+
+@pytest.mark.parametrize(
+    "symbol, name",
+    [
+        ("_ZN3geo5scaleEi", "geo::scale(int)"),
+        ("_ZN3geo5scaleEi@plt", "geo::scale(int)@plt"),
+        ("a.cpp:_ZL1fv", "f()"),
+        ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
+        ("_RNvCs1234_7mycrate3foo", "mycrate::foo"),
+        ("plain@plt", "plain@plt"),
+    ],
+)
+def test_names_are_demangled(covlap, symbol, name):
+    covlap.write("in.info", f"SF:a.c\nFN:1,{symbol}\nend_of_record\n")
+    assert covlap.tables("summary", "in.info", "--by", "function")["functions"][0]["name"] == name
+
+
+def test_a_rate_is_100_only_when_all_is_hit(covlap):
+    most = 2**53 + 1
+    covlap.write("stacks", f"a {most}\n")
+    assert covlap.tables("profile", "stacks")["functions"][0]["self_percent"] == 100
+    covlap.write("stacks", f"a {2**62}\nb 1\n")
+    assert 99.9 < covlap.tables("profile", "stacks")["functions"][0]["self_percent"] < 100
