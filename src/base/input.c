@@ -79,6 +79,12 @@ void input_close(Input *input) {
     free(input);
 }
 
+bool input_finish(Input *input, bool read_ok, Error *error) {
+    bool ok = input_check(input, error) && read_ok;
+    input_close(input);
+    return ok;
+}
+
 /* Call it with `failure` filled in. */
 static void stop(Input *input) {
     input->failed = input->at_end = true;

@@ -18,6 +18,8 @@ Input *input_from_descriptor(int descriptor, const char *name);
 Input *input_from_memory(Str bytes, const char *name);
 bool input_check(const Input *input, Error *error);
 void input_close(Input *input);
+/* Checks and closes. `read_ok` is the reader's own result; true only if both are good. */
+bool input_finish(Input *input, bool read_ok, Error *error);
 
 const char *input_name(const Input *input);
 /* The path to give to another program: NULL for a pipe, memory or gzipped data. */

@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include "base/path.h"
 #include "merge/assemble.h"
 #include "merge/collector.h"
 #include "read/discover.h"
@@ -14,6 +15,9 @@ static const NoticeKind empty_input = {"empty-input", "inputs are empty",
 static const NoticeKind passed_over = {
     "passed-over", "other inputs in a build tree were passed over, so that nothing counts twice",
     "name one on the command line to read it too", true};
+static const NoticeKind never_ran = {
+    "never-ran", "no object has counters (.gcda), so every count is 0",
+    "run the tests first, or name the GCOV_PREFIX folder too", true};
 
 typedef struct {
     Run *run;
@@ -158,6 +162,19 @@ static int order_notes(const void *left, const void *right) {
     return order != 0 ? order : name_compare(a->detail, b->detail);
 }
 
+static void notice_if_nothing_ran(const Loader *loader, const Dataset *dataset) {
+    size_t unrun = 0;
+    const InputNote *example = NULL;
+    VECTOR_EACH (const InputNote, note, &dataset->inputs) {
+        if (note->outcome == INPUT_READ || note->outcome == INPUT_STALE)
+            return;
+        if (note->outcome == INPUT_UNRUN && unrun++ == 0)
+            example = note;
+    }
+    if (example != NULL && !loader->plan->read.ignore_counters)
+        notices_add(loader->run->notices, &never_ran, unrun, "%s", example->path->text);
+}
+
 static bool read_all(Loader *loader, Dataset *dataset) {
     Run *run = loader->run;
     plan_llvm_batch(loader);
@@ -168,6 +185,8 @@ static bool read_all(Loader *loader, Dataset *dataset) {
         if (loader->notes[i].path != NULL)
             VECTOR_PUSH(&dataset->inputs, loader->notes[i]);
     VECTOR_SORT(&dataset->inputs, order_notes);
+    if (ok)
+        notice_if_nothing_ran(loader, dataset);
     free(loader->notes);
     VECTOR_FREE(&loader->llvm_batch);
     return ok;
@@ -180,9 +199,12 @@ static bool holds_data(const Dataset *dataset) {
 
 static void explain_no_data(Buffer *out, const Dataset *dataset) {
     if (dataset->omitted.count > 0) {
+        const OmittedFile *example = dataset->omitted.items;
+        while (example < &VECTOR_LAST(&dataset->omitted) &&
+               is_system_header(name_str(example->path)))
+            example++;
         buffer_format(out, "all %zu source files were left out, such as %s (%s)",
-                      dataset->omitted.count, dataset->omitted.items[0].path->text,
-                      dataset->omitted.items[0].reason);
+                      dataset->omitted.count, example->path->text, example->reason);
     } else if (dataset->inputs.count > 0) {
         const InputNote *first = dataset->inputs.items;
         buffer_format(out,
@@ -192,7 +214,7 @@ static void explain_no_data(Buffer *out, const Dataset *dataset) {
     } else {
         buffer_add_text(out, "looked for ");
         input_formats_list_suffixes(out);
-        buffer_add_text(out, "; build with --coverage and run the tests first");
+        buffer_add_text(out, "; name the folder of a build with --coverage, after its tests");
     }
 }
 

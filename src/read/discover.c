@@ -9,13 +9,17 @@
 
 static const NoticeKind unreadable_folder = {"unreadable-folder", "folders could not be searched",
                                              "check their permissions", false};
+static const NoticeKind empty_folder = {
+    "empty-folder", "folders hold no file with a suffix that covlap searches for",
+    "check the step that should have filled them, or name the files themselves", false};
 
 typedef struct {
     const Discovery *discovery;
     FoundInputs *found;
     Pairing pairing;
     const Name *operand; /* NULL while searching --object-dir */
-    bool saw_notes;
+    bool saw_notes, saw_input;
+    VECTOR(const Name *) empty_folders;
 } Search;
 
 static void add_input(Search *search, FoundHow how, Str path) {
@@ -25,14 +29,16 @@ static void add_input(Search *search, FoundHow how, Str path) {
 
 static void visit_file(void *context, Str path) {
     Search *search = context;
-    if (is_compiler_data(path)) {
-        /* A dangling link is no data; a FIFO would block. */
-        if (is_regular_file(path.data))
-            search->saw_notes |= pairing_add(&search->pairing, path, search->operand);
-    } else if (search->operand != NULL && input_suffix_is_searched(path) &&
-               is_regular_file(path.data)) {
+    bool compiled = is_compiler_data(path);
+    if (!compiled && (search->operand == NULL || !input_suffix_is_searched(path)))
+        return;
+    if (!is_regular_file(path.data)) /* a dangling link is no data; a FIFO would block */
+        return;
+    search->saw_input = true;
+    if (compiled)
+        search->saw_notes |= pairing_add(&search->pairing, path, search->operand);
+    else
         add_input(search, FOUND_SEARCHED, path);
-    }
 }
 
 static void visit_unreadable(void *context, Str path) {
@@ -44,8 +50,11 @@ static void visit_unreadable(void *context, Str path) {
 static bool search_folder(Search *search, const char *folder, Error *error) {
     FolderVisitor visitor = {.file = visit_file, .unreadable = visit_unreadable, .context = search};
     size_t first = search->found->count;
-    search->saw_notes = false;
+    search->saw_notes = search->saw_input = false;
     bool ok = folder_walk(folder, &visitor, error);
+    if (ok && !search->saw_input)
+        VECTOR_PUSH(&search->empty_folders,
+                    name_intern(search->discovery->names, str_from(folder)));
     for (size_t i = first; search->saw_notes && i < search->found->count; i++)
         search->found->items[i].how = FOUND_BESIDE_COMPILED;
     return ok;
@@ -83,9 +92,7 @@ static bool add_list(Search *search, const char *path, Error *error) {
         free(exact);
         free(trimmed);
     }
-    ok = input_check(list, error) && ok;
-    input_close(list);
-    return ok;
+    return input_finish(list, ok, error);
 }
 
 static int order_inputs(const void *left, const void *right) {
@@ -108,6 +115,11 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
     for (size_t i = 0; ok && i < discovery->options->object_dirs.count; i++)
         ok = search_folder(&search, discovery->options->object_dirs.items[i], error);
     pairing_finish(&search.pairing, found);
+    /* With no input at all, the caller's error says it. */
+    for (size_t i = 0; found->count > 0 && i < search.empty_folders.count; i++)
+        notices_add(discovery->notices, &empty_folder, 1, "%s",
+                    search.empty_folders.items[i]->text);
+    VECTOR_FREE(&search.empty_folders);
     VECTOR_EACH (FoundInput, input, found) {
         struct stat status;
         input->size = stat(input->path->text, &status) == 0 ? (uint64_t)status.st_size : 0;

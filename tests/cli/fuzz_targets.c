@@ -33,7 +33,8 @@ static bool run_command(const FuzzTarget *target, size_t variant) {
         str_next_line(&lines, &line);
     }
     Buffer text = {0};
-    buffer_format(&text, "%.*s --root . --jobs 1 --quiet --no-config -o %s%s", STR_SHOWN(line),
+    buffer_add(&text, line);
+    buffer_format(&text, " --root . --jobs 1 --quiet --no-config -o %s%s",
                   str_starts_with(line, STR("report")) ? "site" : "/dev/null",
                   str_starts_with(line, STR("counters")) ? "" : " --confine");
     if (input_format_named(str_from(target->name)) != NULL)

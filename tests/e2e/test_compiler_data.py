@@ -89,7 +89,10 @@ def test_counts_equal_llvm_cov(covlap, level):
     assert len(expected.branches) > 50
     result = covlap("merge", out, *EXACT)
     assert f"SF:{covlap.folder}/src/control.c\n" in result.stdout
-    assert oracle.from_tracefile(result.stdout, base_names=True).differences(expected) == []
+    actual = oracle.from_tracefile(result.stdout, base_names=True)
+    # It starts on line 0, and llvm-cov's text shows a function only above its first line.
+    assert actual.functions.pop(("objects.cpp", "__cxx_global_var_init")) == 1
+    assert actual.differences(expected) == []
 
 
 def goto_maze(seed):
@@ -124,6 +127,19 @@ def test_loops_within_a_line(covlap, compiler):
 def test_an_unrun_object_is_zeros_unless_skipped(covlap, built):
     assert set(lines_of(covlap("merge", built), "unrun.c").values()) == {0}
     assert "unrun.c" not in covlap("merge", built, "--skip-unrun").stdout
+
+
+def test_a_build_that_never_ran_says_so(covlap, tree):
+    assert "[never-ran]" not in covlap("summary", "build").stderr
+    for data in tree.glob("*.gcda"):
+        data.unlink()
+    assert "[never-ran]" in covlap("summary", "build", "--strict").stderr
+
+
+def test_a_filter_is_blamed_before_system_headers(covlap):
+    out = build(covlap.folder, cxx=True)
+    message = covlap("summary", out, "-q", "--include", "*/nope.c", status=1).stderr
+    assert "(--include)" in message
 
 
 def test_either_half_names_the_pair_once(covlap, built):
@@ -194,7 +210,11 @@ def test_an_empty_half_does_not_stop_the_run(covlap, tree, name):
 @pytest.mark.parametrize("name", ["control.gcno", "control.gcda"])
 def test_a_cut_file_is_refused_with_its_offset(covlap, tree, name):
     content = (tree / name).read_bytes()
-    for size in [5, *random.Random(1).sample(range(40, len(content) * 9 // 10), 12)]:
+    # Nothing shows a cut between the last function's LINES records.
+    arcs_tag = struct.pack("<I", 0x01430000)
+    between_arcs = [i for i in range(len(content)) if content.startswith(arcs_tag, i)]
+    end = between_arcs[-1] if between_arcs else len(content) * 9 // 10
+    for size in [5, *between_arcs[:-40:9], *random.Random(1).sample(range(40, end), 12)]:
         (tree / name).write_bytes(content[:size])
         assert f"{name}: byte " in covlap("merge", "build", status=1).stderr
     kept = covlap("merge", "build", "--keep-going")

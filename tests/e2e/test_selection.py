@@ -175,3 +175,10 @@ def test_confine_reads_nothing_outside(covlap):
     assert "DA:" not in covlap(*merge).stdout
     assert covlap(*merge, "--confine").stdout.count("DA:1,1") == 2
     assert "DA:" not in covlap(*merge, "--confine", "--source-dir", "outside").stdout
+
+
+def test_an_empty_folder_among_other_inputs_is_named(covlap):
+    covlap.write("in.info", section(covlap.write("a.c", "")))
+    covlap.write("shards/log.txt", "")
+    covlap("summary", "in.info", "--strict")
+    assert "shards" in covlap("summary", "in.info", "shards", "--strict", status=1).stderr
