@@ -140,9 +140,7 @@ static bool use_lines(Merger *merger, const char *path, LineUse *use, Error *err
     Str line;
     while (ok && input_next_line(input, &line))
         ok = line.size == 0 || use(merger, line, error);
-    ok = input_check(input, error) && ok;
-    input_close(input);
-    return ok;
+    return input_finish(input, ok, error);
 }
 
 static bool add_replacement(Merger *merger, Str line, Error *error) {

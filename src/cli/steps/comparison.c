@@ -40,10 +40,8 @@ static bool read_patch_file(Run *run, const char *path, Patch *patch) {
     Input *input = input_open(path, &run->error);
     if (!input)
         return false;
-    bool ok = patch_read(input, run->names, run->notices, patch, &run->error);
-    ok = input_check(input, &run->error) && ok;
-    input_close(input);
-    return ok;
+    return input_finish(input, patch_read(input, run->names, run->notices, patch, &run->error),
+                        &run->error);
 }
 
 static bool load_patch(Run *run, Patch *patch, ChangeInputs *inputs) {

@@ -7,9 +7,7 @@ static bool read_name_file(Run *run, NameFilter *filter, const char *path) {
         return false;
     for (Str line; input_next_line(input, &line);)
         name_filter_add(filter, run->names, line);
-    bool ok = input_check(input, &run->error);
-    input_close(input);
-    return ok;
+    return input_finish(input, true, &run->error);
 }
 
 static Status read_filter(Run *run, OptionId id, NameFilter *filter) {

@@ -17,10 +17,7 @@ static bool read_history_file(const char *path, History *history, Error *error) 
     Input *input = input_open(path, error);
     if (!input)
         return false;
-    bool ok = history_read(input, history, error);
-    ok = input_check(input, error) && ok;
-    input_close(input);
-    return ok;
+    return input_finish(input, history_read(input, history, error), error);
 }
 
 bool history_load(Run *run, const Dataset *dataset, History *history) {

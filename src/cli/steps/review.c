@@ -16,10 +16,7 @@ static bool read_accepted(Run *run, const char *path, Accepted *accepted) {
     Input *input = input_open(path, &run->error);
     if (!input)
         return false;
-    bool ok = accepted_read(input, accepted, &run->error);
-    ok = input_check(input, &run->error) && ok;
-    input_close(input);
-    return ok;
+    return input_finish(input, accepted_read(input, accepted, &run->error), &run->error);
 }
 
 bool review_read(Run *run, Review *review) {

@@ -109,9 +109,7 @@ static bool read_file(Settings *settings, const char *path, int depth, Error *er
     bool ok = true;
     for (Str line; ok && input_next_line(input, &line);)
         ok = read_line(settings, input, line, depth, error);
-    ok = input_check(input, error) && ok;
-    input_close(input);
-    return ok;
+    return input_finish(input, ok, error);
 }
 
 static bool read_default_file(Settings *settings, Error *error) {
