@@ -23,13 +23,13 @@ void buffer_add_u64(Buffer *buffer, uint64_t value) {
 }
 
 void buffer_add_grouped(Buffer *buffer, uint64_t value) {
-    char digits[U64_DIGITS];
-    size_t count = (size_t)(put_u64(digits, value) - digits);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && (count - i) % 3 == 0)
-            buffer_add_byte(buffer, ',');
-        buffer_add_byte(buffer, digits[i]);
+    if (value < 1000) {
+        buffer_add_u64(buffer, value);
+        return;
     }
+    buffer_add_grouped(buffer, value / 1000);
+    buffer_add_u64(buffer, 1000 + value % 1000);
+    buffer->data[buffer->size - 4] = ','; /* in place of the 1, which kept the leading zeros */
 }
 
 void buffer_add_real(Buffer *buffer, double value) {

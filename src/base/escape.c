@@ -1,9 +1,18 @@
 #include "base/escape.h"
 
+#include "base/number.h"
+
 #define REPLACEMENT STR("\xef\xbf\xbd")
 
-/* What to write for each printable ASCII byte; NULL copies it. */
-typedef const char *const Substitutes[128];
+/* What to write for a printable ASCII byte, if not the byte itself. */
+typedef struct {
+    char text[7];
+    uint8_t size;
+} Substitute;
+
+typedef const Substitute Substitutes[128];
+
+#define SUBSTITUTE(byte, text) [byte] = {text, sizeof(text) - 1}
 
 typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED } Controls;
 
@@ -34,39 +43,54 @@ static void add_control(Buffer *out, unsigned char byte, Controls controls) {
     }
 }
 
+/* Returns the first byte that is not printable ASCII, or some place on the way to it. Names of
+ * templates have a bracket every few bytes, so this writes in place instead of copying stretches.
+ */
+static const unsigned char *add_printable(Buffer *out, const unsigned char *at,
+                                          const unsigned char *end, Substitutes substitutes) {
+    enum { MOST_AT_ONCE = 1024 };
+    size_t size = LESSER((size_t)(end - at), MOST_AT_ONCE);
+    char *to = buffer_reserve(out, size * sizeof(Substitute));
+    for (end = at + size; at < end && *at >= 0x20 && *at < 0x7f; at++) {
+        const Substitute *substitute = &substitutes[*at];
+        if (substitute->size == 0) {
+            *to++ = (char)*at;
+        } else {
+            memcpy(to, substitute, sizeof *substitute);
+            to += substitute->size;
+        }
+    }
+    out->size = (size_t)(to - out->data);
+    return at;
+}
+
 static void escape(Buffer *out, Str text, Substitutes substitutes, Controls controls) {
     if (text.size == 0)
         return;
     const unsigned char *at = (const unsigned char *)text.data, *end = at + text.size;
     while (at < end) {
-        const unsigned char *clean = at;
-        while (at < end && *at >= 0x20 && *at < 0x7f && substitutes[*at] == NULL)
-            at++;
-        buffer_add(out, str_between((const char *)clean, (const char *)at));
-        if (at == end)
-            break;
         if (*at >= 0x80) {
             size_t size = character_size(at, end);
             bool c1_control = size == 2 && *at == 0xc2 && at[1] < 0xa0 && controls != CONTROLS_KEPT;
             buffer_add(out, size == 0 || c1_control ? REPLACEMENT : (Str){(const char *)at, size});
             at += size > 0 ? size : 1;
-        } else if (substitutes[*at] != NULL) {
-            buffer_add_text(out, substitutes[*at++]);
-        } else {
+        } else if (*at < 0x20 || *at == 0x7f) {
             add_control(out, *at++, controls);
+        } else {
+            at = add_printable(out, at, end, substitutes);
         }
     }
 }
 
-static Substitutes no_substitutes = {0};
+static Substitutes no_substitutes = {{{0}, 0}};
 
 void escape_utf8(Buffer *out, Str text) {
     escape(out, text, no_substitutes, CONTROLS_KEPT);
 }
 
 void escape_markup(Buffer *out, Str text) {
-    static Substitutes entities = {
-        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+    static Substitutes entities = {SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
+                                   SUBSTITUTE('>', "&gt;"), SUBSTITUTE('"', "&quot;")};
     escape(out, text, entities, CONTROLS_BUT_SPACING);
 }
 
@@ -76,15 +100,17 @@ void escape_terminal(Buffer *out, Str text) {
 
 void escape_markdown(Buffer *out, Str text) {
     static Substitutes quoted = {
-        ['\\'] = "\\\\", ['`'] = "\\`",  ['*'] = "\\*",  ['_'] = "\\_", ['['] = "\\[",
-        [']'] = "\\]",   ['|'] = "\\|",  ['~'] = "\\~",  ['#'] = "\\#", ['$'] = "\\$",
-        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;",
+        SUBSTITUTE('\\', "\\\\"), SUBSTITUTE('`', "\\`"),   SUBSTITUTE('*', "\\*"),
+        SUBSTITUTE('_', "\\_"),   SUBSTITUTE('[', "\\["),   SUBSTITUTE(']', "\\]"),
+        SUBSTITUTE('|', "\\|"),   SUBSTITUTE('~', "\\~"),   SUBSTITUTE('#', "\\#"),
+        SUBSTITUTE('$', "\\$"),   SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
+        SUBSTITUTE('>', "&gt;"),
     };
     escape(out, text, quoted, CONTROLS_PICTURED);
 }
 
 void escape_csv(Buffer *out, Str text) {
-    static Substitutes doubled = {['"'] = "\"\""};
+    static Substitutes doubled = {SUBSTITUTE('"', "\"\"")};
     bool quoted = false;
     for (size_t i = 0; i < text.size && !quoted; i++)
         quoted = text.data[i] != '\0' && strchr(",;\"\n\t", text.data[i]) != NULL;

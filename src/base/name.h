@@ -3,11 +3,14 @@
 #ifndef COVLAP_BASE_NAME_H
 #define COVLAP_BASE_NAME_H
 
+#include <stdatomic.h>
+
 #include "base/str.h"
 
-typedef struct {
+typedef struct Name {
     size_t size;
-    char text[]; /* followed by a NUL */
+    _Atomic(const struct Name *) follower; /* see name_follower */
+    char text[];                           /* followed by a NUL */
 } Name;
 
 /* Owns its names. Any thread may intern at any time. */
@@ -27,6 +30,16 @@ static inline Str name_str(const Name *name) {
 
 static inline int name_compare(const Name *a, const Name *b) {
     return a == b ? 0 : str_compare(name_str(a), name_str(b));
+}
+
+/* A guess at the name that comes after this one in the inputs, or NULL. Any thread may change it.
+ */
+static inline const Name *name_follower(const Name *name) {
+    return atomic_load_explicit(&((Name *)name)->follower, memory_order_acquire);
+}
+
+static inline void name_set_follower(const Name *name, const Name *follower) {
+    atomic_store_explicit(&((Name *)name)->follower, follower, memory_order_release);
 }
 
 /* The name as a key of a Map. */

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* -1, 0 or 1, for comparison functions. */
-#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+#define ORDER_OF(a, b) ((a) < (b) ? -1 : (a) > (b))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
@@ -27,6 +27,10 @@ enum { U64_DIGITS = 20 };
 
 /* Writes decimal digits without a NUL, and returns their end. */
 static inline char *put_u64(char *out, uint64_t value) {
+    if (value < 10) {
+        *out = (char)('0' + value);
+        return out + 1;
+    }
     char *end = out + 1;
     for (uint64_t bound = 10; value >= bound && end < out + U64_DIGITS; bound *= 10)
         end++;

@@ -58,17 +58,20 @@ GENERIC char *item_at(const Kind *kind, void *items, size_t index) {
     return (char *)items + index * kind->size;
 }
 
+GENERIC bool is_ordered(const Kind *kind, void *items, size_t count) {
+    for (size_t next = 1; next < count; next++)
+        if (kind->order(item_at(kind, items, next - 1), item_at(kind, items, next)) >= 0)
+            return false;
+    return true;
+}
+
 /* Returns the new count. */
 GENERIC size_t sort_unique(const Kind *kind, void *items, size_t count, unsigned *clashes) {
-    size_t next = 1;
-    while (next < count &&
-           kind->order(item_at(kind, items, next - 1), item_at(kind, items, next)) < 0)
-        next++;
-    if (next >= count)
+    if (is_ordered(kind, items, count))
         return count;
     qsort(items, count, kind->size, kind->order);
     size_t last = 0;
-    for (next = 1; next < count; next++) {
+    for (size_t next = 1; next < count; next++) {
         if (kind->order(item_at(kind, items, last), item_at(kind, items, next)) == 0)
             *clashes |= kind->add(item_at(kind, items, last), item_at(kind, items, next));
         else
@@ -99,6 +102,8 @@ GENERIC size_t seek(const Kind *kind, void *items, size_t from, size_t count, co
 /* Adds the part's items that `sum` has, moves the others to the part's front, and counts those. */
 GENERIC size_t add_known(const Kind *kind, void *sum, size_t sum_count, void *part,
                          size_t part_count, unsigned *clashes) {
+    if (sum_count == 0)
+        return part_count;
     size_t unknown = 0, at = 0;
     unsigned found_clashes = 0;
     for (size_t i = 0; i < part_count; i++) {
@@ -165,9 +170,11 @@ static void add_functions(RecordSum *sum, FunctionCounts *part) {
     FunctionCounts *functions = &sum->records.functions;
     if (functions->count == 0)
         VECTOR_RESERVE(functions, part->count);
+    size_t index = SIZE_MAX;
     VECTOR_EACH (const FunctionCount, added, part) {
-        size_t index =
-            map_index(&sum->function_by_symbol, name_key(added->symbol), functions->count);
+        /* Inputs mostly list functions in the same order. */
+        if (++index >= functions->count || functions->items[index].symbol != added->symbol)
+            index = map_index(&sum->function_by_symbol, name_key(added->symbol), functions->count);
         if (index == functions->count) {
             VECTOR_PUSH(functions, *added);
             continue;
@@ -218,10 +225,13 @@ static int order_functions(const void *left, const void *right) {
     return a->line != b->line ? ORDER_OF(a->line, b->line) : name_compare(a->symbol, b->symbol);
 }
 
+static const Kind function_kind = {sizeof(FunctionCount), order_functions, NULL};
+
 Records record_sum_finish(RecordSum *sum) {
     settle_all(sum, SIZE_MAX);
     Records records = sum->records;
-    VECTOR_SORT(&records.functions, order_functions);
+    if (!is_ordered(&function_kind, records.functions.items, records.functions.count))
+        VECTOR_SORT(&records.functions, order_functions);
     map_free(&sum->function_by_symbol);
     *sum = (RecordSum){.clashes = sum->clashes};
     return records;
@@ -246,7 +256,6 @@ GENERIC size_t keep_shared(const Kind *kind, void *part, size_t part_count, void
 }
 
 void records_keep_shared(Records *part, const Records *whole) {
-    static const Kind function_kind = {sizeof(FunctionCount), order_functions, NULL};
 #define KEEP(kind, field)                                                                          \
     part->field.count = keep_shared(kind, part->field.items, part->field.count,                    \
                                     whole->field.items, whole->field.count)

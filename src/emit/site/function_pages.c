@@ -87,6 +87,13 @@ static int compare_instances(const void *a, const void *b) {
                : name_compare(left->function->symbol, right->function->symbol);
 }
 
+/* The same order, since the records of one line are ordered by symbol. */
+static int compare_in_row(const void *a, const void *b) {
+    const Instance *left = a, *right = b;
+    return left->hits != right->hits ? ORDER_OF(left->hits, right->hits)
+                                     : ORDER_OF(left->function, right->function);
+}
+
 static Str share_of(const FunctionTable *table, const Row *row) {
     double percent = 0;
     for (size_t i = row->index; i < row->index + row->count; i++) {
@@ -125,7 +132,7 @@ static void fill_row(FunctionTable *table, Row *row) {
     row->share = share_of(table, row);
     if (row->folded) {
         row->first.name = fold_name(scribe, functions);
-        qsort(instances, row->count, sizeof *instances, compare_instances);
+        qsort(instances, row->count, sizeof *instances, compare_in_row);
     } else {
         name_instance(scribe, &scribe->arena, &row->first, SYMBOL_FULL);
     }

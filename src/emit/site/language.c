@@ -66,7 +66,7 @@ static size_t find_slot(const Keyword *slots, Str word) {
     size_t slot = bytes[0] * 131U + bytes[word.size / 2] * 17U + bytes[word.size - 1] * 53U;
     for (slot += word.size * 7;; slot++) {
         Str held = slots[slot % KEYWORD_SLOTS].word;
-        if (held.size == 0 || str_equal(held, word))
+        if (held.size == 0 || (held.data[0] == word.data[0] && str_equal(held, word)))
             return slot % KEYWORD_SLOTS;
     }
 }

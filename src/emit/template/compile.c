@@ -46,6 +46,7 @@ size_t template_key(const TemplateSet *set, const char *word) {
 TemplateSet *template_set_new(void) {
     TemplateSet *set = allocate_zeroed(1, sizeof *set);
     set->words = name_pool_new();
+    intern_key(set, STR(" ")); /* KEY_NONE, which no tag can name */
     intern_key(set, STR("content"));
     return set;
 }
@@ -162,6 +163,7 @@ static bool add_named_op(Compiler *compiler, OpKind kind, const Tag *tag) {
         for (Str rest = tag->name, part; str_next_field(&rest, '.', &part);)
             keys[op->key_count++] = intern_key(set, part);
     }
+    op->sole_key = op->key_count == 1 ? keys[0] : KEY_NONE;
     return true;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     uint32_t line;
     uint32_t span;        /* of a section: how many operations later its OP_END comes */
     uint32_t key_count;   /* 0 for the implicit iterator */
+    uint32_t sole_key;    /* KEY_NONE unless there is exactly one */
     const uint32_t *keys; /* the parts of a dotted name, or a partial's whole name */
     Str indent;           /* of a standalone partial */
     bool opens_line;      /* the text starts a line of the template */
@@ -43,7 +44,7 @@ typedef struct {
     Template template;
 } Key;
 
-enum { KEY_CONTENT = 0 };
+enum { KEY_NONE, KEY_CONTENT };
 
 struct TemplateSet {
     Arena arena;

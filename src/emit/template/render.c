@@ -6,15 +6,23 @@
 /* Sections inside sections multiply, so a short template could run for ever without these. */
 enum { MOST_STEPS = 1 << 28, MOST_BYTES = 1 << 30 };
 
-/* For each key, the field of one shape that it names, or NULL. */
-typedef const Field **Binding;
+/* A value or a struct's member, left where it is. */
+typedef struct {
+    ValueKind kind;
+    const void *data; /* the Value itself for an object or a list */
+} Datum;
 
-/* One level of the context stack: a value, or else a struct. */
+/* For each key, the member of one shape that it names; KIND_NOTHING if none does. */
+typedef struct {
+    ValueKind kind;
+    uint32_t offset;
+} BoundField, *Binding;
+
+/* One level of the context stack: a struct if it has `fields`. */
 typedef struct Context {
     const struct Context *outer;
-    const Value *value;
     Binding fields;
-    const char *item;
+    Datum datum;
 } Context;
 
 struct Renderer {
@@ -29,8 +37,6 @@ struct Renderer {
     size_t indent_start;
     size_t steps, depth, size_limit;
 };
-
-static const Value nothing = {.kind = KIND_NOTHING};
 
 Renderer *renderer_new(const TemplateSet *set) {
     Renderer *renderer = allocate_zeroed(1, sizeof *renderer);
@@ -50,6 +56,11 @@ void renderer_free(Renderer *renderer) {
 }
 
 static Binding bind_shape(Renderer *renderer, const Shape *shape) {
+    static const ValueKind kinds[] = {
+        [FIELD_TEXT] = KIND_TEXT,       [FIELD_FLAG] = KIND_FLAG,   [FIELD_LINE] = KIND_LINE,
+        [FIELD_NUMBER] = KIND_NUMBER,   [FIELD_COUNT] = KIND_COUNT, [FIELD_STRUCTS] = KIND_STRUCTS,
+        [FIELD_VALUE] = KIND_REFERENCE,
+    };
     size_t index = map_index(&renderer->by_shape, (uintptr_t)shape, renderer->bindings.count);
     if (index < renderer->bindings.count)
         return renderer->bindings.items[index];
@@ -57,95 +68,80 @@ static Binding bind_shape(Renderer *renderer, const Shape *shape) {
     for (size_t i = 0; i < shape->field_count; i++) {
         size_t key = template_key(renderer->set, shape->fields[i].key);
         if (key != MAP_ABSENT)
-            binding[key] = &shape->fields[i];
+            binding[key] =
+                (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset};
     }
     VECTOR_PUSH(&renderer->bindings, binding);
     return binding;
 }
 
-/* The result may be `scratch`. */
-static inline const Value *read_field(const Field *field, const char *item, Value *scratch) {
-    const void *member = item + field->offset;
-    switch (field->type) {
-    case FIELD_TEXT:
-        scratch->kind = KIND_TEXT;
-        scratch->text = *(const Str *)member;
-        return scratch;
-    case FIELD_FLAG:
-        scratch->kind = KIND_FLAG;
-        scratch->truth = *(const bool *)member;
-        return scratch;
-    case FIELD_LINE:
-        scratch->number = *(const uint32_t *)member;
-        scratch->kind = scratch->number ? KIND_NUMBER : KIND_NOTHING;
-        return scratch;
-    case FIELD_NUMBER:
-    case FIELD_COUNT:
-        scratch->kind = field->type == FIELD_COUNT ? KIND_COUNT : KIND_NUMBER;
-        scratch->number = *(const uint64_t *)member;
-        return scratch;
-    case FIELD_STRUCTS:
-        scratch->kind = KIND_STRUCTS;
-        scratch->structs = *(const Structs *)member;
-        return scratch;
-    case FIELD_VALUE:
-        break;
+static inline Datum datum_of(const Value *value) {
+    if (!value)
+        return (Datum){KIND_NOTHING, NULL};
+    bool container = value->kind == KIND_OBJECT || value->kind == KIND_LIST;
+    return (Datum){value->kind, container ? (const void *)value : &value->text};
+}
+
+static inline Datum read_field(BoundField field, const Context *context) {
+    const void *member = (const char *)context->datum.data + field.offset;
+    return field.kind == KIND_REFERENCE ? datum_of(*(const Value *const *)member)
+                                        : (Datum){field.kind, member};
+}
+
+static const Member *find_member(const Renderer *renderer, Datum datum, uint32_t key) {
+    return datum.kind == KIND_OBJECT
+               ? value_member(datum.data, renderer->set->keys.items[key].word->text)
+               : NULL;
+}
+
+static Datum look_up_key(const Renderer *renderer, uint32_t key, const Context *context) {
+    for (const Member *member; context; context = context->outer) {
+        if (context->fields && context->fields[key].kind != KIND_NOTHING)
+            return read_field(context->fields[key], context);
+        if ((member = find_member(renderer, context->datum, key)) != NULL)
+            return datum_of(member->value);
     }
-    const Value *value = *(const Value *const *)member;
-    return value ? value : &nothing;
+    return datum_of(NULL);
 }
 
-static const Value *find_member(const Renderer *renderer, const Value *value, uint32_t key) {
-    if (!value || value->kind != KIND_OBJECT)
-        return NULL;
-    const Member *member = value_member(value, renderer->set->keys.items[key].word->text);
-    return member ? member->value : NULL;
-}
-
-static inline const Value *look_up(const Renderer *renderer, const Op *op, const Context *context,
-                                   Value *scratch) {
+static Datum look_up(const Renderer *renderer, const Op *op, const Context *context) {
     if (op->key_count == 0)
-        return context->value ? context->value : &nothing;
-    const Value *found = NULL;
-    for (uint32_t key = op->keys[0]; context && !found; context = context->outer) {
-        if (!context->fields)
-            found = find_member(renderer, context->value, key);
-        else if (context->fields[key])
-            found = read_field(context->fields[key], context->item, scratch);
+        return context->datum;
+    Datum found = look_up_key(renderer, op->keys[0], context);
+    for (uint32_t part = 1; part < op->key_count; part++) {
+        const Member *member = find_member(renderer, found, op->keys[part]);
+        found = datum_of(member ? member->value : NULL);
     }
-    for (uint32_t part = 1; part < op->key_count; part++)
-        found = find_member(renderer, found, op->keys[part]);
-    return found ? found : &nothing;
+    return found;
 }
 
-static inline bool is_true(const Value *value) {
-    switch (value->kind) {
-    case KIND_NOTHING:
+static inline bool is_true(Datum datum) {
+    if (datum.kind == KIND_STRUCTS)
+        return ((const Structs *)datum.data)->count > 0;
+    if (datum.kind == KIND_FLAG)
+        return *(const bool *)datum.data;
+    if (datum.kind == KIND_NOTHING)
         return false;
-    case KIND_FLAG:
-        return value->truth;
-    case KIND_TEXT:
-        return value->text.size > 0;
-    case KIND_LIST:
-        return value->first != NULL;
-    case KIND_STRUCTS:
-        return value->structs.count > 0;
-    default:
-        return true;
-    }
+    if (datum.kind == KIND_TEXT)
+        return ((const Str *)datum.data)->size > 0;
+    if (datum.kind == KIND_LINE)
+        return *(const uint32_t *)datum.data != 0;
+    return datum.kind != KIND_LIST || ((const Value *)datum.data)->first != NULL;
 }
 
-static inline void print_value(Buffer *out, const Value *value, bool escaped) {
-    if (value->kind == KIND_TEXT && escaped)
-        escape_markup(out, value->text);
-    else if (value->kind == KIND_TEXT)
-        buffer_add(out, value->text);
-    else if (value->kind == KIND_NUMBER)
-        buffer_add_u64(out, value->number);
-    else if (value->kind == KIND_COUNT)
-        buffer_add_grouped(out, value->number);
-    else if (value->kind == KIND_FLAG)
-        buffer_add_text(out, value->truth ? "true" : "false");
+static inline void print_datum(Buffer *out, Datum datum, bool escaped) {
+    if (datum.kind == KIND_TEXT && escaped)
+        escape_markup(out, *(const Str *)datum.data);
+    else if (datum.kind == KIND_TEXT)
+        buffer_add(out, *(const Str *)datum.data);
+    else if (datum.kind == KIND_LINE && is_true(datum))
+        buffer_add_u64(out, *(const uint32_t *)datum.data);
+    else if (datum.kind == KIND_NUMBER)
+        buffer_add_u64(out, *(const uint64_t *)datum.data);
+    else if (datum.kind == KIND_COUNT)
+        buffer_add_grouped(out, *(const uint64_t *)datum.data);
+    else if (datum.kind == KIND_FLAG)
+        buffer_add_text(out, is_true(datum) ? "true" : "false");
 }
 
 static void print_indented(Renderer *renderer, const Op *op) {
@@ -188,20 +184,20 @@ static inline bool enter(Renderer *renderer, const Op *op, const Op *body, const
     return ok;
 }
 
-static bool run_section(Renderer *renderer, const Op *op, const Value *value,
-                        const Context *outer) {
-    Context context = {.outer = outer, .value = value};
+static bool run_section(Renderer *renderer, const Op *op, Datum datum, const Context *outer) {
+    Context context = {.outer = outer, .datum = datum};
     bool ok = true;
-    if (value->kind == KIND_STRUCTS) {
-        Structs structs = value->structs;
-        context = (Context){.outer = outer, .fields = bind_shape(renderer, structs.shape)};
-        for (size_t i = 0; ok && i < structs.count; i++) {
-            context.item = (const char *)structs.items + i * structs.shape->size;
+    if (datum.kind == KIND_STRUCTS) {
+        const Structs *structs = datum.data;
+        context = (Context){.outer = outer, .fields = bind_shape(renderer, structs->shape)};
+        for (size_t i = 0; ok && i < structs->count; i++) {
+            context.datum.data = (const char *)structs->items + i * structs->shape->size;
             ok = enter(renderer, op, op + 1, &context);
         }
-    } else if (value->kind == KIND_LIST) {
-        for (const Member *member = value->first; ok && member; member = member->next) {
-            context.value = member->value;
+    } else if (datum.kind == KIND_LIST) {
+        const Value *list = datum.data;
+        for (const Member *member = list->first; ok && member; member = member->next) {
+            context.datum = datum_of(member->value);
             ok = enter(renderer, op, op + 1, &context);
         }
     } else {
@@ -232,6 +228,7 @@ static bool run_partial(Renderer *renderer, const Op *op, const Context *context
 
 static bool run(Renderer *renderer, const Op *op, const Context *context) {
     bool indented = renderer->indents.size > renderer->indent_start;
+    const BoundField *fields = context->fields;
     for (;; op++) {
         if (indented)
             print_indented(renderer, op);
@@ -244,14 +241,16 @@ static bool run(Renderer *renderer, const Op *op, const Context *context) {
                 return false;
             continue;
         }
-        Value scratch;
-        const Value *value = look_up(renderer, op, context, &scratch);
+        /* Nearly every tag that is run names a member of the struct at hand. */
+        BoundField field = fields ? fields[op->sole_key] : (BoundField){0};
+        Datum datum = field.kind != KIND_NOTHING ? read_field(field, context)
+                                                 : look_up(renderer, op, context);
         if (op->kind == OP_ESCAPED || op->kind == OP_RAW) {
-            print_value(renderer->out, value, op->kind == OP_ESCAPED);
+            print_datum(renderer->out, datum, op->kind == OP_ESCAPED);
             continue;
         }
-        if (is_true(value) == (op->kind == OP_SECTION) &&
-            !(op->kind == OP_SECTION ? run_section(renderer, op, value, context)
+        if (is_true(datum) == (op->kind == OP_SECTION) &&
+            !(op->kind == OP_SECTION ? run_section(renderer, op, datum, context)
                                      : enter(renderer, op, op + 1, context)))
             return false;
         op += op->span;
@@ -277,7 +276,7 @@ bool template_render(Renderer *renderer, Rendering rendering, Buffer *out, Error
     renderer->error = error;
     renderer->steps = 0;
     renderer->size_limit = out->size + MOST_BYTES;
-    Context outer = {.value = rendering.outer};
-    Context inner = {.outer = &outer, .value = rendering.values};
+    Context outer = {.datum = datum_of(rendering.outer)};
+    Context inner = {.outer = &outer, .datum = datum_of(rendering.values)};
     return run(renderer, renderer->template->ops.items, &inner);
 }

@@ -13,6 +13,8 @@ typedef enum {
     KIND_OBJECT,
     KIND_LIST,
     KIND_STRUCTS,
+    KIND_LINE,      /* these two only in structs: FIELD_LINE */
+    KIND_REFERENCE, /* FIELD_VALUE */
 } ValueKind;
 
 typedef struct Member {

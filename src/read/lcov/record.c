@@ -1,35 +1,7 @@
-/* lcov tracefiles: one "TAG:payload" record a line, in sections from SF: to end_of_record.
- *
- * Nearly all lines are plain DA and BRDA records, which quick_record reads straight from the
- * stream's buffer. Whatever it does not expect goes to read_record, which knows every dialect. */
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "base/map.h"
-#include "read/formats.h"
-
-static const NoticeKind unknown_record = {"unknown-record",
-                                          "unknown tracefile records were skipped",
-                                          "check the tool that wrote them", false};
-static const NoticeKind open_section = {
-    "open-section", "tracefile sections lack end_of_record; what they hold is counted",
-    "check that the file was written and copied to its end", false};
-
-/* How often something odd happened, and where first. */
-typedef struct {
-    size_t count;
-    uint64_t first_line;
-} Oddity;
-
-typedef struct {
-    Reading *reading;
-    Error *error;
-    Fragment fragment;           /* its path is NULL outside a section */
-    size_t next_function;        /* FNDA records mostly come in the order of their FN records */
-    VECTOR(LineRange) positions; /* of FNL records */
-    Map position_by_index;
-    Oddity unknown, open, negative;
-} Tracefile;
+#include "read/lcov/tracefile.h"
 
 #define REJECT(file, ...) FAIL_AT_LINE((file)->reading->input, (file)->error, __VA_ARGS__)
 
@@ -101,19 +73,21 @@ static void close_section(Tracefile *file) {
     map_clear(&file->position_by_index);
 }
 
-static void close_open_section(Tracefile *file) {
+void tracefile_close_open_section(Tracefile *file) {
     if (file->fragment.path != NULL)
         note(file, &file->open);
     close_section(file);
 }
 
 static bool read_source(Tracefile *file, Str path) {
-    close_open_section(file);
+    tracefile_close_open_section(file);
     if (path.size > LIMIT_PATH_BYTES)
         return REJECT(file, "the path is longer than the limit of %d bytes", LIMIT_PATH_BYTES);
     if (str_find_byte(path, '\0') != STR_NOT_FOUND)
         return REJECT(file, "the path holds a NUL byte");
-    return parse_name(file, path, &file->fragment.path);
+    bool ok = parse_name(file, path, &file->fragment.path);
+    file->last_symbol = file->fragment.path;
+    return ok;
 }
 
 static bool read_test(Tracefile *file, Str name) {
@@ -328,7 +302,7 @@ static const RecordType *record_type(Str line, Str *payload) {
     return NULL;
 }
 
-static bool read_record(Tracefile *file, Str line) {
+bool tracefile_read_record(Tracefile *file, Str line) {
     str_strip_prefix(&line, STR("\xef\xbb\xbf")); /* from files that were concatenated */
     line = str_trim(line);
     if (line.size == 0 || line.data[0] == '#')
@@ -359,96 +333,9 @@ static bool read_record(Tracefile *file, Str line) {
     return type->read(file, payload);
 }
 
-/* One to `most` digits, and then `end`. The text ends in LF, which stops every scan. */
-static inline bool quick_number(const char **at, size_t most, char end, uint64_t *number) {
-    const char *next = *at;
-    uint64_t value = 0;
-    for (unsigned digit; (digit = (unsigned)(*next - '0')) < 10; next++)
-        value = value * 10 + digit;
-    bool plain = (size_t)(next - *at) - 1 < most;
-    next += end == '\n' && *next == '\r';
-    *number = value;
-    *at = next + 1;
-    return plain && *next == end;
-}
-
-/* Returns the start of the next line, or NULL if this one is not a plain DA or BRDA record. */
-static inline const char *quick_record(const char *at, Records *records) {
-    uint64_t line, block, id, count = 0;
-    if (at[0] == 'D' && at[1] == 'A' && at[2] == ':') {
-        at += 3;
-        if (!quick_number(&at, 9, ',', &line) || !quick_number(&at, 19, '\n', &count))
-            return NULL;
-        VECTOR_PUSH(&records->lines, (LineCount){.count = count, .line = (uint32_t)line});
-        return at;
-    }
-    if (at[0] != 'B' || at[1] != 'R' || at[2] != 'D' || at[3] != 'A' || at[4] != ':')
-        return NULL;
-    at += 5;
-    if (!quick_number(&at, 9, ',', &line))
-        return NULL;
-    uint32_t flags = *at == 'f' ? BRANCH_FALLTHROUGH : *at == 'e' ? BRANCH_EXCEPTION : 0;
-    at += flags != 0;
-    if (!quick_number(&at, 9, ',', &block) || !quick_number(&at, 9, ',', &id))
-        return NULL;
-    if (at[0] == '-' && at[1] == '\n')
-        at += 2;
-    else if (quick_number(&at, 19, '\n', &count))
-        flags |= BRANCH_EVALUATED;
-    else
-        return NULL;
-    VECTOR_PUSH(&records->branches, (BranchCount){.taken = count,
-                                                  .line = (uint32_t)line,
-                                                  .block = (uint32_t)block,
-                                                  .id = (uint32_t)id,
-                                                  .flags = flags});
-    return at;
-}
-
-static bool read_lines(Tracefile *file, Str lines) {
-    const char *at = lines.data, *end = at + lines.size;
-    while (at < end) {
-        uint64_t quick_lines = 0;
-        if (file->fragment.path != NULL)
-            for (const char *next; at < end && (next = quick_record(at, &file->fragment.records));
-                 at = next)
-                quick_lines++;
-        input_add_lines(file->reading->input, quick_lines + (at < end));
-        if (at == end)
-            break;
-        const char *line_end = memchr(at, '\n', (size_t)(end - at));
-        if (!read_record(file, str_between(at, line_end)))
-            return false;
-        at = line_end + 1;
-    }
-    return true;
-}
-
-static void report(const Tracefile *file, const NoticeKind *kind, const Oddity *oddity) {
-    notices_add(file->reading->notices, kind, oddity->count, "%s:%" PRIu64,
-                input_name(file->reading->input), oddity->first_line);
-}
-
-static bool read_lcov(Reading *reading, Error *error) {
-    Tracefile file = {.reading = reading, .error = error};
-    bool ok = true;
-    for (Str lines; ok && input_next_lines(reading->input, &lines);)
-        ok = read_lines(&file, lines);
-    if (ok) {
-        close_open_section(&file);
-        report(&file, &unknown_record, &file.unknown);
-        report(&file, &open_section, &file.open);
-        report(&file, &negative_counts_notice, &file.negative);
-    }
-    records_free(&file.fragment.records);
-    VECTOR_FREE(&file.positions);
-    map_free(&file.position_by_index);
-    return ok;
-}
-
 /* A title or a comment may come first. A function that happens to be called SF in an LLVM sample
  * profile ("SF:10:1") is told by the indented lines that follow it. */
-static bool recognise_lcov(Str head) {
+bool tracefile_recognise(Str head) {
     size_t others = 0;
     for (Str line, payload; others < 20 && str_next_line(&head, &line);) {
         const RecordType *type = record_type(str_trim(line), &payload);
@@ -460,5 +347,3 @@ static bool recognise_lcov(Str head) {
     }
     return false;
 }
-
-const InputFormat lcov_format = {"lcov", ".info .lcov coverage.dat", recognise_lcov, read_lcov};
