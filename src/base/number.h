@@ -3,6 +3,7 @@
 #define COVLAP_BASE_NUMBER_H
 
 #include <stdint.h>
+#include <string.h>
 
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER_OF(a, b) ((a) < (b) ? -1 : (a) > (b))
@@ -27,15 +28,24 @@ enum { U64_DIGITS = 20 };
 
 /* Writes decimal digits without a NUL, and returns their end. */
 static inline char *put_u64(char *out, uint64_t value) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
     if (value < 10) {
         *out = (char)('0' + value);
         return out + 1;
     }
-    char *end = out + 1;
-    for (uint64_t bound = 10; value >= bound && end < out + U64_DIGITS; bound *= 10)
+    char *end = out + 2 + (value >= 100) + (value >= 1000);
+    for (uint64_t high = value / 10000; high > 0; high /= 10)
         end++;
-    for (char *at = end; at > out; value /= 10)
-        *--at = (char)('0' + value % 10);
+    for (char *at = end; value >= 10; value /= 100) {
+        at -= 2;
+        memcpy(at, &pairs[value % 100 * 2], 2);
+        if (value < 100)
+            return end;
+    }
+    *out = (char)('0' + value);
     return end;
 }
 

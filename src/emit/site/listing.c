@@ -35,13 +35,6 @@ typedef struct {
     uint32_t unlisted;
 } Decision;
 
-typedef struct {
-    Str state;
-    bool counted;
-    uint64_t count;
-    Structs decision;
-} Gutter;
-
 static const Field arm_fields[] = {
     FIELD(Arm, name, FIELD_TEXT),        FIELD(Arm, index, FIELD_NUMBER),
     FIELD(Arm, count, FIELD_COUNT),      FIELD(Arm, target, FIELD_LINE),
@@ -64,16 +57,12 @@ static const Field decision_fields[] = {
     FIELD(Decision, outcomes, FIELD_STRUCTS),   FIELD(Decision, untaken, FIELD_STRUCTS),
     FIELD(Decision, evaluated, FIELD_FLAG),     FIELD(Decision, unlisted, FIELD_LINE),
 };
-static const Field gutter_fields[] = {
-    FIELD(Gutter, state, FIELD_TEXT),
-    FIELD(Gutter, counted, FIELD_FLAG),
-    FIELD(Gutter, count, FIELD_COUNT),
-    FIELD(Gutter, decision, FIELD_STRUCTS),
-};
 static const Field line_fields[] = {
-    FIELD(ListedLine, number, FIELD_LINE),    FIELD(ListedLine, jump, FIELD_FLAG),
-    FIELD(ListedLine, marked, FIELD_FLAG),    FIELD(ListedLine, code, FIELD_TEXT),
-    FIELD(ListedLine, gutter, FIELD_STRUCTS), FIELD(ListedLine, remarks, FIELD_VALUE),
+    FIELD(ListedLine, number, FIELD_LINE),   FIELD(ListedLine, jump, FIELD_FLAG),
+    FIELD(ListedLine, marked, FIELD_FLAG),   FIELD(ListedLine, code, FIELD_TEXT),
+    FIELD(ListedLine, state, FIELD_TEXT),    FIELD(ListedLine, counted, FIELD_FLAG),
+    FIELD(ListedLine, count, FIELD_COUNT),   FIELD(ListedLine, decision, FIELD_STRUCTS),
+    FIELD(ListedLine, remarks, FIELD_VALUE),
 };
 
 static const Shape arm_shape = SHAPE(Arm, arm_fields);
@@ -81,7 +70,6 @@ static const Shape outcome_shape = SHAPE(Outcome, outcome_fields);
 static const Shape ratio_shape = SHAPE(Ratio, ratio_fields);
 static const Shape target_shape = SHAPE(Target, target_fields);
 static const Shape decision_shape = SHAPE(Decision, decision_fields);
-static const Shape gutter_shape = SHAPE(Gutter, gutter_fields);
 const Shape listed_line_shape = SHAPE(ListedLine, line_fields);
 
 /* The records of one line. */
@@ -251,12 +239,10 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
         line->status = status_of(file, line->number, &found);
         if (line->status == LINE_PLAIN)
             continue;
-        Gutter *gutter = ARENA_NEW(arena, Gutter, 1);
-        gutter->state = listing_state(line->status);
-        gutter->counted = found.line != NULL;
-        gutter->count = found.line ? found.line->count : 0;
+        line->state = listing_state(line->status);
+        line->counted = found.line != NULL;
+        line->count = found.line ? found.line->count : 0;
         if (details && found.arm_count + found.outcome_count > 0)
-            gutter->decision = describe_decision(arena, &found);
-        line->gutter = (Structs){&gutter_shape, gutter, 1};
+            line->decision = describe_decision(arena, &found);
     }
 }

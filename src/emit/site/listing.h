@@ -11,10 +11,12 @@ typedef struct {
     uint32_t number;
     LineStatus status;
     bool jump; /* the number does not follow that of the line before */
-    bool marked;
-    Str code;       /* markup */
-    Structs gutter; /* none, or one: the line's class, count and branches */
-    Value *remarks; /* what features say about it; may be NULL */
+    bool marked, counted;
+    uint64_t count;
+    Str state;        /* the status, as listing_state gives it */
+    Str code;         /* markup */
+    Structs decision; /* none, or one: the line's branches and conditions */
+    Value *remarks;   /* what features say about it; may be NULL */
 } ListedLine;
 
 extern const Shape listed_line_shape;
@@ -22,8 +24,7 @@ extern const Shape listed_line_shape;
 /* The status as templates know it: "hit", "part", "miss", "excluded" or nothing. */
 Str listing_state(LineStatus status);
 
-/* Fills in `status` and `gutter` of lines in ascending order. With `details`, the gutter also
- * holds the branches and conditions. */
+/* Fills in the status and count of lines in ascending order, and with `details` the decision. */
 void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
                         bool details);
 

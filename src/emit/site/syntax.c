@@ -36,18 +36,18 @@ SyntaxState syntax_start(Str path) {
 }
 
 /* For each byte: w starts or continues a word, 0 a number; . is copied as it is and means nothing;
- * e needs escaping; the rest may open a token. Bytes from 128 on are NUL here, and like e. */
-static const char classes[256] = "eeeeeeeee.eeeeeeeeeeeeeeeeeeeeee"
-                                 "..\"#w.e'......./0000000000..e..."
+ * a space needs escaping, as do the bytes from 128 on, which are NUL; the rest may open a token. */
+static const char classes[256] = "         .                      "
+                                 "..\"#w. '......./0000000000.. ..."
                                  ".wwwwwwwwwwwwwwwwwwwwwwwwww....w"
-                                 "`wwwwwwwwwwwwwwwwwwwwwwwwww....e";
+                                 "`wwwwwwwwwwwwwwwwwwwwwwwwww.... ";
 
 static inline char class_of(char byte) {
     return classes[(unsigned char)byte];
 }
 
 static inline bool needs_escape(char byte) {
-    return class_of(byte) == 'e' || class_of(byte) == '\0';
+    return class_of(byte) <= ' ';
 }
 
 static inline bool is_word_byte(char byte) {
@@ -106,10 +106,13 @@ static const char *scan_line_comment(Scanner *scanner, const char *start) {
 
 /* In this and the next two, `body` is the place after the opening mark. */
 static const char *scan_block_comment(Scanner *scanner, const char *start, const char *body) {
-    size_t close = str_find(str_between(body, scanner->end), STR("*/"));
-    scanner->state->mode = close == STR_NOT_FOUND ? IN_BLOCK_COMMENT : IN_CODE;
-    return add_token(scanner, TOKEN_COMMENT, start,
-                     close == STR_NOT_FOUND ? scanner->end : body + close + 2);
+    const char *slash = body;
+    do
+        slash = slash < scanner->end ? memchr(slash + 1, '/', (size_t)(scanner->end - slash - 1))
+                                     : NULL;
+    while (slash != NULL && slash[-1] != '*');
+    scanner->state->mode = slash ? IN_CODE : IN_BLOCK_COMMENT;
+    return add_token(scanner, TOKEN_COMMENT, start, slash ? slash + 1 : scanner->end);
 }
 
 static const char *scan_string(Scanner *scanner, const char *start, const char *body) {

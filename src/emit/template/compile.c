@@ -163,6 +163,9 @@ static bool add_named_op(Compiler *compiler, OpKind kind, const Tag *tag) {
         for (Str rest = tag->name, part; str_next_field(&rest, '.', &part);)
             keys[op->key_count++] = intern_key(set, part);
     }
+    for (size_t i = 0; (kind == OP_PARTIAL || op->key_count == 0) && i < compiler->open.count; i++)
+        if (&compiler->template.ops.items[compiler->open.items[i].op] != op)
+            compiler->template.ops.items[compiler->open.items[i].op].needs_own_value = true;
     op->sole_key = op->key_count == 1 ? keys[0] : KEY_NONE;
     return true;
 }

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t sole_key;    /* KEY_NONE unless there is exactly one */
     const uint32_t *keys; /* the parts of a dotted name, or a partial's whole name */
     Str indent;           /* of a standalone partial */
+    bool needs_own_value; /* of a section: it holds {{.}}, or a partial that might */
     bool opens_line;      /* the text starts a line of the template */
     bool standalone;      /* the tag leaves nothing of its own line */
 } Op;

@@ -29,6 +29,7 @@ struct Renderer {
     const TemplateSet *set;
     Map by_shape;
     VECTOR(Binding) bindings;
+    Binding no_fields;
 
     Buffer *out;
     Error *error;
@@ -41,6 +42,7 @@ struct Renderer {
 Renderer *renderer_new(const TemplateSet *set) {
     Renderer *renderer = allocate_zeroed(1, sizeof *renderer);
     renderer->set = set;
+    renderer->no_fields = allocate_zeroed(set->keys.count, sizeof(BoundField));
     return renderer;
 }
 
@@ -50,6 +52,7 @@ void renderer_free(Renderer *renderer) {
     VECTOR_EACH (Binding, binding, &renderer->bindings)
         free(*binding);
     VECTOR_FREE(&renderer->bindings);
+    free(renderer->no_fields);
     map_free(&renderer->by_shape);
     buffer_free(&renderer->indents);
     free(renderer);
@@ -127,6 +130,10 @@ static inline bool is_true(Datum datum) {
     if (datum.kind == KIND_LINE)
         return *(const uint32_t *)datum.data != 0;
     return datum.kind != KIND_LIST || ((const Value *)datum.data)->first != NULL;
+}
+
+static inline bool has_items(Datum datum) {
+    return datum.kind == KIND_STRUCTS || datum.kind == KIND_OBJECT || datum.kind == KIND_LIST;
 }
 
 static inline void print_datum(Buffer *out, Datum datum, bool escaped) {
@@ -228,31 +235,40 @@ static bool run_partial(Renderer *renderer, const Op *op, const Context *context
 
 static bool run(Renderer *renderer, const Op *op, const Context *context) {
     bool indented = renderer->indents.size > renderer->indent_start;
-    const BoundField *fields = context->fields;
-    for (;; op++) {
+    Buffer *out = renderer->out;
+    const BoundField *fields = context->fields ? context->fields : renderer->no_fields;
+    for (size_t open_sections = 0;; op++) {
         if (indented)
             print_indented(renderer, op);
         else if (op->text.size > 0)
-            print_text(renderer->out, op->text);
-        if (op->kind == OP_END)
-            return true;
+            print_text(out, op->text);
+        if (op->kind == OP_END) {
+            if (open_sections-- == 0)
+                return true;
+            continue;
+        }
         if (op->kind == OP_PARTIAL) {
             if (!run_partial(renderer, op, context))
                 return false;
             continue;
         }
         /* Nearly every tag that is run names a member of the struct at hand. */
-        BoundField field = fields ? fields[op->sole_key] : (BoundField){0};
+        BoundField field = fields[op->sole_key];
         Datum datum = field.kind != KIND_NOTHING ? read_field(field, context)
                                                  : look_up(renderer, op, context);
         if (op->kind == OP_ESCAPED || op->kind == OP_RAW) {
-            print_datum(renderer->out, datum, op->kind == OP_ESCAPED);
+            print_datum(out, datum, op->kind == OP_ESCAPED);
             continue;
         }
-        if (is_true(datum) == (op->kind == OP_SECTION) &&
-            !(op->kind == OP_SECTION ? run_section(renderer, op, datum, context)
-                                     : enter(renderer, op, op + 1, context)))
-            return false;
+        if (is_true(datum) == (op->kind == OP_SECTION)) {
+            /* A section that brings no names into scope needs no call. */
+            if (op->kind == OP_INVERTED || (!has_items(datum) && !op->needs_own_value)) {
+                open_sections++;
+                continue;
+            }
+            if (!run_section(renderer, op, datum, context))
+                return false;
+        }
         op += op->span;
     }
 }
