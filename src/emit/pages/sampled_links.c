@@ -31,7 +31,9 @@ static Str own_word(Str name) {
             return word.size > 0 ? word : found;
         if (depth == 0 && found.size > 0 && !str_equal(found, STR("const")))
             word = found;
-        char c = i < name.size ? name.data[i] : ' ';
+        if (i == name.size)
+            break;
+        char c = name.data[i];
         depth += c == '<' || c == '(' || c == '[' || c == '{';
         depth -= depth > 0 && (c == '>' || c == ')' || c == ']' || c == '}');
     }
