@@ -20,6 +20,8 @@ struct Input {
     int descriptor; /* -1: `memory` is the source */
     Str memory;
     bool plain_file;
+    uint64_t file_size; /* of a plain file, when it was opened */
+    uint64_t raw_left;  /* bytes that may still be read from the descriptor */
     bool started, at_end, failed, ended_mid_line;
     Error failure;
 
@@ -37,6 +39,7 @@ Input *input_from_descriptor(int descriptor, const char *name) {
     Input *input = allocate_zeroed(1, sizeof *input);
     input->name = str_duplicate(str_from(name));
     input->descriptor = descriptor;
+    input->raw_left = UINT64_MAX;
     return input;
 }
 
@@ -57,6 +60,22 @@ Input *input_open(const char *path, Error *error) {
     Input *input = input_from_descriptor(descriptor, standard ? "standard input" : path);
     struct stat status;
     input->plain_file = !standard && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    input->file_size = input->plain_file ? (uint64_t)status.st_size : 0;
+    return input;
+}
+
+Input *input_open_range(const char *path, uint64_t begin, uint64_t end, Error *error) {
+    Input *input = input_open(path, error);
+    if (input != NULL && lseek(input->descriptor, (off_t)begin, SEEK_SET) < 0) {
+        error_set_errno(error, "%s: cannot read", path);
+        input_close(input);
+        return NULL;
+    }
+    if (input != NULL) {
+        input->started = begin > 0;
+        input->offset = begin;
+        input->raw_left = end - begin;
+    }
     return input;
 }
 
@@ -100,7 +119,8 @@ static bool read_raw(Input *input, Buffer *into) {
     }
     ssize_t got;
     do
-        got = read(input->descriptor, buffer_reserve(into, READ_BYTES), READ_BYTES);
+        got = read(input->descriptor, buffer_reserve(into, READ_BYTES),
+                   (size_t)LESSER(input->raw_left, READ_BYTES));
     while (got < 0 && errno == EINTR);
     if (got < 0) {
         error_set_errno(&input->failure, "%s: cannot read", input->name);
@@ -108,6 +128,7 @@ static bool read_raw(Input *input, Buffer *into) {
         return false;
     }
     into->size += (size_t)got;
+    input->raw_left -= (size_t)got;
     return got > 0;
 }
 
@@ -211,6 +232,10 @@ const char *input_name(const Input *input) {
 
 const char *input_plain_path(const Input *input) {
     return input->plain_file && !input->gzipped ? input->name : NULL;
+}
+
+uint64_t input_plain_size(const Input *input) {
+    return input->gzipped ? 0 : input->file_size;
 }
 
 uint64_t input_offset(const Input *input) {

@@ -13,6 +13,8 @@ typedef struct Input Input;
 
 /* "-" is standard input. */
 Input *input_open(const char *path, Error *error);
+/* Some bytes of a plain file. Offsets are the file's; lines count from `begin`. */
+Input *input_open_range(const char *path, uint64_t begin, uint64_t end, Error *error);
 /* Takes over the descriptor. `name` is copied, and is what messages call the stream. */
 Input *input_from_descriptor(int descriptor, const char *name);
 Input *input_from_memory(Str bytes, const char *name);
@@ -24,6 +26,8 @@ bool input_finish(Input *input, bool read_ok, Error *error);
 const char *input_name(const Input *input);
 /* The path to give to another program: NULL for a pipe, memory or gzipped data. */
 const char *input_plain_path(const Input *input);
+/* The size of that file, or 0. */
+uint64_t input_plain_size(const Input *input);
 /* How many bytes have been consumed. */
 uint64_t input_offset(const Input *input);
 

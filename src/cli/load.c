@@ -97,6 +97,8 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
                        .sink = &intake.sink,
                        .counters_path = found->counters ? found->counters->text : NULL,
                        .note = &loader->notes[index]};
+    if (loader->plan->tests == TESTS_IGNORED)
+        reading.jobs = (unsigned)(loader->run->workers.jobs / loader->found.count);
     bool ok = read_stream(loader, found, &reading, error);
     ok = input_check(input, error) && ok;
     if (ok && !intake_commit(&intake, error))

@@ -1,4 +1,5 @@
-/* Where a reader puts what it finds. Each reading has a sink of its own, for one thread. */
+/* Where a reader puts what it finds. Each reading has a sink of its own. Several threads may add
+ * coverage to it; the rest is for one. */
 #ifndef COVLAP_MODEL_SINK_H
 #define COVLAP_MODEL_SINK_H
 

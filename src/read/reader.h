@@ -37,6 +37,9 @@ typedef struct {
     Sink *sink;
     const char *counters_path; /* for compiler notes: the .gcda that goes with them, or NULL */
     InputNote *note;           /* a reader may set its outcome and detail */
+    /* Above 1: so many threads may read parts of it, all adding coverage to the one sink, and test
+     * names do not matter. */
+    unsigned jobs;
 } Reading;
 
 /* For any reader that takes a negative count as 0. */

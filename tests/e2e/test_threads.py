@@ -114,3 +114,17 @@ def test_a_failed_write_ends_every_thread(project):
     command = ("merge", *inputs["tracefiles"], "--tests", "--jobs", 4, "-o")
     covlap(*command, os.devnull)
     assert "No space left" in covlap(*command, "/dev/full", status=1).stderr
+
+
+@pytest.mark.parametrize("flaw", ["", "ODD:2\nDA:1,-1", "DA:x"])
+def test_one_large_tracefile_is_read_in_parts_to_the_same_result(project, flaw):
+    covlap, inputs = project
+    clean = "".join(path.read_text() for path in inputs["tracefiles"]).replace("ODD:1\n", "")
+    text = f"\ufeff{clean * 2}SF:late.c\nDA:1,1\n{flaw}\nend_of_record\n{clean}"
+    assert len(text) > 2 << 20
+    covlap.write("large.info", text)
+    alone, together = (covlap("merge", "large.info", "-j", n, status=None) for n in (1, 4))
+    assert (alone.stdout, alone.stderr) == (together.stdout, together.stderr)
+    assert together.returncode == (flaw == "DA:x")
+    line = 2 * clean.count("\n") + 3
+    assert (f"large.info:{line}" in together.stderr) == bool(flaw)

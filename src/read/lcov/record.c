@@ -5,7 +5,8 @@
 
 #define REJECT(file, ...) FAIL_AT_LINE((file)->reading->input, (file)->error, __VA_ARGS__)
 
-static void note(const Tracefile *file, Oddity *oddity) {
+static void note(const Tracefile *file, size_t kind) {
+    Oddity *oddity = &file->oddities[kind];
     if (oddity->count++ == 0)
         oddity->first_line = input_line_number(file->reading->input);
 }
@@ -45,7 +46,7 @@ static bool parse_count(Tracefile *file, Str text, uint64_t *count) {
         (real > -0x1p53 && real < 0x1p53 && real != (double)(int64_t)real))
         return REJECT(file, "bad count '%.*s'", STR_SHOWN(text));
     if (real < 0)
-        note(file, &file->negative);
+        note(file, ODD_NEGATIVE);
     *count = real < 0 ? 0 : real >= 0x1p64 ? UINT64_MAX : (uint64_t)real;
     return true;
 }
@@ -75,7 +76,7 @@ static void close_section(Tracefile *file) {
 
 void tracefile_close_open_section(Tracefile *file) {
     if (file->fragment.path != NULL)
-        note(file, &file->open);
+        note(file, ODD_OPEN);
     close_section(file);
 }
 
@@ -325,7 +326,7 @@ bool tracefile_read_record(Tracefile *file, Str line) {
     if (type == NULL) {
         if (str_find_byte(line, '\0') != STR_NOT_FOUND)
             return REJECT(file, "NUL bytes in place of a record; the file is damaged or not UTF-8");
-        note(file, &file->unknown);
+        note(file, ODD_UNKNOWN);
         return true;
     }
     if (type->in_section && file->fragment.path == NULL)

@@ -5,6 +5,8 @@
 #include "base/map.h"
 #include "read/reader.h"
 
+enum { ODD_UNKNOWN, ODD_OPEN, ODD_NEGATIVE, ODDITY_COUNT };
+
 /* How often something odd happened, and where first. */
 typedef struct {
     size_t count;
@@ -19,7 +21,7 @@ typedef struct {
     const Name *last_symbol;     /* or the section's path, before its first function */
     VECTOR(LineRange) positions; /* of FNL records */
     Map position_by_index;
-    Oddity unknown, open, negative;
+    Oddity *oddities; /* ODDITY_COUNT of them */
 } Tracefile;
 
 /* record.c: reads one line in any dialect, or says what is wrong with it. */
