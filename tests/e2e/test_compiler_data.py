@@ -257,3 +257,16 @@ def test_a_marker_excludes_the_arm_that_leads_to_it(covlap):
     run(need("gcc"), "--coverage", "a.c", cwd=covlap.folder)
     run("./a.out", cwd=covlap.folder)
     assert [r for r in covlap("merge", ".").stdout.split() if "BRDA" in r] == ["BRDA:2,0,1,1"]
+
+
+def test_lcov_mode_marks_unevaluated_arms_as_lcov_does(covlap):
+    # A block that ran mentions line 4, yet its count is that of the clean-up.
+    covlap.write("a.cpp", "#include <string>\nstruct R { R(const std::string &) {} } *r;\n"
+                          'int main() {\n  r = new R(\n    "a");\n}\n')
+    run(need("g++"), "--coverage", "a.cpp", "-o", "a", cwd=covlap.folder)
+    run("./a", cwd=covlap.folder)
+    flags = ("-c", "-d", ".", "--include", "*a.cpp", "--rc", "lcov_branch_coverage=1")
+    theirs, ours = run(need("lcov"), *flags, cwd=covlap.folder), covlap("lcov", *flags)
+    arms = [sorted(row for row in result.stdout.split() if row.startswith("BRDA:4,"))
+            for result in (theirs, ours)]
+    assert arms[0] == arms[1] != []

@@ -70,7 +70,7 @@ static void claim_as_gcov(Object *object, const NotedFunction *function, uint32_
             uint32_t line = function->lines.items[run->first_line + i];
             uint32_t open = open_part(object, run->source, line);
             part_of(object, open)->count += block->count;
-            part_of(object, open)->ordinary |= !block->exceptional;
+            part_of(object, open)->unexecuted |= !block->exceptional && block->count == 0;
             owner = line > highest ? open : owner;
             highest = GREATER(highest, line);
         }
@@ -94,7 +94,7 @@ static void claim_as_llvm(Object *object, const NotedFunction *function, uint32_
              i++) {
             uint32_t line = function->lines.items[run->first_line + i];
             uint32_t open = open_part(object, run->source, line);
-            part_of(object, open)->ordinary = true;
+            part_of(object, open)->unexecuted |= block->count == 0;
             claim(object, open, index, line == last);
         }
     }

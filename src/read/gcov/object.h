@@ -28,7 +28,7 @@ typedef struct {
     uint32_t first_arm, arm_count;
     uint32_t first_decision, decision_count;
     bool owns_blocks;
-    bool ordinary; /* some block that mentions it is not exceptional */
+    bool unexecuted; /* some block that mentions it never ran, and is not exceptional */
 } LinePart;
 
 /* The first and last part of some consecutive lines. Pages keep a line number from sizing anything.

@@ -88,24 +88,24 @@ static void add_line(Delivery *delivery, uint32_t first_part) {
     /* On the shared row, blocks that only mention the line count unless some block belongs to it.
      */
     uint64_t total = 0, owned = 0, mentioned = 0;
-    bool owns_blocks = false, ordinary = false;
+    bool owns_blocks = false, unexecuted = false;
     for (uint32_t i = first_part; i != NO_INDEX; i = parts[i].next) {
         if (has_own_row(delivery, &parts[i])) {
             uint64_t count = usable(delivery, parts[i].count);
             total = saturating_add(total, count);
             numbering.arms = numbering.decided = 0;
-            add_to_row(delivery, &parts[i], &numbering, count == 0 && parts[i].ordinary);
+            add_to_row(delivery, &parts[i], &numbering, count == 0 && parts[i].unexecuted);
         } else {
             *(parts[i].owns_blocks ? &owned : &mentioned) += parts[i].count;
             owns_blocks |= parts[i].owns_blocks;
-            ordinary |= parts[i].ordinary;
+            unexecuted |= parts[i].unexecuted;
         }
     }
     uint64_t shared = usable(delivery, owns_blocks ? owned : mentioned);
     numbering.arms = numbering.decided = 0;
     for (uint32_t i = first_part; owns_blocks && i != NO_INDEX; i = parts[i].next)
         if (!has_own_row(delivery, &parts[i]))
-            add_to_row(delivery, &parts[i], &numbering, shared == 0 && ordinary);
+            add_to_row(delivery, &parts[i], &numbering, shared == 0 && unexecuted);
     VECTOR_PUSH(&records->lines,
                 (LineCount){.count = saturating_add(total, shared), .line = delivery->line});
 }
