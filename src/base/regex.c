@@ -3,13 +3,19 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+static const NoticeKind gave_up = {
+    "pattern-limit", "a regular expression passed PCRE2's limits, and was taken not to match",
+    "rewrite it without nested repeats such as (a+)+", false};
+
 /* Alternatives are compiled apart, so that each keeps its own group numbers and flags. */
 struct Regex {
     pcre2_code *code;
+    char *pattern;
+    Notices *notices;
     Regex *alternative;
 };
 
-Regex *regex_compile(const char *pattern, Error *error) {
+Regex *regex_compile(const char *pattern, Notices *notices, Error *error) {
     int failure;
     PCRE2_SIZE offset;
     pcre2_code *code =
@@ -23,14 +29,14 @@ Regex *regex_compile(const char *pattern, Error *error) {
     }
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE); /* without it, matching is merely slower */
     Regex *regex = allocate(1, sizeof *regex);
-    *regex = (Regex){.code = code};
+    *regex = (Regex){.code = code, .pattern = str_duplicate(str_from(pattern)), .notices = notices};
     return regex;
 }
 
-bool regex_compile_any(const TextList *patterns, Regex **regex, Error *error) {
+bool regex_compile_any(const TextList *patterns, Notices *notices, Regex **regex, Error *error) {
     *regex = NULL;
     for (size_t i = 0; i < patterns->count; i++) {
-        Regex *first = regex_compile(patterns->items[i], error);
+        Regex *first = regex_compile(patterns->items[i], notices, error);
         if (first == NULL) {
             regex_free(*regex);
             *regex = NULL;
@@ -54,6 +60,8 @@ bool regex_matches(const Regex *regex, Str text) {
         result = pcre2_match(regex->code, subject, text.size, 0, 0, match, NULL);
         if (result == PCRE2_ERROR_JIT_STACKLIMIT) /* its 32 KiB is too little for long names */
             result = pcre2_match(regex->code, subject, text.size, 0, PCRE2_NO_JIT, match, NULL);
+        if (result < 0 && result != PCRE2_ERROR_NOMATCH)
+            notices_add(regex->notices, &gave_up, 1, "'%s'", regex->pattern);
     }
     pcre2_match_data_free(match);
     return result >= 0;
@@ -63,6 +71,7 @@ void regex_free(Regex *regex) {
     while (regex != NULL) {
         Regex *alternative = regex->alternative;
         pcre2_code_free(regex->code);
+        free(regex->pattern);
         free(regex);
         regex = alternative;
     }

@@ -3,14 +3,16 @@
 #define COVLAP_BASE_REGEX_H
 
 #include "base/error.h"
+#include "base/notice.h"
 #include "base/str.h"
 #include "base/vector.h"
 
 typedef struct Regex Regex;
 
-Regex *regex_compile(const char *pattern, Error *error);
+/* `notices` hears of each match that the library gives up on. It must outlive the matching. */
+Regex *regex_compile(const char *pattern, Notices *notices, Error *error);
 /* Matches where any of the patterns does. With no patterns, *regex is NULL. */
-bool regex_compile_any(const TextList *patterns, Regex **regex, Error *error);
+bool regex_compile_any(const TextList *patterns, Notices *notices, Regex **regex, Error *error);
 /* Searches anywhere in the text. A NULL regex matches nothing. */
 bool regex_matches(const Regex *regex, Str text);
 void regex_free(Regex *regex);

@@ -2,6 +2,7 @@
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <libxml/parserInternals.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -144,7 +145,12 @@ static void on_error(void *context, LibraryError *error) {
     } else if (error->level >= XML_ERR_ERROR && error->domain != XML_FROM_NAMESPACE) {
         Str cause = str_trim(str_from(error->message));
         cause = str_take(cause, str_find_byte(cause, '\n'));
-        xml_reject(context, "malformed XML: %.*s", STR_SHOWN(cause));
+        /* These share their error codes with other causes. */
+        if (str_contains(cause, STR("length too long")) || str_contains(cause, STR("Huge input")))
+            xml_reject(context, "an XML value is longer than the limit of %d bytes",
+                       XML_MAX_TEXT_LENGTH);
+        else
+            xml_reject(context, "malformed XML: %.*s", STR_SHOWN(cause));
     }
 }
 

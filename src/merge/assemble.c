@@ -154,6 +154,15 @@ static void report_unused_globs(const Assembly *assembly, const Placements *plac
     }
 }
 
+/* A root need not exist, since it may be that of another machine; but then it must fit a file. */
+static void report_unused_root(const Assembly *assembly, const Coverage *coverage) {
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        if (file->name.size != file->path->size)
+            return;
+    notices_add(assembly->notices, &unused_pattern, !is_folder(assembly->root->text), "--root '%s'",
+                assembly->root->text);
+}
+
 typedef struct {
     const Assembly *assembly;
     Coverage *coverage;
@@ -246,11 +255,13 @@ bool coverage_assemble(const Assembly *assembly, CoverageSum *sum, Dataset *data
     const FilterOptions *filter = assembly->filter;
     Assembler assembler = {.assembly = assembly, .dataset = dataset};
     Placements placements = placements_find(assembly, sum);
-    bool ok = marker_rules_compile(&assembler.markers, filter, error) &&
-              regex_compile_any(&filter->exclude_functions, &assembler.excluded_functions, error) &&
+    bool ok = marker_rules_compile(&assembler.markers, filter, assembly->notices, error) &&
+              regex_compile_any(&filter->exclude_functions, assembly->notices,
+                                &assembler.excluded_functions, error) &&
               finish_files(&assembler, &placements, error) &&
               add_unmentioned_sources(assembly, &placements, &dataset->coverage, error);
     index_coverage(&dataset->coverage, &placements, sum);
+    report_unused_root(assembly, &dataset->coverage);
     report_unused_globs(assembly, &placements, &filter->include, "--include");
     report_unused_globs(assembly, &placements, &filter->exclude, "--exclude");
     if (assembler.excluded_functions != NULL && !atomic_load(&assembler.excluded_a_function))

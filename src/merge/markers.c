@@ -46,14 +46,16 @@ static const struct {
     {MARKER_UNREACHABLE_LINE, EXCLUDE_LINE | EXCLUDE_UNREACHABLE},
 };
 
-bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Error *error) {
+bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Notices *notices,
+                          Error *error) {
     *rules = (MarkerRules){.markers = !options->no_markers};
     for (size_t i = 0; rules->markers && i < MARKER_COUNT; i++)
         if (options->marker_patterns[i] != NULL &&
-            (rules->replaced[i] = regex_compile(options->marker_patterns[i], error)) == NULL)
+            (rules->replaced[i] = regex_compile(options->marker_patterns[i], notices, error)) ==
+                NULL)
             return false;
-    return regex_compile_any(&options->exclude_lines, &rules->lines, error) &&
-           regex_compile_any(&options->exclude_branches, &rules->branches, error);
+    return regex_compile_any(&options->exclude_lines, notices, &rules->lines, error) &&
+           regex_compile_any(&options->exclude_branches, notices, &rules->branches, error);
 }
 
 void marker_rules_free(MarkerRules *rules) {

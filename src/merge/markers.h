@@ -33,7 +33,8 @@ typedef struct {
     Regex *lines, *branches;
 } MarkerRules;
 
-bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Error *error);
+bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Notices *notices,
+                          Error *error);
 void marker_rules_free(MarkerRules *rules);
 bool marker_rules_need_source(const MarkerRules *rules);
 

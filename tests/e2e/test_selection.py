@@ -182,3 +182,15 @@ def test_an_empty_folder_among_other_inputs_is_named(covlap):
     covlap.write("shards/log.txt", "")
     covlap("summary", "in.info", "--strict")
     assert "shards" in covlap("summary", "in.info", "shards", "--strict", status=1).stderr
+
+
+def test_a_root_that_is_not_there_must_fit_a_file(covlap):
+    covlap.write("in.info", section("/ci/job/a.c"))
+    assert "--root" not in covlap("summary", "in.info", "--root", "/ci/job").stderr
+    assert "--root '/ci/jbo'" in covlap("summary", "in.info", "--root", "/ci/jbo").stderr
+
+
+def test_a_pattern_that_the_library_gives_up_on_is_named(covlap):
+    covlap.write("in.info", section(covlap.write("a.c", "a" * 60 + "!b\n")))
+    result = covlap("summary", "in.info", "--exclude-lines", r"^(a+)+\1b", "--strict", status=1)
+    assert "[pattern-limit]" in result.stderr

@@ -121,11 +121,14 @@ static bool check_flags(Merger *merger, Error *error) {
     if (!forward(merger, FLAG_OUTPUT, OPT_OUTPUT, error) ||
         !forward(merger, FLAG_JOBS, OPT_JOBS, error))
         return false;
-    if (!option_given(&merger->arguments, OPT_OUTPUT))
-        return FAIL(error, "give --output_file");
+    return option_given(&merger->arguments, OPT_OUTPUT) || FAIL(error, "give --output_file");
+}
+
+static bool compile_filters(Run *run, Merger *merger) {
     VECTOR_EACH (const char *, pattern, &merger->values[FLAG_FILTER])
         *pattern = arena_format(&merger->arguments.arena, "^(?:%s)$", *pattern).data;
-    return regex_compile_any(&merger->values[FLAG_FILTER], &merger->filtered, error);
+    return regex_compile_any(&merger->values[FLAG_FILTER], run->notices, &merger->filtered,
+                             &run->error);
 }
 
 typedef bool LineUse(Merger *merger, Str line, Error *error);
@@ -249,6 +252,8 @@ static Status run_merger(Run *run, Merger *merger) {
 static Status run_parsed(Merger *merger) {
     Run run;
     Status status = run_begin(&run, &merger->arguments);
+    if (status == STATUS_DONE && !compile_filters(&run, merger))
+        status = STATUS_USAGE;
     return run_end(&run, status == STATUS_DONE ? run_merger(&run, merger) : status);
 }
 

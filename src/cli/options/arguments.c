@@ -65,7 +65,7 @@ static bool check_value(const Option *option, const char *value, Error *error) {
                FAIL(error, "--%s takes a size such as 500000, 64K or 10M, not '%s'", option->name,
                     value);
     case VALUE_REGEX:
-        regex = regex_compile(value, error);
+        regex = regex_compile(value, NULL, error);
         if (regex == NULL)
             return FAIL(error, "--%s: %s", option->name, error->message);
         regex_free(regex);

@@ -10,7 +10,7 @@ static bool narrow(Run *run, const Change *change, GapList *gaps) {
     if (change)
         gaps_keep_changed(gaps, change);
     Regex *regex;
-    if (!regex_compile_any(&run->arguments->values[OPT_MATCH], &regex, &run->error))
+    if (!regex_compile_any(&run->arguments->values[OPT_MATCH], run->notices, &regex, &run->error))
         return false;
     if (regex)
         gaps_keep_matching(gaps, regex);

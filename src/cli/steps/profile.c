@@ -10,8 +10,8 @@ bool profile_view_build(Run *run, const ProfileJoin *join, CallView *view) {
                                .duration_ns = (double)option_quantity(arguments, OPT_DURATION),
                                .notices = run->notices};
     Regex *focus = NULL, *ignore = NULL;
-    bool ok = regex_compile_any(&arguments->values[OPT_FOCUS], &focus, &run->error) &&
-              regex_compile_any(&arguments->values[OPT_IGNORE], &ignore, &run->error);
+    bool ok = regex_compile_any(&arguments->values[OPT_FOCUS], run->notices, &focus, &run->error) &&
+              regex_compile_any(&arguments->values[OPT_IGNORE], run->notices, &ignore, &run->error);
     if (ok) {
         options.focus = focus;
         options.ignore = ignore;
