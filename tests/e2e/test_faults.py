@@ -170,5 +170,6 @@ def test_a_terminal_gets_colour_and_a_progress_bar(covlap):
 
 
 def test_a_huge_xml_attribute_names_the_limit(covlap):
-    covlap.write("in.xml", f'<coverage line-rate="1"><packages><package name="{"a" * 11_000_000}"/>')
+    name = "a" * 11_000_000
+    covlap.write("in.xml", f'<coverage line-rate="1"><packages><package name="{name}"/>')
     assert "limit of 10000000 bytes" in covlap("summary", "in.xml", status=1).stderr
