@@ -34,6 +34,11 @@ typedef struct {
 static bool refuse_format(const Input *input, Str head, Error *error) {
     if (str_starts_with(head, STR("\xff\xfe")) || str_starts_with(head, STR("\xfe\xff")))
         return FAIL(error, "%s: the text is UTF-16; save it as UTF-8", input_name(input));
+    if (str_contains(head, STR("\r")) && !str_contains(head, STR("\n")) &&
+        str_find_byte(head, '\0') == STR_NOT_FOUND)
+        return FAIL(error,
+                    "%s:1: lines end in a bare carriage return; save the file with LF or CRLF",
+                    input_name(input));
     Buffer names = {0};
     input_formats_list_names(&names);
     error_set(error, "%s:1: not a format that covlap recognises; --input-format takes %s",

@@ -37,3 +37,9 @@ def test_gcc_8_adds_end_lines_and_repeats_a_templates_lines(covlap):
 def test_a_malformed_record_names_its_line(covlap, record):
     covlap.write("a.gcov", f"file:a.c\nlcount:1,1\n{record}\n")
     assert "a.gcov:3: " in covlap("merge", "a.gcov", status=1).stderr
+
+
+@pytest.mark.parametrize("start", ["", "version:8.5.0\r"])
+def test_bare_carriage_returns_are_named(covlap, start):
+    covlap.write("a.gcov", f"{start}file:a.c\rlcount:1,1\r")
+    assert "carriage return" in covlap("merge", "a.gcov", status=1).stderr

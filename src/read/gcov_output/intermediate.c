@@ -87,6 +87,7 @@ static bool read_intermediate(Reading *reading, Error *error) {
     Report report = {.fields.reading = reading, .fragment.compiled = true};
     for (Str record; !report.fields.failed && input_next_line(reading->input, &record);) {
         record = str_trim(record);
+        fields_check_line_ends(&report.fields, record);
         if (record.size > 0 && !read_record(&report, record))
             fields_reject(&report.fields,
                           "expected file:, and then function:, lcount: or branch:; found \"%.*s\"",
