@@ -122,13 +122,14 @@ lint: $(BUILT_SOURCES)
 	$(srcdir)/build-aux/lint -std=c11 $(DEFS) $(AM_CPPFLAGS) $(test_cppflags)
 
 ## A copy of the sources is built, since configure refuses a source tree that is configured itself.
+## The markers in these sources are the ones that covlap looks for, and exclude nothing.
 coverage: all
 	rm -rf self-coverage
 	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=self-coverage
 	cd self-coverage && ./configure --quiet --disable-lto CC='$(CC)' PYTHON='$(PYTHON)' \
 		CFLAGS='--coverage -O0 -fprofile-update=atomic'
 	cd self-coverage && $(MAKE) $(AM_MAKEFLAGS) check
-	./covlap report self-coverage/src --root self-coverage --exclude '*.pb-c.*' \
+	./covlap report self-coverage/src --root self-coverage --exclude '*.pb-c.*' --no-markers \
 		--title covlap --fail-under-lines 90 -o coverage-report
 
 clean-local:
