@@ -1,14 +1,25 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/vector.h"
 
 void out_of_memory(void) {
     fputs("covlap: out of memory\n", stderr);
     abort();
+}
+
+/* By default glibc asks the kernel for 128 KiB at a time and gives large blocks back at once. Each
+ * such call stops the other threads' page faults. */
+void memory_prefer_speed(void) {
+#ifdef M_TOP_PAD
+    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+#endif
 }
 
 static void *checked(void *block) {
@@ -23,6 +34,16 @@ void *allocate(size_t count, size_t size) {
 
 void *allocate_zeroed(size_t count, size_t size) {
     return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *allocate_dense(size_t bytes) {
+    if (bytes < HUGE_PAGE_BYTES)
+        return allocate(bytes, 1);
+    void *block = NULL;
+    if (posix_memalign(&block, HUGE_PAGE_BYTES, bytes) != 0)
+        out_of_memory();
+    madvise(block, bytes, MADV_HUGEPAGE); /* only a hint */
+    return block;
 }
 
 void *reallocate(void *block, size_t count, size_t size) {

@@ -56,6 +56,13 @@ static inline bool str_strip_prefix(Str *s, Str prefix) {
     return present;
 }
 
+static inline size_t str_count_byte(Str s, char byte) {
+    size_t count = 0;
+    for (size_t i = 0; i < s.size; i++)
+        count += s.data[i] == byte;
+    return count;
+}
+
 static inline bool str_strip_suffix(Str *s, Str suffix) {
     bool present = str_ends_with(*s, suffix);
     s->size -= present ? suffix.size : 0;

@@ -55,5 +55,6 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     /* If the parent ignores it, a tool that fails would look as if it had succeeded. */
     signal(SIGCHLD, SIG_DFL);
+    memory_prefer_speed();
     return (int)dispatch(argc, argv);
 }

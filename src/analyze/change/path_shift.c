@@ -20,10 +20,7 @@ typedef struct {
 } Election;
 
 static size_t depth_of(Str path) {
-    size_t depth = 0;
-    for (size_t i = 0; i < path.size; i++)
-        depth += path.data[i] == '/';
-    return depth;
+    return str_count_byte(path, '/');
 }
 
 static int deepest_first(const void *left, const void *right) {

@@ -63,16 +63,9 @@ void template_set_free(TemplateSet *set) {
     free(set);
 }
 
-static uint32_t count_byte(Str text, char byte) {
-    uint32_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += text.data[i] == byte;
-    return count;
-}
-
 static Str consume(Compiler *compiler, size_t size) {
     Str taken = str_take(compiler->rest, size);
-    compiler->line += count_byte(taken, '\n');
+    compiler->line += (uint32_t)str_count_byte(taken, '\n');
     compiler->rest = str_drop(compiler->rest, size);
     return taken;
 }
@@ -154,7 +147,7 @@ static bool add_named_op(Compiler *compiler, OpKind kind, const Tag *tag) {
                            STR_SHOWN(tag->name));
     TemplateSet *set = compiler->set;
     Op *op = add_op(compiler, kind, tag);
-    uint32_t *keys = ARENA_NEW(&set->arena, uint32_t, count_byte(tag->name, '.') + 1);
+    uint32_t *keys = ARENA_NEW(&set->arena, uint32_t, str_count_byte(tag->name, '.') + 1);
     op->keys = keys;
     if (kind == OP_PARTIAL) {
         keys[op->key_count++] = intern_key(set, tag->name);

@@ -4,7 +4,6 @@
 #include "read/lcov/tracefile.h"
 
 enum { SMALL_DIGITS = 9, COUNT_DIGITS = 19 }; /* so many cannot pass a limit */
-enum { CACHE_LINE = 64, PREFETCHED_BYTES = 3 * CACHE_LINE };
 
 static inline bool skip_byte(const char **at, char byte) {
     return **at == byte && ++*at;
@@ -88,9 +87,7 @@ static const Name *take_symbol(Tracefile *file, const char **at, const char *end
         name_set_follower(file->last_symbol, symbol);
         *at = rest.data;
     }
-    const char *coming = (const char *)name_follower(symbol);
-    for (size_t offset = 0; coming != NULL && offset < PREFETCHED_BYTES; offset += CACHE_LINE)
-        __builtin_prefetch(coming + offset);
+    name_prefetch(name_follower(symbol));
     return file->last_symbol = symbol;
 }
 
