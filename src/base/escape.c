@@ -1,5 +1,6 @@
 #include "base/escape.h"
 
+#include "base/byte_block.h"
 #include "base/number.h"
 
 #define REPLACEMENT STR("\xef\xbf\xbd")
@@ -10,9 +11,12 @@ typedef struct {
     uint8_t size;
 } Substitute;
 
-typedef const Substitute Substitutes[128];
+typedef struct {
+    Substitute of[128];
+    bool beyond_markup; /* some byte has one that is not among &<>" */
+} Substitutes;
 
-#define SUBSTITUTE(byte, text) [byte] = {text, sizeof(text) - 1}
+#define SUBSTITUTE(byte, text) .of[byte] = {text, sizeof(text) - 1}
 
 typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED } Controls;
 
@@ -43,38 +47,72 @@ static void add_control(Buffer *out, unsigned char byte, Controls controls) {
     }
 }
 
-/* Returns the first byte that is not printable ASCII, or some place on the way to it. Names of
- * templates have a bracket every few bytes, so this writes in place instead of copying stretches.
- */
+static inline bool is_printable(unsigned char byte) {
+    return byte >= 0x20 && byte < 0x7f;
+}
+
+/* Names of templates have a bracket every few bytes, where a branch would be mispredicted. */
+static inline char *put_printable(char *to, unsigned char byte, const Substitutes *substitutes) {
+    const Substitute *substitute = &substitutes->of[byte];
+    size_t size = substitute->size, kept = size == 0;
+    *to = (char)byte;
+    memcpy(to + kept, substitute, sizeof *substitute);
+    return to + kept + size;
+}
+
+/* Which of a block's bytes are not printable ASCII, or are among &<>". */
+static inline unsigned special_bits(const unsigned char *at) {
+    ByteBlock block = byte_block_at(at);
+    return byte_block_bits((block < ' ') | (block == 0x7f) | (block == '&') | (block == '<') |
+                           (block == '>') | (block == '"'));
+}
+
+static bool is_long_and_ordinary(const unsigned char *at, const unsigned char *end) {
+    if (end - at < BYTE_BLOCK_SIZE)
+        return false;
+    for (; end - at > BYTE_BLOCK_SIZE; at += BYTE_BLOCK_SIZE)
+        if (special_bits(at) != 0)
+            return false;
+    return special_bits(end - BYTE_BLOCK_SIZE) == 0;
+}
+
+/* Returns the first byte that is not printable ASCII, or some place on the way to it. */
 static const unsigned char *add_printable(Buffer *out, const unsigned char *at,
-                                          const unsigned char *end, Substitutes substitutes) {
+                                          const unsigned char *end,
+                                          const Substitutes *substitutes) {
     enum { MOST_AT_ONCE = 1024 };
     size_t size = LESSER((size_t)(end - at), MOST_AT_ONCE);
-    char *to = buffer_reserve(out, size * sizeof(Substitute));
-    for (end = at + size; at < end && *at >= 0x20 && *at < 0x7f; at++) {
-        const Substitute *substitute = &substitutes[*at];
-        if (substitute->size == 0) {
-            *to++ = (char)*at;
-        } else {
-            memcpy(to, substitute, sizeof *substitute);
-            to += substitute->size;
+    char *to = buffer_reserve(out, (size + 1) * sizeof(Substitute));
+    for (end = at + size; at < end; at++) {
+        if (end - at >= BYTE_BLOCK_SIZE && !substitutes->beyond_markup) {
+            int ordinary = __builtin_ctz(special_bits(at) | 1U << (BYTE_BLOCK_SIZE - 1));
+            memcpy(to, at, BYTE_BLOCK_SIZE);
+            at += ordinary;
+            to += ordinary;
         }
+        if (!is_printable(*at))
+            break;
+        to = put_printable(to, *at, substitutes);
     }
     out->size = (size_t)(to - out->data);
     return at;
 }
 
-static void escape(Buffer *out, Str text, Substitutes substitutes, Controls controls) {
+static void escape(Buffer *out, Str text, const Substitutes *substitutes, Controls controls) {
     if (text.size == 0)
         return;
     const unsigned char *at = (const unsigned char *)text.data, *end = at + text.size;
+    if (!substitutes->beyond_markup && is_long_and_ordinary(at, end)) {
+        buffer_add(out, text);
+        return;
+    }
     while (at < end) {
         if (*at >= 0x80) {
             size_t size = character_size(at, end);
             bool c1_control = size == 2 && *at == 0xc2 && at[1] < 0xa0 && controls != CONTROLS_KEPT;
             buffer_add(out, size == 0 || c1_control ? REPLACEMENT : (Str){(const char *)at, size});
             at += size > 0 ? size : 1;
-        } else if (*at < 0x20 || *at == 0x7f) {
+        } else if (!is_printable(*at)) {
             add_control(out, *at++, controls);
         } else {
             at = add_printable(out, at, end, substitutes);
@@ -82,35 +120,35 @@ static void escape(Buffer *out, Str text, Substitutes substitutes, Controls cont
     }
 }
 
-static Substitutes no_substitutes = {{{0}, 0}};
+static const Substitutes no_substitutes;
 
 void escape_utf8(Buffer *out, Str text) {
-    escape(out, text, no_substitutes, CONTROLS_KEPT);
+    escape(out, text, &no_substitutes, CONTROLS_KEPT);
 }
 
 void escape_markup(Buffer *out, Str text) {
-    static Substitutes entities = {SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
-                                   SUBSTITUTE('>', "&gt;"), SUBSTITUTE('"', "&quot;")};
-    escape(out, text, entities, CONTROLS_BUT_SPACING);
+    static const Substitutes entities = {SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
+                                         SUBSTITUTE('>', "&gt;"), SUBSTITUTE('"', "&quot;")};
+    escape(out, text, &entities, CONTROLS_BUT_SPACING);
 }
 
 void escape_terminal(Buffer *out, Str text) {
-    escape(out, text, no_substitutes, CONTROLS_PICTURED);
+    escape(out, text, &no_substitutes, CONTROLS_PICTURED);
 }
 
 void escape_markdown(Buffer *out, Str text) {
-    static Substitutes quoted = {
+    static const Substitutes quoted = {
         SUBSTITUTE('\\', "\\\\"), SUBSTITUTE('`', "\\`"),   SUBSTITUTE('*', "\\*"),
         SUBSTITUTE('_', "\\_"),   SUBSTITUTE('[', "\\["),   SUBSTITUTE(']', "\\]"),
         SUBSTITUTE('|', "\\|"),   SUBSTITUTE('~', "\\~"),   SUBSTITUTE('#', "\\#"),
         SUBSTITUTE('$', "\\$"),   SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
-        SUBSTITUTE('>', "&gt;"),
+        SUBSTITUTE('>', "&gt;"),  .beyond_markup = true,
     };
-    escape(out, text, quoted, CONTROLS_PICTURED);
+    escape(out, text, &quoted, CONTROLS_PICTURED);
 }
 
 void escape_csv(Buffer *out, Str text) {
-    static Substitutes doubled = {SUBSTITUTE('"', "\"\"")};
+    static const Substitutes doubled = {SUBSTITUTE('"', "\"\"")};
     bool quoted = false;
     for (size_t i = 0; i < text.size && !quoted; i++)
         quoted = text.data[i] != '\0' && strchr(",;\"\n\t", text.data[i]) != NULL;
@@ -119,7 +157,7 @@ void escape_csv(Buffer *out, Str text) {
         buffer_add_byte(out, '"');
     if (visible.size > 0 && visible.data[0] != '\0' && strchr("=+-@", visible.data[0]) != NULL)
         buffer_add_byte(out, '\'');
-    escape(out, text, doubled, CONTROLS_BUT_SPACING);
+    escape(out, text, &doubled, CONTROLS_BUT_SPACING);
     if (quoted)
         buffer_add_byte(out, '"');
 }

@@ -1,15 +1,32 @@
 #include "model/source.h"
 
+#include "base/byte_block.h"
+
+enum { STRETCH = 64 };
+
+static inline uint64_t line_end_bits(const char *stretch) {
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < STRETCH; at += BYTE_BLOCK_SIZE)
+        bits |= (uint64_t)byte_block_bits(byte_block_at(stretch + at) == '\n') << at;
+    return bits;
+}
+
 void source_index(SourceText *source) {
     Str all = buffer_str(&source->bytes), rest = all;
     str_strip_prefix(&rest, STR("\xef\xbb\xbf"));
+    uint32_t at = (uint32_t)(all.size - rest.size);
     source->starts.count = 0;
-    while (rest.size > 0) {
-        VECTOR_PUSH(&source->starts, (uint32_t)(all.size - rest.size));
-        const char *end = memchr(rest.data, '\n', rest.size);
-        rest = str_drop(rest, end ? (size_t)(end - rest.data) + 1 : rest.size);
-    }
-    VECTOR_PUSH(&source->starts, (uint32_t)all.size);
+    VECTOR_PUSH(&source->starts, at);
+    /* Lines are too short for a call of memchr each. */
+    for (; all.size - at >= STRETCH; at += STRETCH)
+        for (uint64_t ends = line_end_bits(all.data + at); ends != 0; ends &= ends - 1)
+            VECTOR_PUSH(&source->starts, at + (uint32_t)__builtin_ctzll(ends) + 1);
+    for (; at < all.size; at++)
+        if (all.data[at] == '\n')
+            VECTOR_PUSH(&source->starts, at + 1);
+    if (VECTOR_LAST(&source->starts) < all.size)
+        VECTOR_PUSH(&source->starts, (uint32_t)all.size);
 }
 
 size_t source_line_count(const SourceText *source) {

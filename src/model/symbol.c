@@ -6,6 +6,7 @@
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
 #include <libiberty/demangle.h>
 
+#include "base/byte_block.h"
 #include "base/limits.h"
 #include "base/memory.h"
 
@@ -63,20 +64,25 @@ static bool fits_budget(ComponentWalk *walk, const Component *component) {
                                         fits_budget(walk, component->u.s_binary.right));
 }
 
+/* Whether it has "Dp", "sp", "sP" or "sZ". A block may be read at any of its bytes. */
+static bool may_hold_pack(Str name) {
+    ByteBlock found = {0};
+    for (size_t at = 0; at < name.size; at += BYTE_BLOCK_SIZE) {
+        ByteBlock first = byte_block_at(name.data + at), second = byte_block_at(name.data + at + 1);
+        found |= ((first == 'D') & (second == 'p')) |
+                 ((first == 's') & ((second == 'p') | (second == 'P') | (second == 'Z')));
+    }
+    return byte_block_bits(found) != 0;
+}
+
 /* Before it prints a parameter pack, the demangler searches the pattern, following every
  * substitution anew. Nothing is printed meanwhile, so the limit on output cannot stop it. */
-static bool hides_huge_pack(Str name, const char *symbol, int options) {
+static bool hides_huge_pack(Str name, int options) {
     enum { HARMLESS_SUBSTITUTIONS = 12 }; /* each can at most double the tree */
-    bool has_pack = false;
-    for (const char *at = symbol; !has_pack && (at = strpbrk(at + 1, "pZP")) != NULL;)
-        has_pack = at[-1] == 's' || (at[-1] == 'D' && *at == 'p');
-    size_t substitutions = 0;
-    for (size_t i = 0; has_pack && i < name.size; i++)
-        substitutions += name.data[i] == 'S';
-    if (substitutions <= HARMLESS_SUBSTITUTIONS)
+    if (!may_hold_pack(name) || str_count_byte(name, 'S') <= HARMLESS_SUBSTITUTIONS)
         return false;
     void *components = NULL;
-    const Component *tree = cplus_demangle_v3_components(symbol, options, &components);
+    const Component *tree = cplus_demangle_v3_components(name.data, options, &components);
     ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES};
     bool huge = tree != NULL && !fits_budget(&walk, tree);
     free(components);
@@ -121,12 +127,12 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
         return NOT_MANGLED;
     if (mangled.size > LIMIT_MANGLED_BYTES)
         return PAST_LIMIT;
-    char symbol[LIMIT_MANGLED_BYTES + 1];
+    char symbol[LIMIT_MANGLED_BYTES + BYTE_BLOCK_SIZE];
     memcpy(symbol, mangled.data, mangled.size);
-    symbol[mangled.size] = '\0';
+    memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
     int options = style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI : 0;
-    return hides_huge_pack(mangled, symbol, options | DMGL_NO_RECURSE_LIMIT)
+    return hides_huge_pack((Str){symbol, mangled.size}, options | DMGL_NO_RECURSE_LIMIT)
                ? PAST_LIMIT
                : run_demanglers(&printer, symbol, options);
 }

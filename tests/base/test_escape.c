@@ -30,6 +30,27 @@ Test(escape, markup) {
     expect_escaped(escape_markup, STR("\xef\xbf\xbf"), BAD BAD BAD); /* XML forbids U+FFFF */
 }
 
+Test(escape, long_text_gives_what_its_characters_give_one_by_one) {
+    static Escape *const escapes[] = {escape_utf8, escape_markup, escape_terminal, escape_markdown};
+    uint64_t seed = 1;
+    for (size_t round = 0; round < 400; round++) {
+        Escape *escape = escapes[round % COUNT_OF(escapes)];
+        Buffer text = {0}, expected = {0};
+        uint32_t rarity = 1 + random_below(&seed, 40);
+        for (uint32_t left = random_below(&seed, round < 40 ? 3000 : 80); left > 0; left--) {
+            char byte = (char)(random_below(&seed, rarity) ? 'a' : random_below(&seed, 0xc0));
+            buffer_add_byte(&text, byte);
+            escape(&expected, (Str){&byte, 1});
+        }
+        Buffer out = {0};
+        escape(&out, buffer_str(&text));
+        cr_expect(str_equal(buffer_str(&out), buffer_str(&expected)), "round %zu", round);
+        buffer_free(&out);
+        buffer_free(&text);
+        buffer_free(&expected);
+    }
+}
+
 Test(escape, terminal_and_markdown) {
     expect_escaped(escape_terminal, STR("\x1b[2J\n\xc2\x9b"), "␛[2J␊" BAD);
     expect_escaped(escape_markdown, STR("[a](b)|`c`<i>\n"), "\\[a\\](b)\\|\\`c\\`&lt;i&gt;␊");

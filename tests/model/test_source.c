@@ -22,6 +22,27 @@ Test(source, lines_are_found_however_the_file_was_saved) {
     expect_lines("\xef\xbb\xbf"
                  "a\r\n\r\nb",
                  "[a][][b]");
+    expect_lines("\xef\xbb\xbf", "");
+}
+
+Test(source, a_line_may_end_at_any_offset) {
+    uint64_t seed = 1;
+    for (size_t size = 1; size < 300; size++) {
+        Buffer text = {0}, expected = {0};
+        buffer_add_byte(&expected, '[');
+        for (size_t i = 0; i < size; i++) {
+            char byte = "\n\x8a-----"[random_below(&seed, 7)];
+            buffer_add_byte(&text, byte);
+            if (byte != '\n')
+                buffer_add_byte(&expected, byte);
+            else if (i + 1 < size)
+                buffer_add_text(&expected, "][");
+        }
+        buffer_add_byte(&expected, ']');
+        expect_lines(buffer_text(&text), buffer_text(&expected));
+        buffer_free(&text);
+        buffer_free(&expected);
+    }
 }
 
 Test(source, a_project_under_usr_is_not_a_system_header) {

@@ -20,9 +20,13 @@ static size_t closing_quote(Str line, size_t at) {
     return at;
 }
 
+static Str examined_part(Str line) {
+    return str_take(str_trim(line), MOST_EXAMINED_BYTES);
+}
+
 static CodeLine scan(Str line) {
     CodeLine result = {0};
-    line = str_take(str_trim(line), MOST_EXAMINED_BYTES);
+    line = examined_part(line);
     size_t end = 0;
     for (size_t i = 0; i < line.size; i++) {
         char c = line.data[i];
@@ -130,11 +134,13 @@ void text_join(Buffer *out, const SourceText *source, LineRange range) {
 }
 
 uint64_t text_hash(Str line, Buffer *scratch) {
-    Str code = scan(line).code;
+    bool may_have_comment = str_find_byte(line, '/') != STR_NOT_FOUND;
+    Str code = may_have_comment ? scan(line).code : examined_part(line);
     char *squeezed = buffer_reserve(scratch, code.size);
     size_t size = 0;
-    for (size_t i = 0; i < code.size; i++)
-        if (!is_space(code.data[i]))
-            squeezed[size++] = code.data[i];
+    for (size_t i = 0; i < code.size; i++) {
+        squeezed[size] = code.data[i];
+        size += !is_space(code.data[i]);
+    }
     return str_hash((Str){squeezed, size});
 }
