@@ -1,7 +1,6 @@
-#include <criterion/criterion.h>
-
 #include "base/json.h"
 #include "emit/template/template.h"
+#include "support.h"
 
 static Arena arena;
 static TemplateSet *set;
@@ -87,6 +86,77 @@ Test(template, walks_structs_through_a_recursive_partial) {
     define("tree", "{{#children}}({{name}}{{#line}}:{{.}}{{/line}}{{sign}}{{hits}}{{>tree}})"
                    "{{/children}}");
     cr_assert_str_eq(render("{{>tree}}"), "(a:3=5(b=1,000)(&lt;c&gt;:7=0))");
+}
+
+typedef struct {
+    Str text;
+    bool flag;
+    uint32_t line;
+    uint64_t count;
+    const Value *value;
+    Structs rows;
+} Row;
+
+/* The same random rows twice: as structs, and as a list of objects under "rows" of `twin`. */
+static Structs random_rows(uint64_t *seed, Value *twin, unsigned depth) {
+    static const Field fields[] = {FIELD(Row, text, FIELD_TEXT),   FIELD(Row, flag, FIELD_FLAG),
+                                   FIELD(Row, line, FIELD_LINE),   FIELD(Row, count, FIELD_COUNT),
+                                   FIELD(Row, value, FIELD_VALUE), FIELD(Row, rows, FIELD_STRUCTS)};
+    static const Shape shape = SHAPE(Row, fields);
+    size_t count = depth == 0 ? 0 : random_below(seed, 3);
+    Row *rows = ARENA_NEW(&arena, Row, count);
+    Value *list = value_set_list(twin, "rows");
+    for (Row *row = rows; row < rows + count; row++) {
+        Value *object = value_add_object(list);
+        value_set_text(object, "text", row->text = str_take(STR("<\n"), random_below(seed, 3)));
+        value_set_flag(object, "flag", row->flag = random_below(seed, 2));
+        value_set_count(object, "count", row->count = random_below(seed, 2) * 1234);
+        value_set(object, "line", NULL);
+        if ((row->line = random_below(seed, 3)) > 0)
+            value_set_number(object, "line", row->line);
+        if (random_below(seed, 3) > 0)
+            row->value = value_new_text(&arena, str_take(STR("v"), random_below(seed, 2)));
+        value_set(object, "value", row->value);
+        row->rows = random_rows(seed, object, depth - 1);
+    }
+    return (Structs){&shape, rows, count};
+}
+
+static void add_random_tags(uint64_t *seed, Buffer *text, unsigned depth, bool with_partial) {
+    static const char *const keys[] = {"text", "flag", "line", "count", "value", "rows", "top"};
+    static const char *const others[] = {"a", "\n", " ", "{{.}}", "{{>p}}", "\n {{>p}}\n"};
+    for (uint32_t left = 1 + random_below(seed, 5); left > 0; left--) {
+        const char *key = keys[random_below(seed, COUNT_OF(keys))];
+        uint32_t choice = random_below(seed, depth > 0 ? 6 : 3);
+        if (choice == 0) {
+            buffer_format(text, "{{%s%s}}", random_below(seed, 2) ? "&" : "", key);
+        } else if (choice < 3) {
+            buffer_add_text(text, others[random_below(seed, with_partial ? 6 : 4)]);
+        } else {
+            buffer_format(text, "{{%c%s}}", choice == 3 ? '^' : '#', key);
+            add_random_tags(seed, text, depth - 1, with_partial);
+            buffer_format(text, "{{/%s}}", key);
+        }
+    }
+}
+
+Test(template, structs_render_as_objects_do) {
+    uint64_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        Buffer text = {0};
+        add_random_tags(&seed, &text, 2, false);
+        define("p", buffer_text(&text));
+        text.size = 0;
+        buffer_add_text(&text, "{{#rows}}");
+        add_random_tags(&seed, &text, 3, true);
+        buffer_add_text(&text, "{{/rows}}");
+        value_set_text(values, "top", STR("t"));
+        Structs rows = random_rows(&seed, values, 3);
+        Str expected = arena_copy(&arena, str_from(render(buffer_text(&text))));
+        value_set_structs(values, "rows", rows);
+        cr_assert_str_eq(render(text.data), expected.data, "round %d: %s", round, text.data);
+        buffer_free(&text);
+    }
 }
 
 Test(template, standalone_tags_take_their_line_and_partials_their_indent) {

@@ -1,7 +1,6 @@
 #include "base/escape.h"
 #include "base/limits.h"
-#include "emit/template/program.h"
-#include "emit/template/value_layout.h"
+#include "emit/template/row_plan.h"
 
 /* Sections inside sections multiply, so a short template could run for ever without these. */
 enum { MOST_STEPS = 1 << 28, MOST_BYTES = 1 << 30 };
@@ -12,24 +11,24 @@ typedef struct {
     const void *data; /* the Value itself for an object or a list */
 } Datum;
 
-/* For each key, the member of one shape that it names; KIND_NOTHING if none does. */
+/* What a renderer has worked out for one shape. */
 typedef struct {
-    ValueKind kind;
-    uint32_t offset;
-} BoundField, *Binding;
+    Map by_section;
+    VECTOR(RowPlan) plans;
+    BoundField fields[]; /* by key */
+} Binding;
 
 /* One level of the context stack: a struct if it has `fields`. */
 typedef struct Context {
     const struct Context *outer;
-    Binding fields;
+    const BoundField *fields;
     Datum datum;
 } Context;
 
 struct Renderer {
     const TemplateSet *set;
     Map by_shape;
-    VECTOR(Binding) bindings;
-    Binding no_fields;
+    VECTOR(Binding *) bindings;
 
     Buffer *out;
     Error *error;
@@ -42,23 +41,29 @@ struct Renderer {
 Renderer *renderer_new(const TemplateSet *set) {
     Renderer *renderer = allocate_zeroed(1, sizeof *renderer);
     renderer->set = set;
-    renderer->no_fields = allocate_zeroed(set->keys.count, sizeof(BoundField));
     return renderer;
+}
+
+static void free_binding(Binding *binding) {
+    VECTOR_EACH (RowPlan, plan, &binding->plans)
+        VECTOR_FREE(plan);
+    VECTOR_FREE(&binding->plans);
+    map_free(&binding->by_section);
+    free(binding);
 }
 
 void renderer_free(Renderer *renderer) {
     if (!renderer)
         return;
-    VECTOR_EACH (Binding, binding, &renderer->bindings)
-        free(*binding);
+    for (size_t i = 0; i < renderer->bindings.count; i++)
+        free_binding(renderer->bindings.items[i]);
     VECTOR_FREE(&renderer->bindings);
-    free(renderer->no_fields);
     map_free(&renderer->by_shape);
     buffer_free(&renderer->indents);
     free(renderer);
 }
 
-static Binding bind_shape(Renderer *renderer, const Shape *shape) {
+static Binding *bind_shape(Renderer *renderer, const Shape *shape) {
     static const ValueKind kinds[] = {
         [FIELD_TEXT] = KIND_TEXT,       [FIELD_FLAG] = KIND_FLAG,   [FIELD_LINE] = KIND_LINE,
         [FIELD_NUMBER] = KIND_NUMBER,   [FIELD_COUNT] = KIND_COUNT, [FIELD_STRUCTS] = KIND_STRUCTS,
@@ -67,11 +72,12 @@ static Binding bind_shape(Renderer *renderer, const Shape *shape) {
     size_t index = map_index(&renderer->by_shape, (uintptr_t)shape, renderer->bindings.count);
     if (index < renderer->bindings.count)
         return renderer->bindings.items[index];
-    Binding binding = allocate_zeroed(renderer->set->keys.count, sizeof *binding);
+    Binding *binding =
+        allocate_zeroed(1, sizeof *binding + renderer->set->keys.count * sizeof(BoundField));
     for (size_t i = 0; i < shape->field_count; i++) {
         size_t key = template_key(renderer->set, shape->fields[i].key);
         if (key != MAP_ABSENT)
-            binding[key] =
+            binding->fields[key] =
                 (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset};
     }
     VECTOR_PUSH(&renderer->bindings, binding);
@@ -132,10 +138,6 @@ static inline bool is_true(Datum datum) {
     return datum.kind != KIND_LIST || ((const Value *)datum.data)->first != NULL;
 }
 
-static inline bool has_items(Datum datum) {
-    return datum.kind == KIND_STRUCTS || datum.kind == KIND_OBJECT || datum.kind == KIND_LIST;
-}
-
 static inline void print_datum(Buffer *out, Datum datum, bool escaped) {
     if (datum.kind == KIND_TEXT && escaped)
         escape_markup(out, *(const Str *)datum.data);
@@ -174,40 +176,109 @@ static inline void print_text(Buffer *out, Str text) {
 }
 
 static bool run(Renderer *renderer, const Op *op, const Context *context);
+static bool run_tag(Renderer *renderer, const Op *op, const Context *context);
 
-/* Runs the operations from `body` on, on behalf of the tag `op`. */
-static inline bool enter(Renderer *renderer, const Op *op, const Op *body, const Context *context) {
-    const char *origin = renderer->template->origin;
-    if (renderer->depth == 2 * LIMIT_NESTING)
+static inline bool is_indented(const Renderer *renderer) {
+    return renderer->indents.size > renderer->indent_start;
+}
+
+/* Whether one more body may be run on behalf of the tag `op`. */
+static inline bool take_step(Renderer *renderer, const Op *op) {
+    if (renderer->depth >= 2 * LIMIT_NESTING)
         return FAIL(renderer->error,
-                    "%s:%u: partials and sections nest deeper than the limit of %d", origin,
-                    op->line, 2 * LIMIT_NESTING);
+                    "%s:%u: partials and sections nest deeper than the limit of %d",
+                    renderer->template->origin, op->line, 2 * LIMIT_NESTING);
     if (++renderer->steps > MOST_STEPS || renderer->out->size >= renderer->size_limit)
         return FAIL(renderer->error, "%s:%u: a page passes the limit of %d steps or %d bytes",
-                    origin, op->line, MOST_STEPS, MOST_BYTES);
+                    renderer->template->origin, op->line, MOST_STEPS, MOST_BYTES);
+    return true;
+}
+
+/* Runs the operations from `body` on, on behalf of the tag `op`. */
+static bool enter(Renderer *renderer, const Op *op, const Op *body, const Context *context) {
+    if (!take_step(renderer, op))
+        return false;
     renderer->depth++;
     bool ok = run(renderer, body, context);
     renderer->depth--;
     return ok;
 }
 
-static bool run_section(Renderer *renderer, const Op *op, Datum datum, const Context *outer) {
-    Context context = {.outer = outer, .datum = datum};
+static bool run_unplanned(Renderer *renderer, const Step *step, const Context *context) {
+    const Template *caller = renderer->template;
+    renderer->template = step->template;
+    renderer->depth++;
+    bool ok = run_tag(renderer, step->op, context);
+    renderer->depth--;
+    renderer->template = caller;
+    return ok;
+}
+
+static inline bool passes(const Step *test, const void *member) {
+    bool truth = test->kind == STEP_TEST_SIZE   ? *(const size_t *)member != 0
+                 : test->kind == STEP_TEST_FLAG ? *(const bool *)member
+                 : test->kind == STEP_TEST_LINE ? *(const uint32_t *)member != 0
+                                                : *(const Value *const *)member != NULL;
+    return truth == test->wanted;
+}
+
+/* Inlined, its loop loses its registers to the caller. */
+__attribute__((noinline)) static bool run_plan(Renderer *renderer, const Step *step,
+                                               const Context *context) {
+    Buffer *out = renderer->out;
+    for (const char *row = context->datum.data;; step++) {
+        const void *member = row + step->offset;
+        if (step->text.size > 0)
+            print_text(out, step->text);
+        if (step->kind >= STEP_TEST_FLAG) {
+            if (!passes(step, member))
+                step += step->skip;
+        } else if (step->kind == STEP_END) {
+            return true;
+        } else if (step->kind == STEP_RAW) {
+            buffer_add(out, *(const Str *)member);
+        } else if (step->kind == STEP_LINE) {
+            print_datum(out, (Datum){KIND_LINE, member}, false);
+        } else if (step->kind == STEP_ESCAPED) {
+            escape_markup(out, *(const Str *)member);
+        } else if (step->kind == STEP_OP && !run_unplanned(renderer, step, context)) {
+            return false;
+        }
+    }
+}
+
+static const Step *plan_of(Renderer *renderer, const Op *op, Binding *binding) {
+    size_t index = map_index(&binding->by_section, (uintptr_t)op, binding->plans.count);
+    if (index == binding->plans.count)
+        VECTOR_PUSH(&binding->plans,
+                    row_plan_make(renderer->set, renderer->template, op, binding->fields));
+    return binding->plans.items[index].items;
+}
+
+static bool run_structs(Renderer *renderer, const Op *op, const Structs *structs,
+                        const Context *outer) {
+    Binding *binding = bind_shape(renderer, structs->shape);
+    Context context = {.outer = outer, .fields = binding->fields};
+    const Step *plan = is_indented(renderer) ? NULL : plan_of(renderer, op, binding);
     bool ok = true;
-    if (datum.kind == KIND_STRUCTS) {
-        const Structs *structs = datum.data;
-        context = (Context){.outer = outer, .fields = bind_shape(renderer, structs->shape)};
-        for (size_t i = 0; ok && i < structs->count; i++) {
-            context.datum.data = (const char *)structs->items + i * structs->shape->size;
-            ok = enter(renderer, op, op + 1, &context);
-        }
-    } else if (datum.kind == KIND_LIST) {
-        const Value *list = datum.data;
-        for (const Member *member = list->first; ok && member; member = member->next) {
-            context.datum = datum_of(member->value);
-            ok = enter(renderer, op, op + 1, &context);
-        }
-    } else {
+    for (size_t i = 0; ok && i < structs->count; i++) {
+        context.datum.data = (const char *)structs->items + i * structs->shape->size;
+        ok = plan ? take_step(renderer, op) && run_plan(renderer, plan, &context)
+                  : enter(renderer, op, op + 1, &context);
+    }
+    return ok;
+}
+
+static bool run_section(Renderer *renderer, const Op *op, Datum datum, const Context *outer) {
+    if (datum.kind == KIND_STRUCTS)
+        return run_structs(renderer, op, datum.data, outer);
+    Context context = {.outer = outer, .datum = datum};
+    if (datum.kind != KIND_LIST)
+        return enter(renderer, op, op + 1, &context);
+    bool ok = true;
+    const Value *list = datum.data;
+    for (const Member *member = list->first; ok && member; member = member->next) {
+        context.datum = datum_of(member->value);
         ok = enter(renderer, op, op + 1, &context);
     }
     return ok;
@@ -233,43 +304,28 @@ static bool run_partial(Renderer *renderer, const Op *op, const Context *context
     return ok;
 }
 
+static bool run_tag(Renderer *renderer, const Op *op, const Context *context) {
+    if (op->kind == OP_PARTIAL)
+        return run_partial(renderer, op, context);
+    Datum datum = look_up(renderer, op, context);
+    if (op->kind == OP_INVERTED)
+        return is_true(datum) || enter(renderer, op, op + 1, context);
+    if (op->kind == OP_SECTION)
+        return !is_true(datum) || run_section(renderer, op, datum, context);
+    print_datum(renderer->out, datum, op->kind == OP_ESCAPED);
+    return true;
+}
+
 static bool run(Renderer *renderer, const Op *op, const Context *context) {
-    bool indented = renderer->indents.size > renderer->indent_start;
-    Buffer *out = renderer->out;
-    const BoundField *fields = context->fields ? context->fields : renderer->no_fields;
-    for (size_t open_sections = 0;; op++) {
+    for (bool indented = is_indented(renderer);; op += 1 + op->span) {
         if (indented)
             print_indented(renderer, op);
         else if (op->text.size > 0)
-            print_text(out, op->text);
-        if (op->kind == OP_END) {
-            if (open_sections-- == 0)
-                return true;
-            continue;
-        }
-        if (op->kind == OP_PARTIAL) {
-            if (!run_partial(renderer, op, context))
-                return false;
-            continue;
-        }
-        /* Nearly every tag that is run names a member of the struct at hand. */
-        BoundField field = fields[op->sole_key];
-        Datum datum = field.kind != KIND_NOTHING ? read_field(field, context)
-                                                 : look_up(renderer, op, context);
-        if (op->kind == OP_ESCAPED || op->kind == OP_RAW) {
-            print_datum(out, datum, op->kind == OP_ESCAPED);
-            continue;
-        }
-        if (is_true(datum) == (op->kind == OP_SECTION)) {
-            /* A section that brings no names into scope needs no call. */
-            if (op->kind == OP_INVERTED || (!has_items(datum) && !op->needs_own_value)) {
-                open_sections++;
-                continue;
-            }
-            if (!run_section(renderer, op, datum, context))
-                return false;
-        }
-        op += op->span;
+            print_text(renderer->out, op->text);
+        if (op->kind == OP_END)
+            return true;
+        if (!run_tag(renderer, op, context))
+            return false;
     }
 }
 
