@@ -22,8 +22,10 @@ static void check_totals(Run *run, const Coverage *coverage) {
     static const OptionId gates[METRIC_COUNT] = {OPT_FAIL_UNDER_LINES, OPT_FAIL_UNDER_FUNCTIONS,
                                                  OPT_FAIL_UNDER_BRANCHES,
                                                  OPT_FAIL_UNDER_CONDITIONS};
-    Totals totals = run_totals(run, coverage);
     for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
+        if (!option_given(run->arguments, gates[metric]))
+            continue;
+        Totals totals = run_totals(run, coverage);
         if (!is_under(run, gates[metric], totals.of[metric]))
             continue;
         if (totals.of[metric].found > 0)

@@ -17,7 +17,6 @@ enum {
 
 typedef struct {
     Str id, kind, location, url, function, extent, reason, guard, share;
-    Str page; /* the file that it is on */
     uint64_t rank, lines;
     const Value *excerpt, *far_guard;
 } GapRow;
@@ -39,6 +38,7 @@ typedef struct {
     Arena *arena;
     GapRow *rows;
     Buffer text;
+    Str overview;
     bool source_text;
 } Builder;
 
@@ -48,13 +48,12 @@ static Str keep_text(Builder *builder) {
     return kept;
 }
 
-static void fill_row(Builder *builder, size_t index, Str page) {
+static void fill_row(Builder *builder, size_t index) {
     const Gap *gap = &builder->list->gaps.items[index];
     GapRow *row = &builder->rows[index];
     *row = (GapRow){.id = arena_copy(builder->arena, str_from(gap->id)),
                     .kind = str_from(gap_kind_name(gap->kind)),
                     .url = site_source_url(builder->site, gap->file->path, gap->line),
-                    .page = page,
                     .rank = index + 1,
                     .lines = gap->line_count};
     if (builder->source_text)
@@ -72,12 +71,12 @@ static void fill_row(Builder *builder, size_t index, Str page) {
     row->share = keep_text(builder);
 }
 
-static void link_from_guard(Builder *builder, size_t index) {
+static void link_from_guard(Builder *builder, size_t index, Str page) {
     const Gap *gap = &builder->list->gaps.items[index];
     if (!gap->guard.file)
         return;
     Buffer *text = &builder->text;
-    buffer_add(text, builder->rows[index].page);
+    buffer_add(text, page);
     buffer_add_text(text, "#g");
     buffer_add_text(text, gap->id);
     size_t url_size = text->size;
@@ -123,6 +122,14 @@ static void add_excerpts(Builder *builder) {
         add_excerpt(builder, gaps[i]);
 }
 
+static void fill_rows(void *context) {
+    Builder *builder = context;
+    for (size_t i = 0; i < builder->list->gaps.count; i++)
+        fill_row(builder, i);
+    add_excerpts(builder);
+    buffer_free(&builder->text);
+}
+
 static size_t page_start(size_t page) {
     return page <= EXCERPT_PAGES ? page * EXCERPTS_PER_PAGE
                                  : EXCERPT_GAPS + (page - EXCERPT_PAGES) * ROWS_PER_PAGE;
@@ -133,8 +140,7 @@ static Str page_file(Builder *builder, size_t page) {
 }
 
 static void set_overview(Builder *builder, Value *values, size_t first, size_t end) {
-    gaps_overview(&builder->text, builder->list);
-    value_set_text(values, "overview", keep_text(builder));
+    value_set_text(values, "overview", builder->overview);
     value_set_structs(values, "gaps", (Structs){&row_shape, builder->rows + first, end - first});
     value_set_flag(values, "by_samples",
                    builder->list->gaps.count > 0 && builder->list->gaps.items[0].self_percent > 0);
@@ -144,10 +150,8 @@ static void add_page(Builder *builder, size_t page, const char *note) {
     size_t total = builder->list->gaps.count;
     size_t first = page_start(page), end = LESSER(page_start(page + 1), total);
     Str file = page_file(builder, page);
-    for (size_t i = first; i < end; i++) {
-        fill_row(builder, i, file);
-        link_from_guard(builder, i);
-    }
+    for (size_t i = first; i < end; i++)
+        link_from_guard(builder, i, file);
     SitePage description = {file.data, "gaps.html", "Gaps", "Gaps", NULL, ORDER_GAPS};
     if (page > 0) {
         description.heading = arena_format(builder->arena, "Gaps %zu to %zu", first + 1, end).data;
@@ -164,12 +168,15 @@ static void add_page(Builder *builder, size_t page, const char *note) {
 
 void gaps_add_pages(Site *site, const GapList *list, bool source_text) {
     Value *card = site_add_card(site, "gaps-card.html", ORDER_GAPS);
-    Builder builder = {site, list, value_arena(card), .source_text = source_text};
-    builder.rows = ARENA_NEW(builder.arena, GapRow, list->gaps.count + 1);
+    Builder *builder = ARENA_NEW(value_arena(card), Builder, 1);
+    *builder = (Builder){site, list, value_arena(card), .source_text = source_text};
+    builder->rows = ARENA_NEW(builder->arena, GapRow, list->gaps.count + 1);
+    gaps_overview(&builder->text, list);
+    builder->overview = keep_text(builder);
     const char *note = gaps_inference_note(list);
     for (size_t page = 0; page == 0 || page_start(page) < list->gaps.count; page++)
-        add_page(&builder, page, note);
-    add_excerpts(&builder);
-    set_overview(&builder, card, 0, LESSER(list->gaps.count, CARD_GAPS));
-    buffer_free(&builder.text);
+        add_page(builder, page, note);
+    set_overview(builder, card, 0, LESSER(list->gaps.count, CARD_GAPS));
+    buffer_free(&builder->text);
+    site_fill_later(site, fill_rows, builder);
 }

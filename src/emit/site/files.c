@@ -49,6 +49,14 @@ static SiteFile *add_file(Site *site, const Name *path, Str name, bool paged) {
     return file;
 }
 
+static bool count_file(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    const Site *site = context;
+    SiteFile *file = site->files.items[index];
+    file->totals = totals_of_records(&file->coverage->records, site->options.fold_instances);
+    return true;
+}
+
 void site_index_files(Site *site) {
     const SiteOptions *options = &site->options;
     for (size_t i = 0; options->dataset && i < options->dataset->coverage.files.count; i++) {
@@ -56,9 +64,11 @@ void site_index_files(Site *site) {
         SiteFile *file =
             add_file(site, coverage->path, coverage->name, !options->paged || options->paged[i]);
         file->coverage = coverage;
-        file->totals = totals_of_records(&coverage->records, options->fold_instances);
-        totals_add(&site->totals, &file->totals);
     }
+    Error never;
+    parallel_for(options->workers, NULL, site->files.count, count_file, site, &never);
+    for (size_t i = 0; i < site->files.count; i++)
+        totals_add(&site->totals, &site->files.items[i]->totals);
 }
 
 void site_free_files(Site *site) {

@@ -166,8 +166,11 @@ static void build_rows(FunctionTable *table) {
 /* Names a stretch of a row's instances. */
 static Structs named_instances(const FunctionTable *table, Arena *arena, size_t first, size_t count,
                                SymbolStyle style) {
-    for (size_t i = first; i < first + count; i++)
+    for (size_t i = first; i < first + count; i++) {
+        if (i + 1 < first + count)
+            name_prefetch(table->instances[i + 1].function->symbol);
         name_instance(table->scribe, arena, &table->instances[i], style);
+    }
     return (Structs){&instance_shape, &table->instances[first], count};
 }
 

@@ -138,6 +138,19 @@ static LineRecords take_records(Cursor *cursor, uint32_t number) {
     return found;
 }
 
+/* The first line that has a record left; UINT32_MAX if there is none. */
+static uint32_t next_recorded_line(const Cursor *cursor) {
+    const Records *records = cursor->records;
+    uint32_t next = UINT32_MAX;
+    if (cursor->line < records->lines.count)
+        next = records->lines.items[cursor->line].line;
+    if (cursor->branch < records->branches.count)
+        next = LESSER(next, records->branches.items[cursor->branch].line);
+    if (cursor->condition < records->conditions.count)
+        next = LESSER(next, records->conditions.items[cursor->condition].line);
+    return next;
+}
+
 static Structs ratio_structs(Arena *arena, Ratio ratio) {
     if (ratio.found == 0)
         return (Structs){0};
@@ -234,8 +247,13 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
     Cursor cursor = {records, lines_from(&records->lines, lines->number),
                      branches_from(&records->branches, lines->number),
                      conditions_from(&records->conditions, lines->number)};
+    bool has_exclusions = file->excluded_ranges.count + file->excluded.count > 0;
+    uint32_t next = 0;
     for (ListedLine *line = lines; line < lines + count; line++) {
+        if (line->number < next && !has_exclusions)
+            continue;
         LineRecords found = take_records(&cursor, line->number);
+        next = next_recorded_line(&cursor);
         line->status = status_of(file, line->number, &found);
         if (line->status == LINE_PLAIN)
             continue;

@@ -21,6 +21,7 @@ void site_free(Site *site) {
     VECTOR_FREE(&site->folders);
     VECTOR_FREE(&site->pages);
     VECTOR_FREE(&site->cards);
+    VECTOR_FREE(&site->late_fills);
     source_free(&site->excerpted);
     theme_free(&site->theme);
     arena_free(&site->arena);
@@ -64,6 +65,10 @@ Value *site_add_card(Site *site, const char *template, int order) {
         cards[at - 1] = card;
     }
     return values;
+}
+
+void site_fill_later(Site *site, void (*fill)(void *context), void *context) {
+    VECTOR_PUSH(&site->late_fills, (LateFill){fill, context});
 }
 
 Str site_level(const Site *site, double percent) {

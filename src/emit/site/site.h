@@ -79,6 +79,10 @@ Value *site_add_page(Site *site, SitePage page);
 /* A card is a template that gives one <section class="card"> of the front page. */
 Value *site_add_card(Site *site, const char *template, int order);
 
+/* Leaves the filling of values to site_write, which does it beside the source pages. `fill` may use
+ * the site's arena and ask for URLs and excerpts, but adds no page, card, source or mark. */
+void site_fill_later(Site *site, void (*fill)(void *context), void *context);
+
 /* Gives a page to a source file that the coverage does not hold, if its text can be read. `path`
  * is a resolved one, from SourceProvider.locate; NULL does nothing. */
 void site_add_source(Site *site, const Name *path);

@@ -59,10 +59,12 @@ static void colour_lines(SourcePage *page, size_t text_lines) {
     Buffer *code = &scribe->code;
     SyntaxState state = syntax_start(name_str(page->file->path));
     code->size = 0;
+    memset(page->lines, 0, text_lines * sizeof *page->lines);
     for (uint32_t i = 0; i < text_lines; i++) {
         size_t start = code->size;
         syntax_add_line(&scribe->site->syntax, &state, source_line(&scribe->source, i + 1), code);
-        page->lines[i] = (ListedLine){.number = i + 1, .code.size = code->size - start};
+        page->lines[i].number = i + 1;
+        page->lines[i].code.size = code->size - start;
     }
     /* Only now has the buffer stopped moving. */
     const char *next = buffer_text(code);

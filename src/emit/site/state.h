@@ -61,6 +61,11 @@ typedef struct {
     const Value *values;
 } Card;
 
+typedef struct {
+    void (*fill)(void *context);
+    void *context;
+} LateFill;
+
 struct Site {
     SiteOptions options;
     Arena arena;
@@ -75,6 +80,7 @@ struct Site {
 
     VECTOR(AddedPage) pages;
     VECTOR(Card) cards;
+    VECTOR(LateFill) late_fills;
     const Name *excerpted_path; /* of the last excerpt */
     SourceText excerpted;
 };

@@ -91,10 +91,16 @@ static void list_file_tasks(Press *press) {
     VECTOR_SORT(&press->tasks, compare_tasks);
 }
 
+/* The late fills share the site's arena, so they are one task: the first. */
 static bool write_file_task(void *context, size_t index, unsigned worker, Error *error) {
     Press *press = context;
+    if (index == 0) {
+        VECTOR_EACH (const LateFill, late, &press->site->late_fills)
+            late->fill(late->context);
+        return true;
+    }
     Scribe *scribe = &press->scribes[worker];
-    const FileTask *task = &press->tasks.items[index];
+    const FileTask *task = &press->tasks.items[index - 1];
     SiteFile *file = press->site->files.items[task->file];
     arena_reset(&scribe->arena);
     return task->functions ? write_function_pages(scribe, file, &press->indexed[task->file], error)
@@ -111,45 +117,6 @@ static bool write_added_page(Scribe *scribe, const AddedPage *added, Error *erro
         head.parent_url = str_from(parent->page.file);
     }
     return scribe_write_page(scribe, &head, added->values, error);
-}
-
-/* The added pages, then the folders, then the list of all files. */
-static bool write_other_task(void *context, size_t index, unsigned worker, Error *error) {
-    Press *press = context;
-    const Site *site = press->site;
-    Scribe *scribe = &press->scribes[worker];
-    arena_reset(&scribe->arena);
-    if (index < site->pages.count)
-        return write_added_page(scribe, &site->pages.items[index], error);
-    index -= site->pages.count;
-    if (index == 0 && site_find_page(site, FRONT_PAGE))
-        return true;
-    if (index < site->folders.count || index == 0)
-        return write_folder_page(scribe, site->folders.count ? site->folders.items[index] : NULL,
-                                 error);
-    return write_files_page(scribe, error);
-}
-
-static bool check_strict(const SiteOptions *options, Error *error) {
-    if (!options->strict || !options->notices)
-        return true;
-    VECTOR_EACH (const Notice, notice, notices_list(options->notices))
-        if (!notice->kind->expected)
-            return FAIL(error, "--strict: stopping because of the notices above");
-    return true;
-}
-
-static bool write_pages(Press *press, Error *error) {
-    Site *site = press->site;
-    Workers workers = site->options.workers;
-    if (!parallel_for(workers, "Writing pages", press->tasks.count, write_file_task, press, error))
-        return false;
-    if (site->options.dataset)
-        add_inputs_page(site);
-    size_t others =
-        site->pages.count + GREATER(site->folders.count, (size_t)1) + site_has_files_page(site);
-    return parallel_for(workers, NULL, others, write_other_task, press, error) &&
-           check_strict(&site->options, error);
 }
 
 /* A line for each file: its URL, a tab and its name. The lines of its functions follow. */
@@ -180,6 +147,49 @@ static bool write_search_script(const Press *press, Error *error) {
     return ok;
 }
 
+/* The search index, the added pages, the folders, and then the list of all files. */
+static bool write_other_task(void *context, size_t index, unsigned worker, Error *error) {
+    Press *press = context;
+    const Site *site = press->site;
+    Scribe *scribe = &press->scribes[worker];
+    arena_reset(&scribe->arena);
+    if (index-- == 0)
+        return !press->edition.staging || site->files.count == 0 ||
+               write_search_script(press, error);
+    if (index < site->pages.count)
+        return write_added_page(scribe, &site->pages.items[index], error);
+    index -= site->pages.count;
+    if (index == 0 && site_find_page(site, FRONT_PAGE))
+        return true;
+    if (index < site->folders.count || index == 0)
+        return write_folder_page(scribe, site->folders.count ? site->folders.items[index] : NULL,
+                                 error);
+    return write_files_page(scribe, error);
+}
+
+static bool check_strict(const SiteOptions *options, Error *error) {
+    if (!options->strict || !options->notices)
+        return true;
+    VECTOR_EACH (const Notice, notice, notices_list(options->notices))
+        if (!notice->kind->expected)
+            return FAIL(error, "--strict: stopping because of the notices above");
+    return true;
+}
+
+static bool write_pages(Press *press, Error *error) {
+    Site *site = press->site;
+    Workers workers = site->options.workers;
+    if (!parallel_for(workers, "Writing pages", 1 + press->tasks.count, write_file_task, press,
+                      error))
+        return false;
+    if (site->options.dataset)
+        add_inputs_page(site);
+    size_t others =
+        1 + site->pages.count + GREATER(site->folders.count, (size_t)1) + site_has_files_page(site);
+    return parallel_for(workers, NULL, others, write_other_task, press, error) &&
+           check_strict(&site->options, error);
+}
+
 static bool write_folder(Press *press, Error *error) {
     const Site *site = press->site;
     Staging *staging = press->edition.staging = staging_open(site->options.output, error);
@@ -187,8 +197,7 @@ static bool write_folder(Press *press, Error *error) {
         return false;
     bool ok = write_pages(press, error) &&
               staging_add(staging, STR("style.css"), buffer_str(&site->theme.style), error) &&
-              staging_add(staging, STR("script.js"), buffer_str(&site->theme.script), error) &&
-              (site->files.count == 0 || write_search_script(press, error));
+              staging_add(staging, STR("script.js"), buffer_str(&site->theme.script), error);
     return staging_close(staging, ok, error);
 }
 
