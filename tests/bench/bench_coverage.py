@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Optional
 
-from harness import CORPORA, Bench, Measurement, Word, remove, size_of
+from harness import CORPORA, Bench, Job, Measurement, Word, remove, size_of
 
 SHARDS = 32
 SHARDS_PER_SECTION = 8
@@ -19,6 +19,8 @@ GRCOV = (
     "grcov --branch --threads 2 --no-demangle"
     " --excl-line LCOV_EXCL_LINE --excl-start LCOV_EXCL_START --excl-stop LCOV_EXCL_STOP"
 ).split()
+# covlap always demangles.
+GENHTML = "genhtml --branch-coverage --demangle-cpp --ignore-errors source --quiet".split()
 
 
 def sections_of(tracefile: Path) -> list[bytes]:
@@ -79,82 +81,93 @@ class Contest:
         self.inputs = bench.scratch / "inputs"
         bench.run(bench.covlap, "merge", self.build, *CAPTURE_FLAGS, "-o", self.tracefile)
 
-    def covlap(
-        self, label: str, *arguments: Word, jobs: int = 2, runs: Optional[int] = None
-    ) -> Optional[Measurement]:
+    def covlap(self, label: str, *arguments: Word, jobs: int = 2, slow: bool = False) -> Job:
         command = (self.bench.covlap, *arguments, "--jobs", jobs, "-o", self.output)
-        return self.bench.measure(label, *command, runs=runs, output=self.output)
+        return self.slow(label, *command) if slow else Job(label, command, output=self.output)
 
-    def peer(self, label: str, *command: Word, runs: int = 1) -> Optional[Measurement]:
-        return self.bench.measure(label, *command, runs=runs, output=self.output)
+    def slow(self, label: str, *command: Word) -> Job:
+        return Job(label, command, min(self.bench.runs, 3), self.output)
 
-    def threads_and_memory(self, *arguments: Word) -> Optional[Measurement]:
-        """Leaves the output of a run with two threads, whose measurement it gives."""
-        one = self.covlap("covlap, one thread", *arguments, jobs=1)
-        two = self.covlap("covlap", *arguments)
+    def grcov(self, output_type: str, *inputs: Word) -> Job:
+        return self.slow("grcov", *GRCOV, "-t", output_type, "-o", self.output, *inputs)
+
+    def race(self, arguments: tuple[Word, ...], *others: Job) -> list[Optional[Measurement]]:
+        """The measurements of covlap with two threads, and of the others."""
+        one, two, *rest = self.bench.race(
+            self.covlap("covlap, one thread", *arguments, jobs=1),
+            self.covlap("covlap", *arguments),
+            *others,
+        )
         self.bench.speedup("two threads against one", two, one, at_least=1.7)
         peak = two.mebibytes if two else None
         self.bench.figure("peak memory", peak, "MiB", at_most=MOST_MEBIBYTES)
-        return two
+        return [two, *rest]
 
-    def scaling(self, what: str, plain: Optional[Measurement], *arguments: Word) -> None:
-        runs = min(self.bench.runs, 3)
-        scaled = self.covlap(f"covlap, {SCALE} times the {what}", *arguments, runs=runs)
-        self.bench.slowdown("  its time", scaled, plain, at_most=12)
+    def scaling(self, plain: Optional[Measurement], scaled: Optional[Measurement]) -> None:
+        self.bench.slowdown(f"time for {SCALE} times as much", scaled, plain, at_most=12)
         memory = scaled.mebibytes / plain.mebibytes if scaled and plain else None
-        self.bench.figure("  its memory", memory, "x", at_most=12)
+        self.bench.figure(f"memory for {SCALE} times as much", memory, "x", at_most=12)
 
     def capture(self) -> None:
         bench = self.bench
         bench.heading(f"Capture: {self.name}")
-        ours = self.threads_and_memory("merge", self.build, *CAPTURE_FLAGS)
-        grcov = self.peer("grcov", *GRCOV, "-t", "lcov", "-o", self.output, self.build)
-        bench.speedup("against grcov", ours, grcov, at_least=30)
-        cat = bench.measure("cat of the inputs", "cat", *compiler_data(self.build))
-        bench.slowdown("time against cat's", ours, cat)
         write_scaled_build(self.build, self.inputs)
-        self.scaling("objects", ours, "merge", self.inputs, *CAPTURE_FLAGS)
+        larger = ("merge", self.inputs, *CAPTURE_FLAGS)
+        ours, grcov, cat, scaled = self.race(
+            ("merge", self.build, *CAPTURE_FLAGS),
+            self.grcov("lcov", self.build),
+            Job("cat of the inputs", ("cat", *compiler_data(self.build))),
+            self.covlap(f"covlap, {SCALE} times the objects", *larger, slow=True),
+        )
+        bench.speedup("against grcov", ours, grcov, at_least=30)
+        bench.slowdown("time against cat's", ours, cat)
+        self.scaling(ours, scaled)
         remove(self.inputs)
 
     def merge(self) -> None:
         bench = self.bench
         shards = write_shards(self.tracefile, self.inputs)
         bench.heading(f"Merge of {SHARDS} shards: {self.name}, {size_of(self.inputs) / 1e6:.0f} MB")
-        ours = self.threads_and_memory("merge", *shards)
-        runs = min(bench.runs, 3)
-        grcov = self.peer("grcov", *GRCOV, "-t", "lcov", "-o", self.output, self.inputs, runs=runs)
+        ours, grcov, cat = self.race(
+            ("merge", *shards), self.grcov("lcov", self.inputs), Job("cat", ("cat", *shards))
+        )
         bench.speedup("against grcov", ours, grcov, at_least=6)
-        bench.slowdown("time against cat's", ours, bench.measure("cat", "cat", *shards))
+        bench.slowdown("time against cat's", ours, cat)
         remove(self.inputs)
 
     def html(self) -> None:
         bench = self.bench
         bench.heading(f"HTML: {self.name}")
-        ours = self.threads_and_memory("report", self.tracefile, "--root", self.corpus)
-        our_bytes = size_of(self.output)
-        bench.figure("size of the site", our_bytes / 1e6, "MB")
-
-        flags = ("--branch-coverage", "--ignore-errors", "source", "--quiet")
-        genhtml = self.peer("genhtml", "genhtml", *flags, "-o", self.output, self.tracefile)
+        project = write_scaled_project(self.tracefile, self.inputs)
+        self.check_scaled(project)
+        report = ("report", self.tracefile, "--root", self.corpus)
+        larger = ("report", project, "--root", self.inputs)
+        their_site = bench.scratch / "genhtml"
+        ours, scaled, genhtml, *peers = self.race(
+            report,
+            self.covlap(f"covlap, {SCALE} times the sources", *larger, slow=True),
+            Job("genhtml", (*GENHTML, "-o", their_site, self.tracefile), 1, their_site),
+            *self.fast_html_peers(),
+        )
         bench.speedup("against genhtml", ours, genhtml, at_least=25)
-        share = 100 * our_bytes / size_of(self.output) if genhtml else None
-        bench.figure("size against genhtml's", share, "%", at_most=60)
-        bench.speedup("against the fastest peer", ours, self.fastest_html_peer(), at_least=10)
-
-        scaled = write_scaled_project(self.tracefile, self.inputs)
-        self.check_scaled(scaled)
-        self.scaling("sources", ours, "report", scaled, "--root", self.inputs)
+        fastest = min(filter(None, peers), key=lambda peer: peer.seconds, default=None)
+        bench.speedup("against the fastest peer", ours, fastest, at_least=10)
+        self.scaling(ours, scaled)
         remove(self.inputs)
 
-    def fastest_html_peer(self) -> Optional[Measurement]:
+        remove(self.output)
+        bench.run(bench.covlap, *report, "-o", self.output)
+        bench.figure("size of the site", size_of(self.output) / 1e6, "MB")
+        share = 100 * size_of(self.output) / size_of(their_site) if genhtml else None
+        bench.figure("size against genhtml's", share, "%", at_most=60)
+
+    def fast_html_peers(self) -> list[Job]:
         flags = (f"-reports:{self.tracefile}", f"-targetdir:{self.output}", "-reporttypes:Html")
-        peers = [self.peer("ReportGenerator", "reportgenerator", *flags)]
+        peers = [self.slow("ReportGenerator", "reportgenerator", *flags)]
         # grcov writes no page for a file outside its source folder: half of googletest's.
         if self.name != "googletest":
-            where = ("-s", self.corpus, "-o", self.output)
-            peers.append(self.peer("grcov", *GRCOV, "-t", "html", *where, self.tracefile))
-        measured = [peer for peer in peers if peer]
-        return min(measured, key=lambda peer: peer.seconds) if measured else None
+            peers.append(self.grcov("html", "-s", self.corpus, self.tracefile))
+        return peers
 
     def check_scaled(self, scaled: Path) -> None:
         plain, larger = (

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import CORPORA, Bench
+from harness import CORPORA, Bench, Job
 
 
 def run(bench: Bench) -> None:
@@ -10,14 +10,13 @@ def run(bench: Bench) -> None:
         build = bench.corpus(name) / "build"
         bench.heading(f"Gaps: {name}")
         trace = bench.scratch / "capture.info"
-        capture = bench.measure(
-            "capture", bench.covlap, "merge", build, "-j", 2, "-o", trace, output=trace
+        command = (bench.covlap, "gaps", build, "-j", 2)
+        capture, gaps, listed = bench.race(
+            Job("capture", (bench.covlap, "merge", build, "-j", 2, "-o", trace), output=trace),
+            Job("gaps", command),
+            Job("gaps --format json", (*command, "--format", "json")),
         )
-        gaps = bench.measure("gaps", bench.covlap, "gaps", build, "-j", 2)
         bench.slowdown("against capture", gaps, capture, at_most=2)
-        listed = bench.measure(
-            "gaps --format json", bench.covlap, "gaps", build, "-j", 2, "--format", "json"
-        )
         bench.slowdown("every row, against capture", listed, capture)
 
         rows = json.loads(bench.run(bench.covlap, "gaps", build, "--all", "--format", "json"))

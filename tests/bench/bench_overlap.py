@@ -4,7 +4,7 @@ import random
 import shutil
 from pathlib import Path
 
-from harness import Bench
+from harness import Bench, Job
 
 FUNCTIONS = 100_000
 
@@ -38,8 +38,10 @@ def run(bench: Bench) -> None:
     arguments = ("overlap", "--sample", "base.prof", "test.prof")
     reference = shutil.which("llvm-profdata-19") or "llvm-profdata"
 
-    ours = bench.measure("covlap", bench.covlap, *arguments)
-    peer = bench.measure(Path(reference).name, reference, *arguments, runs=1)
+    ours, peer = bench.race(
+        Job("covlap", (bench.covlap, *arguments)),
+        Job(Path(reference).name, (reference, *arguments), runs=3),
+    )
     bench.speedup("against llvm-profdata", ours, peer, at_least=2)
     memory = ours.mebibytes / peer.mebibytes if ours and peer else None
     bench.figure("memory, of llvm-profdata's", memory, "x", at_most=1)

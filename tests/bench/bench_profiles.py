@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from harness import Bench, BenchError
+from harness import Bench, BenchError, Job
 
 TEXT_BYTES = 200 << 20
 
@@ -37,8 +37,10 @@ def run(bench: Bench) -> None:
         bench.figure("perf cannot record here", None, "")
         return
     script = ("perf", "script", "--no-demangle", "-i", "perf.data")
-    ours = bench.measure("covlap profile", bench.covlap, "profile", "perf.data")
-    bench.slowdown("against perf script", ours, bench.measure("perf script", *script), at_most=1.1)
+    ours, perf = bench.race(
+        Job("covlap profile", (bench.covlap, "profile", "perf.data")), Job("perf script", script)
+    )
+    bench.slowdown("against perf script", ours, perf, at_most=1.1)
     joined = json.loads(bench.run(bench.covlap, "profile", "perf.data", build, "--format", "json"))
     bench.figure("samples matched to coverage", joined["events"][0]["matched_percent"], "%")
 
@@ -47,8 +49,10 @@ def run(bench: Bench) -> None:
     tenth = repeat(text, bench.scratch / "tenth.txt", times)
     whole = repeat(text, bench.scratch / "whole.txt", 10 * times)
     bench.heading(f"Profiles: {whole.stat().st_size >> 20} MiB of its text, {10 * times} copies")
-    ours = bench.measure("covlap profile", bench.covlap, "profile", whole)
-    words = bench.measure("LC_ALL=C wc -w", "env", "LC_ALL=C", "wc", "-w", whole)
+    ours, words = bench.race(
+        Job("covlap profile", (bench.covlap, "profile", whole)),
+        Job("LC_ALL=C wc -w", ("env", "LC_ALL=C", "wc", "-w", whole), runs=3),
+    )
     bench.speedup("against wc -w", ours, words, at_least=3)
     less = bench.measure("covlap profile on a tenth", bench.covlap, "profile", tenth)
     growth = ours.mebibytes / less.mebibytes if ours and less else None

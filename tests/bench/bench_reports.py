@@ -67,7 +67,7 @@ def measure(bench: Bench, title: str, write: Callable[[Path, int], None], megaby
     for size in megabytes // 5, megabytes:
         write(path, size * MEGABYTE)
         results.append(bench.measure(f"covlap summary, {size_of(path) // MEGABYTE} MB",
-                                     bench.covlap, "summary", path))
+                                     bench.covlap, "summary", path, runs=3))
     small, large = results
     if small and large:
         bench.figure("throughput", size_of(path) / MEGABYTE / large.seconds, "MB/s")

@@ -7,7 +7,7 @@ import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Optional, Union
+from typing import Optional, Union
 
 Word = Union[str, int, Path]
 
@@ -24,6 +24,14 @@ class BenchError(Exception):
 class Measurement:
     seconds: float  # median wall time
     mebibytes: float  # the highest resident size of any one process in any run
+
+
+@dataclass(frozen=True)
+class Job:
+    label: str
+    command: tuple[Word, ...]
+    runs: Optional[int] = None  # fewer than usual, for a slow peer
+    output: Optional[Path] = None  # deleted before each run, untimed
 
 
 class Bench:
@@ -56,44 +64,31 @@ class Bench:
             unfinished.unlink()
         return folder
 
-    def run(self, *command: Word, cwd: Optional[Path] = None) -> str:
+    def run(self, *command: Word) -> str:
         """Runs an untimed step, and gives its standard output."""
-        return self._execute(command, subprocess.PIPE, cwd).decode(errors="replace")
+        return self._execute(command, subprocess.PIPE).decode(errors="replace")
 
     def measure(
-        self,
-        label: str,
-        *command: Word,
-        runs: Optional[int] = None,
-        output: Optional[Path] = None,
-        prepare: Optional[Callable[[], None]] = None,
-        cwd: Optional[Path] = None,
+        self, label: str, *command: Word, runs: Optional[int] = None, output: Optional[Path] = None
     ) -> Optional[Measurement]:
-        """Times a command and prints the result. Standard output is thrown away.
+        """Times one command and prints the result."""
+        return self.race(Job(label, command, runs, output))[0]
 
-        Give `runs=1` for a slow peer. Before each run, untimed, `output` is deleted and `prepare`
-        is called.
+    def race(self, *jobs: Job) -> list[Optional[Measurement]]:
+        """Times commands in turn, so that a slow spell of the machine falls on all of them.
+
+        Standard output is thrown away. A job with fewer runs has them spread over the rounds.
         """
-        if not shutil.which(str(command[0])):
-            self._print(label, "", f"{command[0]} is not installed")
-            return None
-        # A child of this process would inherit its resident size, so GNU time starts the command.
-        peak_file = self.scratch / "peak-memory"
-        timed = ("time", "--format=%M", f"--output={peak_file}", *command)
-        seconds, kibibytes = [], []
-        for _ in range(runs or self.runs):
-            if output:
-                remove(output)
-            if prepare:
-                prepare()
-            os.sync()
-            start = time.perf_counter()
-            self._execute(timed, subprocess.DEVNULL, cwd)
-            seconds.append(time.perf_counter() - start)
-            kibibytes.append(int(peak_file.read_text().split()[-1]))
-        result = Measurement(statistics.median(seconds), max(kibibytes) / 1024)
-        self._print(label, f"{result.seconds:.3f} s", f"{result.mebibytes:.0f} MiB")
-        return result
+        turns = sorted(
+            ((run + 0.5) / (job.runs or self.runs), index)
+            for index, job in enumerate(jobs)
+            if shutil.which(str(job.command[0]))
+            for run in range(job.runs or self.runs)
+        )
+        runs: list[list[Measurement]] = [[] for _ in jobs]
+        for _, index in turns:
+            runs[index].append(self._time(jobs[index]))
+        return [self._summarise(job, measured) for job, measured in zip(jobs, runs)]
 
     def heading(self, title: str) -> None:
         self._heading = title
@@ -146,6 +141,28 @@ class Bench:
         """Records whether a result was right."""
         self._judge(label, "yes" if passed else "no", passed, detail)
 
+    def _time(self, job: Job) -> Measurement:
+        if job.output:
+            remove(job.output)
+        # A child of this process would inherit its resident size, so GNU time starts the command.
+        peak_file = self.scratch / "peak-memory"
+        timed = ("time", "--format=%M", f"--output={peak_file}", *job.command)
+        os.sync()
+        start = time.perf_counter()
+        self._execute(timed, subprocess.DEVNULL)
+        seconds = time.perf_counter() - start
+        return Measurement(seconds, int(peak_file.read_text().split()[-1]) / 1024)
+
+    def _summarise(self, job: Job, runs: list[Measurement]) -> Optional[Measurement]:
+        if not runs:
+            self._print(job.label, "", f"{job.command[0]} is not installed")
+            return None
+        seconds = [run.seconds for run in runs]
+        result = Measurement(statistics.median(seconds), max(run.mebibytes for run in runs))
+        spread = f", {min(seconds):.3f} to {max(seconds):.3f} s" if len(runs) > 1 else ""
+        self._print(job.label, f"{result.seconds:.3f} s", f"{result.mebibytes:.0f} MiB{spread}")
+        return result
+
     def _judge(self, label: str, shown: str, met: bool, target: str) -> None:
         if not met:
             self.missed.append(f"{self._heading}: {label}")
@@ -154,12 +171,12 @@ class Bench:
     def _print(self, label: str, value: str, remark: str) -> None:
         print(f"  {label:<46}{value:>14}  {remark}".rstrip(), flush=True)
 
-    def _execute(self, command: tuple[Word, ...], stdout: int, cwd: Optional[Path]) -> bytes:
+    def _execute(self, command: tuple[Word, ...], stdout: int) -> bytes:
         words = [str(word) for word in command]
         try:
             result = subprocess.run(
                 words,
-                cwd=cwd or self.scratch,
+                cwd=self.scratch,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=subprocess.PIPE,

@@ -31,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         default=os.environ.get("COVLAP_CORPORA") or cache / "covlap" / "corpora",
         help="where the corpora are kept (default: $COVLAP_CORPORA, else ~/.cache/covlap/corpora)",
     )
-    parser.add_argument("--runs", type=int, default=5, help="runs for each median (default: 5)")
+    parser.add_argument("--runs", type=int, default=9, help="runs for each median (default: 9)")
     arguments = parser.parse_args()
     for topic in arguments.topics:
         if topic not in TOPICS:
