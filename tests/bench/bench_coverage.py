@@ -91,14 +91,23 @@ class Contest:
     def grcov(self, output_type: str, *inputs: Word) -> Job:
         return self.slow("grcov", *GRCOV, "-t", output_type, "-o", self.output, *inputs)
 
+    def twins(self, *arguments: Word) -> Job:
+        """Two runs that share nothing, which shows what a second core is worth on this machine."""
+        script = 'mkdir "$0" || exit; "$@" -o "$0/1" & "$@" -o "$0/2" && wait $!'
+        command = ("sh", "-c", script, self.output, self.bench.covlap, *arguments, "--jobs", 1)
+        return Job("covlap, one thread, twice at once", command, output=self.output)
+
     def race(self, arguments: tuple[Word, ...], *others: Job) -> list[Optional[Measurement]]:
         """The measurements of covlap with two threads, and of the others."""
-        one, two, *rest = self.bench.race(
+        one, twins, two, *rest = self.bench.race(
             self.covlap("covlap, one thread", *arguments, jobs=1),
+            self.twins(*arguments),
             self.covlap("covlap", *arguments),
             *others,
         )
         self.bench.speedup("two threads against one", two, one, at_least=1.7)
+        processes = 2 * one.seconds / twins.seconds if one and twins else None
+        self.bench.figure("two processes against one", processes, "x")
         peak = two.mebibytes if two else None
         self.bench.figure("peak memory", peak, "MiB", at_most=MOST_MEBIBYTES)
         return [two, *rest]
