@@ -94,7 +94,8 @@ class Contest:
     def twins(self, *arguments: Word) -> Job:
         """Two runs that share nothing, which shows what a second core is worth on this machine."""
         script = 'mkdir "$0" || exit; "$@" -o "$0/1" & "$@" -o "$0/2" && wait $!'
-        command = ("sh", "-c", script, self.output, self.bench.covlap, *arguments, "--jobs", 1)
+        each: tuple[Word, ...] = (self.bench.covlap, *arguments, "--jobs", 1)
+        command: tuple[Word, ...] = ("sh", "-c", script, self.output, *each)
         return Job("covlap, one thread, twice at once", command, output=self.output)
 
     def race(self, arguments: tuple[Word, ...], *others: Job) -> list[Optional[Measurement]]:
