@@ -15,6 +15,9 @@ enum { FRACTION_SCALE = 1000000 };
 static const NoticeKind fractional_weights = {
     "fractional-weights", "folded stacks have fractional weights, which are counted in millionths",
     "shares are unaffected; write whole weights to merge the file with others", true};
+static const NoticeKind two_weights = {
+    "two-weights", "all folded stacks end in two numbers; the first is read as part of a name",
+    "if they are the weights of two runs, give each run's own file to `covlap diff`", false};
 
 typedef struct {
     Reading *reading;
@@ -23,6 +26,7 @@ typedef struct {
     uint32_t root;
     Map frame_by_text;
     bool scaled;
+    bool has_single_weight; /* some line cannot be read as having two */
 } Folded;
 
 static bool split_weight(Str line, Str *stack, Str *weight) {
@@ -37,6 +41,12 @@ static bool split_weight(Str line, Str *stack, Str *weight) {
 static bool parse_fraction(Str text, double *value) {
     return text.size > 0 && (is_digit(text.data[0]) || text.data[0] == '.') &&
            !str_contains(text, STR("x")) && str_to_double(text, value);
+}
+
+static bool is_stack_line(Str line) {
+    Str stack, weight;
+    double value = 0;
+    return split_weight(line, &stack, &weight) && parse_fraction(weight, &value);
 }
 
 static uint64_t scale_up(uint64_t value) {
@@ -108,6 +118,7 @@ static bool read_stack(Folded *folded, Str line, Error *error) {
                             "expected a stack, a space and a weight of 0 or more, but the line "
                             "ends in \"%.*s\"",
                             STR_SHOWN(number));
+    folded->has_single_weight = folded->has_single_weight || !is_stack_line(stack);
     uint32_t node = folded->root;
     for (size_t depth = 0; str_next_field(&stack, ';', &frame); depth++) {
         if (depth == LIMIT_STACK_DEPTH)
@@ -136,14 +147,10 @@ static bool read_folded(Reading *reading, Error *error) {
         line = str_trim(line);
         ok = !is_data(line) || read_stack(&folded, line, error);
     }
+    if (folded.frame_by_text.count > 0 && !folded.has_single_weight)
+        notices_add(reading->notices, &two_weights, 1, "%s", input_name(reading->input));
     map_free(&folded.frame_by_text);
     return profile_hand_over(reading, folded.profile, ok, error);
-}
-
-static bool is_stack_line(Str line) {
-    Str stack, weight;
-    double value = 0;
-    return split_weight(line, &stack, &weight) && parse_fraction(weight, &value);
 }
 
 /* Much text has a line that ends in a number. So one of the first lines must be a stack of several

@@ -212,6 +212,16 @@ def test_folded_conventions(covlap):
     }
 
 
+@pytest.mark.parametrize("text, noticed", [
+    ("main;parse 10 12\nmain;emit 0 3\n", True),
+    ("# before after\r\nmain;parse\t1.5\t2\r\n", True),
+    ("main;step 2 12\nmain;emit 3\n", False),
+    ("main;sha256 12\n", False),
+])
+def test_folded_stacks_with_the_weights_of_two_runs(covlap, text, noticed):
+    assert ("[two-weights]" in covlap("profile", "-", input=text).stderr) == noticed
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_random_stacks_follow_the_definitions(covlap, seed):
     chance = random.Random(seed)
