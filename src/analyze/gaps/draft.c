@@ -20,49 +20,49 @@ uint32_t draft_add_line(Draft *draft, uint32_t number, size_t record) {
 }
 
 /* Nobody would name a closing brace as the guard: it only sends on what came into it. */
-static bool is_end_of_scope(const Draft *draft, const Cause *cause) {
-    return cause->way_in && cause->kind == GAP_BRANCH && cause->guard.file == draft->file &&
-           text_is_closing_brace(source_line(&draft->source, cause->guard.line));
+static bool is_end_of_scope(const Draft *draft, const Reason *reason) {
+    return reason->way_in && reason->kind == GAP_BRANCH && reason->guard.file == draft->file &&
+           text_is_closing_brace(source_line(&draft->source, reason->guard.line));
 }
 
-static Cause *standing_cause(const Draft *draft, const Claim *claim) {
-    Cause *cause = claim->cause->same_as ? claim->cause->same_as : claim->cause;
-    while (is_end_of_scope(draft, cause))
-        cause = cause->way_in;
-    return cause->same_as ? cause->same_as : cause;
+static Reason *standing_reason(const Draft *draft, const Claim *claim) {
+    Reason *reason = claim->reason->same_as ? claim->reason->same_as : claim->reason;
+    while (is_end_of_scope(draft, reason))
+        reason = reason->way_in;
+    return reason->same_as ? reason->same_as : reason;
 }
 
 static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
-    const Cause *cause = standing_cause(draft, claim);
-    Gap gap = {.kind = cause->kind,
-               .function_file = cause->function_file,
-               .function = cause->function,
-               .guard = cause->guard,
-               .shared = cause->shared,
-               .one_instance = cause->one_instance};
+    const Reason *reason = standing_reason(draft, claim);
+    Gap gap = {.kind = reason->kind,
+               .function_file = reason->function_file,
+               .function = reason->function,
+               .guard = reason->guard,
+               .shared = reason->shared,
+               .one_instance = reason->one_instance};
     return draft_add_gap(draft, (DraftGap){.gap = gap,
                                            .thrown = claim->strength == CLAIM_THROWN,
-                                           .kind_in_source = cause->kind_in_source});
+                                           .kind_in_source = reason->kind_in_source});
 }
 
-/* A handler is reached through the clean-up of each call in its `try`, so it has many causes. */
+/* A handler is reached through the clean-up of each call in its `try`, so it has many reasons. */
 static bool continues_run(const Draft *draft, const Claim *before, const Claim *claim) {
     if (!before || before->strength != claim->strength)
         return false;
     if (claim->strength != CLAIM_THROWN)
-        return standing_cause(draft, before) == standing_cause(draft, claim);
-    return before->cause->function_file == claim->cause->function_file &&
-           before->cause->function->line == claim->cause->function->line;
+        return standing_reason(draft, before) == standing_reason(draft, claim);
+    return before->reason->function_file == claim->reason->function_file &&
+           before->reason->function->line == claim->reason->function->line;
 }
 
 /* A `try` inside a gap is part of it. Clean-up at the end of the function, past code that ran, is
  * not, even if only the gap leads there. */
-static bool lies_in_gap_of(const Draft *draft, const Cause *cause, uint32_t last_covered) {
-    return cause->function_file == draft->file && cause->gap_number != 0 &&
-           draft->gaps.items[cause->gap_number - 1].gap.last_line > last_covered;
+static bool lies_in_gap_of(const Draft *draft, const Reason *reason, uint32_t last_covered) {
+    return reason->function_file == draft->file && reason->gap_number != 0 &&
+           draft->gaps.items[reason->gap_number - 1].gap.last_line > last_covered;
 }
 
-/* A function's own lines make one gap for each cause. Lines that were inlined into it, and those
+/* A function's own lines make one gap for each reason. Lines that were inlined into it, and those
  * that only a throw leads to, lie anywhere, so that they make one for each unbroken run. */
 void draft_add_claimed(Draft *draft, const Claim *const *winners) {
     const LineCounts *lines = &draft->file->records.lines;
@@ -72,13 +72,13 @@ void draft_add_claimed(Draft *draft, const Claim *const *winners) {
         last_covered = lines->items[i].count > 0 ? lines->items[i].line : last_covered;
         if (!claim)
             continue;
-        Cause *cause = standing_cause(draft, claim);
+        Reason *reason = standing_reason(draft, claim);
         bool own = claim->strength == CLAIM_GUARDED || claim->strength == CLAIM_UNCALLED ||
                    claim->strength == CLAIM_INSTANCE;
-        if (own && cause->gap_number == 0)
-            cause->gap_number = add_gap_for(draft, claim);
-        if (own || (claim->strength == CLAIM_THROWN && lies_in_gap_of(draft, cause, last_covered)))
-            draft_add_line(draft, cause->gap_number, i);
+        if (own && reason->gap_number == 0)
+            reason->gap_number = add_gap_for(draft, claim);
+        if (own || (claim->strength == CLAIM_THROWN && lies_in_gap_of(draft, reason, last_covered)))
+            draft_add_line(draft, reason->gap_number, i);
         else if (i > 0 && continues_run(draft, winners[i - 1], claim))
             draft_add_line(draft, draft->gap_numbers.items[i - 1], i);
         else

@@ -2,13 +2,13 @@
 #ifndef COVLAP_ANALYZE_GAPS_DRAFT_H
 #define COVLAP_ANALYZE_GAPS_DRAFT_H
 
-#include "analyze/gaps/cause.h"
+#include "analyze/gaps/reason.h"
 #include "model/source.h"
 
 typedef struct {
     Gap gap;
     bool thrown;            /* a handler or clean-up, by the flow graph */
-    bool kind_in_source;    /* as in Cause */
+    bool kind_in_source;    /* as in Reason */
     const BranchCount *arm; /* of a GAP_ARM */
 } DraftGap;
 

@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     const GapSearch *search;
     FileWork *files;
-    CauseFinder *finders; /* these three have an item for each worker */
-    Arena *cause_arenas;
+    ReasonFinder *finders; /* these three have an item for each worker */
+    Arena *reason_arenas;
     Draft *drafts;
     Map guarding_arms;
 } Work;
@@ -36,20 +36,20 @@ static bool claim_task(void *context, size_t index, unsigned worker, Error *erro
     Work *work = context;
     const FileCoverage *file = &work->search->coverage->files.items[index];
     work->files[index].winners = allocate_zeroed(file->records.lines.count, sizeof(Claim *));
-    causes_find(&work->finders[worker], file, &work->files[index].claims);
+    reasons_find(&work->finders[worker], file, &work->files[index].claims);
     return true;
 }
 
-static bool is_same_cause(const Cause *a, const Cause *b) {
+static bool is_same_reason(const Reason *a, const Reason *b) {
     return a->graph != b->graph && a->kind == b->kind && a->guard.file == b->guard.file &&
            a->guard.line == b->guard.line && a->function_file == b->function_file &&
            a->function->line == b->function->line;
 }
 
 /* Instances that claim one line for one reason give one gap, even if one has a line more. */
-static void join_instances(Cause *first, Cause *later) {
+static void join_instances(Reason *first, Reason *later) {
     first = first->same_as ? first->same_as : first;
-    if (later->same_as || !is_same_cause(first, later))
+    if (later->same_as || !is_same_reason(first, later))
         return;
     later->same_as = first;
     first->guard.hits = first->own_hits && later->own_hits
@@ -71,22 +71,22 @@ static void weigh_claims(Work *work) {
             if (!*winner || claim->strength < (*winner)->strength)
                 *winner = claim;
             else if (claim->strength == (*winner)->strength)
-                join_instances((*winner)->cause, claim->cause);
+                join_instances((*winner)->reason, claim->reason);
         }
 }
 
-/* An arm guards a gap if its cause won a line, or another graph did. */
+/* An arm guards a gap if its reason won a line, or another graph did. */
 static void find_guarding_arms(Work *work) {
     for (size_t i = 0; i < work->search->coverage->files.count; i++) {
         if (work->files[i].claims.arms.count == 0)
             continue;
         VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
             const Claim *winner = *winner_of(work, claim);
-            claim->cause->hides_lines |=
-                winner->cause == claim->cause || winner->cause->graph != claim->cause->graph;
+            claim->reason->hides_lines |=
+                winner->reason == claim->reason || winner->reason->graph != claim->reason->graph;
         }
-        VECTOR_EACH (const CauseArm, arm, &work->files[i].claims.arms)
-            if (arm->cause->hides_lines)
+        VECTOR_EACH (const ReasonArm, arm, &work->files[i].claims.arms)
+            if (arm->reason->hides_lines)
                 map_set(&work->guarding_arms, arm_key(arm->record), 0);
     }
 }
@@ -132,13 +132,13 @@ static void work_free(Work *work) {
         free(work->files[i].winners);
     }
     for (unsigned i = 0; i < work->search->workers.jobs; i++) {
-        cause_finder_free(&work->finders[i]);
-        arena_free(&work->cause_arenas[i]);
+        reason_finder_free(&work->finders[i]);
+        arena_free(&work->reason_arenas[i]);
         draft_free(&work->drafts[i]);
     }
     free(work->files);
     free(work->finders);
-    free(work->cause_arenas);
+    free(work->reason_arenas);
     free(work->drafts);
     map_free(&work->guarding_arms);
 }
@@ -148,15 +148,15 @@ void gaps_find(const GapSearch *search, GapList *list) {
     unsigned jobs = search->workers.jobs;
     Work work = {.search = search,
                  .files = allocate_zeroed(file_count, sizeof(FileWork)),
-                 .finders = allocate_zeroed(jobs, sizeof(CauseFinder)),
-                 .cause_arenas = allocate_zeroed(jobs, sizeof(Arena)),
+                 .finders = allocate_zeroed(jobs, sizeof(ReasonFinder)),
+                 .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
                  .drafts = allocate_zeroed(jobs, sizeof(Draft))};
     VECTOR_ZEROED(&list->arenas, (size_t)jobs);
     bool use_branches = counts_branches(search->coverage);
     for (unsigned i = 0; i < jobs; i++) {
-        work.finders[i] = (CauseFinder){.coverage = search->coverage,
-                                        .use_branches = use_branches,
-                                        .arena = &work.cause_arenas[i]};
+        work.finders[i] = (ReasonFinder){.coverage = search->coverage,
+                                         .use_branches = use_branches,
+                                         .arena = &work.reason_arenas[i]};
         work.drafts[i] =
             (Draft){.guarding_arms = &work.guarding_arms, .arena = &list->arenas.items[i]};
     }

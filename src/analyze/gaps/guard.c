@@ -8,11 +8,11 @@ bool is_own_line(const Subject *subject, FlowLine at) {
            (function->end_line == 0 || at.line <= function->end_line);
 }
 
-Cause blank_cause(const Subject *subject, GapKind kind) {
-    return (Cause){.kind = kind,
-                   .function_file = subject->file,
-                   .function = subject->function,
-                   .graph = subject->graph};
+Reason blank_reason(const Subject *subject, GapKind kind) {
+    return (Reason){.kind = kind,
+                    .function_file = subject->file,
+                    .function = subject->function,
+                    .graph = subject->graph};
 }
 
 /* Where a block that ran ends. If that is not in the coverage, the last place before it that is. */
@@ -93,9 +93,9 @@ static bool graphs_hold_every_call(const FunctionCount *function) {
 }
 
 /* No record counts calls. The graph does, unless some of the counts came from a tracefile. */
-static void set_call_guard(const Subject *subject, uint32_t index, Cause *cause) {
+static void set_call_guard(const Subject *subject, uint32_t index, Reason *reason) {
     FlowLine at = end_of_block(subject, index);
-    cause->guard = guard_on_line(subject, at);
+    reason->guard = guard_on_line(subject, at);
     if (!graphs_hold_every_call(subject->function))
         return;
     /* The records cannot tell which of a line's calls failed to return. */
@@ -103,8 +103,8 @@ static void set_call_guard(const Subject *subject, uint32_t index, Cause *cause)
         if (index == FLOW_ENTRY || end_of_block(subject, index).line != at.line)
             return;
         if (subject->graph->blocks[index].count > 0) {
-            cause->guard.hits = subject->graph->blocks[index].count;
-            cause->own_hits = true;
+            reason->guard.hits = subject->graph->blocks[index].count;
+            reason->own_hits = true;
             return;
         }
         index = subject->trace->blocks.items[index].came_from;
@@ -140,31 +140,31 @@ static uint32_t decision_before(const Subject *subject, uint32_t index) {
     return FLOW_ENTRY;
 }
 
-Cause cause_at_block(const Subject *subject, uint32_t index) {
+Reason reason_at_block(const Subject *subject, uint32_t index) {
     const TracedBlock *block = &subject->trace->blocks.items[index];
-    Cause cause = blank_cause(subject, GAP_BRANCH);
-    cause.kind_in_source =
+    Reason reason = blank_reason(subject, GAP_BRANCH);
+    reason.kind_in_source =
         !subject->trace->marks_calls || subject->graph->blocks[index].exceptional;
     if (!block->calls && block->open_arcs > 0) {
-        cause.guard = branch_guard(subject, index);
-        return cause;
+        reason.guard = branch_guard(subject, index);
+        return reason;
     }
     /* A line that only this instance has, amid code that only other instances ran. */
     uint32_t decision = has_other_instances(subject) && returned_elsewhere(subject, index)
                             ? decision_before(subject, index)
                             : FLOW_ENTRY;
     if (decision != FLOW_ENTRY) {
-        cause.guard = branch_guard(subject, decision);
-        cause.one_instance = true;
+        reason.guard = branch_guard(subject, decision);
+        reason.one_instance = true;
     } else {
-        cause.kind = GAP_CALL;
-        set_call_guard(subject, index, &cause);
+        reason.kind = GAP_CALL;
+        set_call_guard(subject, index, &reason);
     }
-    return cause;
+    return reason;
 }
 
-Cause cause_of_no_throw(const Subject *subject, uint32_t index) {
-    Cause cause = blank_cause(subject, GAP_CATCH);
-    cause.guard = branch_guard(subject, index);
-    return cause;
+Reason reason_of_no_throw(const Subject *subject, uint32_t index) {
+    Reason reason = blank_reason(subject, GAP_CATCH);
+    reason.guard = branch_guard(subject, index);
+    return reason;
 }

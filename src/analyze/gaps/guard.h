@@ -2,14 +2,14 @@
 #ifndef COVLAP_ANALYZE_GAPS_GUARD_H
 #define COVLAP_ANALYZE_GAPS_GUARD_H
 
-#include "analyze/gaps/cause.h"
+#include "analyze/gaps/reason.h"
 
 /* Walks through a graph stop here, so that many gaps in one function take no quadratic time. */
 enum { MOST_BLOCKS_WALKED = 128 };
 
 /* One graph being examined. */
 typedef struct {
-    CauseFinder *finder;
+    ReasonFinder *finder;
     const Trace *trace;
     const FlowGraph *graph;
     const FileCoverage *file;
@@ -20,10 +20,10 @@ typedef struct {
 /* Whether the line is in the function's own text, and not inlined or included. */
 bool is_own_line(const Subject *subject, FlowLine at);
 /* One without a guard. */
-Cause blank_cause(const Subject *subject, GapKind kind);
+Reason blank_reason(const Subject *subject, GapKind kind);
 
 /* For a block that ran: why an ordinary arc out of it, or else a throw, was never taken. */
-Cause cause_at_block(const Subject *subject, uint32_t index);
-Cause cause_of_no_throw(const Subject *subject, uint32_t index);
+Reason reason_at_block(const Subject *subject, uint32_t index);
+Reason reason_of_no_throw(const Subject *subject, uint32_t index);
 
 #endif

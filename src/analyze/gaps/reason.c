@@ -1,22 +1,22 @@
 /* Code that never ran is split by dominance. With all that did run taken as one node, each block
- * that this node dominates directly starts a cause, and the blocks below it in the dominator tree
+ * that this node dominates directly starts a reason, and the blocks below it in the dominator tree
  * belong to the same one. */
 #include "analyze/gaps/guard.h"
 
-static Cause *keep_cause(const Subject *subject, Cause cause) {
-    Cause *kept = ARENA_NEW(subject->finder->arena, Cause, 1);
-    *kept = cause;
+static Reason *keep_reason(const Subject *subject, Reason reason) {
+    Reason *kept = ARENA_NEW(subject->finder->arena, Reason, 1);
+    *kept = reason;
     return kept;
 }
 
-static void claim_lines(const Subject *subject, uint32_t first, uint32_t count, Cause *cause,
+static void claim_lines(const Subject *subject, uint32_t first, uint32_t count, Reason *reason,
                         ClaimStrength own, ClaimStrength other) {
     for (uint32_t i = first; i < first + count; i++) {
         const LineCount *line = subject->trace->lines.items[i];
         FlowLine at = subject->graph->lines[i];
         if (line && line->count == 0 && (i == first || line != subject->trace->lines.items[i - 1]))
             VECTOR_PUSH(&subject->claims->claims,
-                        (Claim){subject->trace->files.items[at.file], line, cause,
+                        (Claim){subject->trace->files.items[at.file], line, reason,
                                 is_own_line(subject, at) ? own : other});
     }
 }
@@ -29,11 +29,12 @@ static void claim_uncalled(const Subject *subject) {
             strength = CLAIM_INSTANCE;
     }
     claim_lines(subject, 0, subject->graph->line_count,
-                keep_cause(subject, blank_cause(subject, GAP_FUNCTION)), strength, CLAIM_LEFT_OVER);
+                keep_reason(subject, blank_reason(subject, GAP_FUNCTION)), strength,
+                CLAIM_LEFT_OVER);
 }
 
 /* Of several reasons for the same code, people name the test that was passed over most often. */
-static bool is_better_reason(const Cause *a, const Cause *b) {
+static bool is_better_reason(const Reason *a, const Reason *b) {
     if ((a->kind == GAP_CATCH) != (b->kind == GAP_CATCH))
         return b->kind == GAP_CATCH;
     return a->guard.hits != b->guard.hits ? a->guard.hits > b->guard.hits
@@ -42,7 +43,7 @@ static bool is_better_reason(const Cause *a, const Cause *b) {
 
 /* At the end of a scope, every way out passes through the destructors, and a test of the compiler's
  * then picks where to go on. The way that falls off the end is the last one into that stretch. */
-static Cause *cause_of_way_in(const Subject *subject, uint32_t index) {
+static Reason *reason_of_way_in(const Subject *subject, uint32_t index) {
     const TracedBlock *blocks = subject->trace->blocks.items;
     for (int step = 0; step < MOST_BLOCKS_WALKED && blocks[index].in_count == 1 &&
                        blocks[blocks[index].came_from].calls;
@@ -52,41 +53,41 @@ static Cause *cause_of_way_in(const Subject *subject, uint32_t index) {
         uint32_t arc = subject->trace->incoming.items[blocks[index].first_in + i];
         uint32_t source = subject->graph->arcs[arc].source;
         if (!blocks[source].ran && !subject->graph->blocks[source].exceptional)
-            return subject->finder->block_causes.items[source];
+            return subject->finder->block_reasons.items[source];
     }
     return NULL;
 }
 
-/* A block that ran has one cause for all its arcs, which is only ever copied. */
-static Cause reason_for_arc(const Subject *subject, const FlowArc *arc) {
+/* A block that ran has one reason for all its arcs, which is only ever copied. */
+static Reason reason_for_arc(const Subject *subject, const FlowArc *arc) {
     if (arc->flags & ARC_THROW)
-        return cause_of_no_throw(subject, arc->source);
-    Cause **known = &subject->finder->block_causes.items[arc->source];
+        return reason_of_no_throw(subject, arc->source);
+    Reason **known = &subject->finder->block_reasons.items[arc->source];
     if (!*known) {
-        *known = keep_cause(subject, cause_at_block(subject, arc->source));
-        (*known)->way_in = cause_of_way_in(subject, arc->source);
+        *known = keep_reason(subject, reason_at_block(subject, arc->source));
+        (*known)->way_in = reason_of_way_in(subject, arc->source);
     }
     return **known;
 }
 
-/* Inherits the cause of the predecessors if they all have the same, and else starts one. Arcs that
+/* Inherits the reason of the predecessors if they all have the same, and else starts one. Arcs that
  * close a loop come from blocks that have none yet. */
-static Cause *cause_of_block(const Subject *subject, uint32_t index) {
+static Reason *reason_of_block(const Subject *subject, uint32_t index) {
     const TracedBlock *blocks = subject->trace->blocks.items;
     const uint32_t *incoming = subject->trace->incoming.items + blocks[index].first_in;
-    Cause best = {0}, *inherited = NULL;
+    Reason best = {0}, *inherited = NULL;
     size_t reasons = 0;
     bool shared = false;
     for (uint32_t i = 0; i < blocks[index].in_count; i++) {
         const FlowArc *arc = &subject->graph->arcs[incoming[i]];
-        Cause *before = subject->finder->block_causes.items[arc->source];
+        Reason *before = subject->finder->block_reasons.items[arc->source];
         bool ran = blocks[arc->source].ran;
         /* That a handler also falls through to ordinary code is no second reason for it. */
         bool from_handler = subject->graph->blocks[arc->source].exceptional &&
                             !subject->graph->blocks[index].exceptional;
         if ((arc->flags & ARC_FAKE) || (!ran && (!before || before == inherited || from_handler)))
             continue;
-        Cause reason = ran ? reason_for_arc(subject, arc) : *before;
+        Reason reason = ran ? reason_for_arc(subject, arc) : *before;
         inherited = ran ? inherited : before;
         shared |= reason.shared || (reasons > 0 && reason.guard.line != best.guard.line);
         if (reasons++ == 0 || is_better_reason(&reason, &best))
@@ -95,11 +96,11 @@ static Cause *cause_of_block(const Subject *subject, uint32_t index) {
     if (reasons == 0 || (reasons == 1 && inherited))
         return inherited;
     best.shared = shared;
-    return keep_cause(subject, best);
+    return keep_reason(subject, best);
 }
 
 /* Lists the blocks that the entry leads to, each after all that it leads to in turn. */
-static void order_blocks(CauseFinder *finder, const FlowGraph *graph) {
+static void order_blocks(ReasonFinder *finder, const FlowGraph *graph) {
     Indices *stack = &finder->trace.pending;
     VECTOR_ZEROED(&finder->next_arc, graph->block_count);
     uint32_t *next = finder->next_arc.items; /* 0: not seen; else 1 + the arcs already followed */
@@ -122,39 +123,40 @@ static void order_blocks(CauseFinder *finder, const FlowGraph *graph) {
     }
 }
 
-static void claim_block(const Subject *subject, uint32_t index, Cause *cause) {
+static void claim_block(const Subject *subject, uint32_t index, Reason *reason) {
     const FlowBlock *block = &subject->graph->blocks[index];
-    bool thrown = cause->kind == GAP_CATCH || (block->exceptional && !cause->kind_in_source);
-    claim_lines(subject, block->first_line, block->line_count, cause,
+    bool thrown = reason->kind == GAP_CATCH || (block->exceptional && !reason->kind_in_source);
+    claim_lines(subject, block->first_line, block->line_count, reason,
                 thrown ? CLAIM_THROWN : CLAIM_GUARDED, thrown ? CLAIM_THROWN : CLAIM_INLINED);
 
     const TracedBlock *blocks = subject->trace->blocks.items;
     for (uint32_t i = 0; !thrown && i < blocks[index].in_count; i++) {
         uint32_t arc = subject->trace->incoming.items[blocks[index].first_in + i];
         if (subject->trace->arms.items[arc] && blocks[subject->graph->arcs[arc].source].ran)
-            VECTOR_PUSH(&subject->claims->arms, (CauseArm){subject->trace->arms.items[arc], cause});
+            VECTOR_PUSH(&subject->claims->arms,
+                        (ReasonArm){subject->trace->arms.items[arc], reason});
     }
 }
 
 static void claim_guarded(const Subject *subject) {
-    CauseFinder *finder = subject->finder;
+    ReasonFinder *finder = subject->finder;
     trace_blocks(&finder->trace, finder->use_branches);
     order_blocks(finder, subject->graph);
-    VECTOR_ZEROED(&finder->block_causes, subject->graph->block_count);
-    Cause **causes = finder->block_causes.items;
+    VECTOR_ZEROED(&finder->block_reasons, subject->graph->block_count);
+    Reason **reasons = finder->block_reasons.items;
     const TracedBlock *blocks = subject->trace->blocks.items;
     for (size_t i = finder->order.count; i-- > 0;) {
         uint32_t index = finder->order.items[i];
         if (!blocks[index].ran && index != FLOW_EXIT)
-            causes[index] = cause_of_block(subject, index);
+            reasons[index] = reason_of_block(subject, index);
     }
     for (uint32_t index = 0; index < subject->graph->block_count; index++)
-        if (!blocks[index].ran && causes[index])
-            claim_block(subject, index, causes[index]);
+        if (!blocks[index].ran && reasons[index])
+            claim_block(subject, index, reasons[index]);
     map_free(&finder->arms_per_line);
 }
 
-void causes_find(CauseFinder *finder, const FileCoverage *file, Claims *claims) {
+void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims) {
     VECTOR_EACH (const FunctionCount, function, &file->records.functions)
         for (const FlowGraph *graph = function->graph; graph; graph = graph->next) {
             if (graph->block_count <= FLOW_EXIT ||
@@ -168,9 +170,9 @@ void causes_find(CauseFinder *finder, const FileCoverage *file, Claims *claims) 
         }
 }
 
-void cause_finder_free(CauseFinder *finder) {
+void reason_finder_free(ReasonFinder *finder) {
     trace_free(&finder->trace);
-    VECTOR_FREE(&finder->block_causes);
+    VECTOR_FREE(&finder->block_reasons);
     VECTOR_FREE(&finder->order);
     VECTOR_FREE(&finder->next_arc);
 }

@@ -1,12 +1,12 @@
 /* The reasons that flow graphs give for uncovered lines. Several graphs can hold one line, as the
  * instances of a template do, so each only claims its lines, and the strongest claim wins. */
-#ifndef COVLAP_ANALYZE_GAPS_CAUSE_H
-#define COVLAP_ANALYZE_GAPS_CAUSE_H
+#ifndef COVLAP_ANALYZE_GAPS_REASON_H
+#define COVLAP_ANALYZE_GAPS_REASON_H
 
 #include "analyze/gaps/trace.h"
 #include "model/gap.h"
 
-typedef struct Cause {
+typedef struct Reason {
     GapKind kind; /* GAP_CATCH stands for all that only a throw leads to */
     Guard guard;
     const FileCoverage *function_file;
@@ -16,12 +16,12 @@ typedef struct Cause {
     bool kind_in_source; /* it may be a handler or clean-up, and only the source text can tell */
     bool own_hits;       /* guard.hits is for this graph alone, so that instances add up */
     /* Why the last other way into the guard was not taken; NULL if there is no such way. */
-    struct Cause *way_in;
+    struct Reason *way_in;
     /* Set once the claims are weighed. */
-    struct Cause *same_as; /* the same cause in another instance, which stands for both */
+    struct Reason *same_as; /* the same reason in another instance, which stands for both */
     bool hides_lines;
     uint32_t gap_number; /* 1 + the index of the gap that holds the function's own lines; 0: none */
-} Cause;
+} Reason;
 
 /* The strongest first. */
 typedef enum {
@@ -36,34 +36,34 @@ typedef enum {
 typedef struct {
     const FileCoverage *file;
     const LineCount *line;
-    Cause *cause;
+    Reason *reason;
     ClaimStrength strength;
 } Claim;
 
-/* An untaken arm that leads to a cause's code. */
+/* An untaken arm that leads to a reason's code. */
 typedef struct {
     const BranchCount *record;
-    Cause *cause;
-} CauseArm;
+    Reason *reason;
+} ReasonArm;
 
 typedef struct {
     VECTOR(Claim) claims;
-    VECTOR(CauseArm) arms;
+    VECTOR(ReasonArm) arms;
 } Claims;
 
-/* One thread's means of finding causes. Set the first three, and leave the rest zero. */
+/* One thread's means of finding reasons. Set the first three, and leave the rest zero. */
 typedef struct {
     const Coverage *coverage;
     bool use_branches; /* the inputs count branches */
-    Arena *arena;      /* for the causes */
+    Arena *arena;      /* for the reasons */
     Trace trace;
-    VECTOR(Cause *) block_causes;
+    VECTOR(Reason *) block_reasons;
     Indices order, next_arc;
     Map arms_per_line;
-} CauseFinder;
+} ReasonFinder;
 
 /* Adds the claims of all the file's functions. They may be on lines of other files. */
-void causes_find(CauseFinder *finder, const FileCoverage *file, Claims *claims);
-void cause_finder_free(CauseFinder *finder);
+void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims);
+void reason_finder_free(ReasonFinder *finder);
 
 #endif
