@@ -33,6 +33,9 @@ COVLAP_MODULE([ZLIB], [zlib], [zlib1g-dev])
 COVLAP_MODULE([YAJL], [yajl >= 2], [libyajl-dev])
 COVLAP_MODULE([PCRE2], [libpcre2-8], [libpcre2-dev])
 COVLAP_MODULE([PROTOBUF_C], [libprotobuf-c], [libprotobuf-c-dev])
+COVLAP_MODULE([LIBELF], [libelf], [libelf-dev])
+COVLAP_MODULE([LIBDW], [libdw], [libdw-dev])
+COVLAP_MODULE([LIBMD], [libmd], [libmd-dev])
 AC_CHECK_HEADER([xxhash.h], [], [COVLAP_MISSING([libxxhash-dev])])
 AC_CHECK_HEADER([libiberty/demangle.h],
   [AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [LIBRARY_LIBS="$LIBRARY_LIBS -liberty"],

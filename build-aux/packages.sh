@@ -2,7 +2,8 @@
 # The Debian packages that each job needs, and a function that installs them.
 
 build_packages='gcc libc6-dev make autoconf automake pkg-config libxml2-dev zlib1g-dev libyajl-dev
-    libpcre2-dev libiberty-dev libxxhash-dev libprotobuf-c-dev protobuf-c-compiler'
+    libpcre2-dev libiberty-dev libxxhash-dev libprotobuf-c-dev protobuf-c-compiler libelf-dev libdw-dev
+    libmd-dev'
 demo_packages="$build_packages g++"
 check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-selenium
     python3-jsonschema chromium chromium-driver clang llvm libclang-rt-dev lcov linux-perf git
