@@ -25,19 +25,29 @@ static Tally tally_functions(const FunctionCounts *functions, bool fold_instance
     return tally;
 }
 
+static void count_arms(Totals *totals, ArmGroup group) {
+    for (size_t i = 0; i < group.count; i++) {
+        const BranchCount *arm = &group.arms[i];
+        if (arm->flags & BRANCH_UNREACHABLE)
+            continue;
+        count(&totals->of[METRIC_BRANCHES], arm->taken > 0);
+        if (arm->flags & BRANCH_EXCEPTION)
+            count(&totals->exception_branches, arm->taken > 0);
+        else if (!arm_goes_with_exceptions(group, i))
+            count(&totals->decisions, arm->taken > 0);
+    }
+}
+
 Totals totals_of_range(const Records *records, uint32_t first, uint32_t last) {
     Totals totals = {0};
     const LineCounts *lines = &records->lines;
     for (size_t i = lines_from(lines, first); i < lines->count && lines->items[i].line <= last; i++)
         count(&totals.of[METRIC_LINES], lines->items[i].count > 0);
     const BranchCounts *arms = &records->branches;
-    for (size_t i = branches_from(arms, first); i < arms->count && arms->items[i].line <= last;
-         i++) {
-        if (arms->items[i].flags & BRANCH_UNREACHABLE)
-            continue;
-        count(&totals.of[METRIC_BRANCHES], arms->items[i].taken > 0);
-        if (arms->items[i].flags & BRANCH_EXCEPTION)
-            count(&totals.exception_branches, arms->items[i].taken > 0);
+    for (size_t i = branches_from(arms, first); i < arms->count && arms->items[i].line <= last;) {
+        ArmGroup group = arm_group_at(arms, i);
+        count_arms(&totals, group);
+        i += group.count;
     }
     const ConditionCounts *outcomes = &records->conditions;
     for (size_t i = conditions_from(outcomes, first);
@@ -83,6 +93,7 @@ void totals_add(Totals *sum, const Totals *part) {
     for (size_t i = 0; i < METRIC_COUNT; i++)
         tally_add(&sum->of[i], part->of[i]);
     tally_add(&sum->exception_branches, part->exception_branches);
+    tally_add(&sum->decisions, part->decisions);
 }
 
 void totals_add_columns(Table *table) {

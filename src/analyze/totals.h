@@ -15,6 +15,7 @@ enum { METRIC_COUNT = METRIC_CONDITIONS + 1 };
 typedef struct {
     Tally of[METRIC_COUNT];
     Tally exception_branches; /* a part of the branches */
+    Tally decisions;          /* another part: the arms that have nothing to do with exceptions */
 } Totals;
 
 /* "lines", "functions", "branches", "conditions" */

@@ -92,40 +92,17 @@ static void drop_functions(const ExclusionRules *rules, FileCoverage *file) {
     functions->count = kept;
 }
 
-/* Whether an arm of `arms`, which share a line and a block, is an exception or is left alone once
- * those go. A tracefile does not say which arms belong to one call: there, it is the only other
- * arm, or the fall-through next to an exception. */
-static bool goes_with_exceptions(const BranchCount *arms, size_t count, size_t index,
-                                 size_t exceptions) {
-    uint32_t flags = arms[index].flags;
-    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION))
-        return true;
-    if (exceptions == 0 || flags & BRANCH_FROM_GRAPH)
-        return false;
-    if (exceptions + 1 == count)
-        return true;
-    if (!(flags & BRANCH_FALLTHROUGH))
-        return false;
-    if (index + 1 < count && arms[index + 1].flags & BRANCH_EXCEPTION)
-        return true;
-    return index >= 1 && arms[index - 1].flags & BRANCH_EXCEPTION &&
-           (index < 2 || (arms[index - 2].flags & (BRANCH_FALLTHROUGH | BRANCH_EXCEPTION)) !=
-                             BRANCH_FALLTHROUGH);
-}
-
-static void keep_arms(const ExclusionRules *rules, const LineMarks *marks, const BranchCount *arms,
-                      size_t count, BranchCounts *kept) {
+static void keep_arms(const ExclusionRules *rules, const LineMarks *marks, ArmGroup group,
+                      BranchCounts *kept) {
+    const BranchCount *arms = group.arms;
     unsigned mark = marks_at(marks, arms->line);
     if (mark & EXCLUDE_BRANCHES)
         return;
     bool no_exceptions = rules->options->no_exception_branches || mark & EXCLUDE_EXCEPTION_BRANCHES;
-    size_t exceptions = 0;
-    for (size_t i = 0; i < count; i++)
-        exceptions += (arms[i].flags & BRANCH_EXCEPTION) != 0;
-    for (size_t i = 0; i < count; i++)
-        if (!(no_exceptions && (rules->options->keep_lone_arms
-                                    ? arms[i].flags & BRANCH_EXCEPTION
-                                    : goes_with_exceptions(arms, count, i, exceptions))) &&
+    for (size_t i = 0; i < group.count; i++)
+        if (!(no_exceptions &&
+              (rules->options->keep_lone_arms ? arms[i].flags & BRANCH_EXCEPTION
+                                              : arm_goes_with_exceptions(group, i))) &&
             !(mark & EXCLUDE_UNTAKEN_ARMS && arms[i].taken == 0) &&
             !(marks_at(marks, arms[i].target_line) & EXCLUDE_ARMS_INTO))
             VECTOR_PUSH(kept, arms[i]);
@@ -134,14 +111,11 @@ static void keep_arms(const ExclusionRules *rules, const LineMarks *marks, const
 static void drop_branches(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
     BranchCounts all = file->records.branches;
     file->records.branches = (BranchCounts){0};
-    for (size_t first = 0, end = 0; first < all.count && !rules->options->no_branches;
-         first = end) {
-        const BranchCount *arms = &all.items[first];
-        while (end < all.count && all.items[end].line == arms->line &&
-               all.items[end].block == arms->block)
-            end++;
-        if (!line_ranges_contain(&file->excluded_ranges, arms->line))
-            keep_arms(rules, marks, arms, end - first, &file->records.branches);
+    for (size_t first = 0; first < all.count && !rules->options->no_branches;) {
+        ArmGroup group = arm_group_at(&all, first);
+        if (!line_ranges_contain(&file->excluded_ranges, group.arms->line))
+            keep_arms(rules, marks, group, &file->records.branches);
+        first += group.count;
     }
     VECTOR_FREE(&all);
 }

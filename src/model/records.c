@@ -54,6 +54,38 @@ size_t conditions_from(const ConditionCounts *conditions, uint32_t line) {
     return FIRST_FROM(ConditionCount, conditions, line);
 }
 
+ArmGroup arm_group_at(const BranchCounts *branches, size_t first) {
+    ArmGroup group = {.arms = &branches->items[first]};
+    for (const BranchCount *arm = group.arms;
+         arm < branches->items + branches->count && arm->line == group.arms->line &&
+         arm->block == group.arms->block;
+         arm++) {
+        group.count++;
+        group.exceptions += (arm->flags & BRANCH_EXCEPTION) != 0;
+    }
+    return group;
+}
+
+/* A tracefile does not say which arms belong to one call: there, the normal return is the only
+ * other arm, or the fall-through next to an exception. */
+bool arm_goes_with_exceptions(ArmGroup group, size_t index) {
+    const BranchCount *arms = group.arms;
+    uint32_t flags = arms[index].flags;
+    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION))
+        return true;
+    if (group.exceptions == 0 || flags & BRANCH_FROM_GRAPH)
+        return false;
+    if (group.exceptions + 1 == group.count)
+        return true;
+    if (!(flags & BRANCH_FALLTHROUGH))
+        return false;
+    if (index + 1 < group.count && arms[index + 1].flags & BRANCH_EXCEPTION)
+        return true;
+    return index >= 1 && arms[index - 1].flags & BRANCH_EXCEPTION &&
+           (index < 2 || (arms[index - 2].flags & (BRANCH_FALLTHROUGH | BRANCH_EXCEPTION)) !=
+                             BRANCH_FALLTHROUGH);
+}
+
 uint32_t function_last_line(const Records *records, size_t index) {
     const FunctionCount *function = &records->functions.items[index];
     if (function->end_line >= function->line && function->end_line != 0)

@@ -108,6 +108,17 @@ size_t functions_from(const FunctionCounts *functions, uint32_t line);
 size_t branches_from(const BranchCounts *branches, uint32_t line);
 size_t conditions_from(const ConditionCounts *conditions, uint32_t line);
 
+/* The ordered arms that share a line and a block. */
+typedef struct {
+    const BranchCount *arms;
+    size_t count, exceptions;
+} ArmGroup;
+
+/* The group that starts at index `first`. */
+ArmGroup arm_group_at(const BranchCounts *branches, size_t first);
+/* Whether an arm is there only because of exceptions, and so is no part of a real decision. */
+bool arm_goes_with_exceptions(ArmGroup group, size_t index);
+
 /* The last line of the function at `index`: as recorded, or else the line before the next function
  * starts, or else the last line with a record. */
 uint32_t function_last_line(const Records *records, size_t index);
