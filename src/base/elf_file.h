@@ -1,0 +1,29 @@
+/* An ELF file, mapped into memory through libelf. One thread at a time. */
+#ifndef COVLAP_BASE_ELF_FILE_H
+#define COVLAP_BASE_ELF_FILE_H
+
+#include "base/error.h"
+#include "base/str.h"
+
+typedef struct {
+    struct Elf *elf;
+    const char *path; /* borrowed */
+    Str bytes;        /* the whole file */
+    bool linked;      /* a program or a shared library, and no object file */
+    bool big_endian;
+} ElfFile;
+
+/* Whether it is a regular file that starts as ELF does. */
+bool is_elf_file(const char *path);
+
+/* Fails if the file is not ELF, or is cut short of its section headers. */
+bool elf_file_open(ElfFile *file, const char *path, Error *error);
+/* Accepts a zeroed one. It ends every Str that was taken from the file. */
+void elf_file_close(ElfFile *file);
+
+/* A part of `bytes`; empty if there is no such section, or it has no contents. */
+bool elf_file_section(const ElfFile *file, const char *name, Str *contents, Error *error);
+/* In binary; empty if there is none. */
+Str elf_file_build_id(const ElfFile *file);
+
+#endif
