@@ -8,7 +8,7 @@ common_cflags = -std=c11 -pthread $(LTO_CFLAGS) $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc $(LIBRARY_CPPFLAGS)
 AM_CFLAGS = $(common_cflags) $(warnings)
 
-generated_sources = embedded_templates.c src/read/pprof.pb-c.c
+generated_sources = embedded_templates.c notice_ids.c src/read/pprof.pb-c.c
 
 bin_PROGRAMS = covlap
 covlap_SOURCES = src/cli/main.c $(core_sources) $(core_headers)
@@ -20,6 +20,9 @@ CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions) $(EXT
 
 embedded_templates.c: $(template_files) build-aux/embed-templates files.am
 	$(AM_V_GEN)$(srcdir)/build-aux/embed-templates $(srcdir)/templates >$@.new && mv $@.new $@
+
+notice_ids.c: $(core_sources) build-aux/list-notices files.am
+	$(AM_V_GEN)(cd $(srcdir) && build-aux/list-notices $(core_sources)) >$@.new && mv $@.new $@
 
 src/read/pprof.pb-c.h: src/read/pprof.proto
 	$(AM_V_GEN)$(MKDIR_P) src/read && $(PROTOC_C) --proto_path=$(srcdir)/src/read \
@@ -142,7 +145,7 @@ clean-local:
 EXTRA_DIST = README README.md LICENSE bootstrap debian docs samples $(template_files) \
 	.ci .clang-format .clang-tidy .flake8 src/read/pprof.proto \
 	build-aux/embed-templates build-aux/lint build-aux/linters build-aux/list-files \
-	build-aux/packages.sh $(python_modules) tests/pytest.ini \
+	build-aux/list-notices build-aux/packages.sh $(python_modules) tests/pytest.ini \
 	tests/bench tests/browser tests/data tests/e2e tests/fuzz tests/install
 
 dist-hook:

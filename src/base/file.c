@@ -19,6 +19,21 @@ bool is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+static uint64_t identity_of(const struct stat *status) {
+    const uint64_t identity[] = {(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+    return str_hash((Str){(const char *)identity, sizeof identity});
+}
+
+uint64_t file_identity(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? identity_of(&status) : 0;
+}
+
+uint64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 static bool read_open_file(int descriptor, const char *path, size_t limit, Buffer *contents,
                            Error *error) {
     struct stat status;
@@ -82,10 +97,8 @@ static bool first_visit(Walk *walk, DIR *folder) {
     struct stat status;
     if (fstat(dirfd(folder), &status) != 0)
         return true;
-    const uint64_t identity[] = {(uint64_t)status.st_dev, (uint64_t)status.st_ino};
     size_t next = walk->seen.count;
-    return map_index(&walk->seen, str_hash((Str){(const char *)identity, sizeof identity}), next) ==
-           next;
+    return map_index(&walk->seen, identity_of(&status), next) == next;
 }
 
 static void visit_entry(Walk *walk, const struct dirent *entry) {

@@ -8,6 +8,10 @@
 /* Both follow links. */
 bool is_regular_file(const char *path);
 bool is_folder(const char *path);
+/* The same for every name of one file or folder, hard links too; 0 if there is none. */
+uint64_t file_identity(const char *path);
+/* 0 if there is no such file. */
+uint64_t file_size(const char *path);
 
 /* Replaces the buffer's contents with a regular file's bytes. Anything else, such as a FIFO, fails
  * without blocking, and so does a file over `limit` bytes. */

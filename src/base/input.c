@@ -64,6 +64,15 @@ Input *input_open(const char *path, Error *error) {
     return input;
 }
 
+Input *input_open_locked(const char *path, Error *error) {
+    Input *input = input_open(path, error);
+    struct flock whole = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
+    /* On a file system without locks, writers have none either. */
+    while (input != NULL && fcntl(input->descriptor, F_SETLKW, &whole) != 0 && errno == EINTR)
+        continue;
+    return input;
+}
+
 Input *input_open_range(const char *path, uint64_t begin, uint64_t end, Error *error) {
     Input *input = input_open(path, error);
     if (input != NULL && lseek(input->descriptor, (off_t)begin, SEEK_SET) < 0) {
@@ -303,6 +312,41 @@ bool input_next_line(Input *input, Str *line) {
     input_skip(input, end + 1);
     input->line_number++;
     return true;
+}
+
+static bool refuse_text(const Input *input, const char *cause, Error *error) {
+    return FAIL(error, "%s:%" PRIu64 ": %s", input->name, GREATER(input->line_number, 1), cause);
+}
+
+/* By its byte-order mark, or by two ASCII letters. */
+static bool is_utf16(Str line) {
+    const char *c = line.data;
+    return str_starts_with(line, STR("\xff\xfe")) || str_starts_with(line, STR("\xfe\xff")) ||
+           (line.size >= 4 && !c[0] != !c[1] && !c[0] == !c[2] && !c[1] == !c[3] &&
+            (c[0] | c[1]) >= ' ' && (c[2] | c[3]) >= ' ');
+}
+
+bool input_check_encoding(const Input *input, Str line, Error *error) {
+    if (is_utf16(line))
+        return refuse_text(input, "the text is UTF-16; save it as UTF-8", error);
+    return str_find_byte(str_trim(line), '\r') == STR_NOT_FOUND ||
+           str_find_byte(line, '\0') != STR_NOT_FOUND ||
+           refuse_text(input, "lines end in a bare carriage return; save the file with LF or CRLF",
+                       error);
+}
+
+bool input_check_line(const Input *input, Str line, Error *error) {
+    return input_check_encoding(input, line, error) &&
+           (str_find_byte(line, '\0') == STR_NOT_FOUND ||
+            refuse_text(input, "NUL bytes: the file is damaged, or is not UTF-8", error));
+}
+
+bool input_next_plain_line(Input *input, Str *line) {
+    if (input->failed || !input_next_line(input, line))
+        return false;
+    if (!input_check_line(input, *line, &input->failure))
+        stop(input);
+    return !input->failed;
 }
 
 bool input_next_lines(Input *input, Str *lines) {

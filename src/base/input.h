@@ -13,6 +13,8 @@ typedef struct Input Input;
 
 /* "-" is standard input. */
 Input *input_open(const char *path, Error *error);
+/* The same, once no writer holds a lock on the file; writers then wait until it is closed. */
+Input *input_open_locked(const char *path, Error *error);
 /* Some bytes of a plain file. Offsets are the file's; lines count from `begin`. */
 Input *input_open_range(const char *path, uint64_t begin, uint64_t end, Error *error);
 /* Takes over the descriptor. `name` is copied, and is what messages call the stream. */
@@ -41,6 +43,8 @@ bool input_read_all(Input *input, Str *bytes, Error *error);
 
 /* One line without its LF or CRLF; false at the end. */
 bool input_next_line(Input *input, Str *line);
+/* The same for files that people write: one that input_check_line refuses ends the input. */
+bool input_next_plain_line(Input *input, Str *line);
 /* Many whole lines at once, for hot loops. The last byte is always LF, added if need be. The caller
  * counts the lines that it has begun with input_add_lines before it raises an error. */
 bool input_next_lines(Input *input, Str *lines);
@@ -48,6 +52,11 @@ void input_add_lines(Input *input, uint64_t count);
 uint64_t input_line_number(const Input *input);
 /* True once a last line without a line end has been returned. */
 bool input_ended_mid_line(const Input *input);
+
+/* Fails, saying how to save the file, if the line shows UTF-16 or lines that end in CR alone. */
+bool input_check_encoding(const Input *input, Str line, Error *error);
+/* Also fails on any NUL byte. */
+bool input_check_line(const Input *input, Str line, Error *error);
 
 /* "NAME:LINE: ..." and "NAME: byte OFFSET: ..." */
 PRINTF_LIKE(3) void input_line_error(const Input *input, Error *error, const char *format, ...);

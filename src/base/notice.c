@@ -8,6 +8,7 @@
 struct Notices {
     pthread_mutex_t lock;
     NoticeList list;
+    TextList allowed;
 };
 
 Notices *notices_new(void) {
@@ -26,6 +27,7 @@ static void clear(Notices *notices) {
 void notices_free(Notices *notices) {
     if (notices != NULL) {
         clear(notices);
+        VECTOR_FREE(&notices->allowed);
         pthread_mutex_destroy(&notices->lock);
         free(notices);
     }
@@ -57,7 +59,20 @@ static void add_example(Notice *notice, const char *example) {
     notice->examples[at] = str_duplicate(str_from(example));
 }
 
+void notices_allow(Notices *notices, const char *id) {
+    VECTOR_PUSH(&notices->allowed, id);
+}
+
+bool notices_allowed(const Notices *notices, const NoticeKind *kind) {
+    for (size_t i = 0; i < notices->allowed.count; i++)
+        if (strcmp(notices->allowed.items[i], kind->id) == 0)
+            return true;
+    return false;
+}
+
 static void add(Notices *notices, const NoticeKind *kind, size_t count, const char *example) {
+    if (notices_allowed(notices, kind))
+        return;
     pthread_mutex_lock(&notices->lock);
     Notice *notice = group_of(&notices->list, kind);
     notice->count = saturating_add(notice->count, count);

@@ -11,7 +11,7 @@
 typedef struct {
     const char *id;     /* unique and stable: "stale-data" */
     const char *cause;  /* "counter files are from another build; their counts are not used" */
-    const char *remedy; /* "delete the .gcda files and run the tests again" */
+    const char *remedy; /* "run the tests again"; NULL makes an expected one a single line */
     bool expected;      /* says what covlap did on purpose, so --strict lets it pass */
 } NoticeKind;
 
@@ -29,6 +29,14 @@ typedef struct Notices Notices;
 
 Notices *notices_new(void);
 void notices_free(Notices *notices);
+
+/* The id of every kind, which the build collects from the sources. */
+extern const char *const notice_ids[];
+extern const size_t notice_id_count;
+
+/* From now on, notices with this id, which is borrowed, are dropped. */
+void notices_allow(Notices *notices, const char *id);
+bool notices_allowed(const Notices *notices, const NoticeKind *kind);
 
 /* Records `count` occurrences (0 does nothing) and one example, which names the input. It takes a
  * lock: count in a loop, and report once. */

@@ -32,13 +32,8 @@ typedef struct {
 } Loader;
 
 static bool refuse_format(const Input *input, Str head, Error *error) {
-    if (str_starts_with(head, STR("\xff\xfe")) || str_starts_with(head, STR("\xfe\xff")))
-        return FAIL(error, "%s: the text is UTF-16; save it as UTF-8", input_name(input));
-    if (str_contains(head, STR("\r")) && !str_contains(head, STR("\n")) &&
-        str_find_byte(head, '\0') == STR_NOT_FOUND)
-        return FAIL(error,
-                    "%s:1: lines end in a bare carriage return; save the file with LF or CRLF",
-                    input_name(input));
+    if (!input_check_encoding(input, str_take(head, str_find_byte(head, '\n')), error))
+        return false;
     Buffer names = {0};
     input_formats_list_names(&names);
     error_set(error, "%s:1: not a format that covlap recognises; --input-format takes %s",
@@ -83,6 +78,8 @@ static bool read_stream(const Loader *loader, const FoundInput *found, Reading *
 }
 
 static const Name *default_test(const Loader *loader, const FoundInput *found) {
+    if (found->run == NULL)
+        return NULL;
     if (loader->plan->test_name != NULL || loader->plan->tests == TESTS_AS_WRITTEN)
         return name_intern(loader->run->names, str_from(loader->plan->test_name));
     return found->run;
@@ -119,7 +116,7 @@ static bool joins_llvm_batch(const Loader *loader, const FoundInput *found) {
     const LoadPlan *plan = loader->plan;
     Str path = name_str(found->path);
     return plan->read.binaries.count > 0 && plan->tests == TESTS_IGNORED && !plan->keep_going &&
-           found->how != FOUND_BESIDE_COMPILED && found->size > 0 &&
+           found->how != FOUND_BESIDE_COMPILED && found->size > 0 && found->left_out == NULL &&
            str_ends_with(path, STR(".profraw"));
 }
 
@@ -139,6 +136,11 @@ static bool load_input(void *context, size_t index, unsigned worker, Error *erro
     InputNote *note = &loader->notes[index];
     const FoundInput *found = &loader->found.items[index];
     *note = (InputNote){.path = found->path};
+    if (found->left_out != NULL) {
+        note->outcome = INPUT_LEFT_OUT;
+        note->detail = name_intern(run->names, str_from(found->left_out));
+        return true;
+    }
     if (joins_llvm_batch(loader, found) && found != loader->llvm_batch_leader) {
         note->format = llvm_profile_data_format.name;
         return true;
@@ -245,7 +247,7 @@ bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, siz
                      .plan = plan,
                      .forced_format = input_format_named(str_from(plan->input_format))};
     collector_open(&loader.collector, dataset, plan->tests);
-    Discovery discovery = {&plan->read, run->names, run->notices};
+    Discovery discovery = load_discovery(run, plan);
     Assembly assembly = {&plan->filter, run->finder,  run->root,          run->names,
                          run->notices,  run->workers, plan->needs_sources};
     bool ok = discover_inputs(&discovery, inputs, input_count, &loader.found, &run->error) &&
@@ -260,6 +262,7 @@ bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, siz
         dataset_free(dataset);
     collector_close(&loader.collector);
     VECTOR_FREE(&loader.found);
+    VECTOR_FREE(&discovery.outputs);
     return ok;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cli/run.h"
 #include "merge/filter.h"
-#include "read/reader.h"
+#include "read/discover.h"
 
 typedef struct {
     ReadOptions read;
@@ -19,6 +19,8 @@ typedef struct {
 
 /* What the shared options ask for. A command then sets what it needs, such as read.graphs. */
 LoadPlan load_plan(const Run *run);
+/* The caller frees its `outputs`. */
+Discovery load_discovery(const Run *run, const LoadPlan *plan);
 
 /* Each input is a file, a folder, "-" or "@LIST". On failure the dataset is left empty. */
 bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,

@@ -1,4 +1,25 @@
+#include "cli/command.h"
 #include "cli/load.h"
+#include "emit/export.h"
+
+static void add_output(const Run *run, const char *path, TextList *outputs) {
+    VECTOR_PUSH(outputs, strcmp(path, "-") == 0 ? "/dev/stdout" : path);
+    Buffer part = {0};
+    for (size_t i = 1; export_has_part(&part, path, i); i++)
+        VECTOR_PUSH(outputs, name_intern(run->names, buffer_str(&part))->text);
+    buffer_free(&part);
+}
+
+Discovery load_discovery(const Run *run, const LoadPlan *plan) {
+    Discovery discovery = {.options = &plan->read, .names = run->names, .notices = run->notices};
+    add_output(run, option_text(run->arguments, OPT_OUTPUT, "-"), &discovery.outputs);
+    if ((run->arguments->command->bit & (IN_TABLES | IN_REPORT)) == 0)
+        discovery.sum_outputs = discovery.outputs.count;
+    VECTOR_EACH (const char *const, extra, &run->arguments->values[OPT_ALSO])
+        if (strchr(*extra, '=') != NULL)
+            add_output(run, strchr(*extra, '=') + 1, &discovery.outputs);
+    return discovery;
+}
 
 LoadPlan load_plan(const Run *run) {
     const Arguments *arguments = run->arguments;
@@ -7,6 +28,7 @@ LoadPlan load_plan(const Run *run) {
         .read =
             {
                 .object_dirs = values[OPT_OBJECT_DIR],
+                .notes_dirs = values[OPT_NOTES],
                 .gcov_tool = option_text(arguments, OPT_GCOV_TOOL, NULL),
                 .skip_unrun = option_given(arguments, OPT_SKIP_UNRUN),
                 .system_headers = option_given(arguments, OPT_SYSTEM_HEADERS),

@@ -44,13 +44,15 @@ void print_usage_error(const Command *command, const Error *error) {
     print_to_stderr(&out);
 }
 
-void print_notices(const Notices *notices, const char *muted) {
+void print_notices(const Notices *notices) {
     enum { EXAMPLES_OF_ODDITIES = 5 };
     Buffer out = {0};
     VECTOR_EACH (const Notice, notice, notices_list(notices)) {
         const NoticeKind *kind = notice->kind;
-        if (muted && strcmp(kind->id, muted) == 0)
+        if (kind->expected && kind->remedy == NULL) {
+            buffer_format(&out, "covlap: %s (%zu) [%s]\n", kind->cause, notice->count, kind->id);
             continue;
+        }
         buffer_format(&out, "covlap: notice: %s (%zu) [%s]\n", kind->cause, notice->count,
                       kind->id);
         for (size_t i = 0;

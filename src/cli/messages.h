@@ -12,6 +12,6 @@ void print_error(const Error *error);
 /* Also says where help is. `command` may be NULL. */
 void print_usage_error(const Command *command, const Error *error);
 /* All but the one with the id `muted`, which may be NULL. */
-void print_notices(const Notices *notices, const char *muted);
+void print_notices(const Notices *notices);
 
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "base/suggest.h"
 #include "cli/messages.h"
 #include "cli/options/root.h"
 #include "merge/source_finder.h"
@@ -29,6 +30,27 @@ static Status check_input_format(Run *run) {
     return STATUS_USAGE;
 }
 
+static Status allow_notice(Run *run, Str id) {
+    for (size_t i = 0; i < notice_id_count; i++) {
+        if (str_equal(id, str_from(notice_ids[i]))) {
+            notices_allow(run->notices, notice_ids[i]);
+            return STATUS_DONE;
+        }
+    }
+    const char *nearest = suggest_nearest(id, notice_ids, notice_id_count);
+    return run_usage(run, "--allow: no notice has the id '%.*s'; %s '%s'?", STR_SHOWN(id),
+                     nearest ? "did you mean" : "is it the word in brackets, such as",
+                     nearest ? nearest : "missing-source");
+}
+
+static Status allow_notices(Run *run) {
+    VECTOR_EACH (const char *const, list, &run->arguments->values[OPT_ALLOW])
+        for (Str id, rest = str_from(*list); str_next_field(&rest, ',', &id);)
+            if (allow_notice(run, str_trim(id)) != STATUS_DONE)
+                return STATUS_USAGE;
+    return STATUS_DONE;
+}
+
 Status run_begin(Run *run, const Arguments *arguments) {
     *run = (Run){.arguments = arguments, .names = name_pool_new(), .notices = notices_new()};
     uint64_t jobs = option_count(arguments, OPT_JOBS, 0);
@@ -45,6 +67,7 @@ Status run_begin(Run *run, const Arguments *arguments) {
         return STATUS_USAGE;
     run->sources = source_finder_provider(run->finder);
     Status status = check_input_format(run);
+    status = status == STATUS_DONE ? allow_notices(run) : status;
     return status == STATUS_DONE ? read_date(run) : status;
 }
 
@@ -53,7 +76,7 @@ Status run_end(Run *run, Status status) {
         status = STATUS_FAILED;
     if (!option_given(run->arguments, OPT_QUIET) ||
         (status == STATUS_FAILED && option_given(run->arguments, OPT_STRICT)))
-        print_notices(run->notices, run->muted_notice);
+        print_notices(run->notices);
     if (status == STATUS_FAILED)
         print_error(&run->error);
     else if (status == STATUS_USAGE)

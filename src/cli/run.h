@@ -23,7 +23,6 @@ typedef struct {
     const Arguments *arguments;
     NamePool *names;
     Notices *notices;
-    const char *muted_notice; /* the id of one that is not printed; may be NULL */
     Workers workers;
     const Name *root; /* absolute and normalised */
     time_t date;      /* now, or SOURCE_DATE_EPOCH */

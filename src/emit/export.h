@@ -4,6 +4,7 @@
 
 #include <time.h>
 
+#include "base/buffer.h"
 #include "base/notice.h"
 #include "base/parallel.h"
 #include "model/dataset.h"
@@ -34,6 +35,10 @@ const ExportFormat *export_format_at(size_t index);
 const ExportFormat *export_format_named(Str name);
 /* Fails if the dataset lacks the kind of data that the format holds. */
 bool export_write(const ExportFormat *format, const Export *export, Error *error);
+
+/* Whether an earlier split export to `path` left a further file, counted from 1; `name` gets its
+ * path. */
+bool export_has_part(Buffer *name, const char *path, size_t index);
 
 /* For formats that hold branches only as "k of n" on a line: raises a notice if there are arms on
  * lines with no record, which they have to drop. */

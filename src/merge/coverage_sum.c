@@ -89,13 +89,14 @@ static void note_origin(FileSum *file, size_t input, const Name *version, bool c
 }
 
 void coverage_sum_add(CoverageSum *sum, Fragment *fragment, size_t input) {
-    if (sum->detail != TESTS_IGNORED)
+    bool in_test = sum->detail != TESTS_IGNORED && fragment->test != NULL;
+    if (in_test)
         note_test(sum, fragment->test);
     if (records_empty(&fragment->records))
         return;
     unsigned clashes = records_order(&fragment->records);
     Records of_test = {0};
-    if (sum->detail != TESTS_IGNORED)
+    if (in_test)
         of_test = copy_for_test(&fragment->records, sum->detail == TESTS_HITS);
     FileSum *file = locked_file(sum, fragment->path);
     note_origin(file, input, fragment->version, fragment->compiled);

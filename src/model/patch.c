@@ -94,4 +94,5 @@ void patch_free(Patch *patch) {
     VECTOR_EACH (FilePatch, file, &patch->files)
         VECTOR_FREE(&file->edits);
     VECTOR_FREE(&patch->files);
+    VECTOR_FREE(&patch->unseen);
 }

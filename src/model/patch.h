@@ -25,10 +25,17 @@ typedef struct {
     Edits edits; /* ordered and disjoint; none for a plain rename */
 } FilePatch;
 
+/* A file that may have changed, and that no diff shows. */
+typedef struct {
+    const Name *path; /* from the top of the repository */
+    bool tracked;     /* git knows it, but was told not to look at it */
+} UnseenFile;
+
 /* No two files share a new path. Binary and empty files are left out unless they were renamed.
  * A zeroed patch changes nothing. */
 typedef struct {
     VECTOR(FilePatch) files;
+    VECTOR(UnseenFile) unseen; /* only from git itself */
 } Patch;
 
 /* Where an old line is now, or 0 if it was removed. `file` may be NULL, for an untouched file. */

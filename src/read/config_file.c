@@ -64,14 +64,8 @@ static bool read_entry(const Input *input, Str row, Arena *arena, ConfigEntry *e
 }
 
 bool config_file_read(Input *input, Arena *arena, ConfigEntries *entries, Error *error) {
-    for (Str row; input_next_line(input, &row);) {
-        if (str_find_byte(row, '\0') != STR_NOT_FOUND)
-            return FAIL_AT_LINE(input, error,
-                                "it holds zero bytes, as UTF-16 does; save it as UTF-8");
+    for (Str row; input_next_plain_line(input, &row);) {
         row = str_trim(row);
-        if (str_find_byte(row, '\r') != STR_NOT_FOUND)
-            return FAIL_AT_LINE(
-                input, error, "lines end in a bare carriage return; save the file with LF or CRLF");
         if (is_comment(row))
             continue;
         ConfigEntry entry = {.line = input_line_number(input)};

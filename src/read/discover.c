@@ -1,54 +1,111 @@
 #include "read/discover.h"
 
 #include <errno.h>
-#include <sys/stat.h>
+#include <fnmatch.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "read/gcov/pairing.h"
 #include "read/registry.h"
 
 static const NoticeKind unreadable_folder = {"unreadable-folder", "folders could not be searched",
                                              "check their permissions", false};
+static const NoticeKind broken_link = {"broken-link", "inputs are links that lead nowhere",
+                                       "restore what they led to, or delete them", false};
 static const NoticeKind empty_folder = {
     "empty-folder", "folders hold no file with a suffix that covlap searches for",
     "check the step that should have filled them, or name the files themselves", false};
+static const NoticeKind repeated_input = {
+    "repeated-input", "inputs were reached more than once, and count once", NULL, true};
+static const NoticeKind own_output = {"own-output",
+                                      "files that this command writes were not read as inputs",
+                                      "to add to one, name it as an input too", true};
+
+typedef VECTOR(const Name *) Names;
 
 typedef struct {
     const Discovery *discovery;
     FoundInputs *found;
     Pairing pairing;
-    const Name *operand; /* NULL while searching --object-dir */
+    const Name *operand; /* NULL while searching --object-dir or --notes */
+    bool notes_only;
     bool saw_notes, saw_input;
-    VECTOR(const Name *) empty_folders;
+    Map notes_folders; /* by identity */
+    Names empty_folders;
 } Search;
 
-static void add_input(Search *search, FoundHow how, Str path) {
+bool is_build_probe(Str path) {
+    static const char *const globs[] = {"*CMakeFiles/*/CompilerId*/*",
+                                        "*CMakeFiles/CMakeTmp/*",
+                                        "*CMakeFiles/CMakeScratch/*",
+                                        "*CMakeFiles/3.*/*",
+                                        "*CMakeFiles/4.*/*",
+                                        "*meson-private/*",
+                                        "*/a-conftest.gc??"};
+    if (!str_contains(path, STR("CMakeFiles/")) && !str_contains(path, STR("meson-private/")) &&
+        !str_contains(path, STR("conftest.")))
+        return false;
+    char *text = str_duplicate(path);
+    bool matches = false;
+    for (size_t i = 0; i < COUNT_OF(globs) && !matches; i++)
+        matches = fnmatch(globs[i], text, 0) == 0;
+    free(text);
+    return matches;
+}
+
+static void add_input(Search *search, FoundHow how, Str path, const char *left_out) {
     const Name *name = name_intern(search->discovery->names, path);
-    VECTOR_PUSH(search->found, (FoundInput){.how = how, .path = name, .run = name});
+    VECTOR_PUSH(search->found,
+                (FoundInput){.how = how, .path = name, .run = name, .left_out = left_out});
+}
+
+static void visit_unreadable(void *context, Str path) {
+    const Search *search = context;
+    notices_add(search->discovery->notices, &unreadable_folder, 1, "%.*s: %s", (int)path.size,
+                path.data, strerror(errno));
+}
+
+static bool is_readable_input(Search *search, Str path) {
+    errno = 0;
+    if (is_regular_file(path.data)) /* a FIFO would block */
+        return true;
+    if (errno == EACCES)
+        visit_unreadable(search, path);
+    else if (errno != 0)
+        notices_add(search->discovery->notices, &broken_link, 1, "%s", path.data);
+    return false;
 }
 
 static void visit_file(void *context, Str path) {
     Search *search = context;
     bool compiled = is_compiler_data(path);
-    if (!compiled && (search->operand == NULL || !input_suffix_is_searched(path)))
+    if (compiled ? search->notes_only && !is_compiler_notes(path)
+                 : search->operand == NULL || !input_suffix_is_searched(path))
         return;
-    if (!is_regular_file(path.data)) /* a dangling link is no data; a FIFO would block */
+    if (!is_readable_input(search, path))
         return;
     search->saw_input = true;
-    if (compiled)
-        search->saw_notes |= pairing_add(&search->pairing, path, search->operand);
+    if (!compiled)
+        add_input(search, FOUND_SEARCHED, path, NULL);
+    else if (is_build_probe(path))
+        add_input(search, FOUND_SEARCHED, path, "the build system's test of the compiler");
     else
-        add_input(search, FOUND_SEARCHED, path);
+        search->saw_notes |=
+            pairing_add(&search->pairing, path, search->operand, search->notes_only);
 }
 
-static void visit_unreadable(void *context, Str path) {
+/* A folder of --notes gives no counters, even if it lies inside an operand. */
+static bool enter_folder(void *context, Str path) {
     const Search *search = context;
-    notices_add(search->discovery->notices, &unreadable_folder, 1, "%s: %s", path.data,
-                strerror(errno));
+    return search->notes_only || search->notes_folders.count == 0 ||
+           map_get(&search->notes_folders, file_identity(path.data)) == MAP_ABSENT;
 }
 
 static bool search_folder(Search *search, const char *folder, Error *error) {
-    FolderVisitor visitor = {.file = visit_file, .unreadable = visit_unreadable, .context = search};
+    FolderVisitor visitor = {.file = visit_file,
+                             .enter = enter_folder,
+                             .unreadable = visit_unreadable,
+                             .context = search};
     size_t first = search->found->count;
     search->saw_notes = search->saw_input = false;
     bool ok = folder_walk(folder, &visitor, error);
@@ -70,7 +127,7 @@ static bool add_path(Search *search, const char *path, Error *error) {
     if (is_compiler_data(name) && is_regular_file(path))
         pairing_add_with_partner(&search->pairing, name, search->operand);
     else
-        add_input(search, FOUND_NAMED, str_from(path));
+        add_input(search, FOUND_NAMED, str_from(path), NULL);
     return true;
 }
 
@@ -79,11 +136,7 @@ static bool add_list(Search *search, const char *path, Error *error) {
     if (list == NULL)
         return false;
     bool ok = true;
-    for (Str line; ok && input_next_line(list, &line);) {
-        if (str_find_byte(line, '\0') != STR_NOT_FOUND) {
-            ok = FAIL_AT_LINE(list, error, "a NUL byte; a list is UTF-8 text with one path a line");
-            break;
-        }
+    for (Str line; ok && input_next_plain_line(list, &line);) {
         /* Spaces around a name are a slip, unless there is a file of just that name. */
         char *exact = str_duplicate(line), *trimmed = str_duplicate(str_trim(line));
         bool spaces_meant = strcmp(exact, trimmed) != 0 && is_regular_file(exact);
@@ -95,35 +148,82 @@ static bool add_list(Search *search, const char *path, Error *error) {
     return input_finish(list, ok, error);
 }
 
+static bool search_all(Search *search, const char *const *operands, size_t count, Error *error) {
+    const ReadOptions *options = search->discovery->options;
+    VECTOR_EACH (const char *const, folder, &options->notes_dirs)
+        map_set(&search->notes_folders, file_identity(*folder), 0);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = operands[i][0] == '@' ? add_list(search, operands[i] + 1, error)
+                                   : add_path(search, operands[i], error);
+    search->operand = NULL;
+    VECTOR_EACH (const char *const, folder, &options->object_dirs)
+        ok = ok && search_folder(search, *folder, error);
+    search->notes_only = true;
+    VECTOR_EACH (const char *const, folder, &options->notes_dirs)
+        ok = ok && search_folder(search, *folder, error);
+    return ok;
+}
+
+/* Of two names for one file, the one that was given outright stays. */
 static int order_inputs(const void *left, const void *right) {
     const FoundInput *a = left, *b = right;
     if (a->size != b->size)
         return ORDER_OF(b->size, a->size);
+    if (a->how != b->how)
+        return ORDER_OF(a->how, b->how);
     int order = name_compare(a->path, b->path);
-    order = order != 0 ? order : name_compare(a->counters, b->counters);
-    return order != 0 ? order : ORDER_OF(a->how, b->how);
+    return order != 0 ? order : name_compare(a->counters, b->counters);
+}
+
+static Map identities_of(const TextList *paths) {
+    Map identities = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        if (is_regular_file(paths->items[i]))
+            map_set(&identities, file_identity(paths->items[i]), i);
+    return identities;
+}
+
+static bool leave_out_repeats_and_outputs(const Discovery *discovery, FoundInputs *found,
+                                          Error *error) {
+    Map outputs = identities_of(&discovery->outputs), seen = {0};
+    bool ok = true;
+    VECTOR_EACH (FoundInput, input, found) {
+        const char *path = (input->counters ? input->counters : input->path)->text;
+        uint64_t identity = strcmp(path, "-") == 0 ? 0 : file_identity(path);
+        if (identity == 0 || input->left_out != NULL)
+            continue;
+        size_t index = (size_t)(input - found->items), output = map_get(&outputs, identity);
+        size_t first = map_index(&seen, identity, index);
+        if (output != MAP_ABSENT && input->how != FOUND_NAMED) {
+            input->left_out = "this command's output";
+            notices_add(discovery->notices, &own_output, first == index, "%s", path);
+        } else if (output != MAP_ABSENT && output >= discovery->sum_outputs) {
+            ok = FAIL(error, "%s is an input, and would be replaced by an output", path);
+        } else if (first != index && !discovery->options->repeats_count) {
+            input->left_out = "the same file as another input";
+            notices_add(discovery->notices, &repeated_input, input->how != FOUND_BESIDE_COMPILED,
+                        "%s", path);
+        }
+    }
+    map_free(&outputs);
+    map_free(&seen);
+    return ok;
 }
 
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
                      FoundInputs *found, Error *error) {
     Search search = {.discovery = discovery, .found = found, .pairing = {.discovery = discovery}};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = operands[i][0] == '@' ? add_list(&search, operands[i] + 1, error)
-                                   : add_path(&search, operands[i], error);
-    search.operand = NULL;
-    for (size_t i = 0; ok && i < discovery->options->object_dirs.count; i++)
-        ok = search_folder(&search, discovery->options->object_dirs.items[i], error);
+    bool ok = search_all(&search, operands, count, error);
     pairing_finish(&search.pairing, found);
     /* With no input at all, the caller's error says it. */
     for (size_t i = 0; found->count > 0 && i < search.empty_folders.count; i++)
         notices_add(discovery->notices, &empty_folder, 1, "%s",
                     search.empty_folders.items[i]->text);
     VECTOR_FREE(&search.empty_folders);
-    VECTOR_EACH (FoundInput, input, found) {
-        struct stat status;
-        input->size = stat(input->path->text, &status) == 0 ? (uint64_t)status.st_size : 0;
-    }
+    map_free(&search.notes_folders);
+    VECTOR_EACH (FoundInput, input, found)
+        input->size = file_size(input->path->text);
     VECTOR_SORT(found, order_inputs);
-    return ok;
+    return ok && leave_out_repeats_and_outputs(discovery, found, error);
 }

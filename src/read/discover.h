@@ -15,9 +15,12 @@ typedef struct {
     FoundHow how;
     const Name *path;
     const Name
-        *counters;   /* for compiler notes: a .gcda, or NULL. Notes repeat for each they have */
-    const Name *run; /* the file, or for compiler data the operand: names a test by default */
+        *counters; /* for compiler notes: a .gcda, or NULL. Notes repeat for each they have */
+    /* The file, or for compiler data the operand: it names a test by default. NULL for notes that
+     * only --notes led to, which are no test. */
+    const Name *run;
     uint64_t size;
+    const char *left_out; /* why it is not to be read; usually NULL */
 } FoundInput;
 
 typedef VECTOR(FoundInput) FoundInputs;
@@ -26,7 +29,14 @@ typedef struct {
     const ReadOptions *options;
     NamePool *names;
     Notices *notices;
+    /* The files that the command will replace. A search never reads them. The first `sum_outputs`
+     * keep all that the inputs held, so only they may be named as inputs. */
+    TextList outputs;
+    size_t sum_outputs;
 } Discovery;
+
+/* A file that CMake, Meson or Autoconf made to try the compiler. */
+bool is_build_probe(Str path);
 
 /* The largest come first, so that threads finish together; the order of the operands is lost. */
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,

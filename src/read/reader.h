@@ -8,8 +8,10 @@
 
 /* Everything is borrowed. A tool that is NULL is looked up on PATH under its usual name. */
 typedef struct {
+    bool repeats_count; /* as in lcov: a file that is named twice is read twice */
     /* Compiler data */
     TextList object_dirs;    /* where else to look for the other half of a .gcno and .gcda pair */
+    TextList notes_dirs;     /* build trees that give notes, and no counters */
     const char *compile_dir; /* replaces the one in the notes; may be NULL */
     const char *gcov_tool;   /* for versions that the native reader does not know; may be NULL */
     bool skip_unrun;

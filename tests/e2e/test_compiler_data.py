@@ -161,7 +161,7 @@ def test_pairs_that_gcov_prefix_moved_apart(covlap, built, tree):
     assert lines_of(moved, "control.c") == lines_of(together, "control.c")
     twice = lines_of(covlap("merge", "build", "one", "two"), "other.c")
     assert twice == {line: 2 * n for line, n in lines_of(together, "other.c").items()}
-    assert "--object-dir" in covlap("merge", "one", status=1).stderr
+    assert "--notes" in covlap("merge", "one", status=1).stderr
 
 
 def test_a_tracefile_in_a_build_tree_is_passed_over(covlap, tree):

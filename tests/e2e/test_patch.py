@@ -208,7 +208,7 @@ def test_as_people_save_it(summarise, diff):
         (DIFF[DIFF.index("@@") :], "a.diff:1: a hunk with no ---"),
         (DIFF.replace("+++ a.c", '+++ "a.c'), "a.diff:2: bad file name"),
         ("\x1b[1m" + DIFF, "colour codes"),
-        (("diff --git a/a.c b/a.c\n" + DIFF).replace("\n", "\r"), "end in CR alone"),
+        (("diff --git a/a.c b/a.c\n" + DIFF).replace("\n", "\r"), "bare carriage return"),
         ("diff --cc a.c\n", "combined diff"),
         ("*** a.c\n--- b.c\n***************\n", "context diff"),
         ("3c3\n< a\n---\n> b\n", "not a unified diff"),

@@ -11,6 +11,13 @@ static const NoticeKind unmeasured_notice = {
     .expected = true,
 };
 
+static const NoticeKind untracked_notice = {
+    .id = "since-untracked",
+    .cause = "source files are unknown to git, so they are no part of the change",
+    .remedy = "if they are new, run git add -N on them; if generated, list them in .gitignore",
+    .expected = true,
+};
+
 static const NoticeKind stale_notice = {
     .id = "patch-stale",
     .cause = "added lines are not where the diff puts them in the source",
@@ -240,6 +247,9 @@ void pair_patch(Pairing *pairing) {
         if (patch->old_path && !patch->copied)
             pair->old_path = in_current_tree(&matcher, name_in_tree(patch, patch->old_path));
     }
+    VECTOR_EACH (const UnseenFile, file, &inputs->patch->unseen)
+        if (coverage_find(matcher.coverage, in_patch_folder(&matcher, name_str(file->path))))
+            notices_add(inputs->notices, &untracked_notice, 1, "%s", file->path->text);
     VECTOR_FREE(&matcher.loose);
     map_free(&matcher.kinds);
     map_free(&matcher.unplaced);

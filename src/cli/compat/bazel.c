@@ -218,7 +218,8 @@ static bool merge(Run *run, const Merger *merger) {
     LoadPlan plan = load_plan(run);
     plan.allow_empty = true;
     plan.read.system_headers = true;
-    plan.read.compile_dir = "."; /* each compilation had a sandbox of its own */
+    plan.read.repeats_count = true; /* Bazel may link the equal results of two tests to one file */
+    plan.read.compile_dir = ".";    /* each compilation had a sandbox of its own */
     plan.filter.paths_as_given = true;
     /* Whether an action can see the sources depends on its sandbox; the result must not. */
     plan.filter.no_markers = true;

@@ -1,7 +1,7 @@
 #include "cli/steps/comparison.h"
 
 #include "cli/command.h"
-#include "cli/steps/git.h"
+#include "read/git.h"
 #include "read/patch/patch_reader.h"
 
 static bool has_patch(const Arguments *arguments) {
@@ -49,10 +49,13 @@ static bool load_patch(Run *run, Patch *patch, ChangeInputs *inputs) {
     inputs->patch = patch;
     if (!revision)
         return read_patch_file(run, option_text(run->arguments, OPT_PATCH, NULL), patch);
-    const Name *top = git_top_folder(run);
-    inputs->patch_folder = name_str(top);
-    return top && git_read_diff(run, revision, patch) &&
-           git_note_untracked(run, &inputs->current->coverage);
+    Repository repository = {.remedy = "install git, or give the diff with --patch",
+                             .names = run->names,
+                             .notices = run->notices};
+    if (!git_open(&repository, run->root, &run->error))
+        return false;
+    inputs->patch_folder = name_str(repository.top);
+    return git_read_change(&repository, revision, &inputs->current->coverage, patch, &run->error);
 }
 
 /* Today's source text says nothing about old line numbers, and path filters nothing about another
@@ -63,6 +66,7 @@ static LoadPlan baseline_plan(const LoadPlan *current) {
                                   .exclude_functions = current->filter.exclude_functions,
                                   .paths_as_given = current->filter.paths_as_given};
     plan.read.graphs = false;
+    plan.read.notes_dirs = (TextList){0};
     plan.tests = TESTS_IGNORED;
     plan.input_format = NULL;
     plan.needs_sources = false;

@@ -116,7 +116,8 @@ static const char *part_path(Buffer *out, const char *path, size_t index) {
     return buffer_text(out);
 }
 
-static bool is_further_part(const char *path) {
+bool export_has_part(Buffer *name, const char *first, size_t index) {
+    const char *path = part_path(name, first, index);
     Error ignored;
     Input *input = is_regular_file(path) ? input_open(path, &ignored) : NULL;
     if (input == NULL)
@@ -129,7 +130,7 @@ static bool is_further_part(const char *path) {
 /* A pattern such as coverage*.xml would pick up what an earlier, longer report left. */
 static void delete_old_parts(const char *path, size_t index) {
     Buffer name = {0};
-    while (is_further_part(part_path(&name, path, index)) && unlink(buffer_text(&name)) == 0)
+    while (export_has_part(&name, path, index) && unlink(buffer_text(&name)) == 0)
         index++;
     buffer_free(&name);
 }

@@ -56,7 +56,7 @@ bool counter_file_matches(const CounterFile *file, const Layout *notes) {
 }
 
 bool counter_file_read(CounterFile *file, const char *path, const Layout *notes, Error *error) {
-    *file = (CounterFile){.input = input_open(path, error)};
+    *file = (CounterFile){.input = input_open_locked(path, error)};
     Str all;
     if (file->input == NULL || !input_read_all(file->input, &all, error))
         return false;

@@ -11,7 +11,7 @@ typedef struct {
     const Name *stem; /* absolute, without the suffix */
     const Name *notes, *counters;
     const Name *operand; /* that led to it; NULL if only --object-dir did */
-    size_t namesake;     /* the previous notes with this base name, or MAP_ABSENT */
+    bool wanted;         /* its notes are read even if no counters go with them */
     bool paired;
 } ObjectFiles;
 
@@ -25,11 +25,14 @@ typedef struct {
 
 /* By its suffix. */
 bool is_compiler_data(Str path);
+bool is_compiler_notes(Str path);
 
-/* Returns whether the file is notes. */
-bool pairing_add(Pairing *pairing, Str path, const Name *operand);
+/* Returns whether the file is notes. Without an operand, only `wanted` ones count by themselves. */
+bool pairing_add(Pairing *pairing, Str path, const Name *operand, bool wanted);
 /* Also adds the other half, if it lies beside the file. */
 void pairing_add_with_partner(Pairing *pairing, Str path, const Name *operand);
+/* The word that both files of a pair share, in every version; 0 if it cannot be read. */
+uint32_t compiler_data_stamp(const char *path);
 /* Appends the pairs that an operand led to, and frees the pairing. */
 void pairing_finish(Pairing *pairing, FoundInputs *found);
 

@@ -317,17 +317,15 @@ bool tracefile_read_record(Tracefile *file, Str line) {
         if (line.size == 0)
             return true;
     }
-    if (str_find_byte(line, '\r') != STR_NOT_FOUND)
-        return REJECT(file, "a carriage return inside a record; lines must end in LF or CRLF");
+    if (!input_check_encoding(file->reading->input, line, file->error))
+        return false;
     const RecordType *type = record_type(line, &payload);
     if (input_ended_mid_line(file->reading->input) &&
         (type ? type->ends_in_text : file->fragment.path != NULL))
         return REJECT(file, "the file ends in the middle of a record: '%.*s'", STR_SHOWN(line));
     if (type == NULL) {
-        if (str_find_byte(line, '\0') != STR_NOT_FOUND)
-            return REJECT(file, "NUL bytes in place of a record; the file is damaged or not UTF-8");
         note(file, ODD_UNKNOWN);
-        return true;
+        return input_check_line(file->reading->input, line, file->error);
     }
     if (type->in_section && file->fragment.path == NULL)
         return REJECT(file, "a %s record outside a section: SF: must come first", type->tag.data);

@@ -15,7 +15,7 @@ static const NoticeKind one_sided_notice = {
     .remedy = "make it with diff -ruN",
 };
 
-static const NoticeKind empty_notice = {
+const NoticeKind empty_patch_notice = {
     .id = "patch-empty",
     .cause = "the diff is empty, so no line counts as changed",
     .remedy = "if something did change, check the command or the revision that it came from",
@@ -136,8 +136,6 @@ static bool starts_commit(Str line, Str word) {
 static const char *refusal(const PatchReader *reader, Str line) {
     if (str_starts_with(line, STR("\033[")))
         return "the diff holds colour codes; make it with --no-color";
-    if (str_contains(line, STR("\r+++ ")))
-        return "its lines end in CR alone; save it with LF or CRLF";
     if (reader->place == IN_GIT_HEADER && reader->old_field.size > 0 &&
         !str_starts_with(line, STR("+++ ")))
         return "expected a +++ line after the --- line";
@@ -188,6 +186,10 @@ static bool read_line(PatchReader *reader, Str line) {
         reader->after_gap |= !str_starts_with(line, STR("\\"));
         return true;
     }
+    /* A commit message, or the function named in a hunk's header, may hold any bytes. */
+    if ((!reader->has_text || str_contains(line, STR("\r+++ "))) &&
+        !input_check_encoding(reader->input, line, reader->error))
+        return false;
     reader->has_text = true;
     const char *why = refusal(reader, line);
     if (why)
@@ -213,10 +215,11 @@ static bool read_lines(PatchReader *reader) {
         return FAIL_AT_LINE(reader->input, reader->error, "the diff is cut off before a hunk");
     if (reader->has_text && !reader->recognised)
         return FAIL(reader->error,
-                    "%s: not a unified diff in UTF-8: no ---, +++ and @@ lines; make it with "
+                    "%s: not a unified diff: no ---, +++ and @@ lines; make it with "
                     "git diff or diff -u",
                     input_name(reader->input));
-    notices_add(reader->notices, &empty_notice, !reader->has_text, "%s", input_name(reader->input));
+    notices_add(reader->notices, &empty_patch_notice, !reader->has_text, "%s",
+                input_name(reader->input));
     return end_file(reader);
 }
 

@@ -7,6 +7,8 @@
 #include "base/notice.h"
 #include "model/patch.h"
 
+extern const NoticeKind empty_patch_notice;
+
 /* An empty input changes nothing. On failure the patch is left empty. */
 bool patch_read(Input *input, NamePool *names, Notices *notices, Patch *patch, Error *error);
 

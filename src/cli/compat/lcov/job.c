@@ -81,10 +81,11 @@ static int perform(const ToolSteps *steps, Job *job) {
     if (!settings_read_configuration(&job->settings, &error) || !job_translate(job, &error) ||
         (steps->translate && !steps->translate(job, &error)))
         return report_failure(steps->tool, "ERROR: ", &error, EXIT_LCOV_DIED);
-    bool ok = run_begin(&job->run, &job->arguments) == STATUS_DONE && steps->perform(job);
-    error = job->run.error;
+    bool ok = run_begin(&job->run, &job->arguments) == STATUS_DONE;
     /* Scripts remove the same patterns from every project, whether it has such files or not. */
-    job->run.muted_notice = "unused-pattern";
+    notices_allow(job->run.notices, "unused-pattern");
+    ok = ok && steps->perform(job);
+    error = job->run.error;
     run_end(&job->run, STATUS_DONE);
     if (!ok)
         return report_failure(steps->tool, "ERROR: ", &error, EXIT_LCOV_DIED);

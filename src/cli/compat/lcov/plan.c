@@ -78,6 +78,7 @@ void job_adapt_plan(Job *job, LoadPlan *plan, bool capturing) {
     adapt_markers(settings, filter, capturing);
 
     plan->read.system_headers = true;
+    plan->read.repeats_count = !capturing;
     plan->keep_going = ignores_bad_input(settings);
     plan->allow_empty = true;
     if (settings->tool != TOOL_GENHTML && !setting_on(settings, SET_FORGET_TEST_NAMES, false))

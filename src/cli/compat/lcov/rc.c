@@ -84,9 +84,6 @@ static bool apply(Settings *settings, Str key, Str value, int depth, Error *erro
 }
 
 static bool read_line(Settings *settings, Input *input, Str line, int depth, Error *error) {
-    if (str_find_byte(line, '\0') != STR_NOT_FOUND ||
-        str_find_byte(str_trim(line), '\r') != STR_NOT_FOUND)
-        return FAIL_AT_LINE(input, error, "save the file as UTF-8, with LF or CRLF line ends");
     Str key, value;
     line = str_trim(str_take(line, str_find_byte(line, '#')));
     if (str_cut(line, '=', &key, &value))
@@ -107,7 +104,7 @@ static bool read_file(Settings *settings, const char *path, int depth, Error *er
         return true;
     }
     bool ok = true;
-    for (Str line; ok && input_next_line(input, &line);)
+    for (Str line; ok && input_next_plain_line(input, &line);)
         ok = read_line(settings, input, line, depth, error);
     return input_finish(input, ok, error);
 }
