@@ -43,6 +43,7 @@ Test(syntax, every_line_closes_its_own_tokens) {
                      "<b>if</b>");
     cr_assert_str_eq(coloured("a.cc", "R\"x(a)\"\n)x\" if"),
                      "<q>R\"x(a)\"</q>\n<q>)x\"</q> <b>if</b>");
+    cr_assert_str_eq(coloured("a.rs", "r#\"a\"\n\"# if"), "<q>r#\"a\"</q>\n<q>\"#</q> <b>if</b>");
     cr_assert_str_eq(coloured("a.go", "`a\\\n` if"), "<q>`a\\</q>\n<q>`</q> <b>if</b>");
 }
 
@@ -50,7 +51,7 @@ Test(syntax, quotes_that_open_nothing) {
     cr_assert_str_eq(coloured("a.cc", "1'000 '\"' \"\\\"//\" if"),
                      "1'000 <q>'\"'</q> <q>\"\\\"//\"</q> <b>if</b>");
     cr_assert_str_eq(coloured("a.rs", "&'a mut 'b'"), "&amp;'a <b>mut</b> <q>'b'</q>");
-    cr_assert_str_eq(coloured("a.c", "#error don't\nif"), "<u>#error</u> don<q>'t</q>\n<b>if</b>");
+    cr_assert_str_eq(coloured("a.c", "#error don't\nif"), "<u>#error</u> don't\n<b>if</b>");
 }
 
 Test(syntax, directives_start_a_line) {

@@ -1,5 +1,7 @@
 #include "analyze/gaps/text.h"
 
+#include "model/lexer.h"
+
 enum { MOST_STATEMENT_LINES = 5, MOST_JOINED_BYTES = 160, MOST_EXAMINED_BYTES = 1000, TAB = 8 };
 
 typedef struct {
@@ -12,42 +14,26 @@ static bool is_one_of(char c, const char *set) {
     return c != '\0' && strchr(set, c) != NULL;
 }
 
-/* The index of the quote that closes the one at `at`; `at` itself for a lone apostrophe. */
-static size_t closing_quote(Str line, size_t at) {
-    for (size_t i = at + 1; i < line.size; i += line.data[i] == '\\' ? 2 : 1)
-        if (line.data[i] == line.data[at])
-            return i;
-    return at;
-}
-
 static Str examined_part(Str line) {
     return str_take(str_trim(line), MOST_EXAMINED_BYTES);
 }
 
+/* Each line is read by itself and in no language, because stored ids depend on the result. */
 static CodeLine scan(Str line) {
-    CodeLine result = {0};
-    line = examined_part(line);
-    size_t end = 0;
-    for (size_t i = 0; i < line.size; i++) {
-        char c = line.data[i];
-        if (c == '/' && i + 1 < line.size && is_one_of(line.data[i + 1], "/*")) {
-            size_t size = str_find(str_drop(line, i + 2), STR("*/"));
-            if (line.data[i + 1] == '/' || size == STR_NOT_FOUND)
-                break;
-            i += size + 3;
+    CodeLine result = {.code = STR("")};
+    Lexer lexer = {.language = language_of(STR(""))};
+    lexer_start_line(&lexer, examined_part(line));
+    for (Span span; lexer_next(&lexer, &span);) {
+        if (span.kind == SPAN_COMMENT)
             continue;
-        }
-        if (c == '"' || c == '\'')
-            i = closing_quote(line, i);
-        else if (c == '(')
+        if (span.text.data[0] == '(')
             result.opened++;
-        else if (c == ')' && result.opened > 0)
+        else if (span.text.data[0] == ')' && result.opened > 0)
             result.opened--;
-        else if (c == ')')
+        else if (span.text.data[0] == ')')
             result.closed++;
-        end = is_space(c) ? end : i + 1;
+        result.code = str_between(lexer.begin, lexer.at);
     }
-    result.code = str_take(line, end);
     return result;
 }
 

@@ -3,35 +3,22 @@
 #define COVLAP_EMIT_SITE_SYNTAX_H
 
 #include "emit/template/template.h"
+#include "model/lexer.h"
 
-typedef enum { TOKEN_KEYWORD, TOKEN_COMMENT, TOKEN_STRING, TOKEN_DIRECTIVE } Token;
-enum { TOKEN_COUNT = TOKEN_DIRECTIVE + 1, KEYWORD_SLOTS = 1024 };
+typedef enum { COLOUR_KEYWORD, COLOUR_COMMENT, COLOUR_STRING, COLOUR_DIRECTIVE } Colour;
+enum { COLOUR_COUNT = COLOUR_DIRECTIVE + 1 };
 
-typedef struct Language Language;
-
+/* What token.html puts around each kind of token. */
 typedef struct {
-    Str word;
-    unsigned languages;
-} Keyword;
-
-/* What token.html puts around each kind of token, and the keywords by hash. */
-typedef struct {
-    Str open[TOKEN_COUNT], close[TOKEN_COUNT];
-    Keyword keywords[KEYWORD_SLOTS];
+    Str open[COLOUR_COUNT], close[COLOUR_COUNT];
+    Keywords keywords;
 } SyntaxMarkup;
 
 bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Arena *arena,
                         Error *error);
 
-typedef enum { IN_CODE, IN_BLOCK_COMMENT, IN_LINE_COMMENT, IN_STRING, IN_RAW_STRING } SyntaxMode;
-
-/* What one line leaves open for the next. It borrows from the lines so far. */
-typedef struct {
-    const Language *language; /* NULL: plain text */
-    SyntaxMode mode;
-    char quote;    /* that ends the string */
-    Str delimiter; /* of a C++ raw string */
-} SyntaxState;
+/* What one line leaves open for the next. */
+typedef Lexer SyntaxState;
 
 /* The state at the top of a file, by its suffix. */
 SyntaxState syntax_start(Str path);
