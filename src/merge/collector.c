@@ -78,7 +78,8 @@ static bool add_counters(Sink *sink, Counters *counters, Error *error) {
 
 Intake intake_open(Collector *collector, size_t input, const Name *default_test, bool revocable) {
     return (Intake){
-        .sink = {add_coverage, omit_source, add_profile, add_sites, add_instrumented, add_counters},
+        .sink = {add_coverage, omit_source, add_profile, add_sites, add_instrumented, add_counters,
+                 collector->coverage->detail},
         .collector = collector,
         .input = input,
         .default_test = default_test,

@@ -6,12 +6,17 @@
 #include "base/error.h"
 #include "model/dataset.h"
 
+/* A reader that adds up many tests itself gives their sum as SHARE_TOTAL. If the sink keeps tests
+ * apart, it then gives each test's part of that sum as SHARE_TEST. */
+typedef enum { SHARE_BOTH, SHARE_TOTAL, SHARE_TEST } Share;
+
 /* Some coverage of one source file. Any number of fragments may name the same file. */
 typedef struct {
     const Name *path;    /* as the input gives it, joined to the input's own base folder if any */
     const Name *test;    /* NULL if the input names none */
     const Name *version; /* of the source, opaque; may be NULL */
     bool compiled;       /* straight from a compiler, so its records are not cross-checked */
+    Share share;
     Records records;
 } Fragment;
 
@@ -26,6 +31,7 @@ struct Sink {
     bool (*add_sites)(Sink *sink, SiteProfile *sites, Error *error);
     bool (*add_instrumented)(Sink *sink, InstrProfile *instrumented, Error *error);
     bool (*add_counters)(Sink *sink, Counters *counters, Error *error);
+    TestDetail tests; /* how much it keeps of each test */
 };
 
 #endif
