@@ -1,6 +1,6 @@
 #include "emit/long_names.h"
 
-#include "emit/site/short_name.h"
+#include "model/symbol_parts.h"
 #include "model/symbol_match.h"
 
 static void add_without(Buffer *out, Str text, Str unwanted) {
@@ -21,7 +21,7 @@ void add_fitted_name(Buffer *out, Str name) {
     Str rest = buffer_str(&plain);
     bool inlined = str_strip_suffix(&rest, STR(" (inlined)"));
     size_t start = out->size;
-    add_short_name(out, rest);
+    symbol_add_short_name(out, rest);
     Str added = str_drop(buffer_str(out), start), brief = symbol_strip_parameters(added);
     bool has_parameters = brief.size + 1 < added.size && added.data[brief.size] == '(' &&
                           added.data[brief.size + 1] != ')';

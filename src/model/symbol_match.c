@@ -93,31 +93,3 @@ bool symbol_other_variant(Buffer *out, Str symbol) {
     out->size = start;
     return false;
 }
-
-Str symbol_strip_clone_marks(Str name) {
-    return str_ends_with(name, STR("]")) ? str_take(name, str_find(name, STR(" [clone "))) : name;
-}
-
-Str symbol_strip_parameters(Str name) {
-    name = symbol_strip_clone_marks(name);
-    Str rest = name;
-    while (str_strip_suffix(&rest, STR(" const")) || str_strip_suffix(&rest, STR(" volatile")) ||
-           str_strip_suffix(&rest, STR(" &&")) || str_strip_suffix(&rest, STR(" &")))
-        ;
-    size_t open = symbol_last_group(rest);
-    if (open == STR_NOT_FOUND || open == 0 || str_ends_with(rest, STR("operator()")))
-        return name;
-    return str_take(rest, open);
-}
-
-size_t symbol_last_group(Str text) {
-    if (!str_ends_with(text, STR(")")))
-        return STR_NOT_FOUND;
-    size_t depth = 0;
-    for (size_t at = text.size; at-- > 0;) {
-        depth += text.data[at] == ')';
-        if (text.data[at] == '(' && --depth == 0)
-            return at;
-    }
-    return STR_NOT_FOUND;
-}

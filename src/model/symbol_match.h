@@ -12,11 +12,4 @@ Str symbol_strip_clone(Str symbol, Str *file);
  * destructor, or the reverse. False, with nothing appended, for any other symbol. */
 bool symbol_other_variant(Buffer *out, Str symbol);
 
-/* A demangled name without its "[clone ...]" marks, and also without parameters and qualifiers. */
-Str symbol_strip_clone_marks(Str name);
-Str symbol_strip_parameters(Str name);
-
-/* Where the balanced parentheses that end the text open, or STR_NOT_FOUND. */
-size_t symbol_last_group(Str text);
-
 #endif

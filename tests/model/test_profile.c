@@ -2,6 +2,7 @@
 
 #include "model/profile.h"
 #include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 #include "model/tree_order.h"
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "model/instr_profile.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 
 #define NO_ENTRY SIZE_MAX
 

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 
 typedef struct {
     Overlap *overlap;

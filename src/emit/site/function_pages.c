@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "emit/site/scribe.h"
-#include "emit/site/short_name.h"
+#include "model/symbol_parts.h"
 #include "model/symbol.h"
 
 enum {
@@ -107,7 +107,7 @@ static Str share_of(const FunctionTable *table, const Row *row) {
 static Str fold_name(Scribe *scribe, const FunctionCount *function) {
     Str name = demangle(scribe, function->symbol, SYMBOL_BRIEF);
     scribe->code.size = 0;
-    add_short_name(&scribe->code, name);
+    symbol_add_short_name(&scribe->code, name);
     return arena_copy(&scribe->arena, buffer_str(&scribe->code));
 }
 
@@ -255,7 +255,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
 
 static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
     scribe->text.size = 0;
-    add_short_name(&scribe->text, name);
+    symbol_add_short_name(&scribe->text, name);
     buffer_add_byte(index, '\t');
     buffer_add_u64(index, line);
     buffer_add_byte(index, '\t');

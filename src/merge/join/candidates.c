@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 
 /* Enough to call a name ambiguous, and few enough to look at each for every sampled function. */
 enum { MOST_CANDIDATES = 256 };

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 
 /* Both move `at` back, never before `begin`, and say whether it moved. */
 static bool back_over_digits(const char *begin, const char **at) {

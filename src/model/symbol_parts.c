@@ -1,0 +1,141 @@
+#include "model/symbol_parts.h"
+
+typedef enum { PIECE_WORD, PIECE_OPERATOR, PIECE_SCOPE, PIECE_OPEN, PIECE_CLOSE, PIECE_OTHER } Kind;
+
+typedef struct {
+    Kind kind;
+    Str text;
+} Piece;
+
+static bool is_word_byte(char c) {
+    return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+static bool is_one_of(char c, const char *bytes) {
+    return c != '\0' && strchr(bytes, c) != NULL;
+}
+
+/* Of the sign that follows the word `operator`, if that could pass for brackets. */
+static size_t sign_size(Str rest) {
+    static const char *const signs[] = {
+        "<=>", "<<=", ">>=", "<<", ">>", "<=", ">=", "<", ">", "()", "[]"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (str_starts_with(rest, str_from(signs[i])))
+            return strlen(signs[i]);
+    return 0;
+}
+
+static Piece first_piece(Str rest) {
+    size_t size = 0;
+    while (size < rest.size && is_word_byte(rest.data[size]))
+        size++;
+    if (str_equal(str_take(rest, size), STR("operator")))
+        return (Piece){PIECE_OPERATOR, str_take(rest, size + sign_size(str_drop(rest, size)))};
+    if (size > 0)
+        return (Piece){PIECE_WORD, str_take(rest, size)};
+    if (str_starts_with(rest, STR("::")) || str_starts_with(rest, STR("->")))
+        return (Piece){rest.data[0] == ':' ? PIECE_SCOPE : PIECE_OTHER, str_take(rest, 2)};
+    return (Piece){is_one_of(rest.data[0], "<([{")   ? PIECE_OPEN
+                   : is_one_of(rest.data[0], ">)]}") ? PIECE_CLOSE
+                                                     : PIECE_OTHER,
+                   str_take(rest, 1)};
+}
+
+static bool next_piece(Str *rest, Piece *piece) {
+    if (rest->size == 0)
+        return false;
+    *piece = first_piece(*rest);
+    *rest = str_drop(*rest, piece->text.size);
+    return true;
+}
+
+/* The same, passing over brackets and what is in them. */
+static bool next_outer_piece(Str *rest, Piece *piece) {
+    for (size_t depth = 0; next_piece(rest, piece);) {
+        if (piece->kind == PIECE_OPEN)
+            depth++;
+        else if (depth == 0)
+            return true;
+        else
+            depth -= piece->kind == PIECE_CLOSE;
+    }
+    return false;
+}
+
+void symbol_add_short_name(Buffer *out, Str name) {
+    size_t start = out->size, depth = 0;
+    Piece piece;
+    Str rest = str_find_byte(name, '<') == STR_NOT_FOUND ? STR("") : name;
+    while (next_piece(&rest, &piece)) {
+        depth -= depth > 0 && piece.text.data[0] == '>';
+        if (depth == 0)
+            buffer_add(out, piece.text);
+        if (piece.text.data[0] == '<' && depth++ == 0)
+            buffer_add(out, STR("\u2026"));
+    }
+    if (depth > 0 || out->size == start) { /* as with a comparison among the arguments */
+        out->size = start;
+        buffer_add(out, name);
+    }
+}
+
+Str symbol_without_scopes(Str name) {
+    Piece piece;
+    for (Str rest = name; next_outer_piece(&rest, &piece) && piece.kind != PIECE_OPERATOR;)
+        if (piece.kind == PIECE_SCOPE && rest.size > 0)
+            name = rest;
+    return name;
+}
+
+Str symbol_own_word(Str name) {
+    Str word = {0};
+    Piece piece;
+    while (next_outer_piece(&name, &piece)) {
+        if (piece.kind == PIECE_OPERATOR)
+            return word.size > 0 ? word : STR("operator");
+        if (piece.kind == PIECE_WORD && !str_equal(piece.text, STR("const")))
+            word = piece.text;
+    }
+    return word;
+}
+
+bool symbol_is_mentioned(Str name, Str text) {
+    Str word = symbol_own_word(name);
+    for (size_t at = 0, skipped;
+         word.size > 0 && (skipped = str_find(str_drop(text, at), word)) != STR_NOT_FOUND; at++) {
+        at += skipped;
+        size_t end = at + word.size;
+        if ((at == 0 || !is_word_byte(text.data[at - 1])) &&
+            (end == text.size || !is_word_byte(text.data[end])))
+            return true;
+    }
+    return false;
+}
+
+Str symbol_strip_clone_marks(Str name) {
+    return str_ends_with(name, STR("]")) ? str_take(name, str_find(name, STR(" [clone "))) : name;
+}
+
+Str symbol_strip_parameters(Str name) {
+    name = symbol_strip_clone_marks(name);
+    Str rest = name;
+    while (str_strip_suffix(&rest, STR(" const")) || str_strip_suffix(&rest, STR(" volatile")) ||
+           str_strip_suffix(&rest, STR(" &&")) || str_strip_suffix(&rest, STR(" &")))
+        ;
+    size_t open = symbol_last_group(rest);
+    if (open == STR_NOT_FOUND || open == 0 || str_ends_with(rest, STR("operator()")))
+        return name;
+    return str_take(rest, open);
+}
+
+size_t symbol_last_group(Str text) {
+    if (!str_ends_with(text, STR(")")))
+        return STR_NOT_FOUND;
+    size_t depth = 0;
+    for (size_t at = text.size; at-- > 0;) {
+        depth += text.data[at] == ')';
+        if (text.data[at] == '(' && --depth == 0)
+            return at;
+    }
+    return STR_NOT_FOUND;
+}

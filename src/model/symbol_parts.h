@@ -1,0 +1,28 @@
+/* The parts of a demangled name. This is the one place that knows which of its bytes are brackets,
+ * and which belong to an operator, as in `operator<<` and `->`. */
+#ifndef COVLAP_MODEL_SYMBOL_PARTS_H
+#define COVLAP_MODEL_SYMBOL_PARTS_H
+
+#include "base/buffer.h"
+
+/* Appends the name without its template arguments: "f<g<int>>(int)" becomes "f<…>(int)". */
+void symbol_add_short_name(Buffer *out, Str name);
+
+/* What follows the last "::" outside brackets: "pick(a::b)" of "sched::Queue<int>::pick(a::b)". */
+Str symbol_without_scopes(Str name);
+
+/* The word that the function's definition must hold: `pick` of the name above. An operator, as of a
+ * lambda, goes by the word before it. */
+Str symbol_own_word(Str name);
+
+/* Whether the text holds that word. */
+bool symbol_is_mentioned(Str name, Str text);
+
+/* The name without its "[clone ...]" marks, and also without parameters and qualifiers. */
+Str symbol_strip_clone_marks(Str name);
+Str symbol_strip_parameters(Str name);
+
+/* Where the balanced parentheses that end the text open, or STR_NOT_FOUND. */
+size_t symbol_last_group(Str text);
+
+#endif
