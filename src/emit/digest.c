@@ -76,7 +76,7 @@ static void add_gap(Value *rows, const Gap *gap) {
     value_set_text(row, "kind", str_from(gap_kind_name(gap->kind)));
     set_markdown(row, "guard", gap->guard_text);
     Buffer name = {0};
-    gap_short_name(&name, gap);
+    function_short_name(&name, gap->function);
     set_markdown(row, "function", buffer_str(&name));
     buffer_free(&name);
     if (gap->self_percent > 0)
@@ -84,11 +84,10 @@ static void add_gap(Value *rows, const Gap *gap) {
 }
 
 static void set_gaps(Value *values, const Digest *digest) {
-    if (!digest->gaps)
-        return;
     Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
     size_t count = 0;
-    VECTOR_EACH (const Gap, gap, &digest->gaps->gaps) {
+    for (size_t i = 0; i < digest->gaps->gaps.count; i++) {
+        const Gap *gap = digest->gaps->gaps.items[i];
         if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MOST_GAPS)
             continue;
         add_gap(rows, gap);
@@ -98,6 +97,47 @@ static void set_gaps(Value *values, const Digest *digest) {
     if (count > MOST_GAPS)
         value_set_count(section, "more_gaps", count - MOST_GAPS);
     value_set(values, "gaps", count > 0 ? section : NULL);
+}
+
+static void add_cause(Value *rows, const Cause *cause) {
+    Value *row = value_add_object(rows);
+    Buffer text = {0};
+    cause_location(&text, cause);
+    set_markdown(row, "location", buffer_str(&text));
+    text.size = 0;
+    function_short_name(&text, cause->head->whole_file ? NULL : cause->head->function);
+    set_markdown(row, "function", buffer_str(&text));
+    text.size = 0;
+    cause_reason_after_condition(&text, cause);
+    set_markdown(row, "verdict", buffer_str(&text));
+    set_markdown(row, "condition", cause->head->condition.text);
+    value_set_count(row, "lines", cause->lines);
+    value_set_count(row, "functions", cause->functions);
+    if (cause->sampled_percent > 0)
+        value_set_percent(row, "sampled_percent", cause->sampled_percent, 1);
+    buffer_free(&text);
+}
+
+static bool touches_change(const Cause *cause, const Change *change) {
+    for (size_t i = 0; i < cause->gap_count; i++)
+        if (gap_is_in_change(cause->gaps[i], change))
+            return true;
+    return false;
+}
+
+static void set_causes(Value *values, const Digest *digest) {
+    Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
+    size_t count = 0;
+    VECTOR_EACH (const Cause, cause, &digest->gaps->causes) {
+        if ((digest->change && !touches_change(cause, digest->change)) || count++ >= MOST_GAPS)
+            continue;
+        add_cause(rows, cause);
+        if (cause->sampled_percent > 0)
+            value_set_flag(section, "sampled", true);
+    }
+    if (count > MOST_GAPS)
+        value_set_count(section, "more_causes", count - MOST_GAPS);
+    value_set(values, "causes", count > 0 ? section : NULL);
 }
 
 static void set_failed_gates(Value *values, Str lines) {
@@ -118,7 +158,10 @@ static void fill_summary(Value *values, const Digest *digest) {
         change_set_figures(change, digest->change, set_markdown);
         set_changed_files(change, digest->change);
     }
-    set_gaps(values, digest);
+    if (digest->gaps) {
+        set_gaps(values, digest);
+        set_causes(values, digest);
+    }
 }
 
 static void fill_badge(Value *values, const Digest *digest) {

@@ -1,18 +1,18 @@
 #include "model/accepted.h"
 
-static uint64_t id_key(const char *id) {
+uint64_t gap_id_key(const char *id) {
     uint64_t key = 0;
     str_to_hex((Str){id, GAP_ID_DIGITS}, &key);
     return key;
 }
 
 AcceptedGap *accepted_find(const Accepted *accepted, const char *id) {
-    size_t index = map_get(&accepted->by_id, id_key(id));
+    size_t index = map_get(&accepted->by_id, gap_id_key(id));
     return index == MAP_ABSENT ? NULL : &accepted->entries.items[index];
 }
 
 AcceptedGap *accepted_entry(Accepted *accepted, const char *id) {
-    size_t index = map_index(&accepted->by_id, id_key(id), accepted->entries.count);
+    size_t index = map_index(&accepted->by_id, gap_id_key(id), accepted->entries.count);
     if (index == accepted->entries.count) {
         AcceptedGap entry = {0};
         memcpy(entry.id, id, GAP_ID_DIGITS);
@@ -21,12 +21,18 @@ AcceptedGap *accepted_entry(Accepted *accepted, const char *id) {
     return &accepted->entries.items[index];
 }
 
+AcceptedGap *accepted_owner(const Accepted *accepted, const Pin *pin) {
+    AcceptedGap *own = accepted_find(accepted, pin->id);
+    return own ? own : accepted_find(accepted, pin->head_id);
+}
+
 Str accepted_file(const AcceptedGap *entry) {
     return str_take(entry->description, str_find(entry->description, STR(": ")));
 }
 
 void accepted_free(Accepted *accepted) {
     VECTOR_FREE(&accepted->entries);
+    VECTOR_FREE(&accepted->pins);
     map_free(&accepted->by_id);
     arena_free(&accepted->arena);
     *accepted = (Accepted){0};

@@ -1,9 +1,10 @@
-/* Gaps: pieces of code that never ran, each for one reason. */
+/* Gaps, pieces of code that never ran for one reason each, and the causes that they form. */
 #ifndef COVLAP_MODEL_GAP_H
 #define COVLAP_MODEL_GAP_H
 
 #include "base/arena.h"
 #include "model/coverage.h"
+#include "model/source.h"
 
 typedef enum {
     GAP_FUNCTION, /* never called */
@@ -13,6 +14,7 @@ typedef enum {
     GAP_ARM,      /* an untaken arm that hides no line */
     GAP_UNWIND,   /* the compiler's clean-up after an exception */
 } GapKind;
+
 enum { GAP_KIND_COUNT = GAP_UNWIND + 1, GAP_ID_DIGITS = 12 };
 
 /* The branch or call that decides whether a gap runs. */
@@ -22,8 +24,41 @@ typedef struct {
     uint32_t line;
 } Guard;
 
-/* It points into the coverage, and into its list. */
+/* What a test must bring about. Without text it is unknown. */
 typedef struct {
+    Str text;  /* as written, on one line */
+    Str needs; /* "true", "false", "case RED" or "default" */
+    uint64_t evaluations;
+    LineRange lines;    /* of the statement's head */
+    uint32_t side_line; /* of the `else` or label where the untaken side starts; 0: none */
+    uint32_t end_token; /* just past the text */
+    bool over_range;    /* `for (x : xs)` */
+} Condition;
+
+/* How source text names a function, the surest first. */
+typedef enum {
+    NAMING_CALL,
+    NAMING_PASSED,  /* as a value */
+    NAMING_PERHAPS, /* a namesake may be meant */
+    NAMING_VIRTUAL,
+    NAMING_TABLE,
+} Naming;
+
+typedef struct Gap Gap;
+typedef struct Cause Cause;
+
+typedef struct {
+    const Name *path;
+    Str name;                 /* of the file, to show */
+    const FileCoverage *file; /* NULL for a header without coverage */
+    const Gap *gap;           /* that keeps it from being reached; may be NULL */
+    uint64_t hits;            /* of the line */
+    uint32_t line;
+    Naming naming;
+} Caller;
+
+/* It points into the coverage, and into its list. */
+struct Gap {
     char id[GAP_ID_DIGITS + 1]; /* unique, and survives edits elsewhere in the file */
     GapKind kind;
     const FileCoverage *file;
@@ -33,24 +68,70 @@ typedef struct {
     const FileCoverage *function_file; /* after inlining it need not be `file` */
     const FunctionCount *function;     /* one instance; NULL if unknown */
     Guard guard;
-    Str guard_text;      /* the guard's source, joined into one line; empty if not found */
-    bool inferred;       /* from line and branch records, without a flow graph */
-    bool shared;         /* arms on several lines lead here; the guard is the most evaluated */
-    bool one_instance;   /* other instances did go that way, but they lack these lines */
+    Str guard_text; /* the guard's source, joined into one line; empty if not found */
+    Condition condition;
+    bool inferred;     /* from line and branch records, without a flow graph */
+    bool shared;       /* arms on several lines lead here; the guard is the most evaluated */
+    bool one_instance; /* other instances did go that way, but they lack these lines */
+    bool only_inlined; /* the function ran, but never as a copy of its own */
+    bool defensive;    /* it only asserts, aborts or is marked unreachable */
+    bool unnamed;      /* a call would have to name its function, and nothing does */
+    bool destructor;
+    bool whole_file; /* it heads the cause that stands for its file */
+    bool listed;
     double self_percent; /* the function's share of the samples; NaN if unknown */
-} Gap;
+
+    const Caller *callers; /* of its function: the most telling first */
+    uint32_t caller_count;
+    const Caller *caller; /* that ties it to its parent, or names a head; may be NULL */
+    const Gap *head;      /* of its cause; perhaps itself */
+    uint32_t depth;       /* below the head */
+    uint32_t tree_order;  /* each gap comes just before those that it leads to */
+    const Cause *cause;   /* NULL if no gap of the cause is listed */
+
+    const struct AcceptedGap *accepted_by; /* NULL unless it is accepted */
+};
+
+typedef VECTOR(Gap *) GapPointers;
+
+/* One thing for a reviewer to do: a gap, and the uncalled functions that it leads to. */
+struct Cause {
+    const Gap *head; /* it need not be listed itself */
+    Gap **gaps;      /* the listed ones, in tree order; at least one */
+    size_t gap_count;
+    uint64_t lines, functions;
+    double sampled_percent;   /* of samples that passed through its code; NaN without a profile */
+    double function_percent;  /* of the guard's function, where samples have no lines; else 0 */
+    Str heaviest_stack;       /* of those: a line for each function, the outermost first */
+    const Name *nearest_test; /* may be NULL */
+};
 
 /* A zeroed list is empty. */
 typedef struct {
-    VECTOR(Gap) gaps;      /* the most important first */
-    size_t accepted_count; /* how many more were hidden as accepted */
+    VECTOR(Gap) found;    /* every one, minor ones too, in order of file; they never move */
+    GapPointers gaps;     /* those that are listed, the most important first */
+    VECTOR(Cause) causes; /* of those, likewise */
+    GapPointers by_cause; /* what the causes point into */
+    size_t accepted_count;
+    size_t arms_left_out, minor_lines_left_out; /* what only a list with minor gaps has */
     VECTOR(Arena) arenas;
 } GapList;
 
 /* "function", "branch", ... */
 const char *gap_kind_name(GapKind kind);
+/* Also "file". */
+const char *cause_kind_name(const Cause *cause);
 /* Whether the gap is listed only on request: an arm, clean-up, or a function with no line. */
 bool gap_is_minor(const Gap *gap);
+
+/* Where to send a reader: the guard, or else the start of the function or the gap. */
+typedef struct {
+    const FileCoverage *file;
+    uint32_t line;
+} GapPlace;
+
+GapPlace gap_place(const Gap *gap);
+
 void gap_list_free(GapList *list);
 
 #endif

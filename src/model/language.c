@@ -65,9 +65,7 @@ const Language *language_of(Str path) {
 
 /* The word's slot, or the free one where it would go. */
 static size_t find_slot(const Keywords *keywords, Str word) {
-    const unsigned char *bytes = (const unsigned char *)word.data;
-    size_t slot = bytes[0] * 131U + bytes[word.size / 2] * 17U + bytes[word.size - 1] * 53U;
-    for (slot += word.size * 7;; slot++) {
+    for (size_t slot = keyword_sketch(word);; slot++) {
         Str held = keywords->slots[slot % KEYWORD_SLOTS].word;
         if (held.size == 0 || (held.data[0] == word.data[0] && str_equal(held, word)))
             return slot % KEYWORD_SLOTS;
@@ -77,6 +75,7 @@ static size_t find_slot(const Keywords *keywords, Str word) {
 static void add_keywords(Keywords *keywords, const char *words, LanguageId language) {
     for (Str rest = str_from(words), word; str_next_field(&rest, ' ', &word);) {
         size_t slot = find_slot(keywords, word);
+        keywords->may_hold[keyword_sketch(word)] = true;
         keywords->slots[slot].word = word;
         keywords->slots[slot].languages |= 1U << language;
     }
@@ -89,6 +88,6 @@ void keywords_index(Keywords *keywords) {
     }
 }
 
-bool keywords_contain(const Keywords *keywords, const Language *language, Str word) {
+bool keywords_search(const Keywords *keywords, const Language *language, Str word) {
     return keywords->slots[find_slot(keywords, word)].languages >> language->id & 1;
 }

@@ -34,11 +34,23 @@ typedef struct {
         Str word;
         unsigned languages;
     } slots[KEYWORD_SLOTS];
+    bool may_hold[1 << 13]; /* by keyword_sketch, to spare most words the search */
 } Keywords;
 
 /* Fills a zeroed one. */
 void keywords_index(Keywords *keywords);
-/* `word` is not empty. */
-bool keywords_contain(const Keywords *keywords, const Language *language, Str word);
+/* In these, `word` is not empty. */
+static inline size_t keyword_sketch(Str word) {
+    const unsigned char *bytes = (const unsigned char *)word.data;
+    return (bytes[0] * 1031U + bytes[word.size / 2] * 97U + bytes[word.size - 1] * 353U +
+            word.size * 7) &
+           8191;
+}
+
+bool keywords_search(const Keywords *keywords, const Language *language, Str word);
+
+static inline bool keywords_contain(const Keywords *keywords, const Language *language, Str word) {
+    return keywords->may_hold[keyword_sketch(word)] && keywords_search(keywords, language, word);
+}
 
 #endif

@@ -114,10 +114,12 @@ static SpanKind scan_directive(Lexer *lexer) {
     Str rest = str_trim(str_between(at, lexer->end));
     bool names_header = str_ends_with(str_between(lexer->at, at), STR("include")) &&
                         str_starts_with(rest, STR("<")) && str_contains(rest, STR(">"));
+
     return finish(lexer, SPAN_DIRECTIVE, at, names_header ? LEXER_HEADER_NAME : LEXER_CODE);
 }
 
 static SpanKind scan_header_name(Lexer *lexer) {
+
     size_t size = str_find_byte(str_between(lexer->at, lexer->end), '>');
     return finish(lexer, SPAN_STRING, lexer->at + size + 1, LEXER_CODE);
 }
@@ -150,6 +152,8 @@ SpanKind lexer_scan_rare(Lexer *lexer) {
     char first = *lexer->at;
     if (lexer_is_word_byte(first))
         return is_digit(first) ? scan_number(lexer) : scan_word(lexer);
+    if (lexer_classes[(unsigned char)first] != '?')
+        return scan_mark(lexer);
     return first == '/'   ? scan_slash(lexer)
            : first == '#' ? scan_directive(lexer)
                           : scan_quote(lexer);

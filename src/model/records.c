@@ -22,22 +22,6 @@ void records_free(Records *records) {
     VECTOR_FREE(&records->conditions);
 }
 
-static inline size_t first_from(const void *items, size_t count, size_t item_size,
-                                size_t line_offset, uint32_t line) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const uint32_t *)((const char *)items + middle * item_size + line_offset) < line)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-#define FIRST_FROM(Item, v, wanted)                                                                \
-    first_from((v)->items, (v)->count, sizeof(Item), offsetof(Item, line), wanted)
-
 size_t lines_from(const LineCounts *lines, uint32_t line) {
     return FIRST_FROM(LineCount, lines, line);
 }
@@ -112,4 +96,17 @@ const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint
     return branches->count == 0
                ? NULL
                : bsearch(&key, branches->items, branches->count, sizeof key, compare_branches);
+}
+
+const FunctionCount *function_around(const Records *records, uint32_t line) {
+    enum { MOST_NESTED = 256 };
+    const FunctionCounts *all = &records->functions;
+    size_t at = functions_from(all, line + 1);
+    for (int step = 0; at > 0 && step < MOST_NESTED; step++) {
+        const FunctionCount *function = &all->items[at - 1];
+        at = functions_from(all, function->line);
+        if (function->line != 0 && (function->end_line == 0 || function->end_line >= line))
+            return &all->items[at];
+    }
+    return NULL;
 }

@@ -102,6 +102,23 @@ bool records_empty(const Records *records);
 void records_clear(Records *records);
 void records_free(Records *records);
 
+static inline size_t first_from(const void *items, size_t count, size_t item_size,
+                                size_t line_offset, uint32_t line) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * item_size + line_offset) < line)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* For any vector in order of its items' `line`. */
+#define FIRST_FROM(Item, v, wanted)                                                                \
+    first_from((v)->items, (v)->count, sizeof(Item), offsetof(Item, line), wanted)
+
 /* On ordered records: the index of the first one at or after `line`, which may be the count. */
 size_t lines_from(const LineCounts *lines, uint32_t line);
 size_t functions_from(const FunctionCounts *functions, uint32_t line);
@@ -122,6 +139,9 @@ bool arm_goes_with_exceptions(ArmGroup group, size_t index);
 /* The last line of the function at `index`: as recorded, or else the line before the next function
  * starts, or else the last line with a record. */
 uint32_t function_last_line(const Records *records, size_t index);
+
+/* The first instance of the innermost function that holds the line; NULL if there is none. */
+const FunctionCount *function_around(const Records *records, uint32_t line);
 
 /* On ordered records: NULL if there is none. */
 const LineCount *line_find(const LineCounts *lines, uint32_t line);

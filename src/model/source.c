@@ -13,6 +13,7 @@ static inline uint64_t line_end_bits(const char *stretch) {
 }
 
 void source_index(SourceText *source) {
+    memset(buffer_reserve(&source->bytes, SOURCE_SLACK), 0, SOURCE_SLACK);
     Str all = buffer_str(&source->bytes), rest = all;
     str_strip_prefix(&rest, STR("\xef\xbb\xbf"));
     uint32_t at = (uint32_t)(all.size - rest.size);
@@ -27,20 +28,6 @@ void source_index(SourceText *source) {
             VECTOR_PUSH(&source->starts, at + 1);
     if (VECTOR_LAST(&source->starts) < all.size)
         VECTOR_PUSH(&source->starts, (uint32_t)all.size);
-}
-
-size_t source_line_count(const SourceText *source) {
-    return source->starts.count > 0 ? source->starts.count - 1 : 0;
-}
-
-Str source_line(const SourceText *source, uint32_t line) {
-    if (line == 0 || line > source_line_count(source))
-        return STR("");
-    const uint32_t *starts = source->starts.items;
-    Str text = {source->bytes.data + starts[line - 1], starts[line] - starts[line - 1]};
-    str_strip_suffix(&text, STR("\n"));
-    str_strip_suffix(&text, STR("\r"));
-    return text;
 }
 
 void source_free(SourceText *source) {

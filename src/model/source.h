@@ -12,11 +12,24 @@ typedef struct {
     VECTOR(uint32_t) starts; /* the offset of each line, then of the end */
 } SourceText;
 
+/* Readable bytes after the text, so that any line can be read in blocks. */
+enum { SOURCE_SLACK = 64 };
+
 /* Finds the lines of `bytes`. A byte-order mark is left out of the first. */
 void source_index(SourceText *source);
-size_t source_line_count(const SourceText *source);
+static inline size_t source_line_count(const SourceText *source) {
+    return source->starts.count > 0 ? source->starts.count - 1 : 0;
+}
 /* Line 1 is the first. Without its line end; empty if there is no such line. */
-Str source_line(const SourceText *source, uint32_t line);
+static inline Str source_line(const SourceText *source, uint32_t line) {
+    if (line == 0 || line > source_line_count(source))
+        return STR("");
+    const uint32_t *starts = source->starts.items;
+    Str text = {source->bytes.data + starts[line - 1], starts[line] - starts[line - 1]};
+    text.size -= text.size > 0 && text.data[text.size - 1] == '\n';
+    text.size -= text.size > 0 && text.data[text.size - 1] == '\r';
+    return text;
+}
 void source_free(SourceText *source);
 
 /* Both functions may be called from any thread. */

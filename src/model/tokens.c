@@ -22,25 +22,12 @@ typedef struct {
     bool in_directive;
 } Splitter;
 
-static bool forms_pair(unsigned first, char second) {
-    switch (MARK_OF(first, (unsigned char)second)) {
-    case MARK_AND:
-    case MARK_OR:
-    case MARK_SCOPE:
-    case MARK_ARROW:
-    case MARK_FAT_ARROW:
-    case MARK_SHIFT:
-    case MARK_EQUAL:
-    case MARK_UNEQUAL:
-    case MARK_AT_MOST:
-    case MARK_AT_LEAST:
-    case MARK_INCREMENT:
-    case MARK_DECREMENT:
-        return true;
-    default:
-        return false;
-    }
-}
+/* For each mark, the bytes with which it forms one token. */
+static const char partners[256][2] = {
+    ['&'] = "&",        ['|'] = "|", [':'] = ":", ['-'] = {'>', '-'}, ['='] = {'>', '='},
+    ['<'] = {'<', '='}, ['!'] = "=", ['>'] = "=", ['+'] = "+"};
+static const bool is_bracket[256] = {
+    ['('] = true, [')'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
 
 static void close_bracket(Splitter *splitter, uint32_t at, unsigned opener) {
     Token *all = splitter->tokens->code.all.items;
@@ -62,7 +49,7 @@ static inline void match_bracket(Splitter *splitter, uint32_t at, unsigned mark)
     if (mark == '(' || mark == '[' || mark == '{') {
         VECTOR_PUSH(&splitter->brackets, (Bracket){at, splitter->open});
         splitter->open = (uint32_t)splitter->brackets.count - 1;
-    } else if (mark == ')' || mark == ']' || mark == '}') {
+    } else {
         close_bracket(splitter, at, mark == ')' ? '(' : mark == ']' ? '[' : '{');
     }
 }
@@ -74,18 +61,21 @@ static inline void add_token(Splitter *splitter, Lexer *lexer, Span span, uint32
                                      [SPAN_DIRECTIVE] = MARK_DIRECTIVE};
     Tokens *tokens = splitter->target;
     uint32_t at = tokens_count(tokens);
+    unsigned char first = (unsigned char)span.text.data[0];
+    char second = *lexer->at;
     Token token = {(uint32_t)(span.text.data - tokens->text), line, at,
-                   (uint16_t)LESSER(span.text.size, UINT16_MAX), marks[span.kind]};
-    if (span.kind == SPAN_MARK) {
-        token.mark = span.text.data[0] ? (unsigned char)span.text.data[0] : '@';
-        if (lexer->at < lexer->end && forms_pair(token.mark, *lexer->at)) {
-            token.mark = (uint16_t)MARK_OF(token.mark, (unsigned char)*lexer->at++);
-            token.size = 2;
-        }
+                   (uint16_t)LESSER(span.text.size, UINT16_MAX),
+                   span.kind == SPAN_MARK ? first : marks[span.kind]};
+    if (((second == partners[first][0]) | (second == partners[first][1])) & (second != '\0') &
+        (span.kind == SPAN_MARK)) {
+        token.mark = (uint16_t)MARK_OF(first, (unsigned char)second);
+        token.size = 2;
+        lexer->at++;
+        lexer_resume(lexer);
     }
     VECTOR_PUSH(&tokens->all, token);
-    if (span.kind == SPAN_MARK && !splitter->in_directive)
-        match_bracket(splitter, at, token.mark);
+    if (is_bracket[first] & (span.kind == SPAN_MARK) & !splitter->in_directive)
+        match_bracket(splitter, at, first);
 }
 
 static void start_directive(Splitter *splitter, const Lexer *lexer, Str directive) {
@@ -128,7 +118,8 @@ void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path) {
                 start_directive(&splitter, &lexer, span.text);
             else if (span.kind == SPAN_DIRECTIVE)
                 continue;
-            if (splitter.target && span.kind != SPAN_COMMENT && span.text.data[0] != '\\')
+            if (splitter.target && span.kind != SPAN_COMMENT && span.text.data[0] != '\\' &&
+                span.text.data[0] != '\0')
                 add_token(&splitter, &lexer, span, line);
         }
         splitter.in_directive = splitter.in_directive && (str_ends_with(text, STR("\\")) ||

@@ -27,13 +27,14 @@ def report(covlap):
 def test_from_the_front_page_to_the_source_and_back(browse, report):
     page = browse(report, served=True, scripts=False)
     top = page.find_elements(CSS, ".gap-top li")
-    assert len(top) == 5 and "if (x == 0 && x <b> 0) {" in top[0].text
+    assert len(top) == 5 and "x == 0 && x <b> 0 was never true" in top[0].text
     top[0].find_element(CSS, "a").click()
 
     gap = page.find_element(CSS, ".gap:target")
-    assert "line 2 was evaluated 41,000 times" in gap.text and "secret(0);" in gap.text
+    assert "was never true (41,000 evaluations)" in gap.text and "secret(0);" in gap.text
     gap.find_element(CSS, "h2 a").click()
-    assert page.current_url.endswith("#L3")
+    assert page.current_url.endswith("#L2")
+    assert len(page.find_elements(CSS, ".file-causes a")) == GAP_COUNT
 
     links = page.find_elements(CSS, ".gap-link a, a.gap-link")
     assert len(links) == GAP_COUNT
@@ -52,3 +53,16 @@ def test_no_source_keeps_guards_out(covlap, report):
     pages = [path.read_text() for path in report.rglob("*.html")]
     assert any("41,000 times" in text for text in pages)
     assert not any("secret" in text or "x == " in text for text in pages)
+
+
+@pytest.mark.parametrize("options", [(), ("--single-file",)])
+def test_the_filter_searches_every_page(browse, covlap, report, options):
+    covlap("report", "f.info", "-o", "other", *options)
+    page = browse(covlap.folder / "other")
+    page.find_element(CSS, ".gap-top a").click()
+    field = next(f for f in page.find_elements(CSS, "[name=text]") if f.is_displayed())
+    field.send_keys(f"== {GAP_COUNT - 1} &&")
+    page.implicitly_wait(5)
+    page.find_element("xpath", "//p[contains(., ' of 320')]/..//li[contains(., '== 319')]/a").click()
+    assert "x == 319" in page.find_element(CSS, "tr:target").text
+    page.implicitly_wait(0)

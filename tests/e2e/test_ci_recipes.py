@@ -80,7 +80,7 @@ def test_the_gitlab_expression_takes_large_counts_and_whole_rates(covlap, count,
 
 def test_github(covlap, pipeline):
     gaps, report = commands("GitHub Actions")
-    assert re.search(r"^::\w+ file=src/main.c,line=8\b", pipeline(gaps, 0).stdout, re.M)
+    assert re.search(r"^::\w+ file=src/main.c,line=7\b", pipeline(gaps, 0).stdout, re.M)
     pipeline(report, 3)
     summary = (covlap.folder / "step summary").read_text()
     assert "**50.0%** of the added lines" in summary and "| src/main.c:8 | 1 | branch |" in summary

@@ -285,9 +285,9 @@ def test_output_does_not_depend_on_jobs(covlap):
 
 def test_text_says_why(built):
     text = built("paths.c")("gaps", ".", "--top", 1).stdout
-    assert "paths.c:9-15 in nested" in text
-    assert "6 lines never ran: the test on line 8 was evaluated 10 times" in text
-    assert "8 | if (x > 1000) {" in text and "Showing the first 1" in text
+    assert "paths.c:8 in nested   hides 6 lines" in text
+    assert "`x > 1000` was never true (10 evaluations)" in text and "Showing the first 1" in text
+    assert "Not listed: 1 untaken arm that hides no line; `covlap gaps --all`" in text
 
 
 @pytest.fixture
@@ -310,7 +310,7 @@ def test_formats_for_tools(awkward):
 
     assert re.fullmatch(r"a, b%\.c:3: warning: 1 line never ran in .*\]\n", output("gnu"))
     assert re.fullmatch(
-        r"::warning file=a%2C b%25\.c,line=3,endLine=3,title=[^:,]*::.*a\[0\] %25 2.*\n",
+        r"::warning file=a%2C b%25\.c,line=2,endLine=2,title=[^:,]*::.*a\[0\] %25 2.*\n",
         output("github"),
     )
     assert next(csv.DictReader(io.StringIO(output("csv"))))["function"] == "'=f #1"
@@ -324,8 +324,8 @@ def test_formats_for_tools(awkward):
     assert sarif_run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     assert place["artifactLocation"]["uri"] == "a%2C%20b%25.c"
     assert place["artifactLocation"]["uriBaseId"] in sarif_run["originalUriBaseIds"]
-    assert place["region"] == {"startLine": 3, "endLine": 3}
-    assert result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 2
+    assert place["region"] == {"startLine": 2, "endLine": 2}
+    assert result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 3
     assert list(result["partialFingerprints"].values()) == [gaps(awkward, "x.info")[0]["id"]]
 
 
@@ -353,7 +353,7 @@ def test_review_memory(paths):
     # One is covered now, and one is new.
     edit(paths, "    jump();", "    jump(); either(-1);\n    if (sink == -5)\n        sink = 19;")
     result = paths("gaps", ".", "--accepted", accepted, "--fail-on-gaps", status=3)
-    assert "if (sink == -5)" in result.stdout and "1 gap hides 1 line" in result.stdout
+    assert "`sink == -5`" in result.stdout and "1 gap hides 1 line" in result.stdout
     assert ids["either"] in result.stderr and ids["loop"] not in result.stderr
 
     paths("gaps", ".", "--write-accepted", accepted)
@@ -386,7 +386,8 @@ def test_accepted_files_as_editors_save_them(awkward):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("covlap accepted gaps, version 2\n", "a.txt:1: accepted gaps of version 2"),
+        ("covlap accepted gaps, version 3\n", "a.txt:1: accepted gaps of version 3"),
+        ("covlap accepted gaps, version 2\n= 0123456789ab x\n", "a.txt:2: a line that starts with ="),
         ("int main() {}\n", "a.txt:1: not a file of accepted gaps"),
         ("covlap accepted gaps, version 1\n\n0123456789a x\n", "a.txt:3: expected a gap's id"),
     ],

@@ -65,7 +65,7 @@ def test_markdown(covlap, report):
     assert "| lines | 2 | 3 | **66.7%** |" in text
     assert "**50.0%** of the added lines" in text and "**+66.67** points from 0.0%" in text
     assert "| a.c | 1 of 2 (50.0%) | 0 | 3 |" in text
-    assert "### Failed gates" in text and "| a.c:3 | 1 |" in text
+    assert "### Failed gates" in text and "| a.c:3 |  | no branch record says why | 1 | 0 |" in text
 
 
 def test_markdown_is_bounded_and_keeps_names_as_text(covlap):

@@ -73,14 +73,14 @@ def test_line_states(covlap):
     assert "<th>Conditions</th><td>1</td><td>2</td>" in page
 
 
-def test_an_untaken_branch_links_to_where_it_leads(covlap):
+def test_a_guard_says_what_it_never_was(covlap):
     source = "int main(int n, char **v) {\n  if (n > 5)\n    return 1;\n  return 0;\n}\n"
     covlap.write("a.c", source)
     run(need("gcc"), "--coverage", "a.c", "-o", "a", cwd=covlap.folder)
     run("./a", cwd=covlap.folder)
     covlap("report", ".", "-o", "site")
     page = page_of(covlap.folder / "site", "a.c")
-    assert re.findall(r'class="untaken" href="#L(\d+)"', page) == ["3"]
+    assert re.search(r'href="../gaps.html#g\w+"><code>n &gt; 5</code> was never true', page)
     assert broken_links(covlap.folder / "site") == []
 
 

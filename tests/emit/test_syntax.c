@@ -1,8 +1,8 @@
 #include <criterion/criterion.h>
 
-#include "emit/site/short_name.h"
 #include "emit/site/syntax.h"
 #include "emit/template/theme.h"
+#include "model/symbol_parts.h"
 
 static Buffer out;
 
@@ -21,7 +21,9 @@ static const char *coloured(const char *path, const char *source) {
     cr_assert(syntax_load_markup(&markup, theme.templates, &arena, &error));
     SyntaxState state = syntax_start(str_from(path));
     out.size = 0;
-    for (Str rest = str_from(source), line; str_next_line(&rest, &line);) {
+    char *padded = ARENA_NEW(&arena, char, strlen(source) + SOURCE_SLACK + 1);
+    memcpy(padded, source, strlen(source) + 1);
+    for (Str rest = str_from(padded), line; str_next_line(&rest, &line);) {
         syntax_add_line(&markup, &state, line, &out);
         buffer_add_text(&out, rest.size > 0 ? "\n" : "");
     }
@@ -66,7 +68,7 @@ Test(syntax, text_stays_text) {
 
 static const char *shortened(const char *name) {
     out.size = 0;
-    add_short_name(&out, str_from(name));
+    symbol_add_short_name(&out, str_from(name));
     return buffer_text(&out);
 }
 

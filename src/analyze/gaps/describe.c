@@ -15,8 +15,7 @@ typedef struct {
     uint64_t name_hash; /* of `named` */
     Map repeats;        /* how often each id has come up */
     Buffer key;
-    const FileCoverage *other_file; /* for guards that inlining took out of the gap's file */
-    SourceText other_source;
+
 } Describer;
 
 static void add_to_key(Buffer *key, uint64_t part) {
@@ -47,21 +46,6 @@ static void add_line_to_key(Describer *describer, uint32_t start, uint32_t line)
     add_to_key(&describer->key, place);
 }
 
-/* Leaves out the numbers of lambdas and other unnamed things, which edits elsewhere change. */
-static uint64_t stable_name_hash(Buffer *name, const Gap *gap) {
-    name->size = 0;
-    gap_short_name(name, gap);
-    size_t size = 0;
-    for (size_t i = 0; i < name->size; i++) {
-        Str kept = {name->data, size};
-        if (!is_digit(name->data[i]) ||
-            !(str_ends_with(kept, STR("#")) || str_ends_with(kept, STR("$_")) ||
-              str_ends_with(kept, STR("anonymous_"))))
-            name->data[size++] = name->data[i];
-    }
-    return str_hash((Str){name->data, size});
-}
-
 static void build_key(Describer *describer, const DraftGap *draft_gap) {
     const Gap *gap = &draft_gap->gap;
     Buffer *key = &describer->key;
@@ -71,7 +55,7 @@ static void build_key(Describer *describer, const DraftGap *draft_gap) {
     uint32_t start = 0;
     if (gap->function) {
         if (describer->named != gap->function)
-            describer->name_hash = stable_name_hash(&describer->draft->scratch, gap);
+            describer->name_hash = function_stable_hash(&describer->draft->scratch, gap->function);
         describer->named = gap->function;
         add_to_key(key, describer->name_hash);
         if (gap->function_file == gap->file && gap->function->line <= gap->line) {
@@ -105,31 +89,52 @@ static void set_id(Describer *describer, DraftGap *draft_gap) {
         draft_gap->gap.id[i] = "0123456789abcdef"[hash & 15];
 }
 
-static void set_guard_text(Describer *describer, Gap *gap, SourceProvider sources) {
-    Draft *draft = describer->draft;
-    const SourceText *source = &draft->source;
-    if (gap->guard.file != draft->file) {
-        if (describer->other_file != gap->guard.file)
-            sources.load(sources.context, gap->guard.file->path, &describer->other_source);
-        describer->other_file = gap->guard.file;
-        source = &describer->other_source;
-    }
-    draft->scratch.size = 0;
-    text_join(&draft->scratch, source, text_statement(source, gap->guard.line));
-    gap->guard_text = arena_copy(draft->arena, buffer_str(&draft->scratch));
+/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
+static bool ran_only_inlined(const Gap *gap) {
+    const Records *records = &gap->function_file->records;
+    const FunctionCount *function = gap->function;
+    for (size_t i = functions_from(&records->functions, function->line);
+         i < records->functions.count && records->functions.items[i].line <= function->end_line;
+         i++)
+        if (records->functions.items[i].hits > 0)
+            return false;
+    for (size_t i = lines_from(&records->lines, function->line + 1);
+         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
+        if (records->lines.items[i].count > 0)
+            return true;
+    return false;
 }
 
-void draft_describe(Draft *draft, SourceProvider sources) {
+void draft_add_ids(Draft *draft) {
     Describer describer = {
         .draft = draft,
         .line_hashes = allocate_zeroed(source_line_count(&draft->source) + 1, sizeof(uint64_t))};
     VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
+        Gap *gap = &draft_gap->gap;
         set_id(&describer, draft_gap);
-        if (draft_gap->gap.guard.file)
-            set_guard_text(&describer, &draft_gap->gap, sources);
+        gap->only_inlined = gap->kind == GAP_FUNCTION && ran_only_inlined(gap);
+        gap->kind = gap->only_inlined ? GAP_BRANCH : gap->kind;
     }
     free(describer.line_hashes);
     map_free(&describer.repeats);
     buffer_free(&describer.key);
-    source_free(&describer.other_source);
+}
+
+void draft_add_guard_texts(Draft *draft, SourceProvider sources) {
+    const FileCoverage *other_file = NULL; /* for guards that inlining took out of the gap's file */
+    SourceText other_source = {0};
+    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
+        const Guard *guard = &draft_gap->gap.guard;
+        if (!guard->file)
+            continue;
+        if (guard->file != draft->file && guard->file != other_file) {
+            other_file = guard->file;
+            sources.load(sources.context, other_file->path, &other_source);
+        }
+        const SourceText *source = guard->file == draft->file ? &draft->source : &other_source;
+        draft->scratch.size = 0;
+        text_join(&draft->scratch, source, text_statement(source, guard->line));
+        draft_gap->gap.guard_text = arena_copy(draft->arena, buffer_str(&draft->scratch));
+    }
+    source_free(&other_source);
 }

@@ -7,6 +7,7 @@
 uint32_t draft_add_gap(Draft *draft, DraftGap gap) {
     gap.gap.file = draft->file;
     gap.gap.self_percent = NAN;
+    gap.gap.listed = true;
     VECTOR_PUSH(&draft->gaps, gap);
     return (uint32_t)draft->gaps.count;
 }
@@ -165,6 +166,8 @@ void draft_settle(Draft *draft) {
 
 void draft_free(Draft *draft) {
     source_free(&draft->source);
+    file_tokens_free(&draft->tokens);
+    unmet_free(&draft->unmet);
     VECTOR_FREE(&draft->gaps);
     VECTOR_FREE(&draft->gap_numbers);
     map_free(&draft->inferred_arms);

@@ -2,6 +2,8 @@
 #ifndef COVLAP_ANALYZE_GAPS_DRAFT_H
 #define COVLAP_ANALYZE_GAPS_DRAFT_H
 
+#include "analyze/calls/links.h"
+#include "analyze/conditions/unmet.h"
 #include "analyze/gaps/reason.h"
 #include "model/source.h"
 
@@ -15,6 +17,8 @@ typedef struct {
 typedef struct {
     const FileCoverage *file;
     SourceText source; /* empty if it is not found */
+    FileTokens tokens;
+    UnmetFinder unmet;
     VECTOR(DraftGap) gaps;
     Indices gap_numbers;      /* for each line record: 1 + the index of its gap, or 0 */
     const Map *guarding_arms; /* branch records, by address, that lead to a gap of a flow graph */
@@ -39,8 +43,12 @@ void draft_add_inferred(Draft *draft);
 void draft_add_lineless(Draft *draft);
 /* Fills in each gap's lines, and tells handlers from clean-up. */
 void draft_settle(Draft *draft);
-/* Gives each gap its id and its guard's text. */
-void draft_describe(Draft *draft, SourceProvider sources);
+void draft_add_ids(Draft *draft);
+/* Also gives an inferred gap a better guard, which is why ids come first. */
+void draft_add_conditions(Draft *draft);
+void draft_add_guard_texts(Draft *draft, SourceProvider sources);
+/* Outlines the file, and says in which gap each of its mentions lies. */
+void draft_add_mentions(Draft *draft, Unit *unit, uint32_t unit_index);
 
 void draft_free(Draft *draft);
 

@@ -1,8 +1,10 @@
 /* Three passes: the functions of each file claim uncovered lines, in parallel; the claims are
- * weighed; and each file's lines are gathered into gaps, in parallel again. */
+ * weighed; and each file's lines are gathered into gaps, in parallel again. Calls then tie the gaps
+ * into causes. */
 #include "analyze/gaps/find.h"
 
-#include <math.h>
+#include "analyze/gaps/callers.h"
+#include "analyze/gaps/reach.h"
 
 #include "analyze/gaps/draft.h"
 #include "base/number.h"
@@ -20,6 +22,7 @@ typedef struct {
     Arena *reason_arenas;
     Draft *drafts;
     Map guarding_arms;
+    Units units;
 } Work;
 
 /* Tracefiles without branch records leave those of the notes beside them all at 0. */
@@ -91,20 +94,12 @@ static void find_guarding_arms(Work *work) {
     }
 }
 
-static bool has_uncovered_line(const FileCoverage *file) {
-    VECTOR_EACH (const LineCount, line, &file->records.lines)
-        if (line->count == 0)
-            return true;
-    return false;
-}
-
 static bool gather_task(void *context, size_t index, unsigned worker, Error *error) {
     (void)error;
     Work *work = context;
     const GapSearch *search = work->search;
     const FileCoverage *file = &search->coverage->files.items[index];
-    if (!search->minor && !has_uncovered_line(file))
-        return true;
+
     Draft *draft = &work->drafts[worker];
     draft->file = file;
     draft->gaps.count = 0;
@@ -114,13 +109,18 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
 
     draft_add_claimed(draft, work->files[index].winners);
     draft_add_inferred(draft);
-    if (search->minor)
-        draft_add_lineless(draft);
+    draft_add_lineless(draft);
     draft_settle(draft);
-    draft_describe(draft, search->sources);
+    draft_add_ids(draft);
+    file_tokens_read(&draft->tokens, &draft->source, name_str(file->path));
+    draft_add_conditions(draft);
+    draft_add_guard_texts(draft, search->sources);
+    work->units.items[index].path = file->path;
+    if (source_line_count(&draft->source) > 0)
+        draft_add_mentions(draft, &work->units.items[index], (uint32_t)index);
+    VECTOR_RESERVE(&work->files[index].gaps, draft->gaps.count);
     VECTOR_EACH (const DraftGap, draft_gap, &draft->gaps)
-        if (search->minor || !gap_is_minor(&draft_gap->gap))
-            VECTOR_PUSH(&work->files[index].gaps, draft_gap->gap);
+        VECTOR_PUSH(&work->files[index].gaps, draft_gap->gap);
     return true;
 }
 
@@ -141,6 +141,23 @@ static void work_free(Work *work) {
     free(work->reason_arenas);
     free(work->drafts);
     map_free(&work->guarding_arms);
+    units_free(&work->units);
+}
+
+static void tie_gaps(Work *work, GapList *list) {
+    const GapSearch *search = work->search;
+    size_t file_count = search->coverage->files.count, total = 0;
+    size_t *first_gaps = allocate(file_count, sizeof *first_gaps);
+    for (size_t i = 0; i < file_count; total += work->files[i++].gaps.count)
+        first_gaps[i] = total;
+    VECTOR_RESERVE(&list->found, total);
+    for (size_t i = 0; i < file_count; i++)
+        VECTOR_APPEND(&list->found, work->files[i].gaps.items, work->files[i].gaps.count);
+    units_add_headers(&work->units, search->sources, search->names, search->workers);
+    units_link(&work->units, search->workers);
+    gaps_add_callers(list, search->coverage, &work->units, first_gaps, search->root);
+    gaps_find_heads(list, search->workers);
+    free(first_gaps);
 }
 
 void gaps_find(const GapSearch *search, GapList *list) {
@@ -152,6 +169,7 @@ void gaps_find(const GapSearch *search, GapList *list) {
                  .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
                  .drafts = allocate_zeroed(jobs, sizeof(Draft))};
     VECTOR_ZEROED(&list->arenas, (size_t)jobs);
+    VECTOR_ZEROED(&work.units, file_count);
     bool use_branches = counts_branches(search->coverage);
     for (unsigned i = 0; i < jobs; i++) {
         work.finders[i] = (ReasonFinder){.coverage = search->coverage,
@@ -166,24 +184,6 @@ void gaps_find(const GapSearch *search, GapList *list) {
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
-    for (size_t i = 0; i < file_count; i++)
-        VECTOR_APPEND(&list->gaps, work.files[i].gaps.items, work.files[i].gaps.count);
+    tie_gaps(&work, list);
     work_free(&work);
-}
-
-static double known_share(const Gap *gap) {
-    return isnan(gap->self_percent) ? 0.0 : gap->self_percent;
-}
-
-static int compare_rank(const void *left, const void *right) {
-    const Gap *a = left, *b = right;
-    int order = ORDER_OF(known_share(b), known_share(a));
-    order = order ? order : ORDER_OF(b->line_count, a->line_count);
-    order = order ? order : ORDER_OF(a->file, b->file);
-    order = order ? order : ORDER_OF(a->line, b->line);
-    return order ? order : strcmp(a->id, b->id);
-}
-
-void gaps_rank(GapList *list) {
-    VECTOR_SORT(&list->gaps, compare_rank);
 }

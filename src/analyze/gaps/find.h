@@ -10,13 +10,12 @@ typedef struct {
     const Coverage *coverage;
     SourceProvider sources;
     Workers workers;
-    bool minor; /* keep the minor gaps too, so that every uncovered line is in exactly one gap */
+    NamePool *names;
+    Str root;
 } GapSearch;
 
-/* Fills an empty list, in order of file. No gap has a share of samples yet. */
+/* Fills GapList.found, in which every uncovered line is in exactly one gap, and every gap has its
+ * head. The rest of the list is for gaps_rank. */
 void gaps_find(const GapSearch *search, GapList *list);
-
-/* Puts the hottest functions first, then the most lines, then the order of the source. */
-void gaps_rank(GapList *list);
 
 #endif

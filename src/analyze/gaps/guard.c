@@ -168,3 +168,20 @@ Reason reason_of_no_throw(const Subject *subject, uint32_t index) {
     reason.guard = branch_guard(subject, index);
     return reason;
 }
+
+/* GCC sends all of a function's computed gotos through one block without lines. */
+Reason reason_of_no_jump(const Subject *subject) {
+    Reason reason = blank_reason(subject, GAP_BRANCH);
+    const TracedBlock *blocks = subject->trace->blocks.items, *exit = &blocks[FLOW_EXIT];
+    for (uint32_t i = 0; i < LESSER(exit->in_count, MOST_BLOCKS_WALKED); i++) {
+        const FlowArc *arc =
+            &subject->graph->arcs[subject->trace->incoming.items[exit->first_in + i]];
+        const FlowBlock *block = &subject->graph->blocks[arc->source];
+        if ((arc->flags & ARC_FAKE) && block->arc_count == 1 && block->line_count == 0 &&
+            blocks[arc->source].ran) {
+            reason.guard = guard_on_line(subject, end_of_block(subject, arc->source));
+            reason.shared = blocks[arc->source].in_count > 1;
+        }
+    }
+    return reason;
+}

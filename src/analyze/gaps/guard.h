@@ -26,4 +26,7 @@ Reason blank_reason(const Subject *subject, GapKind kind);
 Reason reason_at_block(const Subject *subject, uint32_t index);
 Reason reason_of_no_throw(const Subject *subject, uint32_t index);
 
+/* For a label that only a computed goto, or some other jump that the graph lacks, leads to. */
+Reason reason_of_no_jump(const Subject *subject);
+
 #endif

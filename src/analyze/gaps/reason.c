@@ -77,7 +77,7 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
     const uint32_t *incoming = subject->trace->incoming.items + blocks[index].first_in;
     Reason best = {0}, *inherited = NULL;
     size_t reasons = 0;
-    bool shared = false;
+    bool shared = false, jumped_to = false;
     for (uint32_t i = 0; i < blocks[index].in_count; i++) {
         const FlowArc *arc = &subject->graph->arcs[incoming[i]];
         Reason *before = subject->finder->block_reasons.items[arc->source];
@@ -85,6 +85,7 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
         /* That a handler also falls through to ordinary code is no second reason for it. */
         bool from_handler = subject->graph->blocks[arc->source].exceptional &&
                             !subject->graph->blocks[index].exceptional;
+        jumped_to |= (arc->flags & ARC_FAKE) && arc->source == FLOW_ENTRY;
         if ((arc->flags & ARC_FAKE) || (!ran && (!before || before == inherited || from_handler)))
             continue;
         Reason reason = ran ? reason_for_arc(subject, arc) : *before;
@@ -93,6 +94,8 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
         if (reasons++ == 0 || is_better_reason(&reason, &best))
             best = reason;
     }
+    if (reasons == 0 && jumped_to)
+        return keep_reason(subject, reason_of_no_jump(subject));
     if (reasons == 0 || (reasons == 1 && inherited))
         return inherited;
     best.shared = shared;

@@ -3,21 +3,13 @@
 #include "base/number.h"
 #include "model/symbol.h"
 
-static void keep_where(GapList *list, bool (*keeps)(const Gap *gap, void *context), void *context) {
-    size_t kept = 0;
-    VECTOR_EACH (const Gap, gap, &list->gaps)
-        if (keeps(gap, context))
-            list->gaps.items[kept++] = *gap;
-    list->gaps.count = kept;
-}
-
-static bool is_major(const Gap *gap, void *context) {
-    (void)context;
-    return !gap_is_minor(gap);
-}
-
 void gaps_drop_minor(GapList *list) {
-    keep_where(list, is_major, NULL);
+    VECTOR_EACH (Gap, gap, &list->found)
+        if (gap->listed && gap_is_minor(gap)) {
+            gap->listed = false;
+            list->arms_left_out += !gap->accepted_by && gap->kind == GAP_ARM;
+            list->minor_lines_left_out += gap->accepted_by ? 0 : gap->line_count;
+        }
 }
 
 /* The functions that start where the gap's does. */
@@ -55,8 +47,7 @@ static bool any_matches(Matcher *matcher, Instances instances) {
     return false;
 }
 
-static bool is_matching(const Gap *gap, void *context) {
-    Matcher *matcher = context;
+static bool is_matching(const Gap *gap, Matcher *matcher) {
     if (!gap->function)
         return false;
     Instances instances = instances_of(gap);
@@ -67,7 +58,8 @@ static bool is_matching(const Gap *gap, void *context) {
 
 void gaps_keep_matching(GapList *list, const Regex *regex) {
     Matcher matcher = {.regex = regex};
-    keep_where(list, is_matching, &matcher);
+    VECTOR_EACH (Gap, gap, &list->found)
+        gap->listed = gap->listed && is_matching(gap, &matcher);
     map_free(&matcher.known);
     buffer_free(&matcher.name);
 }
@@ -80,43 +72,22 @@ bool gap_is_in_change(const Gap *gap, const Change *change) {
     return gap->line_count == 0 && file && patch_adds(file->patch, gap->line, gap->line);
 }
 
-static bool is_changed(const Gap *gap, void *context) {
-    return gap_is_in_change(gap, *(const Change **)context);
-}
-
 void gaps_keep_changed(GapList *list, const Change *change) {
-    keep_where(list, is_changed, &change);
+    VECTOR_EACH (Gap, gap, &list->found)
+        gap->listed = gap->listed && gap_is_in_change(gap, change);
 }
 
-static bool is_unaccepted(const Gap *gap, void *context) {
-    return !accepted_find(*(const Accepted **)context, gap->id);
+void gaps_drop_accepted(GapList *list) {
+    VECTOR_EACH (Gap, gap, &list->found)
+        if (gap->listed && gap->accepted_by) {
+            gap->listed = false;
+            list->accepted_count++;
+        }
 }
 
-void gaps_drop_accepted(GapList *list, const Accepted *accepted) {
-    size_t before = list->gaps.count;
-    keep_where(list, is_unaccepted, &accepted);
-    list->accepted_count += before - list->gaps.count;
-}
-
-static uint64_t own_weight(const ProfileJoin *join, Instances instances) {
-    uint64_t weight = 0;
-    for (const FunctionCount *function = instances.first; function < instances.end; function++) {
-        const FunctionShare *share = profile_join_share(join, function);
-        weight = saturating_add(weight, share ? share->own : 0);
+void gaps_withhold_source(GapList *list) {
+    VECTOR_EACH (Gap, gap, &list->found) {
+        gap->guard_text = STR("");
+        gap->condition = (Condition){0};
     }
-    return weight;
-}
-
-void gaps_add_shares(GapList *list, const ProfileJoin *join) {
-    Map first_gap = {0}; /* of each function, so that its instances are added up once */
-    for (size_t i = 0; join->profile && i < list->gaps.count; i++) {
-        Gap *gap = &list->gaps.items[i];
-        if (!gap->function)
-            continue;
-        Instances instances = instances_of(gap);
-        size_t first = map_index(&first_gap, instances_key(instances), i);
-        gap->self_percent = first < i ? list->gaps.items[first].self_percent
-                                      : percent_of(own_weight(join, instances), join->total);
-    }
-    map_free(&first_gap);
 }

@@ -2,6 +2,7 @@
 
 #include "analyze/cells.h"
 #include "analyze/gaps/words.h"
+#include "model/accepted.h"
 #include "model/symbol.h"
 
 static const Column columns[] = {
@@ -25,6 +26,34 @@ static const Column columns[] = {
     {.name = "guard", .title = "Guard", .optional = true},
     {.name = "shared"},
     {.name = "inferred"},
+    {.name = "cause"},
+    {.name = "caller_file"},
+    {.name = "caller_line"},
+    {.name = "condition"},
+    {.name = "needs"},
+};
+
+static const Column cause_columns[] = {
+    {.name = "id"},
+    {.name = "kind"},
+    {.name = "file"},
+    {.name = "line"},
+    {.name = "function"},
+    {.name = "guard_line"},
+    {.name = "condition"},
+    {.name = "needs"},
+    {.name = "location", .title = "Where"},
+    {.name = "short_name", .title = "Function", .optional = true},
+    {.name = "lines", .title = "Lines", .style = COLUMN_COUNT},
+    {.name = "functions", .title = "Functions", .style = COLUMN_COUNT},
+    {.name = "sampled_percent",
+     .title = "Samples",
+     .style = COLUMN_PERCENT,
+     .decimals = 1,
+     .optional = true},
+    {.name = "reason", .title = "Why"},
+    {.name = "nearest_test", .title = "Nearest test", .optional = true},
+    {.name = "defensive"},
 };
 
 /* Demangling is the dear part of a row, so each function's names are made once. */
@@ -51,7 +80,7 @@ static FunctionNames names_of(NameCache *cache, const Gap *gap, Arena *arena) {
     symbol_demangle(&cache->scratch, name_str(symbol), SYMBOL_FULL, cache->notices);
     names.full = arena_copy(arena, buffer_str(&cache->scratch));
     cache->scratch.size = 0;
-    gap_short_name(&cache->scratch, gap);
+    function_short_name(&cache->scratch, gap->function);
     names.brief = arena_copy(arena, buffer_str(&cache->scratch));
     VECTOR_PUSH(&cache->names, names);
     return names;
@@ -74,23 +103,97 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_optional_text(table, gap->guard_text);
     table_add_bool(table, gap->shared);
     table_add_bool(table, gap->inferred);
+    table_add_copy(table, str_from(gap->head->id));
+    bool named = gap->caller && gap->caller->naming != NAMING_PERHAPS;
+    table_add_optional_text(table, named ? gap->caller->name : STR(""));
+    table_add_line(table, named ? gap->caller->line : 0);
+    table_add_optional_text(table, gap->condition.text);
+    table_add_optional_text(table, gap->condition.needs);
+}
+
+static void add_words(Table *table, Buffer *text) {
+    table_add_copy(table, buffer_str(text));
+    text->size = 0;
+}
+
+static void add_cause_row(Table *table, const Cause *cause, FunctionNames names, Buffer *text) {
+    const Gap *head = cause->head;
+    table_add_copy(table, str_from(head->id));
+    table_add_text(table, str_from(cause_kind_name(cause)));
+    table_add_text(table, head->file->name);
+    table_add_line(table, head->line);
+    table_add_optional_text(table, names.full);
+    table_add_line(table, head->guard.line);
+    table_add_optional_text(table, head->condition.text);
+    table_add_optional_text(table, head->condition.needs);
+    text->size = 0;
+    cause_location(text, cause);
+    add_words(table, text);
+    table_add_optional_text(table, names.brief);
+    table_add_count(table, cause->lines);
+    table_add_count(table, cause->functions);
+    table_add_real(table, cause->sampled_percent);
+    cause_reason(text, cause);
+    add_words(table, text);
+    table_add_name(table, cause->nearest_test);
+    table_add_bool(table, head->defensive && !head->whole_file);
+}
+
+static void name_cache_free(NameCache *cache) {
+    VECTOR_FREE(&cache->names);
+    map_free(&cache->by_symbol);
+    buffer_free(&cache->scratch);
 }
 
 Table gaps_table(const GapList *list, Notices *notices) {
     Table table = {.name = "gaps", .title = "Gaps"};
     table_add_columns(&table, columns, COUNT_OF(columns));
     NameCache cache = {.notices = notices};
-    VECTOR_EACH (const Gap, gap, &list->gaps)
-        add_row(&table, gap, names_of(&cache, gap, &table.arena));
-
+    for (size_t i = 0; i < list->gaps.count; i++)
+        add_row(&table, list->gaps.items[i], names_of(&cache, list->gaps.items[i], &table.arena));
     cache.scratch.size = 0;
     gaps_overview(&cache.scratch, list);
+    gaps_left_out(&cache.scratch, list);
     table_add_note(&table, "%s", buffer_text(&cache.scratch));
     const char *note = gaps_inference_note(list);
     if (note)
         table_add_note(&table, "%s", note);
-    VECTOR_FREE(&cache.names);
-    map_free(&cache.by_symbol);
-    buffer_free(&cache.scratch);
+    name_cache_free(&cache);
+    return table;
+}
+
+Table causes_table(const GapList *list, Notices *notices) {
+    Table table = {.name = "causes", .title = "Causes"};
+    table_add_columns(&table, cause_columns, COUNT_OF(cause_columns));
+    NameCache cache = {.notices = notices};
+    VECTOR_EACH (const Cause, cause, &list->causes)
+        add_cause_row(&table, cause, names_of(&cache, cause->head, &table.arena), &cache.scratch);
+    name_cache_free(&cache);
+    return table;
+}
+
+Table accepted_table(const GapList *list) {
+    static const Column accepted_columns[] = {
+        {.name = "file", .title = "File"},
+        {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
+        {.name = "function", .title = "Function", .optional = true},
+        {.name = "lines", .title = "Lines", .style = COLUMN_COUNT},
+        {.name = "reason", .title = "Reason"},
+        {.name = "entry", .title = "Entry"},
+    };
+    Table table = {.name = "accepted"};
+    table_add_columns(&table, accepted_columns, COUNT_OF(accepted_columns));
+    NameCache cache = {0};
+    VECTOR_EACH (const Gap, gap, &list->found) {
+        if (!gap->accepted_by || gap_is_minor(gap))
+            continue;
+        table_add_text(&table, gap->file->name);
+        table_add_line(&table, gap->line);
+        table_add_optional_text(&table, names_of(&cache, gap, &table.arena).brief);
+        table_add_count(&table, gap->line_count);
+        table_add_optional_text(&table, gap->accepted_by->reason);
+        table_add_text(&table, str_from(gap->accepted_by->id));
+    }
+    name_cache_free(&cache);
     return table;
 }

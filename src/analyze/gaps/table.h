@@ -1,4 +1,4 @@
-/* Gaps as a table. */
+/* Gaps and causes as tables, a row for each in order. They borrow from the list. */
 #ifndef COVLAP_ANALYZE_GAPS_TABLE_H
 #define COVLAP_ANALYZE_GAPS_TABLE_H
 
@@ -6,7 +6,10 @@
 #include "model/gap.h"
 #include "model/table.h"
 
-/* The table `gaps`, a row for each in order. It borrows from the list. `notices` may be NULL. */
+/* `notices` may be NULL. */
 Table gaps_table(const GapList *list, Notices *notices);
+Table causes_table(const GapList *list, Notices *notices);
+/* The accepted gaps that are not minor, with their reasons. */
+Table accepted_table(const GapList *list);
 
 #endif

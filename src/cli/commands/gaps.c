@@ -15,16 +15,36 @@ static const NoticeKind inferred_guards = {
     .expected = true,
 };
 
+static const NoticeKind cut_sarif = {
+    .id = "cut-sarif",
+    .cause = "the last gaps are left out, as GitHub refuses over 25,000 results",
+    .remedy = "--top 0 writes them all",
+    .expected = true,
+};
+
 /* The text and Markdown say so themselves. */
 static void note_inference(Run *run, const GapList *gaps) {
     const Gap *first = NULL;
     size_t count = 0;
-    VECTOR_EACH (const Gap, gap, &gaps->gaps)
-        if (gap->inferred && count++ == 0)
+    VECTOR_EACH (const Gap, gap, &gaps->found)
+        if (gap->listed && gap->inferred && count++ == 0)
             first = gap;
     if (first)
         notices_add(run->notices, &inferred_guards, count, "%.*s:%u", STR_SHOWN(first->file->name),
                     first->line);
+}
+
+/* People read the causes first. CSV has room only for the gaps. */
+static void write_tables(Run *run, const GapList *gaps, Buffer *out) {
+    TableStyle style = run_table_style(run, DEFAULT_TOP);
+    Tables tables = {0};
+    if (style.format == TABLE_MARKDOWN && gaps->causes.count > 0)
+        VECTOR_PUSH(&tables, causes_table(gaps, NULL));
+    VECTOR_PUSH(&tables, gaps_table(gaps, run->notices));
+    if (style.format == TABLE_JSON)
+        VECTOR_PUSH(&tables, causes_table(gaps, NULL));
+    tables_write(out, tables.items, tables.count, style);
+    tables_free(&tables);
 }
 
 static void write_gaps(Run *run, const GapList *gaps, Buffer *out) {
@@ -37,13 +57,17 @@ static void write_gaps(Run *run, const GapList *gaps, Buffer *out) {
     } else if (str_equal(format, STR("gnu"))) {
         gaps_write_gnu(out, gaps, top);
     } else if (str_equal(format, STR("github"))) {
-        gaps_write_github(out, gaps, top);
+        gaps_write_github(out, gaps,
+                          (size_t)option_count(run->arguments, OPT_TOP, MOST_ANNOTATIONS));
     } else if (str_equal(format, STR("sarif"))) {
+        if (!option_given(run->arguments, OPT_TOP) && gaps->gaps.count > MOST_SARIF_RESULTS) {
+            top = MOST_SARIF_RESULTS;
+            notices_add(run->notices, &cut_sarif, gaps->gaps.count - top, "of %zu gaps",
+                        gaps->gaps.count);
+        }
         gaps_write_sarif(out, gaps, top, name_str(run->root));
     } else {
-        Table table = gaps_table(gaps, run->notices);
-        tables_write(out, &table, 1, run_table_style(run, DEFAULT_TOP));
-        table_free(&table);
+        write_tables(run, gaps, out);
     }
 }
 
@@ -54,10 +78,12 @@ static Status run_gaps(Run *run) {
     LoadPlan plan = load_plan(run);
     plan.read.graphs = true;
     plan.needs_sources = true;
+    if (option_given(run->arguments, OPT_TESTS))
+        plan.tests = TESTS_HITS;
     Dataset dataset = {0};
     Comparison comparison = {0};
     ProfileJoin join = {0};
-    GapList gaps = {0};
+    ReviewedGaps gaps = {0};
     Buffer out = {0};
     bool ok = load_operands(run, &plan, &dataset) && load_require_coverage(run, &dataset) &&
               comparison_load(run, &plan, &dataset, &comparison) &&
@@ -65,11 +91,11 @@ static Status run_gaps(Run *run) {
               gaps_compute(run, &dataset, &join, comparison.change, &gaps);
     if (ok) {
         gates_check(run, &dataset.coverage, comparison.change);
-        write_gaps(run, &gaps, &out);
+        write_gaps(run, &gaps.list, &out);
         ok = run_print(run, buffer_str(&out));
     }
     buffer_free(&out);
-    gap_list_free(&gaps);
+    reviewed_gaps_free(&gaps);
     profile_join_free(&join);
     comparison_free(&comparison);
     dataset_free(&dataset);
@@ -81,7 +107,7 @@ const Command gaps_command = {
     .bit = IN_GAPS,
     .operands = "INPUT...",
     .least_operands = 1,
-    .summary = "list the code that never ran and the branch that guards it, worst first",
+    .summary = "list why code never ran, and the condition that a test must meet, worst first",
     .example = "covlap gaps build/ perf.data --match Sched",
     .formats = TABLE_FORMATS "|gnu|github|sarif",
     .run = run_gaps,

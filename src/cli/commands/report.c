@@ -54,8 +54,9 @@ static bool *choose_files(const Run *run, const Coverage *coverage, const Findin
         return NULL;
     bool *paged = allocate_zeroed(coverage->files.count, sizeof *paged);
     if (option_is(run->arguments, OPT_ONLY, "gaps")) {
-        VECTOR_EACH (const Gap, gap, &findings->gaps.gaps)
-            paged[gap->file - coverage->files.items] = true;
+        VECTOR_EACH (const Gap, gap, &findings->gaps.list.found)
+            paged[gap->file - coverage->files.items] |=
+                gap->listed || (gap->head == gap && gap->cause);
     } else {
         VECTOR_EACH (const FileChange, change, &findings->comparison.change->files)
             paged[change->file - coverage->files.items] = true;
@@ -69,7 +70,7 @@ static bool publish(Run *run, const Dataset *dataset, const Findings *findings, 
         !site_write(site, &run->error))
         return false;
     gates_check(run, &dataset->coverage, change);
-    Publication publication = {dataset, change, &findings->gaps, site};
+    Publication publication = {dataset, change, &findings->gaps.list, site};
     return publish_write(run, &publication) && history_save(run, &findings->history);
 }
 

@@ -74,7 +74,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
     if (dataset->profile && !add_profile(run, &findings->join, site))
         return false;
     if (dataset->coverage.files.count > 0)
-        gaps_add_pages(site, &findings->gaps, !option_given(run->arguments, OPT_NO_SOURCE));
+        gaps_add_pages(site, &findings->gaps.list);
     if (comparison->change)
         change_add_page(site, comparison->change);
     if (option_given(run->arguments, OPT_TESTS) && dataset->coverage.tests.count > 0)
@@ -88,6 +88,6 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
 void findings_free(Findings *findings) {
     VECTOR_FREE(&findings->history);
     profile_join_free(&findings->join);
-    gap_list_free(&findings->gaps);
+    reviewed_gaps_free(&findings->gaps);
     comparison_free(&findings->comparison);
 }

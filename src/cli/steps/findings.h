@@ -3,8 +3,8 @@
 #define COVLAP_CLI_STEPS_FINDINGS_H
 
 #include "cli/steps/comparison.h"
+#include "cli/steps/gaps.h"
 #include "emit/site/site.h"
-#include "model/gap.h"
 #include "model/history.h"
 #include "model/profile_join.h"
 
@@ -12,7 +12,7 @@
 typedef struct {
     Comparison comparison;
     ProfileJoin join;
-    GapList gaps;
+    ReviewedGaps gaps;
     History history;
 } Findings;
 

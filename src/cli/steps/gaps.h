@@ -4,14 +4,20 @@
 
 #include "analyze/change/change.h"
 #include "cli/run.h"
-#include "model/gap.h"
+#include "model/accepted.h"
 #include "model/profile_join.h"
 
-/* Finds and ranks the gaps, and applies --all, --match, --accepted, --write-accepted and
- * --fail-on-gaps. Guards are inferred unless the dataset was loaded with its flow graphs. With a
- * change (which may be NULL), only its gaps are kept. The list points into the dataset; free it
- * with gap_list_free whatever the result. */
+/* Start with a zeroed one. The list points into the dataset, and into `accepted`. */
+typedef struct {
+    GapList list;
+    Accepted accepted;
+} ReviewedGaps;
+
+/* Finds and ranks the gaps, and applies --all, --match, --accepted, --write-accepted, --no-source
+ * and --fail-on-gaps. Guards are inferred unless the dataset was loaded with its flow graphs. With
+ * a change (which may be NULL), only its gaps are listed. Free them whatever the result. */
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
-                  GapList *gaps);
+                  ReviewedGaps *gaps);
+void reviewed_gaps_free(ReviewedGaps *gaps);
 
 #endif

@@ -1,26 +1,28 @@
-#include "analyze/gaps/words.h"
-#include "base/escape.h"
 #include "emit/gaps/formats.h"
+#include <inttypes.h>
 
-void accepted_describe(AcceptedGap *entry, const Gap *gap, Arena *arena) {
-    Buffer raw = {0}, line = {0};
-    buffer_add(&raw, gap->file->name);
-    buffer_add_text(&raw, ": ");
-    gap_short_name(&raw, gap);
-    buffer_add_text(&raw, gap->function ? ": " : "");
-    buffer_add_text(&raw, gap_kind_name(gap->kind));
-    if (gap->guard_text.size > 0 && gap->kind != GAP_CATCH && gap->kind != GAP_UNWIND) {
-        buffer_add_text(&raw, " at ");
-        buffer_add(&raw, gap->guard_text);
+static int compare_pins(const void *left, const void *right) {
+    const Pin *a = left, *b = right;
+    int order = strcmp(a->id, b->id);
+    order = order ? order : ORDER_OF(a->count, b->count);
+    return order ? order : memcmp(a->prints, b->prints, a->count * sizeof *a->prints);
+}
+
+static void write_pins(Buffer *out, const Accepted *accepted) {
+    VECTOR(Pin) sorted = {0};
+    VECTOR_APPEND(&sorted, accepted->pins.items, accepted->pins.count);
+    VECTOR_SORT(&sorted, compare_pins);
+    buffer_add_text(out, sorted.count > 0 ? "\n" ACCEPTED_PINS_LEGEND "\n" : "");
+    VECTOR_EACH (const Pin, pin, &sorted) {
+        if (pin > sorted.items && compare_pins(pin - 1, pin) == 0)
+            continue;
+        buffer_format(out, "= %s %s", pin->id, pin->head_id);
+        for (size_t i = 0; i < pin->count; i++)
+            buffer_format(out, " %08" PRIx32 "%08" PRIx32, pin->prints[i].by_neighbours,
+                          pin->prints[i].by_place);
+        buffer_add_byte(out, '\n');
     }
-    escape_terminal(&line, buffer_str(&raw));
-    /* A # after a space would start the reason. */
-    for (size_t i = 0; i < line.size; i++)
-        if (line.data[i] == '#' && (i == 0 || line.data[i - 1] == ' '))
-            line.data[i] = '?';
-    entry->description = arena_copy(arena, buffer_str(&line));
-    buffer_free(&raw);
-    buffer_free(&line);
+    VECTOR_FREE(&sorted);
 }
 
 static int compare_entries(const void *left, const void *right) {
@@ -44,5 +46,6 @@ void accepted_write(Buffer *out, const Accepted *accepted) {
         buffer_add_byte(out, '\n');
     }
     buffer_add(out, accepted->last_comments);
+    write_pins(out, accepted);
     VECTOR_FREE(&sorted);
 }

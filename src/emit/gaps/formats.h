@@ -5,7 +5,7 @@
 #include "emit/table_format.h"
 #include "model/accepted.h"
 
-/* A few lines for each gap, up to TableStyle.top. */
+/* A few lines for each cause, up to TableStyle.top. */
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style);
 /* FILE:LINE: warning: ..., as compilers print it. With a `top` of 0, all of them. */
 void gaps_write_gnu(Buffer *out, const GapList *list, size_t top);
@@ -14,13 +14,19 @@ void gaps_write_github(Buffer *out, const GapList *list, size_t top);
 /* SARIF 2.1.0. File names that are relative start at `root`. */
 void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root);
 
-/* Gives an entry the description of a gap, in the arena. */
-void accepted_describe(AcceptedGap *entry, const Gap *gap, Arena *arena);
 /* The entries are ordered by description, so that the file changes little from run to run. */
 void accepted_write(Buffer *out, const Accepted *accepted);
 
-static inline size_t gaps_shown(const GapList *list, size_t top) {
-    return top > 0 && top < list->gaps.count ? top : list->gaps.count;
+/* What GitHub shows of one step, and accepts in one file. */
+enum { MOST_ANNOTATIONS = 10, MOST_SARIF_RESULTS = 25000 };
+
+static inline size_t top_of(size_t count, size_t top) {
+    return top > 0 && top < count ? top : count;
 }
+
+/* The listed gaps: the first of each cause, and then the rest. The caller frees the vector. */
+GapPointers gaps_heads_first(const GapList *list);
+/* Where an annotation goes: a guard or a function's first line, and never all that it hides. */
+GapPlace gap_annotated_place(const Gap *gap);
 
 #endif

@@ -20,48 +20,92 @@ static void flush(Printer *printer, const char *color) {
     printer->text.size = 0;
 }
 
-static void print_heading(Printer *printer, const Gap *gap) {
+static void print_heading(Printer *printer, const Cause *cause) {
     Buffer *text = &printer->text;
-    gap_location(text, gap);
+    cause_location(text, cause);
     flush(printer, BOLD);
-    if (gap->function) {
+    if (cause->head->function && !cause->head->whole_file) {
         buffer_add_text(text, " in ");
-        gap_short_name(text, gap);
-        flush(printer, NULL);
+        function_short_name(text, cause->head->function);
     }
-    if (gap->self_percent > 0) {
-        buffer_add_text(text, "  ");
-        buffer_add_percent(text, gap->self_percent, 1);
-        buffer_add_text(text, "% of samples");
-        flush(printer, RED);
-    }
-    buffer_format(text, "  [%s %s]", gap_kind_name(gap->kind), gap->id);
+    buffer_add_text(text, "   ");
+    cause_extent(text, cause);
+    buffer_add_text(text, cause->sampled_percent > 0 || cause->function_percent > 0 ? ", " : "");
+    flush(printer, NULL);
+    cause_share(text, cause);
+    flush(printer, cause->sampled_percent > 0 ? RED : NULL);
+    buffer_format(text, "  [%s %s]", cause_kind_name(cause), cause->head->id);
     flush(printer, DIM);
 }
 
-static void print_gap(Printer *printer, const Gap *gap) {
-    print_heading(printer, gap);
+static void print_detail(Printer *printer, const char *color) {
+    if (printer->text.size == 0)
+        return;
     buffer_add_text(printer->out, "\n    ");
-    gap_extent(&printer->text, gap);
-    buffer_add_text(&printer->text, ": ");
-    gap_reason(&printer->text, gap);
-    flush(printer, NULL);
-    if (gap->guard_text.size > 0) {
-        buffer_format(printer->out, "\n    %u | ", gap->guard.line);
-        buffer_add(&printer->text, gap->guard_text);
-        flush(printer, CYAN);
+    flush(printer, color);
+}
+
+static void add_functions_behind(Buffer *text, const Cause *cause) {
+    enum { MOST_NAMED = 4 };
+    size_t count = 0;
+    for (size_t i = 0; i < cause->gap_count; i++) {
+        const Gap *gap = cause->gaps[i];
+        if ((gap == cause->head && !gap->whole_file) || !gap->function ||
+            gap->file != gap->function_file || count++ >= MOST_NAMED)
+            continue;
+        buffer_add_text(text, count == 1 ? "behind it: " : ", ");
+        function_short_name(text, gap->function);
     }
+    if (count > MOST_NAMED)
+        buffer_format(text, " and %zu more", count - MOST_NAMED);
+}
+
+static void print_cause(Printer *printer, const Cause *cause) {
+    const Gap *head = cause->head;
+    Buffer *text = &printer->text;
+    print_heading(printer, cause);
+    cause_reason(text, cause);
+    print_detail(printer, NULL);
+    if (head->guard_text.size > 0 && head->condition.text.size == 0) {
+        buffer_format(text, "%u | ", head->guard.line);
+        buffer_add(text, head->guard_text);
+    }
+    print_detail(printer, CYAN);
+    add_functions_behind(text, cause);
+    print_detail(printer, NULL);
+    if (cause->nearest_test) {
+        buffer_add_text(text, "nearest test: ");
+        buffer_add(text, name_str(cause->nearest_test));
+    }
+    print_detail(printer, NULL);
     buffer_add_text(printer->out, "\n\n");
+}
+
+GapPointers gaps_heads_first(const GapList *list) {
+    GapPointers order = {0};
+    VECTOR_EACH (const Cause, cause, &list->causes)
+        VECTOR_PUSH(&order, cause->gaps[0]);
+    VECTOR_EACH (const Cause, cause, &list->causes)
+        VECTOR_APPEND(&order, cause->gaps + 1, cause->gap_count - 1);
+    return order;
+}
+
+GapPlace gap_annotated_place(const Gap *gap) {
+    bool speaks_for_arm = gap->head->kind == GAP_ARM && gap->cause->gaps[0] == gap;
+    return gap_place(speaks_for_arm ? gap->head : gap);
 }
 
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
     Printer printer = {.out = out, .color = style.color};
-    size_t shown = gaps_shown(list, style.top);
+    size_t shown = top_of(list->causes.count, style.top);
     for (size_t i = 0; i < shown; i++)
-        print_gap(&printer, &list->gaps.items[i]);
+        print_cause(&printer, &list->causes.items[i]);
     gaps_overview(out, list);
-    if (shown < list->gaps.count)
+    if (shown < list->causes.count)
         buffer_format(out, " Showing the first %zu; --top 0 shows all.", shown);
+    gaps_left_out(&printer.text, list);
+    buffer_add_text(out, printer.text.size > 0 ? "\n" : "");
+    flush(&printer, NULL);
     buffer_add_byte(out, '\n');
     const char *note = gaps_inference_note(list);
     if (note)
@@ -71,8 +115,8 @@ void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
 
 void gaps_write_gnu(Buffer *out, const GapList *list, size_t top) {
     Printer printer = {.out = out};
-    for (size_t i = 0; i < gaps_shown(list, top); i++) {
-        const Gap *gap = &list->gaps.items[i];
+    for (size_t i = 0; i < top_of(list->gaps.count, top); i++) {
+        const Gap *gap = list->gaps.items[i];
         buffer_add(&printer.text, gap->file->name);
         buffer_format(&printer.text, ":%u: %s: ", gap->line ? gap->line : 1,
                       gap_is_minor(gap) ? "note" : "warning");
@@ -97,18 +141,27 @@ static void print_command_text(Printer *printer, Str text, const char *special) 
 void gaps_write_github(Buffer *out, const GapList *list, size_t top) {
     Printer printer = {.out = out};
     Buffer message = {0};
-    for (size_t i = 0; i < gaps_shown(list, top); i++) {
-        const Gap *gap = &list->gaps.items[i];
+    GapPointers order = gaps_heads_first(list);
+    size_t shown = top_of(order.count, top);
+    for (size_t i = 0; i < shown; i++) {
+        const Gap *gap = order.items[i];
+        GapPlace place = gap_annotated_place(gap);
         buffer_add_text(out, gap_is_minor(gap) ? "::notice file=" : "::warning file=");
-        print_command_text(&printer, gap->file->name, "%\r\n:,");
-        if (gap->line != 0)
-            buffer_format(out, ",line=%u,endLine=%u", gap->line, gap->last_line);
+        print_command_text(&printer, place.file->name, "%\r\n:,");
+        if (place.line != 0)
+            buffer_format(out, ",line=%u,endLine=%u", place.line, place.line);
         buffer_format(out, ",title=Coverage gap (%s %s)::", gap_kind_name(gap->kind), gap->id);
         message.size = 0;
         gap_message(&message, gap);
         print_command_text(&printer, buffer_str(&message), "%\r\n");
         buffer_add_byte(out, '\n');
     }
+    if (shown < order.count)
+        buffer_format(out,
+                      "::notice title=Coverage gaps::%zu more gaps have no annotation, as a step "
+                      "shows only %d. The report lists them all.\n",
+                      order.count - shown, MOST_ANNOTATIONS);
+    VECTOR_FREE(&order);
     buffer_free(&message);
     buffer_free(&printer.text);
 }

@@ -1,5 +1,6 @@
-/* SARIF 2.1.0: one run, a rule for each kind of gap and a result for each gap. The guard is a
- * related location, and the id is the fingerprint by which tools follow a result across commits. */
+/* SARIF 2.1.0: one run, a rule for each kind of gap and a result for each gap. A result lies on its
+ * guard, the uncovered lines are a related location, and the id is the fingerprint by which tools
+ * follow a result across commits. */
 #include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "base/json.h"
@@ -90,15 +91,16 @@ static void put_place(Sarif *sarif, const FileCoverage *file, LineRange lines) {
 static void put_locations(Sarif *sarif, const Gap *gap) {
     begin_array(sarif, "locations");
     json_begin_object(sarif->json);
-    put_place(sarif, gap->file, (LineRange){gap->line, gap->last_line});
+    GapPlace place = gap_annotated_place(gap);
+    put_place(sarif, place.file, (LineRange){place.line, place.line});
     json_end_object(sarif->json);
     json_end_array(sarif->json);
-    if (!gap->guard.file)
+    if (gap->line_count == 0)
         return;
     begin_array(sarif, "relatedLocations");
     json_begin_object(sarif->json);
-    put_place(sarif, gap->guard.file, (LineRange){gap->guard.line, gap->guard.line});
-    put_message(sarif, STR("The guard"));
+    put_place(sarif, gap->file, (LineRange){gap->line, gap->last_line});
+    put_message(sarif, STR("The code that never ran"));
     json_end_object(sarif->json);
     json_end_array(sarif->json);
 }
@@ -151,8 +153,10 @@ void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root) {
     put_tool(&sarif);
     put_root(&sarif, root);
     begin_array(&sarif, "results");
-    for (size_t i = 0; i < gaps_shown(list, top); i++)
-        put_result(&sarif, &list->gaps.items[i]);
+    GapPointers order = gaps_heads_first(list);
+    for (size_t i = 0; i < top_of(order.count, top); i++)
+        put_result(&sarif, order.items[i]);
+    VECTOR_FREE(&order);
     json_end_array(sarif.json);
     json_end_object(sarif.json);
     json_end_array(sarif.json);

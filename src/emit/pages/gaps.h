@@ -5,7 +5,7 @@
 #include "emit/site/site.h"
 #include "model/gap.h"
 
-/* Without `source_text`, the guards' text is left out. The list is borrowed until site_write. */
-void gaps_add_pages(Site *site, const GapList *list, bool source_text);
+/* The list is borrowed until site_write. */
+void gaps_add_pages(Site *site, const GapList *list);
 
 #endif

@@ -16,7 +16,7 @@ static void load_source(Site *site, const Name *path) {
 }
 
 static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange range,
-                     uint32_t marked, uint32_t skipped) {
+                     const ExcerptPlan *plan, uint32_t skipped) {
     size_t count = range.last - range.first + 1;
     ListedLine *lines = ARENA_NEW(&site->arena, ListedLine, count);
     SyntaxState state = syntax_start(name_str(site->excerpted_path));
@@ -28,7 +28,8 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
         if (number >= range.first)
             lines[number - range.first] =
                 (ListedLine){.number = number,
-                             .marked = number == marked,
+                             .marked = number >= plan->marked.first && number <= plan->marked.last,
+                             .side = number == plan->side,
                              .code = arena_copy(&site->arena, buffer_str(&code))};
     }
     buffer_free(&code);
@@ -42,29 +43,35 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
         value_set(part, "skipped", NULL);
 }
 
-const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
-                          uint32_t most_lines) {
+const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPlan *plan) {
     const SiteFile *file = site_find_file(site, path);
     if (!path || site->options.no_source)
         return NULL;
     load_source(site, file ? file->path : path);
-    range.first = GREATER(range.first, 1U);
-    range.last = LESSER(range.last, (uint32_t)source_line_count(&site->excerpted));
-    if (range.first > range.last)
-        return NULL;
-
-    Value *excerpt = site_object(site);
-    Value *parts = value_set_list(excerpt, "parts");
-    uint32_t count = range.last - range.first + 1;
-    /* Saying that one line is left out would take as much room as the line. */
-    if (most_lines == 0 || count - 1 <= most_lines) {
-        add_part(site, parts, file, range, marked, 0);
-        return excerpt;
+    uint32_t end = (uint32_t)source_line_count(&site->excerpted);
+    Value *excerpt = NULL, *parts = NULL;
+    VECTOR_EACH (const LineRange, range, &plan->ranges) {
+        LineRange lines = {GREATER(range->first, 1U), LESSER(range->last, end)};
+        if (lines.first > lines.last)
+            break;
+        if (!excerpt)
+            parts = value_set_list(excerpt = site_object(site), "parts");
+        add_part(site, parts, file, lines, plan,
+                 range < &VECTOR_LAST(&plan->ranges) ? range[1].first - range->last - 1
+                                                     : plan->more);
     }
-    uint32_t tail = most_lines / 4, head = most_lines - tail;
-    add_part(site, parts, file, (LineRange){range.first, range.first + head - 1}, marked,
-             count - most_lines);
-    if (tail > 0)
-        add_part(site, parts, file, (LineRange){range.last - tail + 1, range.last}, marked, 0);
     return excerpt;
+}
+
+const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
+                          uint32_t most_lines) {
+    LineRange ranges[2] = {range};
+    ExcerptPlan plan = {.ranges = {ranges, 1, 0}, .marked = {marked, marked}};
+    /* Saying that one line is left out would take as much room as the line. */
+    if (most_lines > 0 && range.last - range.first > most_lines) {
+        uint32_t tail = GREATER(most_lines / 4, 1U);
+        ranges[0].last = range.first + most_lines - tail - 1;
+        ranges[plan.ranges.count++] = (LineRange){range.last - tail + 1, range.last};
+    }
+    return site_excerpt_by_plan(site, path, &plan);
 }

@@ -75,6 +75,7 @@ void site_free_files(Site *site) {
     for (size_t i = 0; i < site->files.count; i++) {
         VECTOR_FREE(&site->files.items[i]->marks);
         VECTOR_FREE(&site->files.items[i]->shares);
+        VECTOR_FREE(&site->files.items[i]->causes);
     }
     VECTOR_FREE(&site->files);
     map_free(&site->file_by_path);

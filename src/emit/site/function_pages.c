@@ -4,8 +4,8 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "emit/site/scribe.h"
-#include "model/symbol_parts.h"
 #include "model/symbol.h"
+#include "model/symbol_parts.h"
 
 enum {
     INSTANCES_PER_PAGE = 1000, /* a file with more functions has instance pages */
@@ -28,7 +28,8 @@ typedef struct {
     uint64_t instance_count;
     uint32_t uncalled;
     bool folded;
-    Str share, instances_url;
+    Str share, instances_url, cause_url;
+    uint64_t cause_rank;
     Structs rates, instances;
 } Row;
 
@@ -49,6 +50,8 @@ static const Field row_fields[] = {
     FIELD(Row, folded, FIELD_FLAG),
     FIELD(Row, share, FIELD_TEXT),
     FIELD(Row, instances_url, FIELD_TEXT),
+    FIELD(Row, cause_url, FIELD_TEXT),
+    FIELD(Row, cause_rank, FIELD_NUMBER),
     FIELD(Row, rates, FIELD_STRUCTS),
     FIELD(Row, instances, FIELD_STRUCTS),
 };
@@ -160,6 +163,21 @@ static void build_rows(FunctionTable *table) {
         Row *row = &table->rows[table->row_count++];
         *row = (Row){.index = first, .count = end - first};
         fill_row(table, row);
+    }
+}
+
+static void link_causes(FunctionTable *table) {
+    VECTOR_EACH (const FileCause, cause, &table->file->causes) {
+        size_t at = first_from(table->rows, table->row_count, sizeof(Row), offsetof(Row, line),
+                               cause->function_line);
+        for (Row *row = table->rows + at;
+             cause->function_line != 0 && row < table->rows + table->row_count &&
+             row->line == cause->function_line;
+             row++)
+            if (row->uncalled > 0 && row->cause_rank == 0) {
+                row->cause_url = scribe_link(table->scribe, table->file->url, cause->url);
+                row->cause_rank = cause->rank;
+            }
     }
 }
 
@@ -287,6 +305,7 @@ bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *
             file->shares.items[first].percent += file->shares.items[i].percent;
     }
     build_rows(&table);
+    link_causes(&table);
     map_free(&table.share_by_symbol);
     if (!write_instance_pages(&table, error))
         return false;
@@ -302,6 +321,7 @@ bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *
     Value *values = file_page_values(scribe, file, false);
     value_set_structs(values, "functions", (Structs){&row_shape, table.rows, table.row_count});
     value_set_structs(values, "columns", scribe_rates(scribe, &file->totals, table.metrics));
+    value_set_flag(values, "has_causes", file->causes.count > 0);
     value_set_flag(values, "sampled", file->shares.count > 0);
     PageHead head = head_of(&table, "functions", "functions.html");
     return scribe_write_page(scribe, &head, values, error);

@@ -62,7 +62,7 @@ static const Field line_fields[] = {
     FIELD(ListedLine, marked, FIELD_FLAG),   FIELD(ListedLine, code, FIELD_TEXT),
     FIELD(ListedLine, state, FIELD_TEXT),    FIELD(ListedLine, counted, FIELD_FLAG),
     FIELD(ListedLine, count, FIELD_COUNT),   FIELD(ListedLine, decision, FIELD_STRUCTS),
-    FIELD(ListedLine, remarks, FIELD_VALUE),
+    FIELD(ListedLine, remarks, FIELD_VALUE), FIELD(ListedLine, side, FIELD_FLAG),
 };
 
 static const Shape arm_shape = SHAPE(Arm, arm_fields);
@@ -186,12 +186,19 @@ static Structs list_outcomes(Arena *arena, const LineRecords *found) {
     return (Structs){&outcome_shape, outcomes, count};
 }
 
+static bool was_entered(const LineRecords *found, uint32_t line) {
+    for (size_t i = 0; i < LESSER(found->arm_count, (size_t)MOST_LISTED); i++)
+        if (found->arms[i].taken > 0 && found->arms[i].target_line == line)
+            return true;
+    return line == found->arms->line;
+}
+
 static Structs list_untaken(Arena *arena, const LineRecords *found) {
     Target *targets = ARENA_NEW(arena, Target, LESSER(found->arm_count, (size_t)MOST_TARGETS));
     size_t count = 0;
     for (size_t i = 0; i < found->arm_count && count < MOST_TARGETS; i++) {
         const BranchCount *arm = &found->arms[i];
-        if (arm->taken > 0 || arm->target_line == 0 ||
+        if (arm->taken > 0 || arm->target_line == 0 || was_entered(found, arm->target_line) ||
             (arm->flags & (BRANCH_EXCEPTION | BRANCH_UNREACHABLE | BRANCH_BESIDE_EXCEPTION)))
             continue;
         size_t at = 0;

@@ -22,6 +22,9 @@ void site_free(Site *site) {
     VECTOR_FREE(&site->pages);
     VECTOR_FREE(&site->cards);
     VECTOR_FREE(&site->late_fills);
+    VECTOR_EACH (const ScriptData, data, &site->data)
+        buffer_free(data->text);
+    VECTOR_FREE(&site->data);
     source_free(&site->excerpted);
     theme_free(&site->theme);
     arena_free(&site->arena);
@@ -71,6 +74,16 @@ void site_fill_later(Site *site, void (*fill)(void *context), void *context) {
     VECTOR_PUSH(&site->late_fills, (LateFill){fill, context});
 }
 
+Buffer *site_add_data(Site *site, const char *name) {
+    Buffer *text = ARENA_NEW(&site->arena, Buffer, 1);
+    VECTOR_PUSH(&site->data, (ScriptData){name, text});
+    return text;
+}
+
+bool site_is_themed(const Site *site) {
+    return site->options.templates != NULL;
+}
+
 Str site_level(const Site *site, double percent) {
     if (percent >= site->options.high)
         return STR("high");
@@ -92,20 +105,32 @@ static LineMark *add_mark(Site *site, const Name *path, uint32_t line, MarkType 
     return &VECTOR_LAST(&file->marks);
 }
 
-void site_note_line(Site *site, const Name *path, uint32_t line, const char *kind, Str text,
-                    Str url) {
-    LineMark *mark = add_mark(site, path, line, MARK_NOTE);
-    if (mark) {
-        mark->kind = kind;
-        mark->text = arena_copy(&site->arena, text);
-        mark->url = arena_copy(&site->arena, url);
-    }
+static void add_note(Site *site, const Name *path, uint32_t line, MarkType type, LineNote note) {
+    LineMark *mark = add_mark(site, path, line, type);
+    if (mark)
+        mark->note =
+            (LineNote){note.kind, arena_copy(&site->arena, note.condition),
+                       arena_copy(&site->arena, note.text), arena_copy(&site->arena, note.url)};
+}
+
+void site_note_line(Site *site, const Name *path, uint32_t line, LineNote note) {
+    add_note(site, path, line, MARK_NOTE, note);
+}
+
+void site_mark_unmet(Site *site, const Name *path, uint32_t line, Str condition, Str verdict) {
+    add_note(site, path, line, MARK_UNMET, (LineNote){.condition = condition, .text = verdict});
+}
+
+void site_add_file_cause(Site *site, const Name *path, FileCause cause) {
+    SiteFile *file = paged_file(site, path);
+    if (file)
+        VECTOR_PUSH(&file->causes, cause);
 }
 
 void site_mark_change(Site *site, const Name *path, uint32_t line, const char *words, bool bad) {
     LineMark *mark = add_mark(site, path, line, MARK_CHANGE);
     if (mark) {
-        mark->text = str_from(words);
+        mark->note.text = str_from(words);
         mark->bad = bad;
     }
 }

@@ -83,6 +83,13 @@ Value *site_add_card(Site *site, const char *template, int order);
  * the site's arena and ask for URLs and excerpts, but adds no page, card, source or mark. */
 void site_fill_later(Site *site, void (*fill)(void *context), void *context);
 
+/* Text for a script, which asks for it by this static name. Fill it by the end of the late fills.
+ */
+Buffer *site_add_data(Site *site, const char *name);
+
+/* Whether the user's own templates may show what the built-in ones do not. */
+bool site_is_themed(const Site *site);
+
 /* Gives a page to a source file that the coverage does not hold, if its text can be read. `path`
  * is a resolved one, from SourceProvider.locate; NULL does nothing. */
 void site_add_source(Site *site, const Name *path);
@@ -118,11 +125,35 @@ const Value *site_table(Site *site, const Table *table, SiteTableStyle style);
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
                           uint32_t most_lines);
 
+typedef struct {
+    LineRanges ranges; /* ordered, with lines left out between them */
+    LineRange marked;
+    uint32_t side; /* where an untaken side starts; 0: nowhere */
+    uint32_t more; /* lines left out at the end */
+} ExcerptPlan;
+
+const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPlan *plan);
+
 /* Marks on source and function pages. One for a file without a page is dropped. Text is copied. */
 
-/* A remark under a line. `kind` is its static CSS class, and `url` may be empty. */
-void site_note_line(Site *site, const Name *path, uint32_t line, const char *kind, Str text,
-                    Str url);
+typedef struct {
+    const char *kind;    /* its static CSS class */
+    Str condition, text; /* source text, which may be empty, and the words that follow it */
+    Str url;             /* may be empty */
+} LineNote;
+
+/* A remark under a line, and a condition's unmet value at its end. */
+void site_note_line(Site *site, const Name *path, uint32_t line, LineNote note);
+void site_mark_unmet(Site *site, const Name *path, uint32_t line, Str condition, Str verdict);
+
+/* A cause that has a gap in the file. Add them in order of rank. This text is borrowed. */
+typedef struct {
+    uint64_t rank, lines;
+    Str url, location;
+    uint32_t function_line; /* of the uncalled function that the gap is; else 0 */
+} FileCause;
+
+void site_add_file_cause(Site *site, const Name *path, FileCause cause);
 /* How a line changed, in static words ("new and uncovered"); `bad` ones stand out. */
 void site_mark_change(Site *site, const Name *path, uint32_t line, const char *words, bool bad);
 /* A line's, and a function's own, share of all samples. Repeated calls add up. */

@@ -122,23 +122,35 @@ static int compare_marks(const void *a, const void *b) {
                                      : ORDER_OF(left->sequence, right->sequence);
 }
 
+static void add_note(const SourcePage *page, Value *list, LineNote note) {
+    Value *values = value_add_object(list);
+    value_set_text(values, "condition", note.condition);
+    value_set_text(values, "verdict", note.text);
+    if (!note.kind)
+        return;
+    Buffer *text = &page->scribe->text;
+    text->size = 0;
+    buffer_add(text, note.condition);
+    buffer_add(text, note.text);
+    value_set_text(values, "text", buffer_str(text));
+    value_set_text(values, "kind", str_from(note.kind));
+    value_set_text(values, "url", scribe_link(page->scribe, page->file->url, note.url));
+}
+
 /* Takes the marks of one line, and returns those of the next. */
 static const LineMark *add_line_marks(const SourcePage *page, Value *remarks, const LineMark *mark,
                                       const LineMark *end) {
-    Value *notes = value_set_list(remarks, "notes");
+    Value *notes = value_set_list(remarks, "notes"), *unmet = value_set_list(remarks, "unmet");
     double heat = 0;
     for (uint32_t line = mark->line; mark < end && mark->line == line; mark++) {
         if (mark->type == MARK_HEAT) {
             heat += mark->percent;
         } else if (mark->type == MARK_CHANGE) {
             Value *change = value_set_object(remarks, "change");
-            value_set_text(change, "words", mark->text);
+            value_set_text(change, "words", mark->note.text);
             value_set_flag(change, "bad", mark->bad);
         } else {
-            Value *note = value_add_object(notes);
-            value_set_text(note, "kind", str_from(mark->kind));
-            value_set_text(note, "text", mark->text);
-            value_set_text(note, "url", scribe_link(page->scribe, page->file->url, mark->url));
+            add_note(page, mark->type == MARK_NOTE ? notes : unmet, mark->note);
         }
     }
     if (heat > 0) {
@@ -195,6 +207,26 @@ static void add_tests(const SourcePage *page) {
             value_set(remarks_of(page, &at, number), "tests", sets[id]);
     }
     line_tests_free(&reach);
+}
+
+static void set_causes(const SourcePage *page) {
+    enum { MOST_LISTED = 500 };
+    Value *list = value_set_list(page->values, "causes");
+    size_t count = 0;
+    VECTOR_EACH (const FileCause, cause, &page->file->causes) {
+        if ((count > 0 && cause[-1].rank == cause->rank) || count++ >= MOST_LISTED)
+            continue;
+        Value *item = value_add_object(list);
+        Str location = cause->location, rest = location;
+        if (str_strip_prefix(&rest, page->file->name) && str_strip_prefix(&rest, STR(":")))
+            location = arena_format(&page->scribe->arena, "line %.*s", STR_SHOWN(rest));
+        value_set_number(item, "rank", cause->rank);
+        value_set_count(item, "lines", cause->lines);
+        value_set_text(item, "location", location);
+        value_set_text(item, "url", scribe_link(page->scribe, page->file->url, cause->url));
+    }
+    if (count > 0)
+        value_set_count(page->values, "cause_count", count);
 }
 
 static void set_blocks(const SourcePage *page) {
@@ -258,6 +290,7 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     list_lines(&page);
     add_marks(&page);
     add_tests(&page);
+    set_causes(&page);
     set_blocks(&page);
     set_map(&page);
     value_set_text(page.values, "count_size", count_size(file));

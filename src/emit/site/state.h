@@ -11,7 +11,7 @@
 #define FILES_PAGE "files.html"
 #define INPUTS_PAGE "inputs.html"
 
-typedef enum { MARK_HEAT, MARK_CHANGE, MARK_NOTE } MarkType;
+typedef enum { MARK_HEAT, MARK_CHANGE, MARK_NOTE, MARK_UNMET } MarkType;
 
 typedef struct {
     uint32_t line;
@@ -19,8 +19,7 @@ typedef struct {
     MarkType type;
     bool bad;
     double percent;
-    const char *kind;
-    Str text, url;
+    LineNote note;
 } LineMark;
 
 typedef struct {
@@ -48,6 +47,7 @@ typedef struct {
     Totals totals;
     VECTOR(LineMark) marks;
     VECTOR(FunctionShare) shares;
+    VECTOR(FileCause) causes;
 } SiteFile;
 
 typedef struct {
@@ -66,6 +66,11 @@ typedef struct {
     void *context;
 } LateFill;
 
+typedef struct {
+    const char *name;
+    Buffer *text;
+} ScriptData;
+
 struct Site {
     SiteOptions options;
     Arena arena;
@@ -81,6 +86,7 @@ struct Site {
     VECTOR(AddedPage) pages;
     VECTOR(Card) cards;
     VECTOR(LateFill) late_fills;
+    VECTOR(ScriptData) data;
     const Name *excerpted_path; /* of the last excerpt */
     SourceText excerpted;
 };

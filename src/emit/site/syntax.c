@@ -31,7 +31,7 @@ bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Aren
 }
 
 SyntaxState syntax_start(Str path) {
-    return (SyntaxState){.language = language_of(path)};
+    return (SyntaxState){.language = language_of(path), .skips_marks = true};
 }
 
 /* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are.
@@ -40,12 +40,25 @@ static inline bool needs_escape(char byte) {
     return ((signed char)byte < ' ' && byte != '\t') || byte == '&' || byte == '<' || byte == 127;
 }
 
-static void add_text(Buffer *out, const char *at, const char *end) {
+/* Copies whole blocks, for which both the source and the buffer have room. */
+static inline const char *add_clean_text(Buffer *out, const char *at, const char *end) {
+    char *next = buffer_reserve(out, (size_t)(end - at) + BYTE_BLOCK_SIZE);
+    for (size_t size = BYTE_BLOCK_SIZE; size == BYTE_BLOCK_SIZE && at < end;
+         at += size, next += size) {
+        ByteBlock bytes = byte_block_at(at);
+        unsigned stops = byte_block_bits(((bytes < ' ') & (bytes != '\t')) | (bytes == '&') |
+                                         (bytes == '<') | (bytes == 127));
+        size = (size_t)__builtin_ctz(stops | 1U << LESSER(end - at, BYTE_BLOCK_SIZE));
+        memcpy(next, &bytes, sizeof bytes);
+    }
+    out->size = (size_t)(next - out->data);
+    return at;
+}
+
+static inline void add_text(Buffer *out, const char *at, const char *end) {
     while (at < end) {
-        const char *start = at;
-        while (at < end && !needs_escape(*at))
-            at++;
-        buffer_add(out, str_between(start, at));
+        const char *start;
+        at = add_clean_text(out, at, end);
         for (start = at; at < end && needs_escape(*at);)
             at++;
         if (start < at)
@@ -57,9 +70,8 @@ static void add_text(Buffer *out, const char *at, const char *end) {
 static inline int colour_of(const SyntaxMarkup *markup, const Language *language, Span span) {
     switch (span.kind) {
     case SPAN_WORD:
-        return span.text.data[0] >= 'a' && keywords_contain(&markup->keywords, language, span.text)
-                   ? COLOUR_KEYWORD
-                   : COLOUR_COUNT;
+        return keywords_contain(&markup->keywords, language, span.text) ? COLOUR_KEYWORD
+                                                                        : COLOUR_COUNT;
     case SPAN_STRING:
         return COLOUR_STRING;
     case SPAN_COMMENT:

@@ -134,16 +134,30 @@ static void add_search_index(const Press *press, Buffer *out) {
 }
 
 /* Pages opened from a disk may load a script, but no other kind of file. */
-static bool write_search_script(const Press *press, Error *error) {
-    Buffer index = {0}, script = {0};
-    add_search_index(press, &index);
-    buffer_add(&script, STR("covlapSearchIndex = "));
+static bool write_script(const Press *press, const char *name, const char *variable, Buffer *text,
+                         Error *error) {
+    Buffer file = {0}, script = {0};
+    buffer_format(&file, "%s.js", name);
+    buffer_format(&script, "%s = ", variable);
     JsonWriter *writer = json_writer_open(&script, false);
-    json_write_string(writer, (Str){buffer_text(&index), index.size});
+    json_write_string(writer, (Str){buffer_text(text), text->size});
     json_writer_close(writer);
-    bool ok = staging_add(press->edition.staging, STR("search.js"), buffer_str(&script), error);
-    buffer_free(&index);
+    bool ok = staging_add(press->edition.staging, buffer_str(&file), buffer_str(&script), error);
+    buffer_free(&file);
     buffer_free(&script);
+    return ok;
+}
+
+static bool write_scripts(const Press *press, Error *error) {
+    Buffer text = {0};
+    add_search_index(press, &text);
+    bool ok = write_script(press, "search", "covlapSearchIndex", &text, error);
+    VECTOR_EACH (const ScriptData, data, &press->site->data) {
+        text.size = 0;
+        buffer_format(&text, "covlapData_%s", data->name);
+        ok = ok && write_script(press, data->name, buffer_text(&text), data->text, error);
+    }
+    buffer_free(&text);
     return ok;
 }
 
@@ -154,8 +168,7 @@ static bool write_other_task(void *context, size_t index, unsigned worker, Error
     Scribe *scribe = &press->scribes[worker];
     arena_reset(&scribe->arena);
     if (index-- == 0)
-        return !press->edition.staging || site->files.count == 0 ||
-               write_search_script(press, error);
+        return !press->edition.staging || site->files.count == 0 || write_scripts(press, error);
     if (index < site->pages.count)
         return write_added_page(scribe, &site->pages.items[index], error);
     index -= site->pages.count;
@@ -211,6 +224,12 @@ static bool write_bundle(Press *press, Error *error) {
     value_set_text(values, "style", buffer_str(&site->theme.style));
     value_set_text(values, "script", buffer_str(&site->theme.script));
     value_set_text(values, "search_index", buffer_str(&scribe->text));
+    Value *list = value_set_list(values, "data");
+    VECTOR_EACH (const ScriptData, data, &site->data) {
+        Value *item = value_add_object(list);
+        value_set_text(item, "name", str_from(data->name));
+        value_set_text(item, "text", buffer_str(data->text));
+    }
     value_set_structs(values, "pages", bundle_pages(press->edition.bundle, STR(FRONT_PAGE)));
     Rendering rendering = {.template = "single-file.html", .values = values};
     return template_render(scribe->renderer, rendering, &scribe->page, error) &&

@@ -1,0 +1,146 @@
+#include "analyze/gaps/callers.h"
+
+#include "base/path.h"
+
+/* The functions that start on one line. */
+typedef struct {
+    Caller *callers;
+    uint32_t count;
+    bool wanted, called, implicit, destructor;
+} Position;
+
+typedef struct {
+    GapList *list;
+    const Coverage *coverage;
+    const Units *units;
+    Position *positions;
+    size_t *first_positions; /* of each unit */
+} Gathering;
+
+/* NULL if the source does not show the function. */
+static Position *position_at(const Gathering *gathering, size_t unit, uint32_t line) {
+    const Outline *outline = &gathering->units->items[unit].outline;
+    size_t at = callables_from(outline, line);
+    return at < outline->callables.count && outline->callables.items[at].line == line
+               ? &gathering->positions[gathering->first_positions[unit] + at]
+               : NULL;
+}
+
+static Position *position_of_gap(const Gathering *gathering, const Gap *gap) {
+    if (!gap->function)
+        return NULL;
+    size_t unit = (size_t)(gap->function_file - gathering->coverage->files.items);
+    return position_at(gathering, unit, gap->function->line);
+}
+
+static Position *position_of_link(const Gathering *gathering, const Link *link) {
+    const Callable *callables = gathering->units->items[link->unit].outline.callables.items;
+    uint32_t at = link->callable;
+    while (at > 0 && callables[at - 1].line == callables[at].line)
+        at--;
+    Position *position = &gathering->positions[gathering->first_positions[link->unit] + at];
+    return position->wanted ? position : NULL;
+}
+
+static Caller caller_of(const Gathering *gathering, size_t unit, const Link *link,
+                        const size_t *first_gaps, Str root) {
+    Caller caller = {
+        .path = gathering->units->items[unit].path, .line = link->line, .naming = link->naming};
+    caller.name = name_str(caller.path);
+    if (unit >= gathering->coverage->files.count) {
+        path_is_within(caller.name, root, &caller.name);
+        return caller;
+    }
+    caller.file = &gathering->coverage->files.items[unit];
+    caller.name = caller.file->name;
+    caller.hits = link->record ? caller.file->records.lines.items[link->record - 1].count : 0;
+    bool called =
+        gathering->units->items[link->unit].outline.callables.items[link->callable].called;
+    if (link->gap != 0 && (caller.hits == 0 || (link->naming == NAMING_CALL && !called)))
+        caller.gap = &gathering->list->found.items[first_gaps[unit] + link->gap - 1];
+    return caller;
+}
+
+/* What ran says most about how a test gets there. */
+static int standing(const Caller *caller) {
+    static const int if_ran[] = {0, 1, 5, 3, 2}, if_not[] = {4, 4, 7, 6, 2};
+    return (caller->hits > 0 ? if_ran : if_not)[caller->naming];
+}
+
+static int compare_callers(const void *left, const void *right) {
+    const Caller *a = left, *b = right;
+    int order = ORDER_OF(standing(a), standing(b));
+    order = order ? order : ORDER_OF(b->hits, a->hits);
+    order = order ? order : name_compare(a->path, b->path);
+    order = order ? order : ORDER_OF(a->line, b->line);
+    order = order ? order : ORDER_OF(a->naming, b->naming);
+    return order ? order : ORDER_OF((uintptr_t)a->gap, (uintptr_t)b->gap);
+}
+
+static void sort_distinct(Position *position) {
+    if (position->count < 2)
+        return;
+    Caller *callers = position->callers;
+    qsort(callers, position->count, sizeof *callers, compare_callers);
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < position->count; i++)
+        if (compare_callers(&callers[kept - 1], &callers[i]) != 0)
+            callers[kept++] = callers[i];
+    position->count = kept;
+}
+
+static void fill_positions(Gathering *gathering, size_t count, const size_t *first_gaps, Str root) {
+    const Units *units = gathering->units;
+    Position *position;
+    VECTOR_EACH (const Unit, unit, units)
+        VECTOR_EACH (const Link, link, &unit->links)
+            if ((position = position_of_link(gathering, link)) != NULL)
+                position->count++;
+    for (position = gathering->positions; position < gathering->positions + count; position++) {
+        position->callers = ARENA_NEW(&gathering->list->arenas.items[0], Caller, position->count);
+        position->count = 0;
+    }
+    for (size_t unit = 0; unit < units->count; unit++)
+        VECTOR_EACH (const Link, link, &units->items[unit].links)
+            if ((position = position_of_link(gathering, link)) != NULL)
+                position->callers[position->count++] =
+                    caller_of(gathering, unit, link, first_gaps, root);
+    for (size_t i = 0; i < count; i++)
+        sort_distinct(&gathering->positions[i]);
+}
+
+void gaps_add_callers(GapList *list, const Coverage *coverage, const Units *units,
+                      const size_t *first_gaps, Str root) {
+    Gathering gathering = {list, coverage, units,
+                           .first_positions = allocate(units->count, sizeof(size_t))};
+    size_t count = 0;
+    for (size_t i = 0; i < units->count; i++) {
+        gathering.first_positions[i] = count;
+        count += units->items[i].outline.callables.count;
+    }
+    gathering.positions = allocate_zeroed(count, sizeof(Position));
+    for (size_t i = 0; i < coverage->files.count; i++)
+        VECTOR_EACH (const Callable, callable, &units->items[i].outline.callables) {
+            Position *position = position_at(&gathering, i, callable->line);
+            position->called |= callable->called;
+            position->destructor |= callable->word == WORD_DESTRUCTOR;
+            position->implicit |= callable->implicit;
+        }
+    Position *position;
+    VECTOR_EACH (const Gap, gap, &list->found)
+        if ((position = position_of_gap(&gathering, gap)) != NULL)
+            position->wanted = true;
+    fill_positions(&gathering, count, first_gaps, root);
+    VECTOR_EACH (Gap, gap, &list->found) {
+        position = position_of_gap(&gathering, gap);
+        /* The text does not say which instance of a template a call means. */
+        if (!position || (gap->kind == GAP_FUNCTION && position->called))
+            continue;
+        gap->destructor = position->destructor;
+        gap->callers = position->callers;
+        gap->caller_count = position->count;
+        gap->unnamed = gap->kind == GAP_FUNCTION && position->count == 0 && !position->implicit;
+    }
+    free(gathering.positions);
+    free(gathering.first_positions);
+}

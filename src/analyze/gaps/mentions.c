@@ -1,0 +1,125 @@
+/* What a file's tokens add to its gaps: their conditions, and which gap holds each mention. */
+#include "analyze/gaps/draft.h"
+
+static bool stops_program(Str word) {
+    static const char *const parts[] = {"assert", "abort", "unreachable", "panic", "builtin_trap"};
+    char lower[64];
+    word = str_take(word, sizeof lower);
+    for (size_t i = 0; i < word.size; i++)
+        lower[i] =
+            (char)(word.data[i] >= 'A' && word.data[i] <= 'Z' ? word.data[i] | 0x20 : word.data[i]);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (str_contains((Str){lower, word.size}, str_from(parts[i])))
+            return true;
+    return str_equal(word, STR("terminate")) || str_equal(word, STR("BUG"));
+}
+
+typedef enum { LINE_IDLE, LINE_STOPS, LINE_WORKS } LineWork;
+
+static LineWork work_of_line(const FileTokens *file, uint32_t line, bool skip_header) {
+    const Tokens *tokens = &file->code;
+    uint32_t at = tokens_from_line(file, line), end = tokens_from_line(file, line + 1);
+    for (; at < end; at++) {
+        if (token_is_among(tokens, at, " case default "))
+            while (at < end && token_mark(tokens, at) != ':')
+                at++;
+        else if (skip_header && TOKEN_IS(tokens, at, "if"))
+            at = token_after(tokens, at + 1) - 1;
+        else if (token_mark(tokens, at) == MARK_WORD && token_mark(tokens, at + 1) != MARK_SCOPE &&
+                 !token_is_among(tokens, at, " else break "))
+            return stops_program(token_text(tokens, at)) ? LINE_STOPS : LINE_WORKS;
+    }
+    return LINE_IDLE;
+}
+
+static bool is_defensive(const FileTokens *file, const Gap *gap) {
+    if (gap->kind == GAP_ARM)
+        return work_of_line(file, gap->line, gap->condition.text.size > 0) == LINE_STOPS;
+    bool stops = false;
+    for (uint32_t i = 0; i < gap->line_count; i++) {
+        uint32_t line = gap->lines[i], first = tokens_from_line(file, line);
+        unsigned before = token_mark(&file->code, first - 1);
+        if ((gap->kind == GAP_FUNCTION && line == gap->function->line) ||
+            (stops && (before == ',' || before == '(' || TOKEN_IS(&file->code, first, "return"))))
+            continue;
+        LineWork work = work_of_line(file, line, false);
+        if (work == LINE_WORKS)
+            return false;
+        stops |= work == LINE_STOPS;
+    }
+    return stops;
+}
+
+void draft_add_conditions(Draft *draft) {
+    unmet_start(&draft->unmet, &draft->tokens, &draft->file->records, draft->arena);
+    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
+        Gap *gap = &draft_gap->gap;
+        if (draft_gap->arm)
+            gap->condition = unmet_of_arm(&draft->unmet, draft_gap->arm);
+        else
+            unmet_of_gap(&draft->unmet, gap);
+        gap->defensive = is_defensive(&draft->tokens, gap);
+    }
+}
+
+/* On a line that ran, a call that was never made is behind the last test before it. */
+static void give_to_guard(const Draft *draft, Mentions *mentions, uint32_t number) {
+    const Gap *gap = &draft->gaps.items[number - 1].gap;
+    const Condition *condition = &gap->condition;
+    LineRange lines =
+        condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
+    for (size_t i = FIRST_FROM(Mention, mentions, lines.first);
+         i < mentions->count && mentions->items[i].line <= lines.last; i++) {
+        Mention *mention = &mentions->items[i];
+        if (mention->record == 0 || mention->token < condition->end_token ||
+            draft->gap_numbers.items[mention->record - 1] != 0)
+            continue;
+        if (mention->gap == 0 ||
+            draft->gaps.items[mention->gap - 1].gap.condition.end_token <= condition->end_token)
+            mention->gap = number;
+    }
+}
+
+/* A lambda is named where it is written. Its first line may count for the lambda alone. */
+static Link link_to_lambda(const Draft *draft, const Callable *lambda) {
+    const Records *records = &draft->file->records;
+    const FunctionCount *function =
+        &records->functions.items[functions_from(&records->functions, lambda->line)];
+    size_t at = lines_from(&records->lines, lambda->line);
+    Link link = {.line = lambda->line, .naming = NAMING_PASSED};
+    size_t after = lines_from(&records->lines, GREATER(function->end_line, lambda->line));
+    const size_t tried[] = {at, after, after + 1, at - 1};
+    for (size_t i = 0; i < COUNT_OF(tried) && link.record == 0; i++) {
+        if (tried[i] >= records->lines.count)
+            continue;
+        uint32_t number = draft->gap_numbers.items[tried[i]];
+        const Gap *gap = number ? &draft->gaps.items[number - 1].gap : NULL;
+        bool around = !gap || !gap->function || gap->function->line < lambda->line;
+        if (around && (i != 2 || (gap && gap->line < lambda->line))) {
+            link.record = (uint32_t)tried[i] + 1;
+            link.gap = number;
+        }
+    }
+    return link;
+}
+
+void draft_add_mentions(Draft *draft, Unit *unit, uint32_t unit_index) {
+    Outline *outline = &unit->outline;
+    outline_read(outline, &draft->tokens, &draft->file->records);
+    VECTOR_EACH (Mention, mention, &outline->mentions)
+        mention->gap = mention->record ? draft->gap_numbers.items[mention->record - 1] : 0;
+    for (uint32_t i = 0; i < draft->gaps.count; i++) {
+        const Gap *gap = &draft->gaps.items[i].gap;
+        if ((gap->kind == GAP_ARM || gap->kind == GAP_BRANCH) && gap->guard.file == draft->file)
+            give_to_guard(draft, &outline->mentions, i + 1);
+    }
+    VECTOR_EACH (const Callable, callable, &outline->callables) {
+        if (callable->word != WORD_LAMBDA)
+            continue;
+        Link link = link_to_lambda(draft, callable);
+        link.unit = unit_index;
+        link.callable = (uint32_t)(callable - outline->callables.items);
+        if (link.record != 0)
+            VECTOR_PUSH(&unit->links, link);
+    }
+}

@@ -1,0 +1,102 @@
+#include "analyze/gaps/rank.h"
+
+#include <math.h>
+
+#include "analyze/gaps/sampled.h"
+
+static double known(double percent) {
+    return isnan(percent) ? 0.0 : percent;
+}
+
+static int compare_places(const Gap *a, const Gap *b) {
+    int order = ORDER_OF(a->file, b->file);
+    order = order ? order : ORDER_OF(a->line, b->line);
+    return order ? order : strcmp(a->id, b->id);
+}
+
+static int compare_gaps(const void *left, const void *right) {
+    const Gap *a = *(Gap *const *)left, *b = *(Gap *const *)right;
+    int order = ORDER_OF(known(b->self_percent), known(a->self_percent));
+    order = order ? order : ORDER_OF(b->line_count, a->line_count);
+    return order ? order : compare_places(a, b);
+}
+
+static int compare_in_trees(const void *left, const void *right) {
+    const Gap *a = *(Gap *const *)left, *b = *(Gap *const *)right;
+    return a->head != b->head ? ORDER_OF(a->head, b->head) : ORDER_OF(a->tree_order, b->tree_order);
+}
+
+static bool comes_last(const Cause *cause) {
+    return cause->head->defensive && !cause->head->whole_file && !(cause->sampled_percent > 0);
+}
+
+static int compare_causes(const void *left, const void *right) {
+    const Cause *a = left, *b = right;
+    int order = ORDER_OF(comes_last(a), comes_last(b));
+    order = order ? order : ORDER_OF(known(b->sampled_percent), known(a->sampled_percent));
+    order = order ? order : ORDER_OF(b->function_percent, a->function_percent);
+    order = order ? order : ORDER_OF(b->lines, a->lines);
+    return order ? order : compare_places(a->head, b->head);
+}
+
+static void point_at_causes(GapList *list) {
+    VECTOR_EACH (Cause, cause, &list->causes)
+        list->found.items[cause->head - list->found.items].cause = cause;
+    VECTOR_EACH (Gap, gap, &list->found)
+        gap->cause = gap->head->cause;
+}
+
+static void gather_causes(GapList *list) {
+    VECTOR_APPEND(&list->by_cause, list->gaps.items, list->gaps.count);
+    VECTOR_SORT(&list->by_cause, compare_in_trees);
+    for (size_t i = 0; i < list->by_cause.count; i++) {
+        Gap **gap = &list->by_cause.items[i];
+        if (i == 0 || gap[-1]->head != gap[0]->head)
+            VECTOR_PUSH(&list->causes,
+                        (Cause){.head = gap[0]->head, .gaps = gap, .sampled_percent = NAN});
+        Cause *cause = &VECTOR_LAST(&list->causes);
+        cause->gap_count++;
+        cause->lines += gap[0]->line_count;
+        cause->functions += gap[0]->kind == GAP_FUNCTION && gap[0]->file == gap[0]->function_file;
+    }
+    point_at_causes(list);
+}
+
+static void name_nearest_tests(GapList *list, const Coverage *coverage) {
+    Map sizes = {0};
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        VECTOR_EACH (const TestRecords, test, &file->tests) {
+            size_t size = map_index(&sizes, name_key(test->test), 0);
+            VECTOR_EACH (const LineCount, line, &test->records.lines)
+                size += line->count > 0;
+            map_set(&sizes, name_key(test->test), size);
+        }
+    VECTOR_EACH (Cause, cause, &list->causes) {
+        const Guard *guard = &cause->head->guard;
+        size_t least = SIZE_MAX;
+        for (size_t i = 0; guard->file && i < guard->file->tests.count; i++) {
+            const TestRecords *test = &guard->file->tests.items[i];
+            size_t size = map_get(&sizes, name_key(test->test));
+            const LineCount *line =
+                size < least ? line_find(&test->records.lines, guard->line) : NULL;
+            if (line && line->count > 0) {
+                least = size;
+                cause->nearest_test = test->test;
+            }
+        }
+    }
+    map_free(&sizes);
+}
+
+void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join) {
+    VECTOR_EACH (Gap, gap, &list->found)
+        if (gap->listed)
+            VECTOR_PUSH(&list->gaps, gap);
+    gather_causes(list);
+    name_nearest_tests(list, coverage);
+    if (join->profile)
+        gaps_add_samples(list, join);
+    VECTOR_SORT(&list->gaps, compare_gaps);
+    VECTOR_SORT(&list->causes, compare_causes);
+    point_at_causes(list);
+}

@@ -1,0 +1,12 @@
+/* Orders the listed gaps, and gathers them into causes. */
+#ifndef COVLAP_ANALYZE_GAPS_RANK_H
+#define COVLAP_ANALYZE_GAPS_RANK_H
+
+#include "model/gap.h"
+#include "model/profile_join.h"
+
+/* Call it once, when the list is narrowed. Gaps go by their function's share of the samples, then
+ * by lines. Causes go by the samples in their own code, then by lines. */
+void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join);
+
+#endif

@@ -1,0 +1,376 @@
+/* A gap is accepted if each of its lines was reviewed: so what is left of an accepted gap stays
+ * accepted, and new code in it does not. Each reviewed line stands for one line of today. An entry
+ * without pins, from version 1 or from a person, goes by its id. */
+#include "analyze/gaps/review.h"
+
+#include "analyze/gaps/prints.h"
+#include "analyze/gaps/reach.h"
+#include "analyze/gaps/trace.h"
+#include "analyze/gaps/words.h"
+#include "base/path.h"
+
+static const NoticeKind stale_entry = {
+    .id = "stale-accepted-gap",
+    .cause = "accepted gaps no longer apply: the code is covered now, has changed, or is gone",
+    .remedy = "delete their entries, or write the file again with --write-accepted",
+};
+
+static const NoticeKind changed_entry = {
+    .id = "changed-accepted-gap",
+    .cause = "accepted gaps now hold code that was not reviewed, so they are listed again",
+    .remedy = "review them, and write the file again with --write-accepted",
+    .expected = true,
+};
+
+static const NoticeKind dropped_reason = {
+    .id = "dropped-reason",
+    .cause = "these reasons and comments are no longer in the file, as their gaps are gone",
+    .remedy = "copy any that still hold to another entry",
+    .expected = true,
+};
+
+typedef struct {
+    const AcceptedGap *entry; /* that had any of its code; NULL if none did */
+    bool whole;               /* all of it was reviewed */
+    bool behind;              /* ...as code behind an entry, and not as one */
+    bool borrowed;            /* an arm on a line of some other gap's entry */
+    bool accepted;
+} Verdict;
+
+/* One file of accepted gaps, held against the list. */
+typedef struct {
+    const Accepted *accepted;
+    Verdict *verdicts; /* for each gap */
+    bool *applies;     /* for each entry */
+} Match;
+
+typedef struct {
+    const Pin *pin;
+    LinePrint print;
+    size_t next; /* 1 + the index of another under the same key */
+    bool used;
+} Reviewed;
+
+typedef VECTOR(Reviewed) ReviewedLines;
+
+enum { BY_BOTH, BY_NEIGHBOURS, BY_PLACE, PASSES };
+
+static uint64_t print_key(LinePrint print, int pass) {
+    return map_pair(pass == BY_PLACE ? 0 : print.by_neighbours,
+                    pass == BY_NEIGHBOURS ? 0 : print.by_place);
+}
+
+static void credit(Match *match, size_t gap, const Pin *pin) {
+    const AcceptedGap *entry = accepted_owner(match->accepted, pin);
+    Verdict *verdict = &match->verdicts[gap];
+    verdict->entry = verdict->entry ? verdict->entry : entry;
+    verdict->behind |= strcmp(entry->id, pin->id) != 0;
+    match->applies[entry - match->accepted->entries.items] = true;
+}
+
+/* NULL if none is left. */
+static const Pin *take_reviewed(ReviewedLines *lines, Map *heads, uint64_t key) {
+    size_t number = map_get(heads, key);
+    if (number == MAP_ABSENT || number == 0)
+        return NULL;
+    Reviewed *line = &lines->items[number - 1];
+    map_set(heads, key, line->next);
+    line->used = true;
+    return line->pin;
+}
+
+static void match_pass(const Review *review, Match *match, ReviewedLines *lines, bool *matched,
+                       int pass) {
+    Map heads = {0};
+    for (size_t i = lines->count; i-- > 0;)
+        if (!lines->items[i].used) {
+            uint64_t key = print_key(lines->items[i].print, pass);
+            lines->items[i].next = map_index(&heads, key, 0);
+            map_set(&heads, key, i + 1);
+        }
+    for (size_t gap = 0; gap < review->list->found.count; gap++)
+        for (size_t i = 1; i < review->pins[gap].count; i++, matched++) {
+            uint64_t key = print_key(review->pins[gap].prints[i], pass);
+            const Pin *pin = *matched ? NULL : take_reviewed(lines, &heads, key);
+            if (pin)
+                credit(match, gap, pin);
+            *matched |= pin != NULL;
+        }
+    map_free(&heads);
+}
+
+static void match_lines(const Review *review, Match *match) {
+    ReviewedLines lines = {0};
+    VECTOR_EACH (const Pin, pin, &match->accepted->pins)
+        for (size_t i = 1; i < pin->count && accepted_owner(match->accepted, pin); i++)
+            VECTOR_PUSH(&lines, (Reviewed){.pin = pin, .print = pin->prints[i]});
+    size_t total = 0, gap_count = review->list->found.count;
+    for (size_t gap = 0; gap < gap_count; gap++)
+        total += review->pins[gap].count - 1;
+    bool *matched = allocate_zeroed(total, sizeof *matched), *next = matched;
+    for (int pass = 0; pass < PASSES; pass++)
+        match_pass(review, match, &lines, matched, pass);
+    for (size_t gap = 0; gap < gap_count; gap++) {
+        size_t count = review->pins[gap].count - 1;
+        match->verdicts[gap].whole = count > 0 && memchr(next, false, count) == NULL;
+        next += count;
+    }
+    free(matched);
+    VECTOR_FREE(&lines);
+}
+
+/* An arm is reviewed if its line was, as a guard or within a gap. */
+static void match_lineless(const Review *review, Match *match) {
+    Map known = {0};
+    const Pin *pins = match->accepted->pins.items;
+    for (size_t k = 0; k < match->accepted->pins.count; k++)
+        for (size_t i = 0; i < pins[k].count && accepted_owner(match->accepted, &pins[k]); i++)
+            for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
+                map_index(&known, print_key(pins[k].prints[i], pass), k);
+    for (size_t gap = 0; gap < review->list->found.count; gap++) {
+        if (review->pins[gap].count > 1)
+            continue;
+        const Gap *found = &review->list->found.items[gap];
+        size_t k = map_get(&known, print_key(review->pins[gap].prints[0], BY_NEIGHBOURS));
+        k = k != MAP_ABSENT ? k : map_get(&known, print_key(review->pins[gap].prints[0], BY_PLACE));
+        const AcceptedGap *own = accepted_find(match->accepted, found->id);
+        match->verdicts[gap].whole = k != MAP_ABSENT;
+        if (k != MAP_ABSENT && own) {
+            match->verdicts[gap].entry = own;
+            match->applies[own - match->accepted->entries.items] = true;
+        } else if (k != MAP_ABSENT) {
+            match->verdicts[gap].entry = accepted_owner(match->accepted, &pins[k]);
+            match->verdicts[gap].borrowed = true;
+        }
+    }
+    map_free(&known);
+}
+
+static void match_ids(const Review *review, Match *match) {
+    Map pinned = {0};
+    VECTOR_EACH (const Pin, pin, &match->accepted->pins)
+        map_set(&pinned, gap_id_key(pin->id), 0);
+    for (size_t gap = 0; gap < review->list->found.count; gap++) {
+        const char *id = review->list->found.items[gap].id;
+        const AcceptedGap *entry = accepted_find(match->accepted, id);
+        if (entry && map_get(&pinned, gap_id_key(id)) == MAP_ABSENT) {
+            match->verdicts[gap] = (Verdict){.entry = entry, .whole = true};
+            match->applies[entry - match->accepted->entries.items] = true;
+        }
+    }
+    map_free(&pinned);
+}
+
+/* Each gap that is accepted for what leads to it goes under that one's entry. */
+static void pass_on_entries(const GapList *list, Match *match, const Reach *reach) {
+    Verdict *verdicts = match->verdicts;
+    Indices pending = {0};
+    for (uint32_t i = 0; i < list->found.count; i++) {
+        const Verdict *head = &verdicts[list->found.items[i].head - list->found.items];
+        if (verdicts[i].accepted && !verdicts[i].entry && head->accepted && head->entry)
+            verdicts[i] = (Verdict){head->entry, .behind = true, .accepted = true};
+        if (verdicts[i].accepted && verdicts[i].entry)
+            VECTOR_PUSH(&pending, i);
+    }
+    while (pending.count > 0) {
+        uint32_t at = pending.items[--pending.count];
+        for (size_t i = reach->starts.items[at]; i < reach->starts.items[at + 1]; i++) {
+            uint32_t to = reach->edges.items[i].to;
+            if (verdicts[to].accepted && !verdicts[to].entry) {
+                verdicts[to] = (Verdict){verdicts[at].entry, .behind = true, .accepted = true};
+                VECTOR_PUSH(&pending, to);
+            }
+        }
+    }
+    VECTOR_FREE(&pending);
+}
+
+/* A function without an entry is accepted if only accepted gaps lead to it. */
+static void spread(const Review *review, Match *match) {
+    const Gap *gaps = review->list->found.items;
+    size_t count = review->list->found.count;
+    Reach reach = {0};
+    reach_build(&reach, review->list);
+    bool *covered = allocate_zeroed(count, sizeof(bool)), *open = allocate(count, sizeof(bool));
+    bool *called = allocate_zeroed(count, sizeof(bool));
+    VECTOR_EACH (const Edge, edge, &reach.edges)
+        called[edge->to] = true;
+    for (uint32_t i = 0; i < count; i++) {
+        Verdict *verdict = &match->verdicts[i];
+        verdict->accepted = open[i] = verdict->whole && !(verdict->behind && called[i]);
+        if (verdict->accepted)
+            reach_flood(&reach, i, covered);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const Verdict *verdict = &match->verdicts[i];
+        bool changed = verdict->entry && !verdict->whole;
+        bool with_file = gaps[i].head->whole_file && gaps[i].depth == 1 && !called[i] &&
+                         match->verdicts[gaps[i].head - gaps].accepted && !changed;
+        if (with_file)
+            reach_flood(&reach, i, covered);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (!open[i] && (!covered[i] || (match->verdicts[i].entry && !match->verdicts[i].whole)))
+            reach_flood(&reach, i, open);
+    for (uint32_t i = 0; i < count; i++)
+        match->verdicts[i].accepted |= !open[i];
+    pass_on_entries(review->list, match, &reach);
+    free(called);
+    free(open);
+    free(covered);
+    reach_free(&reach);
+}
+
+static Match match_file(Review *review, const Accepted *accepted) {
+    if (!review->pins)
+        review->pins = gaps_print(review->list, review->dataset->sources, &review->arena);
+    Match match = {accepted, ARENA_NEW(&review->arena, Verdict, review->list->found.count),
+                   ARENA_NEW(&review->arena, bool, accepted->entries.count)};
+    if (accepted->entries.count > 0) {
+        match_lines(review, &match);
+        match_lineless(review, &match);
+        match_ids(review, &match);
+        spread(review, &match);
+    }
+    return match;
+}
+
+/* An entry for a file that the filters left out cannot be judged. */
+static Map omitted_files(const Review *review) {
+    Map names = {0};
+    VECTOR_EACH (const OmittedFile, file, &review->dataset->omitted) {
+        Str name = name_str(file->path);
+        path_is_within(name, review->root, &name);
+        map_set(&names, str_hash(name), 0);
+    }
+    return names;
+}
+
+static bool is_omitted(const Map *omitted, const AcceptedGap *entry) {
+    return map_get(omitted, str_hash(accepted_file(entry))) != MAP_ABSENT;
+}
+
+static void note_stale(const Review *review, const Match *match, const char *path) {
+    Map omitted = omitted_files(review);
+    VECTOR_EACH (const AcceptedGap, entry, &match->accepted->entries)
+        if (!match->applies[entry - match->accepted->entries.items] && !is_omitted(&omitted, entry))
+            notices_add(review->notices, &stale_entry, 1, "%s: %s %.*s", path, entry->id,
+                        STR_SHOWN(entry->description));
+    map_free(&omitted);
+}
+
+void review_accept(Review *review, const Accepted *accepted, const char *path) {
+    Match match = match_file(review, accepted);
+    note_stale(review, &match, path);
+    for (size_t i = 0; i < review->list->found.count; i++) {
+        Gap *gap = &review->list->found.items[i];
+        const Verdict *verdict = &match.verdicts[i];
+        gap->accepted_by = verdict->accepted ? verdict->entry : NULL;
+        if (verdict->entry && !verdict->whole && !verdict->accepted && !gap_is_minor(gap))
+            notices_add(review->notices, &changed_entry, 1, "%.*s:%u", STR_SHOWN(gap->file->name),
+                        gap->line);
+    }
+}
+
+/* The file that is being made. */
+typedef struct {
+    Review *review;
+    Match matches[2];
+    Accepted *next;
+    Map heirs; /* for each earlier entry, by address, the index of one that has its words now */
+} Record;
+
+static uint64_t entry_key(const AcceptedGap *entry) {
+    return (uint64_t)(uintptr_t)entry;
+}
+
+static void add_entry(Record *record, size_t index) {
+    const Gap *gap = &record->review->list->found.items[index];
+    AcceptedGap *entry = accepted_entry(record->next, gap->id);
+    entry->description = gap_description(gap, &record->next->arena);
+    for (Match *match = record->matches; match < record->matches + 2; match++) {
+        const Verdict *verdict = &match->verdicts[index];
+        const AcceptedGap *old = verdict->entry;
+        if (!old || entry->reason.size > 0 || (verdict->borrowed && !gap->listed))
+            continue;
+        entry->reason = old->reason;
+        if (map_get(&record->heirs, entry_key(old)) == MAP_ABSENT && entry->comments.size == 0) {
+            entry->comments = old->comments;
+            map_set(&record->heirs, entry_key(old), (size_t)(entry - record->next->entries.items));
+        }
+    }
+}
+
+static void add_pin(Record *record, size_t index, const char *head_id) {
+    Pin pin = record->review->pins[index];
+    memcpy(pin.id, record->review->list->found.items[index].id, GAP_ID_DIGITS);
+    memcpy(pin.head_id, head_id, GAP_ID_DIGITS);
+    VECTOR_PUSH(&record->next->pins, pin);
+}
+
+static bool had_entry(const Record *record, size_t index) {
+    const Gap *gap = &record->review->list->found.items[index];
+    for (const Match *match = record->matches; match < record->matches + 2; match++) {
+        const Verdict *verdict = &match->verdicts[index];
+        if (verdict->accepted && !verdict->borrowed && (!verdict->behind || gap->head == gap))
+            return true;
+    }
+    return false;
+}
+
+/* Entries that are out of view stay as they are. */
+static void keep_unseen(Record *record, const Match *match, const char *path) {
+    const Accepted *old = match->accepted;
+    const GapList *list = record->review->list;
+    Map omitted = omitted_files(record->review), kept = {0};
+    for (size_t i = 0; i < list->found.count; i++)
+        if (match->verdicts[i].entry && !match->verdicts[i].whole && !match->verdicts[i].accepted &&
+            !list->found.items[i].listed)
+            map_set(&kept, entry_key(match->verdicts[i].entry), 0);
+    VECTOR_EACH (const AcceptedGap, entry, &old->entries) {
+        if (is_omitted(&omitted, entry))
+            map_set(&kept, entry_key(entry), 0);
+        if (map_get(&kept, entry_key(entry)) != MAP_ABSENT) {
+            if (!accepted_find(record->next, entry->id))
+                *accepted_entry(record->next, entry->id) = *entry;
+        } else if (path && map_get(&record->heirs, entry_key(entry)) == MAP_ABSENT &&
+                   entry->reason.size + entry->comments.size > 0) {
+            notices_add(record->review->notices, &dropped_reason, 1, "%s: %.*s # %.*s %.*s", path,
+                        STR_SHOWN(entry->description), STR_SHOWN(entry->reason),
+                        STR_SHOWN(str_trim(entry->comments)));
+        }
+    }
+    VECTOR_EACH (const Pin, pin, &old->pins)
+        if (map_get(&kept, entry_key(accepted_owner(old, pin))) != MAP_ABSENT)
+            VECTOR_PUSH(&record->next->pins, *pin);
+    map_free(&kept);
+    map_free(&omitted);
+}
+
+void review_record(Review *review, const Accepted *const earlier[2], const char *path,
+                   Accepted *next) {
+    Record record = {
+        review, {match_file(review, earlier[0]), match_file(review, earlier[1])}, .next = next};
+    const Gap *gaps = review->list->found.items;
+    size_t count = review->list->found.count;
+    if (earlier[1]->entries.count == 0)
+        note_stale(review, &record.matches[0], path);
+    for (size_t i = 0; i < count; i++)
+        if (gaps[i].listed || had_entry(&record, i))
+            add_entry(&record, i);
+    /* With no pins yet, the entries go by id, and this finds what lies behind them. */
+    Match now = match_file(review, next);
+    for (size_t i = 0; i < count; i++)
+        if (now.verdicts[i].accepted && now.verdicts[i].entry)
+            add_pin(&record, i,
+                    now.verdicts[i].behind ? now.verdicts[i].entry->id : gaps[i].head->id);
+    keep_unseen(&record, &record.matches[0], path);
+    keep_unseen(&record, &record.matches[1], NULL);
+    next->last_comments = earlier[0]->last_comments;
+    map_free(&record.heirs);
+}
+
+void review_free(Review *review) {
+    free(review->pins);
+    arena_free(&review->arena);
+}

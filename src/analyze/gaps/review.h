@@ -1,0 +1,29 @@
+/* Holds today's gaps against those that were accepted earlier. */
+#ifndef COVLAP_ANALYZE_GAPS_REVIEW_H
+#define COVLAP_ANALYZE_GAPS_REVIEW_H
+
+#include "base/notice.h"
+#include "model/accepted.h"
+#include "model/dataset.h"
+
+/* Set the first four, and leave the rest zero. */
+typedef struct {
+    GapList *list;
+    const Dataset *dataset;
+    Str root;
+    Notices *notices;
+    Pin *pins; /* for each gap */
+    Arena arena;
+} Review;
+
+/* Sets Gap.accepted_by, and names the entries of the file `path` that no longer apply. */
+void review_accept(Review *review, const Accepted *accepted, const char *path);
+
+/* Fills an empty `next` with the listed gaps, and with what still applies of the `earlier` files,
+ * from which it borrows. The first of them is `path`, which it is to replace. */
+void review_record(Review *review, const Accepted *const earlier[2], const char *path,
+                   Accepted *next);
+
+void review_free(Review *review);
+
+#endif

@@ -1,0 +1,11 @@
+/* What a profile says about gaps and causes. */
+#ifndef COVLAP_ANALYZE_GAPS_SAMPLED_H
+#define COVLAP_ANALYZE_GAPS_SAMPLED_H
+
+#include "model/gap.h"
+#include "model/profile_join.h"
+
+/* Each gap points at its cause. The join has a profile. */
+void gaps_add_samples(GapList *list, const ProfileJoin *join);
+
+#endif

@@ -1,0 +1,68 @@
+/* What source and function pages say about gaps. */
+#include "analyze/gaps/words.h"
+#include "emit/pages/gaps/builder.h"
+#include "model/accepted.h"
+
+static void mark_gap(Builder *builder, const Cause *cause, const Gap *gap) {
+    const CauseRow *row = row_of_cause(builder, cause);
+    Buffer *text = &builder->text;
+    GapPlace place = gap_place(gap);
+    if (gap == cause->head && !gap->whole_file) {
+        gap_reason_after_condition(text, gap);
+        buffer_add_text(text, ". Cause ");
+        buffer_add_u64(text, row->rank);
+        buffer_add_byte(text, ' ');
+        cause_extent(text, cause);
+    } else {
+        buffer_add_text(text, "Never called: cause ");
+        buffer_add_u64(text, row->rank);
+    }
+    site_note_line(builder->site, place.file->path, place.line,
+                   (LineNote){"gap-link", gap->condition.text, buffer_str(text), row->page_url});
+    text->size = 0;
+}
+
+static void mark_cause(Builder *builder, const Cause *cause) {
+    const CauseRow *row = row_of_cause(builder, cause);
+    FileCause entry = {.rank = row->rank, .url = row->page_url, .lines = cause->lines};
+    cause_location(&builder->text, cause);
+    entry.location = keep_text(builder);
+    if (!cause->head->listed) {
+        mark_gap(builder, cause, cause->head);
+        site_add_file_cause(builder->site, gap_place(cause->head).file->path, entry);
+    }
+    for (size_t i = 0; i < cause->gap_count; i++) {
+        const Gap *gap = cause->gaps[i];
+        bool uncalled = gap->kind == GAP_FUNCTION && gap->file == gap->function_file;
+        if (gap == cause->head || uncalled)
+            mark_gap(builder, cause, gap);
+        entry.function_line = uncalled ? gap->function->line : 0;
+        site_add_file_cause(builder->site, gap->file->path, entry);
+    }
+}
+
+static void mark_unlisted(Builder *builder, const Gap *gap) {
+    Buffer *text = &builder->text;
+    if (gap->accepted_by && !gap_is_minor(gap)) {
+        Str reason = gap->accepted_by->reason;
+        buffer_add_text(text, reason.size > 0 ? "Accepted: " : "Accepted, with no reason given");
+        buffer_add(text, reason);
+        site_note_line(builder->site, gap->file->path, gap->line,
+                       (LineNote){"accepted", STR(""), buffer_str(text), STR(ACCEPTED_PAGE)});
+    }
+    text->size = 0;
+    if (gap->condition.text.size > 0 && !(gap->head == gap && gap->cause)) {
+        condition_verdict(text, &gap->condition);
+        site_mark_unmet(builder->site, gap->guard.file->path, gap->guard.line, gap->condition.text,
+                        buffer_str(text));
+    }
+    text->size = 0;
+}
+
+void mark_sources(Builder *builder) {
+    VECTOR_EACH (const Cause, cause, &builder->list->causes)
+        mark_cause(builder, cause);
+    VECTOR_EACH (const Gap, gap, &builder->list->found)
+        if (!gap->listed)
+            mark_unlisted(builder, gap);
+}

@@ -1,0 +1,337 @@
+/* The values of each cause and gap, and the index by which a script filters them. */
+#include "analyze/gaps/words.h"
+#include "base/escape.h"
+#include "base/path.h"
+#include "emit/pages/gaps/builder.h"
+
+enum {
+    EXCERPT_LINES = 14,
+    MOST_HEAD_LINES = 8,
+    MOST_BRIDGED = 3,
+    LEAD_IN_LINES = 4,
+    MOST_CALLERS = 5,
+    MOST_OTHER_CAUSES = 3,
+    MOST_CALLERS_SEARCHED = 200,
+    DEEPEST_INDENT = 8,
+};
+
+typedef struct {
+    Str url;
+    uint64_t rank;
+} CauseLink;
+
+typedef struct {
+    Str location, url, function, via, via_url;
+    uint64_t lines, depth, hits;
+    bool ran, has_others;
+    Structs others;
+} PlaceRow;
+
+static const Field link_fields[] = {FIELD(CauseLink, url, FIELD_TEXT),
+                                    FIELD(CauseLink, rank, FIELD_NUMBER)};
+static const Field place_fields[] = {
+    FIELD(PlaceRow, location, FIELD_TEXT),  FIELD(PlaceRow, url, FIELD_TEXT),
+    FIELD(PlaceRow, function, FIELD_TEXT),  FIELD(PlaceRow, via, FIELD_TEXT),
+    FIELD(PlaceRow, via_url, FIELD_TEXT),   FIELD(PlaceRow, lines, FIELD_COUNT),
+    FIELD(PlaceRow, depth, FIELD_NUMBER),   FIELD(PlaceRow, hits, FIELD_COUNT),
+    FIELD(PlaceRow, ran, FIELD_FLAG),       FIELD(PlaceRow, has_others, FIELD_FLAG),
+    FIELD(PlaceRow, others, FIELD_STRUCTS),
+};
+static const Field gap_fields[] = {
+    FIELD(GapRow, id, FIELD_TEXT),       FIELD(GapRow, kind, FIELD_TEXT),
+    FIELD(GapRow, location, FIELD_TEXT), FIELD(GapRow, url, FIELD_TEXT),
+    FIELD(GapRow, function, FIELD_TEXT), FIELD(GapRow, reason, FIELD_TEXT),
+    FIELD(GapRow, guard, FIELD_TEXT),    FIELD(GapRow, share, FIELD_TEXT),
+    FIELD(GapRow, rank, FIELD_NUMBER),   FIELD(GapRow, lines, FIELD_COUNT),
+    FIELD(GapRow, excerpt, FIELD_VALUE), FIELD(GapRow, far_guard, FIELD_VALUE),
+    FIELD(GapRow, extent, FIELD_TEXT),
+};
+static const Field cause_fields[] = {
+    FIELD(CauseRow, id, FIELD_TEXT),
+    FIELD(CauseRow, kind, FIELD_TEXT),
+    FIELD(CauseRow, location, FIELD_TEXT),
+    FIELD(CauseRow, url, FIELD_TEXT),
+    FIELD(CauseRow, page_url, FIELD_TEXT),
+    FIELD(CauseRow, function, FIELD_TEXT),
+    FIELD(CauseRow, extent, FIELD_TEXT),
+    FIELD(CauseRow, share, FIELD_TEXT),
+    FIELD(CauseRow, condition, FIELD_TEXT),
+    FIELD(CauseRow, verdict, FIELD_TEXT),
+    FIELD(CauseRow, guard, FIELD_TEXT),
+    FIELD(CauseRow, nearest_test, FIELD_TEXT),
+    FIELD(CauseRow, rank, FIELD_NUMBER),
+    FIELD(CauseRow, lines, FIELD_COUNT),
+    FIELD(CauseRow, behind_count, FIELD_COUNT),
+    FIELD(CauseRow, caller_count, FIELD_COUNT),
+    FIELD(CauseRow, more_behind, FIELD_LINE),
+    FIELD(CauseRow, more_callers, FIELD_LINE),
+    FIELD(CauseRow, defensive, FIELD_FLAG),
+    FIELD(CauseRow, sampled, FIELD_FLAG),
+    FIELD(CauseRow, has_behind, FIELD_FLAG),
+    FIELD(CauseRow, has_callers, FIELD_FLAG),
+    FIELD(CauseRow, behind, FIELD_STRUCTS),
+    FIELD(CauseRow, callers, FIELD_STRUCTS),
+    FIELD(CauseRow, stack, FIELD_STRUCTS),
+    FIELD(CauseRow, excerpt, FIELD_VALUE),
+    FIELD(CauseRow, far_guard, FIELD_VALUE),
+};
+static const Shape link_shape = SHAPE(CauseLink, link_fields);
+static const Shape place_shape = SHAPE(PlaceRow, place_fields);
+const Shape gap_row_shape = SHAPE(GapRow, gap_fields);
+const Shape cause_row_shape = SHAPE(CauseRow, cause_fields);
+
+static Str short_name(Builder *builder, const FunctionCount *function) {
+    function_short_name(&builder->text, function);
+    return keep_text(builder);
+}
+
+static Str place_name(Builder *builder, Str file, uint32_t line) {
+    buffer_add(&builder->text, file);
+    buffer_add_byte(&builder->text, ':');
+    buffer_add_u64(&builder->text, line);
+    return keep_text(builder);
+}
+
+static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
+    *row = (GapRow){.id = str_from(gap->id),
+                    .kind = str_from(gap_kind_name(gap->kind)),
+                    .url = site_source_url(builder->site, gap->file->path, gap->line),
+                    .function = short_name(builder, gap->function),
+                    .guard = gap->guard_text,
+                    .lines = gap->line_count};
+    gap_location(&builder->text, gap);
+    row->location = keep_text(builder);
+    gap_extent(&builder->text, gap);
+    row->extent = keep_text(builder);
+    gap_reason(&builder->text, gap);
+    row->reason = keep_text(builder);
+    if (gap->self_percent > 0)
+        buffer_add_percent(&builder->text, gap->self_percent, 1);
+    row->share = keep_text(builder);
+}
+
+static Structs other_causes(Builder *builder, const Gap *gap) {
+    CauseLink links[MOST_OTHER_CAUSES];
+    size_t count = 0;
+    for (size_t i = 0; i < LESSER(gap->caller_count, MOST_CALLERS_SEARCHED); i++) {
+        const Caller *caller = &gap->callers[i];
+        const Cause *cause = caller->gap ? caller->gap->cause : NULL;
+        if (!cause || cause == gap->cause || caller->naming > NAMING_PASSED)
+            continue;
+        const CauseRow *row = row_of_cause(builder, cause);
+        size_t at = 0;
+        while (at < count && links[at].rank != row->rank)
+            at++;
+        if (at == count && count < MOST_OTHER_CAUSES)
+            links[count++] = (CauseLink){row->page_url, row->rank};
+    }
+    CauseLink *kept = ARENA_NEW(builder->arena, CauseLink, count);
+    memcpy(kept, links, count * sizeof *links);
+    return (Structs){&link_shape, kept, count};
+}
+
+static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps, bool detailed) {
+    CauseRow *row = row_of_cause(builder, cause);
+    size_t first = cause->gaps[0] == cause->head && !cause->head->whole_file;
+    size_t count = LESSER(cause->gap_count - first, (size_t)MOST_BEHIND);
+    PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
+    for (size_t i = 0; i < count; i++) {
+        const Gap *gap = cause->gaps[first + i];
+        const GapRow *known = &gaps[first + i];
+        places[i] = (PlaceRow){.location = known->location,
+                               .url = known->url,
+                               .function = known->function,
+                               .lines = gap->line_count,
+                               .depth = LESSER(GREATER(gap->depth, 1), DEEPEST_INDENT)};
+        if (detailed && gap->caller) {
+            places[i].via =
+                place_name(builder, path_base_name(gap->caller->name), gap->caller->line);
+            places[i].via_url =
+                site_source_url(builder->site, gap->caller->path, gap->caller->line);
+        }
+        places[i].others = other_causes(builder, gap);
+        places[i].has_others = places[i].others.count > 0;
+    }
+    row->behind = (Structs){&place_shape, places, count};
+    row->behind_count = cause->gap_count - first;
+    row->more_behind = (uint32_t)(row->behind_count - count);
+    row->has_behind = count > 0;
+}
+
+static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
+    size_t total = head->whole_file ? 0 : head->caller_count, count = LESSER(total, MOST_CALLERS);
+    PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
+    for (size_t i = 0; i < count; i++) {
+        static const char *const namings[] = {[NAMING_CALL] = "",
+                                              [NAMING_PASSED] = "passes it on",
+                                              [NAMING_PERHAPS] = "perhaps a namesake",
+                                              [NAMING_VIRTUAL] = "virtual call",
+                                              [NAMING_TABLE] = "in a table"};
+        const Caller *caller = &head->callers[i];
+        bool in_code = caller->file && caller->naming != NAMING_TABLE;
+        const FunctionCount *function =
+            in_code ? function_around(&caller->file->records, caller->line) : NULL;
+        places[i] = (PlaceRow){.location = place_name(builder, caller->name, caller->line),
+                               .url = site_source_url(builder->site, caller->path, caller->line),
+                               .function = short_name(builder, function),
+                               .via = str_from(namings[caller->naming]),
+                               .hits = caller->hits,
+                               .ran = caller->hits > 0};
+        if (caller->gap && caller->gap->cause && caller->gap->cause != head->cause) {
+            const CauseRow *other = row_of_cause(builder, caller->gap->cause);
+            CauseLink *link = ARENA_NEW(builder->arena, CauseLink, 1);
+            *link = (CauseLink){other->page_url, other->rank};
+            places[i].others = (Structs){&link_shape, link, 1};
+        }
+    }
+    row->callers = (Structs){&place_shape, places, count};
+    row->caller_count = total;
+    row->more_callers = (uint32_t)(total - count);
+    row->has_callers = count > 0;
+}
+
+static Structs stack_rows(Builder *builder, Str stack) {
+    PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, str_count_byte(stack, '\n'));
+    size_t count = 0;
+    for (Str name; str_next_line(&stack, &name);)
+        places[count++].function = name;
+    return (Structs){&place_shape, places, count};
+}
+
+static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps, bool detailed) {
+    const Gap *head = cause->head;
+    CauseRow *row = row_of_cause(builder, cause);
+    GapPlace place = gap_place(head);
+    row->id = str_from(head->id);
+    row->kind = str_from(cause_kind_name(cause));
+    row->url = site_source_url(builder->site, place.file->path, head->whole_file ? 0 : place.line);
+    if (!head->whole_file)
+        row->function = head->listed ? gaps->function : short_name(builder, head->function);
+    row->lines = cause->lines;
+    row->condition = head->condition.text;
+    row->guard = row->condition.size > 0 ? STR("") : head->guard_text;
+    row->nearest_test = name_str(cause->nearest_test);
+    row->defensive = head->defensive && !head->whole_file;
+    row->sampled = cause->sampled_percent > 0;
+    row->stack = stack_rows(builder, cause->heaviest_stack);
+    cause_location(&builder->text, cause);
+    row->location = keep_text(builder);
+    cause_extent(&builder->text, cause);
+    row->extent = keep_text(builder);
+    cause_share(&builder->text, cause);
+    row->share = keep_text(builder);
+    cause_reason_after_condition(&builder->text, cause);
+    row->verdict = keep_text(builder);
+    fill_behind(builder, cause, gaps, detailed);
+    if (detailed)
+        fill_callers(builder, head, row);
+}
+
+static bool any_ran(const FileCoverage *file, uint32_t first, uint32_t last) {
+    const LineCounts *lines = &file->records.lines;
+    for (size_t i = lines_from(lines, first); i < lines->count && lines->items[i].line <= last; i++)
+        if (lines->items[i].count > 0)
+            return true;
+    return false;
+}
+
+/* Lines come in order. What lies between two is shown if it is short, and either did not run or
+ * takes no uncovered line's place. */
+static void add_lines(LineRanges *ranges, const Gap *gap, LineRange lines) {
+    LineRange *last = ranges->count > 0 ? &VECTOR_LAST(ranges) : NULL;
+    if (last && lines.first <= last->last + MOST_BRIDGED + 1 &&
+        (gap->line_count <= EXCERPT_LINES || !any_ran(gap->file, last->last + 1, lines.first - 1)))
+        last->last = GREATER(last->last, lines.last);
+    else
+        VECTOR_PUSH(ranges, lines);
+}
+
+static void add_excerpts(Builder *builder, const Gap *gap, const Value **excerpt,
+                         const Value **far_guard) {
+    const Condition *condition = &gap->condition;
+    LineRange guard =
+        condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
+    guard.last = LESSER(guard.last, guard.first + MOST_HEAD_LINES);
+    ExcerptPlan plan = {.marked = guard};
+    if (gap->guard.file == gap->file && guard.first <= gap->line) {
+        /* What the condition tests is often worked out just above it. */
+        uint32_t top =
+            gap->function && gap->line_count <= EXCERPT_LINES ? gap->function->line : guard.first;
+        if (top <= guard.first && top != 0)
+            guard.first -= LESSER(guard.first - top, LEAD_IN_LINES);
+        add_lines(&plan.ranges, gap, guard);
+    } else if (gap->guard.file) {
+        *far_guard = site_excerpt(builder->site, gap->guard.file->path, guard, guard.first, 0);
+        plan.marked = (LineRange){0};
+    }
+    if (gap->guard.file && gap->line_count > 0 && gap->kind == GAP_BRANCH)
+        plan.side = condition->side_line ? condition->side_line : gap->line;
+    if (plan.side != 0 && plan.side < gap->line)
+        add_lines(&plan.ranges, gap, (LineRange){plan.side, plan.side});
+    uint32_t shown = gap->line_count <= EXCERPT_LINES + 2 ? gap->line_count : EXCERPT_LINES;
+    for (uint32_t i = 0; i < shown; i++)
+        add_lines(&plan.ranges, gap, (LineRange){gap->lines[i], gap->lines[i]});
+    if (shown < gap->line_count)
+        plan.more = gap->last_line - gap->lines[shown - 1];
+    *excerpt = site_excerpt_by_plan(builder->site, gap->file->path, &plan);
+    VECTOR_FREE(&plan.ranges);
+}
+
+/* In the order of the files, so that each is read once. `rows` has the row of each listed gap. */
+static void add_all_excerpts(Builder *builder, GapRow *const *rows) {
+    const GapList *list = builder->list;
+    VECTOR_EACH (const Gap, gap, &list->found) {
+        CauseRow *cause = gap->cause ? row_of_cause(builder, gap->cause) : NULL;
+        GapRow *row = rows[gap - list->found.items];
+        if (!cause || cause->rank > builder->detailed_count)
+            continue;
+        if (gap == gap->head && !gap->whole_file) {
+            add_excerpts(builder, gap, &cause->excerpt, &cause->far_guard);
+            if (row) {
+                row->excerpt = cause->excerpt;
+                row->far_guard = cause->far_guard;
+            }
+        } else if (row && row->rank <= builder->detailed_count && site_is_themed(builder->site)) {
+            add_excerpts(builder, gap, &row->excerpt, &row->far_guard);
+        }
+    }
+}
+
+static void add_fields(Buffer *index, const Str *fields, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        escape_terminal(index, fields[i]);
+        buffer_add_byte(index, i + 1 < count ? '\t' : '\n');
+    }
+}
+
+/* A line for each cause, and below it one that starts with a tab for each function behind it. */
+static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps, size_t count) {
+    const Str fields[] = {row->page_url, row->kind,      row->location, row->function,
+                          row->extent,   row->condition, row->verdict,  row->guard};
+    add_fields(index, fields, COUNT_OF(fields));
+    for (size_t i = count - row->behind_count; i < count; i++)
+        add_fields(index, (Str[]){STR(""), gaps[i].location, gaps[i].function}, 3);
+}
+
+void fill_rows(void *context) {
+    Builder *builder = context;
+    const GapList *list = builder->list;
+    GapRow **rows = allocate_zeroed(list->found.count, sizeof *rows), *next = builder->gaps;
+    VECTOR_EACH (const Cause, cause, &list->causes) {
+        for (size_t i = 0; i < cause->gap_count; i++) {
+            fill_gap(builder, cause->gaps[i], &next[i]);
+            rows[cause->gaps[i] - list->found.items] = &next[i];
+        }
+        const CauseRow *row = row_of_cause(builder, cause);
+        fill_cause(builder, cause, next, row->rank <= builder->detailed_count);
+        add_to_index(builder->index, row, next, cause->gap_count);
+        next += cause->gap_count;
+    }
+    for (size_t i = 0; i < list->gaps.count; i++)
+        rows[list->gaps.items[i] - list->found.items]->rank = i + 1;
+    add_all_excerpts(builder, rows);
+    for (size_t i = 0; i < LESSER(list->gaps.count, CARD_ROWS); i++)
+        builder->top_gaps[i] = *rows[list->gaps.items[i] - list->found.items];
+    free(rows);
+    buffer_free(&builder->text);
+}
