@@ -37,7 +37,12 @@ COVLAP_MODULE([LIBELF], [libelf], [libelf-dev])
 COVLAP_MODULE([LIBDW], [libdw], [libdw-dev])
 COVLAP_MODULE([LIBMD], [libmd], [libmd-dev])
 AC_CHECK_HEADER([xxhash.h], [], [COVLAP_MISSING([libxxhash-dev])])
-AC_CHECK_HEADER([libiberty/demangle.h],
+dnl Fedora's binutils-devel has the header right in the include folder.
+have_demangler=no
+AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [have_demangler=yes; break], [],
+  [#define HAVE_DECL_BASENAME 1
+#include <stdio.h>])
+AS_IF([test "$have_demangler" = yes],
   [AC_CHECK_LIB([iberty], [cplus_demangle_v3_callback], [LIBRARY_LIBS="$LIBRARY_LIBS -liberty"],
     [COVLAP_MISSING([libiberty-dev])])],
   [COVLAP_MISSING([libiberty-dev])])

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/buffer.h"
 
@@ -29,4 +30,14 @@ void error_set_errno(Error *error, const char *format, ...) {
     buffer_format(&text, ": %s", strerror(code));
     store(error, &text);
     errno = code;
+}
+
+void bug_at(const char *file, int line, const char *format, ...) {
+    Buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "covlap: internal error at %s:%d: %s\n", file, line, buffer_text(&text));
+    abort();
 }

@@ -20,4 +20,8 @@ PRINTF_LIKE(2) void error_set_errno(Error *error, const char *format, ...);
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_ERRNO(...) (error_set_errno(__VA_ARGS__), false)
 
+/* For a fault in covlap itself, never for bad input: says where, and aborts. */
+#define BUG(...) bug_at(__FILE__, __LINE__, __VA_ARGS__)
+PRINTF_LIKE(3) _Noreturn void bug_at(const char *file, int line, const char *format, ...);
+
 #endif

@@ -138,11 +138,12 @@ void escape_terminal(Buffer *out, Str text) {
 
 void escape_markdown(Buffer *out, Str text) {
     static const Substitutes quoted = {
-        SUBSTITUTE('\\', "\\\\"), SUBSTITUTE('`', "\\`"),   SUBSTITUTE('*', "\\*"),
-        SUBSTITUTE('_', "\\_"),   SUBSTITUTE('[', "\\["),   SUBSTITUTE(']', "\\]"),
-        SUBSTITUTE('|', "\\|"),   SUBSTITUTE('~', "\\~"),   SUBSTITUTE('#', "\\#"),
-        SUBSTITUTE('$', "\\$"),   SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
-        SUBSTITUTE('>', "&gt;"),  .beyond_markup = true,
+        SUBSTITUTE('\\', "\\\\"), SUBSTITUTE('`', "\\`"),     SUBSTITUTE('*', "\\*"),
+        SUBSTITUTE('_', "\\_"),   SUBSTITUTE('[', "\\["),     SUBSTITUTE(']', "\\]"),
+        SUBSTITUTE('|', "\\|"),   SUBSTITUTE('~', "\\~"),     SUBSTITUTE('#', "\\#"),
+        SUBSTITUTE('$', "\\$"),   SUBSTITUTE('&', "&amp;"),   SUBSTITUTE('<', "&lt;"),
+        SUBSTITUTE('>', "&gt;"),  SUBSTITUTE('@', "@\u200b"), /* or a forge would notify someone */
+        .beyond_markup = true,
     };
     escape(out, text, &quoted, CONTROLS_PICTURED);
 }

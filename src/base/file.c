@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -163,4 +164,11 @@ bool folder_walk(const char *top, const FolderVisitor *visitor, Error *error) {
     map_free(&walk.seen);
     buffer_free(&walk.path);
     return ok;
+}
+
+int folder_lock(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    while (folder >= 0 && flock(folder, LOCK_EX) != 0 && errno == EINTR)
+        continue;
+    return folder;
 }

@@ -17,6 +17,10 @@ uint64_t file_size(const char *path);
  * without blocking, and so does a file over `limit` bytes. */
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 
+/* Waits for a lock on a folder, and gives the descriptor that holds it, or -1 with errno set. Some
+ * network file systems have no locks; a lone run works there all the same. */
+int folder_lock(const char *path);
+
 /* Like mkdir -p. */
 bool folder_make(const char *path, Error *error);
 

@@ -11,6 +11,9 @@ typedef struct Output Output;
 /* Makes missing parent folders. */
 Output *output_open(const char *path, Error *error);
 bool output_write(Output *output, Str bytes, Error *error);
+/* Ends the writing, and leaves the target as it is until output_close. Several outputs can so be
+ * replaced together. */
+bool output_finish(Output *output, Error *error);
 /* Frees the output. With `keep` false the target stays as it was, and the result is false with
  * `error` untouched: `return output_close(output, ok, error);`. */
 bool output_close(Output *output, bool keep, Error *error);

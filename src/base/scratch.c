@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/leftovers.h"
 
 bool scratch_open(Scratch *scratch, Error *error) {
     const char *parent = getenv("TMPDIR");
@@ -11,8 +11,10 @@ bool scratch_open(Scratch *scratch, Error *error) {
     *scratch = (Scratch){0};
     scratch->folder =
         mkdtemp((char *)arena_format(&scratch->arena, "%s/covlap-XXXXXX", parent).data);
-    if (scratch->folder != NULL)
+    if (scratch->folder != NULL) {
+        scratch->leftover = leftover_watch(scratch->folder);
         return true;
+    }
     error_set_errno(error, "cannot make a temporary folder in %s", parent);
     arena_free(&scratch->arena);
     return false;
@@ -22,14 +24,8 @@ const char *scratch_path(Scratch *scratch, const char *name) {
     return arena_format(&scratch->arena, "%s/%s", scratch->folder, name).data;
 }
 
-static void delete_file(void *context, Str path) {
-    (void)context;
-    unlink(path.data);
-}
-
 void scratch_close(Scratch *scratch) {
-    Error ignored;
-    folder_walk(scratch->folder, &(FolderVisitor){.file = delete_file}, &ignored);
-    rmdir(scratch->folder);
+    delete_tree(scratch->folder);
+    leftover_forget(scratch->leftover);
     arena_free(&scratch->arena);
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *folder; /* absolute */
+    struct Leftover *leftover;
     Arena arena;
 } Scratch;
 

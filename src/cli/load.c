@@ -92,6 +92,7 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
         return false;
     Intake intake = intake_open(&loader->collector, index, default_test(loader, found),
                                 loader->plan->keep_going);
+    intake.folder = source_folder_of(loader->run->finder, found->path);
     Reading reading = {.input = input,
                        .options = &loader->plan->read,
                        .names = loader->run->names,
@@ -247,6 +248,7 @@ bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, siz
                      .plan = plan,
                      .forced_format = input_format_named(str_from(plan->input_format))};
     collector_open(&loader.collector, dataset, plan->tests);
+    loader.collector.finder = plan->filter.paths_as_given ? NULL : run->finder;
     Discovery discovery = load_discovery(run, plan);
     Assembly assembly = {&plan->filter, run->finder,  run->root,          run->names,
                          run->notices,  run->workers, plan->needs_sources};

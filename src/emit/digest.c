@@ -149,7 +149,20 @@ static void set_failed_gates(Value *values, Str lines) {
     value_set_flag(values, "more_failed_gates", lines.size > 0);
 }
 
+static void set_warnings(Value *values, const Notices *notices) {
+    Value *list = value_set_list(values, "warnings");
+    VECTOR_EACH (const Notice, notice, notices_list(notices)) {
+        if (notice->kind->expected)
+            continue;
+        Value *item = value_add_object(list);
+        set_markdown(item, "cause", str_from(notice->kind->cause));
+        set_markdown(item, "example", str_from(notice->examples[0]));
+        value_set_count(item, "count", notice->count);
+    }
+}
+
 static void fill_summary(Value *values, const Digest *digest) {
+    set_warnings(values, digest->notices);
     set_markdown(values, "title", str_from(digest->title));
     set_totals(values, &digest->totals);
     set_failed_gates(values, digest->failed_gates);
@@ -167,6 +180,8 @@ static void fill_summary(Value *values, const Digest *digest) {
 static void fill_badge(Value *values, const Digest *digest) {
     static const char *const levels[] = {"low", "medium", "high"};
     set_tally(values, digest->totals.of[METRIC_LINES]);
+    if (digest->totals.of[METRIC_LINES].found > 0)
+        value_set_percent(values, "percent", digest->shown_rate, 1);
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         value_set_flag(values, levels[i], str_equal(digest->level, str_from(levels[i])));
 }

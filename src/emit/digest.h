@@ -3,6 +3,7 @@
 #define COVLAP_EMIT_DIGEST_H
 
 #include "analyze/change/change.h"
+#include "base/notice.h"
 #include "emit/template/value.h"
 #include "model/gap.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     const char *title;     /* may be NULL */
     const char *templates; /* a folder of replacements; may be NULL */
     Totals totals;
+    double shown_rate; /* of lines, as it fits its level */
+    const Notices *notices;
     Str level;            /* of the line rate: "low", "medium" or "high" */
     const Change *change; /* may be NULL */
     const GapList *gaps;  /* may be NULL */

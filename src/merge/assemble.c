@@ -1,16 +1,23 @@
 #include "merge/assemble.h"
 
-#include <stdatomic.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "merge/cross_check.h"
 #include "merge/exclusion.h"
-#include "merge/placement.h"
+#include "merge/option_checks.h"
+#include "merge/source_fit.h"
 
 static const NoticeKind missing_source = {
     "missing-source", "source files were not found, so their text and markers are unknown",
     "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW", false};
+/* The same where the text is not shown. */
+static const NoticeKind missing_markers = {
+    "missing-source", "source files were not found, so any exclusion markers in them do not apply",
+    "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW", true};
+static const NoticeKind changed_source = {
+    "changed-source",
+    "source files do not fit their counts, so lines, markers and gaps may be misplaced",
+    "build and test again, or check out the revision that was measured", false};
 static const NoticeKind unreadable_source = {
     "unreadable-source", "source files could not be read, so their text and markers are unknown",
     "check their permissions and size", false};
@@ -24,10 +31,8 @@ static const NoticeKind confined_source = {
     "confined-source",
     "source files lie outside the root and the source folders, and were not read",
     "add their folder with --source-dir", true};
-static const NoticeKind system_headers = {"system-headers", "system headers were left out",
-                                          "--system-headers keeps them", true};
-static const NoticeKind unused_pattern = {"unused-pattern", "patterns matched nothing",
-                                          "correct or remove them", false};
+static const NoticeKind system_headers = {"system-headers", "system headers were left out", NULL,
+                                          true};
 
 /* The placements of one file of the coverage. */
 typedef struct {
@@ -48,7 +53,7 @@ typedef struct {
     VECTOR(FileTask) tasks;
     MarkerRules markers;
     Regex *excluded_functions;
-    atomic_bool excluded_a_function;
+    unsigned origins; /* of all files */
     Scratch *scratch;
 } Assembler;
 
@@ -72,6 +77,18 @@ static bool report_placement(const Assembly *assembly, const ResolvedPath *resol
     return true;
 }
 
+static void read_text(Assembler *assembler, FileCoverage *file, Scratch *scratch) {
+    Notices *notices = assembler->assembly->notices;
+    source_index(&scratch->source);
+    uint32_t misfit = source_misfit(file, &scratch->source);
+    if (misfit != 0 && !notices_allowed(notices, &changed_source)) {
+        notices_add(notices, &changed_source, 1, "%s:%u", file->name.data, misfit);
+        file->doubt = "The source has changed since these counts were recorded, so they may stand "
+                      "beside the wrong lines.";
+    }
+    markers_scan(&assembler->markers, &scratch->source, file, notices, &scratch->marks);
+}
+
 static void read_marks(Assembler *assembler, FileCoverage *file, Scratch *scratch) {
     const Assembly *assembly = assembler->assembly;
     scratch->marks.count = 0;
@@ -79,18 +96,37 @@ static void read_marks(Assembler *assembler, FileCoverage *file, Scratch *scratc
     if (!file->has_source) {
         bool matters =
             assembly->needs_sources || assembler->markers.lines || assembler->markers.branches;
-        notices_add(assembly->notices, &missing_source, matters, "%s", file->path->text);
+        notices_add(assembly->notices, matters ? &missing_source : &missing_markers,
+                    matters ||
+                        (assembler->markers.markers && !is_system_header(name_str(file->path))),
+                    "%s", file->path->text);
     } else if (!source_permitted(assembly->finder, file->path)) {
         file->has_source = false;
         notices_add(assembly->notices, &confined_source, 1, "%s", file->path->text);
     } else if (marker_rules_need_source(&assembler->markers)) {
         file->has_source = source_read(assembly->finder, file->path, &scratch->source.bytes, &why);
         if (file->has_source)
-            markers_scan(&assembler->markers, &scratch->source, file, assembly->notices,
-                         &scratch->marks);
+            read_text(assembler, file, scratch);
         else
             notices_add(assembly->notices, &unreadable_source, 1, "%s", why.message);
     }
+}
+
+/* Reports without branches say nothing about those in the notes beside them. */
+static void settle_branches(const Assembler *assembler, const FileSum *sum, FileCoverage *file) {
+    unsigned origins =
+        sum->origins & FROM_REPORT ? sum->origins : sum->origins | assembler->origins;
+    bool measured =
+        !(origins & FROM_REPORT) || origins & (FROM_COUNTERS | FROM_REPORT_WITH_BRANCHES);
+    if (!measured) {
+        file->records.branches.count = 0;
+        VECTOR_EACH (TestRecords, test, &file->tests)
+            test->records.branches.count = 0;
+    }
+    file->has_branch_data =
+        !assembler->assembly->filter->no_branches &&
+        (sum->origins & FROM_NOTES ? measured
+                                   : (assembler->origins & FROM_REPORT_WITH_BRANCHES) != 0);
 }
 
 static bool finish_file(void *context, size_t index, unsigned worker, Error *error) {
@@ -107,11 +143,14 @@ static bool finish_file(void *context, size_t index, unsigned worker, Error *err
     }
     file_sum_finish(sum, file);
     cross_check(sum, file, assembly->notices);
+    settle_branches(assembler, sum, file);
+    if (sum->origins & FROM_STALE_COUNTERS)
+        file->doubt = "Some of this file's counters are from another build and were not used, so "
+                      "code that ran may read as uncovered.";
     Scratch *scratch = &assembler->scratch[worker];
     read_marks(assembler, file, scratch);
     ExclusionRules rules = {assembly->filter, assembler->excluded_functions, assembly->notices};
-    if (exclusion_apply(&rules, &scratch->marks, file))
-        atomic_store(&assembler->excluded_a_function, true);
+    exclusion_apply(&rules, &scratch->marks, file);
     return true;
 }
 
@@ -126,11 +165,15 @@ static void plan_file(Assembler *assembler, const Placement *group, size_t count
         weight += records->lines.count + records->branches.count + records->conditions.count +
                   records->functions.count * 8;
         reason = reason ? reason : group[i].sum->omitted;
+        assembler->origins |= group[i].sum->origins;
     }
+    TextList aliases = placements_aliases(assembly, group, count);
     if (weight > 0)
-        reason = filter_rejects_path(assembly->filter, name_str(assembly->root), name_str(path));
+        reason = filter_rejects_path(assembly->filter, name_str(assembly->root), name_str(path),
+                                     &aliases);
     else if (is_system_header(name_str(path)))
         notices_add(assembly->notices, &system_headers, 1, "%s", path->text);
+    VECTOR_FREE(&aliases);
     if (reason != NULL) {
         VECTOR_PUSH(&dataset->omitted, (OmittedFile){path, reason});
         return;
@@ -141,26 +184,6 @@ static void plan_file(Assembler *assembler, const Placement *group, size_t count
 
 static int heaviest_first(const void *a, const void *b) {
     return ORDER_OF(((const FileTask *)b)->weight, ((const FileTask *)a)->weight);
-}
-
-static void report_unused_globs(const Assembly *assembly, const Placements *placements,
-                                const TextList *globs, const char *option) {
-    for (size_t i = 0; i < globs->count; i++) {
-        bool used = false;
-        for (size_t j = 0; j < placements->count && !used; j++)
-            used = filter_glob_matches(assembly->filter, globs->items[i], name_str(assembly->root),
-                                       name_str(placements->items[j].resolved.path));
-        notices_add(assembly->notices, &unused_pattern, !used, "%s '%s'", option, globs->items[i]);
-    }
-}
-
-/* A root need not exist, since it may be that of another machine; but then it must fit a file. */
-static void report_unused_root(const Assembly *assembly, const Coverage *coverage) {
-    VECTOR_EACH (const FileCoverage, file, &coverage->files)
-        if (file->name.size != file->path->size)
-            return;
-    notices_add(assembly->notices, &unused_pattern, !is_folder(assembly->root->text), "--root '%s'",
-                assembly->root->text);
 }
 
 typedef struct {
@@ -203,8 +226,8 @@ static bool add_unmentioned_sources(const Assembly *assembly, const Placements *
     FolderVisitor visitor = {.file = consider_source, .context = &search};
     bool ok = folder_walk(assembly->root->text, &visitor, error);
     for (size_t i = 0; i < globs->count; i++)
-        notices_add(assembly->notices, &unused_pattern, !search.glob_used[i], "--all-sources '%s'",
-                    globs->items[i]);
+        notices_add(assembly->notices, &unused_pattern_notice, !search.glob_used[i],
+                    "--all-sources '%s'", globs->items[i]);
     VECTOR_SORT(&coverage->files, order_files);
     map_free(&search.known);
     free(search.glob_used);
@@ -261,12 +284,11 @@ bool coverage_assemble(const Assembly *assembly, CoverageSum *sum, Dataset *data
               finish_files(&assembler, &placements, error) &&
               add_unmentioned_sources(assembly, &placements, &dataset->coverage, error);
     index_coverage(&dataset->coverage, &placements, sum);
-    report_unused_root(assembly, &dataset->coverage);
-    report_unused_globs(assembly, &placements, &filter->include, "--include");
-    report_unused_globs(assembly, &placements, &filter->exclude, "--exclude");
-    if (assembler.excluded_functions != NULL && !atomic_load(&assembler.excluded_a_function))
-        notices_add(assembly->notices, &unused_pattern, 1, "--exclude-functions '%s'",
-                    filter->exclude_functions.items[0]);
+    check_root(assembly, &dataset->coverage);
+    check_globs_are_used(assembly, &placements);
+    check_regex_is_used(assembly, assembler.excluded_functions, "--exclude-functions");
+    check_regex_is_used(assembly, assembler.markers.lines, "--exclude-lines");
+    check_regex_is_used(assembly, assembler.markers.branches, "--exclude-branches");
     marker_rules_free(&assembler.markers);
     regex_free(assembler.excluded_functions);
     VECTOR_FREE(&placements);

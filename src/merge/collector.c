@@ -46,13 +46,30 @@ static CoverageSum *destination(const Intake *intake) {
     return intake->staged ? intake->staged : intake->collector->coverage;
 }
 
+static void drop_nameless(Fragment *fragment) {
+    FunctionCounts *functions = &fragment->records.functions;
+    size_t kept = 0;
+    VECTOR_EACH (const FunctionCount, function, functions)
+        if (function->symbol->size > 0)
+            functions->items[kept++] = *function;
+        else
+            flow_graph_free(function->graph);
+    functions->count = kept;
+    if (name_str(fragment->path).size == 0)
+        records_clear(&fragment->records);
+}
+
 static void add_coverage(Sink *sink, Fragment *fragment) {
     Intake *intake = intake_of(sink);
-    const Name *given = fragment->test;
-    if (name_str(given).size == 0)
+    const Name *test = fragment->test, *path = fragment->path;
+    drop_nameless(fragment);
+    if (name_str(test).size == 0)
         fragment->test = intake->default_test;
+    if (intake->collector->finder && intake->folder && !records_empty(&fragment->records))
+        fragment->path = source_anchor(intake->collector->finder, intake->folder, path);
     coverage_sum_add(destination(intake), fragment, intake->input);
-    fragment->test = given;
+    fragment->test = test;
+    fragment->path = path;
 }
 
 static void omit_source(Sink *sink, const Name *path, const char *reason) {

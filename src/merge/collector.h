@@ -3,8 +3,10 @@
 #define COVLAP_MERGE_COLLECTOR_H
 
 #include "merge/coverage_sum.h"
+#include "merge/source_finder.h"
 
 typedef struct {
+    SourceFinder *finder;  /* NULL: relative paths stay as they are */
     CoverageSum *coverage; /* still to be assembled */
     Dataset *dataset;      /* gets the other kinds */
     pthread_mutex_t lock;  /* guards the dataset */
@@ -16,6 +18,7 @@ typedef struct {
     Collector *collector;
     size_t input;
     const Name *default_test;
+    const Name *folder;  /* absolute: where the input lies; may be NULL */
     CoverageSum *staged; /* NULL: coverage goes straight in */
     Dataset held;        /* the other kinds always wait for intake_commit */
 } Intake;

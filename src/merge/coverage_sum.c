@@ -1,5 +1,7 @@
 #include "merge/coverage_sum.h"
 
+#include "base/error.h"
+
 CoverageSum *coverage_sum_new(TestDetail detail) {
     CoverageSum *sum = allocate_zeroed(1, sizeof *sum);
     sum->detail = detail;
@@ -80,31 +82,44 @@ static Records copy_for_test(const Records *records, bool hits_only) {
     return copy;
 }
 
-static void note_origin(FileSum *file, size_t input, const Name *version, bool compiled) {
+static unsigned origins_of(const Fragment *fragment) {
+    if (!fragment->compiled)
+        return FROM_REPORT | (fragment->records.branches.count > 0 ? FROM_REPORT_WITH_BRANCHES : 0);
+    VECTOR_EACH (const LineCount, line, &fragment->records.lines)
+        if (line->count > 0)
+            return FROM_NOTES | FROM_COUNTERS | (fragment->in_tree ? FROM_TREE_WITH_COUNTERS : 0);
+    return FROM_NOTES | (fragment->stale ? FROM_STALE_COUNTERS : 0);
+}
+
+static void note_origin(FileSum *file, size_t input, const Name *version, unsigned origins) {
     file->first_input = LESSER(file->first_input, input);
-    file->compiled |= compiled;
+    file->origins |= origins;
     if (version != NULL && file->version != NULL && version != file->version)
         file->total.clashes |= CLASH_VERSION;
     file->version = version ? version : file->version;
 }
 
 void coverage_sum_add(CoverageSum *sum, Fragment *fragment, size_t input) {
-    bool in_test = sum->detail != TESTS_IGNORED && fragment->test != NULL;
+    bool in_test =
+        sum->detail != TESTS_IGNORED && fragment->test != NULL && fragment->share != SHARE_TOTAL;
     if (in_test)
         note_test(sum, fragment->test);
     if (records_empty(&fragment->records))
         return;
-    unsigned clashes = records_order(&fragment->records);
+    unsigned clashes = records_order(&fragment->records), origins = origins_of(fragment);
     Records of_test = {0};
     if (in_test)
         of_test = copy_for_test(&fragment->records, sum->detail == TESTS_HITS);
+
     FileSum *file = locked_file(sum, fragment->path);
-    note_origin(file, input, fragment->version, fragment->compiled);
+    note_origin(file, input, fragment->version, origins);
     file->total.clashes |= clashes;
-    record_sum_add(&file->total, &fragment->records);
+    if (fragment->share != SHARE_TEST)
+        record_sum_add(&file->total, &fragment->records);
     if (!records_empty(&of_test))
         record_sum_add(sum_of_test(file, fragment->test), &of_test);
     pthread_mutex_unlock(&file->lock);
+    records_clear(&fragment->records);
     records_free(&of_test);
 }
 
@@ -116,7 +131,7 @@ void coverage_sum_omit(CoverageSum *sum, const Name *path, const char *reason) {
 
 void file_sum_absorb(FileSum *file, FileSum *other) {
     file->omitted = other->omitted ? other->omitted : file->omitted;
-    note_origin(file, other->first_input, other->version, other->compiled);
+    note_origin(file, other->first_input, other->version, other->origins);
     record_sum_absorb(&file->total, &other->total);
     VECTOR_EACH (TestSum, test, &other->tests)
         record_sum_absorb(sum_of_test(file, test->test), &test->sum);
@@ -141,6 +156,8 @@ static int order_tests(const void *a, const void *b) {
 static void place_functions(FunctionCounts *functions, const RecordSum *total) {
     VECTOR_EACH (FunctionCount, function, functions) {
         size_t index = map_get(&total->function_by_symbol, name_key(function->symbol));
+        if (index == MAP_ABSENT)
+            BUG("a test has a function that the total lacks");
         function->line = total->records.functions.items[index].line;
         function->end_line = total->records.functions.items[index].end_line;
     }

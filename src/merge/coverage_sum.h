@@ -12,12 +12,22 @@ typedef struct {
     RecordSum sum;
 } TestSum;
 
+/* Where a file's records came from. */
+enum {
+    FROM_NOTES = 1,    /* straight from a compiler */
+    FROM_COUNTERS = 2, /* likewise, and with hits */
+    FROM_STALE_COUNTERS = 4,
+    FROM_REPORT = 8,
+    FROM_REPORT_WITH_BRANCHES = 16,
+    FROM_TREE_WITH_COUNTERS = 32,
+};
+
 typedef struct {
     const Name *path;
     const char *omitted; /* why a reader left the file out, if one did */
     size_t first_input;  /* the lowest index of an input that names it */
     const Name *version;
-    bool compiled; /* some of its records came straight from a compiler */
+    unsigned origins;
     RecordSum total;
     VECTOR(TestSum) tests;
     Map test_by_name;

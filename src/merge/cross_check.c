@@ -15,6 +15,11 @@ static const NoticeKind lower_bound = {
     "do not say which arms were taken",
     "merge in the producing tool, or have it write lcov", true};
 
+static const NoticeKind counters_beside_reports = {
+    "counters-beside-reports",
+    "a build tree's counters were added to reports on the same files, which may hold them already",
+    "if the tree is given only for its flow graphs, name it with --notes", true};
+
 static bool has_only_unhit_lines(const LineCounts *lines, const FunctionCount *function) {
     size_t first = lines_from(lines, function->line), at = first;
     for (; at < lines->count && lines->items[at].line <= function->end_line; at++)
@@ -29,8 +34,11 @@ void cross_check(const FileSum *sum, const FileCoverage *file, Notices *notices)
     notices_add(notices, &source_versions, (clashes & (CLASH_CHECKSUM | CLASH_VERSION)) != 0, "%s",
                 name);
     notices_add(notices, &lower_bound, (clashes & CLASH_ANONYMOUS_ARMS) != 0, "%s", name);
+    notices_add(notices, &counters_beside_reports,
+                (sum->origins & FROM_TREE_WITH_COUNTERS) && (sum->origins & FROM_REPORT), "%s",
+                name);
     /* Conditional compilation and inlining cause both of the following in sound compiler data. */
-    if (sum->compiled)
+    if (sum->origins & FROM_NOTES)
         return;
     notices_add(notices, &moved_function, (clashes & CLASH_FUNCTION_LINE) != 0, "%s", name);
     VECTOR_EACH (const FunctionCount, function, &file->records.functions) {

@@ -18,18 +18,17 @@ static bool name_matches(const ExclusionRules *rules, const Name *symbol, Buffer
 
 /* Clears the symbol of each function that goes with its body, and lists the bodies. A body stays
  * while another function that starts on its line does, as when one instance is excluded. */
-static bool exclude_bodies(const ExclusionRules *rules, const LineMarks *marks, Records *records,
+static void exclude_bodies(const ExclusionRules *rules, const LineMarks *marks, Records *records,
                            LineRanges *ranges) {
     Buffer scratch = {0};
-    bool matched = false, all_go = true;
+    bool all_go = true;
     LineRange body = {0};
     for (size_t i = 0; i < records->functions.count; i++) {
         FunctionCount *function = &records->functions.items[i];
-        bool named = name_matches(rules, function->symbol, &scratch);
-        matched |= named;
-        if (named || marks_at(marks, function->line) & EXCLUDE_FUNCTION) {
-            function->symbol = NULL;
+        if (name_matches(rules, function->symbol, &scratch) ||
+            marks_at(marks, function->line) & EXCLUDE_FUNCTION) {
             uint32_t last = function_last_line(records, i);
+            function->symbol = NULL;
             body = (LineRange){function->line, GREATER(body.last, last)};
         } else {
             all_go = false;
@@ -42,7 +41,6 @@ static bool exclude_bodies(const ExclusionRules *rules, const LineMarks *marks, 
         body = (LineRange){0};
     }
     buffer_free(&scratch);
-    return matched;
 }
 
 static int order_ranges(const void *a, const void *b) {
@@ -132,12 +130,12 @@ static void drop_conditions(const ExclusionRules *rules, const LineMarks *marks,
     conditions->count = kept;
 }
 
-bool exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
+void exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
     const FilterOptions *options = rules->options;
     if (marks->count == 0 && rules->functions == NULL && !options->no_exception_branches &&
         !options->no_branches && !options->no_functions && !options->no_conditions)
-        return false;
-    bool matched = exclude_bodies(rules, marks, &file->records, &file->excluded_ranges);
+        return;
+    exclude_bodies(rules, marks, &file->records, &file->excluded_ranges);
     add_marked_lines(&file->excluded_ranges, marks);
     drop_lines(rules, marks, file);
     drop_functions(rules, file);
@@ -145,5 +143,4 @@ bool exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCo
     drop_conditions(rules, marks, file);
     VECTOR_EACH (TestRecords, test, &file->tests)
         records_keep_shared(&test->records, &file->records);
-    return matched;
 }

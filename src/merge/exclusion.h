@@ -10,8 +10,7 @@ typedef struct {
     Notices *notices;
 } ExclusionRules;
 
-/* Also fills the file's `excluded` and `excluded_ranges`, and trims its tests to match. Returns
- * whether the function pattern matched anything. */
-bool exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file);
+/* Also fills the file's `excluded` and `excluded_ranges`, and trims its tests to match. */
+void exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file);
 
 #endif

@@ -34,14 +34,25 @@ bool filter_glob_matches(const FilterOptions *options, const char *glob, Str roo
     return matches;
 }
 
-static bool any_matches(const FilterOptions *options, const TextList *globs, Str root, Str path) {
+bool filter_glob_matches_file(const FilterOptions *options, const char *glob, Str root, Str path,
+                              const TextList *aliases) {
+    VECTOR_EACH (const char *const, alias, aliases)
+        if ((strchr(glob, '/') || path_is_within(str_from(*alias), root, NULL)) &&
+            filter_glob_matches(options, glob, root, str_from(*alias)))
+            return true;
+    return filter_glob_matches(options, glob, root, path);
+}
+
+static bool any_matches(const FilterOptions *options, const TextList *globs, Str root, Str path,
+                        const TextList *aliases) {
     for (size_t i = 0; i < globs->count; i++)
-        if (filter_glob_matches(options, globs->items[i], root, path))
+        if (filter_glob_matches_file(options, globs->items[i], root, path, aliases))
             return true;
     return false;
 }
 
-const char *filter_rejects_path(const FilterOptions *options, Str root, Str path) {
+const char *filter_rejects_path(const FilterOptions *options, Str root, Str path,
+                                const TextList *aliases) {
     bool within = options->within.count == 0;
     for (size_t i = 0; i < options->within.count && !within; i++)
         within = path_is_within(path, str_from(options->within.items[i]), NULL);
@@ -51,7 +62,7 @@ const char *filter_rejects_path(const FilterOptions *options, Str root, Str path
     path_is_within(path, root, &name);
     if (options->keep_file != NULL && !options->keep_file(options->keep_context, name))
         return "not selected";
-    if (options->include.count > 0 && !any_matches(options, &options->include, root, path))
+    if (options->include.count > 0 && !any_matches(options, &options->include, root, path, aliases))
         return "--include";
-    return any_matches(options, &options->exclude, root, path) ? "--exclude" : NULL;
+    return any_matches(options, &options->exclude, root, path, aliases) ? "--exclude" : NULL;
 }

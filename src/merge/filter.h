@@ -2,6 +2,7 @@
 #ifndef COVLAP_MERGE_FILTER_H
 #define COVLAP_MERGE_FILTER_H
 
+#include "base/regex.h"
 #include "base/str.h"
 #include "base/vector.h"
 
@@ -17,6 +18,14 @@ typedef enum {
     MARKER_EXCEPTION_STOP,
     MARKER_COUNT
 } Marker;
+
+typedef struct {
+    Regex *pattern;
+    const char *replacement;
+    bool everywhere;
+} Substitution;
+
+typedef VECTOR(Substitution) Substitutions;
 
 /* Everything is borrowed. A zeroed one keeps all but what markers exclude. */
 typedef struct {
@@ -36,17 +45,24 @@ typedef struct {
     bool no_exception_branches;
     bool keep_lone_arms; /* as lcov 1.16: exception arms go without the arm beside them */
     bool no_branches, no_functions, no_conditions;
+    bool only_written_branches; /* as lcov's filter: not on a line whose text has no condition */
+    bool root_is_guessed;
+    Substitutions substitutions; /* for each path, in turn, before anything else */
     bool paths_as_given; /* normalise and map paths, but do not look for the files elsewhere */
 } FilterOptions;
 
-/* Why the options leave out a normalised path, as a static string; NULL if they keep it. */
-const char *filter_rejects_path(const FilterOptions *options, Str root, Str path);
+/* Why the options leave out a normalised path, as a static string; NULL if they keep it. Globs also
+ * match the file's other names, such as with links resolved. */
+const char *filter_rejects_path(const FilterOptions *options, Str root, Str path,
+                                const TextList *aliases);
 
 static inline bool filter_keeps_path(const FilterOptions *options, Str root, Str path) {
-    return filter_rejects_path(options, root, path) == NULL;
+    return filter_rejects_path(options, root, path, &(TextList){0}) == NULL;
 }
 
 /* Whether one glob matches, in the way that FilterOptions describes. */
 bool filter_glob_matches(const FilterOptions *options, const char *glob, Str root, Str path);
+bool filter_glob_matches_file(const FilterOptions *options, const char *glob, Str root, Str path,
+                              const TextList *aliases);
 
 #endif

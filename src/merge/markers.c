@@ -1,5 +1,7 @@
 #include "merge/markers.h"
 
+#include "model/tokens.h"
+
 static const NoticeKind open_region = {
     "open-exclusion", "an exclusion starts and never stops, so it runs to the end of the file",
     "add the matching _STOP marker", false};
@@ -48,7 +50,8 @@ static const struct {
 
 bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Notices *notices,
                           Error *error) {
-    *rules = (MarkerRules){.markers = !options->no_markers};
+    *rules = (MarkerRules){.markers = !options->no_markers,
+                           .only_written_branches = options->only_written_branches};
     for (size_t i = 0; rules->markers && i < MARKER_COUNT; i++)
         if (options->marker_patterns[i] != NULL &&
             (rules->replaced[i] = regex_compile(options->marker_patterns[i], notices, error)) ==
@@ -66,7 +69,7 @@ void marker_rules_free(MarkerRules *rules) {
 }
 
 static bool has_patterns(const MarkerRules *rules) {
-    bool any = rules->lines != NULL || rules->branches != NULL;
+    bool any = rules->only_written_branches || rules->lines != NULL || rules->branches != NULL;
     for (size_t i = 0; i < MARKER_COUNT; i++)
         any |= rules->replaced[i] != NULL;
     return any;
@@ -139,13 +142,49 @@ static unsigned region_marks(unsigned found, uint32_t line, uint32_t *opened_at)
     return marks;
 }
 
-void markers_scan(const MarkerRules *rules, SourceText *source, const FileCoverage *file,
+/* From the line's start until its parentheses are closed. Shifts and templates compare nothing. */
+static bool shows_condition(const FileTokens *file, uint32_t line) {
+    enum { MOST_LINES_AHEAD = 10 };
+    const Tokens *tokens = &file->code;
+    int depth = 0;
+    for (uint32_t at = tokens_from_line(file, line); at < tokens_count(tokens); at++) {
+        unsigned mark = token_mark(tokens, at);
+        if (token_line(tokens, at) > line &&
+            (depth == 0 || token_mark(tokens, at - 1) == ';' || token_mark(tokens, at - 1) == '{'))
+            return false;
+        if (mark == '<' && token_angle_partner(tokens, at) > at)
+            at = token_angle_partner(tokens, at);
+        else if (mark == '>' && token_mark(tokens, at + 1) == '>')
+            at++;
+        else if (mark == '?' || mark == '!' || mark == '<' || mark == '>' || mark == MARK_AND ||
+                 mark == MARK_OR || (mark >= 128 && (mark & 0xff) == '=') ||
+                 token_is_among(tokens, at, " if switch case while for ") ||
+                 token_line(tokens, at) >= line + MOST_LINES_AHEAD)
+            return true;
+        depth += (mark == '(') - (mark == ')');
+    }
+    return false;
+}
+
+static void mark_unwritten_branches(const SourceText *source, const FileCoverage *file,
+                                    LineMarks *marks) {
+    FileTokens tokens = {0};
+    file_tokens_read(&tokens, source, file->name);
+    VECTOR_EACH (const BranchCount, arm, &file->records.branches)
+        if (tokens.language->id <= LANGUAGE_CXX && arm->line < marks->count &&
+            (arm == file->records.branches.items || arm[-1].line != arm->line) &&
+            !shows_condition(&tokens, arm->line))
+            marks->items[arm->line] |= EXCLUDE_BRANCHES;
+    file_tokens_free(&tokens);
+}
+
+void markers_scan(const MarkerRules *rules, const SourceText *source, const FileCoverage *file,
                   Notices *notices, LineMarks *marks) {
     marks->count = 0;
     Str whole = buffer_str(&source->bytes);
     if (!has_patterns(rules) && !(rules->markers && next_prefix(&whole)))
         return;
-    source_index(source);
+
     VECTOR_ZEROED(marks, source_line_count(source) + 1);
     uint32_t opened_at[COUNT_OF(regions)] = {0};
     for (uint32_t line = 1; line < marks->count; line++) {
@@ -163,6 +202,8 @@ void markers_scan(const MarkerRules *rules, SourceText *source, const FileCovera
         }
         marks->items[line] = (uint8_t)mark;
     }
+    if (rules->only_written_branches)
+        mark_unwritten_branches(source, file, marks);
     for (size_t i = 0; i < COUNT_OF(regions); i++)
         notices_add(notices, &open_region, opened_at[i] != 0, "%s:%u", file->name.data,
                     opened_at[i]);

@@ -28,7 +28,7 @@ static inline unsigned marks_at(const LineMarks *marks, uint32_t line) {
 
 /* Compiled from FilterOptions. Any may be NULL. */
 typedef struct {
-    bool markers;
+    bool markers, only_written_branches;
     Regex *replaced[MARKER_COUNT];
     Regex *lines, *branches;
 } MarkerRules;
@@ -38,8 +38,7 @@ bool marker_rules_compile(MarkerRules *rules, const FilterOptions *options, Noti
 void marker_rules_free(MarkerRules *rules);
 bool marker_rules_need_source(const MarkerRules *rules);
 
-/* `source` holds bytes, and is indexed only if they may exclude something. */
-void markers_scan(const MarkerRules *rules, SourceText *source, const FileCoverage *file,
+void markers_scan(const MarkerRules *rules, const SourceText *source, const FileCoverage *file,
                   Notices *notices, LineMarks *marks);
 
 #endif

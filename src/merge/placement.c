@@ -14,8 +14,17 @@ static bool resolve_one(void *context, size_t index, unsigned worker, Error *err
     (void)worker, (void)error;
     const Search *search = context;
     Placement *placement = &search->placements.items[index];
-    placement->resolved = source_resolve(search->assembly->finder, name_str(placement->sum->path),
-                                         !search->assembly->filter->paths_as_given);
+    const FilterOptions *filter = search->assembly->filter;
+    Buffer text = {0};
+    Str path = name_str(placement->sum->path);
+    if (filter->substitutions.count > 0)
+        path_normalise(&text, STR(""), path);
+    VECTOR_EACH (const Substitution, rule, &filter->substitutions) {
+        regex_replace(rule->pattern, rule->replacement, rule->everywhere, &text);
+        path = buffer_str(&text);
+    }
+    placement->resolved = source_resolve(search->assembly->finder, path, !filter->paths_as_given);
+    buffer_free(&text);
     return true;
 }
 
@@ -39,11 +48,14 @@ static size_t matched_components(const Placement *placement) {
 }
 
 /* Two paths that lead to one file are mostly two checkouts. But if one input holds both, they are
- * two files when `guess` rests on a base name alone, or lies inside the other's checkout. */
+ * two files when the other was found as it is, or `guess` rests on a base name alone, or lies
+ * inside the other's checkout. */
 static bool rules_out(const Placement *other, const Placement *guess) {
     if (other->resolved.given == guess->resolved.given ||
         other->sum->first_input != guess->sum->first_input)
         return false;
+    if (other->resolved.outcome == PATH_FOUND && !(other->sum->origins & FROM_NOTES))
+        return true;
     Str guess_top = name_str(guess->resolved.given), other_top = name_str(other->resolved.given);
     path_strip_shared_suffix(&guess_top, &other_top);
     if (guess_top.size > 1 && path_is_within(other_top, guess_top, NULL))
@@ -79,4 +91,20 @@ Placements placements_find(const Assembly *assembly, const CoverageSum *sum) {
     }
     VECTOR_SORT(placements, order_placements);
     return search.placements;
+}
+
+TextList placements_aliases(const Assembly *assembly, const Placement *group, size_t count) {
+    const FilterOptions *filter = assembly->filter;
+    TextList aliases = {0};
+    if (filter->include.count + filter->exclude.count == 0 || filter->whole_path_globs)
+        return aliases;
+    const Name *path = group->resolved.path;
+    for (size_t i = 0; i < count; i++)
+        if (group[i].resolved.outcome == PATH_FOUND && group[i].resolved.given != path)
+            VECTOR_PUSH(&aliases, group[i].resolved.given->text);
+    char *real = path->text[0] == '/' ? realpath(path->text, NULL) : NULL;
+    if (real && strcmp(real, path->text) != 0)
+        VECTOR_PUSH(&aliases, name_intern(assembly->names, str_from(real))->text);
+    free(real);
+    return aliases;
 }

@@ -1,7 +1,11 @@
 #include "merge/source_finder.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "merge/suffix_index.h"
 
@@ -16,6 +20,8 @@ struct SourceFinder {
     VECTOR(PathMap) maps;
     bool confine;
     SuffixIndex *source_dirs_index, *root_index;
+    pthread_mutex_t lock;
+    Map has_entry; /* by folder and name: a thousand shards ask the same few questions */
 };
 
 static const Name *intern_path(NamePool *names, Str folder, Str path) {
@@ -61,6 +67,7 @@ SourceFinder *source_finder_new(NamePool *names, const SourceRules *rules, Error
                              .root = rules->root,
                              .current_folder = current_folder ? current_folder : rules->root,
                              .confine = rules->confine};
+    pthread_mutex_init(&finder->lock, NULL);
     if (add_rules(finder, rules, error))
         return finder;
     source_finder_free(finder);
@@ -74,6 +81,8 @@ void source_finder_free(SourceFinder *finder) {
     suffix_index_free(finder->root_index);
     VECTOR_FREE(&finder->bases);
     VECTOR_FREE(&finder->maps);
+    map_free(&finder->has_entry);
+    pthread_mutex_destroy(&finder->lock);
     free(finder);
 }
 
@@ -112,6 +121,41 @@ static const Name *find_directly(const SourceFinder *finder, const Name *path) {
             return found;
     }
     return existing(finder, finder->current_folder, name_str(path));
+}
+
+const Name *source_folder_of(const SourceFinder *finder, const Name *input) {
+    if (str_equal(name_str(input), STR("-")))
+        return NULL;
+    const Name *path =
+        intern_path(finder->names, name_str(finder->current_folder), name_str(input));
+    return name_intern(finder->names, path_folder(name_str(path)));
+}
+
+static bool has_entry(SourceFinder *finder, Str folder, Str name) {
+    uint64_t key = str_hash(folder) * 3 + str_hash(name);
+    pthread_mutex_lock(&finder->lock);
+    size_t known = map_get(&finder->has_entry, key);
+    if (known == MAP_ABSENT) {
+        known = access(intern_path(finder->names, folder, name)->text, F_OK) == 0;
+        map_set(&finder->has_entry, key, known);
+    }
+    pthread_mutex_unlock(&finder->lock);
+    return known;
+}
+
+const Name *source_anchor(SourceFinder *finder, const Name *folder, const Name *path) {
+    if (path_is_absolute(name_str(path)))
+        return path;
+    const Name *normal = intern_path(finder->names, STR(""), name_str(path)), *found = NULL;
+    Str first = str_take(name_str(normal), str_find_byte(name_str(normal), '/'));
+    for (Str at = name_str(folder); !found && at.size > 1 && !str_equal(at, name_str(finder->root));
+         at = path_folder(at))
+        if (has_entry(finder, at, first))
+            found = existing(finder, name_intern(finder->names, at), name_str(normal));
+    for (size_t i = 0; found && i + 1 < finder->bases.count; i++)
+        if (existing(finder, finder->bases.items[i], name_str(normal)))
+            return path;
+    return found && mapped(finder, normal) == normal ? found : path;
 }
 
 /* "link/../x.c" is not where the text says. */

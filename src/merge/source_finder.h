@@ -31,6 +31,12 @@ typedef struct {
 SourceFinder *source_finder_new(NamePool *names, const SourceRules *rules, Error *error);
 void source_finder_free(SourceFinder *finder);
 
+/* The absolute folder of an input; NULL for standard input. */
+const Name *source_folder_of(const SourceFinder *finder, const Name *input);
+/* Makes a report's relative path absolute if it leads to a file from the report's folder or one
+ * above it, and no path map or source folder places it. Any other path comes back as it is. */
+const Name *source_anchor(SourceFinder *finder, const Name *folder, const Name *path);
+
 /* Without `search` the path is only normalised and mapped. */
 ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search);
 /* Whether --confine lets the file be read. */

@@ -6,15 +6,11 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/suffix_map.h"
 #include "base/vector.h"
 
 /* A larger tree is a home folder or a whole disk, not a project, and is not searched. */
 enum { MOST_FILES = 300000 };
-
-typedef struct {
-    Str path;
-    size_t namesake; /* the previous file whose base name hashes alike, or MAP_ABSENT */
-} IndexedFile;
 
 struct SuffixIndex {
     NamePool *names;
@@ -23,8 +19,9 @@ struct SuffixIndex {
     pthread_mutex_t lock;
     bool walked;
     Arena arena;
-    VECTOR(IndexedFile) files;
-    Map last_by_base_name;
+    VECTOR(Str) files;
+    Map seen;
+    SuffixMap endings;
 };
 
 SuffixIndex *suffix_index_new(NamePool *names, const Name *const *folders, size_t count) {
@@ -40,16 +37,18 @@ void suffix_index_free(SuffixIndex *index) {
     pthread_mutex_destroy(&index->lock);
     arena_free(&index->arena);
     VECTOR_FREE(&index->files);
-    map_free(&index->last_by_base_name);
+    map_free(&index->seen);
+    suffix_map_free(&index->endings);
     free(index);
 }
 
 static void add_file(void *context, Str path) {
     SuffixIndex *index = context;
-    uint64_t key = str_hash(path_base_name(path));
-    VECTOR_PUSH(&index->files, (IndexedFile){arena_copy(&index->arena, path),
-                                             map_get(&index->last_by_base_name, key)});
-    map_set(&index->last_by_base_name, key, index->files.count - 1);
+    size_t next = index->files.count;
+    if (map_index(&index->seen, str_hash(path), next) == next) { /* the folders may overlap */
+        suffix_map_add(&index->endings, 0, path, next);
+        VECTOR_PUSH(&index->files, arena_copy(&index->arena, path));
+    }
 }
 
 static bool enter_folder(void *context, Str path) {
@@ -67,35 +66,29 @@ static void walk_once(SuffixIndex *index) {
         if (index->folders[i]->size > 1)
             folder_walk(index->folders[i]->text, &visitor, &ignored);
     if (!index->walked && index->files.count > MOST_FILES)
-        map_free(&index->last_by_base_name);
+        suffix_map_free(&index->endings);
     index->walked = true;
     pthread_mutex_unlock(&index->lock);
 }
 
-static bool is_indexed_folder(const SuffixIndex *index, Str path) {
+static SuffixMatch find_in_top_folders(const SuffixIndex *index, Str name) {
+    SuffixMatch match = {0};
+    Buffer path = {0};
     for (size_t i = 0; i < index->folder_count; i++)
-        if (str_equal(path, name_str(index->folders[i])))
-            return true;
-    return false;
+        if (is_regular_file(path_normalise(&path, name_str(index->folders[i]), name).data)) {
+            const Name *found = name_intern(index->names, buffer_str(&path));
+            match = (SuffixMatch){found, match.ambiguous || (match.path && match.path != found)};
+        }
+    buffer_free(&path);
+    return match;
 }
 
 SuffixMatch suffix_index_find(SuffixIndex *index, Str path, bool trusted) {
     walk_once(index);
-    Str best = {0};
-    size_t most_shared = 0;
-    bool ambiguous = false;
-    for (size_t at = map_get(&index->last_by_base_name, str_hash(path_base_name(path)));
-         at != MAP_ABSENT; at = index->files.items[at].namesake) {
-        Str candidate = index->files.items[at].path, candidate_rest = candidate, rest = path;
-        size_t shared = path_strip_shared_suffix(&rest, &candidate_rest);
-        bool fits = shared > 1 || (shared == 1 && (trusted || rest.size == 0 ||
-                                                   is_indexed_folder(index, candidate_rest)));
-        if (!fits || shared < most_shared || str_equal(candidate, best) ||
-            !is_regular_file(candidate.data))
-            continue;
-        ambiguous = shared == most_shared;
-        most_shared = shared;
-        best = candidate;
-    }
-    return (SuffixMatch){best.data ? name_intern(index->names, best) : NULL, ambiguous};
+    SharedSuffix best = suffix_map_find(&index->endings, 0, path);
+    if (best.shared == 1 && !trusted && path_folder(path).size > 0)
+        return find_in_top_folders(index, path_base_name(path));
+    if (best.shared == 0 || !is_regular_file(index->files.items[best.index].data))
+        return (SuffixMatch){0};
+    return (SuffixMatch){name_intern(index->names, index->files.items[best.index]), best.tied};
 }

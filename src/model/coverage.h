@@ -25,11 +25,13 @@ typedef struct {
 } TestRecords;
 
 typedef struct {
-    const Name *path; /* normalised: absolute if resolved, else as the input gave it */
-    Str name;         /* to show: the end of `path`, relative to the root if it lies under it */
-    bool has_source;  /* the source loader can read it */
-    Records records;  /* excluded ones are gone. Empty only for a file that --all-sources added or
-                         whose records were all excluded */
+    const Name *path;     /* normalised: absolute if resolved, else as the input gave it */
+    Str name;             /* to show: the end of `path`, relative to the root if it lies under it */
+    bool has_source;      /* the source loader can read it */
+    bool has_branch_data; /* branches were measured, whether or not the file has any */
+    const char *doubt;    /* why its figures may be wrong, in static words; usually NULL */
+    Records records; /* excluded ones are gone. Empty only for a file that --all-sources added or
+                        whose records were all excluded */
     LineCounts excluded;        /* the line records that markers and patterns removed, in order */
     LineRanges excluded_ranges; /* every excluded source line, code or not; ordered and disjoint */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */

@@ -55,7 +55,7 @@ ArmGroup arm_group_at(const BranchCounts *branches, size_t first) {
 bool arm_goes_with_exceptions(ArmGroup group, size_t index) {
     const BranchCount *arms = group.arms;
     uint32_t flags = arms[index].flags;
-    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION))
+    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION | BRANCH_AFTER_THROW))
         return true;
     if (group.exceptions == 0 || flags & BRANCH_FROM_GRAPH)
         return false;
@@ -70,15 +70,38 @@ bool arm_goes_with_exceptions(ArmGroup group, size_t index) {
                              BRANCH_FALLTHROUGH);
 }
 
+static bool is_nested(const FunctionCount *function) {
+    Str symbol = name_str(function->symbol);
+    return str_contains(symbol, STR("_ZZ")) || str_starts_with(symbol, STR("(anonymous_"));
+}
+
+/* The code around a lambda goes on at the first line that ran more often than the lambda did. */
+static uint32_t lambda_last_line(const Records *records, size_t index, uint32_t limit) {
+    const FunctionCounts *all = &records->functions;
+    uint32_t last = all->items[index].line;
+    uint64_t hits = 0;
+    for (size_t i = functions_from(all, last); i < all->count && all->items[i].line == last; i++)
+        hits = saturating_add(hits, all->items[i].hits);
+    const LineCounts *lines = &records->lines;
+    for (size_t i = lines_from(lines, last + 1);
+         i < lines->count && lines->items[i].line <= limit && lines->items[i].count <= hits; i++)
+        last = lines->items[i].line;
+    return last;
+}
+
 uint32_t function_last_line(const Records *records, size_t index) {
     const FunctionCount *function = &records->functions.items[index];
     if (function->end_line >= function->line && function->end_line != 0)
         return function->end_line;
     size_t next = functions_from(&records->functions, function->line + 1);
-    if (next < records->functions.count)
-        return records->functions.items[next].line - 1;
-    uint32_t last = records->lines.count > 0 ? VECTOR_LAST(&records->lines).line : 0;
-    return GREATER(last, function->line);
+    while (!is_nested(function) && next < records->functions.count &&
+           is_nested(&records->functions.items[next]))
+        next++;
+    uint32_t last = next < records->functions.count ? records->functions.items[next].line - 1
+                    : records->lines.count > 0      ? VECTOR_LAST(&records->lines).line
+                                                    : 0;
+    return is_nested(function) ? lambda_last_line(records, index, last)
+                               : GREATER(last, function->line);
 }
 
 const LineCount *line_find(const LineCounts *lines, uint32_t line) {

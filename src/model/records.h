@@ -30,6 +30,7 @@ enum {
     BRANCH_BESIDE_EXCEPTION = 16, /* the normal return of a call whose other arms all throw */
     BRANCH_ANONYMOUS = 32, /* from a ratio "k of n": arms 0 to k-1 stand for the taken ones */
     BRANCH_FROM_GRAPH = 64,
+    BRANCH_AFTER_THROW = 128, /* of a decision that only an exception reaches */
 };
 
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
@@ -136,8 +137,8 @@ ArmGroup arm_group_at(const BranchCounts *branches, size_t first);
 /* Whether an arm is there only because of exceptions, and so is no part of a real decision. */
 bool arm_goes_with_exceptions(ArmGroup group, size_t index);
 
-/* The last line of the function at `index`: as recorded, or else the line before the next function
- * starts, or else the last line with a record. */
+/* The last line of the function at `index`: as recorded, or else by where the next one starts that
+ * is no lambda inside it. */
 uint32_t function_last_line(const Records *records, size_t index);
 
 /* The first instance of the innermost function that holds the line; NULL if there is none. */

@@ -16,6 +16,8 @@ typedef struct {
     const Name *test;    /* NULL if the input names none */
     const Name *version; /* of the source, opaque; may be NULL */
     bool compiled;       /* straight from a compiler, so its records are not cross-checked */
+    bool in_tree;        /* from the notes and counters of a build tree */
+    bool stale;          /* its counters were from another build, so its counts are 0 */
     Share share;
     Records records;
 } Fragment;

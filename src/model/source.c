@@ -37,9 +37,10 @@ void source_free(SourceText *source) {
 
 bool is_system_header(Str path) {
     static const char *const toolchain_folders[] = {
-        "/include/c++/", "/lib/gcc/", "/lib/gcc-cross/", "/lib64/gcc/", "/lib/clang/", "/sysroot/"};
+        "/include/c++/", "/lib/gcc/",     "/lib/gcc-cross/",   "/lib64/gcc/",      "/lib/clang/",
+        "/sysroot/",     "/lib/rustlib/", "/.cargo/registry/", "/cargo/registry/", "/.cargo/git/"};
     if (str_starts_with(path, STR("/usr/include/")) ||
-        str_starts_with(path, STR("/usr/local/include/")))
+        str_starts_with(path, STR("/usr/local/include/")) || str_starts_with(path, STR("/rustc/")))
         return true;
     for (size_t i = 0; i < COUNT_OF(toolchain_folders); i++)
         if (str_contains(path, str_from(toolchain_folders[i])))

@@ -41,7 +41,8 @@ typedef struct {
     void *context;
 } SourceProvider;
 
-/* Lies in a compiler's or the system's include folders. Takes a normalised path. */
+/* Lies in a compiler's or the system's include folders, or among Rust's own or downloaded crates.
+ * Takes a normalised path. */
 bool is_system_header(Str path);
 
 #endif

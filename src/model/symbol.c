@@ -4,7 +4,11 @@
 #include <stdlib.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
+#ifdef HAVE_DEMANGLE_H
+#include <demangle.h>
+#else
 #include <libiberty/demangle.h>
+#endif
 
 #include "base/byte_block.h"
 #include "base/limits.h"

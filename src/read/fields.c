@@ -29,6 +29,7 @@ bool fields_finish(Fields *fields, Error *error) {
     const Reading *reading = fields->reading;
     const char *name = input_name(reading->input);
     notices_add(reading->notices, &negative_counts_notice, fields->negative_counts, "%s", name);
+    notices_add(reading->notices, &unusable_name_notice, fields->unusable_names, "%s", name);
     notices_add(reading->notices, &zero_line, fields->zero_lines, "%s", name);
     if (fields->json != NULL)
         return json_reader_close(fields->json, error);
@@ -68,11 +69,13 @@ uint32_t field_number(Fields *fields, Str text, const char *what) {
 const Name *field_path(Fields *fields, Str folder, Str path) {
     Buffer joined = {0};
     Str normal = path_normalise(&joined, folder, path);
-    if (path.size == 0)
-        fields_reject(fields, "a source file has no name");
-    else if (normal.size > LIMIT_PATH_BYTES)
-        fields_reject(fields, "a path is longer than the limit of %d bytes", LIMIT_PATH_BYTES);
-    else if (str_find_byte(normal, '\0') != STR_NOT_FOUND)
+    if (normal.size > LIMIT_NAME_BYTES) {
+        fields_reject(fields, "a path is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
+    } else if (path.size == 0 || normal.size > LIMIT_PATH_BYTES) {
+        fields->unusable_names++;
+        normal = STR("");
+    }
+    if (str_find_byte(normal, '\0') != STR_NOT_FOUND)
         fields_reject(fields, "a path holds a zero byte");
     const Name *name = name_intern(fields->reading->names, fields->failed ? STR("?") : normal);
     buffer_free(&joined);
@@ -80,9 +83,8 @@ const Name *field_path(Fields *fields, Str folder, Str path) {
 }
 
 const Name *field_symbol(Fields *fields, Str symbol) {
-    if (symbol.size == 0)
-        fields_reject(fields, "a name is empty");
-    else if (symbol.size > LIMIT_NAME_BYTES)
+    fields->unusable_names += symbol.size == 0;
+    if (symbol.size > LIMIT_NAME_BYTES)
         fields_reject(fields, "a name is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
     return name_intern(fields->reading->names, fields->failed ? STR("?") : symbol);
 }

@@ -16,7 +16,7 @@ typedef struct {
     JsonReader *json; /* at most one of these two; with neither, the input is read by lines */
     XmlReader *xml;
     uint64_t implied_records;
-    size_t negative_counts, zero_lines;
+    size_t negative_counts, zero_lines, unusable_names;
     bool failed;
     Error cause;
 } Fields;

@@ -7,6 +7,7 @@
  * It counts missed and covered instructions and branches, but not executions. */
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "read/fields.h"
 #include "read/formats.h"
 
@@ -19,6 +20,11 @@ typedef struct {
     Buffer package, class_name, symbol;
     Fragment fragment; /* its path is NULL outside a class or a source file */
     bool in_method;    /* which is the fragment's last function */
+    /* Version 1.0 names no class's source, so those wait for a file of their outer class's name. */
+    VECTOR(Fragment) waiting;
+    VECTOR(const Name *) files;
+    Map file_by_stem;
+    bool unplaced; /* the fragment is such a class's, and its path is that name */
     size_t nameless_classes;
 } Jacoco;
 
@@ -38,10 +44,43 @@ static void begin_file(Jacoco *report, XmlReader *xml, Str name) {
 static void begin_class(Jacoco *report, XmlReader *xml) {
     keep_name(xml, &report->class_name);
     Str file = xml_attribute(xml, STR("sourcefilename"));
-    if (file.size > 0)
-        begin_file(report, xml, file);
-    else
-        report->nameless_classes++;
+    Str name = path_base_name(buffer_str(&report->class_name));
+    report->unplaced = file.size == 0;
+    begin_file(report, xml, report->unplaced ? str_take(name, str_find_byte(name, '$')) : file);
+}
+
+static void end_file(Jacoco *report, bool is_source) {
+    Sink *sink = report->fields.reading->sink;
+    Str path = name_str(report->fragment.path);
+    if (is_source) {
+        map_set(&report->file_by_stem, str_hash(str_take(path, str_find_last_byte(path, '.'))),
+                report->files.count);
+        VECTOR_PUSH(&report->files, report->fragment.path);
+    }
+    if (report->unplaced) {
+        VECTOR_PUSH(&report->waiting, report->fragment);
+        report->fragment = (Fragment){0};
+    } else {
+        sink->add_coverage(sink, &report->fragment);
+    }
+    report->fragment.path = NULL;
+    report->in_method = report->unplaced = false;
+}
+
+static void place_waiting(Jacoco *report) {
+    Sink *sink = report->fields.reading->sink;
+    VECTOR_EACH (Fragment, class, &report->waiting) {
+        size_t file = map_get(&report->file_by_stem, str_hash(name_str(class->path)));
+        report->nameless_classes += file == MAP_ABSENT;
+        if (file != MAP_ABSENT) {
+            class->path = report->files.items[file];
+            sink->add_coverage(sink, class);
+        }
+        records_free(&class->records);
+    }
+    VECTOR_FREE(&report->waiting);
+    VECTOR_FREE(&report->files);
+    map_free(&report->file_by_stem);
 }
 
 static void begin_method(Jacoco *report, XmlReader *xml) {
@@ -67,6 +106,9 @@ static uint64_t optional_count(Jacoco *report, XmlReader *xml, Str attribute) {
 static void read_line(Jacoco *report, XmlReader *xml) {
     Records *records = &report->fragment.records;
     uint32_t line = field_xml_number(&report->fields, "nr");
+    if (xml_attribute(xml, STR("ci")).data == NULL && xml_attribute(xml, STR("mi")).data == NULL)
+        xml_reject(xml, "a <line> has neither ci nor mi, so it does not say whether the line ran; "
+                        "have the tool write lcov or Cobertura");
     bool ran = optional_count(report, xml, STR("ci")) > 0;
     uint64_t taken = optional_count(report, xml, STR("cb"));
     uint64_t missed = optional_count(report, xml, STR("mb"));
@@ -103,10 +145,7 @@ static void on_end(XmlReader *xml, void *context, Str name) {
         report->in_method = false;
     } else if (report->fragment.path != NULL &&
                (str_equal(name, STR("class")) || str_equal(name, STR("sourcefile")))) {
-        Sink *sink = report->fields.reading->sink;
-        sink->add_coverage(sink, &report->fragment);
-        report->fragment.path = NULL;
-        report->in_method = false;
+        end_file(report, str_equal(name, STR("sourcefile")));
     }
 }
 
@@ -114,6 +153,7 @@ static bool read_jacoco(Reading *reading, Error *error) {
     Jacoco report = {.fields.reading = reading};
     bool ok = xml_read(reading->input, &(XmlHandlers){on_start, on_end, NULL}, &report, error) &&
               fields_finish(&report.fields, error);
+    place_waiting(&report);
     notices_add(reading->notices, &no_source_name, report.nameless_classes, "%s",
                 input_name(reading->input));
     buffer_free(&report.package);

@@ -4,3 +4,7 @@ const NoticeKind negative_counts_notice = {
     "negative-count",
     "counters contradict each other, which makes some counts negative and unreliable",
     "if threads race on them, compile with -fprofile-update=atomic", false};
+
+const NoticeKind unusable_name_notice = {
+    "unusable-name", "records or sections were left out, as a name in them is empty or unusable",
+    "check the tool that wrote them", false};

@@ -17,6 +17,7 @@ typedef struct {
     bool skip_unrun;
     bool ignore_counters;   /* read notes alone: every count is 0 */
     bool evaluated_by_line; /* as lcov 1.16: an arm is "-" only on a line that gcov marks ##### */
+    bool needs_exception_arms; /* so that notes which do not mark them get a notice */
     bool system_headers;
     bool graphs; /* keep flow graphs */
     /* Profiles */
@@ -46,6 +47,9 @@ typedef struct {
 
 /* For any reader that takes a negative count as 0. */
 extern const NoticeKind negative_counts_notice;
+/* For one that gives a file or a function an empty name in place of an unusable one. The sink drops
+ * both. */
+extern const NoticeKind unusable_name_notice;
 
 enum { FORMAT_HEAD_BYTES = 64 << 10 };
 

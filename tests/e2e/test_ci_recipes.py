@@ -83,7 +83,7 @@ def test_github(covlap, pipeline):
     assert re.search(r"^::\w+ file=src/main.c,line=7\b", pipeline(gaps, 0).stdout, re.M)
     pipeline(report, 3)
     summary = (covlap.folder / "step summary").read_text()
-    assert "**50.0%** of the added lines" in summary and "| src/main.c:8 | 1 | branch |" in summary
+    assert "**50.0%** of the added lines" in summary and "| src/main.c:7 | main | <code>" in summary
     assert (covlap.folder / "coverage-report/change.html").exists()
 
 

@@ -36,7 +36,7 @@ BOMBS = {
     "gzip of records": lambda: members(b"SF:a.c\n", b"DA:1,1\n" * (1 << 20), 500),
     "long line": lambda: b"SF:a.c\nFN:1," + b"x" * (65 << 20) + b"\n",
     "long name": lambda: b"SF:a.c\nFN:1," + b"x" * (2 << 20) + b"\n",
-    "long path": lambda: b"SF:" + b"x/" * 3000 + b"\nDA:1,1\n",
+    "long path": lambda: b"SF:" + b"x/" * 600000 + b"\nDA:1,1\n",
     "open brackets": lambda: b'{"type":"llvm.coverage.json.export","data":' + b"[" * 1000000,
     "open elements": lambda: b'<coverage line-rate="1"><packages>' + b"<a>" * 1000000,
     "deep stack": lambda: b"a 1\n" + b"a;" * 1100000 + b"b 1\n",
@@ -120,7 +120,8 @@ def test_a_closed_pipe(covlap):
 def test_output_keeps_links_and_permissions_and_may_replace_its_input(covlap):
     covlap.write("real.info", SMALL).chmod(0o640)
     os.symlink("real.info", covlap.folder / "link.info")
-    covlap("merge", "link.info", "link.info", "-o", "link.info")
+    covlap.write("more.info", SMALL)
+    covlap("merge", "link.info", "more.info", "-o", "link.info")
     assert (covlap.folder / "link.info").is_symlink()
     assert "DA:1,2" in (covlap.folder / "real.info").read_text()
     assert (covlap.folder / "real.info").stat().st_mode & 0o777 == 0o640

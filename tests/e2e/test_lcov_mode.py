@@ -191,7 +191,7 @@ def test_spellings_of_lcov_2(project, tmp_path):
         ("-a one.info --filter region,brace", "--filter brace"),
         ("one.info --subtract zero.info", "--subtract"),
         ("--diff one.info x.diff", "--diff"),
-        ("-a one.info --substitute s#(a)#$1#", "--substitute"),
+        ("-a one.info --substitute s#(a)#$1#e", "--substitute"),
         ("-a one.info --rc resolve_script=x", "resolve_script"),
         ("-c", "kernel"),
         ("-a missing.info", "missing.info"),

@@ -21,10 +21,11 @@ def test_help_lists_the_tools_own_flags(covlap, tool, own, foreign):
 def test_a_stray_tracefile_is_never_dropped_in_silence(covlap):
     covlap.write("a.info", SMALL)
     covlap.write("b.info", SMALL)
-    result = covlap("lcov", "-a", "a.info", "b.info", "-o", "out.info", status=None)
-    assert result.returncode != 0 and "Extra parameter found: 'b.info'" in result.stderr
-    assert not (covlap.folder / "out.info").exists()
-    assert "'b.info' is not read" in covlap("lcov", "--summary", "a.info", "b.info").stderr
+    covlap("lcov", "-a", "a.info", "b.info", "-o", "out.info")
+    assert "DA:1,2" in (covlap.folder / "out.info").read_text()
+    result = covlap("lcov", "-l", "a.info", "b.info", status=255)
+    assert "Extra parameter found: 'b.info'" in result.stderr
+    assert "tracefile b.info" in covlap("lcov", "--summary", "a.info", "b.info").stdout
 
 
 def test_the_number_may_follow_j_directly(covlap):

@@ -185,7 +185,8 @@ def test_three_inputs_give_a_matrix(covlap):
 
 
 def test_a_list_of_profiles_is_their_sum_in_any_order(covlap):
-    parts = [SAMPLE / "base.prof", SAMPLE / "test.prof", SAMPLE / "base.prof"]
+    again = covlap.write("again.prof", (SAMPLE / "base.prof").read_text())
+    parts = [SAMPLE / "base.prof", SAMPLE / "test.prof", again]
     covlap.write("sum.prof", "".join(part.read_text() for part in parts))
     for order in (parts, sorted(parts)):
         covlap.write("list", "".join(f"{part}\n" for part in order))

@@ -94,6 +94,10 @@ def branch_ratios(file):
     return {line: (taken[line], found[line]) for line in found}
 
 
+def capped(value):
+    return tuple(map(capped, value)) if isinstance(value, tuple) else value and min(value, 2**31 - 1)
+
+
 def essentials(covlap, *inputs):
     return {name: (file["path"], lines(file), functions(file), branch_ratios(file))
             for name, file in files(covlap, *inputs).items()}
@@ -103,7 +107,12 @@ def essentials(covlap, *inputs):
 def test_every_coverage_format_reads_back(covlap, seed, form):
     inputs = shards(covlap, seed, random_tracefile)
     covlap("merge", *inputs, "--format", form, "-o", "out")
-    assert essentials(covlap, "out") == essentials(covlap, *inputs)
+    expected = essentials(covlap, *inputs)
+    if form == "cobertura":  # its readers take 32 bits
+        for _, *tables in expected.values():
+            for table in tables[:2]:
+                table.update({key: capped(value) for key, value in table.items()})
+    assert essentials(covlap, "out") == expected
 
 
 def test_sonarqube_holds_each_line_and_ratio(covlap, seed):

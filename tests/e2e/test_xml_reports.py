@@ -117,7 +117,7 @@ MALFORMED = {
     '"number" is missing': cobertura('<line hits="1"/>'),
     "bad:1: malformed XML": cobertura()[:-20],
     "Unsupported encoding": cobertura(prolog='<?xml version="1.0" encoding="runes"?>'),
-    "UTF-8": cobertura(file="é.c").encode("latin-1"),
+    "encoding": cobertura(file="é.c").encode("latin-1"),  # in each version of libxml2's words
     "inside another": cobertura('<class filename="b.c"/>'),
     '"nr" is missing': '<report><package name=""><sourcefile name="A"><line ci="1"/>',
 }

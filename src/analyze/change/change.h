@@ -65,12 +65,21 @@ typedef struct {
     const Name *covered;
 } PathMismatch;
 
+/* A source that the change's figures ought to hold, and do not. */
+typedef struct {
+    Str name;
+    const char *why;
+} Unmeasured;
+
+typedef VECTOR(Unmeasured) UnmeasuredFiles;
+
 /* It borrows the coverage and the patch. Threads may share it. */
 typedef struct {
     bool has_patch, has_baseline;
     /* Only the files that the patch touches or whose coverage differs, in the coverage's order. */
     VECTOR(FileChange) files;
     ChangeCounts counts; /* of all files, deleted ones too; only GNC and UNC without a baseline */
+    UnmeasuredFiles unmeasured; /* in order of name */
     PathMismatch patch_mismatch, baseline_mismatch;
 } Change;
 
@@ -107,5 +116,6 @@ FileChangeList change_worst_first(const Change *change);
 Table change_table(const Change *change);
 Table change_files_table(const Change *change);
 Table change_patch_table(const Change *change);
+Table change_unmeasured_table(const Change *change);
 
 #endif

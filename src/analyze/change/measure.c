@@ -103,6 +103,16 @@ static PathMismatch mismatch_of(const ChangeInputs *inputs, const Name *stray,
     return (PathMismatch){stray, example};
 }
 
+void pairing_add_unmeasured(Pairing *pairing, const Name *path, const char *why) {
+    Str name = name_str(path);
+    path_is_within(name, pairing->inputs->root, &name);
+    VECTOR_PUSH(&pairing->unmeasured, (Unmeasured){name, why});
+}
+
+static int compare_unmeasured(const void *a, const void *b) {
+    return str_compare(((const Unmeasured *)a)->name, ((const Unmeasured *)b)->name);
+}
+
 Change change_measure(const ChangeInputs *inputs) {
     Pairing pairing = {.inputs = inputs};
     VECTOR_EACH (const FileCoverage, file, &inputs->current->coverage.files)
@@ -112,7 +122,9 @@ Change change_measure(const ChangeInputs *inputs) {
     if (inputs->baseline)
         pair_baseline(&pairing);
 
+    VECTOR_SORT(&pairing.unmeasured, compare_unmeasured);
     Change change = {
+        .unmeasured = pairing.unmeasured,
         .has_patch = inputs->patch != NULL,
         .has_baseline = inputs->baseline != NULL,
         .patch_mismatch = mismatch_of(inputs, pairing.stray_patch_path, &stray_patch_notice),
@@ -131,4 +143,5 @@ void change_free(Change *change) {
     VECTOR_EACH (FileChange, file, &change->files)
         VECTOR_FREE(&file->lines);
     VECTOR_FREE(&change->files);
+    VECTOR_FREE(&change->unmeasured);
 }

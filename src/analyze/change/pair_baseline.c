@@ -85,13 +85,24 @@ static PathShift next_shift(const Matcher *matcher) {
     return shift;
 }
 
-/* The baseline is loaded without path filters, which are written for the current tree. */
-static bool would_be_kept(Matcher *matcher, const FileCoverage *file) {
+static Str in_current_tree(Matcher *matcher, const FileCoverage *file) {
     PathShift back = {matcher->main_shift.to, matcher->main_shift.from, matcher->main_shift.votes};
     Str path = name_str(file->path);
-    if (path_shift_apply(back, path, &matcher->path))
-        path = buffer_str(&matcher->path);
-    return !is_system_header(path) && pairing_keeps(matcher->pairing, path);
+    return path_shift_apply(back, path, &matcher->path) ? buffer_str(&matcher->path) : path;
+}
+
+/* As a header does when its only test is deleted. No line is lost then, yet its coverage is. */
+static void note_if_vanished(Matcher *matcher, const FileCoverage *before, Str path) {
+    const ChangeInputs *inputs = matcher->pairing->inputs;
+    const SourceProvider *sources = &inputs->current->sources;
+    const Name *name = name_intern(inputs->names, path);
+    SourceText source = {0};
+    if (matcher->paired > 0 &&
+        totals_of_records(&before->records, false).of[METRIC_LINES].hit > 0 && sources->load &&
+        sources->load(sources->context, name, &source))
+        pairing_add_unmeasured(matcher->pairing, name,
+                               "the baseline covered it, and it has no data now");
+    source_free(&source);
 }
 
 static void add_leftovers(Matcher *matcher) {
@@ -101,8 +112,12 @@ static void add_leftovers(Matcher *matcher) {
             pair->before = NULL;
     for (size_t i = 0; i < matcher->baseline->files.count; i++) {
         const FileCoverage *file = &matcher->baseline->files.items[i];
-        if (!matcher->taken[i] && would_be_kept(matcher, file))
-            VECTOR_PUSH(&pairing->pairs, (FilePair){.before = file});
+        Str path = in_current_tree(matcher, file);
+        /* The baseline is loaded without path filters, which are written for the current tree. */
+        if (matcher->taken[i] || is_system_header(path) || !pairing_keeps(pairing, path))
+            continue;
+        VECTOR_PUSH(&pairing->pairs, (FilePair){.before = file});
+        note_if_vanished(matcher, file, path);
     }
 }
 

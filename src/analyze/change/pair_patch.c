@@ -3,6 +3,7 @@
 #include "analyze/change/pairing.h"
 #include "analyze/change/path_shift.h"
 #include "base/path.h"
+#include "model/tokens.h"
 
 static const NoticeKind unmeasured_notice = {
     .id = "patch-unmeasured",
@@ -203,13 +204,44 @@ static bool is_unmeasured(const Matcher *matcher, const Loose *loose) {
            map_get(&matcher->unplaced, str_hash(path_base_name(loose->name))) == MAP_ABSENT;
 }
 
+/* A C or C++ file that defines no function can never have data. */
+static bool could_be_measured(Matcher *matcher, const Name *path) {
+    if (language_of(name_str(path))->id > LANGUAGE_CXX || !load_source(matcher, path))
+        return true;
+    FileTokens file = {0};
+    file_tokens_read(&file, &matcher->source, name_str(path));
+    bool defines = false;
+    for (uint32_t at = 0; at < tokens_count(&file.code) && !defines; at++)
+        defines = token_mark(&file.code, at) == '{' &&
+                  (token_mark(&file.code, at - 1) == ')' ||
+                   token_is_among(&file.code, at - 1, " const noexcept override ") ||
+                   TOKEN_IS(&file.code, at + 1, "return"));
+    file_tokens_free(&file);
+    return defines;
+}
+
+static void report_unseen(Matcher *matcher, const UnseenFile *file) {
+    const Name *path = in_patch_folder(matcher, name_str(file->path));
+    bool has_data = coverage_find(matcher->coverage, path) != NULL;
+    notices_add(matcher->inputs->notices, &untracked_notice, has_data, "%s", file->path->text);
+    if (has_data ||
+        (map_get(&matcher->kinds, kind_of(name_str(path))) != MAP_ABSENT &&
+         pairing_keeps(matcher->pairing, name_str(path)) && could_be_measured(matcher, path)))
+        pairing_add_unmeasured(matcher->pairing, path,
+                               file->tracked ? "changed, but git is told not to look at it"
+                                             : "untracked, so git shows none of its lines");
+}
+
 static void report_loose(Matcher *matcher, const Loose *loose) {
     if (!adds_code(matcher, loose))
         return;
-    if (is_unmeasured(matcher, loose))
+    const Name *path = in_patch_folder(matcher, loose->name);
+    if (is_unmeasured(matcher, loose)) {
         notices_add(matcher->inputs->notices, &unmeasured_notice, 1, "%.*s",
                     STR_SHOWN(loose->name));
-    else if (!matcher->pairing->stray_patch_path)
+        if (could_be_measured(matcher, path))
+            pairing_add_unmeasured(matcher->pairing, path, "changed, but no input has data for it");
+    } else if (!matcher->pairing->stray_patch_path)
         matcher->pairing->stray_patch_path = name_intern(matcher->inputs->names, loose->name);
 }
 
@@ -248,8 +280,7 @@ void pair_patch(Pairing *pairing) {
             pair->old_path = in_current_tree(&matcher, name_in_tree(patch, patch->old_path));
     }
     VECTOR_EACH (const UnseenFile, file, &inputs->patch->unseen)
-        if (coverage_find(matcher.coverage, in_patch_folder(&matcher, name_str(file->path))))
-            notices_add(inputs->notices, &untracked_notice, 1, "%s", file->path->text);
+        report_unseen(&matcher, file);
     VECTOR_FREE(&matcher.loose);
     map_free(&matcher.kinds);
     map_free(&matcher.unplaced);

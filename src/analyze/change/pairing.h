@@ -16,6 +16,7 @@ typedef struct {
     const ChangeInputs *inputs;
     /* First one for each file of the current coverage, in its order; then those that it lacks. */
     VECTOR(FilePair) pairs;
+    UnmeasuredFiles unmeasured;
     const Name *stray_patch_path, *stray_baseline_path; /* as in Change */
 } Pairing;
 
@@ -26,5 +27,7 @@ void pair_baseline(Pairing *pairing);
 static inline bool pairing_keeps(const Pairing *pairing, Str path) {
     return !pairing->inputs->keeps || pairing->inputs->keeps(pairing->inputs->context, path);
 }
+
+void pairing_add_unmeasured(Pairing *pairing, const Name *path, const char *why);
 
 #endif

@@ -95,3 +95,15 @@ Table change_files_table(const Change *change) {
     VECTOR_FREE(&files);
     return table;
 }
+
+Table change_unmeasured_table(const Change *change) {
+    static const Column columns[] = {{.name = "name", .title = "File"},
+                                     {.name = "why", .title = "Why"}};
+    Table table = {.name = "unmeasured", .title = "Not measured"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    VECTOR_EACH (const Unmeasured, file, &change->unmeasured) {
+        table_add_text(&table, file->name);
+        table_add_text(&table, str_from(file->why));
+    }
+    return table;
+}

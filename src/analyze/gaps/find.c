@@ -25,15 +25,6 @@ typedef struct {
     Units units;
 } Work;
 
-/* Tracefiles without branch records leave those of the notes beside them all at 0. */
-static bool counts_branches(const Coverage *coverage) {
-    VECTOR_EACH (const FileCoverage, file, &coverage->files)
-        VECTOR_EACH (const BranchCount, arm, &file->records.branches)
-            if (arm->taken > 0)
-                return true;
-    return false;
-}
-
 static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
     (void)error;
     Work *work = context;
@@ -170,10 +161,10 @@ void gaps_find(const GapSearch *search, GapList *list) {
                  .drafts = allocate_zeroed(jobs, sizeof(Draft))};
     VECTOR_ZEROED(&list->arenas, (size_t)jobs);
     VECTOR_ZEROED(&work.units, file_count);
-    bool use_branches = counts_branches(search->coverage);
+
     for (unsigned i = 0; i < jobs; i++) {
         work.finders[i] = (ReasonFinder){.coverage = search->coverage,
-                                         .use_branches = use_branches,
+
                                          .arena = &work.reason_arenas[i]};
         work.drafts[i] =
             (Draft){.guarding_arms = &work.guarding_arms, .arena = &list->arenas.items[i]};

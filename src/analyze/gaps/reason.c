@@ -143,7 +143,7 @@ static void claim_block(const Subject *subject, uint32_t index, Reason *reason) 
 
 static void claim_guarded(const Subject *subject) {
     ReasonFinder *finder = subject->finder;
-    trace_blocks(&finder->trace, finder->use_branches);
+    trace_blocks(&finder->trace);
     order_blocks(finder, subject->graph);
     VECTOR_ZEROED(&finder->block_reasons, subject->graph->block_count);
     Reason **reasons = finder->block_reasons.items;

@@ -51,11 +51,11 @@ typedef struct {
     VECTOR(ReasonArm) arms;
 } Claims;
 
-/* One thread's means of finding reasons. Set the first three, and leave the rest zero. */
+/* One thread's means of finding reasons. Set the first two, and leave the rest zero. */
 typedef struct {
     const Coverage *coverage;
-    bool use_branches; /* the inputs count branches */
-    Arena *arena;      /* for the reasons */
+
+    Arena *arena; /* for the reasons */
     Trace trace;
     VECTOR(Reason *) block_reasons;
     Indices order, next_arc;

@@ -33,10 +33,10 @@ bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph)
     return uncovered;
 }
 
-static void find_arms(Trace *trace, bool use_branches) {
+static void find_arms(Trace *trace) {
     const FlowGraph *graph = trace->graph;
     VECTOR_ZEROED(&trace->arms, graph->arc_count);
-    for (uint32_t i = 0; use_branches && i < graph->arc_count; i++) {
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
         const FlowArc *arc = &graph->arcs[i];
         const FileCoverage *file =
             arc->branch_at.line ? trace->files.items[arc->branch_at.file] : NULL;
@@ -184,9 +184,9 @@ static bool all_lines_covered(const Trace *trace, const FlowBlock *block) {
     return block->line_count > 0;
 }
 
-void trace_blocks(Trace *trace, bool use_branches) {
+void trace_blocks(Trace *trace) {
     const FlowGraph *graph = trace->graph;
-    find_arms(trace, use_branches);
+    find_arms(trace);
     link_blocks(trace);
     find_dead_blocks(trace);
     spread_from(trace, FLOW_ENTRY);

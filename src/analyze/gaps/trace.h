@@ -36,9 +36,8 @@ typedef struct {
 /* Fills `files` and `lines`, and says whether any of the lines is uncovered. */
 bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph);
 
-/* Then fills the rest, for a function that was called. Without `use_branches`, the branch records
- * are not evidence. */
-void trace_blocks(Trace *trace, bool use_branches);
+/* Then fills the rest, for a function that was called. */
+void trace_blocks(Trace *trace);
 
 void trace_free(Trace *trace);
 

@@ -83,6 +83,9 @@ static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
     bool *paged = choose_files(run, &dataset->coverage, findings);
     SiteOptions options = pages_options(run, output_of(run), dataset);
     options.paged = paged;
+    /* Whoever names the very file means it, and genhtml always overwrites. */
+    options.overwrite = plan->filter.whole_path_globs ||
+                        str_equal(buffer_str(&front_page), str_from(output_of(run)));
     if (options.single_file)
         options.output = buffer_text(&front_page);
     Site *site = site_open(&options, &run->error);

@@ -33,11 +33,13 @@ static bool add_breakdown(Run *run, const Dataset *dataset, bool fold, Tables *t
     return true;
 }
 
-static void add_change(const Change *change, Tables *tables) {
+static void add_change(const Change *change, TableStyle style, Tables *tables) {
     VECTOR_PUSH(tables, change_table(change));
     VECTOR_PUSH(tables, change_files_table(change));
     if (change->has_patch)
         VECTOR_PUSH(tables, change_patch_table(change));
+    if (change->unmeasured.count > 0 || !style_is_for_people(style))
+        VECTOR_PUSH(tables, change_unmeasured_table(change));
 }
 
 static bool print_summary(Run *run, const Dataset *dataset, const Change *change) {
@@ -48,7 +50,7 @@ static bool print_summary(Run *run, const Dataset *dataset, const Change *change
     bool breakdown = !change || option_given(run->arguments, OPT_BY) || style.format == TABLE_JSON;
     bool ok = !breakdown || add_breakdown(run, dataset, fold, &tables);
     if (change)
-        add_change(change, &tables);
+        add_change(change, style, &tables);
     VECTOR_PUSH(&tables, summary_total(&dataset->coverage, fold));
     ok = ok && run_print_tables(run, tables.items, tables.count, style);
     tables_free(&tables);

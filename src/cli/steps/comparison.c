@@ -28,6 +28,9 @@ Status comparison_check_usage(Run *run) {
         return run_usage(run, "--fail-under-patch needs --patch or --since");
     if (option_given(arguments, OPT_FAIL_ON_LOST) && !option_given(arguments, OPT_BASELINE))
         return run_usage(run, "--fail-on-lost needs --baseline");
+    if (option_given(arguments, OPT_FAIL_ON_UNMEASURED) && !has_patch(arguments) &&
+        !option_given(arguments, OPT_BASELINE))
+        return run_usage(run, "--fail-on-unmeasured needs --patch, --since or --baseline");
     size_t readers = count_standard_input(&arguments->values[OPT_PATCH]) +
                      count_standard_input(&arguments->values[OPT_BASELINE]);
     if (readers > 0 && readers + count_standard_input(&arguments->inputs) > 1)
@@ -64,6 +67,8 @@ static LoadPlan baseline_plan(const LoadPlan *current) {
     LoadPlan plan = *current;
     plan.filter = (FilterOptions){.no_markers = true,
                                   .exclude_functions = current->filter.exclude_functions,
+                                  .no_exception_branches = current->filter.no_exception_branches,
+                                  .substitutions = current->filter.substitutions,
                                   .paths_as_given = current->filter.paths_as_given};
     plan.read.graphs = false;
     plan.read.notes_dirs = (TextList){0};

@@ -82,6 +82,17 @@ static void check_lost(Run *run, const Change *change) {
         run_fail_gate(run, "--fail-on-lost: and %zu more", failed - MOST_NAMED);
 }
 
+static void check_unmeasured(Run *run, const Change *change) {
+    size_t count = change->unmeasured.count;
+    fails_by_mismatch(run, OPT_FAIL_ON_UNMEASURED, "diff", change->patch_mismatch);
+    fails_by_mismatch(run, OPT_FAIL_ON_UNMEASURED, "baseline", change->baseline_mismatch);
+    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++)
+        run_fail_gate(run, "--fail-on-unmeasured: %.*s: %s",
+                      STR_SHOWN(change->unmeasured.items[i].name), change->unmeasured.items[i].why);
+    if (count > MOST_NAMED)
+        run_fail_gate(run, "--fail-on-unmeasured: and %zu more", count - MOST_NAMED);
+}
+
 void gates_check(Run *run, const Coverage *coverage, const Change *change) {
     check_totals(run, coverage);
     if (option_given(run->arguments, OPT_FAIL_UNDER_FILE))
@@ -90,4 +101,6 @@ void gates_check(Run *run, const Coverage *coverage, const Change *change) {
         check_patch(run, change);
     if (change && option_given(run->arguments, OPT_FAIL_ON_LOST))
         check_lost(run, change);
+    if (change && option_given(run->arguments, OPT_FAIL_ON_UNMEASURED))
+        check_unmeasured(run, change);
 }

@@ -58,7 +58,8 @@ static uint32_t last_line_of(const CoberturaClass *item) {
     return GREATER(last, functions > 0 ? records->functions.items[functions - 1].line : 0);
 }
 
-/* Takes over the class's markup. One that no document could hold is halved until it fits. */
+/* Takes over the class's markup. One that no document could hold is cut into pieces that should
+ * fit, and those again if they do not. */
 static bool place_class(Layout *layout, CoberturaClass item, Error *error) {
     uint64_t limit = layout->export->split_size;
     size_t package = cobertura_package_overhead(item.file);
@@ -72,14 +73,15 @@ static bool place_class(Layout *layout, CoberturaClass item, Error *error) {
     if (last <= first)
         return FAIL(error, "--split-size is too small: line %u of %.*s alone needs %zu bytes",
                     first, STR_SHOWN(item.file->name), alone);
-    uint32_t middle = first + (last - first) / 2;
-    const LineRange halves[] = {{first, middle}, {middle + 1, last}};
-    for (size_t i = 0; i < COUNT_OF(halves); i++) {
-        CoberturaClass half = {.file = item.file, .range = halves[i]};
-        if (half.range.first > 0 && last_line_of(&half) < half.range.first)
+    uint64_t span = (uint64_t)last - first + 1, pieces = LESSER(span, alone / limit * 5 / 4 + 2);
+    for (uint64_t i = 0; i < pieces; i++) {
+        LineRange range = {first + (uint32_t)(span * i / pieces),
+                           first + (uint32_t)(span * (i + 1) / pieces) - 1};
+        CoberturaClass piece = {.file = item.file, .range = range};
+        if (piece.range.first > 0 && last_line_of(&piece) < piece.range.first)
             continue;
-        cobertura_render_class(&half);
-        if (!place_class(layout, half, error))
+        cobertura_render_class(&piece);
+        if (!place_class(layout, piece, error))
             return false;
     }
     return true;
@@ -141,14 +143,21 @@ static bool write_documents(const Layout *layout, Error *error) {
         return FAIL(error, "--split-size needs %zu files here, so name the first with -o",
                     layout->ends.count);
     Buffer text = {0}, name = {0};
+    VECTOR(Output *) outputs = {0};
     bool ok = true;
     for (size_t i = 0, first = 0; ok && i < layout->ends.count; first = layout->ends.items[i++]) {
         size_t count = layout->ends.items[i] - first;
         text.size = 0;
         cobertura_render_document(&text, export, count ? &layout->classes.items[first] : NULL,
                                   count, i > 0);
-        ok = output_replace(part_path(&name, export->path, i), buffer_str(&text), error);
+        Output *output = output_open(part_path(&name, export->path, i), error);
+        VECTOR_PUSH(&outputs, output);
+        ok = output && output_write(output, buffer_str(&text), error) &&
+             output_finish(output, error);
     }
+    for (size_t i = 0; i < outputs.count; i++)
+        ok = output_close(outputs.items[i], ok, error);
+    VECTOR_FREE(&outputs);
     if (ok && export->path != NULL)
         delete_old_parts(export->path, layout->ends.count);
     buffer_free(&text);
@@ -156,7 +165,19 @@ static bool write_documents(const Layout *layout, Error *error) {
     return ok;
 }
 
+static void note_capped_hits(const Export *export) {
+    static const NoticeKind capped = {
+        "capped-hits", "counts over 2,147,483,647 are written as that, as Jenkins reads no more",
+        "--format lcov and --format json keep them", true};
+    VECTOR_EACH (const FileCoverage, file, &export->dataset->coverage.files)
+        VECTOR_EACH (const LineCount, line, &file->records.lines)
+            if (line->count > COBERTURA_MOST_HITS)
+                notices_add(export->notices, &capped, 1, "%.*s:%u", STR_SHOWN(file->name),
+                            line->line);
+}
+
 static bool write_cobertura(const Export *export, Error *error) {
+    note_capped_hits(export);
     Layout layout = {.export = export};
     export_notice_stray_branches(export);
     bool ok = lay_out(&layout, error) && write_documents(&layout, error);

@@ -44,7 +44,22 @@ static void add_mismatch(Value *list, const char *side, PathMismatch mismatch,
     set_path(item, "covered", name_str(mismatch.covered));
 }
 
+static void set_unmeasured(Value *values, const Change *change, TextSetter *set_path) {
+    enum { MOST_NAMED = 20 };
+    Value *list = value_set_list(values, "unmeasured");
+    size_t count = change->unmeasured.count;
+    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++) {
+        Value *item = value_add_object(list);
+        set_path(item, "name", change->unmeasured.items[i].name);
+        value_set_text(item, "why", str_from(change->unmeasured.items[i].why));
+    }
+    value_set_flag(values, "has_unmeasured", count > 0);
+    if (count > MOST_NAMED)
+        value_set_count(values, "more_unmeasured", count - MOST_NAMED);
+}
+
 void change_set_figures(Value *values, const Change *change, TextSetter *set_path) {
+    set_unmeasured(values, change, set_path);
     Tally added = change_patch_tally(&change->counts);
     set_patch(values, added);
     if (change->has_baseline)

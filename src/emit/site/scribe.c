@@ -32,7 +32,7 @@ static Rate rate_of(Scribe *scribe, const char *metric, Tally tally) {
                  .measured = tally.found > 0};
     if (rate.measured) {
         double percent = percent_of(tally.hit, tally.found);
-        rate.percent = scribe_percent(scribe, percent, 1);
+        rate.percent = scribe_percent(scribe, site_shown_rate(scribe->site, percent), 1);
         rate.level = site_level(scribe->site, percent);
     }
     return rate;
@@ -141,6 +141,7 @@ Value *file_page_values(Scribe *scribe, const SiteFile *file, bool on_source) {
     Value *values = value_new_object(&scribe->arena);
     Value *tabs = value_set_object(values, "file");
     value_set_text(tabs, "name", file->name);
+    value_set_text(tabs, "doubt", str_from(file->coverage ? file->coverage->doubt : NULL));
     value_set_flag(tabs, "on_source", on_source);
     value_set_text(tabs, "source_url", path_base_name(file->url));
     if (file->coverage && file->coverage->records.functions.count > 0)

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "emit/site/state.h"
 
 Site *site_open(const SiteOptions *options, Error *error) {
@@ -88,6 +90,13 @@ Str site_level(const Site *site, double percent) {
     if (percent >= site->options.high)
         return STR("high");
     return percent >= site->options.medium ? STR("medium") : STR("low");
+}
+
+double site_shown_rate(const Site *site, double percent) {
+    double rounded = round(percent * 10) / 10;
+    if (str_equal(site_level(site, rounded), site_level(site, percent)))
+        return percent;
+    return rounded > percent ? floor(percent * 10) / 10 : ceil(percent * 10) / 10;
 }
 
 static SiteFile *paged_file(const Site *site, const Name *path) {

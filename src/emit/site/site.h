@@ -39,6 +39,7 @@ typedef struct {
     bool fold_instances;
     bool no_source; /* counts without source text */
     bool single_file;
+    bool overwrite; /* files that covlap did not write may be replaced */
     bool
         strict; /* a notice, even one raised while rendering, stops the site from being published */
 } SiteOptions;
@@ -104,6 +105,9 @@ Str site_named_url(Site *site, Str name, uint32_t line);
 
 /* "low", "medium" or "high": the class that colours a rate. */
 Str site_level(const Site *site, double percent);
+
+/* The rate to show with one decimal: never rounded into another level. */
+double site_shown_rate(const Site *site, double percent);
 
 /* A zeroed one is right for most tables. */
 typedef struct {

@@ -5,12 +5,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <sys/file.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/arena.h"
 #include "base/file.h"
+#include "base/leftovers.h"
 #include "base/limits.h"
 #include "base/output.h"
 #include "base/vector.h"
@@ -24,7 +25,9 @@ enum { MANIFEST_VERSION = 1 };
 struct Staging {
     const char *path;
     int folder, stage; /* descriptors, or -1; `folder` holds the lock */
-    bool made_folder;
+    const char *stage_path;
+    Leftover *leftover;
+    bool made_folder, overwrite;
     pthread_mutex_t lock; /* for `arena` and `added` */
     Arena arena;
     TextList added, earlier;
@@ -72,15 +75,14 @@ static const char *next_entry(DIR *listing) {
     return NULL;
 }
 
-static void remove_tree(int parent, const char *name) {
-    DIR *listing = open_listing(parent, name);
-    if (!listing)
-        return;
-    for (const char *entry; (entry = next_entry(listing));)
-        if (unlinkat(dirfd(listing), entry, 0) != 0)
-            remove_tree(dirfd(listing), entry);
-    closedir(listing);
-    unlinkat(parent, name, AT_REMOVEDIR);
+bool is_own_page(const char *path) {
+    Buffer text = {0};
+    Error ignored;
+    bool own = file_read(path, LIMIT_WHOLE_INPUT_BYTES, &text, &ignored) &&
+               str_contains(buffer_str(&text), STR("<div class=\"page\" ")) &&
+               str_contains(buffer_str(&text), STR("covlap"));
+    buffer_free(&text);
+    return own;
 }
 
 static bool parse_manifest(Staging *staging, const char *path, Str text, Error *error) {
@@ -112,15 +114,19 @@ static bool prepare(Staging *staging, Error *error) {
     staging->made_folder = !is_folder(staging->path);
     if (!folder_make(staging->path, error))
         return false;
-    staging->folder = open(staging->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    staging->folder = folder_lock(staging->path);
     if (staging->folder < 0)
         return FAIL_ERRNO(error, "%s: cannot open the folder", staging->path);
-    /* Some network file systems have no locks; a lone run works there all the same. */
-    while (flock(staging->folder, LOCK_EX) != 0 && errno == EINTR)
-        continue;
+
     if (!read_manifest(staging, error))
         return false;
-    remove_tree(staging->folder, STAGE); /* of a run that was killed */
+    /* Artifact stores drop hidden files, and so the manifest. */
+    staging->overwrite |=
+        staging->earlier.count == 0 &&
+        is_own_page(arena_format(&staging->arena, "%s/index.html", staging->path).data);
+    staging->stage_path = arena_format(&staging->arena, "%s/" STAGE, staging->path).data;
+    delete_tree(staging->stage_path); /* of a run that was killed */
+    staging->leftover = leftover_watch(staging->stage_path);
     if (mkdirat(staging->folder, STAGE, 0777) != 0 ||
         (staging->stage = open_folder(staging->folder, STAGE)) < 0 ||
         mkdirat(staging->stage, PAGES_FOLDER, 0777) != 0)
@@ -128,9 +134,9 @@ static bool prepare(Staging *staging, Error *error) {
     return true;
 }
 
-Staging *staging_open(const char *folder, Error *error) {
+Staging *staging_open(const char *folder, bool overwrite, Error *error) {
     Staging *staging = allocate(1, sizeof *staging);
-    *staging = (Staging){.path = folder, .folder = -1, .stage = -1};
+    *staging = (Staging){.path = folder, .folder = -1, .stage = -1, .overwrite = overwrite};
     pthread_mutex_init(&staging->lock, NULL);
     if (prepare(staging, error))
         return staging;
@@ -187,9 +193,15 @@ static bool check_places(const Staging *staging, Error *error) {
                     staging->path);
     for (size_t i = 0; i < staging->added.count; i++) {
         const char *name = staging->added.items[i];
-        if (fstatat(staging->folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISDIR(status.st_mode))
+        if (fstatat(staging->folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode))
             return FAIL(error, "%s/%s: a folder is in the way of this page", staging->path, name);
+        if (!staging->overwrite && !is_listed(&staging->earlier, name))
+            return FAIL(error,
+                        "%s/%s: covlap did not write this file, and will not replace it; "
+                        "move it, or give -o another folder",
+                        staging->path, name);
     }
     return true;
 }
@@ -245,8 +257,9 @@ bool staging_close(Staging *staging, bool keep, Error *error) {
     bool ok = keep && publish(staging, error);
     if (staging->stage >= 0) {
         close(staging->stage);
-        remove_tree(staging->folder, STAGE);
+        delete_tree(staging->stage_path);
     }
+    leftover_forget(staging->leftover);
     if (!ok && staging->made_folder)
         rmdir(staging->path);
     if (staging->folder >= 0)

@@ -15,7 +15,10 @@ typedef struct Staging Staging;
 /* Whether a file's own name may hold the byte. */
 bool staging_allows_byte(char byte);
 
-Staging *staging_open(const char *folder, Error *error);
+/* Without `overwrite`, it refuses to replace a file that covlap did not write. */
+Staging *staging_open(const char *folder, bool overwrite, Error *error);
+/* Whether the file is a page of covlap's, by its text. */
+bool is_own_page(const char *path);
 /* `name` is "NAME" or PAGES_FOLDER "/NAME". Any thread may call it. */
 bool staging_add(Staging *staging, Str name, Str bytes, Error *error);
 /* Frees the staging. With `keep` false the folder stays as it was, and the result is false with

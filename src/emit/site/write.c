@@ -1,5 +1,6 @@
 /* Renders a whole site: first each file's pages, then those that tell of the whole run. */
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "base/output.h"
@@ -50,6 +51,24 @@ static const char *default_title(const Site *site) {
     return dataset->counters && !dataset->profile ? "Counter report" : "Profile report";
 }
 
+static void set_warnings(const Site *site, Value *values) {
+    Value *list = value_set_list(values, "warnings");
+    size_t count = 0;
+    for (size_t i = 0; site->options.dataset && site->options.notices &&
+                       i < notices_list(site->options.notices)->count;
+         i++) {
+        const Notice *notice = &notices_list(site->options.notices)->items[i];
+        if (notice->kind->expected)
+            continue;
+        Value *item = value_add_object(list);
+        value_set_text(item, "cause", str_from(notice->kind->cause));
+        value_set_count(item, "count", notice->count);
+        count++;
+    }
+    if (count > 0)
+        value_set_count(values, "warning_count", count);
+}
+
 static const Value *describe_site(Site *site) {
     const SiteOptions *options = &site->options;
     Value *values = site_object(site);
@@ -63,6 +82,7 @@ static const Value *describe_site(Site *site) {
     value_set_text(values, "version", STR(PACKAGE_VERSION));
     value_set_format(values, "medium", "%g", options->medium);
     value_set_format(values, "high", "%g", options->high);
+    set_warnings(site, values);
     value_set_flag(values, "searchable", site->files.count > 0);
     return values;
 }
@@ -205,7 +225,8 @@ static bool write_pages(Press *press, Error *error) {
 
 static bool write_folder(Press *press, Error *error) {
     const Site *site = press->site;
-    Staging *staging = press->edition.staging = staging_open(site->options.output, error);
+    Staging *staging = press->edition.staging =
+        staging_open(site->options.output, site->options.overwrite, error);
     if (!staging)
         return false;
     bool ok = write_pages(press, error) &&
@@ -237,6 +258,12 @@ static bool write_bundle(Press *press, Error *error) {
 }
 
 static bool write_single_file(Press *press, Error *error) {
+    const SiteOptions *options = &press->site->options;
+    if (!options->overwrite && is_regular_file(options->output) && !is_own_page(options->output))
+        return FAIL(error,
+                    "%s: covlap did not write this file, and will not replace it; name it "
+                    "with -o if it is to go",
+                    options->output);
     press->edition.bundle = bundle_new();
     bool ok = write_pages(press, error) && write_bundle(press, error);
     bundle_free(press->edition.bundle);

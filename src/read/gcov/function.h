@@ -44,7 +44,7 @@ typedef struct {
     uint32_t first_arc, arc_count;
     uint32_t first_run, run_count;
     uint32_t real_arcs, throwing_arcs; /* real: not fake */
-    bool exceptional;                  /* reached only through a throw, if the solver was asked */
+    bool exceptional;                  /* reached only through a throw */
 } NotedBlock;
 
 typedef struct {

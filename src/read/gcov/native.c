@@ -13,6 +13,10 @@ static const NoticeKind empty_counters = {
     "empty-counters", "counter files are empty, so their objects count as never run",
     "the program was killed or the disk was full: run the tests again", false};
 
+static const NoticeKind unmarked_exceptions = {
+    "unmarked-exceptions", "clang's notes do not mark exception arms, so those stay in the counts",
+    "clang's source-based coverage has none: -fprofile-instr-generate -fcoverage-mapping", true};
+
 typedef struct {
     Reading *reading;
     Notes notes;
@@ -59,8 +63,20 @@ static bool read_counters(Pair *pair, Error *error) {
     return true;
 }
 
+/* Some versions of GCC mark the body of a coroutine as their own, and gcov then hides it. */
+static void reveal_coroutine(NotedFunction *function) {
+    if (!function->artificial || !str_ends_with(buffer_str(&function->symbol), STR(".actor")))
+        return;
+    function->artificial = false;
+    VECTOR_EACH (const LineRun, run, &function->runs)
+        for (uint32_t i = 0; run->source == function->source && i < run->line_count; i++)
+            function->end_line =
+                GREATER(function->end_line, function->lines.items[run->first_line + i]);
+}
+
 static bool add_function(Pair *pair, Error *error) {
     NotedFunction *function = &pair->notes.function;
+    reveal_coroutine(function);
     pair->function_count++;
     const FunctionCounters *counters =
         has_counts(pair) ? counter_file_find(&pair->counters, function->ident) : NULL;
@@ -94,6 +110,9 @@ static bool is_skipped(const Pair *pair) {
 
 static bool read_pair(Pair *pair, Error *error) {
     describe_compiler(pair);
+    notices_add(pair->reading->notices, &unmarked_exceptions,
+                pair->notes.by_clang && pair->reading->options->needs_exception_arms, "%s",
+                input_name(pair->reading->input));
     if (!read_counters(pair, error))
         return false;
     for (bool found = !is_skipped(pair); found;)
@@ -149,8 +168,7 @@ static bool read_gcno(Reading *reading, Error *error) {
                     input_name(reading->input));
     Pair pair = {.reading = reading,
                  .object = {.reading = reading, .sources = &pair.notes.sources}};
-    pair.solver.finds_exceptional_blocks =
-        reading->options->graphs || reading->options->evaluated_by_line;
+
     bool known = false;
     bool ok = notes_open(&pair.notes, reading, &known, error) &&
               (known ? read_pair(&pair, error)

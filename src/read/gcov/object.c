@@ -127,7 +127,8 @@ static uint32_t target_line(const NotedFunction *function, uint32_t target, cons
 
 static void add_arms(Object *object, const NotedFunction *function, const NotedBlock *block,
                      const OpenPart *at, bool names_arcs) {
-    uint32_t shared = BRANCH_FROM_GRAPH | (is_positive(block->count) ? BRANCH_EVALUATED : 0);
+    uint32_t shared = BRANCH_FROM_GRAPH | (is_positive(block->count) ? BRANCH_EVALUATED : 0) |
+                      (block->exceptional ? BRANCH_AFTER_THROW : 0);
     uint32_t ordinary = block->real_arcs == block->throwing_arcs + 1 ? BRANCH_BESIDE_EXCEPTION : 0;
     for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
         const NotedArc *arc = &function->arcs.items[i];

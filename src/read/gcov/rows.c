@@ -155,7 +155,8 @@ size_t object_deliver(Object *object, bool forget_counts) {
     for (size_t i = 0; i < sources->files.count; i++) {
         Fragment *fragment = &delivery.fragments[i];
         fragment->path = sources->files.items[i].path;
-        fragment->compiled = true;
+        fragment->compiled = fragment->in_tree = true;
+        fragment->stale = object->reading->note->outcome == INPUT_STALE;
         if (sources->files.items[i].kept)
             sink->add_coverage(sink, fragment);
         else

@@ -159,7 +159,7 @@ bool function_solve(Solver *solver, NotedFunction *function, const FunctionCount
     if (function->ran && !solve_tree(solver, function))
         return false;
     fill_blocks(function);
-    if (function->has_throw && solver->finds_exceptional_blocks)
+    if (function->has_throw)
         mark_exceptional_blocks(solver, function);
     return true;
 }

@@ -15,7 +15,6 @@ typedef struct {
 typedef struct {
     VECTOR(Balance) balances;
     VECTOR(uint32_t) pending;
-    bool finds_exceptional_blocks;
     bool saw_negative;
 } Solver;
 

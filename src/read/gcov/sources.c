@@ -26,11 +26,20 @@ static Str guess_place(const ObjectSources *sources, Str spelling, Buffer *out) 
     return path;
 }
 
+/* After -ffile-prefix-map=TOP=., a name starts in some folder above the compiler's. */
+static Str from_compile_dir(const ObjectSources *sources, Str spelling, Buffer *out) {
+    Str folder = name_str(sources->compile_dir);
+    for (Str at = folder; str_starts_with(spelling, STR("./")) && at.size > 1; at = path_folder(at))
+        if (is_regular_file(join(out, at, spelling).data))
+            return buffer_str(out);
+    return join(out, folder, spelling);
+}
+
 static uint32_t add_file(ObjectSources *sources, Str spelling) {
     const Reading *reading = sources->reading;
     Buffer joined = {0}, scratch = {0};
     Str path = sources->compile_dir || path_is_absolute(spelling)
-                   ? join(&joined, name_str(sources->compile_dir), spelling)
+                   ? from_compile_dir(sources, spelling, &joined)
                    : guess_place(sources, spelling, &joined);
     const Name *normal = name_intern(reading->names, path_normalise(&scratch, STR(""), path));
     size_t index = map_index(&sources->file_by_normal_path, name_key(normal), sources->files.count);

@@ -129,6 +129,7 @@ static bool read_lcov(Reading *reading, Error *error) {
                                         : read_parts(&division, error);
     if (ok) {
         report_oddity(&division, ODD_UNKNOWN, &unknown_record);
+        report_oddity(&division, ODD_NAME, &unusable_name_notice);
         report_oddity(&division, ODD_OPEN, &open_section);
         report_oddity(&division, ODD_NEGATIVE, &negative_counts_notice);
     }

@@ -59,7 +59,7 @@ static bool take_count(Tracefile *file, Str *rest, uint64_t *count) {
 static bool parse_name(Tracefile *file, Str text, const Name **name) {
     text = str_trim(text);
     if (text.size == 0)
-        return REJECT(file, "the record is cut short: its name is missing");
+        note(file, ODD_NAME);
     if (text.size > LIMIT_NAME_BYTES)
         return REJECT(file, "a name is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
     *name = name_intern(file->reading->names, text);
@@ -82,8 +82,8 @@ void tracefile_close_open_section(Tracefile *file) {
 
 static bool read_source(Tracefile *file, Str path) {
     tracefile_close_open_section(file);
-    if (path.size > LIMIT_PATH_BYTES)
-        return REJECT(file, "the path is longer than the limit of %d bytes", LIMIT_PATH_BYTES);
+    if (path.size > LIMIT_PATH_BYTES && path.size <= LIMIT_NAME_BYTES)
+        path = STR("");
     if (str_find_byte(path, '\0') != STR_NOT_FOUND)
         return REJECT(file, "the path holds a NUL byte");
     bool ok = parse_name(file, path, &file->fragment.path);
@@ -201,6 +201,10 @@ static bool read_branch(Tracefile *file, Str rest) {
     arm.flags |= str_strip_prefix(&block, STR("f")) ? BRANCH_FALLTHROUGH : 0;
     arm.flags |= str_strip_prefix(&block, STR("U")) ? BRANCH_UNREACHABLE : 0;
     uint64_t number;
+    if (str_trim(id).size == 0 || (block.size > 0 && !is_digit(block.data[0]))) {
+        note(file, ODD_NAME);
+        return str_equal(str_trim(taken), STR("-")) || parse_count(file, taken, &number);
+    }
     if (str_to_u64(str_trim(id), &number) && number <= UINT32_MAX)
         arm.id = (uint32_t)number;
     else if (!parse_name(file, id, &arm.label))

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "read/reader.h"
 
-enum { ODD_UNKNOWN, ODD_OPEN, ODD_NEGATIVE, ODDITY_COUNT };
+enum { ODD_UNKNOWN, ODD_OPEN, ODD_NEGATIVE, ODD_NAME, ODDITY_COUNT };
 
 /* How often something odd happened, and where first. */
 typedef struct {

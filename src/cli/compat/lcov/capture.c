@@ -108,6 +108,8 @@ static bool capture_to(Job *job, const LoadPlan *plan, const char *const *paths,
     Dataset dataset = {0};
     bool ok = load_dataset(&job->run, plan, paths, count, &dataset) &&
               job_write_tracefile(job, &dataset, output);
+    Totals totals = run_totals(&job->run, &dataset.coverage);
+    totals_add(&job->captured, &totals);
     dataset_free(&dataset);
     return ok;
 }
@@ -127,7 +129,7 @@ bool job_capture(Job *job, const TextList *folders, const char *output) {
     VECTOR_FREE(&paths);
     if (ok)
         job_say(job, "Finished .info-file creation");
-    return ok;
+    return ok && job_check_rates(job, &job->captured);
 }
 
 static bool perform_geninfo(Job *job) {

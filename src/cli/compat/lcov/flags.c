@@ -1,5 +1,8 @@
 /* The flags of lcov 1.16 and 2.x. getopt_long_only comes close to Perl's Getopt::Long, but cannot
  * let an abbreviation that 1.16 accepts win over the names that 2.x added. */
+#include <unistd.h>
+
+#include "base/file.h"
 #include "cli/compat/lcov/settings.h"
 
 typedef enum { TAKES_VALUE, MEANS_ON, MEANS_OFF, MAY_TAKE_NUMBER, MAY_TAKE_ATTACHED } FlagKind;
@@ -184,8 +187,18 @@ static bool is_number(Str text) {
     return str_to_u64(text, &number);
 }
 
+/* lcov 2 takes any next word. But 1.16 takes none, and its scripts put an input there. */
+static bool is_optional_value(Tool tool, const char *word) {
+    Str text = str_from(word);
+    if (word[0] == '-' || tool == TOOL_LCOV)
+        return word[0] != '-';
+    bool is_input = is_folder(word) || strpbrk(word, "*?") || str_ends_with(text, STR(".info")) ||
+                    (is_regular_file(word) && access(word, X_OK) != 0);
+    return !is_input || str_ends_with(text, STR(".log")) || str_ends_with(text, STR(".json"));
+}
+
 /* NULL if the flag needs a value and has none, or the reverse. */
-static const char *take_value(const Flag *flag, const char *attached, Words *words) {
+static const char *take_value(Tool tool, const Flag *flag, const char *attached, Words *words) {
     bool more = words->next < words->end;
     switch (flag->kind) {
     case TAKES_VALUE:
@@ -195,6 +208,7 @@ static const char *take_value(const Flag *flag, const char *attached, Words *wor
                : more && is_number(str_from(*words->next)) ? *words->next++
                                                            : "0";
     case MAY_TAKE_ATTACHED:
+        words->next += !attached && more && is_optional_value(tool, *words->next);
         return "1";
     default:
         return attached ? NULL : flag->kind == MEANS_ON ? "1" : "0";
@@ -215,7 +229,8 @@ static bool parse_flag(Settings *settings, const char *word, Words *words, Error
         return FAIL(error, "Option %.*s is ambiguous (%.*s, %.*s)", STR_SHOWN(typed),
                     STR_SHOWN(match.name), STR_SHOWN(match.rival));
     const char *value =
-        take_value(match.flag, strchr(word, '=') ? strchr(word, '=') + 1 : attached.data, words);
+        take_value(settings->tool, match.flag,
+                   strchr(word, '=') ? strchr(word, '=') + 1 : attached.data, words);
     if (!value)
         return FAIL(error, "Option %.*s %s an argument", STR_SHOWN(match.name),
                     match.flag->kind == TAKES_VALUE ? "requires" : "does not take");

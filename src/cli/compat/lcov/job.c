@@ -84,7 +84,7 @@ static int perform(const ToolSteps *steps, Job *job) {
     bool ok = run_begin(&job->run, &job->arguments) == STATUS_DONE;
     /* Scripts remove the same patterns from every project, whether it has such files or not. */
     notices_allow(job->run.notices, "unused-pattern");
-    ok = ok && steps->perform(job);
+    ok = ok && job_compile_substitutions(job) && steps->perform(job);
     error = job->run.error;
     run_end(&job->run, STATUS_DONE);
     if (!ok)
@@ -113,6 +113,9 @@ Status job_main(const ToolSteps *steps, int argc, char **argv) {
     VECTOR_FREE(&job.include);
     VECTOR_FREE(&job.exclude);
     VECTOR_FREE(&job.within);
+    VECTOR_EACH (const Substitution, rule, &job.substitutions)
+        regex_free(rule->pattern);
+    VECTOR_FREE(&job.substitutions);
     arguments_free(&job.arguments);
     settings_free(&job.settings);
     free(folder);

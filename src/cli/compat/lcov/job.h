@@ -14,8 +14,10 @@ typedef struct {
     const char *folder; /* the current one */
     /* Lists that the load plan borrows. */
     TextList include, exclude, within;
+    Substitutions substitutions;
     bool data_on_stdout; /* so that progress goes to standard error */
     bool gate_failed;
+    Totals captured; /* over all of a capture's tracefiles */
 } Job;
 
 typedef struct {
@@ -33,6 +35,8 @@ Status job_main(const ToolSteps *steps, int argc, char **argv);
 
 /* Adds the native options for the settings that all the tools have. */
 bool job_translate(Job *job, Error *error);
+/* Once the run has begun: --substitute and geninfo_adjust_src_path. */
+bool job_compile_substitutions(Job *job);
 /* Adds a native option for each value of a setting. */
 bool job_forward(Job *job, Setting setting, OptionId option, Error *error);
 /* Absolute and normalised. It lives as long as the job. */

@@ -13,23 +13,22 @@ static bool choose_operation(Job *job, Setting *operation) {
                     count == 0 ? "Need one" : "Give only one");
     if (*operation <= SET_CAPTURE && settings->values[SET_DIRECTORY].count == 0)
         return FAIL(error, "give --directory: covlap does not support lcov's kernel mode");
-    if (settings->operands.count == 0 || *operation == SET_EXTRACT || *operation == SET_REMOVE)
-        return true;
-    if (*operation != SET_SUMMARY)
+    if (*operation == SET_ADD || *operation == SET_SUMMARY)
+        VECTOR_APPEND(&job->settings.values[*operation], settings->operands.items,
+                      settings->operands.count);
+    else if (settings->operands.count > 0 && *operation != SET_EXTRACT && *operation != SET_REMOVE)
         return FAIL(error, "Extra parameter found: '%s'", settings->operands.items[0]);
-    tool_warn(TOOL_LCOV, "'%s' is not read: give --summary before each tracefile",
-              settings->operands.items[0]);
     return true;
 }
 
-static bool summarise(Job *job, const Dataset *dataset, bool gated) {
+static bool summarise(Job *job, const Dataset *dataset) {
     Totals totals = run_totals(&job->run, &dataset->coverage);
     Metric last =
         setting_on(&job->settings, SET_CONDITIONS, false) ? METRIC_CONDITIONS : METRIC_BRANCHES;
     job_say(job, "Summary coverage rate:");
     for (Metric metric = METRIC_LINES; metric <= last; metric++)
         job_say_rate(job, &totals, metric, 1);
-    return !gated || job_check_rates(job, &totals);
+    return job_check_rates(job, &totals);
 }
 
 static void say_selection(const Job *job, Setting operation, const Dataset *dataset) {
@@ -72,12 +71,13 @@ static bool use_tracefiles(Job *job, Setting operation, const char *output) {
     Dataset dataset = {0};
     bool ok = load_for(job, operation, &dataset);
     if (ok && operation == SET_LIST) {
-        ok = job_list(job, &dataset.coverage);
+        Totals totals = run_totals(&job->run, &dataset.coverage);
+        ok = job_list(job, &dataset.coverage) && job_check_rates(job, &totals);
     } else if (ok && operation == SET_SUMMARY) {
-        ok = summarise(job, &dataset, true);
+        ok = summarise(job, &dataset);
     } else if (ok) {
         say_selection(job, operation, &dataset);
-        ok = job_write_tracefile(job, &dataset, output) && summarise(job, &dataset, false);
+        ok = job_write_tracefile(job, &dataset, output) && summarise(job, &dataset);
     }
     dataset_free(&dataset);
     return ok;

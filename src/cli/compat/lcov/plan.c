@@ -67,6 +67,8 @@ void job_adapt_plan(Job *job, LoadPlan *plan, bool capturing) {
     filter->exclude = job->exclude;
     filter->within = job->within;
     filter->whole_path_globs = true;
+    filter->substitutions = job->substitutions;
+    filter->only_written_branches = setting_lists(settings, SET_FILTER, "branch");
     filter->paths_as_given =
         settings->tool != TOOL_GENHTML && settings->values[SET_SOURCE_DIRECTORY].count == 0;
     filter->no_branches = !counts(settings, SET_BRANCHES, SET_HTML_BRANCHES, false);

@@ -56,7 +56,7 @@ static const Key keys[] = {
     {"genhtml_hi_limit", SET_HIGH_LIMIT},
     {"config_file", SET_CONFIG_FILE},
     {"resolve_script|criteria_script|select_script|unreachable_script", SET_REFUSED},
-    {"case_insensitive", SET_REFUSED},
+    {"case_insensitive|filter_bitwise_conditional", SET_REFUSED},
 };
 
 static Setting setting_of_key(Str typed) {
@@ -69,9 +69,34 @@ static Setting setting_of_key(Str typed) {
 
 static bool read_file(Settings *settings, const char *path, int depth, Error *error);
 
+static const char *expand_variables(Settings *settings, Str value) {
+    Buffer text = {0};
+    for (size_t at; (at = str_find(value, STR("$ENV{"))) != STR_NOT_FOUND;) {
+        Str name, rest;
+        if (!str_cut(str_drop(value, at + strlen("$ENV{")), '}', &name, &rest))
+            break;
+        const char *found = getenv(arena_copy(&settings->arena, name).data);
+        if (!found) {
+            tool_warn(settings->tool, "a setting is ignored, as $ENV{%.*s} is not set",
+                      STR_SHOWN(name));
+            buffer_free(&text);
+            return NULL;
+        }
+        buffer_add(&text, str_take(value, at));
+        buffer_add_text(&text, found);
+        value = rest;
+    }
+    buffer_add(&text, value);
+    const char *kept = arena_copy(&settings->arena, buffer_str(&text)).data;
+    buffer_free(&text);
+    return kept;
+}
+
 static bool apply(Settings *settings, Str key, Str value, int depth, Error *error) {
     Setting setting = setting_of_key(str_trim(key));
-    const char *text = arena_copy(&settings->arena, str_trim(value)).data;
+    const char *text = expand_variables(settings, str_trim(value));
+    if (!text)
+        return true;
     if (settings->tool != TOOL_LCOV && str_equal(str_trim(key), STR("lcov_fail_under_lines")))
         return true;
     if (setting == SET_CONFIG_FILE)

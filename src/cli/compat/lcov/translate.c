@@ -17,32 +17,34 @@ const char *job_absolute(Job *job, const char *path) {
     return kept;
 }
 
-/* Of lcov's regular expressions on paths, covlap takes those that are just leading folders. */
-static bool map_path(Job *job, Str pattern, Str replacement, const char *written, Error *error) {
-    Buffer map = {0};
-    str_strip_prefix(&pattern, STR("^"));
-    bool plain = str_starts_with(pattern, STR("/")) || str_starts_with(pattern, STR("\\/"));
-    for (size_t i = 0; i < pattern.size; i++) {
-        bool escaped = pattern.data[i] == '\\' && i + 1 < pattern.size;
+/* Perl writes a group as $1 or \1, and may escape any other sign. */
+static const char *keep_replacement(Job *job, Str written) {
+    Buffer text = {0};
+    for (size_t i = 0; i < written.size; i++) {
+        bool escaped = written.data[i] == '\\' && i + 1 < written.size;
         i += escaped;
-        plain &= escaped ? strchr("/.+-", pattern.data[i]) != NULL
-                         : strchr("\\^$*+?()[]{}|=", pattern.data[i]) == NULL;
-        buffer_add_byte(&map, pattern.data[i]);
+        if (escaped && (is_digit(written.data[i]) || written.data[i] == '$'))
+            buffer_add_byte(&text, '$');
+        buffer_add_byte(&text, written.data[i]);
     }
-    buffer_add_byte(&map, '=');
-    for (size_t i = 0; i < replacement.size; i++) {
-        plain &= replacement.data[i] != '$';
-        if (replacement.data[i] != '\\')
-            buffer_add_byte(&map, replacement.data[i]);
-    }
-    const char *value = arena_copy(&job->settings.arena, buffer_str(&map)).data;
-    buffer_free(&map);
-    return plain ? arguments_add(&job->arguments, OPT_PATH_MAP, value, error)
-                 : FAIL(error, "covlap supports %s only to replace leading folders", written);
+    const char *kept = arena_copy(&job->settings.arena, buffer_str(&text)).data;
+    buffer_free(&text);
+    return kept;
 }
 
-/* "s#OLD#NEW#", with any delimiter. */
-static bool translate_substitution(Job *job, const char *text, Error *error) {
+static bool add_substitution(Job *job, Str pattern, Str replacement, Str flags) {
+    const char *text =
+        arena_format(&job->settings.arena, "%s%.*s", str_contains(flags, STR("i")) ? "(?i)" : "",
+                     (int)pattern.size, pattern.data)
+            .data;
+    Substitution rule = {regex_compile(text, job->run.notices, &job->run.error),
+                         keep_replacement(job, replacement), str_contains(flags, STR("g"))};
+    VECTOR_PUSH(&job->substitutions, rule);
+    return rule.pattern != NULL;
+}
+
+/* "s#OLD#NEW#FLAGS", with any delimiter. */
+static bool parse_substitution(Job *job, const char *text) {
     Str parts[2] = {{0}};
     const char *start = text[0] == 's' && text[1] ? text + 2 : "";
     size_t count = 0;
@@ -51,27 +53,30 @@ static bool translate_substitution(Job *job, const char *text, Error *error) {
             parts[count++] = str_between(start, at);
             start = at + 1;
         }
-    bool whole = count == COUNT_OF(parts) && (!*start || strcmp(start, "g") == 0);
-    return map_path(job, whole ? parts[0] : STR(""), parts[1],
-                    arena_format(&job->settings.arena, "--substitute '%s'", text).data, error);
+    if (count < COUNT_OF(parts) || start[strspn(start, "gi")] != '\0')
+        return FAIL(
+            &job->run.error,
+            "covlap supports --substitute only as s#OLD#NEW#, with the flags g and i; not '%s'",
+            text);
+    return add_substitution(job, parts[0], parts[1], str_from(start));
 }
 
-static bool translate_paths(Job *job, Error *error) {
+bool job_compile_substitutions(Job *job) {
     const Settings *settings = &job->settings;
-    VECTOR_EACH (const char *const, text, &settings->values[SET_SUBSTITUTE])
-        if (!translate_substitution(job, *text, error))
-            return false;
     Str adjust = str_from(setting_text(settings, SET_ADJUST_PATH, NULL));
     size_t arrow = str_find(adjust, STR("=>"));
     bool capturing = settings->tool == TOOL_GENINFO || setting_on(settings, SET_CAPTURE, false);
-    return !capturing || adjust.size == 0 ||
-           map_path(job, str_trim(str_take(adjust, arrow)),
-                    str_trim(str_drop(str_drop(adjust, arrow), 2)), "geninfo_adjust_src_path",
-                    error);
+    bool ok = !capturing || adjust.size == 0 ||
+              add_substitution(job, str_trim(str_take(adjust, arrow)),
+                               str_trim(str_drop(str_drop(adjust, arrow), 2)), STR("g"));
+    VECTOR_EACH (const char *const, text, &settings->values[SET_SUBSTITUTE])
+        ok = ok && parse_substitution(job, *text);
+    return ok;
 }
 
 static bool check_filters(const Settings *settings, Error *error) {
-    static const char *const supported[] = {"", "function", "region", "branch_region", "exception"};
+    static const char *const supported[] = {"",       "function",      "region",
+                                            "branch", "branch_region", "exception"};
     VECTOR_EACH (const char *const, value, &settings->values[SET_FILTER])
         for (Str rest = str_from(*value), name; str_next_field(&rest, ',', &name);) {
             bool known = false;
@@ -80,7 +85,7 @@ static bool check_filters(const Settings *settings, Error *error) {
             if (!known)
                 return FAIL(error,
                             "covlap does not support --filter %.*s; it supports function, region, "
-                            "branch_region and exception",
+                            "branch, branch_region and exception",
                             STR_SHOWN(str_trim(name)));
         }
     return true;
@@ -93,7 +98,7 @@ bool job_translate(Job *job, Error *error) {
     str_to_u64(str_from(setting_text(settings, SET_JOBS, "0")), &jobs);
     bool fold = setting_on(settings, SET_FOLD_INSTANCES, false) ||
                 setting_lists(settings, SET_FILTER, "function");
-    return check_filters(settings, error) && translate_paths(job, error) &&
+    return check_filters(settings, error) &&
            job_forward(job, SET_OMIT_LINES, OPT_EXCLUDE_LINES, error) &&
            job_forward(job, SET_ERASE_FUNCTIONS, OPT_EXCLUDE_FUNCTIONS, error) &&
            job_forward(job, SET_SOURCE_DIRECTORY, OPT_SOURCE_DIR, error) &&
