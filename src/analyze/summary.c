@@ -6,13 +6,13 @@
 static Table totals_table(const char *name, const char *heading) {
     Table table = {.name = name};
     table_add_columns(&table, &(Column){.name = "name", .title = heading}, 1);
-    totals_add_columns(&table);
+    totals_add_columns(&table, METRIC_LINES, METRIC_REGIONS);
     return table;
 }
 
 static void add_row(Table *table, Str name, Totals totals) {
     table_add_text(table, name);
-    totals_add_cells(table, &totals);
+    totals_add_cells(table, &totals, METRIC_LINES, METRIC_REGIONS);
 }
 
 Table summary_total(const Coverage *coverage, bool fold_instances) {
@@ -30,7 +30,7 @@ Table summary_metrics(Totals totals) {
     };
     Table table = {.name = "total"};
     table_add_columns(&table, columns, COUNT_OF(columns));
-    for (Metric metric = METRIC_LINES; metric <= METRIC_CONDITIONS; metric++) {
+    for (Metric metric = METRIC_LINES; metric <= METRIC_REGIONS; metric++) {
         Tally tally = totals.of[metric];
         if (tally.found == 0 && metric != METRIC_LINES)
             continue;

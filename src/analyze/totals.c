@@ -1,7 +1,7 @@
 #include "analyze/totals.h"
 
 const char *metric_name(Metric metric) {
-    static const char *const names[] = {"lines", "functions", "branches", "conditions"};
+    static const char *const names[] = {"lines", "functions", "branches", "conditions", "regions"};
     return names[metric];
 }
 
@@ -54,6 +54,10 @@ Totals totals_of_range(const Records *records, uint32_t first, uint32_t last) {
          i < outcomes->count && outcomes->items[i].line <= last; i++)
         if (!outcomes->items[i].unreachable)
             count(&totals.of[METRIC_CONDITIONS], outcomes->items[i].count > 0);
+    const RegionCounts *regions = &records->regions;
+    for (size_t i = regions_from(regions, first);
+         i < regions->count && regions->items[i].line <= last; i++)
+        count(&totals.of[METRIC_REGIONS], regions->items[i].count > 0);
     return totals;
 }
 
@@ -96,7 +100,7 @@ void totals_add(Totals *sum, const Totals *part) {
     tally_add(&sum->decisions, part->decisions);
 }
 
-void totals_add_columns(Table *table) {
+void totals_add_columns(Table *table, Metric first, Metric last) {
 #define TALLY_COLUMNS(metric, heading, is_optional)                                                \
     {.name = metric "_hit",                                                                        \
      .title = "Hit",                                                                               \
@@ -115,13 +119,15 @@ void totals_add_columns(Table *table) {
         TALLY_COLUMNS("functions", "Functions", true),
         TALLY_COLUMNS("branches", "Branches", true),
         TALLY_COLUMNS("conditions", "Conditions", true),
+        TALLY_COLUMNS("regions", "Regions", true),
     };
 #undef TALLY_COLUMNS
-    table_add_columns(table, columns, COUNT_OF(columns));
+    size_t each = COUNT_OF(columns) / METRIC_COUNT;
+    table_add_columns(table, columns + each * first, each * (last - first + 1));
 }
 
-void totals_add_cells(Table *table, const Totals *totals) {
-    for (size_t i = 0; i < METRIC_COUNT; i++) {
+void totals_add_cells(Table *table, const Totals *totals, Metric first, Metric last) {
+    for (size_t i = first; i <= last; i++) {
         table_add_count(table, totals->of[i].hit);
         table_add_count(table, totals->of[i].found);
         table_add_percent(table, totals->of[i].hit, totals->of[i].found);

@@ -9,8 +9,14 @@ typedef struct {
     uint64_t hit, found;
 } Tally;
 
-typedef enum { METRIC_LINES, METRIC_FUNCTIONS, METRIC_BRANCHES, METRIC_CONDITIONS } Metric;
-enum { METRIC_COUNT = METRIC_CONDITIONS + 1 };
+typedef enum {
+    METRIC_LINES,
+    METRIC_FUNCTIONS,
+    METRIC_BRANCHES,
+    METRIC_CONDITIONS,
+    METRIC_REGIONS
+} Metric;
+enum { METRIC_COUNT = METRIC_REGIONS + 1 };
 
 typedef struct {
     Tally of[METRIC_COUNT];
@@ -35,7 +41,7 @@ Totals totals_of_range(const Records *records, uint32_t first, uint32_t last);
 Tally tally_line_branches(const BranchCounts *branches, uint32_t line, size_t *next);
 
 /* The columns lines_hit, lines_found, lines_percent, ..., and one row's cells for them. */
-void totals_add_columns(Table *table);
-void totals_add_cells(Table *table, const Totals *totals);
+void totals_add_columns(Table *table, Metric first, Metric last);
+void totals_add_cells(Table *table, const Totals *totals, Metric first, Metric last);
 
 #endif

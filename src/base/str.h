@@ -77,6 +77,20 @@ static inline bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Takes an LEB128 number off the text; false if it is cut or too long. */
+static inline bool str_take_varint(Str *rest, uint64_t *value) {
+    *value = 0;
+    for (size_t i = 0; i < rest->size && i < 10; i++) {
+        unsigned char byte = (unsigned char)rest->data[i];
+        *value |= (uint64_t)(byte & 0x7f) << 7 * i;
+        if (byte < 0x80) {
+            *rest = (Str){rest->data + i + 1, rest->size - i - 1};
+            return true;
+        }
+    }
+    return false;
+}
+
 /* By unsigned bytes, whatever the locale. */
 int str_compare(Str a, Str b);
 bool str_equal_ignoring_case(Str a, Str b);

@@ -4,8 +4,7 @@
 #include "merge/assemble.h"
 #include "merge/collector.h"
 #include "read/discover.h"
-#include "read/formats.h"
-#include "read/llvm_coverage.h"
+
 #include "read/registry.h"
 
 static const NoticeKind skipped_input = {
@@ -24,9 +23,9 @@ typedef struct {
     const LoadPlan *plan;
     const InputFormat *forced_format;
     FoundInputs found;
-    /* LLVM profiles that are read together, when the first of them has its turn. */
-    TextList llvm_batch;
-    const FoundInput *llvm_batch_leader;
+    FoundPrograms programs;
+    ReadOptions options;
+    JointStates joint;
     Collector collector;
     InputNote *notes; /* for each of `found`; the path is NULL for a file that was no input */
 } Loader;
@@ -57,11 +56,10 @@ static bool read_stream(const Loader *loader, const FoundInput *found, Reading *
         leave_out(reading, &empty_input, "empty");
         return true;
     }
-    const InputFormat *format = found->how == FOUND_COMPILED         ? &gcno_format
+    const InputFormat *format = found->format                        ? found->format
                                 : loader->forced_format && !searched ? loader->forced_format
                                                                      : input_format_of(head);
-    if (found == loader->llvm_batch_leader && format != &llvm_profile_data_format)
-        return FAIL(error, "%s: not an LLVM profile", found->path->text);
+
     if (format == NULL && !searched)
         return refuse_format(reading->input, head, error);
     if (format == NULL || (loader->forced_format && searched && format != loader->forced_format)) {
@@ -69,8 +67,7 @@ static bool read_stream(const Loader *loader, const FoundInput *found, Reading *
         return true;
     }
     reading->note->format = format->name;
-    if (found == loader->llvm_batch_leader)
-        return llvm_coverage_read_profiles(reading, &loader->llvm_batch, error);
+
     if (found->how != FOUND_BESIDE_COMPILED)
         return format->read(reading, error);
     leave_out(reading, &passed_over, "lies in a build tree");
@@ -94,7 +91,9 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
                                 loader->plan->keep_going);
     intake.folder = source_folder_of(loader->run->finder, found->path);
     Reading reading = {.input = input,
-                       .options = &loader->plan->read,
+                       .options = &loader->options,
+                       .test = intake.default_test,
+                       .joint = &loader->joint,
                        .names = loader->run->names,
                        .notices = notices,
                        .sink = &intake.sink,
@@ -111,23 +110,38 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
     return ok;
 }
 
-/* One run of llvm-cov for all is far faster, and finds MC/DC pairs across runs. It cannot keep
- * tests apart or skip one bad input. */
-static bool joins_llvm_batch(const Loader *loader, const FoundInput *found) {
-    const LoadPlan *plan = loader->plan;
-    Str path = name_str(found->path);
-    return plan->read.binaries.count > 0 && plan->tests == TESTS_IGNORED && !plan->keep_going &&
-           found->how != FOUND_BESIDE_COMPILED && found->size > 0 && found->left_out == NULL &&
-           str_ends_with(path, STR(".profraw"));
+static Reading joint_reading(Loader *loader, Sink *sink, InputNote *note) {
+    const Run *run = loader->run;
+    return (Reading){.options = &loader->options,
+                     .names = run->names,
+                     .notices = run->notices,
+                     .sink = sink,
+                     .joint = &loader->joint,
+                     .note = note,
+                     .jobs = run->workers.jobs};
 }
 
-static void plan_llvm_batch(Loader *loader) {
-    VECTOR_EACH (const FoundInput, found, &loader->found) {
-        if (!joins_llvm_batch(loader, found))
-            continue;
-        loader->llvm_batch_leader = loader->llvm_batch_leader ? loader->llvm_batch_leader : found;
-        VECTOR_PUSH(&loader->llvm_batch, found->path->text);
+static void open_joint_steps(Loader *loader) {
+    Reading reading = joint_reading(loader, NULL, NULL);
+    const InputFormat *format;
+    for (size_t i = 0; (format = input_format_at(i)) != NULL; i++)
+        if (format->joint)
+            VECTOR_PUSH(&loader->joint,
+                        (JointState){format, format->joint->open(&reading, &loader->programs)});
+}
+
+/* The last first, since a format may hold others that come before it in the registry. */
+static bool close_joint_steps(Loader *loader, bool ok) {
+    Intake intake = intake_open(&loader->collector, loader->found.count, NULL, false);
+    InputNote note = {0};
+    Reading reading = joint_reading(loader, &intake.sink, &note);
+    for (size_t i = loader->joint.count; i-- > 0;) {
+        const JointState *joint = &loader->joint.items[i];
+        ok = joint->format->joint->close(joint->state, &reading, ok, &loader->run->error) && ok;
     }
+    intake_close(&intake);
+    VECTOR_FREE(&loader->joint);
+    return ok;
 }
 
 static bool load_input(void *context, size_t index, unsigned worker, Error *error) {
@@ -142,10 +156,7 @@ static bool load_input(void *context, size_t index, unsigned worker, Error *erro
         note->detail = name_intern(run->names, str_from(found->left_out));
         return true;
     }
-    if (joins_llvm_batch(loader, found) && found != loader->llvm_batch_leader) {
-        note->format = llvm_profile_data_format.name;
-        return true;
-    }
+
     Notices *notices = notices_new(); /* those of an input that fails would only mislead */
     bool ok = read_input(loader, index, notices, error);
     if (ok)
@@ -187,10 +198,11 @@ static void notice_if_nothing_ran(const Loader *loader, const Dataset *dataset) 
 
 static bool read_all(Loader *loader, Dataset *dataset) {
     Run *run = loader->run;
-    plan_llvm_batch(loader);
+    open_joint_steps(loader);
     loader->notes = allocate_zeroed(loader->found.count, sizeof(InputNote));
     bool ok =
         parallel_for(run->workers, "reading", loader->found.count, load_input, loader, &run->error);
+    ok = close_joint_steps(loader, ok);
     for (size_t i = 0; i < loader->found.count; i++)
         if (loader->notes[i].path != NULL)
             VECTOR_PUSH(&dataset->inputs, loader->notes[i]);
@@ -198,7 +210,7 @@ static bool read_all(Loader *loader, Dataset *dataset) {
     if (ok)
         notice_if_nothing_ran(loader, dataset);
     free(loader->notes);
-    VECTOR_FREE(&loader->llvm_batch);
+
     return ok;
 }
 
@@ -247,12 +259,16 @@ bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, siz
     Loader loader = {.run = run,
                      .plan = plan,
                      .forced_format = input_format_named(str_from(plan->input_format))};
+    loader.options = plan->read;
+    loader.options.sources = run->sources;
+    loader.options.keep_going = plan->keep_going;
     collector_open(&loader.collector, dataset, plan->tests);
     loader.collector.finder = plan->filter.paths_as_given ? NULL : run->finder;
     Discovery discovery = load_discovery(run, plan);
     Assembly assembly = {&plan->filter, run->finder,  run->root,          run->names,
                          run->notices,  run->workers, plan->needs_sources};
-    bool ok = discover_inputs(&discovery, inputs, input_count, &loader.found, &run->error) &&
+    bool ok = discover_inputs(&discovery, inputs, input_count, &loader.found, &loader.programs,
+                              &run->error) &&
               read_all(&loader, dataset) &&
               coverage_assemble(&assembly, loader.collector.coverage, dataset, &run->error) &&
               (plan->allow_empty || holds_data(dataset) ||
@@ -264,6 +280,7 @@ bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, siz
         dataset_free(dataset);
     collector_close(&loader.collector);
     VECTOR_FREE(&loader.found);
+    VECTOR_FREE(&loader.programs);
     VECTOR_FREE(&discovery.outputs);
     return ok;
 }
@@ -278,7 +295,7 @@ bool load_require_coverage(Run *run, const Dataset *dataset) {
         return true;
     if (dataset->instrumented != NULL)
         return FAIL(&run->error, "the inputs hold LLVM counters but no coverage; name the "
-                                 "instrumented program with --binary");
+                                 "instrumented program, or its folder, with --binary");
     if (dataset->profile != NULL || dataset->sites != NULL)
         return FAIL(&run->error, "the inputs hold samples but no coverage; try 'covlap profile'");
     return FAIL(&run->error, "the inputs hold no coverage%s",

@@ -36,6 +36,7 @@ LoadPlan load_plan(const Run *run) {
                 .perf_tool = option_text(arguments, OPT_PERF, NULL),
                 .sample_lines = option_given(arguments, OPT_SAMPLE_LINES),
                 .binaries = values[OPT_BINARY],
+                .finds_programs = (arguments->command->bit & (IN_OVERLAP | IN_DIFF)) == 0,
                 .llvm_cov_tool = option_text(arguments, OPT_LLVM_COV, NULL),
                 .llvm_profdata_tool = option_text(arguments, OPT_LLVM_PROFDATA, NULL),
             },

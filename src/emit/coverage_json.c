@@ -68,6 +68,7 @@ static void write_functions(Writer *writer, const FunctionCounts *functions) {
 
 static void write_branches(Writer *writer, const BranchCounts *branches) {
     begin_list(writer, "branches");
+    uint32_t ordinal = 0;
     VECTOR_EACH (const BranchCount, arm, branches) {
         json_begin_object(writer->json);
         write_number(writer, "line", arm->line);
@@ -77,6 +78,12 @@ static void write_branches(Writer *writer, const BranchCounts *branches) {
         else
             write_number(writer, "id", arm->id);
         write_number(writer, "hits", arm->taken);
+        write_known(writer, "column", arm->column);
+        if (arm > branches->items && arm->line == arm[-1].line && arm->column == arm[-1].column)
+            ordinal += arm->block != arm[-1].block;
+        else
+            ordinal = 0;
+        write_known(writer, "ordinal", arm->column ? ordinal : 0);
         write_known(writer, "target_line", arm->target_line);
         begin_list(writer, "flags");
         for (size_t i = 0; i < BRANCH_FLAG_COUNT; i++)
@@ -110,11 +117,27 @@ static void write_conditions(Writer *writer, const ConditionCounts *conditions) 
     json_end_array(writer->json);
 }
 
+static void write_regions(Writer *writer, const RegionCounts *regions) {
+    begin_list(writer, "regions");
+    VECTOR_EACH (const RegionCount, region, regions) {
+        json_begin_object(writer->json);
+        write_number(writer, "line", region->line);
+        write_number(writer, "column", region->column);
+        write_number(writer, "end_line", region->end_line);
+        write_number(writer, "end_column", region->end_column);
+        write_number(writer, "hits", region->count);
+        json_end_object(writer->json);
+    }
+    json_end_array(writer->json);
+}
+
 static void write_records(Writer *writer, const Records *records) {
     write_lines(writer, &records->lines);
     write_functions(writer, &records->functions);
     write_branches(writer, &records->branches);
     write_conditions(writer, &records->conditions);
+    if (records->regions.count > 0)
+        write_regions(writer, &records->regions);
 }
 
 static void write_totals(Writer *writer, Totals totals) {

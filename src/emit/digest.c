@@ -38,7 +38,7 @@ static void set_tally(Value *values, Tally tally) {
 
 static void set_totals(Value *values, const Totals *totals) {
     Value *rows = value_set_list(values, "totals");
-    for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
+    for (Metric metric = 0; metric <= METRIC_REGIONS; metric++) {
         if (totals->of[metric].found == 0)
             continue;
         Value *row = value_add_object(rows);

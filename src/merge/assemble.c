@@ -163,7 +163,7 @@ static void plan_file(Assembler *assembler, const Placement *group, size_t count
     for (size_t i = 0; i < count; i++) {
         const Records *records = &group[i].sum->total.records;
         weight += records->lines.count + records->branches.count + records->conditions.count +
-                  records->functions.count * 8;
+                  records->regions.count + records->functions.count * 8;
         reason = reason ? reason : group[i].sum->omitted;
         assembler->origins |= group[i].sum->origins;
     }

@@ -1,6 +1,6 @@
 #include "merge/coverage_sum.h"
 
-#include "base/error.h"
+#include "merge/settle.h"
 
 CoverageSum *coverage_sum_new(TestDetail detail) {
     CoverageSum *sum = allocate_zeroed(1, sizeof *sum);
@@ -79,6 +79,9 @@ static Records copy_for_test(const Records *records, bool hits_only) {
     VECTOR_EACH (const ConditionCount, condition, &records->conditions)
         if (condition->count > 0 || !hits_only)
             VECTOR_PUSH(&copy.conditions, *condition);
+    VECTOR_EACH (const RegionCount, region, &records->regions)
+        if (region->count > 0 || !hits_only)
+            VECTOR_PUSH(&copy.regions, *region);
     return copy;
 }
 
@@ -154,13 +157,16 @@ static int order_tests(const void *a, const void *b) {
 
 /* A test's functions take their lines from the total, so that both agree. */
 static void place_functions(FunctionCounts *functions, const RecordSum *total) {
+    size_t kept = 0;
     VECTOR_EACH (FunctionCount, function, functions) {
         size_t index = map_get(&total->function_by_symbol, name_key(function->symbol));
         if (index == MAP_ABSENT)
-            BUG("a test has a function that the total lacks");
+            continue;
         function->line = total->records.functions.items[index].line;
         function->end_line = total->records.functions.items[index].end_line;
+        functions->items[kept++] = *function;
     }
+    functions->count = kept;
 }
 
 void file_sum_finish(FileSum *file, FileCoverage *finished) {
@@ -171,4 +177,8 @@ void file_sum_finish(FileSum *file, FileCoverage *finished) {
     VECTOR_SORT(&finished->tests, order_tests);
     free_tests(file);
     finished->records = record_sum_finish(&file->total);
+    VECTOR_EACH (TestRecords, test, &finished->tests)
+        records_keep_shared(&test->records, &finished->records);
+    number_positioned_arms(finished);
+    join_rust_twins(finished);
 }

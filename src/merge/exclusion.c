@@ -130,6 +130,22 @@ static void drop_conditions(const ExclusionRules *rules, const LineMarks *marks,
     conditions->count = kept;
 }
 
+/* A region goes with its first line, or if all else that it holds is excluded. */
+static void drop_regions(FileCoverage *file) {
+    RegionCounts *regions = &file->records.regions;
+    const LineRanges *gone = &file->excluded_ranges;
+    size_t kept = 0;
+    VECTOR_EACH (const RegionCount, region, regions) {
+        bool emptied = region->count == 0 && region->end_line > region->line;
+        for (uint32_t line = region->line + 1;
+             emptied && line < GREATER(region->end_line, region->line + 2); line++)
+            emptied = line_ranges_contain(gone, line);
+        if (!emptied && !line_ranges_contain(gone, region->line))
+            regions->items[kept++] = *region;
+    }
+    regions->count = kept;
+}
+
 void exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCoverage *file) {
     const FilterOptions *options = rules->options;
     if (marks->count == 0 && rules->functions == NULL && !options->no_exception_branches &&
@@ -138,6 +154,7 @@ void exclusion_apply(const ExclusionRules *rules, const LineMarks *marks, FileCo
     exclude_bodies(rules, marks, &file->records, &file->excluded_ranges);
     add_marked_lines(&file->excluded_ranges, marks);
     drop_lines(rules, marks, file);
+    drop_regions(file);
     drop_functions(rules, file);
     drop_branches(rules, marks, file);
     drop_conditions(rules, marks, file);

@@ -50,6 +50,17 @@ static unsigned add_condition(void *into, const void *from) {
     return 0;
 }
 
+static int order_regions(const void *a, const void *b) {
+    return region_order(a, b);
+}
+
+static unsigned add_region(void *into, const void *from) {
+    RegionCount *sum = into;
+    sum->count = saturating_add(sum->count, ((const RegionCount *)from)->count);
+    return 0;
+}
+
+static const Kind region_kind = {sizeof(RegionCount), order_regions, add_region};
 static const Kind line_kind = {sizeof(LineCount), order_lines, add_line};
 static const Kind branch_kind = {sizeof(BranchCount), order_branches, add_branch};
 static const Kind condition_kind = {sizeof(ConditionCount), order_conditions, add_condition};
@@ -149,6 +160,7 @@ GENERIC size_t settle(const Kind *kind, void *items, size_t ordered, size_t coun
 
 unsigned records_order(Records *part) {
     unsigned clashes = 0;
+    SORT_UNIQUE(&region_kind, &part->regions, &clashes);
     SORT_UNIQUE(&line_kind, &part->lines, &clashes);
     SORT_UNIQUE(&branch_kind, &part->branches, &clashes);
     SORT_UNIQUE(&condition_kind, &part->conditions, &clashes);
@@ -160,6 +172,7 @@ static void settle_all(RecordSum *sum, size_t one_in) {
 #define SETTLE(kind, v, ordered)                                                                   \
     if ((v)->count - (ordered) > (v)->count / one_in)                                              \
     (ordered) = (v)->count = settle(kind, (v)->items, ordered, (v)->count, &sum->clashes)
+    SETTLE(&region_kind, &sum->records.regions, sum->ordered_regions);
     SETTLE(&line_kind, &sum->records.lines, sum->ordered_lines);
     SETTLE(&branch_kind, &sum->records.branches, sum->ordered_branches);
     SETTLE(&condition_kind, &sum->records.conditions, sum->ordered_conditions);
@@ -196,6 +209,7 @@ void record_sum_add(RecordSum *sum, Records *part) {
     part->field.count = add_known(kind, sum->records.field.items, ordered, part->field.items,      \
                                   part->field.count, &sum->clashes);                               \
     VECTOR_APPEND(&sum->records.field, part->field.items, part->field.count)
+    ADD(&region_kind, regions, sum->ordered_regions);
     ADD(&line_kind, lines, sum->ordered_lines);
     ADD(&branch_kind, branches, sum->ordered_branches);
     ADD(&condition_kind, conditions, sum->ordered_conditions);
@@ -259,6 +273,7 @@ void records_keep_shared(Records *part, const Records *whole) {
 #define KEEP(kind, field)                                                                          \
     part->field.count = keep_shared(kind, part->field.items, part->field.count,                    \
                                     whole->field.items, whole->field.count)
+    KEEP(&region_kind, regions);
     KEEP(&line_kind, lines);
     KEEP(&function_kind, functions);
     KEEP(&branch_kind, branches);

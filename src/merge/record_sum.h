@@ -13,7 +13,7 @@ typedef struct {
     /* Each array is ordered up to its count below. New keys wait behind that until there are enough
      * to be worth a merge, so that many small parts do not take quadratic time. */
     Records records;
-    size_t ordered_lines, ordered_branches, ordered_conditions;
+    size_t ordered_lines, ordered_branches, ordered_conditions, ordered_regions;
     Map function_by_symbol;
     unsigned clashes;
 } RecordSum;

@@ -8,4 +8,7 @@ const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT] = {
     {"beside_exception", BRANCH_BESIDE_EXCEPTION},
     {"anonymous", BRANCH_ANONYMOUS},
     {"from_graph", BRANCH_FROM_GRAPH},
+    {"after_throw", BRANCH_AFTER_THROW},
+    {"if_true", BRANCH_IF_TRUE},
+    {"if_false", BRANCH_IF_FALSE},
 };

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t bit;
 } BranchFlagName;
 
-enum { BRANCH_FLAG_COUNT = 7 };
+enum { BRANCH_FLAG_COUNT = 10 };
 extern const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT];
 
 #endif

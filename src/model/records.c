@@ -4,14 +4,15 @@
 
 bool records_empty(const Records *records) {
     return records->lines.count == 0 && records->functions.count == 0 &&
-           records->branches.count == 0 && records->conditions.count == 0;
+           records->branches.count == 0 && records->conditions.count == 0 &&
+           records->regions.count == 0;
 }
 
 void records_clear(Records *records) {
     VECTOR_EACH (FunctionCount, function, &records->functions)
         flow_graph_free(function->graph);
     records->lines.count = records->functions.count = 0;
-    records->branches.count = records->conditions.count = 0;
+    records->branches.count = records->conditions.count = records->regions.count = 0;
 }
 
 void records_free(Records *records) {
@@ -20,6 +21,7 @@ void records_free(Records *records) {
     VECTOR_FREE(&records->functions);
     VECTOR_FREE(&records->branches);
     VECTOR_FREE(&records->conditions);
+    VECTOR_FREE(&records->regions);
 }
 
 size_t lines_from(const LineCounts *lines, uint32_t line) {
@@ -32,6 +34,10 @@ size_t functions_from(const FunctionCounts *functions, uint32_t line) {
 
 size_t branches_from(const BranchCounts *branches, uint32_t line) {
     return FIRST_FROM(BranchCount, branches, line);
+}
+
+size_t regions_from(const RegionCounts *regions, uint32_t line) {
+    return FIRST_FROM(RegionCount, regions, line);
 }
 
 size_t conditions_from(const ConditionCounts *conditions, uint32_t line) {

@@ -31,6 +31,8 @@ enum {
     BRANCH_ANONYMOUS = 32, /* from a ratio "k of n": arms 0 to k-1 stand for the taken ones */
     BRANCH_FROM_GRAPH = 64,
     BRANCH_AFTER_THROW = 128, /* of a decision that only an exception reaches */
+    BRANCH_IF_TRUE = 256,     /* LLVM says which side an arm is */
+    BRANCH_IF_FALSE = 512,
 };
 
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
@@ -40,7 +42,21 @@ typedef struct {
     uint32_t line, block, id;
     uint32_t target_line; /* where it leads in this file; 0: unknown. The lowest stays */
     uint32_t flags;
+    /* Of its condition, or of the macro that holds that; 0: unknown. In a Fragment, an arm with a
+     * column has positioned_block for its block, and 0 (true) or 1 for its id. */
+    uint32_t column;
 } BranchCount;
+
+/* `ordinal` tells apart the conditions of one use of a macro. */
+static inline uint32_t positioned_block(uint32_t column, uint32_t ordinal) {
+    return LESSER(column, 0xfffffU) << 12 | LESSER(ordinal, 0xfffU);
+}
+
+/* A stretch of text with one count, as LLVM records them. Key: both ends; the end is exclusive. */
+typedef struct {
+    uint64_t count;
+    uint32_t line, column, end_line, end_column;
+} RegionCount;
 
 /* One outcome of one term of a decision (MC/DC). Key: line, terms, decision, term, sense. */
 typedef struct {
@@ -58,6 +74,7 @@ typedef VECTOR(LineCount) LineCounts;
 typedef VECTOR(FunctionCount) FunctionCounts;
 typedef VECTOR(BranchCount) BranchCounts;
 typedef VECTOR(ConditionCount) ConditionCounts;
+typedef VECTOR(RegionCount) RegionCounts;
 
 /* In a Fragment, records come in any order and a repeated key adds. In a Coverage, keys are unique
  * and in order, except that functions are ordered by line and then symbol. */
@@ -66,7 +83,18 @@ typedef struct {
     FunctionCounts functions;
     BranchCounts branches;
     ConditionCounts conditions;
+    RegionCounts regions;
 } Records;
+
+/* One that holds another comes first. */
+static inline int region_order(const RegionCount *a, const RegionCount *b) {
+    if (a->line != b->line)
+        return ORDER_OF(a->line, b->line);
+    if (a->column != b->column)
+        return ORDER_OF(a->column, b->column);
+    return a->end_line != b->end_line ? ORDER_OF(b->end_line, a->end_line)
+                                      : ORDER_OF(b->end_column, a->end_column);
+}
 
 /* The order of keys. Numbered arms come before labelled ones. */
 static inline int branch_order(const BranchCount *a, const BranchCount *b) {
@@ -96,6 +124,7 @@ static inline void branch_add(BranchCount *sum, const BranchCount *part) {
     sum->taken = saturating_add(sum->taken, part->taken);
     sum->target_line = lowest_known(sum->target_line, part->target_line);
     sum->flags |= part->flags;
+    sum->column = GREATER(sum->column, part->column);
 }
 
 bool records_empty(const Records *records);
@@ -124,6 +153,7 @@ static inline size_t first_from(const void *items, size_t count, size_t item_siz
 size_t lines_from(const LineCounts *lines, uint32_t line);
 size_t functions_from(const FunctionCounts *functions, uint32_t line);
 size_t branches_from(const BranchCounts *branches, uint32_t line);
+size_t regions_from(const RegionCounts *regions, uint32_t line);
 size_t conditions_from(const ConditionCounts *conditions, uint32_t line);
 
 /* The ordered arms that share a line and a block. */

@@ -222,4 +222,5 @@ static bool recognise_cobertura(Str head) {
     return xml_begins_with(head, "coverage", (const char *[]){"sources", "packages", NULL});
 }
 
-const InputFormat cobertura_format = {"cobertura", ".xml", recognise_cobertura, read_cobertura};
+const InputFormat cobertura_format = {"cobertura", ".xml", recognise_cobertura, read_cobertura,
+                                      NULL};

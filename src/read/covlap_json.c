@@ -1,5 +1,5 @@
 /* covlap's own JSON, as emit/coverage_json.c writes it. Keys may come in any order, and unknown
- * ones are skipped. A file's "tests" add up to its own records, so one or the other is read. */
+ * ones are skipped. A file's own records are its total, and its "tests" the parts of that. */
 #include "model/coverage_json.h"
 #include "read/fields.h"
 #include "read/formats.h"
@@ -96,6 +96,7 @@ static uint32_t read_flags(JsonReader *json) {
 static void read_branch(CovlapJson *report, Records *records) {
     JsonReader *json = report->fields.json;
     BranchCount arm = {0};
+    uint32_t ordinal = 0;
     for (Str key; json_next_key(json, &key);) {
         if (str_equal(key, STR("line")))
             arm.line = read_line_number(report);
@@ -109,10 +110,18 @@ static void read_branch(CovlapJson *report, Records *records) {
             arm.flags = read_flags(json);
         else if (str_equal(key, STR("target_line")))
             arm.target_line = field_json_number(&report->fields);
+        else if (str_equal(key, STR("column")))
+            arm.column = read_u32(json);
+        else if (str_equal(key, STR("ordinal")))
+            ordinal = read_u32(json);
         else if (str_equal(key, STR("label")))
             arm.label = read_optional_name(report);
         else
             json_skip(json);
+    }
+    if (arm.column != 0) {
+        arm.block = positioned_block(arm.column, ordinal);
+        arm.id %= 2;
     }
     arm.id = arm.label != NULL ? 0 : arm.id;
     arm.flags |= arm.taken > 0 ? BRANCH_EVALUATED : 0;
@@ -145,6 +154,26 @@ static void read_condition(CovlapJson *report, Records *records) {
     VECTOR_PUSH(&records->conditions, outcome);
 }
 
+static void read_region(CovlapJson *report, Records *records) {
+    JsonReader *json = report->fields.json;
+    RegionCount region = {0};
+    for (Str key; json_next_key(json, &key);) {
+        if (str_equal(key, STR("line")))
+            region.line = read_line_number(report);
+        else if (str_equal(key, STR("column")))
+            region.column = read_u32(json);
+        else if (str_equal(key, STR("end_line")))
+            region.end_line = field_json_number(&report->fields);
+        else if (str_equal(key, STR("end_column")))
+            region.end_column = read_u32(json);
+        else if (str_equal(key, STR("hits")))
+            region.count = read_hits(report);
+        else
+            json_skip(json);
+    }
+    VECTOR_PUSH(&records->regions, region);
+}
+
 /* Reads the value of any key that files and tests share, and skips that of any other. */
 static void read_records(CovlapJson *report, Str key, Records *records) {
     JsonReader *json = report->fields.json;
@@ -152,6 +181,7 @@ static void read_records(CovlapJson *report, Str key, Records *records) {
                                             : str_equal(key, STR("functions"))  ? read_function
                                             : str_equal(key, STR("branches"))   ? read_branch
                                             : str_equal(key, STR("conditions")) ? read_condition
+                                            : str_equal(key, STR("regions"))    ? read_region
                                                                                 : NULL;
     if (read == NULL) {
         json_skip(json);
@@ -182,10 +212,12 @@ static void read_test(CovlapJson *report) {
 static void deliver_parts(CovlapJson *report, const Name *path) {
     Sink *sink = report->fields.reading->sink;
     VECTOR_EACH (Fragment, part, &report->parts) {
-        bool repeats_tests = part == report->parts.items && report->parts.count > 1;
+        bool is_total = part == report->parts.items;
+        part->share = report->parts.count == 1 ? SHARE_BOTH : is_total ? SHARE_TOTAL : SHARE_TEST;
+
         part->path = path;
         part->compiled = true; /* it was cross-checked before it was written */
-        if (!repeats_tests && !json_failed(report->fields.json))
+        if ((is_total || sink->tests != TESTS_IGNORED) && !json_failed(report->fields.json))
             sink->add_coverage(sink, part);
         records_free(&part->records);
     }
@@ -254,4 +286,4 @@ static bool recognise_covlap_json(Str head) {
 }
 
 const InputFormat covlap_json_format = {"covlap-json", ".json", recognise_covlap_json,
-                                        read_covlap_json};
+                                        read_covlap_json, NULL};

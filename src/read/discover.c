@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "read/formats.h"
 #include "read/gcov/pairing.h"
+#include "read/llvm/program.h"
 #include "read/registry.h"
 
 static const NoticeKind unreadable_folder = {"unreadable-folder", "folders could not be searched",
@@ -24,6 +27,11 @@ static const NoticeKind own_output = {"own-output",
 typedef VECTOR(const Name *) Names;
 
 typedef struct {
+    const Name *path;
+    size_t first, end; /* of its inputs */
+} SearchedFolder;
+
+typedef struct {
     const Discovery *discovery;
     FoundInputs *found;
     Pairing pairing;
@@ -32,6 +40,7 @@ typedef struct {
     bool saw_notes, saw_input;
     Map notes_folders; /* by identity */
     Names empty_folders;
+    VECTOR(SearchedFolder) folders;
 } Search;
 
 bool is_build_probe(Str path) {
@@ -112,6 +121,9 @@ static bool search_folder(Search *search, const char *folder, Error *error) {
     if (ok && !search->saw_input)
         VECTOR_PUSH(&search->empty_folders,
                     name_intern(search->discovery->names, str_from(folder)));
+    VECTOR_PUSH(&search->folders,
+                (SearchedFolder){name_intern(search->discovery->names, str_from(folder)), first,
+                                 search->found->count});
     for (size_t i = first; search->saw_notes && i < search->found->count; i++)
         search->found->items[i].how = FOUND_BESIDE_COMPILED;
     return ok;
@@ -165,6 +177,76 @@ static bool search_all(Search *search, const char *const *operands, size_t count
     return ok;
 }
 
+typedef struct {
+    NamePool *names;
+    FoundPrograms *programs;
+} ProgramSearch;
+
+/* Debian installs libraries without the right to run them. */
+static void visit_program(void *context, Str path) {
+    const ProgramSearch *search = context;
+    Str name = path_base_name(path);
+    if (!str_ends_with(name, STR(".o")) && !str_ends_with(name, STR(".debug")) &&
+        (str_contains(name, STR(".so")) || str_find_byte(name, '.') == STR_NOT_FOUND ||
+         access(path.data, X_OK) == 0) &&
+        !is_build_probe(path) && llvm_program_probe(path.data, false) != MAPPING_NONE)
+        VECTOR_PUSH(search->programs, (FoundProgram){name_intern(search->names, path), false});
+}
+
+bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error) {
+    ProgramSearch search = {names, programs};
+    return folder_walk(folder, &(FolderVisitor){.file = visit_program, .context = &search}, error);
+}
+
+static bool has_suffix(const FoundInput *input, Str suffix) {
+    Str path = name_str(input->path);
+    str_strip_suffix(&path, STR(".gz"));
+    return str_ends_with(path, suffix);
+}
+
+/* A tree with programs yields its raw profiles, or without any its indexed ones, and nothing that
+ * may have been made of those. */
+static void keep_only_profiles(FoundInputs *found, const SearchedFolder *folder) {
+    bool any_raw = false, any_indexed = false;
+    for (size_t i = folder->first; i < folder->end; i++) {
+        any_raw |= has_suffix(&found->items[i], STR(".profraw"));
+        any_indexed |= has_suffix(&found->items[i], STR(".profdata"));
+    }
+    for (size_t i = folder->first; (any_raw || any_indexed) && i < folder->end; i++)
+        found->items[i].how =
+            has_suffix(&found->items[i], any_raw ? STR(".profraw") : STR(".profdata"))
+                ? FOUND_SEARCHED
+                : FOUND_BESIDE_COMPILED;
+}
+
+static int order_programs(const void *left, const void *right) {
+    const FoundProgram *a = left, *b = right;
+    return a->named != b->named ? ORDER_OF(b->named, a->named) : name_compare(a->path, b->path);
+}
+
+static bool find_programs(Search *search, FoundPrograms *programs, Error *error) {
+    const Discovery *discovery = search->discovery;
+    bool wanted = false, ok = true;
+    VECTOR_EACH (const FoundInput, input, search->found)
+        wanted |= has_suffix(input, STR(".profraw")) || has_suffix(input, STR(".profdata")) ||
+                  has_suffix(input, STR(TEST_DATA_SUFFIX));
+    VECTOR_EACH (const char *const, path, &discovery->options->binaries)
+        if (is_folder(*path))
+            ok = ok && discover_programs(*path, discovery->names, programs, error);
+        else
+            VECTOR_PUSH(programs,
+                        (FoundProgram){name_intern(discovery->names, str_from(*path)), true});
+    VECTOR_EACH (const SearchedFolder, folder, &search->folders) {
+        size_t before = programs->count;
+        if (wanted && discovery->options->finds_programs && discovery->options->binaries.count == 0)
+            ok = ok && discover_programs(folder->path->text, discovery->names, programs, error);
+        if (programs->count > before || discovery->options->binaries.count > 0)
+            keep_only_profiles(search->found, folder);
+    }
+    VECTOR_SORT(programs, order_programs);
+    return ok;
+}
+
 /* Of two names for one file, the one that was given outright stays. */
 static int order_inputs(const void *left, const void *right) {
     const FoundInput *a = left, *b = right;
@@ -212,9 +294,11 @@ static bool leave_out_repeats_and_outputs(const Discovery *discovery, FoundInput
 }
 
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
-                     FoundInputs *found, Error *error) {
+                     FoundInputs *found, FoundPrograms *programs, Error *error) {
     Search search = {.discovery = discovery, .found = found, .pairing = {.discovery = discovery}};
-    bool ok = search_all(&search, operands, count, error);
+    bool ok =
+        search_all(&search, operands, count, error) && find_programs(&search, programs, error);
+    VECTOR_FREE(&search.folders);
     pairing_finish(&search.pairing, found);
     /* With no input at all, the caller's error says it. */
     for (size_t i = 0; found->count > 0 && i < search.empty_folders.count; i++)
@@ -222,8 +306,10 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
                     search.empty_folders.items[i]->text);
     VECTOR_FREE(&search.empty_folders);
     map_free(&search.notes_folders);
-    VECTOR_EACH (FoundInput, input, found)
+    VECTOR_EACH (FoundInput, input, found) {
         input->size = file_size(input->path->text);
+        input->format = input->how == FOUND_COMPILED ? &gcno_format : NULL;
+    }
     VECTOR_SORT(found, order_inputs);
     return ok && leave_out_repeats_and_outputs(discovery, found, error);
 }

@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     FoundHow how;
+    const InputFormat *format; /* if its name settles that; usually NULL */
     const Name *path;
     const Name
         *counters; /* for compiler notes: a .gcda, or NULL. Notes repeat for each they have */
@@ -40,6 +41,11 @@ bool is_build_probe(Str path);
 
 /* The largest come first, so that threads finish together; the order of the operands is lost. */
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
-                     FoundInputs *found, Error *error);
+                     FoundInputs *found, FoundPrograms *programs, Error *error);
+
+/* Appends the programs and libraries under a folder that have LLVM's coverage mapping. */
+bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error);
+
+#define TEST_DATA_SUFFIX ".covtest"
 
 #endif

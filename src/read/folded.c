@@ -181,4 +181,5 @@ static bool recognise_folded(Str head) {
     return all_stacks && count > 0;
 }
 
-const InputFormat folded_format = {"folded", ".folded .collapsed", recognise_folded, read_folded};
+const InputFormat folded_format = {"folded", ".folded .collapsed", recognise_folded, read_folded,
+                                   NULL};

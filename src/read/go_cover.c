@@ -145,4 +145,4 @@ static bool recognise_go_cover(Str head) {
 }
 
 const InputFormat go_cover_format = {"go", ".coverprofile coverage.out cover.out",
-                                     recognise_go_cover, read_go_cover};
+                                     recognise_go_cover, read_go_cover, NULL};

@@ -168,4 +168,4 @@ static bool recognise_jacoco(Str head) {
                            (const char *[]){"sessioninfo", "group", "package", "counter", NULL});
 }
 
-const InputFormat jacoco_format = {"jacoco", ".xml", recognise_jacoco, read_jacoco};
+const InputFormat jacoco_format = {"jacoco", ".xml", recognise_jacoco, read_jacoco, NULL};

@@ -372,4 +372,4 @@ static bool recognise_pprof(Str head) {
     return has_message || count == 64;
 }
 
-const InputFormat pprof_format = {"pprof", ".pprof", recognise_pprof, read_pprof};
+const InputFormat pprof_format = {"pprof", ".pprof", recognise_pprof, read_pprof, NULL};

@@ -8,3 +8,10 @@ const NoticeKind negative_counts_notice = {
 const NoticeKind unusable_name_notice = {
     "unusable-name", "records or sections were left out, as a name in them is empty or unusable",
     "check the tool that wrote them", false};
+
+void *reading_state(const Reading *reading, const InputFormat *format) {
+    for (size_t i = 0; reading->joint && i < reading->joint->count; i++)
+        if (reading->joint->items[i].format == format)
+            return reading->joint->items[i].state;
+    return NULL;
+}

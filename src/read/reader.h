@@ -8,6 +8,8 @@
 
 /* Everything is borrowed. A tool that is NULL is looked up on PATH under its usual name. */
 typedef struct {
+    SourceProvider sources;
+    bool keep_going;    /* a bad input is skipped */
     bool repeats_count; /* as in lcov: a file that is named twice is read twice */
     /* Compiler data */
     TextList object_dirs;    /* where else to look for the other half of a .gcno and .gcda pair */
@@ -25,11 +27,28 @@ typedef struct {
     bool sample_lines;
     bool branch_stacks;
     /* LLVM */
-    TextList binaries;
-    bool sites_only; /* give sample profiles no stack view, which overlap does not need */
+    TextList binaries;   /* programs, and folders of them */
+    bool finds_programs; /* in the folders that are searched, too */
+    bool sites_only;     /* give sample profiles no stack view, which overlap does not need */
     const char *llvm_cov_tool;
     const char *llvm_profdata_tool;
 } ReadOptions;
+
+typedef struct {
+    const Name *path;
+    bool named; /* by itself, and not by its folder */
+} FoundProgram;
+
+typedef VECTOR(FoundProgram) FoundPrograms;
+
+typedef struct InputFormat InputFormat;
+
+typedef struct {
+    const InputFormat *format;
+    void *state;
+} JointState;
+
+typedef VECTOR(JointState) JointStates;
 
 /* One input being read. Several run at once, on different threads. */
 typedef struct {
@@ -39,6 +58,8 @@ typedef struct {
     Notices *notices;
     Sink *sink;
     const char *counters_path; /* for compiler notes: the .gcda that goes with them, or NULL */
+    const Name *test;          /* what the sink calls a test that the input does not name */
+    const JointStates *joint;  /* may be NULL */
     InputNote *note;           /* a reader may set its outcome and detail */
     /* Above 1: so many threads may read parts of it, all adding coverage to the one sink, and test
      * names do not matter. */
@@ -53,13 +74,26 @@ extern const NoticeKind unusable_name_notice;
 
 enum { FORMAT_HEAD_BYTES = 64 << 10 };
 
+/* For a format whose inputs make sense only together. The readings that these steps get have no
+ * input, and all the run's threads. */
 typedef struct {
+    /* Before any input is read. The result is what reading_state gives. */
+    void *(*open)(const Reading *reading, const FoundPrograms *programs);
+    /* After the last. It frees the state, and without `finish` does nothing else. */
+    bool (*close)(void *state, Reading *reading, bool finish, Error *error);
+} JointSteps;
+
+/* NULL if the format's steps are not running. */
+void *reading_state(const Reading *reading, const InputFormat *format);
+
+struct InputFormat {
     const char *name;     /* for --input-format */
     const char *suffixes; /* that a folder search picks up, also with .gz: ".info .lcov"; or NULL */
     /* Decides from the first FORMAT_HEAD_BYTES, which may end anywhere. */
     bool (*recognise)(Str head);
     /* Reads from the start of the input. What it gave the sink before failing is discarded. */
     bool (*read)(Reading *reading, Error *error);
-} InputFormat;
+    const JointSteps *joint; /* usually NULL */
+};
 
 #endif

@@ -52,7 +52,9 @@ def add_program(machine: Machine, program: Path) -> None:
         machine.starts[symbol, places[address][0]] = places[address]
         # One address has both variants of a constructor or destructor.
         for one, other in ("C1", "C2"), ("C2", "C1"), ("D1", "D2"), ("D2", "D1"):
-            machine.starts.setdefault((symbol.replace(one, other), places[address][0]), places[address])
+            machine.starts.setdefault(
+                (symbol.replace(one, other), places[address][0]), places[address]
+            )
     for site, operation, target, _ in references:
         machine.linked.add(places[site])
         machine.references[places[target]].add(places[site])

@@ -85,14 +85,18 @@ def judge(operands: Operands, gaps: list[Row]) -> Verdicts:
     """A condition that a macro writes, or that clang's build never evaluated, cannot be judged."""
     verdicts = Verdicts()
     for gap in gaps:
-        if gap["kind"] == "branch" and re.match(r"(} *)?(else )?(if|while|for)\b", gap["guard"] or ""):
+        if gap["kind"] == "branch" and re.match(
+            r"(} *)?(else )?(if|while|for)\b", gap["guard"] or ""
+        ):
             if gap["condition"]:
                 verdicts.given += 1
             else:
                 verdicts.missing.append(gap)
         if gap["needs"] not in ("true", "false"):
             continue
-        counts = operands.counts("/" + gap["guard_file"], gap["guard_line"], squeeze(gap["condition"]))
+        counts = operands.counts(
+            "/" + gap["guard_file"], gap["guard_line"], squeeze(gap["condition"])
+        )
         if counts and sum(counts) > 0:
             if counts[gap["needs"] == "false"] == 0:
                 verdicts.right += 1

@@ -86,12 +86,20 @@ def test_each_kind_of_head(covlap, source):
     assert (first["lines"], first["functions"], first["sampled_percent"]) == (7, 3, None)
     for name, line in ("middle", 36), ("leaf", 8), ("hooked", 8):
         assert (gaps[name]["cause"], gaps[name]["caller_line"]) == (first["id"], line)
-    assert (gaps["in_table"]["cause"], gaps["in_table"]["caller_line"]) == (gaps["in_table"]["id"], 16)
+    assert (gaps["in_table"]["cause"], gaps["in_table"]["caller_line"]) == (
+        gaps["in_table"]["id"],
+        16,
+    )
     assert gaps["dead"]["caller_file"] is None and "dead code" in by_name(causes)["dead"]["reason"]
     assert gaps["ping"]["cause"] == gaps["pong"]["cause"]
     heads = {cause["id"]: cause for cause in causes}
     arm = heads[gaps["operand"]["cause"]]
-    assert (arm["kind"], arm["condition"], arm["needs"], arm["lines"]) == ("arm", "c > 6", "true", 2)
+    assert (arm["kind"], arm["condition"], arm["needs"], arm["lines"]) == (
+        "arm",
+        "c > 6",
+        "true",
+        2,
+    )
     island = heads[gaps["other"]["cause"]]
     assert (island["kind"], island["id"], island["functions"]) == ("file", gaps["island"]["id"], 2)
     assert [cause["condition"] for cause in causes if cause["defensive"]] == ["c > 9"]
@@ -138,7 +146,9 @@ int main(int c, char **) {
     build(covlap, {"main.cpp": source})
     tables = covlap.tables("gaps", ".")
     conditions = {cause["id"]: cause["condition"] for cause in tables["causes"]}
-    found = {g["function"]: conditions[g["cause"]] for g in tables["gaps"] if g["kind"] == "function"}
+    found = {
+        g["function"]: conditions[g["cause"]] for g in tables["gaps"] if g["kind"] == "function"
+    }
     assert found == {
         "A::go()": "c == 2",
         "B::go()": "c == 3",
@@ -240,7 +250,9 @@ stop:
 
 def test_a_function_that_ran_only_inlined_was_called(covlap):
     source = "volatile int s;\nint twice(int x) {\n  if (x > 9)\n    s = 1;\n  return 2 * x;\n}\n"
-    build(covlap, {"main.c": source + "int main(int c) {\n  return twice(c) - 2;\n}\n"}, level="-O2")
+    build(
+        covlap, {"main.c": source + "int main(int c) {\n  return twice(c) - 2;\n}\n"}, level="-O2"
+    )
     assert {gap["kind"] for gap in covlap.tables("gaps", ".")["gaps"]} == {"branch"}
 
 
@@ -272,7 +284,9 @@ def test_a_head_accepts_what_only_it_reaches(covlap):
     # Pinned, they stay accepted once the head has run in part, and not if they grow.
     covlap("gaps", ".", "--write-accepted", "ok.txt", "--match", "^$")
     assert set(by_name(remaining(covlap))) == names
-    build(covlap, {**CALLS, "main.c": CALLS["main.c"].replace("return 2;", "sink++;\n    return 2;")})
+    build(
+        covlap, {**CALLS, "main.c": CALLS["main.c"].replace("return 2;", "sink++;\n    return 2;")}
+    )
     assert set(by_name(remaining(covlap))) == names | {"hooked"}
 
 
@@ -293,10 +307,19 @@ def random_program(choose):
             lines += [f"if ({test}) {{", *["  " + line for line in inner], "}"]
         return lines
 
-    lines = ["#include <stdlib.h>", "volatile int sink, bits;", "void f12(void) {", "  sink--;", "}"]
+    lines = [
+        "#include <stdlib.h>",
+        "volatile int sink, bits;",
+        "void f12(void) {",
+        "  sink--;",
+        "}",
+    ]
     for number in reversed(range(12)):
         lines += [f"void f{number}(void) {{", *["  " + line for line in block(2, number)], "}"]
-    return "\n".join(lines) + "\nint main(int c, char **v) {\n  bits = atoi(v[1]);\n  f0(); f1(); f2(); f3(); f4();\n}\n"
+    return (
+        "\n".join(lines)
+        + "\nint main(int c, char **v) {\n  bits = atoi(v[1]);\n  f0(); f1(); f2(); f3(); f4();\n}\n"
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -336,7 +359,11 @@ def accept_checks(covlap):
 @pytest.mark.parametrize(
     "old, new, lines",
     [
-        ("    int rc = step(1);", "    if (step(0))\n        return -1;\n    int rc = step(1);", [7]),
+        (
+            "    int rc = step(1);",
+            "    if (step(0))\n        return -1;\n    int rc = step(1);",
+            [7],
+        ),
         ("    return 1;", "    step(2);\n    return 1;", [2]),
         ("if (rc)", "if (rc > 7)", [8]),
         ("step(1)", "step(3)", []),

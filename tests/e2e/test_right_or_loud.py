@@ -114,7 +114,8 @@ def test_a_function_that_moved_into_another(covlap):
 
 
 @pytest.mark.parametrize(
-    "odd", [trace("", "DA:1,0"), trace("x" * 5000, "DA:1,0"), trace("a.c", "BRDA:1,None,0,1", "FN:1,")]
+    "odd",
+    [trace("", "DA:1,0"), trace("x" * 5000, "DA:1,0"), trace("a.c", "BRDA:1,None,0,1", "FN:1,")],
 )
 def test_one_odd_record_costs_only_itself(covlap, odd):
     covlap.write("a.info", odd + trace("a.c", "DA:1,1"))
@@ -155,7 +156,9 @@ int main() { work(1); }
 def test_decisions_of_clean_up_go_with_the_exception_arms(covlap):
     source = '#include <string>\n#include <vector>\nint main() {\n  std::vector<std::string> v{"a", "b"};\n}\n'
     build(covlap, source, "m.cpp")
-    assert not re.search(r"(?m)^BRDA:.*,[0-]$", covlap("merge", ".", "--no-exception-branches").stdout)
+    assert not re.search(
+        r"(?m)^BRDA:.*,[0-]$", covlap("merge", ".", "--no-exception-branches").stdout
+    )
 
 
 def test_a_gcov_tool_of_two_words(covlap):
@@ -184,7 +187,8 @@ def test_each_unused_pattern_is_named(covlap, option):
 
 
 @pytest.mark.parametrize(
-    "setting", [("diff.external", "true"), ("diff.ignoreSubmodules", "all"), ("diff.noprefix", "true")]
+    "setting",
+    [("diff.external", "true"), ("diff.ignoreSubmodules", "all"), ("diff.noprefix", "true")],
 )
 def test_no_git_setting_hides_a_change_in_a_submodule(covlap, setting):
     covlap.write("lib/a.c", "a();\n")
@@ -215,7 +219,9 @@ def test_sources_without_data_are_named_and_fail_their_gate(covlap):
     change = "now.info", "--since", "HEAD", "--baseline", "old.info"
     names = [row["name"] for row in covlap.tables("summary", *change)["unmeasured"]]
     assert names == ["loose.c", "new.c", "only.h"]
-    covlap("report", *change, "-o", "s", "--also", "markdown=s.md", "--fail-on-unmeasured", status=3)
+    covlap(
+        "report", *change, "-o", "s", "--also", "markdown=s.md", "--fail-on-unmeasured", status=3
+    )
     for output in "s.md", "s/change.html":
         assert all(name in (covlap.folder / output).read_text() for name in names)
 
@@ -237,13 +243,20 @@ def test_a_split_export_is_all_or_nothing(covlap):
     first = covlap.write("out/c.xml", "before")
     (covlap.folder / "out/c-3.xml").mkdir()
     covlap("merge", "a.info", "--format=cobertura", "--split-size=50K", "-o", first, status=1)
-    assert first.read_text() == "before" and sorted(os.listdir(first.parent)) == ["c-3.xml", "c.xml"]
+    assert first.read_text() == "before" and sorted(os.listdir(first.parent)) == [
+        "c-3.xml",
+        "c.xml",
+    ]
 
 
 def test_concurrent_runs_lose_no_history(covlap):
     covlap.write("a.info", trace("a.c", "DA:1,1"))
     with ThreadPoolExecutor(12) as pool:
-        list(pool.map(lambda n: covlap("report", "a.info", "-o", f"s{n}", "--history", "h"), range(12)))
+        list(
+            pool.map(
+                lambda n: covlap("report", "a.info", "-o", f"s{n}", "--history", "h"), range(12)
+            )
+        )
     assert len((covlap.folder / "h").read_text().splitlines()) == 2 + 12
 
 

@@ -22,6 +22,10 @@ static int compare_conditions(const void *left, const void *right) {
     return condition_order(left, right);
 }
 
+static int compare_regions(const void *left, const void *right) {
+    return region_order(left, right);
+}
+
 static void add_point(Survey *survey, size_t test, Metric metric, size_t point) {
     VECTOR_PUSH(&survey->sets[test], (uint32_t)point);
     survey->results[test].totals.of[metric].hit++;
@@ -88,12 +92,25 @@ static void add_conditions(Survey *survey, size_t test, const ConditionCounts *o
     }
 }
 
+static void add_regions(Survey *survey, size_t test, const RegionCounts *own,
+                        const RegionCounts *all, size_t base) {
+    VECTOR_EACH (const RegionCount, region, own) {
+        const RegionCount *found =
+            region->count > 0 && all->count > 0
+                ? bsearch(region, all->items, all->count, sizeof *region, compare_regions)
+                : NULL;
+        if (found)
+            add_point(survey, test, METRIC_REGIONS, base + (size_t)(found - all->items));
+    }
+}
+
 static void survey_file(Survey *survey, const FileCoverage *file) {
     const Records *all = &file->records;
     size_t lines = survey->point_count, functions = lines + all->lines.count;
     size_t branches = functions + all->functions.count, conditions = branches + all->branches.count;
     VECTOR_PUSH(&survey->first_points, lines);
-    survey->point_count = conditions + all->conditions.count;
+    size_t regions = conditions + all->conditions.count;
+    survey->point_count = regions + all->regions.count;
 
     index_functions(survey, &all->functions);
     size_t *last_test = allocate_zeroed(all->functions.count, sizeof *last_test);
@@ -105,6 +122,7 @@ static void survey_file(Survey *survey, const FileCoverage *file) {
         add_functions(survey, test, &own->records.functions, functions, last_test);
         add_branches(survey, test, &own->records.branches, &all->branches, branches);
         add_conditions(survey, test, &own->records.conditions, &all->conditions, conditions);
+        add_regions(survey, test, &own->records.regions, &all->regions, regions);
     }
     free(last_test);
 }

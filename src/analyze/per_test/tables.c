@@ -3,14 +3,14 @@
 
 /* People see only the rates, and not in colour: every row has the same totals, and one test is not
  * meant to cover much. */
-static void add_metric_columns(Table *table) {
-    static const char *const titles[METRIC_COUNT] = {"Lines", "Functions", "Branches",
-                                                     "Conditions"};
-    size_t first = table->columns.count, metric = 0;
-    totals_add_columns(table);
+static void add_metric_columns(Table *table, Metric metric, Metric last) {
+    static const char *const titles[METRIC_COUNT] = {"Lines", "Functions", "Branches", "Conditions",
+                                                     "Regions"};
+    size_t first = table->columns.count;
+    totals_add_columns(table, metric, last);
     for (size_t i = first; i < table->columns.count; i++) {
         Column *column = &table->columns.items[i];
-        bool is_rate = column->style == COLUMN_RATE && metric < METRIC_COUNT;
+        bool is_rate = column->style == COLUMN_RATE;
         column->title = is_rate ? titles[metric++] : NULL;
         column->style = is_rate ? COLUMN_PERCENT : column->style;
     }
@@ -27,16 +27,18 @@ Table tests_table(const TestResults *results) {
     };
     Table table = {.name = "tests", .title = "Tests"};
     table_add_columns(&table, &name, 1);
-    add_metric_columns(&table);
+    add_metric_columns(&table, METRIC_LINES, METRIC_CONDITIONS);
     table_add_columns(&table, rest, COUNT_OF(rest));
+    add_metric_columns(&table, METRIC_REGIONS, METRIC_REGIONS);
     VECTOR_EACH (const TestResult, test, &results->tests) {
         table_add_text(&table, name_str(test->name));
-        totals_add_cells(&table, &test->totals);
+        totals_add_cells(&table, &test->totals, METRIC_LINES, METRIC_CONDITIONS);
         table_add_count(&table, test->unique_lines);
         table_add_count(&table, test->unique_points);
         table_add_bool(&table, test->unique_points == 0);
         table_add_bool(&table, test->subset_rank > 0);
         table_add_count_if(&table, test->subset_rank > 0, test->subset_rank);
+        totals_add_cells(&table, &test->totals, METRIC_REGIONS, METRIC_REGIONS);
     }
     table_add_note(&table,
                    "A subset of %zu of %zu keeps all coverage; it is numbered, most useful first.",

@@ -20,9 +20,9 @@ static void fail_rate(Run *run, OptionId gate, Str what, Tally tally) {
 
 static void check_totals(Run *run, const Coverage *coverage) {
     static const OptionId gates[METRIC_COUNT] = {OPT_FAIL_UNDER_LINES, OPT_FAIL_UNDER_FUNCTIONS,
-                                                 OPT_FAIL_UNDER_BRANCHES,
-                                                 OPT_FAIL_UNDER_CONDITIONS};
-    for (Metric metric = 0; metric <= METRIC_CONDITIONS; metric++) {
+                                                 OPT_FAIL_UNDER_BRANCHES, OPT_FAIL_UNDER_CONDITIONS,
+                                                 OPT_FAIL_UNDER_REGIONS};
+    for (Metric metric = 0; metric <= METRIC_REGIONS; metric++) {
         if (!option_given(run->arguments, gates[metric]))
             continue;
         Totals totals = run_totals(run, coverage);

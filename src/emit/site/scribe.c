@@ -39,8 +39,8 @@ static Rate rate_of(Scribe *scribe, const char *metric, Tally tally) {
 }
 
 Structs scribe_rates(Scribe *scribe, const Totals *totals, unsigned metrics) {
-    static const char *const titles[METRIC_COUNT] = {"Lines", "Functions", "Branches",
-                                                     "Conditions"};
+    static const char *const titles[METRIC_COUNT] = {"Lines", "Functions", "Branches", "Conditions",
+                                                     "Regions"};
     Rate *rates = ARENA_NEW(&scribe->arena, Rate, METRIC_COUNT);
     size_t count = 0;
     for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {

@@ -301,4 +301,5 @@ static bool read_stream(Reading *reading, Error *error) {
     return false;
 }
 
-const InputFormat armnn_format = {.name = "armnn", .recognise = recognise, .read = read_stream};
+const InputFormat armnn_format = {
+    .name = "armnn", .recognise = recognise, .read = read_stream, NULL};

@@ -196,4 +196,4 @@ static bool recognise(Str head) {
 }
 
 const InputFormat perf_stat_format = {
-    .name = "perf-stat", .recognise = recognise, .read = read_stat};
+    .name = "perf-stat", .recognise = recognise, .read = read_stat, NULL};

@@ -184,4 +184,4 @@ static bool recognise_gcno(Str head) {
     return has_magic(head, MAGIC_NOTES) || has_magic(head, MAGIC_COUNTERS);
 }
 
-const InputFormat gcno_format = {"gcno", ".gcno .gcda", recognise_gcno, read_gcno};
+const InputFormat gcno_format = {"gcno", ".gcno .gcda", recognise_gcno, read_gcno, NULL};

@@ -113,4 +113,4 @@ static bool recognise(Str head) {
 }
 
 const InputFormat gcov_intermediate_format = {"gcov-intermediate", ".gcov", recognise,
-                                              read_intermediate};
+                                              read_intermediate, NULL};

@@ -197,4 +197,5 @@ static bool recognise_gcov_json(Str head) {
            json_head_has(head, STR("\"blocks_executed\""));
 }
 
-const InputFormat gcov_json_format = {"gcov-json", ".json", recognise_gcov_json, read_gcov_json};
+const InputFormat gcov_json_format = {"gcov-json", ".json", recognise_gcov_json, read_gcov_json,
+                                      NULL};

@@ -216,4 +216,5 @@ static bool recognise_gcov_text(Str head) {
     return false;
 }
 
-const InputFormat gcov_text_format = {"gcov-text", ".gcov", recognise_gcov_text, read_gcov_text};
+const InputFormat gcov_text_format = {"gcov-text", ".gcov", recognise_gcov_text, read_gcov_text,
+                                      NULL};

@@ -137,5 +137,5 @@ static bool read_lcov(Reading *reading, Error *error) {
     return ok;
 }
 
-const InputFormat lcov_format = {"lcov", ".info .lcov coverage.dat", tracefile_recognise,
-                                 read_lcov};
+const InputFormat lcov_format = {"lcov", ".info .lcov coverage.dat", tracefile_recognise, read_lcov,
+                                 NULL};

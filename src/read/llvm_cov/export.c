@@ -6,10 +6,10 @@
  * which instance a branch belongs to and where a macro was used. */
 #include "base/map.h"
 #include "read/formats.h"
-#include "read/llvm_cov/function.h"
+#include "read/llvm_cov/json_function.h"
 #include "read/llvm_cov/segments.h"
 
-enum { NEWEST_MAJOR_VERSION = 3, FUNCTIONS_HELD = 64 };
+enum { NEWEST_MAJOR_VERSION = 3, REGIONS_HELD = 4096 };
 
 static const NoticeKind no_functions = {"llvm-export-without-functions",
                                         "LLVM exports list no functions, so only lines were read",
@@ -26,7 +26,7 @@ typedef struct {
     VECTOR(SourceFile) files;
     Map by_path;
     Fragment lines;
-    LlvmFunction *function;
+    JsonFunction item;
 } LlvmExport;
 
 static SourceFile *file_named(LlvmExport *export, const Name *path) {
@@ -67,14 +67,21 @@ static void read_file(LlvmExport *export) {
 }
 
 static void read_function(LlvmExport *export) {
-    const Name *path = llvm_function_read(export->function, &export->fields);
-    if (path == NULL)
+    JsonFunction *item = &export->item;
+    if (!json_function_read(item, &export->fields))
         return;
-    SourceFile *file = file_named(export, path);
-    llvm_function_deliver(export->function, &file->fragment.records, &file->points);
+    SourceFile *own = file_named(export, item->paths.items[0]);
+    llvm_function_deliver(item->function, item->symbol, item->hits, &own->fragment.records,
+                          &own->points);
     Sink *sink = export->fields.reading->sink;
-    if (file->listed && file->fragment.records.functions.count >= FUNCTIONS_HELD)
-        sink->add_coverage(sink, &file->fragment);
+    VECTOR_EACH (const LlvmRegion, region, &item->code) {
+        if (region->file >= item->paths.count)
+            continue;
+        SourceFile *file = file_named(export, item->paths.items[region->file]);
+        llvm_region_record(region, &file->fragment.records);
+        if (file->listed && file->fragment.records.regions.count >= REGIONS_HELD)
+            sink->add_coverage(sink, &file->fragment);
+    }
 }
 
 static void deliver_files(LlvmExport *export) {
@@ -145,11 +152,11 @@ static void read_document(LlvmExport *export) {
 static bool read_llvm_export(Reading *reading, Error *error) {
     LlvmExport export = {.fields = {.reading = reading, .json = json_reader_open(reading->input)},
                          .lines.compiled = true,
-                         .function = llvm_function_new()};
+                         .item.function = llvm_function_new()};
     do
         read_document(&export);
     while (json_peek(export.fields.json) != JSON_END);
-    llvm_function_free(export.function);
+    json_function_free(&export.item);
     records_free(&export.lines.records);
     return fields_finish(&export.fields, error);
 }
@@ -171,4 +178,4 @@ static bool recognise_llvm_export(Str head) {
 }
 
 const InputFormat llvm_export_format = {"llvm-json", ".json", recognise_llvm_export,
-                                        read_llvm_export};
+                                        read_llvm_export, NULL};

@@ -1,20 +1,7 @@
-/* A function's "filenames" has an entry for its own file, numbered 0, and one for each use of a
- * macro. Its other arrays hold tuples that start with line, column, end line and end column:
- *
- *     regions        ..., count, file, expanded file, kind
- *     branches       ..., true count, false count, file, expanded file, kind
- *     mcdc_records   ..., expanded file, kind, [whether each term has an independence pair]
- *
- * Later versions put two counts and then the file before a decision's expanded file. */
 #include "read/llvm_cov/function.h"
 
 #include "base/limits.h"
 #include "base/map.h"
-#include "base/number.h"
-
-enum { KIND_CODE = 0, KIND_EXPANSION = 1, KIND_TERM = 6 };
-enum { MOST_VALUES = 9 };
-#define FILE_UNKNOWN UINT32_MAX
 
 typedef struct {
     uint32_t line, column, file;
@@ -26,6 +13,7 @@ typedef struct {
     Place use; /* in file 0 */
     uint64_t true_count, false_count;
     uint32_t terms;
+    unsigned arms;
     size_t first_term; /* in LlvmFunction.covered */
 } Item;
 
@@ -41,14 +29,7 @@ struct LlvmFunction {
     VECTOR(Place) uses; /* of macros */
     Map use_of_file;
     VECTOR(Mark) marks; /* terms and uses of macros: what a decision can consist of */
-    Buffer spelled_path;
-    const Name *path;
 };
-
-typedef struct {
-    uint64_t values[MOST_VALUES];
-    size_t count;
-} Tuple;
 
 LlvmFunction *llvm_function_new(void) {
     return allocate_zeroed(1, sizeof(LlvmFunction));
@@ -60,132 +41,55 @@ void llvm_function_free(LlvmFunction *function) {
     VECTOR_FREE(&function->uses);
     map_free(&function->use_of_file);
     VECTOR_FREE(&function->marks);
-    buffer_free(&function->spelled_path);
+
     free(function);
 }
 
-/* Reads a tuple's numbers, and its first array of flags into `covered`. */
-static Tuple read_tuple(LlvmFunction *function, Fields *fields, size_t least) {
-    JsonReader *json = fields->json;
-    Tuple tuple = {0};
-    bool past_numbers = false;
-    for (json_enter_array(json); json_next_item(json);) {
-        if (!past_numbers && json_peek(json) == JSON_ARRAY) {
-            for (json_enter_array(json); json_next_item(json);)
-                VECTOR_PUSH(&function->covered, json_read_bool(json));
-            past_numbers = true;
-        } else if (past_numbers || tuple.count == MOST_VALUES) {
-            json_skip(json);
-        } else {
-            tuple.values[tuple.count] =
-                tuple.count < 3 ? field_json_number(fields) : field_json_count(fields);
-            tuple.count++;
-        }
-    }
-    if (tuple.count < least)
-        fields_reject(fields, "a region, branch or decision has fewer than %zu numbers", least);
-    return tuple;
+void llvm_function_start(LlvmFunction *function) {
+    function->record = (FunctionCount){0};
+    function->items.count = function->covered.count = 0;
+    function->uses.count = function->marks.count = 0;
+    map_clear(&function->use_of_file);
 }
 
-static Place start_of(const Tuple *tuple, uint64_t file) {
-    return (Place){(uint32_t)tuple->values[0], (uint32_t)tuple->values[1],
-                   (uint32_t)LESSER(file, FILE_UNKNOWN)};
+static Item item_at(const LlvmRegion *region) {
+    return (Item){.place = {region->line, region->column, region->file},
+                  .end = {region->end_line, region->end_column, 0}};
 }
 
-static Place end_of(const Tuple *tuple) {
-    return (Place){(uint32_t)tuple->values[2], (uint32_t)tuple->values[3], 0};
-}
-
-static void read_region(LlvmFunction *function, Fields *fields) {
-    Tuple tuple = read_tuple(function, fields, 8);
-    Place place = start_of(&tuple, tuple.values[5]);
-    uint64_t expanded_file = tuple.values[6], kind = tuple.values[7];
-    if (kind == KIND_EXPANSION) {
-        map_set(&function->use_of_file, expanded_file, function->uses.count);
+void llvm_function_add_region(LlvmFunction *function, const LlvmRegion *region) {
+    if (region->kind == LLVM_EXPANSION) {
+        Place place = item_at(region).place;
+        map_set(&function->use_of_file, region->expanded_file, function->uses.count);
         VECTOR_PUSH(&function->uses, place);
         VECTOR_PUSH(&function->marks, (Mark){place, 0});
     }
     FunctionCount *record = &function->record;
-    if (place.file == 0 && record->line == 0)
-        record->line = place.line;
-    if (place.file == 0 && kind == KIND_CODE)
-        record->end_line = GREATER(record->end_line, (uint32_t)tuple.values[2]);
+    if (region->file == 0 && record->line == 0)
+        record->line = region->line;
+    if (region->file == 0 && region->kind == LLVM_CODE)
+        record->end_line = GREATER(record->end_line, region->end_line);
 }
 
-static void read_branch(LlvmFunction *function, Fields *fields) {
-    Tuple tuple = read_tuple(function, fields, 9);
-    Place place = start_of(&tuple, tuple.values[6]);
-    VECTOR_PUSH(&function->items, (Item){.place = place,
-                                         .end = end_of(&tuple),
-                                         .true_count = tuple.values[4],
-                                         .false_count = tuple.values[5]});
-    if (tuple.values[8] == KIND_TERM)
-        VECTOR_PUSH(&function->marks, (Mark){place, 0});
+void llvm_function_add_branch(LlvmFunction *function, const LlvmRegion *region,
+                              uint64_t false_count, unsigned arms) {
+    Item item = item_at(region);
+    item.true_count = region->count;
+    item.false_count = false_count;
+    item.arms = arms;
+    VECTOR_PUSH(&function->items, item);
+    if (region->kind == LLVM_TERM)
+        VECTOR_PUSH(&function->marks, (Mark){item.place, 0});
 }
 
-static void read_decision(LlvmFunction *function, Fields *fields) {
-    size_t first_term = function->covered.count;
-    Tuple tuple = read_tuple(function, fields, 6);
-    Item decision = {
-        .place = start_of(&tuple, tuple.count == MOST_VALUES ? tuple.values[6] : FILE_UNKNOWN),
-        .end = end_of(&tuple),
-        .terms = (uint32_t)(function->covered.count - first_term),
-        .first_term = first_term};
-    if (decision.terms > 0)
-        VECTOR_PUSH(&function->items, decision);
-}
-
-static void read_each(LlvmFunction *function, Fields *fields,
-                      void (*read)(LlvmFunction *, Fields *)) {
-    for (json_enter_array(fields->json); json_next_item(fields->json);)
-        read(function, fields);
-}
-
-static const Name *read_own_file(LlvmFunction *function, Fields *fields) {
-    JsonReader *json = fields->json;
-    json_enter_array(json);
-    if (!json_next_item(json))
-        return NULL;
-    Str path = json_read_string(json);
-    if (function->path == NULL || !str_equal(path, buffer_str(&function->spelled_path))) {
-        function->spelled_path.size = 0;
-        buffer_add(&function->spelled_path, path);
-        function->path = field_path(fields, STR(""), path);
-    }
-    while (json_next_item(json))
-        json_skip(json);
-    return function->path;
-}
-
-const Name *llvm_function_read(LlvmFunction *function, Fields *fields) {
-    JsonReader *json = fields->json;
-    const Name *path = NULL;
-    bool has_count = false;
-    function->record = (FunctionCount){0};
-    function->items.count = function->covered.count = 0;
-    function->uses.count = function->marks.count = 0;
-    map_free(&function->use_of_file);
-    json_enter_object(json);
-    for (Str key; json_next_key(json, &key);) {
-        has_count |= str_equal(key, STR("count"));
-        if (str_equal(key, STR("name")))
-            function->record.symbol = field_symbol(fields, json_read_string(json));
-        else if (str_equal(key, STR("count")))
-            function->record.hits = field_json_count(fields);
-        else if (str_equal(key, STR("filenames")))
-            path = read_own_file(function, fields);
-        else if (str_equal(key, STR("regions")))
-            read_each(function, fields, read_region);
-        else if (str_equal(key, STR("branches")))
-            read_each(function, fields, read_branch);
-        else if (str_equal(key, STR("mcdc_records")))
-            read_each(function, fields, read_decision);
-        else
-            json_skip(json);
-    }
-    if (function->record.symbol == NULL || !has_count || path == NULL)
-        fields_reject(fields, "a function lacks \"name\", \"count\" or \"filenames\"");
-    return json_failed(json) ? NULL : path;
+void llvm_function_add_decision(LlvmFunction *function, const LlvmRegion *region,
+                                const bool *covered, size_t terms) {
+    Item item = item_at(region);
+    item.terms = (uint32_t)terms;
+    item.first_term = function->covered.count;
+    VECTOR_APPEND(&function->covered, covered, terms);
+    if (terms > 0)
+        VECTOR_PUSH(&function->items, item);
 }
 
 static int compare_places(Place a, Place b) {
@@ -244,13 +148,8 @@ static int compare_items(const void *left, const void *right) {
 
 static void add_points(const LlvmFunction *function, const Item *item, uint32_t ordinal,
                        LlvmPoints *points) {
-    LlvmPoint point = {item->true_count,
-                       item->false_count,
-                       item->terms,
-                       item->use.line,
-                       item->use.column,
-                       ordinal,
-                       0};
+    LlvmPoint point = {item->true_count, item->false_count, item->terms, item->use.line,
+                       item->use.column, ordinal,           0,           item->arms};
     if (item->terms == 0)
         llvm_points_add(points, point);
     /* An independence pair shows both outcomes of its term at once. */
@@ -261,12 +160,15 @@ static void add_points(const LlvmFunction *function, const Item *item, uint32_t 
     }
 }
 
-void llvm_function_deliver(LlvmFunction *function, Records *records, LlvmPoints *points) {
+void llvm_function_deliver(LlvmFunction *function, const Name *symbol, uint64_t hits,
+                           Records *records, LlvmPoints *points) {
+    function->record.symbol = symbol;
+    function->record.hits = hits;
     VECTOR_PUSH(&records->functions, function->record);
     if (function->covered.count > 0)
         VECTOR_SORT(&function->marks, compare_marks);
     VECTOR_EACH (Item, item, &function->items) {
-        if (item->terms > 0 && item->place.file == FILE_UNKNOWN)
+        if (item->terms > 0 && item->place.file == LLVM_FILE_UNKNOWN)
             item->place.file = file_of_decision(function, item);
         item->use = outermost_use(function, item->place);
     }

@@ -23,8 +23,9 @@ static void fold(LlvmPoints *points) {
     points->distinct = 0;
     VECTOR_EACH (const LlvmPoint, point, &points->all) {
         if (kept != NULL && compare_points(kept, point) == 0) {
-            kept->true_count = saturating_add(kept->true_count, point->true_count);
-            kept->false_count = saturating_add(kept->false_count, point->false_count);
+            kept->true_count += point->true_count; /* so that a negative part cancels out */
+            kept->false_count += point->false_count;
+            kept->arms |= point->arms;
         } else {
             kept = &points->all.items[points->distinct++];
             *kept = *point;
@@ -40,14 +41,21 @@ void llvm_points_add(LlvmPoints *points, LlvmPoint point) {
 }
 
 static void add_branch(Records *records, const LlvmPoint *point, uint32_t number) {
-    bool evaluated = point->true_count > 0 || point->false_count > 0;
+    (void)number;
+    const uint64_t counts[2] = {point->true_count > INT64_MAX ? 0 : point->true_count,
+                                point->false_count > INT64_MAX ? 0 : point->false_count};
+    uint32_t flags = counts[0] > 0 || counts[1] > 0 ? BRANCH_EVALUATED : 0,
+             column = GREATER(point->column, 1);
     for (uint32_t arm = 0; arm < 2; arm++)
-        VECTOR_PUSH(&records->branches,
-                    (BranchCount){.taken = arm == 0 ? point->true_count : point->false_count,
-                                  .line = point->line,
-                                  .block = number,
-                                  .id = 2 * number + arm,
-                                  .flags = evaluated ? BRANCH_EVALUATED : 0});
+        if (point->arms & (arm == 0 ? ARM_TRUE : ARM_FALSE))
+            VECTOR_PUSH(
+                &records->branches,
+                (BranchCount){.taken = counts[arm],
+                              .line = point->line,
+                              .column = column,
+                              .block = positioned_block(column, point->ordinal),
+                              .id = arm,
+                              .flags = flags | (arm == 0 ? BRANCH_IF_TRUE : BRANCH_IF_FALSE)});
 }
 
 static void add_term(Records *records, const LlvmPoint *point, uint32_t number) {

@@ -1,9 +1,11 @@
-/* The branches and MC/DC terms of one source file, by position. They get their numbers only at the
- * end, so that instances of one template share them and two functions on one line do not. */
+/* The branches and MC/DC terms of one source file, by position. So the instances of one template
+ * share them and two functions on one line do not. */
 #ifndef COVLAP_READ_LLVM_COV_POINTS_H
 #define COVLAP_READ_LLVM_COV_POINTS_H
 
 #include "model/records.h"
+
+enum { ARM_TRUE = 1, ARM_FALSE = 2, ARMS_BOTH = 3 };
 
 /* Key: terms, line, column, ordinal, term. */
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
     uint32_t line, column;
     uint32_t ordinal; /* tells apart those that one use of a macro holds */
     uint32_t term;
+    unsigned arms; /* of a branch: those that some instance has */
 } LlvmPoint;
 
 typedef struct {
@@ -21,7 +24,7 @@ typedef struct {
 
 /* A repeated key adds. */
 void llvm_points_add(LlvmPoints *points, LlvmPoint point);
-/* Adds branch and condition records, numbered along each line as llvm-cov's lcov export does. */
+/* Adds branch records by position, and condition records numbered along each line. */
 void llvm_points_to_records(LlvmPoints *points, Records *records);
 
 #endif

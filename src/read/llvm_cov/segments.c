@@ -2,19 +2,39 @@
 
 #include "base/number.h"
 
-typedef struct {
-    uint64_t count;
-    uint32_t line;
-    bool has_count, enters_region, is_gap;
-} Segment;
+static void add_line(LineDeriver *deriver, uint32_t line, uint64_t count) {
+    if (line != 0)
+        VECTOR_PUSH(&deriver->records->lines, (LineCount){.count = count, .line = line});
+}
 
-/* What the segments that start on one line say about it. */
-typedef struct {
-    uint32_t number;
-    uint64_t count;
-    bool counted; /* a count reaches it from above, or a region of code starts on it */
-    bool starts_skipped, enters_counted;
-} Line;
+void deriver_finish(LineDeriver *deriver) {
+    if ((deriver->counted && !deriver->starts_skipped) ||
+        (deriver->code_after_skipped && deriver->enters_counted))
+        add_line(deriver, deriver->previous.line, deriver->count);
+}
+
+void deriver_add(LineDeriver *deriver, Segment segment) {
+    const Segment *previous = &deriver->previous;
+    if (segment.line > previous->line) {
+        deriver_finish(deriver);
+        deriver->overflowed |=
+            previous->has_count &&
+            deriver->records->lines.count + (segment.line - previous->line) > deriver->most_lines;
+        for (uint32_t line = previous->line + 1;
+             previous->has_count && !deriver->overflowed && line < segment.line; line++)
+            add_line(deriver, line, previous->count);
+        deriver->count = previous->count;
+        deriver->counted = previous->has_count;
+        deriver->starts_skipped = segment.enters_region && !segment.has_count;
+        deriver->enters_counted = false;
+    }
+    if (segment.enters_region && segment.has_count) {
+        deriver->enters_counted = true;
+        deriver->counted |= !segment.is_gap;
+        deriver->count = segment.is_gap ? deriver->count : GREATER(deriver->count, segment.count);
+    }
+    deriver->previous = segment;
+}
 
 /* Early versions write flags as numbers. */
 static bool read_flag(JsonReader *json) {
@@ -45,38 +65,15 @@ static Segment read_segment(Fields *fields) {
     return segment;
 }
 
-static void end_line(Fields *fields, const Line *line, bool code_after_skipped, Records *records) {
-    if ((line->counted && !line->starts_skipped) || (code_after_skipped && line->enters_counted))
-        fields_add_line(fields, records, line->number, line->count);
-}
-
-static void add_lines_between(Fields *fields, const Segment *from, uint32_t end, Records *records) {
-    if (from->has_count && fields_allow_implied(fields, end - from->line - 1))
-        for (uint32_t line = from->line + 1; line < end; line++)
-            fields_add_line(fields, records, line, from->count);
-}
-
 void llvm_read_segments(Fields *fields, bool code_after_skipped, Records *records) {
-    Segment previous = {0};
-    Line line = {0};
+    LineDeriver deriver = {
+        .records = records, .code_after_skipped = code_after_skipped, .most_lines = SIZE_MAX};
     for (json_enter_array(fields->json); json_next_item(fields->json);) {
-        Segment segment = read_segment(fields);
-        if (segment.line < previous.line) {
+        Segment segment = read_segment(fields), previous = deriver.previous;
+        if (segment.line < previous.line)
             fields_reject(fields, "segments are out of order");
-        } else if (segment.line > previous.line) {
-            end_line(fields, &line, code_after_skipped, records);
-            add_lines_between(fields, &previous, segment.line, records);
-            line = (Line){.number = segment.line,
-                          .count = previous.count,
-                          .counted = previous.has_count,
-                          .starts_skipped = segment.enters_region && !segment.has_count};
-        }
-        if (segment.enters_region && segment.has_count) {
-            line.enters_counted = true;
-            line.counted |= !segment.is_gap;
-            line.count = segment.is_gap ? line.count : GREATER(line.count, segment.count);
-        }
-        previous = segment;
+        else if (!previous.has_count || fields_allow_implied(fields, segment.line - previous.line))
+            deriver_add(&deriver, segment);
     }
-    end_line(fields, &line, code_after_skipped, records);
+    deriver_finish(&deriver);
 }

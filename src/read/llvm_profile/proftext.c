@@ -84,6 +84,7 @@ static Flag flag_of(Str item) {
         {":fe", FLAG_OTHER},
         {":entry_first", FLAG_OTHER},
         {":not_entry_first", FLAG_OTHER},
+        {":instrument_loop_entries", FLAG_OTHER},
         {":single_byte_coverage", FLAG_OTHER},
         {":temporal_prof_traces", FLAG_TRACES},
     };
@@ -223,4 +224,5 @@ static bool recognise(Str head) {
            str_to_u64(next_item(&head), &number) && str_to_u64(next_item(&head), &number);
 }
 
-const InputFormat llvm_proftext_format = {"llvm-proftext", ".proftext", recognise, read_proftext};
+const InputFormat llvm_proftext_format = {"llvm-proftext", ".proftext", recognise, read_proftext,
+                                          NULL};

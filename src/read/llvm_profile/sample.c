@@ -236,4 +236,4 @@ static bool recognise(Str head) {
     return false;
 }
 
-const InputFormat llvm_sample_format = {"llvm-sample", NULL, recognise, read_samples};
+const InputFormat llvm_sample_format = {"llvm-sample", NULL, recognise, read_samples, NULL};

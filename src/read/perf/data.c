@@ -55,4 +55,4 @@ static bool read_perf_data(Reading *reading, Error *error) {
     return profile_hand_over(reading, profile, ok, error);
 }
 
-const InputFormat perf_data_format = {"perf-data", NULL, recognise_perf_data, read_perf_data};
+const InputFormat perf_data_format = {"perf-data", NULL, recognise_perf_data, read_perf_data, NULL};

@@ -308,4 +308,4 @@ static bool read_perf_script(Reading *reading, Error *error) {
 }
 
 const InputFormat perf_script_format = {"perf-script", NULL, recognise_perf_script,
-                                        read_perf_script};
+                                        read_perf_script, NULL};

@@ -1,4 +1,4 @@
-#include "read/llvm_coverage.h"
+#include "read/llvm/tools.h"
 
 #include "base/output.h"
 #include "base/scratch.h"
@@ -31,10 +31,10 @@ static bool merge_profiles(const ReadOptions *options, const char *list, const c
                 error->message);
 }
 
-static bool read_export(Reading *reading, Scratch *scratch, const char *merged, const char *name,
-                        Error *error) {
+static bool read_export(Reading *reading, Scratch *scratch, const char *merged,
+                        const TextList *programs, const char *name, Error *error) {
     const ReadOptions *options = reading->options;
-    const char *first = options->binaries.items[0];
+    const char *first = programs->items[0];
     const char *words[] = {tool_or(options->llvm_cov_tool, "llvm-cov"),
                            "export",
                            "-skip-expansions",
@@ -45,47 +45,35 @@ static bool read_export(Reading *reading, Scratch *scratch, const char *merged, 
                                : first};
     TextList argv = {0};
     VECTOR_APPEND(&argv, words, COUNT_OF(words));
-    for (size_t i = 1; i < options->binaries.count; i++)
-        VECTOR_PUSH(&argv,
-                    arena_format(&scratch->arena, "-object=%s", options->binaries.items[i]).data);
+    for (size_t i = 1; i < programs->count; i++)
+        VECTOR_PUSH(&argv, arena_format(&scratch->arena, "-object=%s", programs->items[i]).data);
     VECTOR_PUSH(&argv, NULL);
     Child *child = child_start(argv.items, name, "install LLVM, or name it with --llvm-cov", error);
     VECTOR_FREE(&argv);
     return tool_output_read(reading, &llvm_export_format, child, error);
 }
 
-static bool read_in(Reading *reading, Scratch *scratch, const TextList *paths, const char *name,
-                    Error *error) {
-    if (reading->options->binaries.count == 0)
-        return FAIL(error, "%s: name the instrumented program with --binary", name);
+static bool read_in(Reading *reading, Scratch *scratch, const TextList *paths,
+                    const TextList *programs, const char *name, Error *error) {
     const char *list = scratch_path(scratch, "inputs.txt");
     const char *merged = scratch_path(scratch, "merged.profdata");
     return write_list(list, paths, error) &&
            merge_profiles(reading->options, list, merged, name, error) &&
-           read_export(reading, scratch, merged, name, error);
+           read_export(reading, scratch, merged, programs, name, error);
 }
 
-bool llvm_coverage_read_profiles(Reading *reading, const TextList *paths, Error *error) {
+bool llvm_tools_read_files(Reading *reading, const TextList *profiles, const TextList *programs,
+                           Error *error) {
     Scratch scratch;
     if (!scratch_open(&scratch, error))
         return false;
-    const char *name = paths->count == 1 ? paths->items[0] : "the LLVM profiles";
-    bool ok = read_in(reading, &scratch, paths, name, error);
+    const char *name = profiles->count == 1 ? profiles->items[0] : "the LLVM profiles";
+    bool ok = read_in(reading, &scratch, profiles, programs, name, error);
     scratch_close(&scratch);
     return ok;
 }
 
-static bool save_input(Input *input, const char *path, Error *error) {
-    Output *output = output_open(path, error);
-    if (output == NULL)
-        return false;
-    bool ok = true;
-    for (Str bytes; ok && input_next_bytes(input, &bytes);)
-        ok = output_write(output, bytes, error);
-    return output_close(output, ok && input_check(input, error), error);
-}
-
-bool llvm_coverage_read_binary(Reading *reading, Error *error) {
+bool llvm_tools_read_bytes(Reading *reading, Str bytes, const TextList *programs, Error *error) {
     Scratch scratch;
     if (!scratch_open(&scratch, error))
         return false;
@@ -93,10 +81,10 @@ bool llvm_coverage_read_binary(Reading *reading, Error *error) {
     bool ok = true;
     if (path == NULL) {
         path = scratch_path(&scratch, "input.profraw");
-        ok = save_input(reading->input, path, error);
+        ok = output_replace(path, bytes, error);
     }
-    ok = ok &&
-         read_in(reading, &scratch, &(TextList){&path, 1, 1}, input_name(reading->input), error);
+    ok = ok && read_in(reading, &scratch, &(TextList){&path, 1, 1}, programs,
+                       input_name(reading->input), error);
     scratch_close(&scratch);
     return ok;
 }

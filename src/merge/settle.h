@@ -1,0 +1,12 @@
+/* What can be decided about a file's records only once every input is in. */
+#ifndef COVLAP_MERGE_SETTLE_H
+#define COVLAP_MERGE_SETTLE_H
+
+#include "model/coverage.h"
+
+/* Numbers the arms that were added up by position, as llvm-cov's tracefiles do. */
+void number_positioned_arms(FileCoverage *file);
+/* Cargo builds a crate several times, and each build has its own hash in every name. */
+void join_rust_twins(FileCoverage *file);
+
+#endif

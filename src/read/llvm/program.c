@@ -1,0 +1,175 @@
+/* __llvm_covmap holds each translation unit's list of files, __llvm_covfun a record for each
+ * function, and __llvm_prf_names their names. Records refer to lists and names by MD5. */
+#include "read/llvm/program.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "model/source.h"
+#include "read/llvm/names.h"
+
+enum { OLDEST_MAPPING = 3, WITH_COMPILE_DIR = 5, WITH_MCDC = 6, NEWEST_MAPPING = 6 };
+
+typedef struct {
+    LlvmProgram *program;
+    NamePool *names;
+    Map units; /* by the MD5 of their lists */
+    VECTOR(const UnitFiles *) lists;
+    Buffer inflated, path;
+    Error *error;
+} Opener;
+
+static uint64_t version_of(Str covmap) {
+    return bytes_number(&(Bytes){.rest = str_drop(covmap, 12)}, 4);
+}
+
+MappingVersion llvm_program_probe(const char *path, bool objects) {
+    ElfFile elf = {0};
+    Error ignored;
+    Str covmap = {0};
+    if (is_elf_file(path) && elf_file_open(&elf, path, &ignored) && (elf.linked || objects))
+        elf_file_section(&elf, "__llvm_covmap", &covmap, &ignored);
+    uint64_t version = version_of(covmap);
+    bool known =
+        !elf.big_endian && elf.linked && version >= OLDEST_MAPPING && version <= NEWEST_MAPPING;
+    elf_file_close(&elf);
+    return covmap.size == 0 ? MAPPING_NONE : known ? MAPPING_KNOWN : MAPPING_UNKNOWN;
+}
+
+bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,
+                          Error *error) {
+    return FAIL(error, "%s: byte %td: %s", program->path->text, at - program->elf.bytes.data, what);
+}
+
+static bool read_file_list(Opener *opener, Str stored, uint64_t version) {
+    Bytes bytes = {.rest = stored};
+    uint64_t count = bytes_leb(&bytes);
+    NameChunk chunk;
+    Bytes list = {0};
+    if (!chunk_next(&bytes, &chunk) || !chunk_inflate(chunk, &opener->inflated, &list.rest) ||
+        count > list.rest.size)
+        return false;
+    Arena *arena = &opener->program->arena;
+    UnitFiles *files = ARENA_NEW(arena, UnitFiles, 1);
+    *files = (UnitFiles){ARENA_NEW(arena, const Name *, (size_t)count),
+                         ARENA_NEW(arena, bool, (size_t)count), (size_t)count};
+    Str folder = {0};
+    for (size_t i = 0; i < count; i++) {
+        Str name = bytes_take(&list, bytes_leb(&list), 1);
+        if (name.size > LIMIT_PATH_BYTES || str_find_byte(name, '\0') != STR_NOT_FOUND)
+            return false;
+        files->paths[i] = name_intern(opener->names, path_normalise(&opener->path, folder, name));
+        files->is_system[i] = is_system_header(name_str(files->paths[i]));
+        folder = i == 0 && version >= WITH_COMPILE_DIR ? name : folder;
+    }
+    map_set(&opener->units, name_reference(stored), opener->lists.count);
+    VECTOR_PUSH(&opener->lists, files);
+    return !list.overrun;
+}
+
+static bool read_units(Opener *opener, Str section) {
+    for (Bytes bytes = {.rest = section}; bytes.rest.size > 0; bytes_align(&bytes, section.data)) {
+        const char *start = bytes.rest.data;
+        bytes_number(&bytes, 4);
+        uint64_t size = bytes_number(&bytes, 4);
+        bytes_number(&bytes, 4);
+        uint64_t version = bytes_number(&bytes, 4);
+        Str stored = bytes_take(&bytes, size, 1);
+        if (bytes.overrun || version < OLDEST_MAPPING || version > NEWEST_MAPPING ||
+            !read_file_list(opener, stored, version))
+            return llvm_program_damaged(opener->program, start, "a list of source files is damaged",
+                                        opener->error);
+        opener->program->since_llvm_18 |= version >= WITH_MCDC;
+    }
+    return true;
+}
+
+static bool note_files(MappedFunction *function) {
+    Bytes bytes = {.rest = function->mapping};
+    function->in_system = true;
+    for (size_t left = bytes_count(&bytes); left > 0; left--) {
+        uint64_t index = bytes_leb(&bytes);
+        if (index >= function->files->count)
+            return false;
+        const Name *path = function->files->paths[index];
+        function->path = function->path ? function->path : path;
+        function->files_key = (function->files_key + name_key(path)) * 0x9e3779b97f4a7c15;
+        function->files_key ^= function->files_key >> 31;
+        function->in_system &= function->files->is_system[index];
+    }
+    return !bytes.overrun;
+}
+
+static bool read_functions(Opener *opener, Str section) {
+    LlvmProgram *program = opener->program;
+    for (Bytes bytes = {.rest = section}; bytes.rest.size > 0; bytes_align(&bytes, section.data)) {
+        const char *start = bytes.rest.data;
+        MappedFunction function = {.name = bytes_number(&bytes, 8), .program = program};
+        uint64_t size = bytes_number(&bytes, 4);
+        function.hash = bytes_number(&bytes, 8);
+        size_t unit = map_get(&opener->units, bytes_number(&bytes, 8));
+        function.mapping = bytes_take(&bytes, size, 1);
+        function.files = unit == MAP_ABSENT ? NULL : opener->lists.items[unit];
+        if (bytes.overrun || !function.files || !note_files(&function))
+            return llvm_program_damaged(program, start, "a function's record is damaged",
+                                        opener->error);
+        if (function.path)
+            VECTOR_PUSH(&program->functions, function);
+    }
+    return true;
+}
+
+/* LLVM 18 to 22 write one version of the mapping, so only the compiler's own note tells. */
+static bool folds_halves(const LlvmProgram *program, Str comment) {
+    Str mark = STR("clang version ");
+    size_t at = str_find(comment, mark);
+    Str version = str_drop(str_drop(comment, at), mark.size);
+    uint64_t major;
+    return program->since_llvm_18 &&
+           (at == STR_NOT_FOUND ||
+            !str_to_u64(str_take(version, str_find_byte(version, '.')), &major) || major >= 20);
+}
+
+bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error) {
+    Str units, functions, comment;
+    ElfFile *elf = &program->elf;
+    if (!elf_file_open(elf, program->path->text, error) ||
+        !elf_file_section(elf, "__llvm_covmap", &units, error) ||
+        !elf_file_section(elf, "__llvm_covfun", &functions, error) ||
+        !elf_file_section(elf, "__llvm_prf_names", &program->names, error) ||
+        !elf_file_section(elf, ".comment", &comment, error))
+        return false;
+    if (units.size == 0)
+        return FAIL(
+            error,
+            "%s has no coverage mapping; build it with -fcoverage-mapping, and do not strip it",
+            program->path->text);
+    Str id = elf_file_build_id(elf);
+    program->build_id = id.size > 0 ? name_intern(names, id) : NULL;
+    program->names_hash = str_hash(program->names);
+    Opener opener = {.program = program, .names = names, .error = error};
+    bool ok = read_units(&opener, units) && read_functions(&opener, functions);
+    program->folds_halves = folds_halves(program, comment);
+    map_free(&opener.units);
+    VECTOR_FREE(&opener.lists);
+    buffer_free(&opener.inflated);
+    buffer_free(&opener.path);
+    return ok;
+}
+
+void llvm_program_close(LlvmProgram *program) {
+    elf_file_close(&program->elf);
+    VECTOR_FREE(&program->functions);
+    arena_free(&program->arena);
+}
+
+static Str after_files(Str mapping) {
+    Bytes bytes = {.rest = mapping};
+    for (size_t left = bytes_count(&bytes); left > 0; left--)
+        bytes_leb(&bytes);
+    return bytes.rest;
+}
+
+bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b) {
+    return a->hash == b->hash && str_equal(after_files(a->mapping), after_files(b->mapping));
+}

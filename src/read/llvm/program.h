@@ -1,0 +1,58 @@
+/* The coverage mapping in an ELF program or shared library. */
+#ifndef COVLAP_READ_LLVM_PROGRAM_H
+#define COVLAP_READ_LLVM_PROGRAM_H
+
+#include "base/arena.h"
+#include "base/elf_file.h"
+#include "base/name.h"
+#include "base/vector.h"
+
+/* The source files of one translation unit. */
+typedef struct {
+    const Name **paths;
+    bool *is_system;
+    size_t count;
+} UnitFiles;
+
+typedef struct LlvmProgram LlvmProgram;
+
+typedef struct {
+    uint64_t name, hash; /* as in a profile */
+    uint64_t files_key;  /* the same for functions with the same list of files */
+    Str mapping;
+    const UnitFiles *files;
+    const LlvmProgram *program;
+    const Name *path; /* of its own file */
+    bool in_system;   /* it has code only in system headers */
+    uint32_t shared;  /* for the program's user */
+} MappedFunction;
+
+struct LlvmProgram {
+    const Name *path;
+    bool named; /* by the user, and not just found */
+    ElfFile elf;
+    const Name *build_id; /* may be NULL */
+    Str names;
+    uint64_t names_hash;
+    bool since_llvm_18;
+    bool folds_halves; /* from LLVM 20 on, an arm without a counter is no arm */
+    VECTOR(MappedFunction) functions;
+    Arena arena;
+};
+
+typedef enum { MAPPING_NONE, MAPPING_KNOWN, MAPPING_UNKNOWN } MappingVersion;
+
+/* Whether the file is a program or a library with a mapping. With `objects`, object files count. */
+MappingVersion llvm_program_probe(const char *path, bool objects);
+/* Fills one that has only its first two members. Close it whatever the result. */
+bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error);
+void llvm_program_close(LlvmProgram *program);
+
+/* Whether two records put the same regions on the same lines. */
+bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b);
+
+/* "PATH: byte OFFSET: WHAT", for a place in its bytes. Always false. */
+bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,
+                          Error *error);
+
+#endif
