@@ -32,6 +32,7 @@ typedef struct {
     LineRange lines;    /* of the statement's head */
     uint32_t side_line; /* of the `else` or label where the untaken side starts; 0: none */
     uint32_t end_token; /* just past the text */
+    bool by_pattern;    /* `needs` is a pattern, as in Rust */
     bool over_range;    /* `for (x : xs)` */
 } Condition;
 
@@ -59,7 +60,8 @@ typedef struct {
 
 /* It points into the coverage, and into its list. */
 struct Gap {
-    char id[GAP_ID_DIGITS + 1]; /* unique, and survives edits elsewhere in the file */
+    char id[GAP_ID_DIGITS + 1];     /* unique, and survives edits elsewhere in the file */
+    char run_id[GAP_ID_DIGITS + 1]; /* if regions split it from a run of lines: that run's id */
     GapKind kind;
     const FileCoverage *file;
     const uint32_t *lines; /* its uncovered lines, in order; no other gap has any of them */
@@ -77,6 +79,7 @@ struct Gap {
     bool defensive;    /* it only asserts, aborts or is marked unreachable */
     bool unnamed;      /* a call would have to name its function, and nothing does */
     bool destructor;
+    bool in_macro;   /* LLVM counts the lines of a macro's definition */
     bool whole_file; /* it heads the cause that stands for its file */
     bool listed;
     double self_percent; /* the function's share of the samples; NaN if unknown */

@@ -179,3 +179,33 @@ void tokens_join(Buffer *out, const Tokens *tokens, uint32_t first, uint32_t end
         buffer_add(out, text);
     }
 }
+
+/* The offset of the line that a code token is on. */
+static uint32_t line_offset(const FileTokens *tokens, uint32_t at) {
+    const Tokens *code = &tokens->code;
+    uint32_t offset =
+        code->all.items[LESSER(tokens_from_line(tokens, token_line(code, at)), at)].offset;
+    while (offset > 0 && code->text[offset - 1] != '\n' && code->text[offset - 1] != '\r')
+        offset--;
+    return offset;
+}
+
+uint32_t token_column(const FileTokens *tokens, uint32_t at) {
+    return at < tokens_count(&tokens->code)
+               ? tokens->code.all.items[at].offset - line_offset(tokens, at) + 1
+               : 0;
+}
+
+uint32_t token_at(const FileTokens *tokens, uint32_t line, uint32_t column) {
+    uint32_t at = tokens_from_line(tokens, line), end = tokens_from_line(tokens, line + 1);
+    uint64_t offset = at < end ? (uint64_t)line_offset(tokens, at) + column : 0;
+    while (at < end) {
+        uint32_t middle = at + (end - at) / 2;
+        const Token *token = &tokens->code.all.items[middle];
+        if (token->offset + token->size < offset)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    return at;
+}

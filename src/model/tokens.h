@@ -61,6 +61,11 @@ static inline uint32_t tokens_from_line(const FileTokens *tokens, uint32_t line)
                                             : tokens_count(&tokens->code);
 }
 
+/* In bytes, from 1. */
+uint32_t token_column(const FileTokens *tokens, uint32_t at);
+/* The first code token that ends after that place. */
+uint32_t token_at(const FileTokens *tokens, uint32_t line, uint32_t column);
+
 static inline unsigned token_mark(const Tokens *tokens, uint32_t at) {
     return at < tokens->all.count ? tokens->all.items[at].mark : MARK_NONE;
 }

@@ -71,13 +71,23 @@ static bool run_on_pair(const FuzzTarget *target, Str bytes, size_t variant) {
     return run_command(target, variant);
 }
 
+/* A program, then a profile from its magic word on. No tool is to be found for other versions. */
+static bool run_on_program(const FuzzTarget *target, Str bytes, size_t variant) {
+    size_t split = LESSER(str_find(bytes, STR("\x81rforpl")), str_find(bytes, STR("\xfflprofi")));
+    setenv("PATH", "/nonexistent", true);
+    put_file("program", str_take(bytes, split));
+    put_file("input", str_drop(bytes, split));
+    return run_command(target, variant);
+}
+
 static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     static const char *const paths[] = {"a.cpp", "a.rs", "a.js"};
     SyntaxMarkup markup = {0};
-    SyntaxState state = syntax_start(str_from(paths[variant % COUNT_OF(paths)]));
+    LineSpans unrun = {(LineSpan[]){{1, 2, 9}, {1, 11, UINT32_MAX}}, 2, 0};
+    SyntaxState state = syntax_start(str_from(paths[variant % COUNT_OF(paths)]), &unrun);
     Buffer out = {0};
     for (Str line, rest = bytes; str_next_line(&rest, &line);)
-        syntax_add_line(&markup, &state, line, &out);
+        syntax_add_line(&markup, &state, 1, line, &out);
     buffer_free(&out);
     return run_beside_coverage(target, bytes, variant);
 }
@@ -142,6 +152,8 @@ static bool run_history(const FuzzTarget *target, Str bytes, size_t variant) {
 
 static const FuzzTarget targets[] = {
     {"gcno", COVERAGE_COMMANDS("input.gcno"), run_on_pair},
+    {"llvm-profdata", "overlap input input\n" COVERAGE_COMMANDS("input --binary program"),
+     run_on_program},
     {"lcov", COVERAGE_COMMANDS("input"), run_on_file},
     {"covlap-json", COVERAGE_COMMANDS("input"), run_on_file},
     {"llvm-json", COVERAGE_COMMANDS("input"), run_on_file},

@@ -50,8 +50,8 @@ Test(fuzz, every_target_survives_its_inputs) {
 Test(fuzz, every_parsed_format_has_a_target) {
     for (size_t i = 0; input_format_at(i) != NULL; i++) {
         const char *name = input_format_at(i)->name;
-        /* These two only run another program, whose text the other readers parse. */
-        bool found = strcmp(name, "perf-data") == 0 || strcmp(name, "llvm-profdata") == 0;
+        /* This one only runs another program, whose text another reader parses. */
+        bool found = strcmp(name, "perf-data") == 0;
         for (size_t j = 0; fuzz_target_at(j) != NULL; j++)
             found |= strcmp(name, fuzz_target_name(fuzz_target_at(j))) == 0;
         cr_expect(found, "%s has no fuzz target", name);

@@ -106,7 +106,10 @@ def test_json_loses_nothing(covlap, flags):
 def test_version_1_still_reads(covlap):
     """The fixture uses every key and flag of version 1, and must never change."""
     stored = json.loads((EXPORTS / "version-1.json").read_text())
-    assert merged(covlap, EXPORTS / "version-1.json", "--tests")["files"] == stored["files"]
+    read = merged(covlap, EXPORTS / "version-1.json", "--tests")["files"]
+    for file in read:
+        assert file["totals"].pop("regions") == {"hit": 0, "found": 0}
+    assert read == stored["files"]
 
 
 def test_json_keys_may_be_sorted_or_unknown(covlap):

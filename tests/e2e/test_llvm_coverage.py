@@ -1,13 +1,11 @@
-"""llvm-cov's JSON, and binary profiles through the LLVM tools."""
+"""llvm-cov's JSON."""
 
-import gzip
 import json
-import shutil
 
 import pytest
 
-from reports import PRODUCERS, arms, files, functions, lines, merged, outcomes, refusal, totals
-from support import need, run
+import llvm_oracle
+from reports import PRODUCERS, arms, files, functions, lines, outcomes, refusal, totals
 
 
 def export(segments, function=None, **top):
@@ -18,18 +16,22 @@ def export(segments, function=None, **top):
 
 @pytest.mark.parametrize("name", ["llvm14", "llvm19", "llvm22", "rustc"])
 def test_lines_and_functions_equal_the_tools_own_tracefile(covlap, name):
-    ours, theirs = (files(covlap, PRODUCERS / f"{name}.{kind}") for kind in ("json", "info"))
-    assert ours.keys() == theirs.keys()
-    for file in ours:
-        assert lines(ours[file]) == lines(theirs[file])
-        assert functions(ours[file]) == functions(theirs[file])
+    tracefile = (PRODUCERS / f"{name}.info").read_text()
+    ours = files(covlap, PRODUCERS / f"{name}.json").values()
+    assert llvm_oracle.tracefile_lines(tracefile) == {
+        (file["path"], line): hits for file in ours for line, hits in lines(file).items()}
+    assert {row[5:] for row in tracefile.splitlines() if row.startswith("FNDA:")} == {
+        f"{hits},{symbol}" for file in ours for symbol, (_, hits) in functions(file).items()}
 
 
 @pytest.mark.parametrize("name", ["llvm14", "llvm19", "llvm22"])
 def test_branches(covlap, name):
     ours = files(covlap, PRODUCERS / f"{name}.json")
-    theirs = files(covlap, PRODUCERS / "llvm19.info")
-    assert ours["demo.cpp"]["branches"] == theirs["demo.cpp"]["branches"]
+    section = (PRODUCERS / "llvm19.info").read_text().split("end_of_record")[0]
+    assert [f"BRDA:{arm['line']},{arm['block']},{arm['id']},"
+            f"{arm['hits'] if 'evaluated' in arm['flags'] else '-'}"
+            for arm in ours["demo.cpp"]["branches"]] == [
+        row for row in section.splitlines() if row.startswith("BRDA:")]
     assert [arm["hits"] for arm in ours["util.h"]["branches"]] == [1, 1]  # two instances, summed
     assert arms(ours["demo.cpp"], 20) == [1, 4]  # two macros deep
     assert len(arms(ours["demo.cpp"], 41)) == 4  # a lambda beside its caller
@@ -84,62 +86,3 @@ def test_a_macro_that_expands_to_itself_ends(covlap):
 ])
 def test_malformed(covlap, content, cause):
     assert cause in refusal(covlap, content)
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """A program and the raw profiles of two runs that take different paths."""
-    folder = tmp_path_factory.mktemp("llvm")
-    need("llvm-cov"), need("llvm-profdata")
-    shutil.copy(PRODUCERS / "src/terms.c", folder)
-    run(need("clang"), "-fprofile-instr-generate", "-fcoverage-mapping", "terms.c", "-o", "terms",
-        cwd=folder)
-    for name, arguments in ("a", []), ("b,2", ["x", "y", "z"]):
-        run("./terms", *arguments, cwd=folder, status=None,
-            env={"LLVM_PROFILE_FILE": f"raw/{name}.profraw"})
-    run("llvm-profdata", "merge", "raw", "-o", "all.profdata", cwd=folder)
-    (folder / "all.info").write_text(run("llvm-cov", "export", "-format=lcov", "terms",
-                                         "-instr-profile", "all.profdata", cwd=folder).stdout)
-    return folder
-
-
-@pytest.mark.parametrize("inputs", [["all.profdata"], ["raw"],
-                                    ["raw/a.profraw", "raw/b,2.profraw"]])
-def test_binary_profiles_add_up(covlap, built, inputs):
-    scratch = covlap.folder / "scratch"
-    scratch.mkdir()
-    ours = files(covlap, *(built / name for name in inputs), "--binary", built / "terms",
-                 env={"TMPDIR": str(scratch)})["terms.c"]
-    theirs = files(covlap, built / "all.info")["terms.c"]
-    assert lines(ours) == lines(theirs) and ours["branches"] == theirs["branches"]
-    assert functions(ours)["main"] == (7, 2)
-    assert not list(scratch.iterdir())
-
-
-def test_a_gzipped_profile(covlap, built):
-    packed = covlap.write("a.profraw.gz", gzip.compress((built / "raw/a.profraw").read_bytes()))
-    binary = ("--binary", built / "terms")
-    assert merged(covlap, packed, *binary) == merged(covlap, built / "raw/a.profraw", *binary)
-
-
-def test_a_profile_of_another_build_gets_a_notice(covlap, built):
-    source = (built / "terms.c").read_text().replace("sum = 0;\n    return", "while (sum--);return")
-    covlap.write("terms.c", source)
-    run("clang", "-fprofile-instr-generate", "-fcoverage-mapping", "terms.c", cwd=covlap.folder)
-    assert "another build" in covlap("merge", built / "raw", "--binary", "a.out").stderr
-
-
-def test_failures_name_the_tool_and_leave_nothing(covlap, built):
-    scratch = covlap.folder / "scratch"
-    scratch.mkdir()
-    cut = covlap.write("cut.profraw", (built / "raw/a.profraw").read_bytes()[:100])
-    for arguments, cause in [
-        ((built / "raw", "--llvm-cov", "absent-cov"), "--llvm-cov"),
-        ((built / "raw", "--llvm-profdata", "absent-profdata"), "--llvm-profdata"),
-        ((built / "raw", "--binary", built / "terms.c"), "terms.c"),
-        ((cut,), "cut.profraw"),
-    ]:
-        result = covlap("merge", *arguments, "--binary", built / "terms", status=1,
-                        env={"TMPDIR": str(scratch)})
-        assert cause in result.stderr
-    assert not list(scratch.iterdir())

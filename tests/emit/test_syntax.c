@@ -19,12 +19,12 @@ static const char *coloured(const char *path, const char *source) {
     Error error;
     cr_assert(theme_load(&theme, NULL, &error), "%s", error.message);
     cr_assert(syntax_load_markup(&markup, theme.templates, &arena, &error));
-    SyntaxState state = syntax_start(str_from(path));
+    SyntaxState state = syntax_start(str_from(path), &(LineSpans){0});
     out.size = 0;
     char *padded = ARENA_NEW(&arena, char, strlen(source) + SOURCE_SLACK + 1);
     memcpy(padded, source, strlen(source) + 1);
     for (Str rest = str_from(padded), line; str_next_line(&rest, &line);) {
-        syntax_add_line(&markup, &state, line, &out);
+        syntax_add_line(&markup, &state, 1, line, &out);
         buffer_add_text(&out, rest.size > 0 ? "\n" : "");
     }
     theme_free(&theme);

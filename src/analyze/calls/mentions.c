@@ -358,7 +358,10 @@ static uint32_t scan_word(Scanner *scanner, uint32_t at) {
     if (scanner->has_classes && (TOKEN_IS(tokens, at, "new") || TOKEN_IS(tokens, at, "delete")))
         return scan_allocation(scanner, at);
     bool follows_type = before == MARK_WORD || before == '*' || before == '&' || before == '>';
-    if (before == '#' ||
+    /* Where a keyword starts a definition, the name after it is no use. */
+    bool defined = !scanner->has_declarations && before == MARK_WORD &&
+                   token_is_among(tokens, at - 1, " fn func function def ");
+    if (before == '#' || defined ||
         (scanner->has_declarations && follows_type && !TOKEN_IS(tokens, at - 1, "template") &&
          scan_variable(scanner, at, false)))
         return at;

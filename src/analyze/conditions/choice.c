@@ -29,6 +29,19 @@ static void narrow_header(const Tokens *tokens, bool is_for, Choice *choice) {
     condition->end = semicolon;
 }
 
+/* Past the braces of a pattern, as in `if let Point { x } = p {`. The guard of a match arm has no
+ * body, and then it is the count. */
+static uint32_t find_bare_body(const Tokens *tokens, uint32_t at) {
+    for (int step = 0; step < MOST_STEPS && token_mark(tokens, at) != MARK_FAT_ARROW; step++) {
+        uint32_t next = token_after(tokens, at);
+        if (token_mark(tokens, at) == '{' && token_mark(tokens, next) != '=' &&
+            !TOKEN_IS(tokens, next, "in"))
+            return at;
+        at = next;
+    }
+    return tokens_count(tokens);
+}
+
 static bool read_statement(const FileTokens *file, uint32_t at, Choice *choice) {
     const Tokens *tokens = &file->code;
     bool is_for = TOKEN_IS(tokens, at, "for");
@@ -36,12 +49,13 @@ static bool read_statement(const FileTokens *file, uint32_t at, Choice *choice) 
         choice->kind = CHOICE_IF;
     else if (is_for || TOKEN_IS(tokens, at, "while"))
         choice->kind = CHOICE_LOOP;
-    else if (TOKEN_IS(tokens, at, "switch"))
+    else if (file->language->id == LANGUAGE_RUST ? TOKEN_IS(tokens, at, "match")
+                                                 : TOKEN_IS(tokens, at, "switch"))
         choice->kind = CHOICE_SWITCH;
     else
         return false;
     if (has_bare_conditions(file)) {
-        choice->body = find_mark(tokens, (TokenRange){at, tokens_count(tokens)}, '{');
+        choice->body = find_bare_body(tokens, at);
         choice->condition = (TokenRange){at + 1, choice->body};
     } else {
         choice->body = token_after(tokens, at + 1);
@@ -53,6 +67,19 @@ static bool read_statement(const FileTokens *file, uint32_t at, Choice *choice) 
     narrow_header(tokens, is_for, choice);
     choice->lines = (LineRange){token_line(tokens, at), token_line(tokens, choice->body - 1)};
     return choice->condition.first < choice->condition.end;
+}
+
+/* Rust's `let PATTERN = VALUE else { ... }` is an `if` with nothing on its true side. */
+static bool read_let_else(const FileTokens *file, uint32_t at, Choice *choice) {
+    const Tokens *tokens = &file->code;
+    if (file->language->id != LANGUAGE_RUST || !TOKEN_IS(tokens, at, "let") ||
+        token_is_among(tokens, at - 1, " if while && "))
+        return false;
+    uint32_t end = find_mark(tokens, (TokenRange){at, tokens_count(tokens)}, ';');
+    uint32_t word = token_before(tokens, end - 1);
+    *choice =
+        (Choice){CHOICE_IF, {at, word}, word, {token_line(tokens, at), token_line(tokens, word)}};
+    return word > at && TOKEN_IS(tokens, word, "else") && token_mark(tokens, word - 1) != '}';
 }
 
 static bool closes_header(const Tokens *tokens, uint32_t at) {
@@ -111,7 +138,8 @@ void choices_find(Choices *choices, const FileTokens *file) {
         Choice choice;
         bool found = false;
         if (token->mark == MARK_WORD)
-            found = token->size <= 6 && read_statement(file, at, &choice);
+            found = token->size <= 6 &&
+                    (read_statement(file, at, &choice) || read_let_else(file, at, &choice));
         else if ((token->mark == '?' && at >= asked && !has_bare_conditions(file)) ||
                  ((token->mark == MARK_AND || token->mark == MARK_OR) && at >= condition_end))
             found = read_expression(tokens, at, &choice);
@@ -124,6 +152,11 @@ void choices_find(Choices *choices, const FileTokens *file) {
     }
     if (!ordered)
         VECTOR_SORT(choices, compare_choices);
+}
+
+size_t choices_through(const Choices *choices, uint32_t line) {
+    return first_from(choices->items, choices->count, sizeof(Choice), offsetof(Choice, lines.first),
+                      line + 1);
 }
 
 static uint32_t statement_end(const Tokens *tokens, uint32_t at, int depth);

@@ -13,7 +13,7 @@ typedef enum {
     CHOICE_IF,
     CHOICE_LOOP,
     CHOICE_RANGE_LOOP, /* for (x : xs); its condition is all that */
-    CHOICE_SWITCH,
+    CHOICE_SWITCH,     /* and Rust's `match` */
     CHOICE_TERNARY,
     CHOICE_LOGIC, /* && or || outside any other condition */
 } ChoiceKind;
@@ -29,6 +29,9 @@ typedef VECTOR(Choice) Choices;
 
 /* Replaces the contents with all of a file's, in order of their first line. */
 void choices_find(Choices *choices, const FileTokens *file);
+
+/* How many start on or above the line. */
+size_t choices_through(const Choices *choices, uint32_t line);
 
 static inline bool choice_is_statement(const Choice *choice) {
     return choice->kind < CHOICE_TERNARY;

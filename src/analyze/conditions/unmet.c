@@ -1,18 +1,11 @@
 /* The value that a whole condition never had follows from where the gap lies in the text: in the
  * body, after `else`, or past the statement. The branch records then narrow it to one operand. */
-#include "analyze/conditions/unmet.h"
+#include "analyze/conditions/exact.h"
+#include "analyze/conditions/scene.h"
 
 #include "base/number.h"
 
 enum { MOST_CHOICES_BACK = 24, MOST_CHOICES_INFERRED = 200, MOST_LABEL_TOKENS = 400 };
-
-/* One choice being examined. */
-typedef struct {
-    UnmetFinder *finder;
-    const Tokens *tokens;
-    const Choice *choice;
-    Sides sides;
-} Scene;
 
 void unmet_start(UnmetFinder *finder, const FileTokens *file, const Records *records,
                  Arena *arena) {
@@ -25,24 +18,6 @@ void unmet_start(UnmetFinder *finder, const FileTokens *file, const Records *rec
 void unmet_free(UnmetFinder *finder) {
     VECTOR_FREE(&finder->choices);
     buffer_free(&finder->scratch);
-}
-
-static Scene scene_of(UnmetFinder *finder, const Choice *choice) {
-    const Tokens *tokens = &finder->file->code;
-    return (Scene){finder, tokens, choice, choice_sides(tokens, choice)};
-}
-
-/* How many choices start on or above the line. */
-static size_t choices_through(const Choices *choices, uint32_t line) {
-    size_t low = 0, high = choices->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (choices->items[middle].lines.first <= line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 /* The one statement whose header holds the line, or else the one expression; NULL if several do. */
@@ -58,26 +33,6 @@ static const Choice *choice_on_line(const Choices *choices, uint32_t line, bool 
         found = choice;
     }
     return found;
-}
-
-static Str keep_tokens(const Scene *scene, TokenRange range) {
-    Buffer *text = &scene->finder->scratch;
-    text->size = 0;
-    tokens_join(text, scene->tokens, range.first, range.end);
-    return arena_copy(scene->finder->arena, buffer_str(text));
-}
-
-static Condition condition_of(const Scene *scene, TokenRange text, Str needs, uint64_t hits) {
-    return (Condition){.text = keep_tokens(scene, text),
-                       .needs = needs,
-                       .evaluations = hits,
-                       .lines = scene->choice->lines,
-                       .end_token = text.end,
-                       .over_range = scene->choice->kind == CHOICE_RANGE_LOOP};
-}
-
-static Str truth_name(bool value) {
-    return value ? STR("true") : STR("false");
 }
 
 /* The first record on a line that holds nothing from before the token; NULL if there is none. */
@@ -156,11 +111,6 @@ static Answer missing_for_later_gap(const Scene *scene, const Gap *gap) {
                                                                             : ANSWER_NO;
 }
 
-typedef struct {
-    const Term *term;
-    bool value;
-} Goal;
-
 /* An operand that starts a line which never ran was not evaluated, whatever the branches say. */
 static Answer was_evaluated(const Scene *scene, const Term *term) {
     Answer answer = outcomes_evaluated(&scene->finder->outcomes, term->first);
@@ -172,21 +122,6 @@ static Answer was_evaluated(const Scene *scene, const Term *term) {
     return record && record->count == 0 && token_line(scene->tokens, before->text.end - 1) < line
                ? ANSWER_NO
                : ANSWER_UNKNOWN;
-}
-
-/* `a && b` that was never true is down to one of them. One that was never false is not. */
-static Goal narrow(const Scene *scene, Goal goal) {
-    const Term *term = goal.term;
-    if (term->operation == '!') {
-        Goal inner = narrow(scene, (Goal){term->left, !goal.value});
-        return inner.term == term->left ? goal : inner;
-    }
-    if (term->operation != (goal.value ? MARK_AND : MARK_OR))
-        return goal;
-    Answer reached = was_evaluated(scene, term->right);
-    if (reached == ANSWER_UNKNOWN)
-        return goal;
-    return narrow(scene, (Goal){reached == ANSWER_YES ? term->right : term->left, goal.value});
 }
 
 /* For a gap that starts within the condition: what would lead to the operand on its first line. */
@@ -253,19 +188,6 @@ static Goal goal_of_gap(const Scene *scene, const Gap *gap) {
     return answer == ANSWER_UNKNOWN ? (Goal){0} : (Goal){root, answer == ANSWER_YES};
 }
 
-static bool is_label(const Tokens *tokens, uint32_t at) {
-    return TOKEN_IS(tokens, at, "case") ||
-           (TOKEN_IS(tokens, at, "default") && token_mark(tokens, at + 1) == ':');
-}
-
-static TokenRange label_at(const Tokens *tokens, uint32_t at) {
-    uint32_t end = at;
-    while (end - at < MOST_LABEL_TOKENS && token_mark(tokens, end) != ':' &&
-           token_mark(tokens, end) != MARK_NONE)
-        end = token_after(tokens, end);
-    return (TokenRange){at, end};
-}
-
 /* The first of the labels that lead to the line with no code between; 0 if there is none. */
 static uint32_t label_above(const Scene *scene, uint32_t line) {
     const LineCounts *lines = &scene->finder->records->lines;
@@ -283,26 +205,19 @@ static uint32_t label_above(const Scene *scene, uint32_t line) {
     return found;
 }
 
-static bool has_default(const Scene *scene) {
-    for (uint32_t at = scene->sides.yes.first + 1; at < scene->sides.yes.end;
-         at = token_after(scene->tokens, at))
-        if (TOKEN_IS(scene->tokens, at, "default"))
-            return true;
-    return false;
-}
-
 static Condition unmet_of_switch(const Scene *scene, uint32_t line, uint64_t hits) {
     Condition condition = {0};
     uint32_t last = token_line(scene->tokens, scene->sides.yes.end - 1);
     if (line > scene->choice->lines.last && line < last) {
         uint32_t label = label_above(scene, line);
         if (label != 0) {
-            Str needs = keep_tokens(scene, label_at(scene->tokens, label));
-            condition = condition_of(scene, scene->choice->condition, needs, hits);
+            Str needs = scene_text(scene, label_at(scene->tokens, label));
+            condition = scene_condition(scene, scene->choice->condition, needs, hits);
             condition.side_line = token_line(scene->tokens, label);
         }
-    } else if (line >= last && last > scene->choice->lines.last && !has_default(scene)) {
-        condition = condition_of(scene, scene->choice->condition, STR("default"), hits);
+    } else if (line >= last && last > scene->choice->lines.last &&
+               scene->finder->file->language->id != LANGUAGE_RUST && !scene_has_default(scene)) {
+        condition = scene_condition(scene, scene->choice->condition, STR("default"), hits);
     }
     return condition;
 }
@@ -320,11 +235,11 @@ static bool explain_gap(UnmetFinder *finder, const Choice *choice, Gap *gap, uin
         return false;
     bool in_else = goal.term == outcomes->tree.root && !goal.value &&
                    gap_holds(gap, side_start(&scene, scene.sides.no));
-    goal = narrow(&scene, goal);
+    goal = goal_narrow(&scene, goal, was_evaluated);
     bool has_own_fork = outcomes->matched || (goal.term->first == 0 && outcomes->fork_count > 0);
     if (has_own_fork && (gap->inferred || outcomes->tree.operand_count > 1))
         hits = fork_evaluations(outcomes->forks[goal.term->first]);
-    gap->condition = condition_of(&scene, goal.term->text, truth_name(goal.value), hits);
+    gap->condition = scene_condition(&scene, goal.term->text, truth_name(goal.value), hits);
     gap->condition.side_line = in_else ? token_line(scene.tokens, scene.sides.no.first) : 0;
     return true;
 }
@@ -410,6 +325,8 @@ static bool arms_may_be_mixed(const Scene *scene, const BranchCount *arm) {
 }
 
 Condition unmet_of_arm(UnmetFinder *finder, const BranchCount *arm) {
+    if (arm->column != 0)
+        return unmet_of_positioned_arm(finder, arm);
     const Choice *choice = choice_on_line(&finder->choices, arm->line, true);
     choice = choice ? choice : choice_on_line(&finder->choices, arm->line, false);
     if (!choice)
@@ -434,8 +351,8 @@ Condition unmet_of_arm(UnmetFinder *finder, const BranchCount *arm) {
                 break;
             value = (whole == ANSWER_YES) != outcomes->negated;
         }
-        return condition_of(&scene, outcomes->tree.operands[i]->text, truth_name(value),
-                            fork_evaluations(fork));
+        return scene_condition(&scene, outcomes->tree.operands[i]->text, truth_name(value),
+                               fork_evaluations(fork));
     }
     return (Condition){0};
 }

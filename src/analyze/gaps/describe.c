@@ -89,32 +89,13 @@ static void set_id(Describer *describer, DraftGap *draft_gap) {
         draft_gap->gap.id[i] = "0123456789abcdef"[hash & 15];
 }
 
-/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
-static bool ran_only_inlined(const Gap *gap) {
-    const Records *records = &gap->function_file->records;
-    const FunctionCount *function = gap->function;
-    for (size_t i = functions_from(&records->functions, function->line);
-         i < records->functions.count && records->functions.items[i].line <= function->end_line;
-         i++)
-        if (records->functions.items[i].hits > 0)
-            return false;
-    for (size_t i = lines_from(&records->lines, function->line + 1);
-         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
-        if (records->lines.items[i].count > 0)
-            return true;
-    return false;
-}
-
 void draft_add_ids(Draft *draft) {
     Describer describer = {
         .draft = draft,
         .line_hashes = allocate_zeroed(source_line_count(&draft->source) + 1, sizeof(uint64_t))};
-    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
-        Gap *gap = &draft_gap->gap;
-        set_id(&describer, draft_gap);
-        gap->only_inlined = gap->kind == GAP_FUNCTION && ran_only_inlined(gap);
-        gap->kind = gap->only_inlined ? GAP_BRANCH : gap->kind;
-    }
+    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps)
+        if (draft_gap->gap.id[0] == '\0')
+            set_id(&describer, draft_gap);
     free(describer.line_hashes);
     map_free(&describer.repeats);
     buffer_free(&describer.key);

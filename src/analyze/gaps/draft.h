@@ -39,10 +39,14 @@ uint32_t draft_add_line(Draft *draft, uint32_t number, size_t record);
 void draft_add_claimed(Draft *draft, const Claim *const *winners);
 /* Gives a gap to each uncovered line that has none yet. */
 void draft_add_inferred(Draft *draft);
+/* Where there are regions: splits inferred gaps by their reasons, and gives them their conditions.
+ */
+void draft_refine_by_regions(Draft *draft);
 /* Untaken arms, and uncalled functions, that have no line to their name. */
 void draft_add_lineless(Draft *draft);
 /* Fills in each gap's lines, and tells handlers from clean-up. */
 void draft_settle(Draft *draft);
+/* To those that have none yet. */
 void draft_add_ids(Draft *draft);
 /* Also gives an inferred gap a better guard, which is why ids come first. */
 void draft_add_conditions(Draft *draft);

@@ -98,12 +98,14 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
     map_free(&draft->inferred_arms);
     search->sources.load(search->sources.context, file->path, &draft->source);
 
+    file_tokens_read(&draft->tokens, &draft->source, name_str(file->path));
+    unmet_start(&draft->unmet, &draft->tokens, &file->records, draft->arena);
     draft_add_claimed(draft, work->files[index].winners);
     draft_add_inferred(draft);
+    draft_refine_by_regions(draft);
     draft_add_lineless(draft);
     draft_settle(draft);
     draft_add_ids(draft);
-    file_tokens_read(&draft->tokens, &draft->source, name_str(file->path));
     draft_add_conditions(draft);
     draft_add_guard_texts(draft, search->sources);
     work->units.items[index].path = file->path;

@@ -187,10 +187,14 @@ static void add_lineless_functions(Draft *draft) {
     map_free(&listed);
 }
 
+static bool is_from_compiler(const BranchCount *arm) {
+    return (arm->flags & BRANCH_FROM_GRAPH) || arm->column != 0;
+}
+
 /* Other tools write "-" for any untaken arm, so only compiler data can say that a decision on a
  * line that ran was never reached. Such an arm is hidden by another. */
 static bool was_reached(const BranchCount *arm) {
-    return (arm->flags & BRANCH_EVALUATED) || !(arm->flags & BRANCH_FROM_GRAPH);
+    return (arm->flags & BRANCH_EVALUATED) || !is_from_compiler(arm);
 }
 
 void draft_add_lineless(Draft *draft) {
@@ -210,7 +214,7 @@ void draft_add_lineless(Draft *draft) {
                    .function_file = draft->file,
                    .function = function,
                    .guard = {draft->file, line->count, arm->line},
-                   .inferred = !(arm->flags & BRANCH_FROM_GRAPH)};
+                   .inferred = !is_from_compiler(arm)};
         draft_add_gap(draft, (DraftGap){.gap = gap, .arm = arm});
     }
     VECTOR_FREE(&nesting.open);

@@ -151,7 +151,10 @@ static void match_ids(const Review *review, Match *match) {
     VECTOR_EACH (const Pin, pin, &match->accepted->pins)
         map_set(&pinned, gap_id_key(pin->id), 0);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
-        const char *id = review->list->found.items[gap].id;
+        const Gap *found = &review->list->found.items[gap];
+        const char *id = found->run_id[0] && !accepted_find(match->accepted, found->id)
+                             ? found->run_id
+                             : found->id;
         const AcceptedGap *entry = accepted_find(match->accepted, id);
         if (entry && map_get(&pinned, gap_id_key(id)) == MAP_ABSENT) {
             match->verdicts[gap] = (Verdict){.entry = entry, .whole = true};

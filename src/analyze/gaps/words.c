@@ -94,7 +94,7 @@ void condition_verdict(Buffer *out, const Condition *condition) {
         buffer_add_text(out, " was never ");
         buffer_add(out, condition->needs);
     } else {
-        buffer_add_text(out, " never went to `");
+        buffer_add_text(out, condition->by_pattern ? " never matched `" : " never went to `");
         buffer_add(out, condition->needs);
         buffer_add_byte(out, '`');
     }
@@ -142,6 +142,8 @@ void gap_reason_after_condition(Buffer *out, const Gap *gap) {
     bool has_condition = gap->condition.text.size > 0;
     if (gap->kind == GAP_FUNCTION) {
         add_function_reason(out, gap);
+    } else if (gap->in_macro) {
+        buffer_add_text(out, "no use of the macro got here");
     } else if (gap->only_inlined) {
         buffer_add_text(out, "the function ran only where it was inlined");
     } else if (has_condition) {

@@ -8,7 +8,10 @@
 enum { LEAD_IN_LINES = 40 };
 
 /* A file that cannot be read has no lines. */
-static void load_source(Site *site, const Name *path) {
+static void load_source(Site *site, const Name *path, const SiteFile *file) {
+    if (site->excerpted_path != path)
+        unrun_spans_find(&site->excerpted_spans,
+                         file && file->coverage ? &file->coverage->records : &(Records){0});
     const SourceProvider *sources = &site->options.sources;
     if (site->excerpted_path != path && sources->load)
         sources->load(sources->context, path, &site->excerpted);
@@ -19,17 +22,19 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
                      const ExcerptPlan *plan, uint32_t skipped) {
     size_t count = range.last - range.first + 1;
     ListedLine *lines = ARENA_NEW(&site->arena, ListedLine, count);
-    SyntaxState state = syntax_start(name_str(site->excerpted_path));
+    SyntaxState state = syntax_start(name_str(site->excerpted_path), &site->excerpted_spans);
     Buffer code = {0};
     for (uint32_t number = range.first > LEAD_IN_LINES ? range.first - LEAD_IN_LINES : 1;
          number <= range.last; number++) {
         code.size = 0;
-        syntax_add_line(&site->syntax, &state, source_line(&site->excerpted, number), &code);
+        bool has_unrun_part = syntax_add_line(&site->syntax, &state, number,
+                                              source_line(&site->excerpted, number), &code);
         if (number >= range.first)
             lines[number - range.first] =
                 (ListedLine){.number = number,
                              .marked = number >= plan->marked.first && number <= plan->marked.last,
                              .side = number == plan->side,
+                             .has_unrun_part = has_unrun_part,
                              .code = arena_copy(&site->arena, buffer_str(&code))};
     }
     buffer_free(&code);
@@ -47,7 +52,7 @@ const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPla
     const SiteFile *file = site_find_file(site, path);
     if (!path || site->options.no_source)
         return NULL;
-    load_source(site, file ? file->path : path);
+    load_source(site, file ? file->path : path, file);
     uint32_t end = (uint32_t)source_line_count(&site->excerpted);
     Value *excerpt = NULL, *parts = NULL;
     VECTOR_EACH (const LineRange, range, &plan->ranges) {

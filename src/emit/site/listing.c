@@ -262,6 +262,8 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
         LineRecords found = take_records(&cursor, line->number);
         next = next_recorded_line(&cursor);
         line->status = status_of(file, line->number, &found);
+        if (line->status == LINE_HIT && line->has_unrun_part)
+            line->status = LINE_PARTLY;
         if (line->status == LINE_PLAIN)
             continue;
         line->state = listing_state(line->status);

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t number;
     LineStatus status;
     bool jump; /* the number does not follow that of the line before */
-    bool marked, side, counted;
+    bool marked, side, counted, has_unrun_part;
     uint64_t count;
     Str state;        /* the status, as listing_state gives it */
     Str code;         /* markup */

@@ -28,6 +28,7 @@ void site_free(Site *site) {
         buffer_free(data->text);
     VECTOR_FREE(&site->data);
     source_free(&site->excerpted);
+    VECTOR_FREE(&site->excerpted_spans);
     theme_free(&site->theme);
     arena_free(&site->arena);
     free(site);

@@ -57,15 +57,21 @@ static LineNumbers lines_without_text(const SiteFile *file, size_t text_lines) {
 static void colour_lines(SourcePage *page, size_t text_lines) {
     Scribe *scribe = page->scribe;
     Buffer *code = &scribe->code;
-    SyntaxState state = syntax_start(name_str(page->file->path));
+    LineSpans unrun = {0};
+    if (page->file->coverage)
+        unrun_spans_find(&unrun, &page->file->coverage->records);
+    SyntaxState state = syntax_start(name_str(page->file->path), &unrun);
     code->size = 0;
     memset(page->lines, 0, text_lines * sizeof *page->lines);
     for (uint32_t i = 0; i < text_lines; i++) {
         size_t start = code->size;
-        syntax_add_line(&scribe->site->syntax, &state, source_line(&scribe->source, i + 1), code);
+        page->lines[i].has_unrun_part = syntax_add_line(&scribe->site->syntax, &state, i + 1,
+                                                        source_line(&scribe->source, i + 1), code);
         page->lines[i].number = i + 1;
         page->lines[i].code.size = code->size - start;
     }
+    value_set_flag(page->values, "has_unrun_parts", unrun.count > 0);
+    VECTOR_FREE(&unrun);
     /* Only now has the buffer stopped moving. */
     const char *next = buffer_text(code);
     for (size_t i = 0; i < text_lines; i++) {
@@ -296,7 +302,9 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     value_set_text(page.values, "count_size", count_size(file));
     value_set_flag(page.values, "uninstrumented",
                    !file->coverage || records_empty(&file->coverage->records));
-    value_set_flag(page.values, "branching", metrics_found(&file->totals) >> METRIC_BRANCHES != 0);
+    value_set_flag(page.values, "branching",
+                   metrics_found(&file->totals) &
+                       (1U << METRIC_BRANCHES | 1U << METRIC_CONDITIONS));
     PageHead head = {.url = file->url,
                      .template = "source.html",
                      .heading = file->folder ? path_base_name(file->name) : file->name,

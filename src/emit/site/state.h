@@ -89,6 +89,7 @@ struct Site {
     VECTOR(ScriptData) data;
     const Name *excerpted_path; /* of the last excerpt */
     SourceText excerpted;
+    LineSpans excerpted_spans;
 };
 
 /* site.c: NULL if no such page was added, or if `file` is NULL. */

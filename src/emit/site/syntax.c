@@ -6,7 +6,8 @@
 
 bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Arena *arena,
                         Error *error) {
-    static const char *const names[COLOUR_COUNT] = {"keyword", "comment", "string", "directive"};
+    static const char *const names[COLOUR_COUNT] = {"keyword", "comment", "string", "directive",
+                                                    "unrun"};
     keywords_index(&markup->keywords);
     Renderer *renderer = renderer_new(templates);
     Buffer out = {0};
@@ -30,8 +31,8 @@ bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Aren
     return ok;
 }
 
-SyntaxState syntax_start(Str path) {
-    return (SyntaxState){.language = language_of(path), .skips_marks = true};
+SyntaxState syntax_start(Str path, const LineSpans *unrun) {
+    return (SyntaxState){{.language = language_of(path), .skips_marks = true}, unrun, 0};
 }
 
 /* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are.
@@ -83,18 +84,63 @@ static inline int colour_of(const SyntaxMarkup *markup, const Language *language
     }
 }
 
-void syntax_add_line(const SyntaxMarkup *markup, SyntaxState *state, Str line, Buffer *out) {
-    lexer_start_line(state, line);
-    const char *written = state->begin;
-    for (Span span; state->language->id != LANGUAGE_OTHER && lexer_next(state, &span);) {
-        int colour = colour_of(markup, state->language, span);
+/* The spans of the line at hand that are not yet behind. */
+typedef struct {
+    const SyntaxMarkup *markup;
+    Str line;
+    const LineSpan *span, *end;
+    bool marked;
+} Marker;
+
+/* Marks go inside colours, so the two nest however they overlap. */
+static void add_marked_text(Marker *marker, Buffer *out, const char *at, const char *end) {
+    for (; marker->span != marker->end; marker->span++) {
+        Str text = str_trim(str_drop(str_take(marker->line, marker->span->end_column - 1),
+                                     marker->span->column - 1));
+        const char *first = GREATER(text.data, at), *last = LESSER(text.data + text.size, end);
+        if (first < last) {
+            add_text(out, at, first);
+            buffer_add(out, marker->markup->open[COLOUR_UNRUN]);
+            add_text(out, first, at = last);
+            buffer_add(out, marker->markup->close[COLOUR_UNRUN]);
+            marker->marked = true;
+        }
+        if (text.data + text.size > end)
+            break;
+    }
+    add_text(out, at, end);
+}
+
+static inline void add_piece(Marker *marker, Buffer *out, const char *at, const char *end) {
+    if (marker->span == marker->end)
+        add_text(out, at, end);
+    else
+        add_marked_text(marker, out, at, end);
+}
+
+bool syntax_add_line(const SyntaxMarkup *markup, SyntaxState *state, uint32_t number, Str line,
+                     Buffer *out) {
+    Marker marker = {markup, line, .marked = false};
+    for (const LineSpans *all = state->unrun;
+         state->next_span < all->count && all->items[state->next_span].line <= number;
+         state->next_span++) {
+        const LineSpan *span = &all->items[state->next_span];
+        marker.span = marker.span || span->line < number ? marker.span : span;
+        marker.end = marker.span ? span + 1 : NULL;
+    }
+    Lexer *lexer = &state->lexer;
+    lexer_start_line(lexer, line);
+    const char *written = lexer->begin;
+    for (Span span; lexer->language->id != LANGUAGE_OTHER && lexer_next(lexer, &span);) {
+        int colour = colour_of(markup, lexer->language, span);
         if (colour == COLOUR_COUNT)
             continue;
-        add_text(out, written, span.text.data);
+        add_piece(&marker, out, written, span.text.data);
         written = span.text.data + span.text.size;
         buffer_add(out, markup->open[colour]);
-        add_text(out, span.text.data, written);
+        add_piece(&marker, out, span.text.data, written);
         buffer_add(out, markup->close[colour]);
     }
-    add_text(out, written, state->end);
+    add_piece(&marker, out, written, lexer->end);
+    return marker.marked;
 }

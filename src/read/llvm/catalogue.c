@@ -24,16 +24,12 @@ typedef struct {
     bool *mismatched;    /* for each function */
 } Builder;
 
-/* A unit that never uses an inline function still lists it, as one empty region. */
-static bool is_placeholder(const MappedFunction *function) {
-    return function->hash == 0;
-}
-
 static void share_functions(Catalogue *catalogue, LlvmPrograms *programs) {
     Map by_key = {0};
     VECTOR_EACH (LlvmProgram, program, programs)
         VECTOR_EACH (MappedFunction, function, &program->functions) {
-            uint64_t key = run_key(function->name, function->hash) + function->files_key;
+            uint64_t key = run_key(function->name, function->hash) + function->files_key +
+                           function->is_placeholder;
             function->shared = (uint32_t)map_index(&by_key, key, catalogue->functions.count);
             if (function->shared == catalogue->functions.count)
                 VECTOR_PUSH(&catalogue->functions, (SharedFunction){.mapped = function});
@@ -54,10 +50,11 @@ static size_t count_run(Builder *builder, const LlvmProgram *program, const Llvm
     Catalogue *catalogue = builder->catalogue;
     size_t mismatches = 0;
     VECTOR_EACH (const MappedFunction, function, &program->functions) {
+        if (function->is_placeholder)
+            continue;
         size_t at = map_get(&run->by_key, run_key(function->name, function->hash));
         if (at == MAP_ABSENT) {
-            bool differs =
-                !is_placeholder(function) && map_get(&run->by_name, function->name) != MAP_ABSENT;
+            bool differs = map_get(&run->by_name, function->name) != MAP_ABSENT;
             mismatches += differs;
             builder->mismatched[function->shared] |= differs && run->indexed;
         } else if (builder->last_runs[function->shared] != number) {
@@ -142,7 +139,7 @@ static void include(Builder *builder, const LlvmProgram *program, Measured *meas
             continue;
         shared->counted = true;
         shared->mapped = function;
-        if (!is_placeholder(function) || shared->total.counter_count > 0)
+        if (!function->is_placeholder)
             map_set(&measured->functions, place_key(function), function->shared);
         if (function->in_system || function->path == last_path)
             continue;
@@ -162,7 +159,7 @@ static bool belongs(const Builder *builder, const LlvmProgram *program, const Me
         size_t twin = map_get(&measured->functions, place_key(function));
         const MappedFunction *other =
             twin == MAP_ABSENT ? NULL : builder->catalogue->functions.items[twin].mapped;
-        if (other && !function->in_system && !is_placeholder(function) &&
+        if (other && !function->in_system && !function->is_placeholder &&
             !llvm_mapping_is_same(function, other))
             return false;
         related = related || (!function->in_system &&
@@ -189,7 +186,7 @@ static void choose_functions(Builder *builder) {
         SharedFunction *shared = &builder->catalogue->functions.items[i];
         bool idle = shared->total.counter_count == 0;
         if (idle && (builder->mismatched[i] ||
-                     (is_placeholder(shared->mapped) &&
+                     (shared->mapped->is_placeholder &&
                       map_get(&measured.functions, place_key(shared->mapped)) != MAP_ABSENT)))
             shared->counted = false;
     }

@@ -134,9 +134,14 @@ static void settle(Decision *decision, LlvmFunction *function) {
         walk(decision, 0, (TestVector){0}, 0);
     uint64_t shown = independent_terms(decision);
     bool covered[MOST_TERMS];
-    for (uint32_t i = 0; i < decision->count; i++)
+    uint64_t constants = 0;
+    for (uint32_t i = 0; i < decision->count; i++) {
+        const MappedRegion *term = decision->terms[decision->listed[i]];
         covered[i] = shown >> decision->listed[i] & 1;
-    llvm_function_add_decision(function, &decision->region->region, covered, decision->count);
+        constants |= (uint64_t)(!term->has_true || !term->has_false) << i;
+    }
+    llvm_function_add_decision(function, &decision->region->region, covered, decision->count,
+                               constants);
     VECTOR_FREE(&decision->executed);
 }
 

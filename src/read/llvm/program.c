@@ -97,6 +97,8 @@ static bool note_files(MappedFunction *function) {
         function->files_key ^= function->files_key >> 31;
         function->in_system &= function->files->is_system[index];
     }
+    /* No expressions, one region, no counter. */
+    function->is_placeholder = function->hash == 0 && str_starts_with(bytes.rest, STR("\0\1\0"));
     return !bytes.overrun;
 }
 

@@ -24,7 +24,9 @@ typedef struct {
     const LlvmProgram *program;
     const Name *path; /* of its own file */
     bool in_system;   /* it has code only in system headers */
-    uint32_t shared;  /* for the program's user */
+    /* A unit that never uses an inline function still lists it, as one region without a counter. */
+    bool is_placeholder;
+    uint32_t shared; /* for the program's user */
 } MappedFunction;
 
 struct LlvmProgram {

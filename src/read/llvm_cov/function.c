@@ -14,6 +14,7 @@ typedef struct {
     uint64_t true_count, false_count;
     uint32_t terms;
     unsigned arms;
+    uint64_t constants;
     size_t first_term; /* in LlvmFunction.covered */
 } Item;
 
@@ -83,8 +84,9 @@ void llvm_function_add_branch(LlvmFunction *function, const LlvmRegion *region,
 }
 
 void llvm_function_add_decision(LlvmFunction *function, const LlvmRegion *region,
-                                const bool *covered, size_t terms) {
+                                const bool *covered, size_t terms, uint64_t constants) {
     Item item = item_at(region);
+    item.constants = constants;
     item.terms = (uint32_t)terms;
     item.first_term = function->covered.count;
     VECTOR_APPEND(&function->covered, covered, terms);
@@ -154,6 +156,7 @@ static void add_points(const LlvmFunction *function, const Item *item, uint32_t 
         llvm_points_add(points, point);
     /* An independence pair shows both outcomes of its term at once. */
     for (; point.term < item->terms; point.term++) {
+        point.arms = point.term < 64 && item->constants >> point.term & 1 ? 0 : ARMS_BOTH;
         point.true_count = point.false_count =
             function->covered.items[item->first_term + point.term];
         llvm_points_add(points, point);

@@ -42,9 +42,9 @@ void llvm_function_add_region(LlvmFunction *function, const LlvmRegion *region);
 /* `arms` are those that the compiler did not fold. */
 void llvm_function_add_branch(LlvmFunction *function, const LlvmRegion *region,
                               uint64_t false_count, unsigned arms);
-/* Its file may be unknown. */
+/* Its file may be unknown. `constants` has a bit for each term that the compiler folded. */
 void llvm_function_add_decision(LlvmFunction *function, const LlvmRegion *region,
-                                const bool *covered, size_t terms);
+                                const bool *covered, size_t terms, uint64_t constants);
 /* Adds its record and its points, which all belong to its own file. */
 void llvm_function_deliver(LlvmFunction *function, const Name *symbol, uint64_t hits,
                            Records *records, LlvmPoints *points);

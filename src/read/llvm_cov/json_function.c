@@ -74,7 +74,8 @@ static void read_decision(JsonFunction *item, Fields *fields) {
     Tuple tuple = read_tuple(item, fields, 6);
     LlvmRegion region = region_of(
         &tuple, tuple.count == MOST_VALUES ? tuple.values[6] : LLVM_FILE_UNKNOWN, LLVM_DECISION);
-    llvm_function_add_decision(item->function, &region, item->covered.items, item->covered.count);
+    llvm_function_add_decision(item->function, &region, item->covered.items, item->covered.count,
+                               0);
 }
 
 static void read_path(JsonFunction *item, Fields *fields) {

@@ -40,8 +40,7 @@ void llvm_points_add(LlvmPoints *points, LlvmPoint point) {
     VECTOR_PUSH(&points->all, point);
 }
 
-static void add_branch(Records *records, const LlvmPoint *point, uint32_t number) {
-    (void)number;
+static void add_branch(Records *records, const LlvmPoint *point) {
     const uint64_t counts[2] = {point->true_count > INT64_MAX ? 0 : point->true_count,
                                 point->false_count > INT64_MAX ? 0 : point->false_count};
     uint32_t flags = counts[0] > 0 || counts[1] > 0 ? BRANCH_EVALUATED : 0,
@@ -66,7 +65,8 @@ static void add_term(Records *records, const LlvmPoint *point, uint32_t number) 
                                      .terms = point->terms,
                                      .decision = number,
                                      .term = point->term,
-                                     .sense = sense});
+                                     .sense = sense,
+                                     .unreachable = point->arms == 0});
 }
 
 void llvm_points_to_records(LlvmPoints *points, Records *records) {
@@ -78,7 +78,10 @@ void llvm_points_to_records(LlvmPoints *points, Records *records) {
             number = 0;
         else if (compare_places(previous, point) != 0)
             number++;
-        (point->terms == 0 ? add_branch : add_term)(records, point, number);
+        if (point->terms == 0)
+            add_branch(records, point);
+        else
+            add_term(records, point, number);
         previous = point;
     }
 }

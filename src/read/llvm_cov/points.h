@@ -14,7 +14,7 @@ typedef struct {
     uint32_t line, column;
     uint32_t ordinal; /* tells apart those that one use of a macro holds */
     uint32_t term;
-    unsigned arms; /* of a branch: those that some instance has */
+    unsigned arms; /* those that some instance has; a term that is a constant has none */
 } LlvmPoint;
 
 typedef struct {

@@ -1,0 +1,51 @@
+#include "analyze/unrun.h"
+
+#include "base/map.h"
+
+typedef struct {
+    LineSpans *spans;
+    const LineCounts *lines;
+    VECTOR(const RegionCount *) open; /* the innermost last */
+    uint64_t done;                    /* a line and a column */
+} Sweep;
+
+static void add_stretch(Sweep *sweep, uint64_t end) {
+    uint32_t first = (uint32_t)(sweep->done >> 32), last = (uint32_t)(end >> 32);
+    const LineCounts *lines = sweep->lines;
+    for (size_t i = lines_from(lines, first); i < lines->count && lines->items[i].line <= last;
+         i++) {
+        uint32_t line = lines->items[i].line;
+        LineSpan span = {line, line == first ? (uint32_t)sweep->done : 1,
+                         line == last ? (uint32_t)end : UINT32_MAX};
+        if (lines->items[i].count == 0 || span.column >= span.end_column)
+            continue;
+        LineSpan *before = sweep->spans->count > 0 ? &VECTOR_LAST(sweep->spans) : NULL;
+        if (before && before->line == line && before->end_column == span.column)
+            before->end_column = span.end_column;
+        else
+            VECTOR_PUSH(sweep->spans, span);
+    }
+}
+
+static void advance(Sweep *sweep, uint64_t place) {
+    while (sweep->open.count > 0 && sweep->done < place) {
+        const RegionCount *inner = VECTOR_LAST(&sweep->open);
+        uint64_t end = map_pair(inner->end_line, inner->end_column), stop = LESSER(end, place);
+        if (inner->count == 0 && stop > sweep->done)
+            add_stretch(sweep, stop);
+        sweep->done = GREATER(sweep->done, stop);
+        sweep->open.count -= end <= place;
+    }
+    sweep->done = place;
+}
+
+void unrun_spans_find(LineSpans *spans, const Records *records) {
+    Sweep sweep = {spans, &records->lines, .done = 0};
+    spans->count = 0;
+    VECTOR_EACH (const RegionCount, region, &records->regions) {
+        advance(&sweep, map_pair(region->line, region->column));
+        VECTOR_PUSH(&sweep.open, region);
+    }
+    advance(&sweep, UINT64_MAX);
+    VECTOR_FREE(&sweep.open);
+}
