@@ -19,10 +19,10 @@ clean:
 	rm -rf $(addprefix $(BUILD)/,src tests bench scheduler_test scheduler_bench)
 
 $(BUILD)/scheduler_test: $(BUILD)/tests/scheduler_test.o $(library)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^
+	$(CXX) -pthread $(CXXFLAGS) $(LDFLAGS) -o $@ $^
 
 $(BUILD)/scheduler_bench: $(BUILD)/bench/scheduler_bench.o $(library)
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) -o $@ $^
+	$(CXX) -pthread $(CXXFLAGS) $(LDFLAGS) -o $@ $^
 
 $(BUILD)/%.o: $(here)%.cpp $(headers)
 	@mkdir -p $(@D)

@@ -1,10 +1,13 @@
 #include "base/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <endian.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <pthread.h>
 #include <unistd.h>
+
+#include "base/vector.h"
 
 #include "base/file.h"
 
@@ -85,4 +88,53 @@ Str elf_file_build_id(const ElfFile *file) {
     const void *id = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
     return size > 0 ? (Str){id, (size_t)size} : STR("");
+}
+
+static uint64_t add_aligned(Buffer *out, size_t start, const void *bytes, size_t size) {
+    while ((out->size - start) % 8 != 0)
+        buffer_add_byte(out, '\0');
+    buffer_add(out, (Str){bytes, size});
+    return out->size - start - size;
+}
+
+bool elf_file_extract(const ElfFile *file, const char *const *names, size_t count, Buffer *out,
+                      Error *error) {
+    size_t start = out->size;
+    Elf64_Ehdr head = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+                                   htole16(1) == 1 ? ELFDATA2LSB : ELFDATA2MSB, EV_CURRENT},
+                       .e_type = ET_DYN,
+                       .e_version = EV_CURRENT,
+                       .e_ehsize = sizeof head,
+                       .e_shentsize = sizeof(Elf64_Shdr)};
+    add_aligned(out, start, &head, sizeof head);
+    VECTOR(Elf64_Shdr) sections = {0};
+    Buffer strings = {0};
+    VECTOR_PUSH(&sections, (Elf64_Shdr){0});
+    buffer_add_byte(&strings, '\0');
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        Str bytes;
+        ok = elf_file_section(file, names[i], &bytes, error);
+        if (!ok || bytes.size == 0)
+            continue;
+        bool note = str_starts_with(str_from(names[i]), STR(".note"));
+        VECTOR_PUSH(&sections,
+                    (Elf64_Shdr){.sh_name = (uint32_t)strings.size,
+                                 .sh_type = note ? SHT_NOTE : SHT_PROGBITS,
+                                 .sh_offset = add_aligned(out, start, bytes.data, bytes.size),
+                                 .sh_size = bytes.size,
+                                 .sh_addralign = 4});
+        buffer_add(&strings, (Str){names[i], strlen(names[i]) + 1});
+    }
+    VECTOR_PUSH(&sections,
+                (Elf64_Shdr){.sh_type = SHT_STRTAB,
+                             .sh_offset = add_aligned(out, start, strings.data, strings.size),
+                             .sh_size = strings.size});
+    head.e_shoff = add_aligned(out, start, sections.items, sections.count * sizeof(Elf64_Shdr));
+    head.e_shnum = (uint16_t)sections.count;
+    head.e_shstrndx = (uint16_t)(sections.count - 1);
+    memcpy(out->data + start, &head, sizeof head);
+    VECTOR_FREE(&sections);
+    buffer_free(&strings);
+    return ok;
 }

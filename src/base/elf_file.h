@@ -2,6 +2,7 @@
 #ifndef COVLAP_BASE_ELF_FILE_H
 #define COVLAP_BASE_ELF_FILE_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/str.h"
 
@@ -25,5 +26,9 @@ void elf_file_close(ElfFile *file);
 bool elf_file_section(const ElfFile *file, const char *name, Str *contents, Error *error);
 /* In binary; empty if there is none. */
 Str elf_file_build_id(const ElfFile *file);
+
+/* Appends an ELF file that holds only those of the named sections that this one has. */
+bool elf_file_extract(const ElfFile *file, const char *const *names, size_t count, Buffer *out,
+                      Error *error);
 
 #endif

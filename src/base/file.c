@@ -30,6 +30,13 @@ uint64_t file_identity(const char *path) {
     return stat(path, &status) == 0 ? identity_of(&status) : 0;
 }
 
+uint64_t file_modified(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec
+               : 0;
+}
+
 uint64_t file_size(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;

@@ -13,6 +13,9 @@ uint64_t file_identity(const char *path);
 /* 0 if there is no such file. */
 uint64_t file_size(const char *path);
 
+/* In nanoseconds since 1970; 0 if there is no such file. */
+uint64_t file_modified(const char *path);
+
 /* Replaces the buffer's contents with a regular file's bytes. Anything else, such as a FIFO, fails
  * without blocking, and so does a file over `limit` bytes. */
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);

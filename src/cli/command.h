@@ -15,6 +15,9 @@ struct Command {
     Status (*run)(Run *run);
     /* In place of `run`, for a command that takes another tool's flags. argv[0] is its name. */
     Status (*run_foreign)(int argc, char **argv);
+    /* In place of `run`, for one that stands in for another program: its operands are a command
+     * line, it reads no configuration, and it gives any exit status. */
+    int (*launch)(const Arguments *arguments);
 };
 
 #define TABLE_FORMATS "text|csv|json|markdown"
@@ -23,8 +26,9 @@ struct Command {
 const Command *command_at(size_t index);
 const Command *command_named(const char *name);
 
-extern const Command report_command, summary_command, merge_command, gaps_command, profile_command,
-    overlap_command, diff_command, counters_command, templates_command, manual_command,
-    completions_command, lcov_command, geninfo_command, genhtml_command, bazel_command;
+extern const Command run_command, report_command, summary_command, merge_command, gaps_command,
+    profile_command, overlap_command, diff_command, counters_command, templates_command,
+    manual_command, completions_command, lcov_command, geninfo_command, genhtml_command,
+    bazel_command;
 
 #endif

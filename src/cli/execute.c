@@ -32,6 +32,8 @@ Status command_execute(const Command *command, int argc, char **argv) {
         Buffer text = {0};
         help_for_command(&text, command);
         status = print_and_free(&text);
+    } else if (parsed && command->launch) {
+        status = (Status)command->launch(&arguments);
     } else if (parsed && check_operands(&arguments, &error) && config_apply(&arguments, &error)) {
         Run run;
         status = run_begin(&run, &arguments);

@@ -13,6 +13,7 @@ typedef struct {
     const char *test_name;    /* for fragments that name no test; may be NULL */
     const char *input_format; /* NULL: by content */
     bool keep_going;
+    bool runs;          /* each input is one run of the same tests */
     bool allow_empty;   /* finding no data at all is not an error */
     bool needs_sources; /* a missing source file gets a notice */
 } LoadPlan;

@@ -37,6 +37,7 @@ LoadPlan load_plan(const Run *run) {
                 .sample_lines = option_given(arguments, OPT_SAMPLE_LINES),
                 .binaries = values[OPT_BINARY],
                 .finds_programs = (arguments->command->bit & (IN_OVERLAP | IN_DIFF)) == 0,
+                .earlier_build = (arguments->command->bit & (IN_OVERLAP | IN_DIFF)) != 0,
                 .llvm_cov_tool = option_text(arguments, OPT_LLVM_COV, NULL),
                 .llvm_profdata_tool = option_text(arguments, OPT_LLVM_PROFDATA, NULL),
             },
@@ -53,6 +54,7 @@ LoadPlan load_plan(const Run *run) {
                 .no_exception_branches = option_given(arguments, OPT_NO_EXCEPTION_BRANCHES),
             },
         .input_format = option_text(arguments, OPT_INPUT_FORMAT, NULL),
+        .runs = option_given(arguments, OPT_RUNS),
         .keep_going = option_given(arguments, OPT_KEEP_GOING),
     };
 }

@@ -50,11 +50,14 @@ static Status dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    /* A closed pipe or a file size limit is then a failed write, reported like any other. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    /* If the parent ignores it, a tool that fails would look as if it had succeeded. */
-    signal(SIGCHLD, SIG_DFL);
+    const Command *command = argc > 1 ? command_named(argv[1]) : NULL;
+    if (!command || !command->launch) {
+        /* A closed pipe or a file size limit is then a failed write, reported like any other. */
+        signal(SIGPIPE, SIG_IGN);
+        signal(SIGXFSZ, SIG_IGN);
+        /* If the parent ignores it, a tool that fails would look as if it had succeeded. */
+        signal(SIGCHLD, SIG_DFL);
+    }
     memory_prefer_speed();
     return (int)dispatch(argc, argv);
 }

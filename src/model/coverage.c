@@ -19,6 +19,7 @@ bool line_ranges_contain(const LineRanges *ranges, uint32_t line) {
 void file_coverage_free(FileCoverage *file) {
     records_free(&file->records);
     VECTOR_FREE(&file->excluded);
+    VECTOR_FREE(&file->unsteady);
     VECTOR_FREE(&file->excluded_ranges);
     VECTOR_EACH (TestRecords, test, &file->tests)
         records_free(&test->records);

@@ -34,6 +34,7 @@ typedef struct {
                         whose records were all excluded */
     LineCounts excluded;        /* the line records that markers and patterns removed, in order */
     LineRanges excluded_ranges; /* every excluded source line, code or not; ordered and disjoint */
+    LineCounts unsteady;        /* lines that only some runs hit; the count is how many did */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
 } FileCoverage;
 
@@ -41,6 +42,7 @@ typedef struct {
     VECTOR(FileCoverage) files; /* ordered by path */
     VECTOR(const Name *) tests; /* every test, even one that hit nothing, ordered by name */
     Map by_path;
+    size_t run_count; /* 0 unless runs were compared */
 } Coverage;
 
 /* `path` is a file's path, or any input's spelling of it. NULL if there is no such file. */

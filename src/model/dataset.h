@@ -35,7 +35,10 @@ typedef struct {
 /* It owns all but the names, which belong to the run's pool, and the sources. */
 typedef struct {
     Coverage coverage; /* no files if no input had coverage */
-    Profile *profile;  /* each of these four is NULL if no input had that kind */
+    /* With several runs: the same files, in which what any one run missed is 0. It borrows all but
+     * its records' arrays from `coverage`. Else NULL. */
+    Coverage *steady;
+    Profile *profile; /* each of these four is NULL if no input had that kind */
     SiteProfile *sites;
     InstrProfile *instrumented;
     Counters *counters;

@@ -79,6 +79,7 @@ struct Gap {
     bool defensive;    /* it only asserts, aborts or is marked unreachable */
     bool unnamed;      /* a call would have to name its function, and nothing does */
     bool destructor;
+    bool unsteady;   /* some runs did hit lines of it */
     bool in_macro;   /* LLVM counts the lines of a macro's definition */
     bool whole_file; /* it heads the cause that stands for its file */
     bool listed;

@@ -10,6 +10,7 @@
 #include "read/gcov/pairing.h"
 #include "read/llvm/program.h"
 #include "read/registry.h"
+#include "read/test_data/format.h"
 
 static const NoticeKind unreadable_folder = {"unreadable-folder", "folders could not be searched",
                                              "check their permissions", false};
@@ -110,6 +111,18 @@ static bool enter_folder(void *context, Str path) {
            map_get(&search->notes_folders, file_identity(path.data)) == MAP_ABSENT;
 }
 
+static bool has_suffix(const FoundInput *input, Str suffix) {
+    Str path = name_str(input->path);
+    str_strip_suffix(&path, STR(".gz"));
+    return str_ends_with(path, suffix);
+}
+
+/* What `covlap run` stored was not made of the counters beside it. */
+static void pass_over(FoundInput *input) {
+    if (!has_suffix(input, STR(TEST_DATA_SUFFIX)))
+        input->how = FOUND_BESIDE_COMPILED;
+}
+
 static bool search_folder(Search *search, const char *folder, Error *error) {
     FolderVisitor visitor = {.file = visit_file,
                              .enter = enter_folder,
@@ -125,7 +138,7 @@ static bool search_folder(Search *search, const char *folder, Error *error) {
                 (SearchedFolder){name_intern(search->discovery->names, str_from(folder)), first,
                                  search->found->count});
     for (size_t i = first; search->saw_notes && i < search->found->count; i++)
-        search->found->items[i].how = FOUND_BESIDE_COMPILED;
+        pass_over(&search->found->items[i]);
     return ok;
 }
 
@@ -198,12 +211,6 @@ bool discover_programs(const char *folder, NamePool *names, FoundPrograms *progr
     return folder_walk(folder, &(FolderVisitor){.file = visit_program, .context = &search}, error);
 }
 
-static bool has_suffix(const FoundInput *input, Str suffix) {
-    Str path = name_str(input->path);
-    str_strip_suffix(&path, STR(".gz"));
-    return str_ends_with(path, suffix);
-}
-
 /* A tree with programs yields its raw profiles, or without any its indexed ones, and nothing that
  * may have been made of those. */
 static void keep_only_profiles(FoundInputs *found, const SearchedFolder *folder) {
@@ -213,10 +220,10 @@ static void keep_only_profiles(FoundInputs *found, const SearchedFolder *folder)
         any_indexed |= has_suffix(&found->items[i], STR(".profdata"));
     }
     for (size_t i = folder->first; (any_raw || any_indexed) && i < folder->end; i++)
-        found->items[i].how =
-            has_suffix(&found->items[i], any_raw ? STR(".profraw") : STR(".profdata"))
-                ? FOUND_SEARCHED
-                : FOUND_BESIDE_COMPILED;
+        if (has_suffix(&found->items[i], any_raw ? STR(".profraw") : STR(".profdata")))
+            found->items[i].how = FOUND_SEARCHED;
+        else
+            pass_over(&found->items[i]);
 }
 
 static int order_programs(const void *left, const void *right) {

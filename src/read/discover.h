@@ -46,6 +46,4 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
 /* Appends the programs and libraries under a folder that have LLVM's coverage mapping. */
 bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error);
 
-#define TEST_DATA_SUFFIX ".covtest"
-
 #endif

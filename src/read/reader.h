@@ -16,6 +16,7 @@ typedef struct {
     TextList notes_dirs;     /* build trees that give notes, and no counters */
     const char *compile_dir; /* replaces the one in the notes; may be NULL */
     const char *gcov_tool;   /* for versions that the native reader does not know; may be NULL */
+    bool earlier_build;      /* test data is meant to be older than the build tree */
     bool skip_unrun;
     bool ignore_counters;   /* read notes alone: every count is 0 */
     bool evaluated_by_line; /* as lcov 1.16: an arm is "-" only on a line that gcov marks ##### */

@@ -4,12 +4,25 @@
 
 /* The first that recognises an input gets it, so magic numbers come first and loose text last. */
 static const InputFormat *const formats[] = {
-    &gcno_format,        &perf_data_format,     &llvm_profile_data_format,
-    &armnn_format,       &covlap_json_format,   &llvm_export_format,
-    &gcov_json_format,   &jacoco_format,        &cobertura_format,
-    &go_cover_format,    &gcov_text_format,     &gcov_intermediate_format,
-    &lcov_format,        &perf_stat_format,     &perf_script_format,
-    &llvm_sample_format, &llvm_proftext_format, &pprof_format,
+    &gcno_format,
+    &perf_data_format,
+    &llvm_profile_data_format,
+    &test_data_format,
+    &armnn_format,
+    &covlap_json_format,
+    &llvm_export_format,
+    &gcov_json_format,
+    &jacoco_format,
+    &cobertura_format,
+    &go_cover_format,
+    &gcov_text_format,
+    &gcov_intermediate_format,
+    &lcov_format,
+    &perf_stat_format,
+    &perf_script_format,
+    &llvm_sample_format,
+    &llvm_proftext_format,
+    &pprof_format,
     &folded_format,
 };
 

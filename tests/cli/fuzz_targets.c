@@ -1,6 +1,7 @@
 #include "cli/fuzz_targets.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/output.h"
@@ -9,6 +10,7 @@
 #include "read/config_file.h"
 #include "read/history.h"
 #include "read/registry.h"
+#include "read/test_data/format.h"
 
 struct FuzzTarget {
     const char *name;
@@ -26,7 +28,7 @@ static void put_file(const char *path, Str bytes) {
         abort();
 }
 
-static bool run_command(const FuzzTarget *target, size_t variant) {
+static bool run_line(const FuzzTarget *target, size_t variant) {
     Str line = {0}, lines = {0};
     for (size_t i = 0; i <= variant; i++) {
         lines = lines.size > 0 ? lines : str_from(target->commands);
@@ -54,7 +56,7 @@ static bool run_command(const FuzzTarget *target, size_t variant) {
 static bool run_on_file(const FuzzTarget *target, Str bytes, size_t variant) {
     put_file("input", bytes);
     input_format_of(bytes); /* so that every recogniser sees it too */
-    return run_command(target, variant);
+    return run_line(target, variant);
 }
 
 static bool run_beside_coverage(const FuzzTarget *target, Str bytes, size_t variant) {
@@ -68,7 +70,17 @@ static bool run_on_pair(const FuzzTarget *target, Str bytes, size_t variant) {
     size_t split = str_find(bytes, STR("adcg"));
     put_file("input.gcno", str_take(bytes, split));
     put_file("input.gcda", str_drop(bytes, split));
-    return run_command(target, variant);
+    return run_line(target, variant);
+}
+
+/* A test that linked /a on a nameless host, and then the notes of that from their magic word on. */
+static bool run_on_stored_test(const FuzzTarget *target, Str bytes, size_t variant) {
+    size_t split = str_find(bytes, STR("oncg"));
+    Buffer path = {0};
+    mkdir("build", 0700);
+    put_file(test_copy_path(&path, STR("."), STR(""), STR("/a.gcno")), str_drop(bytes, split));
+    buffer_free(&path);
+    return run_on_file(target, str_take(bytes, split), variant);
 }
 
 /* A program, then a profile from its magic word on. No tool is to be found for other versions. */
@@ -77,7 +89,7 @@ static bool run_on_program(const FuzzTarget *target, Str bytes, size_t variant) 
     setenv("PATH", "/nonexistent", true);
     put_file("program", str_take(bytes, split));
     put_file("input", str_drop(bytes, split));
-    return run_command(target, variant);
+    return run_line(target, variant);
 }
 
 static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
@@ -154,6 +166,7 @@ static const FuzzTarget targets[] = {
     {"gcno", COVERAGE_COMMANDS("input.gcno"), run_on_pair},
     {"llvm-profdata", "overlap input input\n" COVERAGE_COMMANDS("input --binary program"),
      run_on_program},
+    {"covlap-run", COVERAGE_COMMANDS("input"), run_on_stored_test},
     {"lcov", COVERAGE_COMMANDS("input"), run_on_file},
     {"covlap-json", COVERAGE_COMMANDS("input"), run_on_file},
     {"llvm-json", COVERAGE_COMMANDS("input"), run_on_file},

@@ -3,6 +3,7 @@
 #include "dependence_graph.h"
 #include "list_scheduler.h"
 #include "parser.h"
+#include "worker_pool.h"
 
 using namespace sched;
 
@@ -66,24 +67,46 @@ static bool refuses_a_machine_that_cannot_issue() {
     return false;
 }
 
-#define RUN(test) failures += report(#test, test())
-
-static int report(const char *name, bool passed) {
-    std::printf("%s %s\n", passed ? "ok    " : "FAILED", name);
-    return !passed;
+static bool schedules_blocks_side_by_side() {
+    std::vector<int> lengths(4);
+    WorkerPool pool(2);
+    for (int &length : lengths)
+        pool.submit([&length] { length = schedule("r1 = load [r0]\n r2 = mul r1 r1").length; });
+    pool.finish();
+    return lengths == std::vector<int>(4, 7);
 }
 
-int main() {
-    int failures = 0;
-    RUN(parses_an_address);
-    RUN(names_the_line_of_an_unknown_instruction);
-    RUN(sums_latencies_along_the_critical_path);
-    RUN(starts_the_longest_chain_first);
-    RUN(keeps_to_the_issue_width);
-    RUN(shares_the_memory_port);
-    RUN(keeps_a_load_behind_a_store);
-    RUN(reads_a_register_before_it_is_overwritten);
-    RUN(measures_register_pressure);
-    RUN(refuses_a_machine_that_cannot_issue);
-    return failures != 0;
+#define TEST(function) {#function, function}
+
+static const std::pair<std::string, bool (*)()> tests[] = {
+    TEST(parses_an_address),
+    TEST(names_the_line_of_an_unknown_instruction),
+    TEST(sums_latencies_along_the_critical_path),
+    TEST(starts_the_longest_chain_first),
+    TEST(keeps_to_the_issue_width),
+    TEST(shares_the_memory_port),
+    TEST(keeps_a_load_behind_a_store),
+    TEST(reads_a_register_before_it_is_overwritten),
+    TEST(measures_register_pressure),
+    TEST(refuses_a_machine_that_cannot_issue),
+    TEST(schedules_blocks_side_by_side),
+};
+
+// Runs the test that is named, or all. With --list it only prints their names.
+int main(int argc, char **argv) {
+    const std::string wanted = argc > 1 ? argv[1] : "";
+    int found = 0, failures = 0;
+    for (const auto &[name, test] : tests) {
+        if (wanted == "--list") {
+            std::puts(name.c_str());
+        } else if (wanted.empty() || wanted == name) {
+            const bool passed = test();
+            std::printf("%s %s\n", passed ? "ok    " : "FAILED", name.c_str());
+            failures += !passed;
+        } else {
+            continue;
+        }
+        found++;
+    }
+    return found == 0 || failures != 0;
 }

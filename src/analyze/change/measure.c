@@ -46,10 +46,14 @@ static void renumber_baseline(const FilePair *pair, FileChange *file, LineCounts
         return;
     VECTOR_EACH (const LineCount, old, &pair->before->records.lines) {
         uint32_t line = patch_new_line(pair->patch, old->line);
+        /* What the baseline hit only by luck is neither lost nor gained. */
+        const LineCount *now = pair->now && line_find(&pair->before->unsteady, old->line)
+                                   ? line_find(&pair->now->records.lines, line)
+                                   : NULL;
         if (line == 0)
             file->counts.of[old->count > 0 ? CHANGE_DCB : CHANGE_DUB]++;
         else if (!is_excluded(pair->now, line))
-            VECTOR_PUSH(survivors, (LineCount){.count = old->count, .line = line});
+            VECTOR_PUSH(survivors, (LineCount){.count = (now ? now : old)->count, .line = line});
     }
 }
 

@@ -48,7 +48,7 @@ uint64_t change_regression_count(const ChangeCounts *counts) {
 
 static int compare_with_file(const void *key, const void *item) {
     const FileCoverage *wanted = key, *file = ((const FileChange *)item)->file;
-    return ORDER_OF(wanted, file);
+    return wanted == file ? 0 : name_compare(wanted->path, file->path);
 }
 
 const FileChange *change_of_file(const Change *change, const FileCoverage *file) {

@@ -143,6 +143,18 @@ static bool all_claimed(const Draft *draft) {
     return true;
 }
 
+/* Both sides of one choice are uncovered only where different runs missed them. */
+static bool starts_other_way(const Draft *draft, const LineCount *line) {
+    if (draft->file->unsteady.count == 0)
+        return false;
+    uint32_t end = tokens_from_line(&draft->tokens, line->line) + 2;
+    for (uint32_t at = tokens_from_line(&draft->tokens, line[-1].line + 1); at < end; at++)
+        if (token_is_among(&draft->tokens.code, at, " else case default "))
+            return line_find(&draft->file->unsteady, line->line) ||
+                   line_find(&draft->file->unsteady, line[-1].line);
+    return false;
+}
+
 void draft_add_inferred(Draft *draft) {
     if (all_claimed(draft))
         return;
@@ -163,7 +175,8 @@ void draft_add_inferred(Draft *draft) {
             *number =
                 draft_add_line(draft, *number ? *number : add_function_gap(draft, function), i);
         } else {
-            if (run == 0 || draft->gaps.items[run - 1].gap.function != function)
+            if (run == 0 || draft->gaps.items[run - 1].gap.function != function ||
+                starts_other_way(draft, line))
                 run = add_guarded_gap(draft, &decisions, line, function);
             draft_add_line(draft, run, i);
         }

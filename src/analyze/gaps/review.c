@@ -253,10 +253,16 @@ static bool is_omitted(const Map *omitted, const AcceptedGap *entry) {
     return map_get(omitted, str_hash(accepted_file(entry))) != MAP_ABSENT;
 }
 
+/* One run that covers such a gap does not show that it is gone. */
+static bool may_return(const Review *review, const AcceptedGap *entry) {
+    return !review->of_all_runs && str_ends_with(entry->description, STR(UNSTEADY_MARK));
+}
+
 static void note_stale(const Review *review, const Match *match, const char *path) {
     Map omitted = omitted_files(review);
     VECTOR_EACH (const AcceptedGap, entry, &match->accepted->entries)
-        if (!match->applies[entry - match->accepted->entries.items] && !is_omitted(&omitted, entry))
+        if (!match->applies[entry - match->accepted->entries.items] &&
+            !is_omitted(&omitted, entry) && !may_return(review, entry))
             notices_add(review->notices, &stale_entry, 1, "%s: %s %.*s", path, entry->id,
                         STR_SHOWN(entry->description));
     map_free(&omitted);
@@ -294,6 +300,10 @@ static void add_entry(Record *record, size_t index) {
     for (Match *match = record->matches; match < record->matches + 2; match++) {
         const Verdict *verdict = &match->verdicts[index];
         const AcceptedGap *old = verdict->entry;
+        if (old && may_return(record->review, old) && !may_return(record->review, entry))
+            entry->description =
+                arena_format(&record->next->arena, "%.*s" UNSTEADY_MARK,
+                             (int)entry->description.size, entry->description.data);
         if (!old || entry->reason.size > 0 || (verdict->borrowed && !gap->listed))
             continue;
         entry->reason = old->reason;
@@ -331,7 +341,7 @@ static void keep_unseen(Record *record, const Match *match, const char *path) {
             !list->found.items[i].listed)
             map_set(&kept, entry_key(match->verdicts[i].entry), 0);
     VECTOR_EACH (const AcceptedGap, entry, &old->entries) {
-        if (is_omitted(&omitted, entry))
+        if (is_omitted(&omitted, entry) || may_return(record->review, entry))
             map_set(&kept, entry_key(entry), 0);
         if (map_get(&kept, entry_key(entry)) != MAP_ABSENT) {
             if (!accepted_find(record->next, entry->id))

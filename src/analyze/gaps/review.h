@@ -6,13 +6,14 @@
 #include "model/accepted.h"
 #include "model/dataset.h"
 
-/* Set the first four, and leave the rest zero. */
+/* Set the first five, and leave the rest zero. */
 typedef struct {
     GapList *list;
     const Dataset *dataset;
     Str root;
     Notices *notices;
-    Pin *pins; /* for each gap */
+    bool of_all_runs; /* the list holds what any one of several runs left uncovered */
+    Pin *pins;        /* for each gap */
     Arena arena;
 } Review;
 

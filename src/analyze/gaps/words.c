@@ -189,6 +189,7 @@ Str gap_description(const Gap *gap, Arena *arena) {
         buffer_add_text(&raw, " at ");
         buffer_add(&raw, gap->guard_text);
     }
+    buffer_add_text(&raw, gap->unsteady ? UNSTEADY_MARK : "");
     escape_terminal(&line, buffer_str(&raw));
     /* A # after a space would start the reason. */
     for (size_t i = 0; i < line.size; i++)

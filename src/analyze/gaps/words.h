@@ -23,6 +23,7 @@ void gap_reason_after_condition(Buffer *out, const Gap *gap);
 /* All that is known, in a sentence or two. */
 void gap_message(Buffer *out, const Gap *gap);
 /* "FILE: FUNCTION: KIND at GUARD", as one line of a file of accepted gaps. */
+#define UNSTEADY_MARK " (unsteady)"
 Str gap_description(const Gap *gap, Arena *arena);
 
 /* "src/queue.cpp:211", or only the file if that is the cause. */

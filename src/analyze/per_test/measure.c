@@ -127,6 +127,11 @@ static void survey_file(Survey *survey, const FileCoverage *file) {
     free(last_test);
 }
 
+static void add_unique_branch(UniqueRuns *runs, const FileCoverage *file, uint32_t line) {
+    if (runs->count == 0 || VECTOR_LAST(runs).file != file || VECTOR_LAST(runs).lines.first != line)
+        VECTOR_PUSH(runs, (UniqueRun){file, {line, line}});
+}
+
 static void find_unique(const Survey *survey, size_t test, const uint32_t *reached_by) {
     TestResult *result = &survey->results[test];
     size_t file_index = 0, run_end = SIZE_MAX;
@@ -139,8 +144,13 @@ static void find_unique(const Survey *survey, size_t test, const uint32_t *reach
             file_index++;
         const FileCoverage *file = &survey->coverage->files.items[file_index];
         size_t index = *point - survey->first_points.items[file_index];
-        if (index >= file->records.lines.count)
+        size_t arm = index - file->records.lines.count - file->records.functions.count;
+        if (index >= file->records.lines.count) {
+            if (arm < file->records.branches.count)
+                add_unique_branch(&result->unique_branches, file,
+                                  file->records.branches.items[arm].line);
             continue;
+        }
         uint32_t line = file->records.lines.items[index].line;
         result->unique_lines++;
         if (index > 0 && *point == run_end)
@@ -159,6 +169,9 @@ static void judge_tests(const Survey *survey, TestResults *results) {
             reached_by[*point]++;
     for (size_t test = 0; test < count; test++) {
         find_unique(survey, test, reached_by);
+        if (survey->results[test].unique_lines > 0)
+            VECTOR_FREE(&survey->results[test].unique_branches);
+        results->branches_only_count += survey->results[test].unique_branches.count > 0;
         results->redundant_count += survey->results[test].unique_points == 0;
     }
     free(reached_by);
@@ -197,7 +210,9 @@ TestResults tests_measure(const Coverage *coverage, bool fold_instances) {
 }
 
 void tests_free(TestResults *results) {
-    VECTOR_EACH (TestResult, test, &results->tests)
+    VECTOR_EACH (TestResult, test, &results->tests) {
         VECTOR_FREE(&test->unique_runs);
+        VECTOR_FREE(&test->unique_branches);
+    }
     VECTOR_FREE(&results->tests);
 }

@@ -11,13 +11,17 @@ typedef struct {
     LineRange lines;
 } UniqueRun;
 
+typedef VECTOR(UniqueRun) UniqueRuns;
+
 typedef struct {
     const Name *name;
     Totals totals;          /* what it hits, out of all that the project has */
     uint64_t unique_lines;  /* that no other test reaches */
     uint64_t unique_points; /* 0: the test adds nothing to all the others together */
-    VECTOR(UniqueRun) unique_runs;
-    size_t subset_rank; /* its place in the subset, from 1, most useful first; 0: not in it */
+    UniqueRuns unique_runs;
+    UniqueRuns
+        unique_branches; /* lines with arms that it alone takes, if it has no line of its own */
+    size_t subset_rank;  /* its place in the subset, from 1, most useful first; 0: not in it */
 } TestResult;
 
 /* It borrows the coverage. */
@@ -26,14 +30,16 @@ typedef struct {
     /* The subset hits every point that the whole suite hits, and none of its tests can go. It is
      * small, but not always the smallest. */
     size_t subset_size;
-    size_t redundant_count; /* tests with no unique point */
+    size_t branches_only_count; /* tests that have unique_branches */
+    size_t redundant_count;     /* tests with no unique point */
 } TestResults;
 
 TestResults tests_measure(const Coverage *coverage, bool fold_instances);
 void tests_free(TestResults *results);
-/* The tables `tests` and `unique_lines`. They do not borrow the results. */
+/* The tables `tests`, `unique_lines` and `unique_branches`. They do not borrow the results. */
 Table tests_table(const TestResults *results);
 Table tests_unique_table(const TestResults *results);
+Table tests_branches_table(const TestResults *results);
 
 /* The distinct sets of tests that reach the lines of one file. Lines mostly share a few sets, so a
  * page can list each set once. A zeroed one is empty, and it can be built again and again. */

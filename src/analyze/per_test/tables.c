@@ -65,3 +65,21 @@ Table tests_unique_table(const TestResults *results) {
     }
     return table;
 }
+
+Table tests_branches_table(const TestResults *results) {
+    static const Column columns[] = {
+        {.name = "test", .title = "Test", .style = COLUMN_TEXT},
+        {.name = "file", .title = "File", .style = COLUMN_TEXT},
+        {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
+    };
+    Table table = {.name = "unique_branches", .title = "Branches of the tests that add no line"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    VECTOR_EACH (const TestResult, test, &results->tests) {
+        VECTOR_EACH (const UniqueRun, run, &test->unique_branches) {
+            table_add_text(&table, name_str(test->name));
+            table_add_text(&table, run->file->name);
+            table_add_line(&table, run->lines.first);
+        }
+    }
+    return table;
+}

@@ -2,6 +2,7 @@
 #include "analyze/per_test/per_test.h"
 #include "cli/command.h"
 #include "cli/steps/comparison.h"
+#include "cli/steps/gaps.h"
 #include "cli/steps/gates.h"
 #include "cli/steps/join.h"
 
@@ -14,10 +15,12 @@ static bool add_functions(Run *run, const Dataset *dataset, bool fold, Tables *t
     return ok;
 }
 
-static void add_tests(const Coverage *coverage, bool fold, Tables *tables) {
+static void add_tests(const Coverage *coverage, bool fold, bool for_people, Tables *tables) {
     TestResults results = tests_measure(coverage, fold);
     VECTOR_PUSH(tables, tests_table(&results));
     VECTOR_PUSH(tables, tests_unique_table(&results));
+    if (!for_people || results.branches_only_count > 0)
+        VECTOR_PUSH(tables, tests_branches_table(&results));
     tests_free(&results);
 }
 
@@ -25,7 +28,7 @@ static bool add_breakdown(Run *run, const Dataset *dataset, bool fold, Tables *t
     if (option_is(run->arguments, OPT_BY, "function"))
         return add_functions(run, dataset, fold, tables);
     if (option_is(run->arguments, OPT_BY, "test"))
-        add_tests(&dataset->coverage, fold, tables);
+        add_tests(&dataset->coverage, fold, style_is_for_people(run_table_style(run, 0)), tables);
     else if (option_is(run->arguments, OPT_BY, "directory"))
         VECTOR_PUSH(tables, summary_directories(&dataset->coverage, fold));
     else
@@ -47,13 +50,21 @@ static bool print_summary(Run *run, const Dataset *dataset, const Change *change
     bool fold = option_given(run->arguments, OPT_FOLD_INSTANCES);
     Tables tables = {0};
     /* Whoever gives a change asks about it, and wants every file too only if they say so. */
-    bool breakdown = !change || option_given(run->arguments, OPT_BY) || style.format == TABLE_JSON;
+    bool breakdown = (!change && !dataset->steady) || option_given(run->arguments, OPT_BY) ||
+                     style.format == TABLE_JSON;
     bool ok = !breakdown || add_breakdown(run, dataset, fold, &tables);
     if (change)
         add_change(change, style, &tables);
+    Unsteady unsteady = {0};
+    unsteady_compute(run, dataset, &unsteady);
+    if (dataset->steady && !style_is_for_people(style))
+        VECTOR_PUSH(&tables, unsteady_table(&unsteady));
+    if (dataset->steady)
+        VECTOR_PUSH(&tables, unsteady_causes_table(&unsteady));
     VECTOR_PUSH(&tables, summary_total(&dataset->coverage, fold));
     ok = ok && run_print_tables(run, tables.items, tables.count, style);
     tables_free(&tables);
+    unsteady_free(&unsteady);
     return ok;
 }
 
@@ -62,6 +73,7 @@ static Status run_summary(Run *run) {
     if (usage != STATUS_DONE)
         return usage;
     LoadPlan plan = load_plan(run);
+    plan.read.graphs = plan.runs;
     if (option_is(run->arguments, OPT_BY, "test"))
         plan.tests = TESTS_HITS;
     Dataset dataset = {0};

@@ -134,7 +134,9 @@ static OptionId id_of(const Arguments *arguments, int code) {
 bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error) {
     struct option long_options[OPTION_COUNT + 1] = {{0}};
     Buffer letters = {0};
-    buffer_add_text(&letters, "-:"); /* operands in place, whatever POSIXLY_CORRECT says */
+    /* Operands in place, whatever POSIXLY_CORRECT says. A launched command keeps its own options.
+     */
+    buffer_add_text(&letters, arguments->command->launch ? "+:" : "-:");
     size_t count = 0;
     for (OptionId id = 0; id < OPTION_COUNT; id++) {
         const Option *option = option_get(id);

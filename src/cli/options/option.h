@@ -16,10 +16,11 @@ enum {
     IN_DIFF = 1 << 6,
     IN_COUNTERS = 1 << 7,
     IN_TEMPLATES = 1 << 8,
+    IN_RUN = 1 << 9,
     IN_TABLES = IN_SUMMARY | IN_GAPS | IN_PROFILE | IN_OVERLAP | IN_DIFF | IN_COUNTERS,
     IN_LOADING = IN_TABLES | IN_REPORT | IN_MERGE,
     IN_COVERAGE = IN_LOADING & ~IN_COUNTERS,
-    IN_ALL = IN_LOADING | IN_TEMPLATES,
+    IN_ALL = IN_LOADING | IN_TEMPLATES | IN_RUN,
 };
 
 /* Values are checked against their type while parsing. */

@@ -71,6 +71,7 @@ static LoadPlan baseline_plan(const LoadPlan *current) {
                                   .substitutions = current->filter.substitutions,
                                   .paths_as_given = current->filter.paths_as_given};
     plan.read.graphs = false;
+    plan.read.earlier_build = true;
     plan.read.notes_dirs = (TextList){0};
     plan.tests = TESTS_IGNORED;
     plan.input_format = NULL;

@@ -14,6 +14,7 @@
 #include "emit/pages/per_test.h"
 #include "emit/pages/profile.h"
 #include "emit/pages/trend.h"
+#include "emit/pages/unsteady.h"
 #include "model/instr_profile.h"
 
 static const NoticeKind unused_counters = {
@@ -79,6 +80,8 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
         change_add_page(site, comparison->change);
     if (option_given(run->arguments, OPT_TESTS) && dataset->coverage.tests.count > 0)
         add_tests(run, &dataset->coverage, site);
+    if (dataset->coverage.run_count > 1)
+        unsteady_add_page(site, &findings->gaps.unsteady);
     trend_add_card(site, &findings->history);
     report_add_diff(run, &comparison->baseline, dataset, site);
     return report_add_overlap(run, &comparison->baseline, dataset, &findings->join, site) &&

@@ -9,6 +9,9 @@
 #include "emit/gaps/formats.h"
 #include "read/accepted.h"
 
+static const NoticeKind one_run = {"one-run", "--runs has only one run, so no line can be unsteady",
+                                   "name each run by itself, as in: --runs coverage-data/*", true};
+
 static bool read_accepted(Run *run, const char *path, Accepted *accepted) {
     Input *input = input_open(path, &run->error);
     return input && input_finish(input, accepted_read(input, accepted, &run->error), &run->error);
@@ -55,22 +58,46 @@ static bool review_gaps(Run *run, const Dataset *dataset, const Change *change,
                      .notices = run->notices};
     if (path)
         review_accept(&review, &gaps->accepted, path);
+    Review of_runs = review;
+    of_runs.list = &gaps->unsteady.gaps;
+    of_runs.of_all_runs = true;
+    of_runs.pins = NULL;
+    of_runs.arena = (Arena){0};
     bool ok = narrow(run, change, &gaps->list) &&
-              (!write_path || write_accepted(run, &review, &gaps->accepted, write_path));
+              (!write_path || ((!dataset->steady || narrow(run, change, of_runs.list)) &&
+                               write_accepted(run, dataset->steady ? &of_runs : &review,
+                                              &gaps->accepted, write_path)));
+    review_free(&of_runs);
     review_free(&review);
     gaps_drop_accepted(&gaps->list);
     return ok;
 }
 
+static GapSearch search_of(const Run *run, const Dataset *dataset, const Coverage *coverage) {
+    return (GapSearch){coverage, dataset->sources, run->workers, run->names, name_str(run->root)};
+}
+
+void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
+    if (!dataset->steady)
+        return;
+    GapSearch search = search_of(run, dataset, dataset->steady);
+    unsteady_find(&search, unsteady);
+    notices_add(run->notices, &one_run,
+                unsteady->runs < 2 && run->arguments->values[OPT_BASELINE].count < 2, "%s",
+                run->arguments->inputs.items[0]);
+}
+
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps) {
-    GapSearch search = {&dataset->coverage, dataset->sources, run->workers, run->names,
-                        name_str(run->root)};
+    GapSearch search = search_of(run, dataset, &dataset->coverage);
     gaps_find(&search, &gaps->list);
+    unsteady_compute(run, dataset, &gaps->unsteady);
     if (!review_gaps(run, dataset, change, gaps))
         return false;
-    if (option_given(run->arguments, OPT_NO_SOURCE))
+    if (option_given(run->arguments, OPT_NO_SOURCE)) {
         gaps_withhold_source(&gaps->list);
+        gaps_withhold_source(&gaps->unsteady.gaps);
+    }
     gaps_rank(&gaps->list, &dataset->coverage, join);
     size_t count = gaps->list.gaps.count;
     if (count > 0 && option_given(run->arguments, OPT_FAIL_ON_GAPS))
@@ -82,4 +109,5 @@ bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, con
 void reviewed_gaps_free(ReviewedGaps *gaps) {
     gap_list_free(&gaps->list);
     accepted_free(&gaps->accepted);
+    unsteady_free(&gaps->unsteady);
 }

@@ -3,6 +3,7 @@
 #define COVLAP_CLI_STEPS_GAPS_H
 
 #include "analyze/change/change.h"
+#include "analyze/gaps/unsteady.h"
 #include "cli/run.h"
 #include "model/accepted.h"
 #include "model/profile_join.h"
@@ -11,6 +12,7 @@
 typedef struct {
     GapList list;
     Accepted accepted;
+    Unsteady unsteady; /* with --runs */
 } ReviewedGaps;
 
 /* Finds and ranks the gaps, and applies --all, --match, --accepted, --write-accepted, --no-source
@@ -18,6 +20,8 @@ typedef struct {
  * a change (which may be NULL), only its gaps are listed. Free them whatever the result. */
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps);
+/* Only that part of it. It stays empty without --runs. */
+void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady);
 void reviewed_gaps_free(ReviewedGaps *gaps);
 
 #endif

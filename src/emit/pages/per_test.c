@@ -25,11 +25,11 @@ static void set_subset(Value *page, const TestResults *results) {
     free(names);
 }
 
-static void set_places(Site *site, Value *owner, const TestResult *test, size_t most) {
+static void set_places(Site *site, Value *owner, const UniqueRuns *runs, size_t most) {
     Value *files = value_set_list(owner, "files"), *places = NULL;
-    size_t shown = LESSER(test->unique_runs.count, most);
+    size_t shown = LESSER(runs->count, most);
     for (size_t i = 0; i < shown; i++) {
-        const UniqueRun *run = &test->unique_runs.items[i];
+        const UniqueRun *run = &runs->items[i];
         if (i == 0 || run->file != run[-1].file) {
             Value *file = value_add_object(files);
             value_set_text(file, "file", run->file->name);
@@ -37,8 +37,8 @@ static void set_places(Site *site, Value *owner, const TestResult *test, size_t 
         }
         set_line_range(site, value_add_object(places), run->file->path, run->lines);
     }
-    if (shown < test->unique_runs.count)
-        value_set_count(owner, "more_places", test->unique_runs.count - shown);
+    if (shown < runs->count)
+        value_set_count(owner, "more_places", runs->count - shown);
 }
 
 static void set_owners(Site *site, Value *page, const TestResults *results) {
@@ -55,7 +55,21 @@ static void set_owners(Site *site, Value *page, const TestResults *results) {
         Value *owner = value_add_object(owners);
         value_set_text(owner, "name", name_str(test->name));
         value_set_count(owner, "line_count", test->unique_lines);
-        set_places(site, owner, test, GREATER(PLACES_OF_PAGE / owner_count, LEAST_PLACES_OF_TEST));
+        set_places(site, owner, &test->unique_runs,
+                   GREATER(PLACES_OF_PAGE / owner_count, LEAST_PLACES_OF_TEST));
+    }
+}
+
+static void set_branch_owners(Site *site, Value *page, const TestResults *results) {
+    value_set_flag(page, "has_branch_owners", results->branches_only_count > 0);
+    Value *owners = value_set_list(page, "branch_owners");
+    VECTOR_EACH (const TestResult, test, &results->tests) {
+        if (test->unique_branches.count == 0)
+            continue;
+        Value *owner = value_add_object(owners);
+        value_set_text(owner, "name", name_str(test->name));
+        value_set_count(owner, "line_count", test->unique_branches.count);
+        set_places(site, owner, &test->unique_branches, LEAST_PLACES_OF_TEST);
     }
 }
 
@@ -75,4 +89,5 @@ void tests_add_page(Site *site, const TestResults *results) {
     table_free(&table);
     set_subset(page, results);
     set_owners(site, page, results);
+    set_branch_owners(site, page, results);
 }

@@ -173,6 +173,16 @@ static void add_marks(const SourcePage *page) {
         mark = add_line_marks(page, remarks_of(page, &at, mark->line), mark, marks + count);
 }
 
+static void add_unsteady(const SourcePage *page) {
+    size_t at = 0;
+    for (size_t i = 0; page->file->coverage && i < page->file->coverage->unsteady.count; i++) {
+        const LineCount *line = &page->file->coverage->unsteady.items[i];
+        Value *unsteady = value_set_object(remarks_of(page, &at, line->line), "unsteady");
+        value_set_number(unsteady, "runs_hit", line->count);
+        value_set_number(unsteady, "runs", page->scribe->site->options.dataset->coverage.run_count);
+    }
+}
+
 static const Value *describe_test_set(const SourcePage *page, const LineTests *reach, size_t id) {
     Arena *arena = &page->scribe->arena;
     const TestSet *set = &reach->sets.items[id];
@@ -296,6 +306,7 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     list_lines(&page);
     add_marks(&page);
     add_tests(&page);
+    add_unsteady(&page);
     set_causes(&page);
     set_blocks(&page);
     set_map(&page);

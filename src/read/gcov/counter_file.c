@@ -9,7 +9,7 @@ static bool is_counter_tag(uint32_t tag) {
 static bool add_function(CounterFile *file, Str payload) {
     Cursor fields = cursor_over(payload, &file->layout);
     uint32_t ident = cursor_word(&fields);
-    FunctionCounters function = {.line_checksum = cursor_word(&fields)};
+    FunctionCounters function = {.ident = ident, .line_checksum = cursor_word(&fields)};
     function.graph_checksum = cursor_word(&fields);
     map_set(&file->by_ident, ident, file->functions.count);
     VECTOR_PUSH(&file->functions, function);
@@ -66,7 +66,7 @@ bool counter_file_read(CounterFile *file, const char *path, const Layout *notes,
     if (!layout_read(all, MAGIC_COUNTERS, &file->layout))
         return FAIL_AT_BYTE(file->input, 0, error,
                             "not a counter file: its header is wrong or cut");
-    return !counter_file_matches(file, notes) || read_records(file, all, error);
+    return (notes && !counter_file_matches(file, notes)) || read_records(file, all, error);
 }
 
 const FunctionCounters *counter_file_find(const CounterFile *file, uint32_t ident) {

@@ -14,7 +14,7 @@ typedef struct {
 } CounterArray;
 
 typedef struct {
-    uint32_t line_checksum, graph_checksum;
+    uint32_t ident, line_checksum, graph_checksum;
     CounterArray arcs, conditions;
 } FunctionCounters;
 
@@ -29,7 +29,8 @@ typedef struct {
     Map by_ident;
 } CounterFile;
 
-/* If its version or stamp differs from the notes', nothing past the header is read. */
+/* If its version or stamp differs from the notes', nothing past the header is read. `notes` may be
+ * NULL. */
 bool counter_file_read(CounterFile *file, const char *path, const Layout *notes, Error *error);
 bool counter_file_matches(const CounterFile *file, const Layout *notes);
 /* NULL if the function has none. */

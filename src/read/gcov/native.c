@@ -1,7 +1,11 @@
 /* Compiler notes (.gcno) with their counters (.gcda), read without gcov. */
+#include "read/gcov/native.h"
+
 #include "read/formats.h"
 #include "read/gcov/notes.h"
 #include "read/gcov/object.h"
+#include "read/gcov/packed.h"
+#include "read/gcov/replay.h"
 #include "read/gcov/solve.h"
 #include "read/gcov_tool.h"
 
@@ -21,6 +25,8 @@ typedef struct {
     Reading *reading;
     Notes notes;
     CounterFile counters;
+    bool has_sum;   /* `counters` is borrowed, and complete */
+    Replay *replay; /* may be NULL */
     Solver solver;
     Object object;
     size_t function_count;
@@ -51,6 +57,8 @@ static const char *counters_path(const Reading *reading) {
 }
 
 static bool read_counters(Pair *pair, Error *error) {
+    if (pair->has_sum)
+        return true;
     const char *path = counters_path(pair->reading);
     if (path != NULL && !counter_file_read(&pair->counters, path, &pair->notes.layout, error))
         return false;
@@ -90,6 +98,8 @@ static bool add_function(Pair *pair, Error *error) {
         return true;
     /* Once an object has run, gcov drops its functions that have no counter at all. */
     bool counted = function->counted_arcs > 0 || function->by_clang || !has_counts(pair);
+    if (pair->replay)
+        replay_keep(pair->replay, function, counted);
     if (counted && !function_solve(&pair->solver, function, counters, &pair->counters.layout))
         return FAIL_AT_BYTE(pair->notes.input, function->offset, error,
                             "the flow graph of %.*s has no solution; the file is cut or damaged",
@@ -176,6 +186,35 @@ static bool read_gcno(Reading *reading, Error *error) {
     object_free(&pair.object);
     solver_free(&pair.solver);
     counter_file_free(&pair.counters);
+    notes_close(&pair.notes);
+    return ok;
+}
+
+bool gcno_read_tests(Reading *reading, const Name *original, const TestCounterList *tests,
+                     Error *error) {
+    CounterSum sum = {.file.terminated = true};
+    VECTOR_EACH (const TestCounters, test, tests)
+        counter_sum_add(&sum, test->packed);
+    Replay replay = {0};
+    Pair pair = {
+        .reading = reading,
+        .counters = sum.file,
+        .has_sum = tests->count > 0,
+        .replay = tests->count > 0 && reading->sink->tests != TESTS_IGNORED ? &replay : NULL,
+        .object = {.reading = reading, .sources = &pair.notes.sources, .share = SHARE_TOTAL}};
+    if (sum.disagrees)
+        mark_stale(&pair);
+    bool known = false, ok = notes_open(&pair.notes, reading, &known, error);
+    pair.notes.sources.original = original;
+    ok = ok && (known ? read_pair(&pair, error)
+                      : FAIL(error, "%s: 'covlap run' does not know this compiler's version",
+                             original->text));
+    for (size_t i = 0; ok && pair.replay && has_counts(&pair) && i < tests->count; i++)
+        replay_test(&replay, &pair.notes.sources, &tests->items[i]);
+    replay_free(&replay);
+    object_free(&pair.object);
+    solver_free(&pair.solver);
+    counter_sum_free(&sum);
     notes_close(&pair.notes);
     return ok;
 }

@@ -190,7 +190,7 @@ void object_add_function(Object *object, const NotedFunction *function, bool cou
     if (counted && object->sources->files.items[function->source].kept) {
         added.count.symbol = name_intern(object->reading->names, buffer_str(&function->symbol));
         added.count.hits = function->blocks.items[FLOW_ENTRY].count;
-        if (object->reading->options->graphs)
+        if (object->reading->options->graphs && object->share != SHARE_TEST)
             added.count.graph = graph_build(function, object->sources);
     }
     VECTOR_PUSH(&object->functions, added);

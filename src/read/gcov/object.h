@@ -62,6 +62,8 @@ typedef struct {
 typedef struct {
     const Reading *reading;
     const ObjectSources *sources;
+    const Name *test; /* these two are for its fragments */
+    Share share;
     VECTOR(ObjectFunction) functions;
     Map function_by_start;
     VECTOR(LinePage) pages;

@@ -84,8 +84,7 @@ uint32_t compiler_data_stamp(const char *path) {
     return stamp;
 }
 
-/* Under -fprofile-dir, GCC puts the object's whole path in the name, with # for / and ^ for .. */
-static Str unmangled(Buffer *out, Str stem) {
+Str counters_unmangled(Buffer *out, Str stem) {
     Buffer text = {0};
     Str name = path_base_name(stem);
     for (size_t i = 0; i < name.size; i++) {
@@ -111,7 +110,8 @@ static SuffixMap index_notes(const Pairing *pairing) {
         if (!is_lone(object))
             continue;
         map_set(&names, str_hash(path_base_name(name_str(object->stem))), 0);
-        map_set(&names, str_hash(path_base_name(unmangled(&scratch, name_str(object->stem)))), 0);
+        map_set(&names,
+                str_hash(path_base_name(counters_unmangled(&scratch, name_str(object->stem)))), 0);
     }
     SuffixMap notes = {0};
     for (size_t i = 0; i < pairing->objects.count; i++) {
@@ -132,7 +132,7 @@ static SuffixMap index_notes(const Pairing *pairing) {
 /* The same stamp counts for more than any likeness of the paths. */
 static ObjectFiles *best_notes(Pairing *pairing, const SuffixMap *notes, const ObjectFiles *lone) {
     Buffer scratch = {0};
-    const Str paths[] = {name_str(lone->stem), unmangled(&scratch, name_str(lone->stem))};
+    const Str paths[] = {name_str(lone->stem), counters_unmangled(&scratch, name_str(lone->stem))};
     const uint64_t groups[] = {compiler_data_stamp(lone->counters->text), ANY_STAMP};
     SharedSuffix best = {0};
     for (size_t group = 0; group < COUNT_OF(groups); group++)

@@ -31,6 +31,8 @@ bool is_compiler_notes(Str path);
 bool pairing_add(Pairing *pairing, Str path, const Name *operand, bool wanted);
 /* Also adds the other half, if it lies beside the file. */
 void pairing_add_with_partner(Pairing *pairing, Str path, const Name *operand);
+/* Under -fprofile-dir, GCC puts the object's whole path in the name, with # for / and ^ for .. */
+Str counters_unmangled(Buffer *out, Str stem);
 /* The word that both files of a pair share, in every version; 0 if it cannot be read. */
 uint32_t compiler_data_stamp(const char *path);
 /* Appends the pairs that an operand led to, and frees the pairing. */

@@ -156,10 +156,12 @@ size_t object_deliver(Object *object, bool forget_counts) {
         Fragment *fragment = &delivery.fragments[i];
         fragment->path = sources->files.items[i].path;
         fragment->compiled = fragment->in_tree = true;
+        fragment->test = object->test;
+        fragment->share = object->share;
         fragment->stale = object->reading->note->outcome == INPUT_STALE;
         if (sources->files.items[i].kept)
             sink->add_coverage(sink, fragment);
-        else
+        else if (object->share != SHARE_TEST)
             sink->omit_source(sink, fragment->path, "system header");
         records_free(&fragment->records);
     }

@@ -17,8 +17,8 @@ static Str join(Buffer *out, Str folder, Str path) {
 /* The compiler mostly ran in the folder of the notes or in one above it. */
 static Str guess_place(const ObjectSources *sources, Str spelling, Buffer *out) {
     const char *notes = input_plain_path(sources->reading->input);
-    char *real = notes ? realpath(notes, NULL) : NULL;
-    Str folder = path_folder(str_from(real));
+    char *real = notes && !sources->original ? realpath(notes, NULL) : NULL;
+    Str folder = path_folder(sources->original ? name_str(sources->original) : str_from(real));
     while (folder.size > 1 && !is_regular_file(join(out, folder, spelling).data))
         folder = path_folder(folder);
     Str path = join(out, folder.size > 1 ? folder : STR(""), spelling);

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const Reading *reading;
     const Name *compile_dir; /* NULL: not recorded, so it is guessed from where the notes lie */
+    const Name *original;    /* where the notes lay, if they are a copy */
     VECTOR(ObjectSource) files;
     VECTOR(SourceSpelling) spellings;
     Map spelling_by_name, file_by_normal_path;

@@ -159,6 +159,27 @@ bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error) {
     return ok;
 }
 
+bool llvm_program_may_own(const char *path, const LlvmProfiles *profiles) {
+    ElfFile elf = {0};
+    Error ignored;
+    Str id = elf_file_open(&elf, path, &ignored) ? elf_file_build_id(&elf) : STR("");
+    bool may = id.size == 0;
+    VECTOR_EACH (const LlvmProfile, profile, profiles)
+        may |= profile->build_id.size == 0 || str_equal(profile->build_id, id);
+    elf_file_close(&elf);
+    return may;
+}
+
+bool llvm_program_extract(const char *path, Buffer *out, Error *error) {
+    static const char *const sections[] = {"__llvm_covmap", "__llvm_covfun", "__llvm_prf_names",
+                                           ".comment", ".note.gnu.build-id"};
+    ElfFile elf = {0};
+    bool ok = elf_file_open(&elf, path, error) &&
+              elf_file_extract(&elf, sections, COUNT_OF(sections), out, error);
+    elf_file_close(&elf);
+    return ok;
+}
+
 void llvm_program_close(LlvmProgram *program) {
     elf_file_close(&program->elf);
     VECTOR_FREE(&program->functions);

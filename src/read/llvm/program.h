@@ -7,6 +7,8 @@
 #include "base/name.h"
 #include "base/vector.h"
 
+#include "read/llvm/profile.h"
+
 /* The source files of one translation unit. */
 typedef struct {
     const Name **paths;
@@ -49,6 +51,12 @@ MappingVersion llvm_program_probe(const char *path, bool objects);
 /* Fills one that has only its first two members. Close it whatever the result. */
 bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error);
 void llvm_program_close(LlvmProgram *program);
+
+/* False only if build ids show that it wrote none of the profiles. */
+bool llvm_program_may_own(const char *path, const LlvmProfiles *profiles);
+
+/* Appends a small ELF file with all that covlap reads of the program at `path`. */
+bool llvm_program_extract(const char *path, Buffer *out, Error *error);
 
 /* Whether two records put the same regions on the same lines. */
 bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b);

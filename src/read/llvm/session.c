@@ -72,6 +72,14 @@ void llvm_session_add_profiles(const Reading *reading, const LlvmProfiles *profi
                  reading->sink->tests == TESTS_IGNORED ? NULL : test, reading->names);
 }
 
+void llvm_session_rename_tests(const Reading *reading, const Map *indices,
+                               const Name *const *names) {
+    VECTOR_EACH (LlvmRun, run, &session_of(reading)->runs.all) {
+        size_t index = run->test ? map_get(indices, name_key(run->test)) : MAP_ABSENT;
+        run->test = index == MAP_ABSENT ? run->test : names[index];
+    }
+}
+
 /* One run of llvm-cov for all is far faster, and finds MC/DC pairs across runs. It cannot keep
  * tests apart or skip one bad input. */
 bool llvm_session_use_tools(Reading *reading, Str bytes, Error *error) {
@@ -126,7 +134,9 @@ static bool read_natively(Session *session, const Reading *reading, Error *error
 bool llvm_session_close(void *state, Reading *reading, bool finish, Error *error) {
     Session *session = state;
     VECTOR_SORT(&session->batch, compare_texts);
-    bool ok = finish && (session->runs.all.count == 0 || read_natively(session, reading, error)) &&
+    bool ok = finish &&
+              ((session->runs.all.count == 0 && session->programs.count == session->paths.count) ||
+               read_natively(session, reading, error)) &&
               (session->batch.count == 0 ||
                llvm_tools_read_files(reading, &session->batch, &session->paths, error));
     VECTOR_EACH (LlvmProgram, program, &session->programs)

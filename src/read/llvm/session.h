@@ -18,6 +18,11 @@ bool llvm_session_needs_tools(const Reading *reading);
 void llvm_session_add_program(const Reading *reading, const Name *path);
 void llvm_session_add_profiles(const Reading *reading, const LlvmProfiles *profiles,
                                const Name *test);
+/* From one thread, once all profiles are in. `names` has each test's last name at the index that
+ * `indices` gives for its first. */
+void llvm_session_rename_tests(const Reading *reading, const Map *indices,
+                               const Name *const *names);
+
 /* Hands the input, whose bytes these are, to the tools. */
 bool llvm_session_use_tools(Reading *reading, Str bytes, Error *error);
 

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.18)
+project(scheduler CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(Threads REQUIRED)
+
+file(GLOB sources src/*.cpp)
+add_library(scheduler ${sources})
+target_include_directories(scheduler PUBLIC src)
+target_link_libraries(scheduler PUBLIC Threads::Threads)
+
+add_executable(scheduler_test tests/scheduler_test.cpp)
+target_link_libraries(scheduler_test scheduler)
+
+enable_testing()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tests/scheduler_test.cpp)
+file(STRINGS tests/scheduler_test.cpp tests REGEX "^ +TEST\\(")
+foreach(test IN LISTS tests)
+  string(REGEX REPLACE ".*\\((.*)\\).*" "\\1" name "${test}")
+  add_test(NAME ${name} COMMAND scheduler_test ${name})
+endforeach()
