@@ -7,7 +7,7 @@ build_packages='gcc libc6-dev make autoconf automake pkg-config libxml2-dev zlib
 demo_packages="$build_packages g++"
 check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-selenium
     python3-jsonschema chromium chromium-driver clang llvm libclang-rt-dev lcov linux-perf git
-    libxml2-utils time parallel meson ninja-build cmake autoconf-archive man-db zsh fish cargo"
+    libxml2-utils time parallel meson ninja-build cmake autoconf-archive man-db zsh fish"
 lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
 bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
     googletest binutils-source xz-utils bison flex m4"

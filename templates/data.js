@@ -24,5 +24,5 @@
     return singleFile ? `#${url.replace(/\.html(#|$)/, (_, mark) => (mark ? ":" : ""))}` : root + url;
   }
 
-  window.covlap = { data, link };
+  window.covlap = { ...window.covlap, data, link };
 })();

@@ -3,6 +3,7 @@
   "use strict";
 
   const NARROW_PIXELS = 18;
+  const MOST_NEIGHBOURS = 5;
 
   function readFrames(graph) {
     return [...graph.querySelectorAll(".flame-frame")].map((element) => ({
@@ -37,14 +38,13 @@
   }
 
   // Plain text first, since names such as "operator[]" are full of special characters.
-  function findMatches(frames, query) {
-    const named = frames.slice(1);
-    const literal = named.filter((frame) => frame.name.toLowerCase().includes(query.toLowerCase()));
+  function findNames(names, query) {
+    const literal = names.filter((name) => name.toLowerCase().includes(query.toLowerCase()));
     try {
       const pattern = new RegExp(query, "i");
-      return literal.length > 0 ? literal : named.filter((frame) => pattern.test(frame.name));
+      return new Set(literal.length > 0 ? literal : names.filter((name) => pattern.test(name)));
     } catch {
-      return literal;
+      return new Set(literal);
     }
   }
 
@@ -59,26 +59,99 @@
     return covered;
   }
 
-  function search(flame, frames, query) {
-    const matches = new Set(query ? findMatches(frames, query) : []);
+  // Only a profile's own graph has the whole tree behind it.
+  const stacksOf = (flame) => (flame.closest(".flame-of-stacks") ? window.covlap.stacks.load() : null);
+
+  async function search(flame, frames, query) {
+    const stacks = query ? await stacksOf(flame) : null;
+    if (query !== flame.querySelector(".flame-search").value) return;
+    const named = frames.slice(1);
+    const names = query ? findNames([...(stacks?.names ?? []), ...named.map(({ name }) => name)], query) : new Set();
+    const matches = named.filter(({ name }) => names.has(name));
     flame.classList.toggle("flame-searching", query !== "");
-    frames.forEach((frame) => frame.element.classList.toggle("flame-match", matches.has(frame)));
+    named.forEach(({ element, name }) => element.classList.toggle("flame-match", names.has(name)));
+    const all = stacks && window.covlap.stacks.measure(stacks, names);
+    const found = all?.frames >= matches.length ? all : { frames: matches.length, percent: coveredPercent(matches) };
+    const hidden = found.frames - matches.length;
     flame.querySelector(".flame-found").textContent = query
-      ? `${matches.size} ${matches.size === 1 ? "frame" : "frames"}, ${coveredPercent(matches).toFixed(2)}%`
+      ? `${stacks?.complete === false ? "at least " : ""}${found.frames} ${found.frames === 1 ? "frame" : "frames"}, ` +
+        `${found.percent.toFixed(2)}%${hidden > 0 ? ` (${hidden} too narrow to draw)` : ""}`
       : "";
   }
 
-  function setUpFlame(flame) {
+  function add(parent, tag, properties) {
+    return Object.assign(parent.appendChild(document.createElement(tag)), properties);
+  }
+
+  async function showZoomed(flame, frame, isTop) {
+    const panel = flame.querySelector(".flame-zoomed");
+    const stacks = isTop ? null : await stacksOf(flame);
+    if (!panel) return;
+    panel.hidden = isTop;
+    panel.replaceChildren();
+    add(add(panel, "p"), "b", { textContent: frame.element.querySelector("title").textContent });
+    const links = add(panel, "p");
+    const source = frame.element.querySelector("a")?.getAttribute("href");
+    const { calls } = frame.element.dataset;
+    if (source) add(links, "a", { textContent: "Source", href: source });
+    if (calls) add(links, "a", { textContent: "All callers and callees", href: window.covlap.link(calls) });
+    (stacks ? window.covlap.stacks.neighbours(stacks, frame.name) : []).forEach((list, side) => {
+      const shown = list.slice(0, MOST_NEIGHBOURS).map(([name, percent]) => `${name} ${percent.toFixed(1)}%`);
+      if (list.length > 0) add(panel, "p", { textContent: `${side ? "Calls" : "Called by"}: ${shown.join(", ")}` });
+    });
+  }
+
+  // Frames come depth first, so the nearest one that fits is the neighbour.
+  function neighbour(frames, frame, key) {
+    const shown = frames.filter(({ element }) => !element.classList.contains("flame-hidden"));
+    const at = shown.indexOf(frame);
+    const before = shown.slice(0, at).reverse();
+    return {
+      ArrowUp: () => before.find(({ y }) => y < frame.y),
+      ArrowDown: () => (shown[at + 1]?.y > frame.y ? shown[at + 1] : undefined),
+      ArrowLeft: () => before.find(({ y }) => y === frame.y),
+      ArrowRight: () => shown.slice(at + 1).find(({ y }) => y === frame.y),
+    }[key]?.();
+  }
+
+  // The fragment picks the page in a single file, so the state is in the query.
+  function remember(key, value, isStep) {
+    const url = new URL(location.href);
+    if (value) url.searchParams.set(key, value);
+    else url.searchParams.delete(key);
+    if (url.href !== location.href) history[isStep ? "pushState" : "replaceState"](history.state, "", url);
+  }
+
+  function setUpFlame(flame, index) {
     const graph = flame.querySelector(".flame-graph");
     const reset = flame.querySelector(".flame-reset");
+    const box = flame.querySelector(".flame-search");
     const frames = readFrames(graph);
     const byElement = new Map(frames.map((frame) => [frame.element, frame]));
     const frameAt = (event) => byElement.get(event.target.closest(".flame-frame"));
+    const [zoomKey, searchKey] = ["zoom", "search"].map((key) => key + (index || ""));
     let zoomed = null;
-    const zoomTo = (frame) => {
+    let tabStop = frames[0];
+    const makeTabStop = (frame) => {
+      tabStop.element.removeAttribute("tabindex");
+      tabStop = frame;
+      frame.element.setAttribute("tabindex", "0");
+    };
+    const show = (frame) => {
       zoomed = frame;
       reset.disabled = frame === frames[0];
       zoom(graph, frames, frame);
+      makeTabStop(frame);
+      showZoomed(flame, frame, frame === frames[0]);
+    };
+    const zoomTo = (frame) => {
+      show(frame);
+      remember(zoomKey, frames.indexOf(frame), true);
+    };
+    const restore = () => {
+      const query = new URLSearchParams(location.search);
+      show(frames[Number(query.get(zoomKey))] ?? frames[0]);
+      search(flame, frames, (box.value = query.get(searchKey) ?? ""));
     };
     const describe = (event) => {
       const title = frameAt(event)?.element.querySelector("title");
@@ -92,15 +165,28 @@
       event.stopPropagation();
       zoomTo(frame);
     });
+    graph.addEventListener("keydown", (event) => {
+      const frame = frameAt(event);
+      if (!frame || !/^(Arrow|Enter)/.test(event.key)) return;
+      event.preventDefault();
+      const source = frame.element.querySelector("a")?.getAttribute("href");
+      if (event.key === "Enter" && frame === zoomed && source) location.href = source;
+      else if (event.key === "Enter") zoomTo(frame);
+      makeTabStop(neighbour(frames, frame, event.key) ?? frame);
+      tabStop.element.focus();
+    });
     graph.addEventListener("mouseover", describe);
     graph.addEventListener("focusin", describe);
     reset.addEventListener("click", () => zoomTo(frames[0]));
-    document.addEventListener("keydown", (event) => event.key === "Escape" && zoomTo(frames[0]));
-    flame.querySelector(".flame-search").addEventListener("input", (event) => {
-      search(flame, frames, event.target.value);
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && flame.offsetParent && zoomTo(frames[0]));
+    box.addEventListener("input", () => {
+      search(flame, frames, box.value);
+      remember(searchKey, box.value, false);
     });
+    window.addEventListener("popstate", restore);
+    graph.querySelectorAll("a").forEach((link) => link.setAttribute("tabindex", "-1"));
     flame.classList.add("flame-zooms");
-    zoomTo(frames[0]);
+    restore();
   }
 
   function setUpTree(tree) {
@@ -111,6 +197,7 @@
     }
   }
 
-  document.querySelectorAll(".flame").forEach(setUpFlame);
+  // The scripts that it uses may come later.
+  queueMicrotask(() => document.querySelectorAll(".flame").forEach(setUpFlame));
   document.querySelectorAll(".call-tree").forEach(setUpTree);
 })();

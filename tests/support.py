@@ -13,13 +13,17 @@ DATA = TOP / "tests" / "data"
 PROGRAM = str(Path(os.environ.get("COVLAP", TOP / "build" / "covlap")).resolve())
 
 
+def missing(what):
+    """Skips the test, or fails it if $COVLAP_REQUIRE_TOOLS is set."""
+    (pytest.fail if os.environ.get("COVLAP_REQUIRE_TOOLS") else pytest.skip)(what)
+
+
 def need(*names):
-    """The first of these programs that is installed. Without one the test is skipped, or fails
-    if $COVLAP_REQUIRE_TOOLS is set."""
+    """The first of these programs that is installed."""
     for name in names:
         if path := shutil.which(name):
             return path
-    (pytest.fail if os.environ.get("COVLAP_REQUIRE_TOOLS") else pytest.skip)(f"needs {names[0]}")
+    missing(f"needs {names[0]}")
 
 
 def run(*command, status=0, env=None, text=True, **options):

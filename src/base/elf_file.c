@@ -90,6 +90,38 @@ Str elf_file_build_id(const ElfFile *file) {
     return size > 0 ? (Str){id, (size_t)size} : STR("");
 }
 
+const char *elf_file_debug_link(const ElfFile *file, uint32_t *checksum) {
+    return dwelf_elf_gnu_debuglink(file->elf, checksum);
+}
+
+bool elf_file_address_at(const ElfFile *file, uint64_t offset, uint64_t *address) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment) != NULL; i++)
+        if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+            *address = offset - segment.p_offset + segment.p_vaddr;
+            return true;
+        }
+    return false;
+}
+
+void elf_file_add_code_symbols(const ElfFile *file, ElfSymbols *symbols) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol) != NULL; i++) {
+            int type = GELF_ST_TYPE(symbol.st_info); /* an assembler's labels have none */
+            const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx != SHN_UNDEF &&
+                (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE))
+                VECTOR_PUSH(symbols, (ElfSymbol){name, symbol.st_value, symbol.st_size});
+        }
+    }
+}
+
 static uint64_t add_aligned(Buffer *out, size_t start, const void *bytes, size_t size) {
     while ((out->size - start) % 8 != 0)
         buffer_add_byte(out, '\0');

@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/str.h"
 
+#include "base/vector.h"
+
 typedef struct {
     struct Elf *elf;
     const char *path; /* borrowed */
@@ -26,6 +28,20 @@ void elf_file_close(ElfFile *file);
 bool elf_file_section(const ElfFile *file, const char *name, Str *contents, Error *error);
 /* In binary; empty if there is none. */
 Str elf_file_build_id(const ElfFile *file);
+
+/* The name of the file with its debug information, or NULL. */
+const char *elf_file_debug_link(const ElfFile *file, uint32_t *checksum);
+/* The address that a place in the file is loaded at. */
+bool elf_file_address_at(const ElfFile *file, uint64_t offset, uint64_t *address);
+
+typedef struct {
+    const char *name; /* lives as long as the file is open */
+    uint64_t address, size;
+} ElfSymbol;
+
+typedef VECTOR(ElfSymbol) ElfSymbols;
+
+void elf_file_add_code_symbols(const ElfFile *file, ElfSymbols *symbols);
 
 /* Appends an ELF file that holds only those of the named sections that this one has. */
 bool elf_file_extract(const ElfFile *file, const char *const *names, size_t count, Buffer *out,

@@ -83,6 +83,10 @@ bool path_is_within(Str path, Str folder, Str *rest) {
     return true;
 }
 
+bool path_ends_in(Str path, Str ending) {
+    return str_strip_suffix(&path, ending) && (path.size == 0 || str_ends_with(path, STR("/")));
+}
+
 size_t path_strip_shared_suffix(Str *a, Str *b) {
     size_t shared = 0;
     while (path_base_name(*a).size > 0 && str_equal(path_base_name(*a), path_base_name(*b))) {

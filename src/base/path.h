@@ -17,6 +17,8 @@ Str path_base_name(Str path);
 Str path_folder(Str path);
 /* Whether `path` is `folder` or lies below it; if so, `rest` (may be NULL) is what follows. */
 bool path_is_within(Str path, Str folder, Str *rest);
+/* Whether the last components of `path` are all those of `ending`. */
+bool path_ends_in(Str path, Str ending);
 /* Cuts the components that both paths end in off both, and counts them. */
 size_t path_strip_shared_suffix(Str *a, Str *b);
 

@@ -117,7 +117,8 @@ bool str_to_i64(Str s, int64_t *value);
 bool str_to_hex(Str s, uint64_t *value);
 bool str_to_double(Str s, double *value);
 
-/* XXH3: the same on every machine, so it may be stored. */
+/* XXH3: the same on every machine, so it may be stored. A cache of parsed text may take it for the
+ * text: among a million texts, the odds that any two collide are 1 in 37 million. */
 uint64_t str_hash(Str s);
 
 /* A NUL-terminated copy, for free(). */

@@ -34,7 +34,7 @@ LoadPlan load_plan(const Run *run) {
                 .needs_exception_arms = option_given(arguments, OPT_NO_EXCEPTION_BRANCHES),
                 .system_headers = option_given(arguments, OPT_SYSTEM_HEADERS),
                 .perf_tool = option_text(arguments, OPT_PERF, NULL),
-                .sample_lines = option_given(arguments, OPT_SAMPLE_LINES),
+                .line_jobs = run->workers.jobs,
                 .binaries = values[OPT_BINARY],
                 .finds_programs = (arguments->command->bit & (IN_OVERLAP | IN_DIFF)) == 0,
                 .earlier_build = (arguments->command->bit & (IN_OVERLAP | IN_DIFF)) != 0,

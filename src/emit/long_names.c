@@ -1,7 +1,6 @@
 #include "emit/long_names.h"
 
 #include "model/symbol_parts.h"
-#include "model/symbol_match.h"
 
 static void add_without(Buffer *out, Str text, Str unwanted) {
     for (size_t at; (at = str_find(text, unwanted)) != STR_NOT_FOUND;) {

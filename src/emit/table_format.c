@@ -84,9 +84,9 @@ static void write_csv_cell(Buffer *out, const Cell *cell) {
         add_value(out, cell, false);
 }
 
-static void write_csv(Buffer *out, const Table *table) {
+static void write_csv(Buffer *out, const Table *table, bool continued) {
     size_t width = table->columns.count;
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < width && !continued; i++) {
         escape_csv(out, str_from(table->columns.items[i].name));
         buffer_add_byte(out, i + 1 < width ? ',' : '\n');
     }
@@ -271,7 +271,7 @@ void tables_write(Buffer *out, const Table *tables, size_t count, TableStyle sty
         write_json(out, tables, count);
     } else if (style.format == TABLE_CSV) {
         if (count > 0)
-            write_csv(out, tables);
+            write_csv(out, tables, style.continued);
     } else {
         for (size_t i = 0; i < count; i++) {
             buffer_add_text(out, i > 0 ? "\n" : "");

@@ -10,6 +10,7 @@ typedef enum { TABLE_TEXT, TABLE_CSV, TABLE_JSON, TABLE_MARKDOWN } TableFormat;
 typedef struct {
     TableFormat format;
     size_t top;            /* text and Markdown stop after this many rows, and say so; 0: never */
+    bool continued;        /* CSV: more rows of a table, without its header */
     bool color;            /* text */
     const char *separator; /* text: between cells, in place of padding; may be NULL */
 } TableStyle;

@@ -64,6 +64,12 @@ const Language *language_of(Str path) {
 }
 
 /* The word's slot, or the free one where it would go. */
+bool path_is_header(Str path) {
+    Str stem, suffix;
+    return !str_cut_last(path_base_name(path), '.', &stem, &suffix) ||
+           str_starts_with(suffix, STR("h")) || str_equal(suffix, STR("tcc"));
+}
+
 static size_t find_slot(const Keywords *keywords, Str word) {
     for (size_t slot = keyword_sketch(word);; slot++) {
         Str held = keywords->slots[slot % KEYWORD_SLOTS].word;

@@ -26,6 +26,8 @@ typedef struct {
 /* By the path's suffix. Never NULL. */
 const Language *language_of(Str path);
 
+bool path_is_header(Str path);
+
 enum { KEYWORD_SLOTS = 1024 };
 
 /* The keywords of every language, by hash. */

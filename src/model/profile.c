@@ -27,12 +27,16 @@ static int compare_functions(const void *left, const void *right) {
     return order ? order : ORDER_OF(a->entry, b->entry);
 }
 
+static int compare_positions(SourcePosition a, SourcePosition b) {
+    int order = name_compare(a.file, b.file);
+    order = order ? order : ORDER_OF(a.line, b.line);
+    return order ? order : ORDER_OF(a.relative, b.relative);
+}
+
 static int compare_frames(const void *left, const void *right) {
     const ProfileFrame *a = left, *b = right;
     int order = ORDER_OF(a->function, b->function);
-    order = order ? order : name_compare(a->position.file, b->position.file);
-    order = order ? order : ORDER_OF(a->position.line, b->position.line);
-    return order ? order : ORDER_OF(a->position.relative, b->position.relative);
+    return order ? order : compare_positions(a->position, b->position);
 }
 
 static int compare_threads(const void *left, const void *right) {
@@ -86,10 +90,15 @@ static uint32_t find_function(Profile *profile, ProfileFunction function) {
         size_t index = map_index(&profile->index->functions, key, profile->functions.count);
         if (index == profile->functions.count)
             VECTOR_PUSH(&profile->functions, function);
-        if (compare_functions(&profile->functions.items[index], &function) == 0) {
-            profile->functions.items[index].overloaded |= function.overloaded;
-            return (uint32_t)index;
-        }
+        ProfileFunction *known = &profile->functions.items[index];
+        if (compare_functions(known, &function) != 0)
+            continue;
+        known->overloaded |= function.overloaded;
+        if (function.definition.file &&
+            (!known->definition.file ||
+             compare_positions(function.definition, known->definition) < 0))
+            known->definition = function.definition;
+        return (uint32_t)index;
     }
 }
 
@@ -143,6 +152,30 @@ void profile_add(ProfileEvent *event, uint32_t node, Weight weight) {
     weight_add(&event->total, weight);
 }
 
+void profile_replace_frames(Profile *profile, const FrameRuns *runs) {
+    for (size_t e = 0; e < profile->events.count; e++) {
+        ProfileEvent *event = profile->events.items[e], draft = {.nodes = event->nodes};
+        memset(&event->nodes, 0, sizeof event->nodes);
+        event->total = (Weight){0};
+        map_clear(&event->children);
+        /* Each old node's frame makes way for its new index, which its children need. */
+        VECTOR_EACH (CallNode, old, &draft.nodes) {
+            if (old->parent == PROFILE_NONE) {
+                old->frame = profile_child(event, PROFILE_NONE, old->frame);
+                continue;
+            }
+            uint32_t node = draft.nodes.items[old->parent].frame;
+            for (size_t i = runs->starts.items[old->frame]; i < runs->starts.items[old->frame + 1];
+                 i++)
+                node = profile_child(event, node, runs->frames.items[i]);
+            profile_add(event, node, old->self);
+            old->frame = node;
+        }
+        VECTOR_FREE(&draft.nodes);
+    }
+}
+
+/* A collision would only keep entries that are not needed. */
 static uint64_t homonym_key(const ProfileFunction *function) {
     return hash_words(name_key(function->symbol), name_key(function->module), function->inlined);
 }
@@ -205,6 +238,7 @@ static void absorb(Profile *into, Profile *from) {
         sum->rank = into->events.count > known ? event->rank : LESSER(sum->rank, event->rank);
         absorb_event(sum, event, frames, threads);
     }
+    VECTOR_APPEND(&into->lineless, from->lineless.items, from->lineless.count);
     free(threads);
     free(frames);
 }
@@ -277,6 +311,21 @@ static void complete_nodes(const Profile *profile, ProfileEvent *event) {
             weight_add(&nodes[nodes[i].parent].total, nodes[i].total);
 }
 
+static int compare_lineless(const void *left, const void *right) {
+    const LinelessModule *a = left, *b = right;
+    return a->module != b->module ? name_compare(a->module, b->module)
+                                  : ORDER_OF(b->reason, a->reason);
+}
+
+static void order_lineless(Profile *profile) {
+    VECTOR_SORT(&profile->lineless, compare_lineless);
+    size_t kept = 0;
+    VECTOR_EACH (const LinelessModule, each, &profile->lineless)
+        if (kept == 0 || profile->lineless.items[kept - 1].module != each->module)
+            profile->lineless.items[kept++] = *each;
+    profile->lineless.count = kept;
+}
+
 static void free_index(Profile *profile) {
     if (!profile->index)
         return;
@@ -294,6 +343,7 @@ void profile_finish(Profile *profile) {
     add_in_order(ordered, profile);
     absorb(ordered, profile);
     free_index(ordered);
+    order_lineless(ordered);
     VECTOR_SORT(&ordered->events, compare_events);
     for (size_t i = 0; i < ordered->events.count; i++) {
         ProfileEvent *event = ordered->events.items[i];
@@ -322,6 +372,7 @@ void profile_free(Profile *profile) {
     VECTOR_FREE(&profile->functions);
     VECTOR_FREE(&profile->frames);
     VECTOR_FREE(&profile->threads);
+    VECTOR_FREE(&profile->lineless);
     free_index(profile);
     free(profile);
 }

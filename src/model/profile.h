@@ -33,7 +33,13 @@ static inline void weight_add(Weight *sum, Weight part) {
     sum->value = saturating_add(sum->value, part.value);
 }
 
-/* Key: all but `overloaded`. */
+typedef struct {
+    const Name *file; /* as the input spells it, often a base name; NULL if unknown */
+    uint32_t line;    /* 0: unknown, unless it is relative */
+    bool relative;    /* `line` is an offset from the function's first line */
+} SourcePosition;
+
+/* Key: all but the last two. */
 typedef struct {
     const Name *symbol; /* as the input spells it, mangled or not; or UNKNOWN_SYMBOL */
     const Name *module; /* the path of the program or library; NULL if unknown */
@@ -41,13 +47,8 @@ typedef struct {
     bool kernel;
     bool inlined;    /* its samples are the self weight of the function that it was inlined into */
     bool overloaded; /* one input had this name and module with several entries */
+    SourcePosition definition; /* where it starts, or only its file, if an input says so */
 } ProfileFunction;
-
-typedef struct {
-    const Name *file; /* as the input spells it, often a base name; NULL if unknown */
-    uint32_t line;    /* 0: unknown, unless it is relative */
-    bool relative;    /* `line` is an offset from the function's first line */
-} SourcePosition;
 
 typedef struct {
     uint32_t function; /* index into Profile.functions */
@@ -88,6 +89,20 @@ typedef struct {
     Map children;       /* while building */
 } ProfileEvent;
 
+/* Where several apply, the later says more. */
+typedef enum {
+    NO_LINES_NO_FILE,
+    NO_LINES_OTHER_BUILD,
+    NO_LINES_NO_DEBUG_INFO,
+    NO_LINES_NO_SYMBOLS,
+} NoLines;
+
+/* A program or library whose addresses could not be turned into lines. */
+typedef struct {
+    const Name *module;
+    NoLines reason;
+} LinelessModule;
+
 /* Once finished, events are ordered by rank and name; functions by symbol and module; frames by
  * function and position; threads by name and id. There is at least one event. */
 struct Profile {
@@ -95,7 +110,8 @@ struct Profile {
     VECTOR(ProfileFunction) functions;
     VECTOR(ProfileFrame) frames;
     VECTOR(ProfileThread) threads;
-    struct ProfileIndex *index; /* while building */
+    VECTOR(LinelessModule) lineless; /* once finished, distinct and ordered by module */
+    struct ProfileIndex *index;      /* while building */
 };
 
 /* Building. Each of the next four finds its item, or adds it. Indices last until it is finished.
@@ -109,6 +125,13 @@ uint32_t profile_child(ProfileEvent *event, uint32_t parent, uint32_t frame);
 void profile_add(ProfileEvent *event, uint32_t node, Weight weight);
 /* The profile must have no other event of that name. */
 void profile_rename_event(Profile *profile, ProfileEvent *event, const Name *name);
+/* For a reader that built the trees with numbers of its own in place of frames. Number N becomes
+ * the calls from frames[starts[N]] to just before frames[starts[N + 1]], which may be none. */
+typedef struct {
+    VECTOR(uint32_t) starts, frames;
+} FrameRuns;
+
+void profile_replace_frames(Profile *profile, const FrameRuns *runs);
 /* For a reader that gives entries: call it once the whole input is read. */
 void profile_mark_overloads(Profile *profile);
 
@@ -127,6 +150,10 @@ const ProfileEvent *profile_find_event(const Profile *profile, const char *name,
 /* The same, with a notice if there are several events and `name` is NULL. */
 const ProfileEvent *profile_choose_event(const Profile *profile, const char *name, Notices *notices,
                                          Error *error);
+
+/* Appends a sentence on why samples have no source lines, and returns the remedy; or does nothing
+ * and returns NULL. The system's libraries are named only if nothing has lines. */
+const char *profile_explain_no_lines(Buffer *out, const Profile *profile);
 
 /* Sums weights over any grouping of frames, correctly under recursion. `group_of_frame` gives each
  * of Profile.frames an index into `sums`, or PROFILE_NONE. It adds to the sums. */

@@ -11,6 +11,7 @@ const char *match_kind_text(MatchKind kind) {
         [MATCH_CLONE] = "a clone, or a name with a prefix",
         [MATCH_VARIANT] = "a constructor or destructor variant",
         [MATCH_DEMANGLED] = "demangled name",
+        [MATCH_DEFINITION] = "defined on the same line",
         [MATCH_NEIGHBOURS] = "in the file of its callers and callees",
         [UNMATCHED_AMBIGUOUS] = "several functions have this name",
         [UNMATCHED_KERNEL] = "in the kernel",
@@ -26,6 +27,7 @@ void profile_join_free(ProfileJoin *join) {
         VECTOR_FREE(&heat->lines);
     VECTOR_FREE(&join->heat);
     VECTOR_FREE(&join->matches);
+    VECTOR_FREE(&join->places);
     VECTOR_FREE(&join->shares);
     VECTOR_FREE(&join->unmatched);
     map_free(&join->share_by_function);

@@ -1,4 +1,5 @@
-/* One event of a profile, matched to coverage. It borrows both and changes neither. A zeroed one
+/* One event of a profile, matched to coverage and placed in the source: whatever shows where a
+ * sample lies takes that from here. It borrows both and changes neither. A zeroed one
  * means "no profile", and every function here accepts that. Threads may share it. */
 #ifndef COVLAP_MODEL_PROFILE_JOIN_H
 #define COVLAP_MODEL_PROFILE_JOIN_H
@@ -18,7 +19,13 @@ typedef struct {
 } FunctionShare;
 
 typedef struct {
-    uint64_t weight; /* of the samples whose innermost frame is on this line */
+    const Name *path; /* resolved; NULL if the place is unknown */
+    uint32_t line;
+} Place;
+
+typedef struct {
+    /* Of the samples that ran this line, or code that was inlined there from no known file. */
+    uint64_t weight;
     uint32_t line;
 } LineHeat;
 
@@ -34,6 +41,7 @@ typedef enum {
     MATCH_CLONE,      /* without a file prefix, a version, or a suffix such as .isra.0 */
     MATCH_VARIANT,    /* another variant of the constructor or destructor */
     MATCH_DEMANGLED,  /* by name, without parameters */
+    MATCH_DEFINITION, /* the only function that starts where debug information puts this one */
     MATCH_NEIGHBOURS, /* one of several namesakes, in the file of its callers and callees */
     UNMATCHED_AMBIGUOUS,
     UNMATCHED_KERNEL,
@@ -46,10 +54,10 @@ typedef struct {
     MatchKind kind;
     uint32_t share;      /* index into ProfileJoin.shares; PROFILE_NONE if unmatched */
     uint32_t candidates; /* how many coverage functions fit */
-    /* Where to read it: the matched function's start, or else the lowest line that its frames have
-     * in a known source file. NULL and 0 if there is neither. */
-    const Name *path;
-    uint32_t line;
+    /* Its own definition, never code that was inlined into it. If the file is not found, there may
+     * still be a line, and the file as the profile spells it. */
+    Place place;
+    const Name *spelled_file;
 } FunctionMatch;
 
 typedef struct {
@@ -65,6 +73,7 @@ typedef struct {
     uint64_t total;                /* the event's weight */
     uint64_t matched;              /* the part of it that is the self weight of matched functions */
     VECTOR(FunctionMatch) matches; /* one for each of Profile.functions */
+    VECTOR(Place) places;          /* one for each of Profile.frames */
     VECTOR(FunctionShare) shares;  /* ordered by path, line and symbol */
     VECTOR(UnmatchedFunction) unmatched; /* those with self weight, heaviest first */
     VECTOR(FileHeat) heat;               /* ordered by path; empty if the input has no lines */

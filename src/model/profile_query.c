@@ -77,6 +77,43 @@ const ProfileEvent *profile_choose_event(const Profile *profile, const char *nam
     return profile_find_event(profile, name, error);
 }
 
+static bool is_system_library(const Name *module) {
+    Str path = name_str(module);
+    return (str_starts_with(path, STR("/usr/lib")) || str_starts_with(path, STR("/lib"))) &&
+           str_contains(path, STR(".so"));
+}
+
+const char *profile_explain_no_lines(Buffer *out, const Profile *profile) {
+    static const char *const words[][2] = {
+        [NO_LINES_NO_FILE] = {"is not on this machine", "name a copy of it with --binary"},
+        [NO_LINES_OTHER_BUILD] = {"has changed since it was recorded",
+                                  "name the recorded one with --binary"},
+        [NO_LINES_NO_DEBUG_INFO] = {"has no debug information",
+                                    "build it with -g, or name its debug file with --binary"},
+        [NO_LINES_NO_SYMBOLS] = {"has no symbols with offsets in the recording",
+                                 "give perf.data itself"},
+    };
+    const LinelessModule *example = NULL;
+    size_t count = 0;
+    VECTOR_EACH (const LinelessModule, each, &profile->lineless)
+        if (!is_system_library(each->module) && count++ == 0)
+            example = each;
+    bool has_lines = false;
+    VECTOR_EACH (const ProfileFrame, frame, &profile->frames)
+        has_lines |= frame->position.line > 0;
+    if (!example && !has_lines) {
+        example = profile->lineless.items;
+        count = profile->lineless.count;
+    }
+    if (!example)
+        return NULL;
+    buffer_format(out, "%s %s", example->module->text, words[example->reason][0]);
+    if (count > 1)
+        buffer_format(out, ", and %zu more %s no lines", count - 1,
+                      count == 2 ? "module has" : "modules have");
+    return words[example->reason][1];
+}
+
 void profile_sum_groups(const ProfileEvent *event, const uint32_t *group_of_frame,
                         GroupWeight *sums, size_t group_count) {
     /* Nodes before a group's mark lie below a node that has been counted for it. */

@@ -142,13 +142,27 @@ static bool search_folder(Search *search, const char *folder, Error *error) {
     return ok;
 }
 
+/* `perf record --threads` writes a folder, with the header in `data` and the samples beside it. */
+static bool perf_folder_header(Buffer *header, Str folder) {
+    buffer_format(header, "%.*s/data.0", (int)folder.size, folder.data);
+    if (!is_regular_file(buffer_text(header)))
+        return false;
+    header->size -= strlen(".0");
+    return is_regular_file(buffer_text(header));
+}
+
 static bool add_path(Search *search, const char *path, Error *error) {
     Str name = str_from(path);
     while (name.size > 1 && str_strip_suffix(&name, STR("/")))
         continue;
     search->operand = name_intern(search->discovery->names, name);
+    Buffer header = {0};
+    bool is_recording = perf_folder_header(&header, name);
+    if (is_recording)
+        add_input(search, FOUND_NAMED, buffer_str(&header), NULL);
+    buffer_free(&header);
     if (is_folder(path))
-        return search_folder(search, path, error);
+        return is_recording || search_folder(search, path, error);
     if (is_compiler_data(name) && is_regular_file(path))
         pairing_add_with_partner(&search->pairing, name, search->operand);
     else

@@ -98,6 +98,7 @@ static ProfileFunction parse_frame(NamePool *names, Str text) {
     return function;
 }
 
+/* The text is known by its hash alone: see the note on collisions in base/str.h. */
 static uint32_t find_frame(Folded *folded, Str text) {
     uint64_t key = str_hash(text);
     size_t frame = map_get(&folded->frame_by_text, key);

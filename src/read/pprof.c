@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
     const Name *symbol, *file;
+    uint32_t line; /* where it starts; 0: unknown */
 } Function;
 
 typedef struct {
@@ -244,7 +245,9 @@ static bool read_function(Pprof *pprof, const WireField *field) {
         return false;
     bool mangled = str_starts_with(name_str(system_name), STR("_Z")) ||
                    str_starts_with(name_str(system_name), STR("_R"));
-    VECTOR_PUSH(&pprof->functions, (Function){mangled || !name ? system_name : name, file});
+    bool placed = function->start_line > 0 && function->start_line <= LIMIT_LINE_NUMBER;
+    VECTOR_PUSH(&pprof->functions, (Function){mangled || !name ? system_name : name, file,
+                                              placed ? (uint32_t)function->start_line : 0});
     return true;
 }
 
@@ -253,7 +256,8 @@ static uint32_t add_frame(Pprof *pprof, const Name *module, Function function, i
                                          ? function.symbol
                                          : name_intern(pprof->reading->names, STR(UNKNOWN_SYMBOL)),
                            .module = module,
-                           .kernel = str_starts_with(name_str(module), STR("[kernel."))};
+                           .kernel = str_starts_with(name_str(module), STR("[kernel.")),
+                           .definition = {function.file, function.line, false}};
     bool placed = function.file && line > 0 && line <= LIMIT_LINE_NUMBER;
     return profile_frame(pprof->profile, key,
                          (SourcePosition){function.file, placed ? (uint32_t)line : 0, false});

@@ -25,7 +25,7 @@ typedef struct {
     bool graphs; /* keep flow graphs */
     /* Profiles */
     const char *perf_tool;
-    bool sample_lines;
+    unsigned line_jobs; /* threads that look up sampled addresses */
     bool branch_stacks;
     /* LLVM */
     TextList binaries;   /* programs, and folders of them */

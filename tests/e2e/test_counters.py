@@ -7,7 +7,7 @@ import struct
 
 import pytest
 
-from support import DATA, need, run
+from support import DATA, missing, need, run
 
 COUNTERS = DATA / "counters"
 RICH = COUNTERS / "armnn-rich.bin"
@@ -256,7 +256,7 @@ def test_a_fresh_recording_adds_up_to_its_own_summary(covlap):
     result = run(need("perf"), "stat", "-I", 20, "-x,", "--summary", "-e", "page-faults",
                  "-o", path, "sleep", "0.1", status=None, env={"LC_ALL": "C"})
     if result.returncode != 0 or "<not supported>" in path.read_text():
-        pytest.skip("perf cannot count here")
+        missing("perf cannot count here")
     [row] = by_name(covlap, path).values()
     assert row["total"] == int(path.read_text().split("summary,")[1].split(",")[0])
 

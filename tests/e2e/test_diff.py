@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from support import DATA, need, run
+from support import DATA, missing, need, run
 
 DIFF = DATA / "diff"
 A, B = (DATA / "profiles" / f"{name}.perf-script.txt.gz" for name in "ab")
@@ -104,7 +104,7 @@ def test_a_fresh_recording_equals_perf_diff(covlap):
     for name, work in (("a.data", (20, 10, 0)), ("b.data", (8, 20, 10))):
         if run(perf, "record", "-N", "-e", "cpu-clock", "-c", 500000, "-o", name, "./spin",
                *(n * 1000000 for n in work), cwd=folder, status=None).returncode != 0:
-            pytest.skip("perf cannot record here")
+            missing("perf cannot record here")
     for method in ("delta", "ratio", "wdiff:2,3"):
         words = ["-c", method, "-p", "-S", "first,second,third", "a.data", "b.data"]
         theirs = perf_rows(run(perf, "diff", *words, cwd=folder).stdout)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import DATA, PROGRAM, Covlap, need, run
+from support import DATA, PROGRAM, Covlap, missing, need, run
 
 BRANCHES = ("--rc", "lcov_branch_coverage=1")
 TRACEFILES = DATA / "tracefiles"
@@ -23,7 +23,7 @@ def no_personal_settings(monkeypatch, tmp_path):
 def real():
     """Runs a program of lcov 1.16."""
     if "version 1.16" not in run(need("lcov"), "--version").stdout:
-        pytest.skip("needs lcov 1.16")
+        missing("needs lcov 1.16")
     return lambda tool, *arguments, **options: run(need(tool), *arguments, **options)
 
 

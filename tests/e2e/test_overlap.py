@@ -109,7 +109,7 @@ def test_every_line_of_coverage_counts_once(covlap):
 
 
 def test_stacks_compare_self_weight_by_function(covlap):
-    covlap.write("a.folded", "main;f 60\nmain;g;f 15\nmain;g.isra.0 25\n")
+    covlap.write("a.folded", "main;f 60\nmain;k;f 15\nmain;g.isra.0 25\n")
     covlap.write("b.folded", "main;f 100\nmain;g 50\nmain;h 50\n")
     program = figures(covlap.tables("overlap", "a.folded", "b.folded"))
     assert program["similarity"] == pytest.approx(100 * (0.75 * 0.625 + 0.25))

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from support import DATA, need, run
+from support import DATA, missing, need, run
 
 PROFILES = DATA / "profiles"
 REPORT_ROW = re.compile(r"\s*([\d.]+)%\s+([\d.]+)%.*\[[.k]\] (.*?)\s*$")
@@ -307,7 +307,7 @@ def test_fresh_recording(covlap, options):
     run(compiler, "-g", "-o", "spin", source, cwd=folder)
     record = [perf, "record", "-No", "perf.data", "-e", "cpu-clock:u", *options, "./spin"]
     if run(*record, cwd=folder, status=None).returncode != 0:
-        pytest.skip("perf cannot record here")
+        missing("perf cannot record here")
     report = run(perf, *"report -i perf.data --children --stdio -g none -s sym".split(), cwd=folder)
     rows = flat(covlap, "perf.data")
     assert max(rows, key=lambda row: row["self"])["name"] == "spin"

@@ -49,8 +49,7 @@ typedef struct {
 /* What the two names of a file end in: src/a.c for old/src/a.c and new/src/a.c. */
 static Str common_ending(Str path, Str other) {
     Str folder;
-    while (!str_equal(path, other) &&
-           !(str_ends_with(other, path) && other.data[other.size - path.size - 1] == '/'))
+    while (!path_ends_in(other, path))
         if (!str_cut(path, '/', &folder, &path))
             return STR("");
     return path;

@@ -3,18 +3,14 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "base/suffix_map.h"
 
 /* Thousands of files can be called mod.rs; only the shallowest of them get a vote. */
 enum { MOST_CANDIDATES = 16 };
 
 typedef struct {
-    Str path;
-    size_t next; /* the next known path with the same ending, or MAP_ABSENT */
-} Ending;
-
-typedef struct {
-    VECTOR(Ending) endings;
-    Map first_ending; /* by the hash of its text */
+    PathList known; /* the deepest first */
+    SuffixMap endings;
     VECTOR(PathShift) shifts;
     Map shift_index;
 } Election;
@@ -29,28 +25,6 @@ static int deepest_first(const void *left, const void *right) {
     return a_depth != b_depth ? ORDER_OF(b_depth, a_depth) : str_compare(b, a);
 }
 
-/* Drops the first folder; false if only a base name is left. */
-static bool shorten(Str *path) {
-    Str folder;
-    return str_cut(*path, '/', &folder, path);
-}
-
-static void index_endings(Election *election, const PathList *known) {
-    PathList ordered = {0};
-    VECTOR_APPEND(&ordered, known->items, known->count);
-    VECTOR_SORT(&ordered, deepest_first);
-    VECTOR_EACH (const Str, path, &ordered) {
-        Str ending = *path;
-        do {
-            uint64_t key = str_hash(ending);
-            size_t next = map_get(&election->first_ending, key);
-            map_set(&election->first_ending, key, election->endings.count);
-            VECTOR_PUSH(&election->endings, (Ending){*path, next});
-        } while (shorten(&ending));
-    }
-    VECTOR_FREE(&ordered);
-}
-
 static void vote_for(Election *election, Str from, Str to) {
     size_t next = election->shifts.count;
     size_t index = map_index(&election->shift_index, str_hash(from) * 31 + str_hash(to), next);
@@ -60,15 +34,12 @@ static void vote_for(Election *election, Str from, Str to) {
 }
 
 static void cast_votes(Election *election, Str wanted) {
-    Str ending = wanted;
-    size_t index = map_get(&election->first_ending, str_hash(ending));
-    while (index == MAP_ABSENT && shorten(&ending))
-        index = map_get(&election->first_ending, str_hash(ending));
-    for (int i = 0; i < MOST_CANDIDATES && index < election->endings.count; i++) {
-        Str top = election->endings.items[index].path;
-        if (str_strip_suffix(&top, ending))
-            vote_for(election, str_take(wanted, wanted.size - ending.size), top);
-        index = election->endings.items[index].next;
+    SharedSuffix found = suffix_map_find(&election->endings, 0, wanted);
+    for (int i = 0; i < MOST_CANDIDATES && found.shared > 0;
+         i++, suffix_map_next(&election->endings, &found)) {
+        Str path = election->known.items[found.index];
+        vote_for(election, str_take(wanted, wanted.size - found.size),
+                 str_take(path, path.size - found.size));
     }
 }
 
@@ -81,8 +52,10 @@ static int likelihood_order(PathShift a, PathShift b) {
 PathShift path_shift_find(const PathList *wanted, const PathList *known, ShiftRule *allows,
                           const void *context) {
     Election election = {0};
-    if (wanted->count > 0)
-        index_endings(&election, known);
+    VECTOR_APPEND(&election.known, known->items, wanted->count > 0 ? known->count : 0);
+    VECTOR_SORT(&election.known, deepest_first);
+    for (size_t i = 0; i < election.known.count; i++)
+        suffix_map_add(&election.endings, 0, election.known.items[i], i);
     VECTOR_EACH (const Str, path, wanted)
         cast_votes(&election, *path);
     PathShift best = {0};
@@ -94,9 +67,9 @@ PathShift path_shift_find(const PathList *wanted, const PathList *known, ShiftRu
             tied = order == 0;
         }
     }
-    VECTOR_FREE(&election.endings);
+    VECTOR_FREE(&election.known);
     VECTOR_FREE(&election.shifts);
-    map_free(&election.first_ending);
+    suffix_map_free(&election.endings);
     map_free(&election.shift_index);
     return tied ? (PathShift){0} : best;
 }

@@ -42,13 +42,14 @@ static double rate_of(const CounterSeries *series) {
 }
 
 static CounterFigures figures_of(const CounterSeries *series) {
-    CounterFigures figures = {0, NAN, NAN, NAN, NAN, NAN, NAN};
+    CounterFigures figures = {0, NAN, NAN, NAN, NAN, NAN, NAN, 0};
     long double sum = 0;
     VECTOR_EACH (const CounterPoint, point, &series->points) {
         if (point->missing)
             continue;
         bool first = figures.values++ == 0;
         figures.min = first ? point->value : LESSER(figures.min, point->value);
+        figures.peak_ns = first || point->value > figures.max ? point->time_ns : figures.peak_ns;
         figures.max = first ? point->value : GREATER(figures.max, point->value);
         figures.last = point->value;
         sum += point->value;

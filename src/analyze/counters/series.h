@@ -12,6 +12,7 @@ typedef struct {
     double total;  /* deltas only */
     double rate;   /* deltas only: a second, over the time that the captures are known to cover */
     double min, max, mean, last;
+    uint64_t peak_ns; /* the time of the first capture that had the highest value */
 } CounterFigures;
 
 typedef struct {

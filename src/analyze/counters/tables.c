@@ -46,6 +46,10 @@ static void add_counter_row(Table *table, const CounterSeries *series) {
     table_add_name(table, counter->device);
     table_add_name(table, counter->description);
     table_add_text(table, input_label(table, series->recording));
+    uint64_t start = 0, end = 0;
+    recording_span(series->recording, &start, &end);
+    table_add_count_if(table, figures->values > 0, figures->peak_ns);
+    table_add_real(table, figures->values > 0 ? (double)(figures->peak_ns - start) / 1e9 : NAN);
 }
 
 static void add_recording_notes(Table *table, const CounterView *view) {
@@ -86,6 +90,9 @@ Table counters_table(const CounterView *view) {
     Table table = {.name = "counters"};
     table_add_columns(&table, columns, COUNT_OF(columns));
     add_input_column(&table, view);
+    static const Column peak[] = {{.name = "peak_time_ns"},
+                                  {"peak_seconds", "Max at (s)", COLUMN_COUNT, .decimals = 3}};
+    table_add_columns(&table, peak, COUNT_OF(peak));
     VECTOR_EACH (const CounterSeries, series, &view->series)
         add_counter_row(&table, series);
     add_recording_notes(&table, view);

@@ -21,14 +21,7 @@ static uint64_t mean_cycles(const TimedBlock *block) {
     return block->cycles / block->runs;
 }
 
-static uint64_t key_hash(const DiffKey *key) {
-    return str_hash((Str){(const char *)key, sizeof *key});
-}
-
 static void collect_rows(const Diff *diff, BlockRows *rows) {
-    Map ranks = {0};
-    for (size_t i = 0; i < diff->entries.count; i++)
-        map_set(&ranks, key_hash(&diff->entries.items[i].key), i);
     for (size_t side = 0; side < diff->sides.count; side++) {
         const ProfileEvent *event = diff->sides.items[side].event;
         for (size_t i = 0; event && i < event->blocks.blocks.count; i++) {
@@ -37,14 +30,13 @@ static void collect_rows(const Diff *diff, BlockRows *rows) {
             if (!diff_function_key(diff, block->symbol, name_str(block->module), &key))
                 continue;
             uint32_t start = block->start == BLOCK_START_UNKNOWN ? 0 : block->start;
-            VECTOR_PUSH(rows, (BlockRow){.rank = map_get(&ranks, key_hash(&key)),
+            VECTOR_PUSH(rows, (BlockRow){.rank = diff_find_entry(diff, &key),
                                          .start = start,
                                          .end = block->end,
                                          .side = side,
                                          .block = block});
         }
     }
-    map_free(&ranks);
 }
 
 static int compare_ranges(const BlockRow *a, const BlockRow *b) {

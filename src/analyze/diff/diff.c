@@ -8,16 +8,26 @@
 /* Two-sided, at 95 %. */
 static const double noise_deviations = 1.96;
 
-size_t diff_entry(Diff *diff, const DiffKey *key) {
-    for (uint64_t hash = str_hash((Str){(const char *)key, sizeof *key});; hash++) {
-        size_t index = map_index(&diff->by_key, hash, diff->entries.count);
-        if (index == diff->entries.count) {
-            DiffCell *cells = ARENA_NEW(&diff->arena, DiffCell, diff->sides.count);
-            VECTOR_PUSH(&diff->entries, (DiffEntry){.key = *key, .cells = cells, .diff = diff});
-        }
-        if (memcmp(&diff->entries.items[index].key, key, sizeof *key) == 0)
-            return index;
+/* The key's place in `by_key`: its hash, or after a collision the next number that is free. */
+static uint64_t slot_of(const Diff *diff, const DiffKey *key) {
+    for (uint64_t slot = str_hash((Str){(const char *)key, sizeof *key});; slot++) {
+        size_t index = map_get(&diff->by_key, slot);
+        if (index == MAP_ABSENT || memcmp(&diff->entries.items[index].key, key, sizeof *key) == 0)
+            return slot;
     }
+}
+
+size_t diff_find_entry(const Diff *diff, const DiffKey *key) {
+    return map_get(&diff->by_key, slot_of(diff, key));
+}
+
+size_t diff_entry(Diff *diff, const DiffKey *key) {
+    size_t index = map_index(&diff->by_key, slot_of(diff, key), diff->entries.count);
+    if (index == diff->entries.count) {
+        DiffCell *cells = ARENA_NEW(&diff->arena, DiffCell, diff->sides.count);
+        VECTOR_PUSH(&diff->entries, (DiffEntry){.key = *key, .cells = cells, .diff = diff});
+    }
+    return index;
 }
 
 double diff_share(const DiffEntry *entry, size_t side) {
@@ -160,7 +170,9 @@ void diff_finish(Diff *diff) {
         diff->entries.count = kept;
     }
     VECTOR_SORT(&diff->entries, compare_entries);
-    map_free(&diff->by_key);
+    map_clear(&diff->by_key);
+    for (size_t i = 0; i < diff->entries.count; i++)
+        map_set(&diff->by_key, slot_of(diff, &diff->entries.items[i].key), i);
 }
 
 DiffSummary diff_summary(const Diff *diff, size_t side) {
@@ -201,6 +213,7 @@ void diffs_free(Diffs *diffs) {
         VECTOR_FREE(&diff->sides);
         VECTOR_FREE(&diff->entries);
         map_free(&diff->by_key);
+        name_pairing_free(&diff->pairing);
         arena_free(&diff->arena);
         free(diff);
     }

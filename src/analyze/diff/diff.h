@@ -4,7 +4,7 @@
 #define COVLAP_ANALYZE_DIFF_DIFF_H
 
 #include "analyze/diff/options.h"
-#include "model/profile.h"
+#include "analyze/pairing.h"
 #include "model/table.h"
 
 typedef enum { DIFF_PROFILES, DIFF_INSTRUMENTED, DIFF_COVERAGE, DIFF_COUNTERS } DiffKind;
@@ -20,6 +20,8 @@ typedef struct {
     const ProfileEvent *event; /* NULL for other kinds */
     bool lacks_event;          /* then it has no values at all */
     Weight total;
+    /* A module that only the baseline has, and one of this side's with the same functions. */
+    const Name *old_module, *new_module;
 } DiffSide;
 
 /* Fields that are not grouped by are zero. It has no padding, so its bytes can be hashed. */
@@ -51,7 +53,7 @@ struct Diff {
     DiffOptions *options;
     DiffKind kind;
     DiffGrouping grouping;
-    bool demangles; /* some inputs have mangled names and some do not, so brief names pair */
+    NamePairing pairing;
     VECTOR(DiffSide) sides;
     VECTOR(DiffEntry) entries; /* in the order of their rows, once finished */
     Map by_key;
@@ -68,10 +70,11 @@ bool diffs_build(Diffs *diffs, DiffOptions *options, DiffKind kind, const DiffIn
                  size_t count, Notices *notices, Error *error);
 void diffs_free(Diffs *diffs);
 
-/* A function's name as this comparison pairs it. */
-const Name *diff_symbol(const Diff *diff, const Name *symbol);
 /* Sets the symbol and the module of a key, and says whether the filters let the function pass. */
 bool diff_function_key(const Diff *diff, const Name *symbol, Str module, DiffKey *key);
+
+/* The entry's index, or MAP_ABSENT. */
+size_t diff_find_entry(const Diff *diff, const DiffKey *key);
 
 /* Building: the entry's index, after adding it if it is new; one side's weights; the rows. */
 size_t diff_entry(Diff *diff, const DiffKey *key);

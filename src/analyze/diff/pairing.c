@@ -1,6 +1,5 @@
 /* Decides what can be compared with what: kinds, events, spellings and keys. */
 #include "analyze/diff/diff.h"
-#include "model/symbol.h"
 
 static const NoticeKind unpaired_event = {
     .id = "diff-unpaired-event",
@@ -14,6 +13,11 @@ static const NoticeKind nothing_in_common = {
     .id = "diff-nothing-in-common",
     .cause = "an input has nothing in common with the baseline, so every row is new or vanished",
     .remedy = "use --sort symbol: file names and thread ids can differ between runs"};
+static const NoticeKind renamed_program = {
+    .id = "diff-renamed-program",
+    .cause = "a program has another name than in the baseline, so its functions do not pair up",
+    .remedy = "use --sort symbol",
+    .expected = true};
 static const NoticeKind different_units = {
     .id = "diff-different-units",
     .cause = "the inputs weigh samples in different units, so only their shares compare",
@@ -72,31 +76,10 @@ static const Profile *profile_of(const Diff *diff, size_t side) {
     return diff->sides.items[side].input.dataset->profile;
 }
 
-/* Folded stacks and LLVM's profiles do not say what was sampled. */
-static bool is_anonymous(const Profile *profile) {
-    return profile->events.count == 1 && profile->events.items[0]->uncounted;
-}
-
-static const ProfileEvent *partner_event(const Profile *base, const ProfileEvent *event,
-                                         const Profile *other) {
-    const ProfileEvent *similar = NULL;
-    for (size_t i = 0; i < other->events.count; i++) {
-        const ProfileEvent *candidate = other->events.items[i];
-        if (candidate->name == event->name)
-            return candidate;
-        if (!similar && str_equal(event_base_name(name_str(candidate->name)),
-                                  event_base_name(name_str(event->name))))
-            similar = candidate;
-    }
-    if (!similar && event == base->events.items[0] && (is_anonymous(base) || is_anonymous(other)))
-        return other->events.items[0];
-    return similar;
-}
-
 static bool find_asked_event(DiffSide *side, Error *error) {
     const Profile *profile = side->input.dataset->profile;
-    side->event =
-        profile_find_event(profile, is_anonymous(profile) ? NULL : side->input.event, error);
+    side->event = profile_find_event(
+        profile, profile_is_anonymous(profile) ? NULL : side->input.event, error);
     return side->event || FAIL(error, "%s: %s", side->input.label, error->message);
 }
 
@@ -137,19 +120,13 @@ static bool check_events_pair(const DiffInput *inputs, size_t count, Error *erro
 }
 
 typedef struct {
-    bool modules, lines, threads, mangled;
+    bool modules, lines, threads;
 } Detail;
 
 static Detail detail_of(const Profile *profile) {
     Detail detail = {0};
-    Buffer text = {0};
-    VECTOR_EACH (const ProfileFunction, function, &profile->functions) {
-        text.size = 0;
+    VECTOR_EACH (const ProfileFunction, function, &profile->functions)
         detail.modules |= function->module != NULL;
-        detail.mangled = detail.mangled ||
-                         symbol_demangle(&text, name_str(function->symbol), SYMBOL_BRIEF, NULL);
-    }
-    buffer_free(&text);
     VECTOR_EACH (const ProfileFrame, frame, &profile->frames)
         detail.lines |= frame->position.file != NULL && !frame->position.relative;
     VECTOR_EACH (const ProfileThread, thread, &profile->threads)
@@ -157,24 +134,12 @@ static Detail detail_of(const Profile *profile) {
     return detail;
 }
 
-/* Whether demangling gives a name that an input without mangled names has. */
-static bool demangling_pairs(Diff *diff, const Detail *details) {
-    Map briefs = {0};
-    bool pairs = false;
-    diff->demangles = true;
-    for (size_t side = 0; side < diff->sides.count; side++) {
-        VECTOR_EACH (const ProfileFunction, function, &profile_of(diff, side)->functions) {
-            const Name *brief = diff_symbol(diff, function->symbol);
-            if (details[side].mangled && brief != function->symbol)
-                map_set(&briefs, name_key(brief), 0);
-        }
-    }
+static void pair_names(Diff *diff) {
+    const Profile **profiles = allocate(diff->sides.count, sizeof *profiles);
     for (size_t side = 0; side < diff->sides.count; side++)
-        VECTOR_EACH (const ProfileFunction, function, &profile_of(diff, side)->functions)
-            if (!pairs && !details[side].mangled)
-                pairs = map_get(&briefs, name_key(diff_symbol(diff, function->symbol))) == 0;
-    map_free(&briefs);
-    return pairs;
+        profiles[side] = profile_of(diff, side);
+    diff->pairing = name_pairing_new(profiles, diff->sides.count, diff->options->names);
+    free(profiles);
 }
 
 static bool shares_a_file(const Coverage *base, const Coverage *other) {
@@ -202,8 +167,9 @@ static bool check_detail(const Diff *diff, const DiffInput *input, Detail detail
                     input->label);
     if (!detail.lines && diff_groups_by(asked, DIFF_BY_SRCLINE))
         return FAIL(error,
-                    "%s has no sampled source lines, which --sort srcline needs; give perf.data, "
-                    "or the output of `perf script -F +srcline`",
+                    "%s has no sampled source lines, which --sort srcline needs; build the program "
+                    "with -g, "
+                    "and name it with --binary if it has moved",
                     input->label);
     if (diff->kind != DIFF_PROFILES && (options->inclusive || options->method == DIFF_CYCLES))
         return FAIL(error, "%s holds %s, but %s needs sampled stacks", input->label,
@@ -235,23 +201,62 @@ static void choose_grouping(Diff *diff, const Detail *details, Notices *notices)
 /* What holds for every event is decided once, on the first comparison. */
 static bool choose_keys(Diff *diff, Notices *notices, Error *error) {
     Detail *details = allocate_zeroed(diff->sides.count, sizeof *details);
-    size_t mangled = 0;
     bool ok = true;
     for (size_t side = 0; ok && side < diff->sides.count; side++) {
         details[side] = diff->kind == DIFF_PROFILES
                             ? detail_of(profile_of(diff, side))
                             : (Detail){.modules = diff->kind == DIFF_COVERAGE};
-        mangled += details[side].mangled;
         ok = check_detail(diff, &diff->sides.items[side].input, details[side], error);
     }
     if (ok) {
         choose_grouping(diff, details, notices);
-        diff->demangles =
-            mangled > 0 && mangled < diff->sides.count && demangling_pairs(diff, details);
-        notices_add(notices, &brief_names, diff->demangles, "%s", diff->sides.items[0].input.label);
+        notices_add(notices, &brief_names, diff->pairing.brief, "%s",
+                    diff->sides.items[0].input.label);
     }
     free(details);
     return ok;
+}
+
+/* Which of the baseline and one other side have a module. */
+enum { IN_BASE = 1, IN_SIDE = 2 };
+
+static size_t presence_of(const DiffEntry *entry, size_t side) {
+    return (entry->cells[0].present ? IN_BASE : 0U) | (entry->cells[side].present ? IN_SIDE : 0U);
+}
+
+/* Looks for a module that only this side has, and whose heaviest named function is in one that only
+ * the baseline has. */
+static void find_renamed_module(Diff *diff, size_t side) {
+    Map presence = {0}, vanished = {0}, heaviest = {0};
+    const DiffEntry *entries = diff->entries.items;
+    VECTOR_EACH (const DiffEntry, entry, &diff->entries) {
+        uint64_t module = name_key(entry->key.dso);
+        map_set(&presence, module, map_index(&presence, module, 0) | presence_of(entry, side));
+    }
+    for (size_t i = 0; i < diff->entries.count; i++) {
+        const DiffKey *key = &entries[i].key;
+        size_t where = map_get(&presence, name_key(key->dso));
+        if (!key->dso || !key->symbol || str_equal(name_str(key->symbol), STR(UNKNOWN_SYMBOL)))
+            continue;
+        if (where == IN_BASE)
+            map_index(&vanished, name_key(key->symbol), i);
+        const DiffEntry *rival = &entries[map_index(&heaviest, name_key(key->dso), i)];
+        if (entries[i].cells[side].weight.value > rival->cells[side].weight.value)
+            map_set(&heaviest, name_key(key->dso), i);
+    }
+    DiffSide *found = &diff->sides.items[side];
+    for (size_t i = 0; i < diff->entries.count && !found->new_module; i++) {
+        const DiffKey *key = &entries[i].key;
+        size_t old = map_get(&vanished, name_key(key->symbol));
+        if (old != MAP_ABSENT && map_get(&presence, name_key(key->dso)) == IN_SIDE &&
+            map_get(&heaviest, name_key(key->dso)) == i) {
+            found->old_module = entries[old].key.dso;
+            found->new_module = key->dso;
+        }
+    }
+    map_free(&presence);
+    map_free(&vanished);
+    map_free(&heaviest);
 }
 
 static void report_oddities(const Diff *diff, size_t index, Notices *notices) {
@@ -269,6 +274,9 @@ static void report_oddities(const Diff *diff, size_t index, Notices *notices) {
         in_side |= entry->cells[index].present;
     }
     notices_add(notices, &nothing_in_common, in_base && in_side && !shared, "%s", label);
+    if (side->new_module)
+        notices_add(notices, &renamed_program, 1, "%s in %s is %s in %s", side->old_module->text,
+                    base->input.label, side->new_module->text, label);
     DiffMethod method = diff->options->method;
     if (side->event && (method == DIFF_RATIO || method == DIFF_WEIGHTED))
         notices_add(notices, &different_units, side->event->unit != base->event->unit, "%s", label);
@@ -294,12 +302,15 @@ bool diffs_build(Diffs *diffs, DiffOptions *options, DiffKind kind, const DiffIn
     for (size_t event = 0; event < events; event++) {
         Diff *diff = add_diff(diffs, options, kind, inputs, count);
         diff->grouping = diffs->items[0]->grouping;
-        diff->demangles = diffs->items[0]->demangles;
+        if (profiles)
+            pair_names(diff);
         if ((event == 0 && !choose_keys(diff, notices, error)) ||
             (profiles && !pair_events(diff, event, error)))
             return false;
         for (size_t side = 0; side < count; side++)
             diff_weigh(diff, side);
+        for (size_t side = 1; profiles && side < count; side++)
+            find_renamed_module(diff, side);
         for (size_t side = 0; side < count; side++)
             report_oddities(diff, side, notices);
         diff_finish(diff);

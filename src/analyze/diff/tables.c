@@ -9,7 +9,9 @@ typedef struct {
     DiffLayout layout;
     Notices *notices;
     Buffer text;
-    Map brief_owners; /* a hash of a brief name to the one symbol that has it, or to 0 */
+    /* The hash of a brief name to the one symbol that has it, or to 0. A collision would only show
+     * parameters that are not needed. */
+    Map brief_owners;
 } Builder;
 
 const char *diff_method_title(DiffMethod method) {
@@ -131,6 +133,42 @@ static void add_value_columns(Table *table, const Diff *diff, DiffLayout layout)
             diff_add_side_column(table, others[i], side, diff->sides.count);
 }
 
+/* What one unit of the column stands for, and its name. */
+static double amount_unit(const Diff *diff, const char **name) {
+    enum { LEAST_SECONDS = 100 };
+    const DiffSide *base = diff->sides.items;
+    WeightUnit unit = base->event->unit;
+    bool is_long = (double)base->total.value >= LEAST_SECONDS * 1e9;
+    *name = unit == UNIT_NANOSECONDS ? (is_long ? "s" : "ms")
+            : unit == UNIT_BYTES     ? "bytes"
+                                     : "count";
+    return unit != UNIT_NANOSECONDS ? 1 : is_long ? 1e9 : 1e6;
+}
+
+static void add_amount_columns(Table *table, const Diff *diff) {
+    const char *unit;
+    int decimals = amount_unit(diff, &unit) > 1;
+    table_add_columns(table,
+                      &(Column){"baseline_amount",
+                                arena_format(&table->arena, "Before, %s", unit).data, COLUMN_COUNT,
+                                .decimals = decimals},
+                      1);
+    for (size_t side = 1; side < diff->sides.count; side++)
+        diff_add_side_column(table,
+                             (Column){"amount", arena_format(&table->arena, "After, %s", unit).data,
+                                      COLUMN_COUNT, .decimals = decimals},
+                             side, diff->sides.count);
+}
+
+static void add_amount_cells(Table *table, const DiffEntry *entry) {
+    const char *name;
+    double unit = amount_unit(entry->diff, &name);
+    for (size_t side = 0; side < entry->diff->sides.count; side++)
+        table_add_real(table, entry->cells[side].present
+                                  ? (double)entry->cells[side].weight.value / unit
+                                  : NAN);
+}
+
 static void add_share(Table *table, const DiffEntry *entry, size_t side) {
     if (entry->cells[side].present)
         table_add_percent(table, entry->cells[side].weight.value,
@@ -211,6 +249,8 @@ static void add_row(Builder *builder, const DiffEntry *entry) {
     if (builder->layout.keys_last)
         add_key_cells(builder, entry);
     table_add_name(&builder->table, event_name(&entry->diff->sides.items[0]));
+    if (builder->layout.amounts)
+        add_amount_cells(&builder->table, entry);
 }
 
 static void add_notes(Table *table, const Diff *diff) {
@@ -226,6 +266,7 @@ static void add_notes(Table *table, const Diff *diff) {
 }
 
 Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *notices) {
+    layout.amounts &= diffs[0]->kind == DIFF_PROFILES;
     Builder builder = {.table = {.name = "diff"}, .layout = layout, .notices = notices};
     Table *table = &builder.table;
     if (!layout.keys_last)
@@ -234,6 +275,8 @@ Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *n
     if (layout.keys_last)
         add_key_columns(table, diffs[0], layout);
     table_add_columns(table, &(Column){.name = "event", .title = count > 1 ? "Event" : NULL}, 1);
+    if (layout.amounts)
+        add_amount_columns(table, diffs[0]);
     for (size_t i = 0; layout.for_people && i < count; i++)
         find_overloads(&builder, diffs[i]);
     for (size_t i = 0; i < count; i++)

@@ -8,7 +8,8 @@
 /* What people see. CSV and JSON hold the weights and the shares in any case. */
 typedef struct {
     bool periods;
-    bool shares; /* of the other inputs too */
+    bool shares;  /* of the other inputs too */
+    bool amounts; /* weights with their unit, since a share moves when only others change */
     bool formulas;
     bool histograms;
     bool for_people; /* names have parameters only where those tell rows apart */

@@ -24,7 +24,7 @@ static void lay_over(Overlay *overlay, const Diff *diff, const DiffSide *side, s
     const Profile *profile = side->input.dataset->profile;
     const Name **symbols = allocate(profile->functions.count, sizeof *symbols);
     for (size_t i = 0; i < profile->functions.count; i++)
-        symbols[i] = diff_symbol(diff, profile->functions.items[i].symbol);
+        symbols[i] = paired_name(&diff->pairing, profile->functions.items[i].symbol);
     uint32_t *placed = allocate(side->event->nodes.count, sizeof *placed);
     for (size_t i = 0; i < side->event->nodes.count; i++) {
         const CallNode *node = &side->event->nodes.items[i];

@@ -3,21 +3,8 @@
 #include "base/path.h"
 #include "model/instr_profile.h"
 #include "model/symbol.h"
-#include "model/symbol_match.h"
-#include "model/symbol_parts.h"
 
 #define NO_ENTRY SIZE_MAX
-
-const Name *diff_symbol(const Diff *diff, const Name *symbol) {
-    if (!diff->demangles)
-        return symbol;
-    Buffer brief = {0};
-    bool mangled = symbol_demangle(&brief, name_str(symbol), SYMBOL_BRIEF, NULL);
-    symbol = name_intern(diff->options->names,
-                         mangled ? buffer_str(&brief) : symbol_strip_parameters(name_str(symbol)));
-    buffer_free(&brief);
-    return symbol;
-}
 
 /* Every spelling is tried, so that each one that was asked for counts as used. */
 static bool symbol_passes(DiffOptions *options, Str symbol) {
@@ -39,7 +26,7 @@ bool diff_function_key(const Diff *diff, const Name *symbol, Str module, DiffKey
     Str dso = diff->kind == DIFF_COVERAGE ? module : path_base_name(module);
     *key = (DiffKey){0};
     if (diff_groups_by(&diff->grouping, DIFF_BY_SYMBOL))
-        key->symbol = diff_symbol(diff, symbol);
+        key->symbol = paired_name(&diff->pairing, symbol);
     if (diff_groups_by(&diff->grouping, DIFF_BY_DSO) && dso.size > 0)
         key->dso = name_intern(options->names, dso);
     bool module_passes = name_filter_passes(&options->dsos, options->names, module);

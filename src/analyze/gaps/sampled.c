@@ -3,6 +3,9 @@
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
 
+#include "model/symbol.h"
+#include "model/symbol_parts.h"
+
 static uint64_t position_key(const FileCoverage *file, const FunctionCount *function) {
     const FunctionCounts *all = &file->records.functions;
     return (uint64_t)(uintptr_t)(function->line ? all->items + functions_from(all, function->line)
@@ -26,27 +29,88 @@ static void add_function_shares(GapList *list, const ProfileJoin *join) {
     map_free(&weights);
 }
 
+static uint64_t line_key(const Name *path, uint32_t line) {
+    return name_key(path) * 0x9e3779b97f4a7c15 + line;
+}
+
 /* For each frame, the index of the cause whose code it is in, or PROFILE_NONE. */
 static uint32_t *causes_of_frames(const GapList *list, const ProfileJoin *join) {
-    Map by_function = {0};
+    Map by_function = {0}, by_line = {0};
+    VECTOR_EACH (const Place, place, &join->places)
+        map_set(&by_line, line_key(place->path, place->line), PROFILE_NONE);
     for (size_t i = 0; i < list->gaps.count; i++) {
         const Gap *gap = list->gaps.items[i];
+        size_t cause = (size_t)(gap->cause - list->causes.items);
         if (gap->kind == GAP_FUNCTION)
-            map_index(&by_function, position_key(gap->function_file, gap->function),
-                      (size_t)(gap->cause - list->causes.items));
+            map_index(&by_function, position_key(gap->function_file, gap->function), cause);
+        for (uint32_t k = 0; k < gap->line_count; k++)
+            if (map_get(&by_line, line_key(gap->file->path, gap->lines[k])) != MAP_ABSENT)
+                map_set(&by_line, line_key(gap->file->path, gap->lines[k]), cause);
     }
     const Profile *profile = join->profile;
     uint32_t *causes = allocate(profile->frames.count, sizeof *causes);
     for (size_t i = 0; i < profile->frames.count; i++) {
         uint32_t number = join->matches.items[profile->frames.items[i].function].share;
         const FunctionShare *share = number == PROFILE_NONE ? NULL : &join->shares.items[number];
-        size_t cause = share && share->function->hits == 0
-                           ? map_get(&by_function, position_key(share->file, share->function))
-                           : MAP_ABSENT;
+        size_t cause =
+            map_get(&by_line, line_key(join->places.items[i].path, join->places.items[i].line));
+        if (cause == PROFILE_NONE && share && share->function->hits == 0)
+            cause = map_get(&by_function, position_key(share->file, share->function));
         causes[i] = cause == MAP_ABSENT ? PROFILE_NONE : (uint32_t)cause;
     }
     map_free(&by_function);
+    map_free(&by_line);
     return causes;
+}
+
+/* Inlined library code would bury the project's own calls. */
+static Str describe_stack(const ProfileJoin *join, uint32_t leaf, Arena *arena) {
+    enum { MOST_FRAMES = 24 };
+    const CallNode *nodes = join->event->nodes.items;
+    const ProfileFunction *shown[MOST_FRAMES];
+    size_t count = 0;
+    for (const CallNode *node = &nodes[leaf]; node->parent != PROFILE_NONE && count < MOST_FRAMES;
+         node = &nodes[node->parent]) {
+        const ProfileFunction *function = profile_function_at(join->profile, node);
+        if (!function->kernel && (!function->inlined || join->places.items[node->frame].path) &&
+            !str_equal(name_str(function->symbol), STR(UNKNOWN_SYMBOL)))
+            shown[count++] = function;
+    }
+    Buffer text = {0}, name = {0};
+    while (count-- > 0) {
+        name.size = 0;
+        symbol_demangle(&name, name_str(shown[count]->symbol), SYMBOL_BRIEF, NULL);
+        symbol_add_short_name(&text, buffer_str(&name));
+        buffer_add_byte(&text, '\n');
+    }
+    Str stack = arena_copy(arena, buffer_str(&text));
+    buffer_free(&text);
+    buffer_free(&name);
+    return stack;
+}
+
+static void add_heaviest_stacks(GapList *list, const ProfileJoin *join, const uint32_t *causes) {
+    const CallNode *nodes = join->event->nodes.items;
+    /* For each node, the heaviest at or below it; 0, a root, weighs nothing. */
+    uint32_t *below = allocate_zeroed(join->event->nodes.count, sizeof *below);
+    uint32_t *of_cause = allocate_zeroed(list->causes.count, sizeof *of_cause);
+    for (uint32_t i = (uint32_t)join->event->nodes.count; i-- > 0;) {
+        if (nodes[i].parent == PROFILE_NONE)
+            continue;
+        below[i] = nodes[i].self.value >= nodes[below[i]].self.value ? i : below[i];
+        uint32_t cause = causes[nodes[i].frame],
+                 *holders[] = {&below[nodes[i].parent],
+                               cause == PROFILE_NONE ? NULL : &of_cause[cause]};
+        for (size_t k = 0; k < COUNT_OF(holders); k++)
+            if (holders[k] && nodes[below[i]].self.value >= nodes[*holders[k]].self.value)
+                *holders[k] = below[i];
+    }
+    for (size_t i = 0; i < list->causes.count; i++)
+        if (of_cause[i] != 0)
+            list->causes.items[i].heaviest_stack =
+                describe_stack(join, of_cause[i], list->arenas.items);
+    free(below);
+    free(of_cause);
 }
 
 void gaps_add_samples(GapList *list, const ProfileJoin *join) {
@@ -60,6 +124,7 @@ void gaps_add_samples(GapList *list, const ProfileJoin *join) {
         if (cause->head->guard.file && cause->head->self_percent > 0 && join->heat.count == 0)
             cause->function_percent = cause->head->self_percent;
     }
+    add_heaviest_stacks(list, join, causes);
     free(sums);
     free(causes);
 }

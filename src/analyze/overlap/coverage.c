@@ -53,10 +53,7 @@ static void add_line(Converter *converter, const FileCoverage *file, const Name 
     if (owner->record == SITE_NO_PARENT) {
         owner->record = site_profile_add_function(converter->sites, owner->symbol, scope);
         VECTOR_PUSH(&converter->overlap->origins,
-                    (KnownOrigin){owner->symbol,
-                                  scope,
-                                  {file->path, file->name, owner->line, NULL},
-                                  ORIGIN_COVERAGE});
+                    (KnownOrigin){owner->symbol, scope, {file->path, file->name, owner->line}});
     }
     site_profile_add_count(converter->sites, owner->record,
                            (SiteLocation){line->line - owner->line, 0}, line->count);

@@ -9,12 +9,9 @@ void overlap_of_sites(Overlap *overlap, const SiteProfile *base, const SiteProfi
 void overlap_of_instrumented(Overlap *overlap, const InstrProfile *base, const InstrProfile *test,
                              bool context_counts);
 
-/* Both put their inputs in the form of sample profiles, measure those, and list origins. */
+/* Both put their inputs in the form of sample profiles, and measure those. */
 void overlap_of_coverage(Overlap *overlap, const Coverage *base, const Coverage *test,
                          NamePool *names);
 void overlap_of_stacks(Overlap *overlap, OverlapInput base, OverlapInput test, NamePool *names);
-
-/* The name under which a sampled function is compared. `brief` demangles it as perf does. */
-const Name *overlap_stack_symbol(const Name *symbol, bool brief, NamePool *names);
 
 #endif

@@ -1,4 +1,5 @@
 #include "analyze/overlap/methods.h"
+#include "model/language.h"
 #include "model/symbol.h"
 
 static bool has_samples(const Dataset *dataset) {
@@ -74,12 +75,6 @@ static bool measure_instrumented(Overlap *overlap, OverlapInput base, OverlapInp
     return true;
 }
 
-static bool count_alike(const ProfileEvent *a, const ProfileEvent *b) {
-    return a->unit == b->unit &&
-           (a->unit == UNIT_NANOSECONDS ||
-            str_equal(event_base_name(name_str(a->name)), event_base_name(name_str(b->name))));
-}
-
 static int compare_origin_keys(const void *left, const void *right) {
     const KnownOrigin *a = left, *b = right;
     int order = name_compare(a->symbol, b->symbol);
@@ -89,9 +84,12 @@ static int compare_origin_keys(const void *left, const void *right) {
 static int compare_origins(const void *left, const void *right) {
     const KnownOrigin *a = left, *b = right;
     int order = compare_origin_keys(a, b);
-    order = order ? order : ORDER_OF(a->trust, b->trust);
+    order = order ? order : ORDER_OF(!a->origin.path, !b->origin.path);
+    /* Where runs disagree, the one that names a header has probably seen only inlined code. */
+    order =
+        order ? order : ORDER_OF(path_is_header(a->origin.name), path_is_header(b->origin.name));
     order = order ? order : ORDER_OF(a->origin.line, b->origin.line);
-    return order ? order : name_compare(a->origin.path, b->origin.path);
+    return order ? order : str_compare(a->origin.name, b->origin.name);
 }
 
 /* Gives each function the first of its known origins. */
@@ -123,8 +121,8 @@ bool overlap_measure(Overlap *overlap, OverlapInput base, OverlapInput test, boo
     case OVERLAP_INSTRUMENTED:
         return measure_instrumented(overlap, base, test, context_counts, error);
     case OVERLAP_STACKS:
-        overlap->other_units =
-            base.dataset->sites || test.dataset->sites || !count_alike(base.event, test.event);
+        overlap->other_units = base.dataset->sites || test.dataset->sites ||
+                               !events_count_alike(base.event, test.event);
         overlap_of_stacks(overlap, base, test, names);
         break;
     case OVERLAP_COVERAGE:
@@ -137,16 +135,16 @@ bool overlap_measure(Overlap *overlap, OverlapInput base, OverlapInput test, boo
     return true;
 }
 
-void overlap_locate(Overlap *overlap, const ProfileJoin *join, NamePool *names) {
+void overlap_locate(Overlap *overlap, const ProfileJoin *join) {
     for (size_t i = 0; i < join->matches.count; i++) {
-        if (join->matches.items[i].share == PROFILE_NONE)
-            continue;
-        const FunctionShare *share = &join->shares.items[join->matches.items[i].share];
-        const Name *symbol = join->profile->functions.items[i].symbol;
-        if (overlap->method == OVERLAP_STACKS)
-            symbol = overlap_stack_symbol(symbol, overlap->brief_names, names);
-        Origin origin = {share->file->path, share->file->name, share->function->line, NULL};
-        VECTOR_PUSH(&overlap->origins, (KnownOrigin){symbol, NULL, origin, ORIGIN_COVERAGE});
+        const FunctionMatch *match = &join->matches.items[i];
+        Origin origin = {match->place.path, name_str(match->spelled_file), match->place.line};
+        if (match->share != PROFILE_NONE)
+            origin.name = join->shares.items[match->share].file->name;
+        const Name *symbol =
+            paired_name(&overlap->pairing, join->profile->functions.items[i].symbol);
+        if (origin.name.size > 0)
+            VECTOR_PUSH(&overlap->origins, (KnownOrigin){symbol, NULL, origin});
     }
     place_functions(overlap);
 }
@@ -193,4 +191,5 @@ void overlap_free(Overlap *overlap) {
     VECTOR_FREE(&overlap->in_functions.heaviest);
     VECTOR_FREE(&overlap->in_lines.heaviest);
     VECTOR_FREE(&overlap->origins);
+    name_pairing_free(&overlap->pairing);
 }

@@ -3,6 +3,7 @@
 #ifndef COVLAP_ANALYZE_OVERLAP_OVERLAP_H
 #define COVLAP_ANALYZE_OVERLAP_OVERLAP_H
 
+#include "analyze/pairing.h"
 #include "base/error.h"
 #include "model/instr_profile.h"
 #include "model/profile_join.h"
@@ -28,10 +29,9 @@ typedef enum {
 } Presence;
 
 typedef struct {
-    const Name *path; /* resolved, or as a profile spells it; NULL if unknown */
-    Str name;         /* to show */
+    const Name *path; /* resolved; NULL if the file is not found */
+    Str name;         /* to show; empty if unknown */
     uint32_t line;
-    const Name *sampled; /* the function that a profile puts there; NULL if the path is resolved */
 } Origin;
 
 typedef struct {
@@ -78,13 +78,9 @@ typedef struct {
     VECTOR(Untested) heaviest; /* all that makes up `unrun`, heaviest first */
 } TestedWeight;
 
-/* Best first. A sampled line in a header is often that of inlined code. */
-typedef enum { ORIGIN_COVERAGE, ORIGIN_SAMPLED_SOURCE, ORIGIN_SAMPLED_HEADER } OriginTrust;
-
 typedef struct {
     const Name *symbol, *scope;
     Origin origin;
-    OriginTrust trust;
 } KnownOrigin;
 
 /* It borrows both datasets. Release it with overlap_free. */
@@ -102,8 +98,8 @@ typedef struct {
     SetOverlap hot_functions, hot_blocks;
     bool has_lines;    /* false: each function is one block */
     bool has_contexts; /* a scope is a calling context */
-    bool brief_names;  /* symbols were demangled, because one run has them so */
-    bool other_units;  /* the runs count different things, so only shares can be compared */
+    NamePairing pairing;
+    bool other_units; /* the runs count different things, so only shares can be compared */
 
     /* Instrumented */
     Channel channels[CHANNELS];
@@ -130,8 +126,8 @@ bool overlap_measure(Overlap *overlap, OverlapInput base, OverlapInput test, boo
 /* `join` is the profile, joined to the coverage. */
 void overlap_measure_tested(Overlap *overlap, const char *coverage_name, const char *profile_name,
                             const ProfileJoin *join);
-/* Finds the functions in the coverage that one of the profiles was joined to. */
-void overlap_locate(Overlap *overlap, const ProfileJoin *join, NamePool *names);
+/* Gives functions the places that the join of either run has for them. */
+void overlap_locate(Overlap *overlap, const ProfileJoin *join);
 bool overlap_has_similarity(const Overlap *overlap);
 void overlap_free(Overlap *overlap);
 

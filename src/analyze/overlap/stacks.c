@@ -2,37 +2,11 @@
  * that it was inlined at. */
 #include "analyze/overlap/methods.h"
 #include "base/path.h"
-#include "model/symbol.h"
-#include "model/symbol_match.h"
-#include "model/symbol_parts.h"
 
 typedef struct {
     Overlap *overlap;
     NamePool *names;
-    bool brief; /* one run has mangled names and the other has not */
 } Converter;
-
-const Name *overlap_stack_symbol(const Name *symbol, bool brief, NamePool *names) {
-    Str plain = symbol_strip_clone(name_str(symbol), NULL);
-    if (!brief)
-        return name_intern(names, plain);
-    Buffer text = {0};
-    symbol_demangle(&text, plain, SYMBOL_BRIEF, NULL);
-    const Name *name = name_intern(names, symbol_strip_parameters(buffer_str(&text)));
-    buffer_free(&text);
-    return name;
-}
-
-/* A tool that demangles may fail on a few names, so the majority decides. */
-static bool is_mangled(const Profile *profile) {
-    size_t mangled = 0, demangled = 0;
-    VECTOR_EACH (const ProfileFunction, function, &profile->functions) {
-        Str symbol = name_str(function->symbol);
-        mangled += str_starts_with(symbol, STR("_Z")) || str_starts_with(symbol, STR("_R"));
-        demangled += !function->inlined && str_contains(symbol, STR("::"));
-    }
-    return mangled > demangled;
-}
 
 /* The weight of each frame, as the innermost real one of a stack. */
 static uint64_t *self_weights(OverlapInput input) {
@@ -62,34 +36,18 @@ static uint32_t add_function(const Converter *converter, SiteProfile *sites,
                              const ProfileFunction *function) {
     const Name *symbol = function->symbol, *scope = NULL;
     if (!str_equal(name_str(symbol), STR(UNKNOWN_SYMBOL)))
-        symbol = overlap_stack_symbol(symbol, converter->brief, converter->names);
+        symbol = paired_name(&converter->overlap->pairing, symbol);
     else if (function->module)
         scope = name_intern(converter->names, path_base_name(name_str(function->module)));
     return site_profile_add_function(sites, symbol, scope);
 }
 
-/* Inlining gives one function lines in several files, whose folders may differ between runs. */
+/* Inlining gives one function lines in several files, whose folders may differ between runs.
+ * Only two files with sampled code of one function, on lines of one number, could collide. */
 static SiteLocation location_of(SourcePosition position) {
     uint32_t line = known_line(position);
     return (SiteLocation){line,
                           line ? (uint32_t)str_hash(path_base_name(name_str(position.file))) : 0};
-}
-
-static bool is_header(Str path) {
-    Str stem, suffix;
-    return !str_cut_last(path_base_name(path), '.', &stem, &suffix) ||
-           str_starts_with(suffix, STR("h")) || str_equal(suffix, STR("tcc"));
-}
-
-static void add_origin(Overlap *overlap, const SiteRecord *function, SourcePosition position) {
-    if (known_line(position) == 0 || !position.file)
-        return;
-    Str file = name_str(position.file);
-    VECTOR_PUSH(&overlap->origins,
-                (KnownOrigin){function->symbol,
-                              function->scope,
-                              {position.file, file, position.line, function->symbol},
-                              is_header(file) ? ORIGIN_SAMPLED_HEADER : ORIGIN_SAMPLED_SOURCE});
 }
 
 static SiteProfile *convert(const Converter *converter, const Profile *profile,
@@ -108,7 +66,6 @@ static SiteProfile *convert(const Converter *converter, const Profile *profile,
         site_profile_add_count(
             sites, record, overlap->has_lines ? location_of(frame->position) : (SiteLocation){0},
             weights[i]);
-        add_origin(overlap, &sites->records.items[record], frame->position);
     }
     site_profile_finish(sites);
     return sites;
@@ -118,11 +75,11 @@ void overlap_of_stacks(Overlap *overlap, OverlapInput base, OverlapInput test, N
     const Profile *left = base.dataset->profile, *right = test.dataset->profile;
     uint64_t *base_weights = self_weights(base), *test_weights = self_weights(test);
     overlap->has_lines = has_lines(left, base_weights) && has_lines(right, test_weights);
-    Converter converter = {overlap, names, is_mangled(left) != is_mangled(right)};
+    overlap->pairing = name_pairing_new((const Profile *[]){left, right}, RUN_SIDES, names);
+    Converter converter = {overlap, names};
     SiteProfile *base_sites = convert(&converter, left, base_weights);
     SiteProfile *test_sites = convert(&converter, right, test_weights);
     overlap_of_sites(overlap, base_sites, test_sites);
-    overlap->brief_names = converter.brief;
     site_profile_free(base_sites);
     site_profile_free(test_sites);
     free(base_weights);

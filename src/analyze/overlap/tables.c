@@ -259,7 +259,7 @@ static void list_untested(Lister *lister, const TestedWeight *tested, bool funct
         table_add_count(table, row->weight);
         if (functions)
             add_name_and_symbol(lister, row->symbol, NULL);
-        end_row(lister, (Origin){row->file->path, row->file->name, row->line, NULL});
+        end_row(lister, (Origin){row->file->path, row->file->name, row->line});
     }
 }
 

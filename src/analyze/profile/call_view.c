@@ -84,7 +84,7 @@ static double time_of(const CallView *view, uint64_t value, const CallNode *root
 /* Merges the nodes that differ only by line, and by thread unless those are kept apart. */
 static void collapse(CallView *view) {
     const ProfileEvent *event = view->join->event;
-    uint8_t *marks = filter_nodes(view);
+    uint8_t *marks = view->node_marks = filter_nodes(view);
     bool *needed = needed_nodes(event, marks);
     uint32_t *merged = allocate(event->nodes.count, sizeof *merged);
     Map children = {0};
@@ -115,7 +115,10 @@ static void collapse(CallView *view) {
     map_free(&children);
     free(merged);
     free(needed);
-    free(marks);
+}
+
+bool call_view_shows(const CallView *view, size_t node) {
+    return passes(&view->join->event->nodes.items[node], view->node_marks[node]);
 }
 
 static void order_nodes(CallView *view) {
@@ -244,6 +247,7 @@ void call_view_free(CallView *view) {
     VECTOR_FREE(&view->nodes);
     VECTOR_FREE(&view->functions);
     free(view->names);
+    free(view->node_marks);
     buffer_free(&view->scratch);
     arena_free(&view->arena);
 }

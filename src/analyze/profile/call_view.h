@@ -50,6 +50,7 @@ typedef struct {
     Weight shown;                   /* of the samples that pass the filters */
     VECTOR(ViewNode) nodes;         /* depth first */
     VECTOR(ViewFunction) functions; /* by inclusive cost, then self cost, then symbol */
+    uint8_t *node_marks;            /* for call_view_shows */
     Str *names;                     /* those demangled so far */
     Arena arena;
     Buffer scratch;
@@ -58,6 +59,9 @@ typedef struct {
 /* The join, which must have a profile, is borrowed; the patterns only during the call. */
 CallView call_view_build(const ProfileJoin *join, CallViewOptions options);
 void call_view_free(CallView *view);
+
+/* Whether the samples that end in a node of the event pass the filters. */
+bool call_view_shows(const CallView *view, size_t node);
 
 /* Heaviest first. The caller frees the vector. */
 ViewCalls call_view_calls(const CallView *view);

@@ -100,7 +100,7 @@ static void add_function_columns(Table *table) {
 static void add_function_cells(Table *table, const CallView *view, uint32_t index, Str root) {
     const ProfileFunction *function = &view->join->profile->functions.items[index];
     const FunctionMatch *match = &view->join->matches.items[index];
-    Str file = name_str(match->path);
+    Str file = name_str(match->place.path);
     if (match->share == PROFILE_NONE) {
         table_add_null(table);
         if (root.size > 0)
@@ -113,7 +113,7 @@ static void add_function_cells(Table *table, const CallView *view, uint32_t inde
     table_add_text(table, name_str(function->symbol));
     table_add_bool(table, function->inlined);
     table_add_optional_text(table, file);
-    table_add_line(table, match->line);
+    table_add_line(table, match->place.line);
 }
 
 static int compare_self(const void *left, const void *right) {
@@ -123,8 +123,7 @@ static int compare_self(const void *left, const void *right) {
     return order ? order : ORDER_OF(a, b);
 }
 
-/* The caller frees the array. */
-static const ViewFunction **ordered_functions(const CallView *view, bool by_self) {
+const ViewFunction **profile_ordered_functions(const CallView *view, bool by_self) {
     const ViewFunction **order = allocate(view->functions.count, sizeof *order);
     for (size_t i = 0; i < view->functions.count; i++)
         order[i] = &view->functions.items[i];
@@ -142,19 +141,21 @@ Table profile_flat_table(CallView *view, ProfileTableStyle style) {
     add_cost_columns(&table, view);
     table_add_columns(&table, &thread_column, 1);
     add_function_columns(&table);
-    const ViewFunction **order = ordered_functions(view, style.by_self);
-    size_t count = view->functions.count;
-    for (size_t i = 0; i < (style.most_rows ? LESSER(count, style.most_rows) : count); i++) {
+    table_add_columns(&table, &(Column){.name = "calls", .title = "Calls"}, style.links_calls);
+    const ViewFunction **order = profile_ordered_functions(view, style.by_self);
+    for (size_t i = 0; i < view->functions.count; i++) {
         add_name(&table, view, order[i]->function, style, 0, "");
         add_cost_cells(&table, view, order[i]->inclusive, order[i]->self);
         add_thread(&table, view, order[i]->thread);
         add_function_cells(&table, view, order[i]->function, style.root);
+        if (style.links_calls)
+            table_add_text(&table, STR("callers"));
     }
     free(order);
     return table;
 }
 
-Table profile_tree_table(CallView *view, ProfileTableStyle style) {
+Table profile_tree_table(CallView *view, ProfileTableStyle style, size_t first) {
     static const Column shape[] = {
         {.name = "id", .style = COLUMN_NUMBER},
         {.name = "parent", .style = COLUMN_NUMBER},
@@ -166,7 +167,9 @@ Table profile_tree_table(CallView *view, ProfileTableStyle style) {
     add_cost_columns(&table, view);
     table_add_columns(&table, shape, COUNT_OF(shape));
     add_function_columns(&table);
-    for (size_t i = 0; i < view->nodes.count; i++) {
+    size_t end =
+        style.most_rows ? LESSER(first + style.most_rows, view->nodes.count) : view->nodes.count;
+    for (size_t i = first; i < end; i++) {
         const ViewNode *node = &view->nodes.items[i];
         if (node->function == PROFILE_NONE)
             add_thread(&table, view, node->thread);
@@ -179,7 +182,7 @@ Table profile_tree_table(CallView *view, ProfileTableStyle style) {
         add_thread(&table, view, node->thread);
         if (node->function != PROFILE_NONE)
             add_function_cells(&table, view, node->function, style.root);
-        while (table.cells.count < (i + 1) * table.columns.count)
+        while (table.cells.count < (i + 1 - first) * table.columns.count)
             table_add_null(&table);
     }
     return table;
@@ -240,7 +243,7 @@ Table profile_callers_table(CallView *view, ProfileTableStyle style) {
     CallChains callers = chain_calls(view, &calls, true),
                callees = chain_calls(view, &calls, false);
     const ViewFunction *functions = view->functions.items;
-    const ViewFunction **order = ordered_functions(view, style.by_self);
+    const ViewFunction **order = profile_ordered_functions(view, style.by_self);
     for (size_t i = 0; i < view->functions.count; i++) {
         const ViewFunction *subject = order[i];
         size_t row = (size_t)(subject - functions);

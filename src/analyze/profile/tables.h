@@ -10,12 +10,17 @@ enum { WELL_TESTED_PERCENT = 90 }; /* of a function's lines, unless the user say
 typedef struct {
     bool by_self;     /* order functions by self cost */
     bool for_people;  /* indent names to show structure */
-    size_t most_rows; /* of the flat table; 0: all */
+    bool links_calls; /* the flat table ends in a cell that a page makes a link of */
+    size_t most_rows; /* of the tree; 0: all */
     Str root;         /* files under it are named relative to it */
 } ProfileTableStyle;
 
+/* In the order of the flat table's rows. The caller frees the array. */
+const ViewFunction **profile_ordered_functions(const CallView *view, bool by_self);
 Table profile_flat_table(CallView *view, ProfileTableStyle style);
-Table profile_tree_table(CallView *view, ProfileTableStyle style);
+/* The rows from `first` on, up to the style's limit. */
+Table profile_tree_table(CallView *view, ProfileTableStyle style, size_t first);
+Table profile_lines_table(CallView *view, ProfileTableStyle style);
 Table profile_callers_table(CallView *view, ProfileTableStyle style);
 
 /* Every event, and for the one in view what was shown and what matched the coverage. */

@@ -26,7 +26,6 @@ static bool load_inputs(Job *job) {
     const TextList *events = &run->arguments->values[OPT_EVENT];
     LoadPlan plan = load_plan(run);
     plan.read.branch_stacks = job->options.method == DIFF_CYCLES;
-    plan.read.sample_lines |= diff_groups_by(&job->options.grouping, DIFF_BY_SRCLINE);
     for (size_t i = 0; i < job->count; i++) {
         const char *const *path = &run->arguments->inputs.items[i];
         job->inputs[i] = (DiffInput){.label = *path,

@@ -57,7 +57,8 @@ static bool load_inputs(Job *job) {
 static bool compare_inputs(Job *job) {
     Run *run = job->run;
     for (size_t i = 1; i < job->count; i++) {
-        if (!overlap_compare(run, job->inputs[0], job->inputs[i], &job->pairs[i - 1]))
+        if (!overlap_compare(run, job->inputs[0], job->inputs[i],
+                             pages_latest_coverage(job->datasets, job->count), &job->pairs[i - 1]))
             return false;
         if (job->pairs[i - 1].method == OVERLAP_TESTED &&
             option_is(run->arguments, OPT_FORMAT, "llvm"))
@@ -143,7 +144,7 @@ static const Value *flame_of(const Job *job, Site *site, size_t index) {
 }
 
 static void add_pages(const Job *job, Site *site) {
-    OverlapPages pages = {site, job->run->sources, listing_of(job)};
+    OverlapPages pages = {site, listing_of(job)};
     if (job->matrix.size > 0)
         overlap_add_matrix_page(&pages, &job->matrix);
     for (size_t i = 1; i < job->count; i++) {

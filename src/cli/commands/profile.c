@@ -1,18 +1,21 @@
 #include "cli/steps/profile.h"
 #include "analyze/profile/tables.h"
+#include "base/output.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/steps/join.h"
 #include "emit/long_names.h"
 
-enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10 };
+enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10, STREAMED_ROWS = 1024 };
 
 static Table main_table(const Run *run, CallView *view, bool for_people) {
     ProfileTableStyle style = {.by_self = option_given(run->arguments, OPT_BY_SELF),
                                .for_people = for_people,
                                .root = name_str(run->root)};
     if (option_is(run->arguments, OPT_VIEW, "tree"))
-        return profile_tree_table(view, style);
+        return profile_tree_table(view, style, 0);
+    if (option_is(run->arguments, OPT_VIEW, "lines"))
+        return profile_lines_table(view, style);
     if (option_is(run->arguments, OPT_VIEW, "callers"))
         return profile_callers_table(view, style);
     return profile_flat_table(view, style);
@@ -34,9 +37,32 @@ static void shorten(Table *table) {
     }
 }
 
+/* A tree can have millions of rows, so they are not all held at once. */
+static bool stream_tree(Run *run, CallView *view) {
+    ProfileTableStyle style = {.most_rows = STREAMED_ROWS, .root = name_str(run->root)};
+    Output *output = run_check_strict(run)
+                         ? output_open(option_text(run->arguments, OPT_OUTPUT, NULL), &run->error)
+                         : NULL;
+    Buffer text = {0};
+    bool ok = output != NULL;
+    for (size_t first = 0; ok && (first == 0 || first < view->nodes.count);
+         first += STREAMED_ROWS) {
+        Table table = profile_tree_table(view, style, first);
+        text.size = 0;
+        tables_write(&text, &table, 1, (TableStyle){.format = TABLE_CSV, .continued = first > 0});
+        ok = output_write(output, buffer_str(&text), &run->error);
+        table_free(&table);
+    }
+    buffer_free(&text);
+    return output && output_close(output, ok, &run->error);
+}
+
 static bool print_view(Run *run, CallView *view) {
-    bool flat = option_is(run->arguments, OPT_VIEW, "flat");
+    bool flat =
+        option_is(run->arguments, OPT_VIEW, "flat") || option_is(run->arguments, OPT_VIEW, "lines");
     TableStyle style = run_table_style(run, flat ? FLAT_ROWS : OTHER_ROWS);
+    if (style.format == TABLE_CSV && option_is(run->arguments, OPT_VIEW, "tree"))
+        return stream_tree(run, view);
     bool for_people = style_is_for_people(style);
     Table all[] = {main_table(run, view, for_people),
                    profile_poorly_tested_table(view, WELL_TESTED_PERCENT),

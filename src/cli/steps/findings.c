@@ -84,7 +84,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
         unsteady_add_page(site, &findings->gaps.unsteady);
     trend_add_card(site, &findings->history);
     report_add_diff(run, &comparison->baseline, dataset, site);
-    return report_add_overlap(run, &comparison->baseline, dataset, &findings->join, site) &&
+    return report_add_overlap(run, &comparison->baseline, dataset, site) &&
            (!dataset->counters || add_counters(run, dataset->counters, site));
 }
 

@@ -9,14 +9,27 @@ static const NoticeKind unmatched_samples = {
 
 static const NoticeKind ambiguous_functions = {
     "ambiguous-functions", "sampled names fit several functions, so their samples count for none",
-    "give perf.data or `perf script --no-demangle`, add --sample-lines, or narrow the coverage "
-    "with --include",
+    "record a program built with -g, give perf.data or `perf script --no-demangle`, or narrow the "
+    "coverage with --include",
     true};
 
 static const NoticeKind inferred_functions = {"inferred-functions",
                                               "sampled names fit several functions; the one in the "
                                               "file of their callers and callees was taken",
-                                              "--sample-lines decides by source line", true};
+                                              "a program built with -g lets source lines decide",
+                                              true};
+
+static const NoticeKind no_sample_lines = {
+    "no-sample-lines", "samples in some programs have no source lines",
+    "lines need the recorded build, with its debug information", true};
+
+static void notice_no_lines(Run *run, const Profile *profile) {
+    Buffer why = {0};
+    const char *remedy = profile_explain_no_lines(&why, profile);
+    if (remedy)
+        notices_add(run->notices, &no_sample_lines, 1, "%s; %s", buffer_text(&why), remedy);
+    buffer_free(&why);
+}
 
 static void notice_inferred(Run *run, const ProfileJoin *join) {
     for (size_t i = 0; i < join->matches.count; i++) {
@@ -47,21 +60,37 @@ static void notice_unmatched(Run *run, const ProfileJoin *join) {
     buffer_free(&text);
 }
 
-bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join) {
+static bool join_event(Run *run, const Profile *profile, const Coverage *coverage,
+                       ProfileJoin *join) {
     *join = (ProfileJoin){0};
-    if (!dataset->profile)
+    if (!profile)
         return true;
     const ProfileEvent *event = profile_choose_event(
-        dataset->profile, option_text(run->arguments, OPT_EVENT, NULL), run->notices, &run->error);
+        profile, option_text(run->arguments, OPT_EVENT, NULL), run->notices, &run->error);
     if (event)
-        *join = join_profile(dataset, event);
+        *join = join_profile(profile, event, coverage, run->sources);
+    notice_no_lines(run, profile);
     notice_inferred(run, join);
     return event != NULL;
 }
 
-bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join) {
-    if (!join_quietly(run, dataset, join))
+bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join) {
+    return join_event(run, dataset->profile, &dataset->coverage, join);
+}
+
+bool join_inputs(Run *run, const Profile *profile, const Coverage *coverage, ProfileJoin *join) {
+    if (!join_event(run, profile, coverage, join))
         return false;
     notice_unmatched(run, join);
     return true;
+}
+
+bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join) {
+    return join_inputs(run, dataset->profile, &dataset->coverage, join);
+}
+
+ProfileJoin join_for_places(Run *run, const Profile *profile, const ProfileEvent *event,
+                            const Dataset *linked) {
+    static const Coverage none = {0};
+    return join_profile(profile, event, linked ? &linked->coverage : &none, run->sources);
 }

@@ -11,5 +11,10 @@
 bool join_dataset(Run *run, const Dataset *dataset, ProfileJoin *join);
 /* The same without notices about what did not match, for a command whose output lists that. */
 bool join_quietly(Run *run, const Dataset *dataset, ProfileJoin *join);
+/* The same as join_dataset for the profile of one input and the coverage of another. */
+bool join_inputs(Run *run, const Profile *profile, const Coverage *coverage, ProfileJoin *join);
+/* Only to find out where a compared run's samples lie. `linked` gives coverage, and may be NULL. */
+ProfileJoin join_for_places(Run *run, const Profile *profile, const ProfileEvent *event,
+                            const Dataset *linked);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "cli/steps/join.h"
 #include "emit/pages/overlap.h"
-#include "merge/join/join.h"
 
 static const NoticeKind zero_total = {
     .id = "overlap-zero-total",
@@ -17,6 +16,12 @@ static const NoticeKind nothing_shared = {
     .expected = true,
 };
 
+static const NoticeKind unlike_events = {
+    .id = "overlap-unlike-events",
+    .cause = "inputs have no event in common, so the shares of different things are compared",
+    .remedy = "record the same event in every run",
+};
+
 static const NoticeKind not_compared = {
     .id = "overlap-not-compared",
     .cause = "baseline profiles cannot be compared, so the report has no overlap page",
@@ -25,41 +30,41 @@ static const NoticeKind not_compared = {
 
 bool overlap_choose_events(Run *run, OverlapInput *inputs, size_t count) {
     const char *asked = option_text(run->arguments, OPT_EVENT, NULL);
+    const Profile *base = NULL;
     const ProfileEvent *chosen = NULL;
     bool missed = false;
     for (size_t i = 0; i < count && !chosen; i++) {
         if (inputs[i].dataset->profile) {
-            chosen = profile_find_event(inputs[i].dataset->profile, asked, &run->error);
+            base = inputs[i].dataset->profile;
+            chosen = profile_find_event(base, asked, &run->error);
             missed = !chosen;
         }
     }
     if (!chosen)
         return !missed;
 
-    char *base_name = str_duplicate(event_base_name(name_str(chosen->name)));
-    bool ok = true;
-    for (size_t i = 0; i < count && ok; i++) {
+    for (size_t i = 0; i < count; i++) {
         const Profile *profile = inputs[i].dataset->profile;
         if (!profile)
             continue;
-        const ProfileEvent *event = profile_find_event(profile, chosen->name->text, &run->error);
-        event = event ? event : profile_find_event(profile, base_name, &run->error);
-        /* Folded stacks and sample profiles have one event, whose name they do not know. */
-        if (!event && (!asked || profile->events.count == 1))
-            event = profile->events.items[0];
-        inputs[i].event = event;
-        ok = event != NULL;
+        inputs[i].event = partner_event(base, chosen, profile);
+        if (inputs[i].event)
+            continue;
+        inputs[i].event =
+            profile_find_event(profile, profile->events.count > 1 ? asked : NULL, &run->error);
+        if (!inputs[i].event)
+            return false;
+        if (!profile_is_anonymous(base) && !profile_is_anonymous(profile))
+            notices_add(run->notices, &unlike_events, 1, "%s has %s, not %s", inputs[i].name,
+                        inputs[i].event->name->text, chosen->name->text);
     }
-    free(base_name);
-    return ok;
+    return true;
 }
 
 static bool compare_tested(Run *run, OverlapInput coverage, OverlapInput profile,
                            Overlap *overlap) {
-    Dataset both = *coverage.dataset;
-    both.profile = profile.dataset->profile;
     ProfileJoin join;
-    if (!join_dataset(run, &both, &join))
+    if (!join_inputs(run, profile.dataset->profile, &coverage.dataset->coverage, &join))
         return false;
     overlap_measure_tested(overlap, coverage.name, profile.name, &join);
     profile_join_free(&join);
@@ -75,7 +80,16 @@ static void add_notices(Run *run, const Overlap *overlap) {
                     overlap->names[TEST_RUN]);
 }
 
-bool overlap_compare(Run *run, OverlapInput base, OverlapInput test, Overlap *overlap) {
+static void locate(Run *run, Overlap *overlap, OverlapInput input, const Dataset *linked) {
+    if (!input.event || overlap->method == OVERLAP_TESTED || overlap->method == OVERLAP_COVERAGE)
+        return;
+    ProfileJoin join = join_for_places(run, input.dataset->profile, input.event, linked);
+    overlap_locate(overlap, &join);
+    profile_join_free(&join);
+}
+
+bool overlap_compare(Run *run, OverlapInput base, OverlapInput test, const Dataset *linked,
+                     Overlap *overlap) {
     *overlap = (Overlap){0};
     bool ok;
     if (overlap_method(base.dataset, test.dataset) != OVERLAP_TESTED)
@@ -85,9 +99,12 @@ bool overlap_compare(Run *run, OverlapInput base, OverlapInput test, Overlap *ov
         ok = compare_tested(run, base, test, overlap);
     else
         ok = compare_tested(run, test, base, overlap);
-    if (ok)
-        add_notices(run, overlap);
-    return ok;
+    if (!ok)
+        return false;
+    locate(run, overlap, base, linked);
+    locate(run, overlap, test, linked);
+    add_notices(run, overlap);
+    return true;
 }
 
 const Value *overlap_matrix_value(Run *run, Site *site, OverlapInput *inputs, size_t count) {
@@ -100,20 +117,7 @@ const Value *overlap_matrix_value(Run *run, Site *site, OverlapInput *inputs, si
     return values;
 }
 
-/* Functions that only the baseline sampled are in this run's coverage all the same. */
-static void locate_baseline(Run *run, Overlap *overlap, OverlapInput baseline,
-                            const Dataset *current) {
-    if (!baseline.event)
-        return;
-    Dataset both = *current;
-    both.profile = baseline.dataset->profile;
-    ProfileJoin join = join_profile(&both, baseline.event);
-    overlap_locate(overlap, &join, run->names);
-    profile_join_free(&join);
-}
-
-bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *current,
-                        const ProfileJoin *join, Site *site) {
+bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *current, Site *site) {
     if ((!baseline->profile && !baseline->instrumented) ||
         overlap_method(baseline, current) == OVERLAP_COVERAGE)
         return true;
@@ -123,10 +127,8 @@ bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *curren
     if (!overlap_choose_events(run, inputs, COUNT_OF(inputs)))
         return false;
     Overlap overlap;
-    if (overlap_compare(run, inputs[0], inputs[1], &overlap)) {
-        overlap_locate(&overlap, join, run->names);
-        locate_baseline(run, &overlap, inputs[0], current);
-        OverlapPages pages = {site, run->sources, {.notices = run->notices}};
+    if (overlap_compare(run, inputs[0], inputs[1], current, &overlap)) {
+        OverlapPages pages = {site, {.notices = run->notices}};
         overlap_add_page(&pages, &overlap, false);
     } else {
         notices_add(run->notices, &not_compared, 1, "%s", run->error.message);

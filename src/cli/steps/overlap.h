@@ -10,15 +10,16 @@
  * matches the first profile's. */
 bool overlap_choose_events(Run *run, OverlapInput *inputs, size_t count);
 
-/* By whatever method the inputs allow. Release the overlap even after a failure. */
-bool overlap_compare(Run *run, OverlapInput base, OverlapInput test, Overlap *overlap);
+/* By whatever method the inputs allow. Functions are placed in the coverage of `linked`, which may
+ * be NULL. Release the overlap even after a failure. */
+bool overlap_compare(Run *run, OverlapInput base, OverlapInput test, const Dataset *linked,
+                     Overlap *overlap);
 
 /* The values of {{#key}}{{>overlap-matrix.html}}{{/key}}; it chooses the inputs' events. NULL if
  * they have no similarity. */
 const Value *overlap_matrix_value(Run *run, Site *site, OverlapInput *inputs, size_t count);
 
 /* Adds a page and a card if the baseline holds a profile; otherwise it does nothing. */
-bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *current,
-                        const ProfileJoin *join, Site *site);
+bool report_add_overlap(Run *run, const Dataset *baseline, const Dataset *current, Site *site);
 
 #endif

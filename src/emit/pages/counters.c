@@ -29,6 +29,8 @@ static void add_charts(Page *page, Value *charts, const CounterView *view, Str *
         counter_add_label(&page->text, series->counter);
         value_set_text(chart, "label", buffer_str(&page->text));
         counter_chart(chart, series, start_ns, end_ns);
+        value_set_format(chart, "peak_time", "%.9g s",
+                         (double)(series->figures.peak_ns - start_ns) / 1e9);
     }
 }
 
@@ -54,7 +56,8 @@ static void add_selections(Page *page, Value *object, const CounterRecording *re
 
 /* The card has room for a few rows and columns of one recording. */
 static void add_card(Page *page, Table *table, const Str *urls, Str input) {
-    static const char *const hidden[] = {"id", "kind", "values", "min", "max", "rate"};
+    static const char *const hidden[] = {"id",  "kind", "values",      "min",
+                                         "max", "rate", "peak_seconds"};
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         table->columns.items[table_column(table, hidden[i])].title = NULL;
     SiteTableStyle style = {

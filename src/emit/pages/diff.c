@@ -2,7 +2,6 @@
 
 #include "analyze/diff/tables.h"
 #include "emit/long_names.h"
-#include "emit/pages/diff_flame.h"
 
 enum { MOST_ROWS = 2000, CARD_ROWS = 6, MOST_FLAME_GRAPHS = 8 };
 
@@ -23,6 +22,9 @@ static void set_figures(Value *object, const Diff *diff, size_t side) {
     value_set_count(object, "colder", summary.colder);
     value_set_count(object, "appeared", summary.appeared);
     value_set_count(object, "vanished", summary.vanished);
+    const DiffSide *other = &diff->sides.items[side];
+    value_set_text(object, "old_program", name_str(other->old_module));
+    value_set_text(object, "new_program", name_str(other->new_module));
     /* Inclusive shares overlap, so their sum means nothing. */
     if (diff->options->inclusive)
         value_set_flag(object, "moved", false);
@@ -32,17 +34,18 @@ static void set_figures(Value *object, const Diff *diff, size_t side) {
 
 /* `diff` is a copy, so that a card can cut its rows short. */
 static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows, bool card) {
-    size_t linked = LESSER(diff.entries.count, most_rows);
     if (card)
-        diff.entries.count = linked;
+        diff.entries.count = LESSER(diff.entries.count, most_rows);
     Table table =
-        diff_table((Diff *[]){&diff}, 1, (DiffLayout){.shares = true, .for_people = true}, NULL);
+        diff_table((Diff *[]){&diff}, 1,
+                   (DiffLayout){.shares = true, .amounts = true, .for_people = true}, NULL);
     table_fit_names(&table, card ? LONG_NAME_BYTES : VERY_LONG_NAME_BYTES);
     if (card)
         table.notes.count = 0;
     Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);
-    for (size_t i = 0; i < linked; i++)
-        urls[i] = diff_entry_url(links, &diff.entries.items[i]);
+    for (size_t i = 0; i < diff.entries.count; i++)
+        urls[i] =
+            diff_place_url(links, diff_place_of_entry(&links->places, &diff.entries.items[i]));
     Buffer bars = {0};
     buffer_add_text(&bars, "baseline_percent");
     for (size_t side = 1; side < diff.sides.count; side++)
@@ -81,8 +84,10 @@ static void add_section(DiffLinks *links, const Diff *diff, Value *section, size
 static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool *names) {
     size_t rows = table_row_count(blocks), symbol = table_column(blocks, "symbol");
     Str *urls = allocate_zeroed(rows, sizeof *urls);
-    for (size_t i = 0; i < LESSER(rows, (size_t)MOST_ROWS); i++)
-        urls[i] = diff_symbol_url(links, name_find(names, table_row(blocks, i)[symbol].text));
+    for (size_t i = 0; i < rows; i++)
+        urls[i] = diff_place_url(
+            links, diff_place_of_symbol(&links->places,
+                                        name_find(names, table_row(blocks, i)[symbol].text)));
     const Value *value =
         site_table(links->site, blocks,
                    (SiteTableStyle){.most_rows = MOST_ROWS, .link_column = "name", .urls = urls});

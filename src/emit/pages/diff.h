@@ -2,7 +2,7 @@
 #ifndef COVLAP_EMIT_PAGES_DIFF_H
 #define COVLAP_EMIT_PAGES_DIFF_H
 
-#include "emit/pages/diff_links.h"
+#include "emit/pages/diff_flame.h"
 
 typedef struct {
     const Diffs *diffs;

@@ -43,10 +43,12 @@ static FlameLabel label_node(void *context, size_t index) {
                   percent_of(node->total[0], painter->totals[0].value),
                   percent_of(node->total[1], painter->totals[1].value), change,
                   change_of(painter, node->self), noise ? "; within noise" : "");
-    FlameLabel label = {.name = buffer_str(&painter->name),
-                        .detail = buffer_str(&painter->detail),
-                        .url = diff_symbol_url(painter->links, node->symbol),
-                        .kind = "diff-same"};
+    FlameLabel label = {
+        .name = buffer_str(&painter->name),
+        .detail = buffer_str(&painter->detail),
+        .url = diff_place_url(painter->links,
+                              diff_place_of_symbol(&painter->links->places, node->symbol)),
+        .kind = "diff-same"};
     if (changed && !noise) {
         size_t shade = (size_t)(SHADES * fabs(change) / painter->largest_change);
         label.kind = kinds[change > 0][LESSER(shade, (size_t)SHADES - 1)];

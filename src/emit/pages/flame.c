@@ -1,6 +1,7 @@
 #include "emit/pages/flame.h"
 
 #include "base/number.h"
+#include "model/symbol_parts.h"
 
 enum { ROW_HEIGHT = 20, LONGEST_NAME = 300 };
 
@@ -69,6 +70,7 @@ void flame_set_label(Value *object, FlameLabel label) {
     set_shortened(object, "name", label.name);
     value_set_text(object, "detail", label.detail);
     value_set_text(object, "url", label.url);
+    value_set_text(object, "calls_url", label.calls_url);
     value_set_text(object, "kind", str_from(label.kind));
     value_set_text(object, "mark", str_from(label.mark));
 }
@@ -84,21 +86,6 @@ void flame_set_pruned(Value *object, size_t count, PruneLimits limits) {
     value_set_real(pruned, "least_percent", limits.least_percent, 2);
 }
 
-/* What follows the last "::" outside brackets. */
-static Str without_scopes(Str name) {
-    size_t start = 0, depth = 0;
-    for (size_t i = 0; i + 2 < name.size; i++) {
-        char c = name.data[i];
-        if (c == '<' || c == '(')
-            depth++;
-        else if ((c == '>' || c == ')') && depth > 0)
-            depth--;
-        else if (c == ':' && name.data[i + 1] == ':' && depth == 0)
-            start = i + 2;
-    }
-    return str_drop(name, start);
-}
-
 static void add_frame(Value *frames, FlameLabel label, double x, double width, uint32_t row) {
     Value *frame = value_add_object(frames);
     value_set_real(frame, "x", x, 4);
@@ -107,7 +94,7 @@ static void add_frame(Value *frames, FlameLabel label, double x, double width, u
     value_set_percent(frame, "percent", width, 2);
     flame_set_label(frame, label);
     bool fits = (double)label.name.size < width * CHARACTERS_PER_PERCENT;
-    set_shortened(frame, "label", fits ? label.name : without_scopes(label.name));
+    set_shortened(frame, "label", fits ? label.name : symbol_without_scopes(label.name));
 }
 
 const Value *flame_graph(Site *site, const FlameTree *tree) {

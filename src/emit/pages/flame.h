@@ -16,10 +16,10 @@ typedef struct {
 /* The text is copied before the next call. */
 typedef struct {
     Str name;
-    Str detail;       /* follows the name and the share in the tooltip; may be empty */
-    Str url;          /* may be empty */
-    const char *kind; /* a static CSS class, which sets --flame-fill; may be NULL */
-    const char *mark; /* a static sign before the name, that says what the colour says; or NULL */
+    Str detail;         /* follows the name and the share in the tooltip; may be empty */
+    Str url, calls_url; /* to its source, and to its callers and callees; either may be empty */
+    const char *kind;   /* a static CSS class, which sets --flame-fill; may be NULL */
+    const char *mark;   /* a static sign before the name, that says what the colour says; or NULL */
 } FlameLabel;
 
 typedef struct {

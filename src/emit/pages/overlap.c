@@ -2,7 +2,6 @@
 
 #include "analyze/overlap/figures.h"
 #include "emit/long_names.h"
-#include "emit/pages/sampled_links.h"
 #include "emit/table_format.h"
 
 enum { MOST_ROWS = 2000, HEAT_STEPS = 5, ORDER_OVERLAP = ORDER_COMPARISON + 1 };
@@ -33,18 +32,14 @@ static void set_summary(Value *values, const Overlap *overlap) {
     VECTOR_FREE(&figures);
 }
 
-static Str url_of(SampledLinks *links, Origin origin) {
-    return origin.sampled ? sampled_url(links, origin.path, origin.line, origin.sampled)
-                          : site_source_url(links->site, origin.path, origin.line);
-}
-
 static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *placed) {
     const Table *table = &placed->table;
-    SampledLinks links = {.site = pages->site, .sources = pages->sources};
     Str *urls = allocate(placed->origins.count, sizeof *urls);
-    for (size_t i = 0; i < placed->origins.count; i++)
-        urls[i] = url_of(&links, placed->origins.items[i]);
-    sampled_links_free(&links);
+    for (size_t i = 0; i < placed->origins.count; i++) {
+        const Origin *origin = &placed->origins.items[i];
+        site_add_source(pages->site, origin->path);
+        urls[i] = site_source_url(pages->site, origin->path, origin->line);
+    }
     SiteTableStyle style = {
         .most_rows = MOST_ROWS,
         .link_column = table_column(table, "name") == SIZE_MAX ? "file" : "name",

@@ -7,7 +7,6 @@
 
 typedef struct {
     Site *site;
-    SourceProvider sources;
     OverlapListing listing;
 } OverlapPages;
 

@@ -8,7 +8,7 @@ enum { PAGE_ROWS = 1000, SIDE_ROWS = 100, CARD_ROWS = 10 };
 static void mark_sources(Site *site, const ProfileJoin *join) {
     if (!join->has_coverage)
         VECTOR_EACH (const FunctionMatch, match, &join->matches)
-            site_add_source(site, match->path);
+            site_add_source(site, match->place.path);
     VECTOR_EACH (const FileHeat, heat, &join->heat) {
         if (!heat->file)
             site_add_source(site, heat->path);
@@ -29,21 +29,28 @@ static const Value *show_table(Site *site, Table table, size_t least_rows, SiteT
     return shown;
 }
 
-static const Value *show_hottest(Site *site, CallView *view, Str root, size_t rows, bool card) {
+static const Value *show_hottest(Site *site, CallView *view, const CallLinks *calls, Str root,
+                                 bool card) {
     Table table = profile_flat_table(
-        view,
-        (ProfileTableStyle){.by_self = true, .for_people = true, .most_rows = rows, .root = root});
-    if (card) {
-        VECTOR_EACH (Column, column, &table.columns)
-            if (column->style == COLUMN_COUNT || column->style == COLUMN_NUMBER)
-                column->title = NULL;
-    } else if (view->functions.count > rows) {
-        table_add_note(&table, "%zu lighter functions are left out; covlap profile lists them all.",
-                       view->functions.count - rows);
-    }
-    return show_table(
-        site, table, 1,
-        (SiteTableStyle){.link_column = "name", .bar_columns = "self_percent", .plain = card});
+        view, (ProfileTableStyle){
+                  .by_self = true, .for_people = true, .links_calls = true, .root = root});
+    VECTOR_EACH (Column, column, &table.columns)
+        if (card && (column->style == COLUMN_COUNT || column->style == COLUMN_NUMBER))
+            column->title = NULL;
+    const ViewFunction **order = profile_ordered_functions(view, true);
+    Str *urls = allocate(view->functions.count, sizeof *urls);
+    for (size_t i = 0; i < view->functions.count; i++)
+        urls[i] = call_links_url(calls, order[i]->thread, order[i]->function);
+    const Value *shown = show_table(site, table, 1,
+                                    (SiteTableStyle){.most_rows = card ? CARD_ROWS : PAGE_ROWS,
+                                                     .link_column = "name",
+                                                     .second_urls = urls,
+                                                     .second_column = "calls",
+                                                     .bar_columns = "self_percent",
+                                                     .plain = card});
+    free(urls);
+    free(order);
+    return shown;
 }
 
 static const Value *show_poorly_tested(Site *site, const CallView *view, double well_tested,
@@ -64,6 +71,11 @@ void profile_add_pages(Site *site, CallView *view, Str root, double well_tested)
     mark_sources(site, view->join);
     Buffer text = {0};
     profile_summarise(&text, view);
+    Buffer why = {0};
+    const char *remedy = profile_explain_no_lines(&why, view->join->profile);
+    if (remedy)
+        buffer_format(&text, " Source links are missing, as %s; %s.", buffer_text(&why), remedy);
+    buffer_free(&why);
     Str summary = buffer_str(&text);
 
     const SitePage pages[] = {
@@ -73,7 +85,8 @@ void profile_add_pages(Site *site, CallView *view, Str root, double well_tested)
          ORDER_PROFILE + 2},
     };
     Value *hot = with_summary(site_add_page(site, pages[0]), view, summary);
-    value_set(hot, "functions", show_hottest(site, view, root, PAGE_ROWS, false));
+    CallLinks calls = calls_add_page(site, view);
+    value_set(hot, "functions", show_hottest(site, view, &calls, root, false));
     value_set(hot, "poorly_tested", show_poorly_tested(site, view, well_tested, SIDE_ROWS));
     value_set(hot, "unmatched",
               show_table(site, profile_unmatched_table(view), 1,
@@ -83,13 +96,14 @@ void profile_add_pages(Site *site, CallView *view, Str root, double well_tested)
                          (SiteTableStyle){.link_column = "", .plain = true}));
     Value *tree = with_summary(site_add_page(site, pages[1]), view, summary);
     Value *flame = with_summary(site_add_page(site, pages[2]), view, summary);
-    profile_tree_pages_fill(site, view, tree, flame);
+    profile_tree_pages_fill(site, view, &calls, tree, flame);
 
     Value *card =
         with_summary(site_add_card(site, "profile-card.html", ORDER_PROFILE), view, summary);
     value_set_real(card, "well_tested", well_tested, 0);
     value_set(card, "functions",
               view->join->has_coverage ? show_poorly_tested(site, view, well_tested, CARD_ROWS)
-                                       : show_hottest(site, view, root, CARD_ROWS, true));
+                                       : show_hottest(site, view, &calls, root, true));
+    call_links_free(&calls);
     buffer_free(&text);
 }

@@ -2,6 +2,9 @@
 #include "emit/pages/profile.h"
 
 #include "analyze/profile/tables.h"
+#include <inttypes.h>
+
+#include "base/escape.h"
 #include "base/path.h"
 #include "emit/long_names.h"
 #include "emit/pages/flame.h"
@@ -10,11 +13,13 @@
 /* Browsers flatten elements that nest a few hundred deep. */
 static const PruneLimits tree_limits = {
     .most_nodes = 4000, .most_depth = 150, .least_percent = 0.01};
+static const PruneLimits data_limits = {.most_nodes = 500000, .most_depth = UINT32_MAX};
 static const double open_percent = 5;
 
 typedef struct {
     Site *site;
     CallView *view;
+    const CallLinks *calls;
     Buffer demangled, name, detail;
 } Labeller;
 
@@ -55,7 +60,8 @@ static FlameLabel label_node(void *context, size_t index) {
         symbol_demangle(&labeller->demangled, name_str(function->symbol), SYMBOL_BRIEF, NULL);
         add_fitted_name(&labeller->name, buffer_str(&labeller->demangled));
         buffer_add_text(&labeller->name, function->inlined ? " (inlined)" : "");
-        label.url = site_source_url(labeller->site, match->path, match->line);
+        label.url = site_source_url(labeller->site, match->place.path, match->place.line);
+        label.calls_url = call_links_url(labeller->calls, node->thread, node->function);
         label.kind = plain_kind(join, function);
         if (match->share != PROFILE_NONE)
             label_coverage(labeller, &join->shares.items[match->share], &label);
@@ -113,12 +119,48 @@ static void fill_tree(Labeller *labeller, const FlameNode *nodes, Value *page) {
     free(kept);
 }
 
-void profile_tree_pages_fill(Site *site, CallView *view, Value *tree_page, Value *flame_page) {
+/* For scripts, which search and sum far more frames than are drawn. Line 1 has the whole weight and
+ * whether every node follows; line 2 the depth, name and weight of each node; the rest the names.
+ */
+static void add_tree_data(Labeller *labeller, const FlameNode *nodes, Buffer *out) {
+    const CallView *view = labeller->view;
+    bool *kept = flame_prune(nodes, view->nodes.count, data_limits);
+    Buffer names = {0};
+    Map numbers = {0};
+    buffer_format(out, "%" PRIu64 " %d\n", view->shown.value,
+                  view->nodes.count <= data_limits.most_nodes);
+    for (size_t i = 0; i < view->nodes.count; i++) {
+        const ViewNode *node = &view->nodes.items[i];
+        if (!kept[i])
+            continue;
+        size_t next = numbers.count;
+        size_t number = map_index(
+            &numbers, map_pair(node->function, node->function == PROFILE_NONE ? node->thread : 0),
+            next);
+        if (number == next) {
+            buffer_add_byte(&names, '\n');
+            escape_terminal(&names, label_node(labeller, i).name);
+        }
+        const uint64_t fields[] = {node->depth, number, node->total.weight.value};
+        for (size_t k = 0; k < COUNT_OF(fields); k++) {
+            buffer_add_u64(out, fields[k]);
+            buffer_add_byte(out, ' ');
+        }
+    }
+    buffer_add(out, buffer_str(&names));
+    buffer_free(&names);
+    map_free(&numbers);
+    free(kept);
+}
+
+void profile_tree_pages_fill(Site *site, CallView *view, const CallLinks *calls, Value *tree_page,
+                             Value *flame_page) {
     FlameNode *nodes = allocate(view->nodes.count, sizeof *nodes);
     for (size_t i = 0; i < view->nodes.count; i++)
         nodes[i] =
             (FlameNode){view->nodes.items[i].total.weight.value, view->nodes.items[i].parent};
-    Labeller labeller = {.site = site, .view = view};
+    Labeller labeller = {.site = site, .view = view, .calls = calls};
+    add_tree_data(&labeller, nodes, site_add_data(site, "stacks"));
     fill_tree(&labeller, nodes, tree_page);
     FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};
     value_set(flame_page, "graph", flame_graph(site, &tree));

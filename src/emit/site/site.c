@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/escape.h"
 #include "emit/site/state.h"
 
 Site *site_open(const SiteOptions *options, Error *error) {
@@ -27,6 +28,7 @@ void site_free(Site *site) {
     VECTOR_EACH (const ScriptData, data, &site->data)
         buffer_free(data->text);
     VECTOR_FREE(&site->data);
+    buffer_free(&site->findable);
     source_free(&site->excerpted);
     VECTOR_FREE(&site->excerpted_spans);
     theme_free(&site->theme);
@@ -81,6 +83,13 @@ Buffer *site_add_data(Site *site, const char *name) {
     Buffer *text = ARENA_NEW(&site->arena, Buffer, 1);
     VECTOR_PUSH(&site->data, (ScriptData){name, text});
     return text;
+}
+
+void site_add_findable(Site *site, Str url, Str name) {
+    buffer_add(&site->findable, url);
+    buffer_add_byte(&site->findable, '\t');
+    escape_terminal(&site->findable, name);
+    buffer_add_byte(&site->findable, '\n');
 }
 
 bool site_is_themed(const Site *site) {
@@ -154,5 +163,5 @@ void site_mark_heat(Site *site, const Name *path, uint32_t line, double percent)
 void site_mark_share(Site *site, const Name *path, const Name *symbol, double percent) {
     SiteFile *file = paged_file(site, path);
     if (file)
-        VECTOR_PUSH(&file->shares, (FunctionShare){symbol, percent});
+        VECTOR_PUSH(&file->shares, (FunctionMark){symbol, percent});
 }

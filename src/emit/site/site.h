@@ -88,6 +88,9 @@ void site_fill_later(Site *site, void (*fill)(void *context), void *context);
  */
 Buffer *site_add_data(Site *site, const char *name);
 
+/* Lets the search box find something that has no source. Both are copied. */
+void site_add_findable(Site *site, Str url, Str name);
+
 /* Whether the user's own templates may show what the built-in ones do not. */
 bool site_is_themed(const Site *site);
 
@@ -111,11 +114,15 @@ double site_shown_rate(const Site *site, double percent);
 
 /* A zeroed one is right for most tables. */
 typedef struct {
-    size_t most_rows; /* the page says how many more there are; 0: 2,000 */
+    /* The page says how many more there are; 0: 2,000. Unless it is plain, a table that is cut
+     * keeps the extremes of each column of numbers. */
+    size_t most_rows;
     /* The column whose cells link to source, by the columns `file` and `line`. NULL: each of
      * `name`, `symbol`, `function`, `file` and `line`. */
     const char *link_column;
-    const Str *urls;         /* for each row, a URL to use in place of that; may be NULL */
+    const Str *urls;        /* for each row, a URL to use in place of that; may be NULL */
+    const Str *second_urls; /* for each row, the URL of the cell in `second_column`; may be NULL */
+    const char *second_column;
     const char *bar_columns; /* "self_percent|inclusive_percent": these get bars, as rates do */
     bool plain;              /* no filter box, as on a card */
 } SiteTableStyle;

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const Name *symbol;
     double percent;
-} FunctionShare;
+} FunctionMark;
 
 /* A folder with more than one thing in it; a chain of lone folders is one. */
 typedef struct Folder {
@@ -46,7 +46,7 @@ typedef struct {
     Str url;                      /* empty if it has no page */
     Totals totals;
     VECTOR(LineMark) marks;
-    VECTOR(FunctionShare) shares;
+    VECTOR(FunctionMark) shares;
     VECTOR(FileCause) causes;
 } SiteFile;
 
@@ -87,6 +87,7 @@ struct Site {
     VECTOR(Card) cards;
     VECTOR(LateFill) late_fills;
     VECTOR(ScriptData) data;
+    Buffer findable;            /* the end of the search index */
     const Name *excerpted_path; /* of the last excerpt */
     SourceText excerpted;
     LineSpans excerpted_spans;

@@ -90,13 +90,58 @@ static HtmlCell convert_cell(Site *site, const Column *column, const Cell *cell,
     return html;
 }
 
+typedef struct {
+    double number;
+    size_t row;
+} RankedCell;
+
+static int compare_ranked(const void *left, const void *right) {
+    const RankedCell *a = left, *b = right;
+    return a->number != b->number ? ORDER_OF(a->number, b->number) : ORDER_OF(a->row, b->row);
+}
+
+/* Sorting a table that is cut should still bring the true first rows to the top. */
+static size_t keep_extremes(const Table *table, size_t column, size_t each, bool *kept) {
+    VECTOR(RankedCell) cells = {0};
+    for (size_t row = 0; row < table_row_count(table); row++)
+        if (!isnan(cell_number(&table_row(table, row)[column])))
+            VECTOR_PUSH(&cells, (RankedCell){cell_number(&table_row(table, row)[column]), row});
+    VECTOR_SORT(&cells, compare_ranked);
+    size_t added = 0;
+    for (size_t i = 0; i < 2 * LESSER(each, cells.count); i++) {
+        bool *row = &kept[cells.items[i % 2 ? cells.count - 1 - i / 2 : i / 2].row];
+        added += !*row;
+        *row = true;
+    }
+    VECTOR_FREE(&cells);
+    return added;
+}
+
+/* The numbers of `height` rows, in order. The caller frees them. */
+static size_t *choose_rows(const Table *table, const ShownColumn *shown, size_t width,
+                           size_t height, bool plain) {
+    size_t count = table_row_count(table), chosen = 0, *rows = allocate(height, sizeof *rows);
+    bool *kept = allocate_zeroed(count, sizeof *kept);
+    for (size_t x = 0; x < width && height < count && !plain; x++)
+        chosen += keep_extremes(table, shown[x].index, height / (8 * width), kept);
+    for (size_t row = 0, y = 0, room = height - chosen; y < height; row++)
+        if (kept[row] || room > 0) {
+            room -= !kept[row];
+            rows[y++] = row;
+        }
+    free(kept);
+    return rows;
+}
+
 static Structs convert_rows(Site *site, const Table *table, const SiteTableStyle *style,
                             const ShownColumn *shown, size_t width, size_t height) {
     HtmlRow *rows = ARENA_NEW(&site->arena, HtmlRow, height);
+    size_t *chosen = choose_rows(table, shown, width, height, style->plain);
+    size_t second = style->second_urls ? table_column(table, style->second_column) : SIZE_MAX;
     Buffer scratch = {0};
     for (size_t y = 0; y < height; y++) {
-        const Cell *row = table_row(table, y);
-        Str url = style->urls ? arena_copy(&site->arena, style->urls[y])
+        const Cell *row = table_row(table, chosen[y]);
+        Str url = style->urls ? arena_copy(&site->arena, style->urls[chosen[y]])
                               : source_url_of(site, table, row);
         HtmlCell *cells = ARENA_NEW(&site->arena, HtmlCell, width);
         for (size_t x = 0; x < width; x++) {
@@ -105,10 +150,13 @@ static Structs convert_rows(Site *site, const Table *table, const SiteTableStyle
                                     shown[x].full_bar, &scratch);
             if (shown[x].linked && cell->type != CELL_NULL)
                 cells[x].url = url;
+            else if (shown[x].index == second)
+                cells[x].url = arena_copy(&site->arena, style->second_urls[chosen[y]]);
         }
         rows[y].cells = (Structs){&cell_shape, cells, width};
     }
     buffer_free(&scratch);
+    free(chosen);
     return (Structs){&row_shape, rows, height};
 }
 
@@ -134,6 +182,7 @@ const Value *site_table(Site *site, const Table *table, SiteTableStyle style) {
     value_set_structs(values, "rows", convert_rows(site, table, &style, shown, width, height));
     value_set_flag(values, "filtered", !style.plain && height >= FEWEST_FILTERED_ROWS);
     value_set_flag(values, "cut", height < count);
+    value_set_flag(values, "with_extremes", !style.plain);
     value_set_count(values, "shown_rows", height);
     value_set_count(values, "all_rows", count);
     Value *notes = value_set_list(values, "notes");

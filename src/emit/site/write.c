@@ -83,7 +83,7 @@ static const Value *describe_site(Site *site) {
     value_set_format(values, "medium", "%g", options->medium);
     value_set_format(values, "high", "%g", options->high);
     set_warnings(site, values);
-    value_set_flag(values, "searchable", site->files.count > 0);
+    value_set_flag(values, "searchable", site->files.count + site->findable.size > 0);
     return values;
 }
 
@@ -151,6 +151,7 @@ static void add_search_index(const Press *press, Buffer *out) {
         buffer_add_byte(out, '\n');
         buffer_add(out, buffer_str(&press->indexed[i]));
     }
+    buffer_add(out, buffer_str(&press->site->findable));
 }
 
 /* Pages opened from a disk may load a script, but no other kind of file. */
@@ -188,7 +189,8 @@ static bool write_other_task(void *context, size_t index, unsigned worker, Error
     Scribe *scribe = &press->scribes[worker];
     arena_reset(&scribe->arena);
     if (index-- == 0)
-        return !press->edition.staging || site->files.count == 0 || write_scripts(press, error);
+        return !press->edition.staging || site->files.count + site->findable.size == 0 ||
+               write_scripts(press, error);
     if (index < site->pages.count)
         return write_added_page(scribe, &site->pages.items[index], error);
     index -= site->pages.count;

@@ -12,7 +12,7 @@ typedef enum { SPELLING_LINKER, SPELLING_FULL, SPELLING_BRIEF, SPELLING_COUNT } 
 
 /* Chains of the functions that share a spelling. */
 typedef struct {
-    Map first;      /* by the hash of the spelling */
+    Map first;      /* by the hash of the spelling, so a chain may hold others too */
     uint32_t *next; /* NULL until the spelling is first needed */
 } Chains;
 
@@ -69,12 +69,11 @@ static const Chains *chains_by(CandidateIndex *index, Spelling spelling) {
 static bool collect(CandidateIndex *index, Spelling spelling, Str text, Candidates *found) {
     const Chains *chains = chains_by(index, spelling);
     size_t first = map_get(&chains->first, str_hash(text));
-    if (first == MAP_ABSENT)
-        return false;
-    for (uint32_t i = (uint32_t)first; i != PROFILE_NONE && found->count < MOST_CANDIDATES;
-         i = chains->next[i])
-        VECTOR_PUSH(found, index->all.items[i]);
-    return true;
+    for (uint32_t i = first == MAP_ABSENT ? PROFILE_NONE : (uint32_t)first;
+         i != PROFILE_NONE && found->count < MOST_CANDIDATES; i = chains->next[i])
+        if (str_equal(spell(index, &index->all.items[i], spelling), text))
+            VECTOR_PUSH(found, index->all.items[i]);
+    return found->count > 0;
 }
 
 typedef bool Preference(const Candidate *candidate, Str wanted);

@@ -7,19 +7,30 @@
 
 typedef struct {
     bool sampled; /* by this event */
-    Place place;
     /* The function whose code it ran. Its line may show that this is one which was inlined. */
     Candidate owner;
 } FrameFacts;
 
 typedef struct {
-    const Dataset *dataset;
+    const Coverage *coverage;
     const Profile *profile;
     ProfileJoin join;
     PlaceFinder *places;
     Candidate *chosen; /* for each sampled function; zeroed if it is unmatched */
     FrameFacts *frames;
 } Joiner;
+
+/* Moves on to the next function of the profile. Start with a zeroed one. */
+static bool next_function(const Profile *profile, SampledFunction *sampled) {
+    const ProfileFrame *first =
+        sampled->frames ? sampled->frames + sampled->frame_count : profile->frames.items;
+    size_t left = profile->frames.count - (size_t)(first - profile->frames.items), count = 0;
+    while (count < left && first[count].function == first->function)
+        count++;
+    if (count > 0)
+        *sampled = (SampledFunction){&profile->functions.items[first->function], first, count};
+    return count > 0;
+}
 
 /* The only candidate that holds any of the frames' lines, or NULL. */
 static const Candidate *pick_by_lines(Joiner *joiner, const Candidates *candidates,
@@ -57,18 +68,38 @@ static bool is_another_main(Joiner *joiner, const Candidate *candidate, const Pr
     return elsewhere;
 }
 
+/* A namesake in another file than the stated one is another function. */
+static void keep_in_file(Joiner *joiner, Candidates *found, const Name *spelled) {
+    size_t kept = 0;
+    VECTOR_EACH (const Candidate, candidate, found)
+        if (place_may_be_in(joiner->places, spelled, candidate->file))
+            found->items[kept++] = *candidate;
+    found->count = kept;
+}
+
 static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *found,
-                           const ProfileFrame *frames, size_t frame_count) {
-    const ProfileFunction *function = &joiner->profile->functions.items[frames->function];
+                           SampledFunction sampled) {
+    const ProfileFunction *function = sampled.function;
+    const ProfileFrame *frames = sampled.frames;
+    size_t frame_count = sampled.frame_count;
     FunctionMatch *match = &joiner->join.matches.items[frames->function];
     if (str_equal(name_str(function->symbol), STR(UNKNOWN_SYMBOL))) {
         match->kind = UNMATCHED_NO_SYMBOL;
         return;
     }
     match->kind = candidates_find(index, function->symbol, found);
-    if (found->count == 1 && is_another_main(joiner, found->items, frames, frame_count)) {
-        match->kind = UNMATCHED_NOT_COVERED;
+    if (function->definition.file)
+        keep_in_file(joiner, found, function->definition.file);
+    else if (found->count == 1 && is_another_main(joiner, found->items, frames, frame_count))
         found->count = 0;
+    if (found->count == 0) {
+        /* A mangled name that the coverage lacks is another instance, or another function. */
+        Candidate defined =
+            function->inlined && !str_starts_with(name_str(function->symbol), STR("_Z"))
+                ? function_defined_at(joiner->places, function->definition)
+                : (Candidate){0};
+        match->kind = defined.function ? MATCH_DEFINITION : UNMATCHED_NOT_COVERED;
+        VECTOR_APPEND(found, &defined, (size_t)(defined.function != NULL));
     }
     match->candidates = (uint32_t)found->count;
     if (found->count == 0)
@@ -82,15 +113,10 @@ static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *fo
 }
 
 static void match_functions(Joiner *joiner) {
-    CandidateIndex *index = candidate_index_new(&joiner->dataset->coverage);
+    CandidateIndex *index = candidate_index_new(joiner->coverage);
     Candidates found = {0};
-    const ProfileFrame *frames = joiner->profile->frames.items;
-    size_t count = joiner->profile->frames.count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && frames[end].function == frames[first].function)
-            end++;
-        match_function(joiner, index, &found, frames + first, end - first);
-    }
+    for (SampledFunction sampled = {0}; next_function(joiner->profile, &sampled);)
+        match_function(joiner, index, &found, sampled);
     VECTOR_FREE(&found);
     match_by_neighbours(&joiner->join, index, joiner->chosen);
     candidate_index_free(index);
@@ -127,23 +153,25 @@ static void name_other_modules(Joiner *joiner) {
 }
 
 static void place_frames(Joiner *joiner) {
-    for (size_t i = 0; i < joiner->profile->frames.count; i++) {
-        const ProfileFrame *frame = &joiner->profile->frames.items[i];
-        FrameFacts *facts = &joiner->frames[i];
-        MatchKind kind = joiner->join.matches.items[frame->function].kind;
-        /* libc's "malloc.c" is not the project's. */
-        bool foreign = kind == UNMATCHED_OTHER_MODULE &&
-                       !str_contains(name_str(frame->position.file), STR("/"));
-        if (!facts->sampled || kind == UNMATCHED_KERNEL || foreign)
-            continue;
+    const Profile *profile = joiner->profile;
+    ProfileJoin *join = &joiner->join;
+    for (SampledFunction sampled = {0}; next_function(profile, &sampled);) {
+        uint32_t index = sampled.frames->function;
+        if (join->matches.items[index].kind != UNMATCHED_KERNEL)
+            place_function(joiner->places, sampled, joiner->chosen[index],
+                           &join->matches.items[index],
+                           &join->places.items[sampled.frames - profile->frames.items]);
+    }
+    for (size_t i = 0; i < profile->frames.count; i++) {
+        const ProfileFrame *frame = &profile->frames.items[i];
         Candidate matched = joiner->chosen[frame->function];
-        facts->place = place_find(joiner->places, frame->position, matched);
-        bool at_home = matched.function && matched.file->path == facts->place.path &&
-                       function_holds_line(matched, facts->place.line);
+        Place place = join->places.items[i];
+        bool at_home = matched.function && matched.file->path == place.path &&
+                       function_holds_line(matched, place.line);
         Candidate holder = at_home || frame->position.relative
                                ? (Candidate){0}
-                               : place_function(joiner->places, facts->place);
-        facts->owner = holder.function ? holder : matched;
+                               : function_at_place(joiner->places, place);
+        joiner->frames[i].owner = holder.function ? holder : matched;
     }
 }
 
@@ -157,7 +185,7 @@ static void add_shares(Joiner *joiner) {
             map_set(&wanted, (uintptr_t)joiner->frames[i].owner.function, 0);
         }
     }
-    VECTOR_EACH (const FileCoverage, file, &joiner->dataset->coverage.files)
+    VECTOR_EACH (const FileCoverage, file, &joiner->coverage->files)
         VECTOR_EACH (const FunctionCount, function, &file->records.functions)
             if (map_get(&wanted, (uintptr_t)function) != MAP_ABSENT) {
                 map_set(&join->share_by_function, (uintptr_t)function, join->shares.count);
@@ -167,12 +195,8 @@ static void add_shares(Joiner *joiner) {
 
     for (size_t i = 0; i < join->matches.count; i++) {
         const FunctionShare *share = profile_join_share(join, joiner->chosen[i].function);
-        if (share) {
-            FunctionMatch *match = &join->matches.items[i];
-            match->share = (uint32_t)(share - join->shares.items);
-            match->path = share->file->path;
-            match->line = share->function->line;
-        }
+        if (share)
+            join->matches.items[i].share = (uint32_t)(share - join->shares.items);
     }
 }
 
@@ -250,9 +274,8 @@ static void add_heat(Joiner *joiner, const HotPlace *hot) {
     ProfileJoin *join = &joiner->join;
     const Name *path = hot->place.path;
     if (join->heat.count == 0 || VECTOR_LAST(&join->heat).path != path)
-        VECTOR_PUSH(
-            &join->heat,
-            (FileHeat){.path = path, .file = coverage_find(&joiner->dataset->coverage, path)});
+        VECTOR_PUSH(&join->heat,
+                    (FileHeat){.path = path, .file = coverage_find(joiner->coverage, path)});
     FileHeat *heat = &VECTOR_LAST(&join->heat);
     if (heat->lines.count == 0 || VECTOR_LAST(&heat->lines).line != hot->place.line)
         VECTOR_PUSH(&heat->lines, (LineHeat){.line = hot->place.line});
@@ -262,26 +285,30 @@ static void add_heat(Joiner *joiner, const HotPlace *hot) {
     join->hottest_line = GREATER(join->hottest_line, line->weight);
 }
 
-/* Frames are ordered by file and line, so a function's first place is its lowest. */
+/* The frame of the innermost known line in a node's real function; else PROFILE_NONE. */
+static uint32_t placed_frame(const ProfileJoin *join, uint32_t index) {
+    const CallNode *nodes = join->event->nodes.items;
+    while (!join->places.items[nodes[index].frame].path) {
+        if (nodes[index].real == index)
+            return PROFILE_NONE;
+        index = nodes[index].parent;
+    }
+    return nodes[index].frame;
+}
+
 static void weigh_lines(Joiner *joiner) {
     ProfileJoin *join = &joiner->join;
-    uint64_t *weights = allocate_zeroed(joiner->profile->frames.count, sizeof *weights);
-    VECTOR_EACH (const CallNode, node, &join->event->nodes)
-        if (node->parent != PROFILE_NONE)
-            weights[node->frame] = saturating_add(weights[node->frame], node->self.value);
-
-    VECTOR(HotPlace) hot = {0};
-    for (size_t i = 0; i < joiner->profile->frames.count; i++) {
-        const ProfileFrame *frame = &joiner->profile->frames.items[i];
-        FunctionMatch *match = &join->matches.items[frame->function];
-        Place place = joiner->frames[i].place;
-        if (place.path && !match->path) {
-            match->path = place.path;
-            match->line = place.line;
-        }
-        if (place.path && weights[i] > 0)
-            VECTOR_PUSH(&hot, (HotPlace){place, weights[i]});
+    uint64_t *weights = allocate_zeroed(join->places.count, sizeof *weights);
+    for (uint32_t i = 0; i < join->event->nodes.count; i++) {
+        uint64_t self = join->event->nodes.items[i].self.value;
+        uint32_t frame = self > 0 ? placed_frame(join, i) : PROFILE_NONE;
+        if (frame != PROFILE_NONE)
+            weights[frame] = saturating_add(weights[frame], self);
     }
+    VECTOR(HotPlace) hot = {0};
+    for (size_t i = 0; i < join->places.count; i++)
+        if (weights[i] > 0)
+            VECTOR_PUSH(&hot, (HotPlace){join->places.items[i], weights[i]});
     VECTOR_SORT(&hot, compare_places);
     VECTOR_EACH (const HotPlace, place, &hot)
         add_heat(joiner, place);
@@ -289,17 +316,18 @@ static void weigh_lines(Joiner *joiner) {
     free(weights);
 }
 
-ProfileJoin join_profile(const Dataset *dataset, const ProfileEvent *event) {
-    const Profile *profile = dataset->profile;
-    Joiner joiner = {.dataset = dataset,
+ProfileJoin join_profile(const Profile *profile, const ProfileEvent *event,
+                         const Coverage *coverage, SourceProvider sources) {
+    Joiner joiner = {.coverage = coverage,
                      .profile = profile,
                      .join = {.profile = profile,
                               .event = event,
-                              .has_coverage = dataset->coverage.files.count > 0,
+                              .has_coverage = coverage->files.count > 0,
                               .total = event->total.value},
-                     .places = place_finder_new(dataset),
+                     .places = place_finder_new(coverage, sources),
                      .chosen = allocate_zeroed(profile->functions.count, sizeof(Candidate)),
                      .frames = allocate_zeroed(profile->frames.count, sizeof(FrameFacts))};
+    VECTOR_ZEROED(&joiner.join.places, profile->frames.count);
     VECTOR_ZEROED(&joiner.join.matches, profile->functions.count);
     for (size_t i = 0; i < profile->functions.count; i++)
         joiner.join.matches.items[i] =

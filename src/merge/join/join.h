@@ -4,7 +4,8 @@
 
 #include "model/profile_join.h"
 
-/* `event` is one of the dataset's profile. The dataset may have no coverage. */
-ProfileJoin join_profile(const Dataset *dataset, const ProfileEvent *event);
+/* The coverage may have no files. */
+ProfileJoin join_profile(const Profile *profile, const ProfileEvent *event,
+                         const Coverage *coverage, SourceProvider sources);
 
 #endif

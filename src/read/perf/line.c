@@ -1,7 +1,6 @@
 #include "read/perf/line.h"
 
 #include "base/limits.h"
-#include "model/symbol_match.h"
 #include "model/symbol_parts.h"
 
 /* Both move `at` back, never before `begin`, and say whether it moved. */
@@ -21,7 +20,7 @@ static bool back_over(const char *begin, const char **at, char byte) {
 
 static bool back_over_spaces(const char *begin, const char **at) {
     const char *from = *at;
-    while (back_over(begin, at, ' '))
+    while (back_over(begin, at, ' ') || back_over(begin, at, '\t'))
         ;
     return *at < from;
 }
@@ -68,11 +67,16 @@ static bool parse_untimed(const char *begin, const char *colon, const char *end,
     if (!back_over_spaces(begin, &at))
         return false;
     const char *period_end = at;
-    if (!back_over_digits(begin, &at) || !back_over_spaces(begin, &at) ||
-        period_end - at <= PERIOD_WIDTH)
+    if (!back_over_digits(begin, &at))
         return false;
+    bool is_period = back_over_spaces(begin, &at) && period_end - at > PERIOD_WIDTH;
+    at = is_period ? at : period_end;
     start->fields = str_between(at, end);
-    return parse_thread(begin, at, start);
+    SampleStart
+        earlier; /* with an id before it, the number may be a period that lost its padding */
+    return parse_thread(begin, at, start) &&
+           (is_period ||
+            (start->comm.size > 0 && !parse_thread(begin, begin + start->comm.size, &earlier)));
 }
 
 bool perf_parse_start(Str line, SampleStart *start) {

@@ -11,6 +11,9 @@
 
 #include "base/str.h"
 
+/* A load address is a whole number of pages, so these bits of an address survive relocation. */
+enum { PERF_PAGE_BITS = 12, PERF_PAGE_MASK = (1 << PERF_PAGE_BITS) - 1 };
+
 typedef struct {
     Str comm, ids; /* ids is "TID" or "PID/TID" */
     Str fields;    /* from the period, or the event, on */

@@ -1,9 +1,11 @@
 /* Most samples repeat an earlier one but for the time. So the start of a sample's line is looked up
- * by its hash, and so are all of its frames' lines together; only new text is parsed. */
+ * by its hash, and so are all of its frames' lines together; only new text is parsed.
+ * base/str.h says why the hashes are enough. */
 #include "read/perf/script.h"
 
 #include <time.h>
 
+#include "base/child.h"
 #include "base/limits.h"
 #include "read/branch_stack.h"
 #include "read/formats.h"
@@ -13,12 +15,36 @@
 
 #define SIDE_BAND "PERF_RECORD_"
 
+static const NoticeKind trace_errors = {
+    "trace-errors", "perf could not decode parts of a hardware trace, so samples are missing",
+    "record with a larger buffer (-m)", false};
+static const NoticeKind empty_chains = {
+    "empty-call-chains", "samples have an empty call chain, and count as " UNKNOWN_SYMBOL,
+    "give perf.data itself, which knows their functions; -fno-omit-frame-pointer avoids them",
+    true};
+
 /* What all samples of one event in one thread share. */
 typedef struct {
     ProfileEvent *event;
     uint32_t root;
+    int32_t tid;
     bool free_text; /* a tracepoint, which prints its fields after the event */
 } Stream;
+
+/* perf prints no frame at all where it takes the chain for corrupt. A second run of perf, started
+ * for the first such sample, prints the samples' own frames. */
+typedef struct {
+    uint64_t number, period;
+    Stream stream;
+} ChainlessSample;
+
+typedef struct {
+    const char *const *command;
+    Child *perf;
+    uint64_t lines_read;
+    VECTOR(ChainlessSample) samples;
+    size_t next; /* the first of them that still waits */
+} Chainless;
 
 typedef enum {
     BETWEEN_SAMPLES,
@@ -36,6 +62,8 @@ typedef struct {
     VECTOR(Stream) streams;
     Map stream_by_text, node_by_chain;
     uint64_t uncounted_lines;
+    uint64_t samples, empty_chains; /* how many so far */
+    Chainless chainless;
     State state;
     /* The open sample */
     Stream stream;
@@ -57,9 +85,52 @@ static bool check_last_frame(Script *script) {
     return fail(script, "the last frame up to this line is cut short", STR("it has no (module)"));
 }
 
+static bool defer_sample(Script *script) {
+    Chainless *chainless = &script->chainless;
+    VECTOR_PUSH(&chainless->samples,
+                (ChainlessSample){script->samples, script->period, script->stream});
+    if (!chainless->perf)
+        chainless->perf =
+            child_start(chainless->command, input_name(script->input), "", script->error);
+    return chainless->perf != NULL;
+}
+
+static bool add_deferred(Script *script, const ChainlessSample *sample) {
+    Chainless *chainless = &script->chainless;
+    Str line = {0}, thread, frame;
+    while (chainless->lines_read < sample->number &&
+           input_next_line(child_output(chainless->perf), &line))
+        chainless->lines_read++;
+    int32_t pid = 0, tid = 0;
+    if (chainless->lines_read < sample->number || !str_cut(str_trim(line), ' ', &thread, &frame) ||
+        !perf_parse_ids(thread, &pid, &tid) || tid != sample->stream.tid ||
+        !perf_stack_add_frame(script->stack, frame, false))
+        return fail(script, "perf gave other samples when it read the file again", line);
+    profile_add(sample->stream.event,
+                perf_stack_finish(script->stack, sample->stream.event, sample->stream.root),
+                (Weight){1, sample->period});
+    return true;
+}
+
+/* Leaves the last `lag` samples waiting, so that neither run of perf holds up the other. */
+static bool catch_up(Script *script, uint64_t lag) {
+    Chainless *chainless = &script->chainless;
+    while (chainless->next < chainless->samples.count &&
+           chainless->samples.items[chainless->next].number + lag <= script->samples)
+        if (!add_deferred(script, &chainless->samples.items[chainless->next++]))
+            return false;
+    return true;
+}
+
 /* `at` is where the line that ends the sample starts, or NULL. */
 static bool end_sample(Script *script, const char *at) {
-    if (script->state >= AFTER_OWN_FRAME) {
+    enum { LAG_SAMPLES = 16384 };
+    bool is_empty = script->state >= AFTER_OWN_FRAME && perf_stack_depth(script->stack) == 0;
+    if (is_empty && script->chainless.command) {
+        if (!defer_sample(script))
+            return false;
+    } else if (script->state >= AFTER_OWN_FRAME) {
+        script->empty_chains += is_empty && !script->stream.free_text;
         if (!check_last_frame(script))
             return false;
         uint32_t node = perf_stack_finish(script->stack, script->stream.event, script->stream.root);
@@ -71,7 +142,7 @@ static bool end_sample(Script *script, const char *at) {
         }
     }
     script->state = BETWEEN_SAMPLES;
-    return true;
+    return catch_up(script, LAG_SAMPLES);
 }
 
 static bool add_stream(Script *script, const SampleStart *start, const SampleEvent *sample) {
@@ -88,7 +159,7 @@ static bool add_stream(Script *script, const SampleStart *start, const SampleEve
         profile_event(script->profile, name_intern(names, sample->event),
                       clock && sample->has_period ? UNIT_NANOSECONDS : UNIT_COUNT);
     VECTOR_PUSH(&script->streams, (Stream){event, profile_root(script->profile, event, thread),
-                                           str_contains(base, STR(":"))});
+                                           thread.tid, str_contains(base, STR(":"))});
     return true;
 }
 
@@ -133,6 +204,7 @@ static bool begin_sample(Script *script, const SampleStart *start, Str line) {
         return fail(script, "expected [PERIOD] EVENT: after the time", line);
     if (!find_stream(script, start, &sample))
         return false;
+    script->samples++;
     script->period = sample.period;
     script->state = IN_CHAIN;
     return sample.rest.size == 0 || read_own_frame(script, sample.rest);
@@ -166,6 +238,10 @@ static bool read_tabbed_line(Script *script, Str line) {
 static bool read_other_line(Script *script, Str line) {
     if (line.data[0] == '#')
         return true;
+    if (str_starts_with(str_trim(line), STR("instruction trace error"))) {
+        notices_add(script->reading->notices, &trace_errors, 1, "%s", input_name(script->input));
+        return end_sample(script, NULL);
+    }
     if (str_starts_with(line, STR(SIDE_BAND)) || str_contains(line, STR(" " SIDE_BAND)))
         return end_sample(script, NULL);
     if (script->state >= AFTER_OWN_FRAME) {
@@ -197,7 +273,8 @@ static bool read_line(Script *script, Str line, bool *began) {
     if (line.data[0] == '\t')
         return read_tabbed_line(script, line);
     SampleStart start;
-    if (str_starts_with(line, STR("# ")) || !perf_parse_start(line, &start))
+    if (str_starts_with(line, STR("# ")) ||
+        str_starts_with(line, STR(" instruction trace error")) || !perf_parse_start(line, &start))
         return read_other_line(script, line);
     *began = true;
     return end_sample(script, NULL) && begin_sample(script, &start, line);
@@ -256,12 +333,14 @@ static void let_pipe_fill(Str last_read) {
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
 }
 
-bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Error *error) {
+bool perf_script_parse(const Reading *reading, Input *text, const PerfExtras *extras,
+                       Profile *profile, Error *error) {
     Script script = {.reading = reading,
                      .input = text,
                      .profile = profile,
                      .error = error,
-                     .stack = perf_stack_new(profile, reading->names)};
+                     .stack = perf_stack_new(reading, &extras->programs),
+                     .chainless = {.command = extras->own_frames}};
     bool ok = true;
     Str lines;
     while (ok && input_next_lines(text, &lines)) {
@@ -271,8 +350,14 @@ bool perf_script_parse(const Reading *reading, Input *text, Profile *profile, Er
         if (text != reading->input)
             let_pipe_fill(lines);
     }
-    ok = ok && end_sample(&script, NULL);
-    profile_mark_overloads(profile);
+    ok = ok && end_sample(&script, NULL) && catch_up(&script, 0);
+    if (script.chainless.perf)
+        ok = child_finish(script.chainless.perf, ok, error);
+    if (ok)
+        perf_stack_complete(script.stack, profile);
+    notices_add(reading->notices, &empty_chains, script.empty_chains, "%s",
+                input_name(reading->input));
+    VECTOR_FREE(&script.chainless.samples);
     perf_stack_free(script.stack);
     VECTOR_FREE(&script.streams);
     map_free(&script.stream_by_text);
@@ -301,10 +386,11 @@ static bool recognise_perf_script(Str head) {
 
 static bool read_perf_script(Reading *reading, Error *error) {
     Profile *profile = profile_new();
-    return profile_hand_over(reading, profile,
-                             profile_check_line_ends(reading->input, error) &&
-                                 perf_script_parse(reading, reading->input, profile, error),
-                             error);
+    return profile_hand_over(
+        reading, profile,
+        profile_check_line_ends(reading->input, error) &&
+            perf_script_parse(reading, reading->input, &(PerfExtras){0}, profile, error),
+        error);
 }
 
 const InputFormat perf_script_format = {"perf-script", NULL, recognise_perf_script,

@@ -2,14 +2,12 @@
 
 #include "base/limits.h"
 #include "read/perf/line.h"
-
-/* A load address is a whole number of pages, so these bits of an entry survive relocation. */
-enum { PAGE_OFFSET_MASK = 0xfff };
+#include "read/perf/resolver.h"
 
 typedef struct {
     ProfileFunction function; /* as the line alone describes it */
-    uint64_t address;
-    uint32_t frame; /* of that function without a position; PROFILE_NONE until it is needed */
+    uint64_t address, offset;
+    uint32_t sites[2]; /* as a real frame without a source line, by is_return; or PROFILE_NONE */
     bool has_module;
 } KnownFrame;
 
@@ -21,20 +19,35 @@ typedef struct {
 typedef struct {
     uint32_t known;
     uint32_t source; /* PROFILE_NONE if there is none */
+    /* Once the sample is whole: */
+    uint32_t host; /* the entry of the real frame at its address, which may be this one */
+    uint32_t site;
 } StackEntry;
 
+/* A distinct frame of the input. Key: all but the ticket. */
+typedef struct {
+    ProfileFunction function;
+    SourcePosition position; /* as the input gives it */
+    uint32_t host;           /* for an inlined call, the real frame's site; else PROFILE_NONE */
+    const Name *program;     /* the module in which to look the address up, or NULL */
+    SampledAddress address;
+    Ticket ticket;
+} Site;
+
 struct PerfStack {
-    Profile *profile;
     NamePool *names;
+    Resolver *resolver;
     VECTOR(StackEntry) entries; /* innermost first */
     VECTOR(KnownFrame) frames;
     VECTOR(KnownSource) sources;
-    Map frame_by_line, source_by_line; /* by the line's hash */
+    VECTOR(Site) sites;
+    Map frame_by_line, source_by_line, site_by_key; /* by hash alone, as base/str.h allows */
     bool saw_module;
 };
 
-PerfStack *perf_stack_new(Profile *profile, NamePool *names) {
-    return duplicate(&(PerfStack){.profile = profile, .names = names}, 1, sizeof(PerfStack));
+PerfStack *perf_stack_new(const Reading *reading, const ProgramHints *hints) {
+    PerfStack stack = {.names = reading->names, .resolver = resolver_new(reading, hints)};
+    return duplicate(&stack, 1, sizeof stack);
 }
 
 void perf_stack_free(PerfStack *stack) {
@@ -43,6 +56,9 @@ void perf_stack_free(PerfStack *stack) {
     VECTOR_FREE(&stack->sources);
     map_free(&stack->frame_by_line);
     map_free(&stack->source_by_line);
+    VECTOR_FREE(&stack->sites);
+    map_free(&stack->site_by_key);
+    resolver_free(stack->resolver);
     free(stack);
 }
 
@@ -67,14 +83,15 @@ static bool is_kernel(const FrameLine *line) {
 
 static KnownFrame describe_frame(NamePool *names, const FrameLine *line) {
     bool module_known = line->module.size > 0 && !str_equal(line->module, STR(UNKNOWN_SYMBOL));
-    uint32_t entry = (uint32_t)((line->address - line->offset) & PAGE_OFFSET_MASK);
+    uint32_t entry = (uint32_t)((line->address - line->offset) & PERF_PAGE_MASK);
     ProfileFunction function = {
         .symbol = name_intern(names, line->symbol.size ? line->symbol : STR(UNKNOWN_SYMBOL)),
         .module = module_known ? name_intern(names, line->module) : NULL,
         .entry = line->has_offset ? entry + 1 : 0,
         .kernel = is_kernel(line),
         .inlined = line->inlined};
-    return (KnownFrame){function, line->address, PROFILE_NONE, line->module.size > 0};
+    return (KnownFrame){
+        function, line->address, line->offset, {PROFILE_NONE, PROFILE_NONE}, line->module.size > 0};
 }
 
 bool perf_stack_add_frame(PerfStack *stack, Str line, bool needs_module) {
@@ -94,7 +111,7 @@ bool perf_stack_add_frame(PerfStack *stack, Str line, bool needs_module) {
     const KnownFrame *frame = &stack->frames.items[index];
     if (needs_module && !frame->has_module && !frame->function.inlined)
         return false;
-    VECTOR_PUSH(&stack->entries, (StackEntry){(uint32_t)index, PROFILE_NONE});
+    VECTOR_PUSH(&stack->entries, (StackEntry){.known = (uint32_t)index, .source = PROFILE_NONE});
     return true;
 }
 
@@ -144,39 +161,167 @@ static size_t find_host(const PerfStack *stack, size_t outermost) {
     return outermost;
 }
 
-/* `host` is the index of the previous entry's real frame, or SIZE_MAX, and becomes this one's. */
-static uint32_t frame_of(PerfStack *stack, size_t index, size_t *host) {
-    const StackEntry *entries = stack->entries.items;
-    StackEntry entry = entries[index];
-    KnownFrame *known = &stack->frames.items[entry.known];
-    bool marked = is_inlined(stack, entry);
-    if (!marked)
-        *host = index;
-    else if (*host == SIZE_MAX ||
-             stack->frames.items[entries[*host].known].address != known->address)
-        *host = find_host(stack, index);
-    if (!marked && entry.source == PROFILE_NONE) {
-        if (known->frame == PROFILE_NONE)
-            known->frame = profile_frame(stack->profile, known->function, (SourcePosition){0});
-        return known->frame;
+static KnownFrame *frame_at(const PerfStack *stack, size_t index) {
+    return &stack->frames.items[stack->entries.items[index].known];
+}
+
+static void find_hosts(PerfStack *stack) {
+    size_t host = SIZE_MAX;
+    for (size_t i = stack->entries.count; i-- > 0;) {
+        if (!is_inlined(stack, stack->entries.items[i]))
+            host = i;
+        else if (host == SIZE_MAX || frame_at(stack, host)->address != frame_at(stack, i)->address)
+            host = find_host(stack, i);
+        stack->entries.items[i].host = (uint32_t)host;
     }
-    ProfileFunction function = known->function;
-    function.inlined = *host != index;
-    function.module = stack->frames.items[entries[*host].known].function.module;
-    function.entry = marked ? 0 : function.entry;
-    return profile_frame(stack->profile, function,
-                         entry.source == PROFILE_NONE
-                             ? (SourcePosition){0}
-                             : stack->sources.items[entry.source].position);
+}
+
+static uint32_t find_site(PerfStack *stack, Site site) {
+    const ProfileFunction *function = &site.function;
+    const uint64_t key[] = {name_key(function->symbol),
+                            name_key(function->module),
+                            name_key(site.position.file),
+                            name_key(site.program),
+                            map_pair(function->entry, site.position.line),
+                            map_pair(site.host, function->kernel * 2U + site.address.is_return),
+                            site.address.address,
+                            site.address.offset};
+    size_t index = map_index(&stack->site_by_key, str_hash((Str){(const char *)key, sizeof key}),
+                             stack->sites.count);
+    if (index == stack->sites.count) {
+        if (site.program)
+            site.ticket = resolver_ask(stack->resolver, site.program, site.address,
+                                       site.position.file != NULL);
+        VECTOR_PUSH(&stack->sites, site);
+    }
+    return (uint32_t)index;
+}
+
+static Site site_as_given(const PerfStack *stack, size_t index) {
+    StackEntry entry = stack->entries.items[index];
+    Site site = {.function = frame_at(stack, index)->function, .host = PROFILE_NONE};
+    site.function.inlined = entry.host != index;
+    site.function.module = frame_at(stack, entry.host)->function.module;
+    site.function.entry = is_inlined(stack, entry) ? 0 : site.function.entry;
+    if (entry.source != PROFILE_NONE)
+        site.position = stack->sources.items[entry.source].position;
+    return site;
+}
+
+/* Neither "[vdso]", "//anon" nor the map of a just-in-time compiler. */
+static bool is_program(const ProfileFunction *function) {
+    Str module = name_str(function->module);
+    return function->module && !function->kernel && !str_starts_with(module, STR("[")) &&
+           !str_starts_with(module, STR("//")) && !str_ends_with(module, STR(".map"));
+}
+
+/* A real frame that perf took for an inlined one has no module. It is likely its caller's. */
+static const Name *nearest_program(const PerfStack *stack, size_t index) {
+    enum { FARTHEST = 64 };
+    for (size_t i = index + 1; i < LESSER(stack->entries.count, index + FARTHEST); i++)
+        if (is_program(&frame_at(stack, i)->function))
+            return frame_at(stack, i)->function.module;
+    return NULL;
+}
+
+static uint32_t real_site(PerfStack *stack, size_t index, bool is_return) {
+    KnownFrame *known = frame_at(stack, index);
+    bool marked = is_inlined(stack, stack->entries.items[index]);
+    bool plain = !marked && stack->entries.items[index].source == PROFILE_NONE;
+    if (plain && known->sites[is_return] != PROFILE_NONE)
+        return known->sites[is_return];
+    Site site = site_as_given(stack, index);
+    site.program = is_program(&site.function)        ? site.function.module
+                   : marked && !site.function.kernel ? nearest_program(stack, index)
+                                                     : NULL;
+    if (site.program && known->function.entry != 0)
+        site.address = (SampledAddress){site.function.symbol, known->address, known->offset,
+                                        is_return, marked};
+    uint32_t found = find_site(stack, site);
+    if (plain)
+        known->sites[is_return] = found;
+    return found;
+}
+
+/* The address of a caller is the one to return to, unless an interrupt or a signal came between. */
+static bool was_called_by(const ProfileFunction *callee, const ProfileFunction *caller) {
+    return callee && callee->kernel == caller->kernel &&
+           !str_equal(name_str(callee->symbol), STR("__restore_rt"));
+}
+
+static uint32_t inlined_site(PerfStack *stack, size_t index) {
+    Site site = site_as_given(stack, index);
+    site.host = stack->entries.items[stack->entries.items[index].host].site;
+    return find_site(stack, site);
 }
 
 uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root) {
     if (stack->entries.count == 0)
         perf_stack_add_frame(stack, STR("0 " UNKNOWN_SYMBOL), false);
+    find_hosts(stack);
+    StackEntry *entries = stack->entries.items;
+    const ProfileFunction *callee = NULL;
+    for (size_t i = 0; i < stack->entries.count; i++) {
+        const ProfileFunction *function = &frame_at(stack, i)->function;
+        if (entries[i].host == i) {
+            entries[i].site = real_site(stack, i, was_called_by(callee, function));
+            callee = function;
+        }
+    }
     uint32_t node = root;
-    size_t host = SIZE_MAX;
     for (size_t i = stack->entries.count; i-- > 0;)
-        node = profile_child(event, node, frame_of(stack, i, &host));
+        node = profile_child(event, node,
+                             entries[i].host == i ? entries[i].site : inlined_site(stack, i));
     perf_stack_clear(stack);
     return node;
+}
+
+static const DebugFrame *answer_for(const PerfStack *stack, const Site *site, size_t *count) {
+    *count = 0;
+    return site->program ? resolver_answer(stack->resolver, site->ticket, count) : NULL;
+}
+
+/* Static functions and lambdas have no mangled names, so their definitions tell them apart. Two of
+ * one name whose hashes collide would only share a row. */
+static ProfileFunction inlined_function(NamePool *names, const DebugFrame *frame,
+                                        const Name *module) {
+    uint32_t entry = (uint32_t)str_hash(name_str(frame->definition_file)) + frame->definition_line;
+    return (ProfileFunction){
+        .symbol = frame->function ? frame->function : name_intern(names, STR(UNKNOWN_SYMBOL)),
+        .module = module,
+        .entry = str_starts_with(name_str(frame->function), STR("_ZN")) ? 0 : entry,
+        .inlined = true};
+}
+
+static void expand_site(PerfStack *stack, const Site *site, Profile *profile, FrameRuns *runs) {
+    size_t count = 0;
+    if (site->host != PROFILE_NONE && answer_for(stack, &stack->sites.items[site->host], &count))
+        return;
+    const DebugFrame *frames = answer_for(stack, site, &count);
+    if (!frames)
+        VECTOR_PUSH(&runs->frames, profile_frame(profile, site->function, site->position));
+    for (size_t i = 0; frames && i < count; i++) {
+        const DebugFrame *frame = &frames[i];
+        ProfileFunction function =
+            i == 0 ? site->function : inlined_function(stack->names, frame, site->program);
+        function.definition =
+            (SourcePosition){frame->definition_file, frame->definition_line, false};
+        VECTOR_PUSH(
+            &runs->frames,
+            profile_frame(profile, function, (SourcePosition){frame->file, frame->line, false}));
+    }
+}
+
+void perf_stack_complete(PerfStack *stack, Profile *profile) {
+    resolver_finish(stack->resolver, profile);
+    FrameRuns runs = {0};
+    VECTOR_PUSH(&runs.starts, 0);
+    VECTOR_EACH (const Site, site, &stack->sites) {
+        expand_site(stack, site, profile, &runs);
+        VECTOR_PUSH(&runs.starts, (uint32_t)runs.frames.count);
+    }
+    profile_replace_frames(profile, &runs);
+    profile_mark_overloads(profile);
+    VECTOR_FREE(&runs.starts);
+    VECTOR_FREE(&runs.frames);
 }

@@ -1,16 +1,20 @@
 /* Turns the lines of one sample into a node of the call tree. A line that was seen before is not
- * parsed again; what is remembered for that is bounded. */
+ * parsed again; what is remembered for that is bounded.
+ *
+ * While samples are read, the tree's frames stand for distinct addresses. perf_stack_complete then
+ * puts in the place of each its function, the calls that were inlined there, and their lines. */
 #ifndef COVLAP_READ_PERF_STACK_H
 #define COVLAP_READ_PERF_STACK_H
 
-#include "model/profile.h"
+#include "read/perf/program.h"
 
 /* How many lines, and how many whole stacks, are remembered before starting afresh. */
 enum { PERF_MOST_REMEMBERED = 1 << 17 };
 
 typedef struct PerfStack PerfStack;
 
-PerfStack *perf_stack_new(Profile *profile, NamePool *names);
+/* Both are borrowed. */
+PerfStack *perf_stack_new(const Reading *reading, const ProgramHints *hints);
 void perf_stack_free(PerfStack *stack);
 
 size_t perf_stack_depth(const PerfStack *stack);
@@ -26,5 +30,7 @@ bool perf_stack_ends_cut(const PerfStack *stack);
 
 /* Finds the node of these frames below `root`, and clears them. */
 uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root);
+/* Call it once, after the last sample. */
+void perf_stack_complete(PerfStack *stack, Profile *profile);
 
 #endif

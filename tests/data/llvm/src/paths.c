@@ -1,7 +1,6 @@
 #include "paths.h"
 
-static void nothing(void) {
-}
+static void nothing(void) {}
 
 static int recover(int n) {
     return -n;
@@ -39,7 +38,8 @@ int main(int argc, char **argv) {
     if (sizeof(int) > 1 && argv[0])
         sum++;
     sum += BOTH(sum, argc) + BOTH(argc, 0 * sum);
-    if (sum > 0 && argc > 50)
+    if (sum > 0 &&
+        argc > 50)
         sum = 0;
     return sum < 0;
 }
