@@ -14,10 +14,24 @@
     return Number.isNaN(number) ? null : number;
   }
 
-  function sortBy(heading) {
+  /* The history entry keeps each table's order and filter, so that Back restores them. */
+  function remember(element, change) {
+    const index = Array.from(document.querySelectorAll(".tabular")).indexOf(element.closest(".tabular"));
+    const tables = history.state?.tables ?? {};
+    history.replaceState({ tables: { ...tables, [index]: { ...tables[index], ...change } } }, "");
+  }
+
+  function turnOrder(heading) {
+    const order = heading.getAttribute("aria-sort");
+    const worstIsHigh = /^(Uncovered|Risk|Complexity)$/.test(heading.textContent.trim());
+    const sign = order === "ascending" || (!order && worstIsHigh) ? -1 : 1;
+    sortBy(heading, sign);
+    remember(heading, { column: heading.cellIndex, sign });
+  }
+
+  function sortBy(heading, sign) {
     const body = heading.closest("table").tBodies[0];
     const numeric = heading.classList.contains("n");
-    const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
     const entries = Array.from(body.rows, (row) => ({
       row,
       key: sortKey(row.cells[heading.cellIndex], numeric),
@@ -33,12 +47,33 @@
   }
 
   function filterRows(input) {
-    const words = input.value.toLowerCase().split(/\s+/);
-    for (const row of input.closest(".tabular").querySelector("tbody").rows) {
-      const text = row.textContent.toLowerCase();
-      row.hidden = !words.every((word) => text.includes(word));
+    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const holdsWords = (element) => words.every((word) => element.textContent.toLowerCase().includes(word));
+    const tabular = input.closest(".tabular");
+    const rows = Array.from(tabular.querySelector("tbody").rows);
+    for (const row of rows) {
+      row.hidden = !holdsWords(row);
+      const fold = row.querySelector("details");
+      if (fold) fold.open = !row.hidden && !holdsWords(fold.querySelector("summary"));
+    }
+    tabular.querySelector(".nothing")?.remove();
+    if (rows.some((row) => !row.hidden)) return;
+    const note = Object.assign(document.createElement("p"), { className: "nothing note", textContent: "Nothing matches." });
+    note.setAttribute("role", "status");
+    tabular.querySelector(".scroll").after(note);
+  }
+
+  function restore() {
+    for (const [index, { column, sign, filter }] of Object.entries(history.state?.tables ?? {})) {
+      const tabular = document.querySelectorAll(".tabular")[index];
+      const heading = tabular?.querySelectorAll("thead th")[column];
+      const input = tabular?.querySelector(".filter");
+      if (heading) sortBy(heading, sign);
+      if (input && filter) filterRows(Object.assign(input, { value: filter }));
     }
   }
+
+  restore();
 
   const HEADINGS = "table.sortable > thead th";
 
@@ -46,14 +81,16 @@
 
   document.addEventListener("click", (event) => {
     const heading = event.target.closest(HEADINGS);
-    if (heading) sortBy(heading);
+    if (heading) turnOrder(heading);
   });
 
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches(HEADINGS)) sortBy(event.target);
+    if (event.key === "Enter" && event.target.matches(HEADINGS)) turnOrder(event.target);
   });
 
   document.addEventListener("input", (event) => {
-    if (event.target.matches(".tabular > .filter")) filterRows(event.target);
+    if (!event.target.matches(".tabular > .filter")) return;
+    filterRows(event.target);
+    remember(event.target, { filter: event.target.value });
   });
 })();

@@ -24,5 +24,19 @@
     return singleFile ? `#${url.replace(/\.html(#|$)/, (_, mark) => (mark ? ":" : ""))}` : root + url;
   }
 
+  /* The line that a link names may be gone, while its file is still there. */
+  function followAddress() {
+    const id = decodeURIComponent(location.hash.slice(1));
+    const page = document.getElementById(id.split(":")[0]) ?? document.querySelector(".page");
+    if (id && !document.getElementById(id)) location.replace(`#${page.id}`);
+    const [heading, site] = ["h1", ".brand"].map((selector) => page.querySelector(selector)?.textContent);
+    document.title = [...new Set([heading, site])].filter(Boolean).join(" · ") || document.title;
+  }
+
+  if (singleFile) {
+    window.addEventListener("hashchange", followAddress);
+    followAddress();
+  }
+
   window.covlap = { ...window.covlap, data, link };
 })();

@@ -14,7 +14,8 @@
         const rank = causes.length + 1;
         causes.push({ rank, url, kind, extent, condition, verdict, guard, places: [{ file, name }] });
       } else if (rest.length > 0) {
-        causes.at(-1).places.push({ file: rest[0], name: rest[1] });
+        const { places } = causes.at(-1);
+        places.push({ file: rest[0].replace(/^(?=:)/, () => places[0].file.replace(/:\d+$/, "")), name: rest[1] });
       }
     }
     return causes;

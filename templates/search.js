@@ -7,6 +7,38 @@
   const root = document.querySelector(".page")?.dataset.root ?? "";
   let loading = null;
 
+  /* Names are compared without their template arguments, which the index leaves out. */
+  function plain(name) {
+    let text = name.toLowerCase();
+    for (let before; text !== before; ) [before, text] = [text, text.replace(/(?<=\w(::)?)(?<!operator)<[^<>]*>/g, "")];
+    return text.replace(/(?<=\w)(?<!operator)<[^<>]*$/, "");
+  }
+
+  /* The identifiers in a mangled name, each after its length, in order. */
+  function identifiers(symbol) {
+    const found = [];
+    for (let rest = symbol, match; (match = /[1-9]\d*/.exec(rest)); ) {
+      const start = match.index + match[0].length;
+      const isNumber = /^[1-9]\d*[E_](?![a-z_])/.test(rest.slice(match.index)) && /[LST][a-z]?$/.test(rest.slice(0, match.index));
+      const size = isNumber ? 0 : Number(match[0]);
+      found.push(rest.slice(start, start + size).toLowerCase());
+      rest = rest.slice(start + size);
+    }
+    return found;
+  }
+
+  /* The functions whose names explain most of a mangled one. */
+  function findMangled(entries, symbol) {
+    const parts = identifiers(symbol).filter(Boolean);
+    const scored = entries.map((entry) => {
+      const words = entry.key.replace(/\(anonymous namespace\)|\[abi:\w+\]/g, "").split("(")[0].split(" ").at(-1).match(/\w+/g) ?? [];
+      const own = words.filter((word) => word !== "std" && word !== "operator");
+      return { entry, score: own.every((word) => parts.includes(word)) ? own.length : 0 };
+    });
+    const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
+    return scored.filter(({ score }) => score === best).map(({ entry }) => entry);
+  }
+
   /* A file's line is "URL<tab>name", and each of its functions' is "<tab>line<tab>name". */
   function parseIndex(text) {
     const entries = [];
@@ -15,9 +47,9 @@
       const [url, second, name] = row.split("\t");
       if (url) {
         file = { url, name: second };
-        entries.push({ file, name: second, line: null, key: second.toLowerCase() });
+        entries.push({ file, name: second, line: null, key: plain(second) });
       } else if (name) {
-        entries.push({ file, name, line: Number(second), key: name.toLowerCase() });
+        entries.push({ file, name, line: Number(second), key: plain(name) });
       }
     }
     return entries;
@@ -37,8 +69,7 @@
   }
 
   function linkTo({ file, line }) {
-    if (bundled) return `#${file.url.replace(/\.html$/, "")}${line ? `:L${line}` : ""}`;
-    return `${root}${file.url}${line ? `#L${line}` : ""}`;
+    return window.covlap.link(line ? `${file.url}#L${line}` : file.url);
   }
 
   /* Lower is better: a whole word, then the start of one; files before functions; short names. */
@@ -64,12 +95,13 @@
   async function search(input) {
     loading = loading ?? loadIndex();
     const entries = await loading;
-    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const words = plain(input.value).split(/\s+/).filter(Boolean);
     const list = input.nextElementSibling;
     list.hidden = words.length === 0;
     if (list.hidden) return;
-    const found = entries
-      .filter(({ key }) => words.every((word) => key.includes(word)))
+    const literal = entries.filter(({ key }) => words.every((word) => key.includes(word)));
+    const mangled = literal.length === 0 && /^_[ZR]/.test(input.value.trim());
+    const found = (mangled ? findMangled(entries, input.value.trim()) : literal)
       .map((entry) => ({ entry, rank: rank(entry, words[0]) }))
       .sort((a, b) => a.rank - b.rank);
     list.replaceChildren(...found.slice(0, MOST_RESULTS).map(({ entry }) => resultItem(entry)));

@@ -47,8 +47,28 @@
   }
 
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      for (const open of document.querySelectorAll(".source details[open]")) open.open = false;
+    }
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
     if (event.key === "n" || event.key === "p") step(event.key === "n");
+  });
+
+  /* Firefox would indent each item of the list, and add lines and quotes. */
+  document.addEventListener("copy", (event) => {
+    const selection = getSelection();
+    const ranges = Array.from({ length: selection.rangeCount }, (_, i) => selection.getRangeAt(i));
+    const isInSource = ({ commonAncestorContainer: node }) => (node.closest ? node : node.parentElement)?.closest(".source");
+    if (ranges.length === 0 || !ranges.every(isInSource)) return;
+    const whole = document.createRange();
+    whole.setStart(ranges[0].startContainer, ranges[0].startOffset);
+    whole.setEnd(ranges.at(-1).endContainer, ranges.at(-1).endOffset);
+    const copy = whole.cloneContents();
+    if (!copy.querySelector("li")) return;
+    copy.querySelectorAll("li > :not(b, i, q, u, mark)").forEach((extra) => extra.remove());
+    const lines = Array.from(copy.querySelectorAll("li"), (line) => line.textContent.replace(/\n$/, ""));
+    event.clipboardData.setData("text/plain", lines.join("\n"));
+    event.preventDefault();
   });
 
   document.addEventListener("click", (event) => {
@@ -60,5 +80,9 @@
     if (button) step(button.classList.contains("next"));
     const onNumber = event.clientX < target.getBoundingClientRect().left;
     if (onNumber && target.matches(".source li[id]")) goTo(target);
+    if (target.matches(".source li > a:empty")) {
+      event.preventDefault();
+      goTo(target.parentElement);
+    }
   });
 })();

@@ -1,5 +1,7 @@
 #include "analyze/summary.h"
 
+#include "analyze/cells.h"
+#include "analyze/risk.h"
 #include "base/path.h"
 #include "model/symbol.h"
 
@@ -128,6 +130,8 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, const Pro
          .decimals = 2,
          .optional = true},
         {.name = "instances", .title = fold_instances ? "Instances" : NULL, .style = COLUMN_COUNT},
+        {.name = "complexity", .title = "Complexity", .style = COLUMN_COUNT, .optional = true},
+        {.name = "risk", .title = "Risk", .style = COLUMN_COUNT, .optional = true},
     };
     Table table = {.name = "functions"};
     table_add_columns(&table, columns, COUNT_OF(columns));
@@ -143,6 +147,9 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, const Pro
         table_add_count(&table, row->hits);
         table_add_percent(&table, row->self_weight, join->total);
         table_add_count(&table, row->instances);
+        Risk risk = function_risk(row->file, row->function, row->hits > 0);
+        table_add_count_if(&table, risk.complexity > 0, risk.complexity);
+        table_add_real(&table, risk.score);
     }
     buffer_free(&name);
     VECTOR_FREE(&rows);

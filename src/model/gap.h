@@ -108,6 +108,9 @@ struct Cause {
     double function_percent;  /* of the guard's function, where samples have no lines; else 0 */
     Str heaviest_stack;       /* of those: a line for each function, the outermost first */
     const Name *nearest_test; /* may be NULL */
+    const Name *author;       /* of the latest change to its lines; NULL unless that is known */
+    Str changed, age;         /* "2024-02-29" and "3 days ago" */
+    bool is_new;              /* within a month */
 };
 
 /* A zeroed list is empty. */

@@ -79,7 +79,8 @@ const ProfileEvent *profile_choose_event(const Profile *profile, const char *nam
 
 static bool is_system_library(const Name *module) {
     Str path = name_str(module);
-    return (str_starts_with(path, STR("/usr/lib")) || str_starts_with(path, STR("/lib"))) &&
+    return (str_starts_with(path, STR("/usr/lib")) || str_starts_with(path, STR("/lib")) ||
+            str_starts_with(path, STR("lib")) || str_starts_with(path, STR("ld-"))) &&
            str_contains(path, STR(".so"));
 }
 

@@ -54,6 +54,8 @@ static const Column cause_columns[] = {
     {.name = "reason", .title = "Why"},
     {.name = "nearest_test", .title = "Nearest test", .optional = true},
     {.name = "defensive"},
+    {.name = "author", .title = "Last changed by", .optional = true},
+    {.name = "changed", .title = "On", .optional = true},
 };
 
 /* Demangling is the dear part of a row, so each function's names are made once. */
@@ -137,6 +139,8 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     add_words(table, text);
     table_add_name(table, cause->nearest_test);
     table_add_bool(table, head->defensive && !head->whole_file);
+    table_add_name(table, cause->author);
+    table_add_optional_text(table, cause->changed);
 }
 
 static void name_cache_free(NameCache *cache) {

@@ -83,6 +83,7 @@ static bool write_report(Run *run, const LoadPlan *plan, const Dataset *dataset,
     bool *paged = choose_files(run, &dataset->coverage, findings);
     SiteOptions options = pages_options(run, output_of(run), dataset);
     options.paged = paged;
+    options.blame = findings->gaps.blame.files ? &findings->gaps.blame : NULL;
     /* Whoever names the very file means it, and genhtml always overwrites. */
     options.overwrite = plan->filter.whole_path_globs ||
                         str_equal(buffer_str(&front_page), str_from(output_of(run)));

@@ -1,4 +1,5 @@
 #include "analyze/summary.h"
+#include "analyze/owners.h"
 #include "analyze/per_test/per_test.h"
 #include "cli/command.h"
 #include "cli/steps/comparison.h"
@@ -24,7 +25,21 @@ static void add_tests(const Coverage *coverage, bool fold, bool for_people, Tabl
     tests_free(&results);
 }
 
+static bool add_owners(Run *run, const Coverage *coverage, Table (*make)(const Blame *),
+                       Tables *tables) {
+    Blame blame;
+    bool ok = blame_compute(run, coverage, &blame);
+    if (ok)
+        VECTOR_PUSH(tables, make(&blame));
+    blame_free(&blame);
+    return ok;
+}
+
 static bool add_breakdown(Run *run, const Dataset *dataset, bool fold, Tables *tables) {
+    if (option_is(run->arguments, OPT_BY, "author"))
+        return add_owners(run, &dataset->coverage, authors_table, tables);
+    if (option_is(run->arguments, OPT_BY, "age"))
+        return add_owners(run, &dataset->coverage, ages_table, tables);
     if (option_is(run->arguments, OPT_BY, "function"))
         return add_functions(run, dataset, fold, tables);
     if (option_is(run->arguments, OPT_BY, "test"))
@@ -73,7 +88,7 @@ static Status run_summary(Run *run) {
     if (usage != STATUS_DONE)
         return usage;
     LoadPlan plan = load_plan(run);
-    plan.read.graphs = plan.runs;
+    plan.read.graphs = plan.runs || option_is(run->arguments, OPT_BY, "function");
     if (option_is(run->arguments, OPT_BY, "test"))
         plan.tests = TESTS_HITS;
     Dataset dataset = {0};

@@ -12,6 +12,7 @@
 #include "emit/pages/counters.h"
 #include "emit/pages/gaps.h"
 #include "emit/pages/per_test.h"
+#include "emit/pages/priorities.h"
 #include "emit/pages/profile.h"
 #include "emit/pages/trend.h"
 #include "emit/pages/unsteady.h"
@@ -76,6 +77,9 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
         return false;
     if (dataset->coverage.files.count > 0)
         gaps_add_pages(site, &findings->gaps.list);
+    risk_add_page(site, &dataset->coverage);
+    if (findings->gaps.blame.files)
+        owners_add_page(site, &findings->gaps.blame);
     if (comparison->change)
         change_add_page(site, comparison->change);
     if (option_given(run->arguments, OPT_TESTS) && dataset->coverage.tests.count > 0)

@@ -4,10 +4,12 @@
 #include "analyze/gaps/rank.h"
 #include "analyze/gaps/review.h"
 #include "analyze/gaps/select.h"
+#include "analyze/owners.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "emit/gaps/formats.h"
 #include "read/accepted.h"
+#include "read/blame.h"
 
 static const NoticeKind one_run = {"one-run", "--runs has only one run, so no line can be unsteady",
                                    "name each run by itself, as in: --runs coverage-data/*", true};
@@ -77,6 +79,13 @@ static GapSearch search_of(const Run *run, const Dataset *dataset, const Coverag
     return (GapSearch){coverage, dataset->sources, run->workers, run->names, name_str(run->root)};
 }
 
+bool blame_compute(Run *run, const Coverage *coverage, Blame *blame) {
+    Repository repository = {.remedy = "install git", .names = run->names, .notices = run->notices};
+    *blame = (Blame){coverage, NULL, run->date};
+    return git_open(&repository, run->root, &run->error) &&
+           blame_read(blame, &repository, run->workers, &run->error);
+}
+
 void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
     if (!dataset->steady)
         return;
@@ -99,6 +108,11 @@ bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, con
         gaps_withhold_source(&gaps->unsteady.gaps);
     }
     gaps_rank(&gaps->list, &dataset->coverage, join);
+    if (option_given(run->arguments, OPT_BLAME) && dataset->coverage.files.count > 0) {
+        if (!blame_compute(run, &dataset->coverage, &gaps->blame))
+            return false;
+        causes_add_owners(&gaps->list, &gaps->blame);
+    }
     size_t count = gaps->list.gaps.count;
     if (count > 0 && option_given(run->arguments, OPT_FAIL_ON_GAPS))
         run_fail_gate(run, "--fail-on-gaps: %zu %s", count,
@@ -110,4 +124,5 @@ void reviewed_gaps_free(ReviewedGaps *gaps) {
     gap_list_free(&gaps->list);
     accepted_free(&gaps->accepted);
     unsteady_free(&gaps->unsteady);
+    blame_free(&gaps->blame);
 }

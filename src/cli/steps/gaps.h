@@ -6,12 +6,14 @@
 #include "analyze/gaps/unsteady.h"
 #include "cli/run.h"
 #include "model/accepted.h"
+#include "model/blame.h"
 #include "model/profile_join.h"
 
 /* Start with a zeroed one. The list points into the dataset, and into `accepted`. */
 typedef struct {
     GapList list;
     Accepted accepted;
+    Blame blame;       /* with --blame */
     Unsteady unsteady; /* with --runs */
 } ReviewedGaps;
 
@@ -20,7 +22,8 @@ typedef struct {
  * a change (which may be NULL), only its gaps are listed. Free them whatever the result. */
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps);
-/* Only that part of it. It stays empty without --runs. */
+/* Parts of that. Free the blame whatever the result; `unsteady` stays empty without --runs. */
+bool blame_compute(Run *run, const Coverage *coverage, Blame *blame);
 void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady);
 void reviewed_gaps_free(ReviewedGaps *gaps);
 

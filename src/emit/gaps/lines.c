@@ -78,6 +78,10 @@ static void print_cause(Printer *printer, const Cause *cause) {
         buffer_add(text, name_str(cause->nearest_test));
     }
     print_detail(printer, NULL);
+    if (cause->author)
+        buffer_format(text, "last changed: %.*s%s%.*s", STR_SHOWN(name_str(cause->author)),
+                      cause->age.size > 0 ? ", " : "", STR_SHOWN(cause->age));
+    print_detail(printer, cause->is_new ? RED : NULL);
     buffer_add_text(printer->out, "\n\n");
 }
 

@@ -18,6 +18,16 @@ static void load_source(Site *site, const Name *path, const SiteFile *file) {
     site->excerpted_path = path;
 }
 
+static void add_changes(Site *site, const SiteFile *file, ListedLine *lines, LineRange range) {
+    VECTOR_EACH (const LineMark, mark, &file->marks)
+        if (mark->type == MARK_CHANGE && mark->line >= range.first && mark->line <= range.last) {
+            Value *change = value_set_object(
+                lines[mark->line - range.first].remarks = site_object(site), "change");
+            value_set_text(change, "words", mark->note.text);
+            value_set_flag(change, "bad", mark->bad);
+        }
+}
+
 static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange range,
                      const ExcerptPlan *plan, uint32_t skipped) {
     size_t count = range.last - range.first + 1;
@@ -39,6 +49,8 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
     }
     buffer_free(&code);
     listing_add_counts(&site->arena, file ? file->coverage : NULL, lines, count, false);
+    if (file && plan->with_changes)
+        add_changes(site, file, lines, range);
     Value *part = value_add_object(parts);
     value_set_number(part, "start", range.first);
     value_set_structs(part, "lines", (Structs){&listed_line_shape, lines, count});
@@ -71,7 +83,8 @@ const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPla
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
                           uint32_t most_lines) {
     LineRange ranges[2] = {range};
-    ExcerptPlan plan = {.ranges = {ranges, 1, 0}, .marked = {marked, marked}};
+    ExcerptPlan plan = {
+        .ranges = {ranges, 1, 0}, .marked = {marked, marked}, .with_changes = marked == 0};
     /* Saying that one line is left out would take as much room as the line. */
     if (most_lines > 0 && range.last - range.first > most_lines) {
         uint32_t tail = GREATER(most_lines / 4, 1U);

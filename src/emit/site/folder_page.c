@@ -6,7 +6,8 @@
 enum {
     MOST_FILES_INLINE = 30, /* a folder with no more than this also lists those of its folders */
     MOST_FILES_LISTED = 5000,
-    WORST_FILES = 8,
+    WORST_FILES = 6,
+    MOST_FOLDER_LINKS = 8,
 };
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     bool is_folder;
     uint64_t file_count;
     Structs rates;
+    Tally lines;
 } Entry;
 
 static const Field entry_fields[] = {
@@ -44,7 +46,8 @@ static void list_file(Listing *listing, const SiteFile *file, size_t known_prefi
         (Entry){.folder = str_take(shown, shown.size - base.size),
                 .name = base,
                 .url = scribe_link(scribe, listing->page_url, url),
-                .rates = scribe_rates(scribe, &file->totals, listing->metrics)};
+                .rates = scribe_rates(scribe, &file->totals, listing->metrics),
+                .lines = file->totals.of[METRIC_LINES]};
 }
 
 /* With few pages, a folder that holds no file with one gets none either. */
@@ -63,16 +66,28 @@ static void list_folder(Listing *listing, const Folder *folder) {
                 .url = scribe_link(scribe, listing->page_url, url),
                 .is_folder = true,
                 .file_count = folder->file_count,
-                .rates = scribe_rates(scribe, &folder->totals, listing->metrics)};
+                .rates = scribe_rates(scribe, &folder->totals, listing->metrics),
+                .lines = folder->totals.of[METRIC_LINES]};
 }
 
-static const Value *finish_listing(const Listing *listing) {
+/* The worst come first, for readers who cannot sort. */
+static int compare_entries(const void *left, const void *right) {
+    const Entry *a = left, *b = right;
+    int order = ORDER_OF(b->is_folder, a->is_folder);
+    order = order ? order : ORDER_OF(b->lines.found - b->lines.hit, a->lines.found - a->lines.hit);
+    order = order ? order : str_compare(a->folder, b->folder);
+    return order ? order : str_compare(a->name, b->name);
+}
+
+static const Value *finish_listing(const Listing *listing, size_t most) {
+    qsort(listing->entries, listing->count, sizeof(Entry), compare_entries);
     Scribe *scribe = listing->scribe;
     Value *values = value_new_object(&scribe->arena);
-    value_set_structs(values, "entries", (Structs){&entry_shape, listing->entries, listing->count});
+    value_set_structs(values, "entries",
+                      (Structs){&entry_shape, listing->entries, LESSER(listing->count, most)});
     value_set_structs(values, "columns",
                       scribe_rates(scribe, &scribe->site->totals, listing->metrics));
-    value_set_flag(values, "filtered", listing->count > MOST_FILES_INLINE / 2);
+    value_set_flag(values, "filtered", LESSER(listing->count, most) > MOST_FILES_INLINE / 2);
     return values;
 }
 
@@ -85,7 +100,16 @@ static const Value *list_contents(Scribe *scribe, const Folder *folder) {
         if (file->folder == folder || folder->file_count <= MOST_FILES_INLINE)
             list_file(&listing, file, folder->name.size);
     }
-    return finish_listing(&listing);
+    return finish_listing(&listing, SIZE_MAX);
+}
+
+/* NULL if the top folder holds none. */
+static const Value *list_top_folders(Scribe *scribe, size_t most) {
+    const Folder *top = scribe->site->folders.items[0];
+    Listing listing = start_listing(scribe, STR(FILES_PAGE), top->file_count);
+    for (const Folder *child = top->first_child; child; child = child->next_sibling)
+        list_folder(&listing, child);
+    return listing.count > 0 ? finish_listing(&listing, most) : NULL;
 }
 
 static uint64_t missed_lines(const SiteFile *file) {
@@ -98,7 +122,6 @@ static int compare_missed_lines(const void *a, const void *b) {
     return order ? order : name_compare(left->path, right->path);
 }
 
-/* NULL if every line is covered. */
 static const Value *list_worst_files(Scribe *scribe, Str page_url, size_t most, bool lines_only) {
     const Site *site = scribe->site;
     SiteFile **files = duplicate(site->by_name.items, site->by_name.count, sizeof *files);
@@ -107,16 +130,14 @@ static const Value *list_worst_files(Scribe *scribe, Str page_url, size_t most, 
     if (lines_only)
         listing.metrics = 1U << METRIC_LINES;
     for (size_t i = 0; i < most && i < site->by_name.count; i++)
-        if (!lines_only || missed_lines(files[i]) > 0)
-            list_file(&listing, files[i], site->folders.items[0]->name.size);
+
+        list_file(&listing, files[i], site->folders.items[0]->name.size);
     free(files);
-    return listing.count > 0 ? finish_listing(&listing) : NULL;
+    return finish_listing(&listing, most);
 }
 
 bool site_has_files_page(const Site *site) {
-    if (site_find_page(site, FRONT_PAGE))
-        return site->folders.count > 0;
-    return site->by_name.count > MOST_FILES_INLINE && site->folders.count > 1;
+    return site->folders.count > 0;
 }
 
 bool write_files_page(Scribe *scribe, Error *error) {
@@ -125,6 +146,7 @@ bool write_files_page(Scribe *scribe, Error *error) {
     Value *values = value_new_object(&scribe->arena);
     size_t shown = LESSER(site->by_name.count, (size_t)MOST_FILES_LISTED);
     value_set(values, "contents", list_worst_files(scribe, head.url, shown, false));
+    value_set(values, "folders", list_top_folders(scribe, SIZE_MAX));
     value_set_flag(values, "cut", shown < site->by_name.count);
     value_set_count(values, "shown_rows", shown);
     value_set_count(values, "all_rows", site->by_name.count);
@@ -151,9 +173,10 @@ static bool write_front_page(Scribe *scribe, const Folder *folder, Error *error)
     if (folder) {
         value_set_text(values, "top_folder", folder->name);
         value_set(values, "contents", list_contents(scribe, folder));
-    }
-    if (site_has_files_page(scribe->site))
         value_set(values, "worst_files", list_worst_files(scribe, head.url, WORST_FILES, true));
+        value_set(values, "folders", list_top_folders(scribe, MOST_FOLDER_LINKS));
+        value_set_count(values, "file_count", folder->file_count);
+    }
     return set_cards(scribe, values, error) && scribe_write_page(scribe, &head, values, error);
 }
 
@@ -165,7 +188,7 @@ bool write_folder_page(Scribe *scribe, const Folder *folder, Error *error) {
     PageHead head = {.url = folder->url,
                      .template = "folder.html",
                      .heading = folder->label,
-                     .tab = FRONT_PAGE,
+                     .tab = FILES_PAGE,
                      .totals = &folder->totals,
                      .folder = folder->parent};
     Value *values = value_new_object(&scribe->arena);

@@ -1,5 +1,8 @@
-/* A file's function table. Functions that start on one line fold into one row; in a file with very
+/* A file's function table. The instances of one template fold into one row; in a file with very
  * many, the instances of the larger folds go to pages of their own. */
+#include <math.h>
+
+#include "analyze/risk.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -11,6 +14,8 @@ enum {
     INSTANCES_PER_PAGE = 1000, /* a file with more functions has instance pages */
     SMALL_FOLD = 8,            /* stays in the table even then */
     LONGEST_INDEXED_NAME = 200,
+    LONGEST_WITH_PARAMETERS = 32, /* an instance's parameters mostly repeat its arguments */
+    ROWS_PER_PAGE = 2000,
 };
 
 typedef struct {
@@ -19,6 +24,7 @@ typedef struct {
     uint64_t hits;
     bool called;
     const FunctionCount *function;
+    uint64_t family; /* a hash of what is left of its name without arguments of any kind */
 } Instance;
 
 typedef struct {
@@ -29,7 +35,8 @@ typedef struct {
     uint32_t uncalled;
     bool folded;
     Str share, instances_url, cause_url;
-    uint64_t cause_rank;
+    uint64_t cause_rank, risk;
+    uint32_t complexity;
     Structs rates, instances;
 } Row;
 
@@ -52,6 +59,8 @@ static const Field row_fields[] = {
     FIELD(Row, instances_url, FIELD_TEXT),
     FIELD(Row, cause_url, FIELD_TEXT),
     FIELD(Row, cause_rank, FIELD_NUMBER),
+    FIELD(Row, complexity, FIELD_LINE),
+    FIELD(Row, risk, FIELD_COUNT),
     FIELD(Row, rates, FIELD_STRUCTS),
     FIELD(Row, instances, FIELD_STRUCTS),
 };
@@ -75,11 +84,11 @@ static Str demangle(Scribe *scribe, const Name *symbol, SymbolStyle style) {
     return buffer_str(&scribe->text);
 }
 
-static void name_instance(Scribe *scribe, Arena *arena, Instance *instance, SymbolStyle style) {
+static void name_instance(Scribe *scribe, Instance *instance, SymbolStyle style) {
     Str symbol = name_str(instance->function->symbol);
     Str name = demangle(scribe, instance->function->symbol, style);
     bool mangled = !str_equal(name, symbol);
-    instance->name = mangled ? arena_copy(arena, name) : symbol;
+    instance->name = mangled ? arena_copy(&scribe->arena, name) : symbol;
     instance->symbol = mangled ? symbol : STR("");
 }
 
@@ -90,9 +99,11 @@ static int compare_instances(const void *a, const void *b) {
                : name_compare(left->function->symbol, right->function->symbol);
 }
 
-/* The same order, since the records of one line are ordered by symbol. */
+/* Within a family the same order, since the records of one line are ordered by symbol. */
 static int compare_in_row(const void *a, const void *b) {
     const Instance *left = a, *right = b;
+    if (left->family != right->family)
+        return ORDER_OF(left->family, right->family);
     return left->hits != right->hits ? ORDER_OF(left->hits, right->hits)
                                      : ORDER_OF(left->function, right->function);
 }
@@ -100,70 +111,104 @@ static int compare_in_row(const void *a, const void *b) {
 static Str share_of(const FunctionTable *table, const Row *row) {
     double percent = 0;
     for (size_t i = row->index; i < row->index + row->count; i++) {
-        const Name *symbol = table->records->functions.items[i].symbol;
+        const Name *symbol = table->instances[i].function->symbol;
         size_t at = map_get(&table->share_by_symbol, name_key(symbol));
         percent += at == MAP_ABSENT ? 0 : table->file->shares.items[at].percent;
     }
     return percent > 0 ? scribe_percent(table->scribe, percent, 2) : STR("");
 }
 
-static Str fold_name(Scribe *scribe, const FunctionCount *function) {
-    Str name = demangle(scribe, function->symbol, SYMBOL_BRIEF);
+static Str fold_name(Scribe *scribe, Str name) {
     scribe->code.size = 0;
     symbol_add_short_name(&scribe->code, name);
     return arena_copy(&scribe->arena, buffer_str(&scribe->code));
 }
 
+/* Lambdas, and what is local to a function, have parameters in the middle of their names. */
+static uint64_t family_of(Scribe *scribe, Str name) {
+    Buffer *text = &scribe->code;
+    text->size = 0;
+    symbol_add_short_name(text, name);
+    size_t kept = 0, depth = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        depth += text->data[i] == '(';
+        if (depth == 0)
+            text->data[kept++] = text->data[i];
+        depth -= depth > 0 && text->data[i] == ')';
+    }
+    return str_hash(str_take(buffer_str(text), kept));
+}
+
 static void fill_row(FunctionTable *table, Row *row) {
     Scribe *scribe = table->scribe;
-    const FunctionCount *functions = &table->records->functions.items[row->index];
-    Instance *instances = &table->instances[row->index];
+    const Instance *instances = &table->instances[row->index];
+    const FunctionCount *first = instances->function;
     uint32_t last_line = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        const FunctionCount *function = &functions[i];
-        instances[i] =
-            (Instance){.hits = function->hits, .called = function->hits > 0, .function = function};
-        row->first.hits = saturating_add(row->first.hits, function->hits);
-        row->uncalled += function->hits == 0;
-        last_line = GREATER(last_line, function->end_line);
+    for (const Instance *instance = instances; instance < instances + row->count; instance++) {
+        row->first.hits = saturating_add(row->first.hits, instance->hits);
+        row->uncalled += instance->hits == 0;
+        last_line = GREATER(last_line, instance->function->end_line);
+        first = LESSER(first, instance->function);
     }
-    row->line = functions->line;
+    row->line = first->line;
     row->instance_count = row->count;
     row->folded = row->count > 1;
-    row->first.function = functions;
+    row->first.function = first;
     row->first.called = row->first.hits > 0;
     row->share = share_of(table, row);
-    if (row->folded) {
-        row->first.name = fold_name(scribe, functions);
-        qsort(instances, row->count, sizeof *instances, compare_in_row);
-    } else {
-        name_instance(scribe, &scribe->arena, &row->first, SYMBOL_FULL);
-    }
+    if (row->folded)
+        row->first.name = fold_name(scribe, instances->name);
+    else
+        name_instance(scribe, &row->first, SYMBOL_FULL);
     Totals totals = {0};
     if (row->line > 0) {
         if (last_line == 0)
-            last_line = function_last_line(table->records, row->index + row->count - 1);
+            last_line = function_last_line(
+                table->records, functions_from(&table->records->functions, row->line + 1) - 1);
         totals = totals_of_range(table->records, row->line, last_line);
     }
+    for (size_t metric = 0; metric < METRIC_COUNT && !row->first.called; metric++)
+        totals.of[metric].hit = 0; /* another function on its lines may have run */
     row->rates = scribe_rates(scribe, &totals, table->metrics);
+    Risk risk = function_risk(table->file->coverage, first, row->first.called);
+    row->complexity = (uint32_t)risk.complexity;
+    row->risk = risk.complexity > 0 ? (uint64_t)llround(risk.score) : 0;
+}
+
+/* Only functions that share their line need their names to be told apart. */
+static void sort_into_families(FunctionTable *table, Instance *instances, size_t count) {
+    for (size_t i = 0; i < count && count > 1; i++) {
+        if (i + 1 < count)
+            name_prefetch(instances[i + 1].function->symbol);
+        name_instance(table->scribe, &instances[i], SYMBOL_BRIEF);
+        instances[i].family = family_of(table->scribe, instances[i].name);
+    }
+    qsort(instances, count, sizeof *instances, compare_in_row);
 }
 
 static void build_rows(FunctionTable *table) {
     const FunctionCounts *functions = &table->records->functions;
-    table->instances = ARENA_NEW(&table->scribe->arena, Instance, functions->count);
-    size_t folds = 0;
-    for (size_t i = 0; i < functions->count; i++)
-        folds += i == 0 || functions->items[i].line == 0 ||
-                 functions->items[i].line != functions->items[i - 1].line;
-    table->rows = ARENA_NEW(&table->scribe->arena, Row, folds);
+    Instance *instances = table->instances =
+        ARENA_NEW(&table->scribe->arena, Instance, functions->count);
+    VECTOR_EACH (const FunctionCount, function, functions)
+        instances[function - functions->items] =
+            (Instance){.hits = function->hits, .called = function->hits > 0, .function = function};
+    VECTOR(Row) rows = {0};
     for (size_t first = 0, end = 0; first < functions->count; first = end) {
         uint32_t line = functions->items[end++].line;
         while (line != 0 && end < functions->count && functions->items[end].line == line)
             end++;
-        Row *row = &table->rows[table->row_count++];
-        *row = (Row){.index = first, .count = end - first};
-        fill_row(table, row);
+        sort_into_families(table, instances + first, end - first);
+        for (size_t i = first; i < end; i++) {
+            if (i == first || instances[i].family != instances[i - 1].family)
+                VECTOR_PUSH(&rows, (Row){.index = i});
+            VECTOR_LAST(&rows).count++;
+        }
     }
+    VECTOR_EACH (Row, row, &rows)
+        fill_row(table, row);
+    table->rows = rows.items;
+    table->row_count = rows.count;
 }
 
 static void link_causes(FunctionTable *table) {
@@ -181,15 +226,12 @@ static void link_causes(FunctionTable *table) {
     }
 }
 
-/* Names a stretch of a row's instances. */
-static Structs named_instances(const FunctionTable *table, Arena *arena, size_t first, size_t count,
-                               SymbolStyle style) {
-    for (size_t i = first; i < first + count; i++) {
-        if (i + 1 < first + count)
-            name_prefetch(table->instances[i + 1].function->symbol);
-        name_instance(table->scribe, arena, &table->instances[i], style);
-    }
-    return (Structs){&instance_shape, &table->instances[first], count};
+static Structs instances_of(const FunctionTable *table, const Row *row) {
+    Instance *instances = &table->instances[row->index];
+    for (size_t i = 0; i < row->count; i++)
+        if (instances[i].name.size <= LONGEST_WITH_PARAMETERS)
+            name_instance(table->scribe, &instances[i], SYMBOL_FULL);
+    return (Structs){&instance_shape, instances, row->count};
 }
 
 static PageHead head_of(const FunctionTable *table, const char *role, const char *template) {
@@ -197,7 +239,7 @@ static PageHead head_of(const FunctionTable *table, const char *role, const char
     return (PageHead){.url = site_companion_url(&table->scribe->arena, file, role),
                       .template = template,
                       .heading = path_base_name(file->name),
-                      .tab = FRONT_PAGE,
+                      .tab = FILES_PAGE,
                       .totals = &file->totals,
                       .folder = file->folder};
 }
@@ -218,10 +260,10 @@ static bool is_moved_out(const FunctionTable *table, const Row *row) {
 /* Where the next instance page starts. */
 typedef struct {
     size_t row, done;
+    uint32_t line; /* of the last fold on the page */
 } Place;
 
-/* Instances differ in their template arguments. Their parameters would only repeat those. */
-static void add_folds(FunctionTable *table, Arena *names, Value *folds, Place *place, size_t page) {
+static void add_folds(FunctionTable *table, Value *folds, Place *place, size_t page) {
     for (size_t room = INSTANCES_PER_PAGE; room > 0 && place->row < table->row_count;) {
         Row *row = &table->rows[place->row];
         if (is_moved_out(table, row) && place->done < row->count) {
@@ -231,17 +273,19 @@ static void add_folds(FunctionTable *table, Arena *names, Value *folds, Place *p
             Value *fold = value_add_object(folds);
             value_set_text(fold, "name", row->first.name);
             value_set_number(fold, "line", row->line);
+            value_set_flag(fold, "shares_line", place->line == row->line);
+            place->line = row->line;
             value_set_count(fold, "instance_count", row->count);
             value_set_flag(fold, "partial", count < row->count);
             value_set_count(fold, "from", place->done + 1);
             value_set_count(fold, "to", place->done + count);
             value_set_structs(
                 fold, "instances",
-                named_instances(table, names, row->index + place->done, count, SYMBOL_BRIEF));
+                (Structs){&instance_shape, &table->instances[row->index + place->done], count});
             place->done += count;
             room -= count;
         } else {
-            *place = (Place){place->row + 1, 0};
+            *place = (Place){place->row + 1, 0, place->line};
         }
     }
 }
@@ -251,12 +295,13 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
     for (const Row *row = table->rows; row < table->rows + table->row_count; row++)
         moved += is_moved_out(table, row) ? row->count : 0;
     size_t pages = (moved + INSTANCES_PER_PAGE - 1) / INSTANCES_PER_PAGE;
-    Arena names = {0};
+
     Place place = {0};
     bool ok = true;
     for (size_t page = 0; ok && page < pages; page++) {
         Value *values = file_page_values(table->scribe, table->file, false);
-        add_folds(table, &names, value_set_list(values, "folds"), &place, page);
+        place.line = 0;
+        add_folds(table, value_set_list(values, "folds"), &place, page);
         value_set_number(values, "page_number", page + 1);
         value_set_number(values, "page_count", pages);
         if (page > 0)
@@ -265,9 +310,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
             value_set_text(values, "next_url", instances_url(table, page + 1));
         PageHead head = head_of(table, instances_role(table, page), "instances.html");
         ok = scribe_write_page(table->scribe, &head, values, error);
-        arena_reset(&names);
     }
-    arena_free(&names);
     return ok;
 }
 
@@ -281,15 +324,35 @@ static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
     buffer_add_byte(index, '\n');
 }
 
-/* Instances that are not of a template, as those that one macro defines, have names of their own.
- */
-static void index_row(Scribe *scribe, Buffer *index, const Row *row) {
-    index_name(scribe, index, row->line, row->first.name);
-    const Instance *instances = row->instances.items;
-    for (size_t i = 0; i < row->instances.count; i++)
-        if (instances[i].function != row->first.function &&
-            str_find_byte(instances[i].name, '<') == STR_NOT_FOUND)
-            index_name(scribe, index, row->line, instances[i].name);
+static const char *table_role(const FunctionTable *table, size_t page) {
+    return page == 0 ? "functions"
+                     : arena_format(&table->scribe->arena, "functions-%zu", page + 1).data;
+}
+
+static bool write_table_page(const FunctionTable *table, size_t page, Error *error) {
+    Scribe *scribe = table->scribe;
+    const SiteFile *file = table->file;
+    size_t first = page * ROWS_PER_PAGE, count = LESSER(table->row_count - first, ROWS_PER_PAGE);
+    Value *values = file_page_values(scribe, file, false);
+    value_set_structs(values, "functions", (Structs){&row_shape, table->rows + first, count});
+    value_set_structs(values, "columns", scribe_rates(scribe, &file->totals, table->metrics));
+    value_set_flag(values, "has_causes", file->causes.count > 0);
+    value_set_flag(values, "has_risk", file->coverage->has_branch_data);
+    value_set_flag(values, "sampled", file->shares.count > 0);
+    if (count < table->row_count) {
+        value_set_number(values, "page_number", page + 1);
+        value_set_number(values, "page_count", (table->row_count - 1) / ROWS_PER_PAGE + 1);
+    }
+    if (page > 0)
+        value_set_text(
+            values, "previous_url",
+            path_base_name(site_companion_url(&scribe->arena, file, table_role(table, page - 1))));
+    if (first + count < table->row_count)
+        value_set_text(
+            values, "next_url",
+            path_base_name(site_companion_url(&scribe->arena, file, table_role(table, page + 1))));
+    PageHead head = head_of(table, table_role(table, page), "functions.html");
+    return scribe_write_page(scribe, &head, values, error);
 }
 
 bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *error) {
@@ -307,22 +370,16 @@ bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *
     build_rows(&table);
     link_causes(&table);
     map_free(&table.share_by_symbol);
-    if (!write_instance_pages(&table, error))
-        return false;
+    bool ok = write_instance_pages(&table, error);
     for (Row *row = table.rows; row < table.rows + table.row_count; row++) {
         if (row->folded && !is_moved_out(&table, row))
-            row->instances =
-                named_instances(&table, &scribe->arena, row->index, row->count, SYMBOL_FULL);
-        index_row(scribe, index, row);
+            row->instances = instances_of(&table, row);
+        index_name(scribe, index, row->line, row->first.name);
     }
     /* A row starts with an Instance. */
     qsort(table.rows, table.row_count, sizeof *table.rows, compare_instances);
-
-    Value *values = file_page_values(scribe, file, false);
-    value_set_structs(values, "functions", (Structs){&row_shape, table.rows, table.row_count});
-    value_set_structs(values, "columns", scribe_rates(scribe, &file->totals, table.metrics));
-    value_set_flag(values, "has_causes", file->causes.count > 0);
-    value_set_flag(values, "sampled", file->shares.count > 0);
-    PageHead head = head_of(&table, "functions", "functions.html");
-    return scribe_write_page(scribe, &head, values, error);
+    for (size_t page = 0; ok && page * ROWS_PER_PAGE < table.row_count; page++)
+        ok = write_table_page(&table, page, error);
+    free(table.rows);
+    return ok;
 }

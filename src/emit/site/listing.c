@@ -63,6 +63,7 @@ static const Field line_fields[] = {
     FIELD(ListedLine, state, FIELD_TEXT),    FIELD(ListedLine, counted, FIELD_FLAG),
     FIELD(ListedLine, count, FIELD_COUNT),   FIELD(ListedLine, decision, FIELD_STRUCTS),
     FIELD(ListedLine, remarks, FIELD_VALUE), FIELD(ListedLine, side, FIELD_FLAG),
+    FIELD(ListedLine, linked, FIELD_FLAG),
 };
 
 static const Shape arm_shape = SHAPE(Arm, arm_fields);
@@ -80,6 +81,7 @@ typedef struct {
     size_t arm_count, outcome_count;
     Ratio branches, exceptions, conditions;
     bool evaluated;
+    bool decides; /* it has arms that have nothing to do with exceptions */
 } LineRecords;
 
 /* Indices of the first records that no line has used yet. */
@@ -95,18 +97,19 @@ static void count_point(Ratio *ratio, bool hit) {
 
 static void take_arms(Cursor *cursor, uint32_t number, LineRecords *found) {
     const BranchCounts *branches = &cursor->records->branches;
-    for (; cursor->branch < branches->count; cursor->branch++) {
-        const BranchCount *arm = &branches->items[cursor->branch];
-        if (arm->line > number)
-            return;
-        if (arm->line < number)
-            continue;
-        if (found->arm_count++ == 0)
-            found->arms = arm;
-        found->evaluated |= arm->taken > 0;
-        if (!(arm->flags & BRANCH_UNREACHABLE))
-            count_point(arm->flags & BRANCH_EXCEPTION ? &found->exceptions : &found->branches,
-                        arm->taken > 0);
+    while (cursor->branch < branches->count && branches->items[cursor->branch].line <= number) {
+        ArmGroup group = arm_group_at(branches, cursor->branch);
+        cursor->branch += group.count;
+        for (size_t i = 0; i < group.count && group.arms->line == number; i++) {
+            const BranchCount *arm = &group.arms[i];
+            if (found->arm_count++ == 0)
+                found->arms = arm;
+            found->evaluated |= arm->taken > 0;
+            bool is_real = !arm_goes_with_exceptions(group, i);
+            found->decides |= is_real;
+            if (!(arm->flags & BRANCH_UNREACHABLE) && (is_real || (arm->flags & BRANCH_EXCEPTION)))
+                count_point(is_real ? &found->branches : &found->exceptions, arm->taken > 0);
+        }
     }
 }
 
@@ -167,7 +170,7 @@ static Structs list_arms(Arena *arena, const LineRecords *found) {
         arms[i] = (Arm){.name = name_str(arm->label),
                         .index = i,
                         .count = arm->taken,
-                        .target = arm->target_line,
+                        .target = arm->target_line == arm->line ? 0 : arm->target_line,
                         .taken = arm->taken > 0,
                         .exception = arm->flags & BRANCH_EXCEPTION,
                         .unreachable = arm->flags & BRANCH_UNREACHABLE};
@@ -255,10 +258,20 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
                      branches_from(&records->branches, lines->number),
                      conditions_from(&records->conditions, lines->number)};
     bool has_exclusions = file->excluded_ranges.count + file->excluded.count > 0;
-    uint32_t next = 0;
+    uint32_t next = 0, called_line = 0, uncalled_until = 0;
+    size_t function = functions_from(&records->functions, lines->number);
     for (ListedLine *line = lines; line < lines + count; line++) {
         if (line->number < next && !has_exclusions)
             continue;
+        /* That no branch of an uncalled function was taken goes without saying. */
+        for (; function < records->functions.count &&
+               records->functions.items[function].line <= line->number;
+             function++) {
+            const FunctionCount *started = &records->functions.items[function];
+            if (started->hits > 0)
+                called_line = started->line;
+            uncalled_until = called_line == started->line ? 0 : started->end_line;
+        }
         LineRecords found = take_records(&cursor, line->number);
         next = next_recorded_line(&cursor);
         line->status = status_of(file, line->number, &found);
@@ -269,7 +282,8 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
         line->state = listing_state(line->status);
         line->counted = found.line != NULL;
         line->count = found.line ? found.line->count : 0;
-        if (details && found.arm_count + found.outcome_count > 0)
+        if (details && (found.decides || found.outcome_count > 0) &&
+            (found.evaluated || line->number > uncalled_until))
             line->decision = describe_decision(arena, &found);
     }
 }

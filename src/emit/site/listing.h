@@ -10,7 +10,8 @@ typedef enum { LINE_PLAIN, LINE_HIT, LINE_PARTLY, LINE_MISSED, LINE_EXCLUDED } L
 typedef struct {
     uint32_t number;
     LineStatus status;
-    bool jump; /* the number does not follow that of the line before */
+    bool jump;   /* the number does not follow that of the line before */
+    bool linked; /* it holds a link to itself */
     bool marked, side, counted, has_unrun_part;
     uint64_t count;
     Str state;        /* the status, as listing_state gives it */

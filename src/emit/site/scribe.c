@@ -86,7 +86,7 @@ static void add_folder_crumbs(Scribe *scribe, Value *crumbs, const PageHead *hea
     if (label.size > 1)
         str_strip_suffix(&label, STR("/"));
     if (label.size > 0)
-        add_link(scribe, crumbs, head, label, folder->url);
+        add_link(scribe, crumbs, head, label, folder->parent ? folder->url : STR(FILES_PAGE));
 }
 
 static void set_navigation(Scribe *scribe, Value *page, const PageHead *head) {
@@ -104,8 +104,16 @@ static void set_navigation(Scribe *scribe, Value *page, const PageHead *head) {
 static void set_totals(Scribe *scribe, Value *page, const Totals *totals) {
     unsigned always = 1U << METRIC_LINES | 1U << METRIC_FUNCTIONS | 1U << METRIC_BRANCHES;
     Value *values = value_set_object(page, "totals");
-    value_set_structs(values, "rates",
-                      scribe_rates(scribe, totals, always | metrics_found(&scribe->site->totals)));
+    Structs rates = scribe_rates(scribe, totals, always | metrics_found(&scribe->site->totals));
+    if (totals->exception_branches.found > 0) {
+        Rate *all = ARENA_NEW(&scribe->arena, Rate, rates.count + 1);
+        memcpy(all, rates.items, METRIC_BRANCHES * sizeof *all);
+        all[METRIC_BRANCHES] = rate_of(scribe, "Decisions", totals->decisions);
+        memcpy(all + METRIC_BRANCHES + 1, (const Rate *)rates.items + METRIC_BRANCHES,
+               (rates.count - METRIC_BRANCHES) * sizeof *all);
+        rates = (Structs){&rate_shape, all, rates.count + 1};
+    }
+    value_set_structs(values, "rates", rates);
     Rate *exceptions = ARENA_NEW(&scribe->arena, Rate, 1);
     *exceptions = rate_of(scribe, "", totals->exception_branches);
     value_set_structs(values, "exception_arms",

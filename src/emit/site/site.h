@@ -11,6 +11,7 @@
 #include "base/notice.h"
 #include "base/parallel.h"
 #include "emit/template/value.h"
+#include "model/blame.h"
 #include "model/dataset.h"
 #include "model/table.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     const Dataset *dataset; /* may be NULL */
     /* For each file of the coverage, whether it gets a page. NULL: all do. */
     const bool *paged;
+    const Blame *blame; /* may be NULL */
     SourceProvider sources;
     Str root;
     time_t date;
@@ -132,7 +134,8 @@ const Value *site_table(Site *site, const Table *table, SiteTableStyle style);
 
 /* The values of {{#key}}{{>excerpt.html}}{{/key}}: source lines with their colour and counts, and
  * line `marked` (0: none) picked out. The middle of an excerpt of over `most_lines` is left out
- * (0: never). NULL if there is no source text. Ask for one file's excerpts together. */
+ * (0: never). NULL if there is no source text. Ask for one file's excerpts together. With no line
+ * marked, it shows the marks of site_mark_change, and so is not for late fills. */
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
                           uint32_t most_lines);
 
@@ -141,6 +144,7 @@ typedef struct {
     LineRange marked;
     uint32_t side; /* where an untaken side starts; 0: nowhere */
     uint32_t more; /* lines left out at the end */
+    bool with_changes;
 } ExcerptPlan;
 
 const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPlan *plan);

@@ -1,4 +1,5 @@
 /* A file's text with its counts, and what features say about its lines. */
+#include "analyze/owners.h"
 #include "analyze/per_test/per_test.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -9,6 +10,10 @@ enum {
     BLOCK_LINES = 1000, /* browsers lay out only the blocks in view */
     MAP_WIDTH = 200,    /* cells in the strip that shows where the uncovered lines are */
     MOST_TESTS_NAMED = 100,
+    MOST_TEST_SETS = 2000,
+    NAMES_OF_PAGE = 10000, /* shared out among the sets of tests */
+    /* Above this many lines in the project, links on all of them would grow the site by a third. */
+    MOST_LINES_LINKED = 10000,
 };
 
 typedef struct {
@@ -183,12 +188,49 @@ static void add_unsteady(const SourcePage *page) {
     }
 }
 
+static void add_owners(const SourcePage *page) {
+    const Blame *blame = page->scribe->site->options.blame;
+    if (!blame || !page->file->coverage || page->count == 0)
+        return;
+    const AuthoredLines *all = blame_of_file(blame, page->file->coverage);
+    Buffer *age = &page->scribe->text;
+    value_set_flag(page->values, "blamed", true);
+    size_t at = 0;
+    VECTOR_EACH (const Authored, authored, all) {
+        if (authored->line > page->lines[page->count - 1].number ||
+            (authored > all->items && authored[-1].author == authored->author &&
+             authored[-1].time == authored->time))
+            continue;
+        Value *owner = value_set_object(remarks_of(page, &at, authored->line), "owner");
+        age->size = 0;
+        add_age(age, authored->time, blame->now);
+        value_set_text(owner, "author", name_str(authored->author));
+        value_set_text(owner, "age", buffer_str(age));
+    }
+}
+
+/* With scripts off, only these give a line's address, or lead to the first that is uncovered. */
+static void add_links(const SourcePage *page) {
+    bool all = page->scribe->site->totals.of[METRIC_LINES].found <= MOST_LINES_LINKED,
+         any_missed = false;
+    LineStatus before = LINE_PLAIN;
+    for (ListedLine *line = page->lines; line < page->lines + page->count; line++) {
+        line->linked = all || (line->status == LINE_MISSED && before != LINE_MISSED);
+        before = line->status == LINE_PLAIN ? before : line->status;
+        if (line->status == LINE_MISSED && !any_missed)
+            value_set_number(page->values, "first_uncovered", line->number);
+        any_missed |= line->status == LINE_MISSED;
+    }
+}
+
 static const Value *describe_test_set(const SourcePage *page, const LineTests *reach, size_t id) {
     Arena *arena = &page->scribe->arena;
     const TestSet *set = &reach->sets.items[id];
     Value *values = value_new_object(arena);
     Value *names = value_set_list(values, "names");
-    for (size_t i = 0; i < set->count && i < MOST_TESTS_NAMED; i++) {
+    size_t named =
+        LESSER(NAMES_OF_PAGE / LESSER(reach->sets.count, MOST_TEST_SETS), MOST_TESTS_NAMED);
+    for (size_t i = 0; i < set->count && i < (id <= MOST_TEST_SETS ? named : 1); i++) {
         Str name =
             name_str(page->file->coverage->tests.items[reach->members.items[set->first + i]].test);
         value_add(names, value_new_text(arena, name));
@@ -197,8 +239,9 @@ static const Value *describe_test_set(const SourcePage *page, const LineTests *r
     }
     value_set_number(values, "id", id);
     value_set_count(values, "count", set->count);
-    if (set->count > MOST_TESTS_NAMED)
-        value_set_count(values, "unnamed", set->count - MOST_TESTS_NAMED);
+    value_set_flag(values, "is_listed", id <= MOST_TEST_SETS);
+    if (set->count > named)
+        value_set_count(values, "unnamed", set->count - named);
     return values;
 }
 
@@ -213,7 +256,7 @@ static void add_tests(const SourcePage *page) {
     Value *listed = value_set_list(page->values, "test_sets");
     for (size_t id = 1; id < reach.sets.count; id++) {
         sets[id] = describe_test_set(page, &reach, id);
-        if (reach.sets.items[id].count > 1)
+        if (reach.sets.items[id].count > 1 && id <= MOST_TEST_SETS)
             value_add(listed, sets[id]);
     }
     size_t at = 0;
@@ -226,7 +269,7 @@ static void add_tests(const SourcePage *page) {
 }
 
 static void set_causes(const SourcePage *page) {
-    enum { MOST_LISTED = 500 };
+    enum { MOST_LISTED = 12 };
     Value *list = value_set_list(page->values, "causes");
     size_t count = 0;
     VECTOR_EACH (const FileCause, cause, &page->file->causes) {
@@ -243,6 +286,7 @@ static void set_causes(const SourcePage *page) {
     }
     if (count > 0)
         value_set_count(page->values, "cause_count", count);
+    value_set_flag(page->values, "more_causes", count > MOST_LISTED);
 }
 
 static void set_blocks(const SourcePage *page) {
@@ -307,6 +351,8 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     add_marks(&page);
     add_tests(&page);
     add_unsteady(&page);
+    add_owners(&page);
+    add_links(&page);
     set_causes(&page);
     set_blocks(&page);
     set_map(&page);
@@ -319,7 +365,7 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
     PageHead head = {.url = file->url,
                      .template = "source.html",
                      .heading = file->folder ? path_base_name(file->name) : file->name,
-                     .tab = FRONT_PAGE,
+                     .tab = file->folder ? FILES_PAGE : FRONT_PAGE,
                      .totals = file->coverage ? &file->totals : NULL,
                      .folder = file->folder};
     return scribe_write_page(scribe, &head, page.values, error);

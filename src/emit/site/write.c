@@ -83,6 +83,7 @@ static const Value *describe_site(Site *site) {
     value_set_format(values, "medium", "%g", options->medium);
     value_set_format(values, "high", "%g", options->high);
     set_warnings(site, values);
+    value_set_flag(values, "has_coverage", site->folders.count > 0);
     value_set_flag(values, "searchable", site->files.count + site->findable.size > 0);
     return values;
 }

@@ -15,7 +15,8 @@ typedef struct {
     Str nearest_test;
     uint64_t rank, lines, behind_count, caller_count;
     uint32_t more_behind, more_callers;
-    bool defensive, sampled, has_behind, has_callers;
+    Str author, age;
+    bool is_new, defensive, sampled, has_behind, has_callers;
     Structs behind, callers, stack;
     const Value *excerpt, *far_guard;
 } CauseRow;

@@ -7,7 +7,7 @@ static void mark_gap(Builder *builder, const Cause *cause, const Gap *gap) {
     const CauseRow *row = row_of_cause(builder, cause);
     Buffer *text = &builder->text;
     GapPlace place = gap_place(gap);
-    if (gap == cause->head && !gap->whole_file) {
+    if (gap == cause->head && gap->kind != GAP_FUNCTION) {
         gap_reason_after_condition(text, gap);
         buffer_add_text(text, ". Cause ");
         buffer_add_u64(text, row->rank);
@@ -34,7 +34,8 @@ static void mark_cause(Builder *builder, const Cause *cause) {
     for (size_t i = 0; i < cause->gap_count; i++) {
         const Gap *gap = cause->gaps[i];
         bool uncalled = gap->kind == GAP_FUNCTION && gap->file == gap->function_file;
-        if (gap == cause->head || uncalled)
+        if (gap == cause->head ||
+            (uncalled && !(cause->head->whole_file && gap->file == cause->head->file)))
             mark_gap(builder, cause, gap);
         entry.function_line = uncalled ? gap->function->line : 0;
         site_add_file_cause(builder->site, gap->file->path, entry);

@@ -59,6 +59,9 @@ static const Field cause_fields[] = {
     FIELD(CauseRow, verdict, FIELD_TEXT),
     FIELD(CauseRow, guard, FIELD_TEXT),
     FIELD(CauseRow, nearest_test, FIELD_TEXT),
+    FIELD(CauseRow, author, FIELD_TEXT),
+    FIELD(CauseRow, age, FIELD_TEXT),
+    FIELD(CauseRow, is_new, FIELD_FLAG),
     FIELD(CauseRow, rank, FIELD_NUMBER),
     FIELD(CauseRow, lines, FIELD_COUNT),
     FIELD(CauseRow, behind_count, FIELD_COUNT),
@@ -211,6 +214,9 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     row->condition = head->condition.text;
     row->guard = row->condition.size > 0 ? STR("") : head->guard_text;
     row->nearest_test = name_str(cause->nearest_test);
+    row->author = name_str(cause->author);
+    row->age = cause->age;
+    row->is_new = cause->is_new;
     row->defensive = head->defensive && !head->whole_file;
     row->sampled = cause->sampled_percent > 0;
     row->stack = stack_rows(builder, cause->heaviest_stack);
@@ -304,13 +310,25 @@ static void add_fields(Buffer *index, const Str *fields, size_t count) {
     }
 }
 
-/* A line for each cause, and below it one that starts with a tab for each function behind it. */
+/* A line for each cause, and below it one that starts with a tab for each function behind it.
+ * There a place in the cause's own file is only ":LINES". */
 static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps, size_t count) {
+    /* The card tells where an uncalled function is named. Here that would double the size. */
+    Str verdict = str_equal(row->kind, STR("function")) ? STR("never called") : row->verdict,
+        extent = row->extent;
+    str_strip_prefix(&extent, STR("hides "));
     const Str fields[] = {row->page_url, row->kind,      row->location, row->function,
-                          row->extent,   row->condition, row->verdict,  row->guard};
+                          extent,        row->condition, verdict,       row->guard};
     add_fields(index, fields, COUNT_OF(fields));
-    for (size_t i = count - row->behind_count; i < count; i++)
-        add_fields(index, (Str[]){STR(""), gaps[i].location, gaps[i].function}, 3);
+    for (size_t i = count - row->behind_count; i < count; i++) {
+        Str place = gaps[i].location, file = row->location, line;
+        str_cut_last(file, ':', &file, &line);
+        str_strip_prefix(&place, file);
+        add_fields(index,
+                   (Str[]){STR(""), str_starts_with(place, STR(":")) ? place : gaps[i].location,
+                           gaps[i].function},
+                   3);
+    }
 }
 
 void fill_rows(void *context) {

@@ -1,0 +1,138 @@
+#include "analyze/risk.h"
+
+#include <math.h>
+
+#include "analyze/gaps/words.h"
+#include "analyze/totals.h"
+#include "model/flow_graph.h"
+
+static uint64_t decisions_of_graph(const FlowGraph *graph) {
+    uint64_t sum = 0;
+    for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
+         block++) {
+        uint64_t arms = 0;
+        for (uint32_t i = 0; i < block->arc_count && block->arc_count > 1 && !block->exceptional;
+             i++)
+            arms += !(graph->arcs[block->first_arc + i].flags & (ARC_FAKE | ARC_THROW));
+        sum += arms > 1 ? arms - 1 : 0;
+    }
+    return sum;
+}
+
+/* gcov lists all of a line's arms together. A two-way test has one that falls through, and a switch
+ * none. Where even that is not recorded, an even number is taken for two-way tests. */
+static uint64_t decisions_of_group(ArmGroup group) {
+    uint64_t arms = 0, tests = 0;
+    bool from_graph = false;
+    for (size_t i = 0; i < group.count; i++) {
+        if (arm_goes_with_exceptions(group, i))
+            continue;
+        arms++;
+        tests += (group.arms[i].flags & BRANCH_FALLTHROUGH) != 0;
+        from_graph |= group.arms[i].flags & BRANCH_FROM_GRAPH;
+    }
+    if (tests == 0 && !from_graph && group.arms->block == 0 && arms % 2 == 0)
+        return arms / 2;
+    return tests + (arms > 2 * tests ? arms - 2 * tests - 1 : 0);
+}
+
+/* Lambdas have their own. */
+static uint64_t decisions_of_records(const Records *records, const FunctionCount *function,
+                                     uint32_t last) {
+    const BranchCounts *arms = &records->branches;
+    size_t next = functions_from(&records->functions, function->line + 1);
+    bool holds_others =
+        next < records->functions.count && records->functions.items[next].line <= last;
+    uint64_t sum = 0;
+    for (size_t i = branches_from(arms, function->line);
+         i < arms->count && arms->items[i].line <= last;) {
+        ArmGroup group = arm_group_at(arms, i);
+        const FunctionCount *owner =
+            holds_others ? function_around(records, group.arms->line) : function;
+        sum += !owner || owner->line == function->line ? decisions_of_group(group) : 0;
+        i += group.count;
+    }
+    return sum;
+}
+
+static Tally lines_of(const Records *records, const FunctionCount *function, uint32_t last) {
+    Tally tally = {0};
+    for (size_t i = lines_from(&records->lines, function->line);
+         i < records->lines.count && records->lines.items[i].line <= last; i++)
+        tally_add(&tally, (Tally){records->lines.items[i].count > 0, 1});
+    return tally;
+}
+
+Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called) {
+    const Records *records = &file->records;
+    if (!file->has_branch_data || function->line == 0)
+        return (Risk){0, NAN};
+    uint32_t last = function_last_line(records, (size_t)(function - records->functions.items));
+    Tally lines = called ? lines_of(records, function, last) : (Tally){0, 1};
+    double missed = lines.found > 0 ? 1 - (double)lines.hit / (double)lines.found : 0;
+    uint64_t complexity = 1 + (function->graph ? decisions_of_graph(function->graph)
+                                               : decisions_of_records(records, function, last));
+    double c = (double)complexity;
+    return (Risk){complexity, c * c * missed * missed * missed + c};
+}
+
+typedef struct {
+    const FileCoverage *file;
+    const FunctionCount *function;
+    bool called;
+    Risk risk;
+} RiskRow;
+
+static int riskiest_first(const void *left, const void *right) {
+    const RiskRow *a = left, *b = right;
+    int order = ORDER_OF(b->risk.score, a->risk.score);
+    order = order ? order : ORDER_OF(a->file, b->file);
+    return order ? order : ORDER_OF(a->function, b->function);
+}
+
+static void add_row(Table *table, const RiskRow *row, Buffer *name) {
+    const Records *records = &row->file->records;
+    Tally lines =
+        lines_of(records, row->function,
+                 function_last_line(records, (size_t)(row->function - records->functions.items)));
+    name->size = 0;
+    function_short_name(name, row->function);
+    table_add_copy(table, buffer_str(name));
+    table_add_text(table, row->file->name);
+    table_add_line(table, row->function->line);
+    table_add_real(table, row->risk.score);
+    table_add_count(table, row->risk.complexity);
+    table_add_percent(table, row->called ? lines.hit : 0, lines.found);
+}
+
+Table risk_table(const Coverage *coverage, size_t most) {
+    static const Column columns[] = {
+        {.name = "name", .title = "Function"},
+        {.name = "file", .title = "File"},
+        {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
+        {.name = "risk", .title = "Risk", .style = COLUMN_COUNT},
+        {.name = "complexity", .title = "Complexity", .style = COLUMN_COUNT},
+        {.name = "lines_percent", .title = "Lines run", .style = COLUMN_RATE, .decimals = 1},
+    };
+    VECTOR(RiskRow) rows = {0};
+    VECTOR_EACH (const FileCoverage, file, &coverage->files) {
+        const FunctionCounts *all = &file->records.functions;
+        for (size_t next = 0; next < all->count;) {
+            RiskRow row = {file, &all->items[next], false, {0}};
+            for (; next < all->count && all->items[next].line == row.function->line; next++)
+                row.called |= all->items[next].hits > 0;
+            row.risk = function_risk(file, row.function, row.called);
+            if (row.risk.score > (double)row.risk.complexity)
+                VECTOR_PUSH(&rows, row);
+        }
+    }
+    VECTOR_SORT(&rows, riskiest_first);
+    Table table = {.name = "risk"};
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    Buffer name = {0};
+    for (size_t i = 0; i < LESSER(rows.count, most); i++)
+        add_row(&table, &rows.items[i], &name);
+    buffer_free(&name);
+    VECTOR_FREE(&rows);
+    return table;
+}
