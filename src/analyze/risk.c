@@ -6,19 +6,6 @@
 #include "analyze/totals.h"
 #include "model/flow_graph.h"
 
-static uint64_t decisions_of_graph(const FlowGraph *graph) {
-    uint64_t sum = 0;
-    for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
-         block++) {
-        uint64_t arms = 0;
-        for (uint32_t i = 0; i < block->arc_count && block->arc_count > 1 && !block->exceptional;
-             i++)
-            arms += !(graph->arcs[block->first_arc + i].flags & (ARC_FAKE | ARC_THROW));
-        sum += arms > 1 ? arms - 1 : 0;
-    }
-    return sum;
-}
-
 /* gcov lists all of a line's arms together. A two-way test has one that falls through, and a switch
  * none. Where even that is not recorded, an even number is taken for two-way tests. */
 static uint64_t decisions_of_group(ArmGroup group) {
@@ -70,8 +57,8 @@ Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool
     uint32_t last = function_last_line(records, (size_t)(function - records->functions.items));
     Tally lines = called ? lines_of(records, function, last) : (Tally){0, 1};
     double missed = lines.found > 0 ? 1 - (double)lines.hit / (double)lines.found : 0;
-    uint64_t complexity = 1 + (function->graph ? decisions_of_graph(function->graph)
-                                               : decisions_of_records(records, function, last));
+    uint64_t complexity = (function->graph ? function->graph->complexity
+                                           : 1 + decisions_of_records(records, function, last));
     double c = (double)complexity;
     return (Risk){complexity, c * c * missed * missed * missed + c};
 }

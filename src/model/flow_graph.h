@@ -48,6 +48,7 @@ typedef struct FlowGraph {
      * function's own file. */
     const Name **files;
     uint32_t block_count, arc_count, line_count, file_count;
+    uint32_t complexity; /* 1, and for each decision that needs no exception its arms less one */
 } FlowGraph;
 
 /* The arrays have these sizes and are not initialised. */

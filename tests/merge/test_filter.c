@@ -2,7 +2,8 @@
 #include "support.h"
 
 static Str verdict(const FilterOptions *options, const char *path) {
-    return str_from(filter_rejects_path(options, STR("/tests/root"), str_from(path)));
+    return str_from(
+        filter_rejects_path(options, STR("/tests/root"), str_from(path), &(TextList){0}));
 }
 
 Test(filter, globs_see_the_name_from_the_root_and_its_folders) {

@@ -128,12 +128,30 @@ static int compare_choices(const void *left, const void *right) {
                                             : ORDER_OF(a->body, b->body);
 }
 
-void choices_find(Choices *choices, const FileTokens *file) {
+/* The next token from `at` on that is near a line that ran. `next` indexes the lines. */
+static uint32_t skip_unrun(const FileTokens *file, const LineCounts *lines, size_t *next,
+                           uint32_t at, uint32_t *until) {
+    enum { NEAR_LINES = 40 }; /* a long condition may have a count only at its other end */
+    while (*next < lines->count && lines->items[*next].count == 0)
+        ++*next;
+    if (*next == lines->count)
+        return *until = tokens_count(&file->code);
+    uint32_t line = lines->items[(*next)++].line;
+    *until = tokens_from_line(file, line + NEAR_LINES);
+    return GREATER(at, tokens_from_line(file, line - LESSER(line, NEAR_LINES)));
+}
+
+void choices_find(Choices *choices, const FileTokens *file, const LineCounts *lines) {
     const Tokens *tokens = &file->code;
     choices->count = 0;
-    uint32_t condition_end = 0, asked = 0;
+    uint32_t condition_end = 0, asked = 0, until = 0;
+    size_t next_line = 0;
     bool ordered = true;
-    for (uint32_t at = 0; file->language->id != LANGUAGE_OTHER && at < tokens->all.count; at++) {
+    for (uint32_t at = 0; file->language->id != LANGUAGE_OTHER; at++) {
+        while (at >= until && at < tokens->all.count)
+            at = skip_unrun(file, lines, &next_line, at, &until);
+        if (at >= tokens->all.count)
+            break;
         const Token *token = &tokens->all.items[at];
         Choice choice;
         bool found = false;

@@ -27,8 +27,8 @@ typedef struct {
 
 typedef VECTOR(Choice) Choices;
 
-/* Replaces the contents with all of a file's, in order of their first line. */
-void choices_find(Choices *choices, const FileTokens *file);
+/* Replaces the contents with those of a file that may have run, in order of their first line. */
+void choices_find(Choices *choices, const FileTokens *file, const LineCounts *lines);
 
 /* How many start on or above the line. */
 size_t choices_through(const Choices *choices, uint32_t line);

@@ -12,7 +12,7 @@ void unmet_start(UnmetFinder *finder, const FileTokens *file, const Records *rec
     finder->file = file;
     finder->records = records;
     finder->arena = arena;
-    choices_find(&finder->choices, file);
+    choices_find(&finder->choices, file, &records->lines);
 }
 
 void unmet_free(UnmetFinder *finder) {

@@ -34,6 +34,19 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
     }
 }
 
+static uint32_t complexity_of(const FlowGraph *graph) {
+    uint32_t sum = 1;
+    for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
+         block++) {
+        uint32_t arms = 0;
+        for (uint32_t i = 0; i < block->arc_count && block->arc_count > 1 && !block->exceptional;
+             i++)
+            arms += !(graph->arcs[block->first_arc + i].flags & (ARC_FAKE | ARC_THROW));
+        sum += arms > 1 ? arms - 1 : 0;
+    }
+    return sum;
+}
+
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
     uint32_t most_files = 1;
     VECTOR_EACH (const LineRun, run, &function->runs)
@@ -51,6 +64,7 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
                                    .target = arc->target,
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
+    graph->complexity = complexity_of(graph);
     return graph;
 }
 
