@@ -6,8 +6,9 @@ build_packages='gcc libc6-dev make autoconf automake pkg-config libxml2-dev zlib
     libmd-dev'
 demo_packages="$build_packages g++"
 check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-selenium
-    python3-jsonschema chromium chromium-driver clang llvm libclang-rt-dev lcov linux-perf git
-    libxml2-utils time parallel meson ninja-build cmake autoconf-archive man-db zsh fish"
+    python3-jsonschema chromium chromium-driver firefox-esr clang llvm llvm-19 libclang-rt-dev lcov
+    linux-perf git libxml2-utils time parallel meson ninja-build cmake autoconf-archive man-db zsh
+    fish"
 lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
 bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
     googletest binutils-source xz-utils bison flex m4"
@@ -49,4 +50,21 @@ install_packages() {
     done
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 install "$@"
+}
+
+# Puts in a folder the test tools that Debian 12 lacks: axe-core from npm, and from conda-forge
+# Firefox's driver and a Rust that can measure coverage. Tests that miss one are skipped.
+install_test_tools() {
+    command -v npm >/dev/null || install_packages npm
+    programs=
+    command -v geckodriver >/dev/null || programs=geckodriver
+    command -v cargo >/dev/null || programs="$programs rust"
+    if [ -n "$programs" ] && [ ! -d "$1/conda/bin" ]; then
+        # shellcheck disable=SC2086 # the list is split into names
+        micromamba create --quiet -y -p "$1/conda" -c conda-forge $programs ||
+            echo "For the tests that need them, install: $programs" >&2
+    fi
+    [ -d "$1/node_modules/axe-core" ] ||
+        npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$1" axe-core@4.10.2 ||
+        echo "The accessibility tests need npm's axe-core in $1" >&2
 }

@@ -28,14 +28,13 @@
   function followAddress() {
     const id = decodeURIComponent(location.hash.slice(1));
     const page = document.getElementById(id.split(":")[0]) ?? document.querySelector(".page");
-    if (id && !document.getElementById(id)) location.replace(`#${page.id}`);
+    if (id && !document.getElementById(id)) setTimeout(() => location.replace(`#${page.id}`));
     const [heading, site] = ["h1", ".brand"].map((selector) => page.querySelector(selector)?.textContent);
     document.title = [...new Set([heading, site])].filter(Boolean).join(" · ") || document.title;
   }
 
   if (singleFile) {
-    window.addEventListener("hashchange", followAddress);
-    followAddress();
+    for (const type of ["pageshow", "hashchange"]) window.addEventListener(type, followAddress);
   }
 
   window.covlap = { ...window.covlap, data, link };

@@ -11,6 +11,9 @@ import pytest
 TOP = Path(__file__).resolve().parent.parent
 DATA = TOP / "tests" / "data"
 PROGRAM = str(Path(os.environ.get("COVLAP", TOP / "build" / "covlap")).resolve())
+# Where `./bootstrap check` puts the tools that Debian lacks.
+TOOLS = Path(os.environ.get("COVLAP_TEST_TOOLS", TOP / "build" / "test-tools"))
+os.environ["PATH"] += os.pathsep + str(TOOLS / "conda" / "bin")
 
 
 def missing(what):
@@ -51,6 +54,7 @@ class Covlap:
         # The sanitizers' default status is 1, which would pass for a clean refusal.
         env = {
             "SOURCE_DATE_EPOCH": "1700000000",
+            "COVLAP_CHECK_MODEL": "1",
             "ASAN_OPTIONS": "exitcode=99",
             "UBSAN_OPTIONS": "halt_on_error=1:exitcode=99",
             **(env or {}),

@@ -63,6 +63,7 @@ static Table table_of(const char *name, const char *heading, Rows *rows) {
         totals_add_cells(&table, &(Totals){.of[METRIC_LINES] = row->lines}, METRIC_LINES,
                          METRIC_LINES);
         table_add_count(&table, row->lines.found - row->lines.hit);
+        table_end_row(&table);
     }
     VECTOR_FREE(rows);
     return table;

@@ -90,6 +90,7 @@ static void add_row(Table *table, const RiskRow *row, Buffer *name) {
     table_add_real(table, row->risk.score);
     table_add_count(table, row->risk.complexity);
     table_add_percent(table, row->called ? lines.hit : 0, lines.found);
+    table_end_row(table);
 }
 
 Table risk_table(const Coverage *coverage, size_t most) {

@@ -15,6 +15,7 @@ static Table totals_table(const char *name, const char *heading) {
 static void add_row(Table *table, Str name, Totals totals) {
     table_add_text(table, name);
     totals_add_cells(table, &totals, METRIC_LINES, METRIC_REGIONS);
+    table_end_row(table);
 }
 
 Table summary_total(const Coverage *coverage, bool fold_instances) {
@@ -40,6 +41,7 @@ Table summary_metrics(Totals totals) {
         table_add_count(&table, tally.hit);
         table_add_count(&table, tally.found);
         table_add_percent(&table, tally.hit, tally.found);
+        table_end_row(&table);
     }
     return table;
 }
@@ -150,6 +152,7 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, const Pro
         Risk risk = function_risk(row->file, row->function, row->hits > 0);
         table_add_count_if(&table, risk.complexity > 0, risk.complexity);
         table_add_real(&table, risk.score);
+        table_end_row(&table);
     }
     buffer_free(&name);
     VECTOR_FREE(&rows);

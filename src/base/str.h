@@ -117,8 +117,9 @@ bool str_to_i64(Str s, int64_t *value);
 bool str_to_hex(Str s, uint64_t *value);
 bool str_to_double(Str s, double *value);
 
-/* XXH3: the same on every machine, so it may be stored. A cache of parsed text may take it for the
- * text: among a million texts, the odds that any two collide are 1 in 37 million. */
+/* XXH3: the same on every machine, so it may be stored. A Map may take it for the text: among a
+ * million texts the odds that any two collide are 1 in 37 million, and an input made to collide
+ * spoils only its own report. A use of fewer bits says why it is safe. */
 uint64_t str_hash(Str s);
 
 /* A NUL-terminated copy, for free(). */

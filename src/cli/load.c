@@ -5,6 +5,7 @@
 #include "merge/assemble.h"
 #include "merge/collector.h"
 #include "merge/runs.h"
+#include "model/invariants.h"
 #include "read/discover.h"
 
 #include "read/registry.h"
@@ -314,12 +315,25 @@ static bool compare_runs(Run *run, const LoadPlan *whole, const char *const *inp
     return ok;
 }
 
+/* It takes a pass over everything, so users' builds do it only when asked. */
+static void check_invariants(const Dataset *dataset) {
+#ifdef __OPTIMIZE__
+    if (getenv("COVLAP_CHECK_MODEL") == NULL)
+        return;
+#endif
+    const char *broken = dataset_broken_invariant(dataset);
+    if (broken)
+        BUG("after loading, %s", broken);
+}
+
 bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
                   Dataset *dataset) {
     bool ok = load_inputs(run, plan, inputs, input_count, dataset) &&
               (!plan->runs || compare_runs(run, plan, inputs, input_count, dataset)) &&
               run_check_strict(run);
-    if (!ok)
+    if (ok)
+        check_invariants(dataset);
+    else
         dataset_free(dataset);
     return ok;
 }

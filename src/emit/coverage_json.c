@@ -1,10 +1,10 @@
 /* covlap's own JSON. docs/exports.md describes it, and read/covlap_json.c reads it back. */
-#include "model/coverage_json.h"
 #include "analyze/totals.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "emit/export_formats.h"
+#include "model/records.h"
 
 typedef struct {
     JsonWriter *json;

@@ -179,4 +179,16 @@ const LineCount *line_find(const LineCounts *lines, uint32_t line);
 const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
                                uint32_t id);
 
+#define COVERAGE_JSON_FORMAT "covlap-coverage"
+/* What the writer and the reader of covlap's own JSON agree on. docs/exports.md describes it. */
+enum { COVERAGE_JSON_VERSION = 1 };
+
+typedef struct {
+    const char *name;
+    uint32_t bit;
+} BranchFlagName;
+
+enum { BRANCH_FLAG_COUNT = 10 };
+extern const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT];
+
 #endif

@@ -1,5 +1,7 @@
 #include "model/table.h"
 
+#include "base/error.h"
+
 #include <math.h>
 
 #include "base/buffer.h"
@@ -59,8 +61,20 @@ void table_add_bool(Table *table, bool truth) {
     add(table, (Cell){.type = CELL_BOOL, .truth = truth});
 }
 
+static void check_width(const Table *table) {
+    if (table->cells.count != table->row_count * table->columns.count)
+        BUG("the table %s has %zu cells in %zu rows of %zu", table->name, table->cells.count,
+            table->row_count, table->columns.count);
+}
+
+void table_end_row(Table *table) {
+    table->row_count++;
+    check_width(table);
+}
+
 size_t table_row_count(const Table *table) {
-    return table->columns.count ? table->cells.count / table->columns.count : 0;
+    check_width(table);
+    return table->row_count;
 }
 
 const Cell *table_row(const Table *table, size_t row) {

@@ -43,8 +43,9 @@ typedef struct {
     const char *title; /* may be NULL */
     VECTOR(Column) columns;
     VECTOR(Cell) cells; /* row after row */
-    TextList notes;     /* sentences that people see below the table */
-    Arena arena;        /* for text that nothing else keeps alive */
+    size_t row_count;
+    TextList notes; /* sentences that people see below the table */
+    Arena arena;    /* for text that nothing else keeps alive */
 } Table;
 
 /* All the columns come before the first cell. */
@@ -61,6 +62,9 @@ void table_add_integer(Table *table, int64_t integer);
 void table_add_real(Table *table, double real); /* NaN and infinity become null */
 void table_add_percent(Table *table, uint64_t part, uint64_t whole); /* null if whole is 0 */
 void table_add_bool(Table *table, bool truth);
+
+/* After the last cell of each row. A row of the wrong width is a BUG. */
+void table_end_row(Table *table);
 
 size_t table_row_count(const Table *table);
 const Cell *table_row(const Table *table, size_t row);

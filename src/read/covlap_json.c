@@ -1,6 +1,6 @@
 /* covlap's own JSON, as emit/coverage_json.c writes it. Keys may come in any order, and unknown
  * ones are skipped. A file's own records are its total, and its "tests" the parts of that. */
-#include "model/coverage_json.h"
+#include "model/records.h"
 #include "read/fields.h"
 #include "read/formats.h"
 

@@ -97,4 +97,7 @@ struct InputFormat {
     const JointSteps *joint; /* usually NULL */
 };
 
+/* For both readers of periodic counters. */
+extern const NoticeKind counters_cut_off;
+
 #endif

@@ -5,7 +5,7 @@ import pytest
 from support import Covlap
 
 CSS = "css selector"
-ENTER = "\ue007"
+ENTER, CONTROL, ESCAPE = "\ue007", "\ue009", "\ue00c"
 MISSED = (10, 11, 13, 200, 2500)
 
 
@@ -37,7 +37,7 @@ def texts(page, selector):
 
 
 def follow(page, text):
-    links = page.find_elements("partial link text", text)
+    links = page.find_elements("xpath", f"//a[contains(., '{text}')]")
     next(link for link in links if link.text.endswith(text)).click()
 
 
@@ -145,3 +145,85 @@ def test_a_bar_fills_the_height_of_its_track(sites, browse):
     column = page.execute_async_script(MIDDLE_COLUMN, bar.screenshot_as_base64)
     green_rows = sum(green > red + 50 for red, green in zip(column[::4], column[1::4]))
     assert green_rows >= bar.size["height"] - 1
+
+
+@pytest.mark.parametrize("query", ["Stack::pop", "Stack<int>::pop", "_ZN4util5StackIiE3popEv"])
+def test_search_takes_a_name_as_users_know_it(browse, covlap, query):
+    symbols = ["_ZN4util5StackIiE3popEv", "_ZN4util5StackIcE3popEv", "_Z5clampIfET_S0_", "_Z3popv"]
+    records = [f"FN:{max(line, 1)},{name}\nFNDA:1,{name}" for line, name in enumerate(symbols)]
+    covlap.write("run.info", "\n".join(["SF:a.h", *records, "DA:1,1", "end_of_record\n"]))
+    covlap("report", "run.info", "-o", "site")
+    for text, line in (query, 1), ("clamp<float>", 2):
+        page = browse(covlap.folder / "site")
+        page.find_element(CSS, ".search input").send_keys(text)
+        assert [link.text[-5:] for link in wait_for(page, ".search a")] == [f"a.h:{line}"]
+
+
+def test_back_restores_filter_and_order(browse, sites):
+    page = browse(sites, long_page(sites, ".functions"))
+    page.find_element(CSS, ".data th:nth-child(2)").click()
+    page.find_element(CSS, ".filter").send_keys("us")
+    assert texts(page, ".data td:first-child") == ["busy()", "unused()"]
+    follow(page, "busy()")
+    page.back()
+    assert texts(page, ".data td:first-child") == ["busy()", "unused()"]
+
+
+def test_the_worst_files_come_first(browse, sites):
+    worst_first = ["src/long.cpp", "lib/other.c", "src/a_tiny.c"]
+    page = browse(sites, "site/files.html", scripts=False)
+    assert texts(page, ".data td:first-child")== ["src/ (2)", "lib/ (1)", *worst_first]
+    page = browse(sites, "site/files.html")
+    for heading in "Name", "Uncovered":
+        page.find_elements("xpath", f"//th[.='{heading}']")[-1].click()
+    assert texts(page, ".data td:first-child")[-3:] == worst_first
+
+
+def test_a_filter_opens_instances_and_says_when_nothing_matches(browse, sites):
+    page = browse(sites, long_page(sites, ".functions"))
+    field = page.find_element(CSS, ".filter")
+    field.send_keys("pick<char>")
+    assert "0\nvoid pick<char>(char)" in texts(page, ".instances li")
+    field.send_keys("x")
+    assert texts(page, ".nothing") == ["Nothing matches."]
+
+
+def test_escape_closes_a_pop_up(browse, sites):
+    page = browse(sites, long_page(sites))
+    shown(page, ".part summary")[0].click()
+    assert page.find_elements(CSS, ".source details[open]")
+    page.switch_to.active_element.send_keys(ESCAPE)
+    assert not page.find_elements(CSS, ".source details[open]")
+
+
+def test_lines_have_plain_links(browse, sites):
+    page = browse(sites, long_page(sites), served=True, scripts=False)
+    follow(page, "First uncovered line")
+    assert page.current_url.endswith("#L10")
+    assert page.find_element(CSS, "#L8 > a").get_attribute("href").endswith("#L8")
+
+
+def test_copied_source_is_the_source(browse, sites):
+    from selenium.webdriver import ActionChains
+
+    page = browse(sites, long_page(sites))
+    page.execute_script(
+        "const [first, last] = arguments;"
+        "getSelection().setBaseAndExtent(first, 0, last, last.childNodes.length)",
+        *page.find_elements(CSS, "#L8, #L11"),
+    )
+    ActionChains(page).key_down(CONTROL).send_keys("c").key_up(CONTROL).perform()
+    field = page.execute_script("return document.body.appendChild(document.createElement('textarea'))")
+    field.send_keys(CONTROL, "v")
+    lines = (sites / "src/long.cpp").read_text().splitlines()
+    assert field.get_property("value").splitlines() == lines[7:11]
+
+
+def test_a_single_file_follows_its_pages(browse, sites):
+    page = browse(sites, "one.html")
+    follow(page, "long.cpp")
+    wait_for(page, ".source")
+    assert page.title == "long.cpp · Planner"
+    line = page.find_element(CSS, "[id$='L3200']").get_attribute("id")
+    page = browse(sites, f"one.html#{line}9")
+    assert wait_for(page, ".source") and texts(page, "h1") == ["long.cpp"]

@@ -34,7 +34,7 @@ def test_from_the_front_page_to_the_source_and_back(browse, report):
     assert "was never true (41,000 evaluations)" in gap.text and "secret(0);" in gap.text
     gap.find_element(CSS, "h2 a").click()
     assert page.current_url.endswith("#L2")
-    assert len(page.find_elements(CSS, ".file-causes a")) == GAP_COUNT
+    assert f"Causes of its gaps: {GAP_COUNT}" in page.find_element(CSS, ".file-causes").text
 
     links = page.find_elements(CSS, ".gap-link a, a.gap-link")
     assert len(links) == GAP_COUNT

@@ -55,6 +55,6 @@ def test_a_report_compares_with_its_baseline(covlap, runs, browse):
     covlap.write("now.folded", "main;g 25\nmain;h 75\n")
     covlap("report", "a.info", "now.folded", "--baseline", "old.folded", "-o", runs)
     page = browse(runs)
-    page.find_element("link text", "Overlap with the baseline").click()
+    page.find_element("css selector", ".card [href='overlap.html']").click()
     assert texts(page, ".figures dd")[0] == "25.0%"
     assert texts(page, ".overlap-list td a") == ["f", "g"]

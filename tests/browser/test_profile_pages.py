@@ -56,12 +56,38 @@ def test_zoom_and_search(browse, site):
     assert page.current_url.endswith("#L84")
 
 
+def test_zoom_and_search_are_in_the_address(browse, site):
+    page = browse(site, "flame-graph.html")
+    box(page, "geo::fib").click()
+    find(page, ".flame-search")[0].send_keys("fib")
+    address = page.current_url.rpartition("/")[2]
+    page.back()
+    assert frame(page, "walk").is_displayed()
+    page = browse(site, address)
+    assert frame(page, "geo::fib").get_attribute("width") == "100%"
+    assert find(page, ".flame-search")[0].get_property("value") == "fib"
+
+
+def test_keys_lead_to_a_frame_and_its_callers(browse, site):
+    from selenium.webdriver import ActionChains, Keys
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    page = browse(site, "flame-graph.html")
+    page.execute_script("document.querySelector('.flame-frame[tabindex]').focus()")
+    ActionChains(page).send_keys(Keys.DOWN, Keys.DOWN, Keys.ENTER).perform()
+    name = page.execute_script("return document.activeElement.textContent").split(": ")[0].strip()
+    links = WebDriverWait(page, 30).until(lambda _: find(page, ".flame-zoomed a[href*=calls]"))
+    assert name != "all" and find(page, ".flame-zoomed b")[0].text.startswith(name)
+    links[0].click()
+    assert name in find(page, ":target")[0].text
+
+
 def test_call_tree_closes_without_scripts(browse, site):
     page = browse(site, "call-tree.html", served=True, size=(390, 800))
     link = page.find_element("link text", "walk")
     visible = "return arguments[0].checkVisibility()"
     assert page.execute_script(visible, link)
-    find(page, "summary .call-share")[0].click()
+    find(page, ".call-tree summary")[0].click()
     assert not page.execute_script(visible, link)
     assert page.execute_script("return document.documentElement.scrollWidth") <= 390
 

@@ -32,7 +32,7 @@ def texts(page, selector):
 @pytest.mark.parametrize("served", [False, True])
 def test_from_the_front_page_to_a_new_uncovered_line(browse, site, served):
     page = browse(site, served=served, scripts=not served)
-    page.find_element("link text", "Changed files only").click()
+    page.find_element("css selector", ".card-change h2 a").click()
     assert {"1 new and uncovered", "1 lost"} <= set(texts(page, ".change-categories li"))
     assert texts(page, "table.data td:first-child") == ["a.c"]
     excerpts = texts(page, ".change-file")[0]
@@ -55,7 +55,24 @@ def test_the_trend_falls(browse, site):
     page = browse(site, served=True, scripts=False)
     first, second = (dot.rect for dot in page.find_elements("css selector", ".trend-lines circle"))
     assert first["x"] < second["x"] and first["y"] < second["y"]
-    assert texts(page, ".trend-legend li") == ["lines 66.7% -33.33"]
+    assert [text.lower() for text in texts(page, "figcaption")] == ["lines 66.7% -33.33"]
+    assert texts(page, ".trend-values") == ["100.0 66.7"]
+
+
+def test_the_trend_shows_a_small_move(browse, covlap):
+    for hit in 900, 903:
+        covlap.write("a.info", tracefile({"a.c": {n: int(n <= hit) for n in range(1, 1001)}}))
+        covlap("report", "a.info", "--history", "h", "-o", "site")
+    page = browse(covlap.folder / "site", size=(1366, 768))
+    first, second = (dot.rect for dot in page.find_elements("css selector", ".trend-lines circle"))
+    assert first["y"] - second["y"] > 15 and texts(page, ".trend-values") == ["90.0 90.3"]
+
+
+def test_the_first_screen_of_a_laptop_has_the_three_answers(browse, site):
+    page = browse(site, size=(1366, 680))
+    for selector in ".totals", ".trend-lines", ".gap-top li", ".card-files tbody tr":
+        box = page.find_element("css selector", selector).rect
+        assert box["y"] + box["height"] <= 680, selector
 
 
 @pytest.mark.parametrize("name", ["index.html", "change.html", "tests.html"])

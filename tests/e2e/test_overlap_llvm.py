@@ -19,14 +19,8 @@ RECORDED = [
 
 @pytest.fixture(scope="module")
 def profdata():
-    return need("llvm-profdata-19", "llvm-profdata")
-
-
-@pytest.fixture(scope="module")
-def modern(profdata):
-    """Whether the reference has the features that came after LLVM 14."""
-    version = run(profdata, "merge", "--version").stdout
-    return int(re.search(r"version (\d+)", version)[1]) >= 19
+    """LLVM 14 lacks value kinds and attributes that the random profiles hold."""
+    return need("llvm-profdata-19")
 
 
 def without_ties(report):
@@ -67,31 +61,30 @@ def random_record(rng, depth, probes, attributes):
     return lines
 
 
-def random_samples(rng, contexts, probes, modern):
+def random_samples(rng, contexts, probes):
     names = ["main", "f", "g", "_ZN1a1bEv", "a.c:h", "k"]
     if contexts:
         names = ["[main]", "[f]", "[main:1 @ f]", "[main:2.1 @ f]", "[main:1 @ f:3.0 @ g]", "[g]"]
 
     def attributes(depth):
         # Where the contexts of a function disagree, LLVM's hash order decides.
-        return modern and (depth == 3 if contexts else rng.random() < 0.2)
+        return depth == 3 if contexts else rng.random() < 0.2
 
-    pick = rng.choices if modern else rng.sample
     lines = []
-    for name in pick(names, k=rng.randrange(1, 7)):
+    for name in rng.choices(names, k=rng.randrange(1, 7)):
         lines += [f"{name}:100:1", f" 9: {1 + random_count(rng)}"]
         lines += random_record(rng, 1, probes, attributes)
     return "\n".join(lines) + "\n"
 
 
-def random_instrumented(rng, flag, modern):
+def random_instrumented(rng, flag):
     lines = [flag]
     for name in rng.choices(["main", "f", "g", "a.c:h", "k"], k=rng.randrange(1, 9)):
         variant = rng.choice([0, 0, 0, 0, 1, 2])
         counts = [random_count(rng) for _ in range(2 + variant)]
         lines += [name, "# Func Hash:", [24, 25, 2**60 + 5][variant], len(counts), *counts]
         if name in ("f", "g"):
-            kinds = [0, 1, 2] if modern else [0, 1]
+            kinds = [0, 1, 2]
             lines.append(len(kinds))
             for kind in kinds:
                 lines += [kind, 2]
@@ -109,11 +102,11 @@ def random_options(rng):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_random_sample_profiles_agree_with_llvm(covlap, profdata, modern, seed):
+def test_random_sample_profiles_agree_with_llvm(covlap, profdata, seed):
     rng = random.Random(seed)
     for _ in range(15):
         for name in ("base", "test"):
-            covlap.write(name, random_samples(rng, seed & 1, seed & 2, modern))
+            covlap.write(name, random_samples(rng, seed & 1, seed & 2))
         arguments = ["--sample", *random_options(rng), "base", "test"]
         expected = run(profdata, "overlap", *arguments, cwd=covlap.folder).stdout
         expected = re.sub(r"-?nan%", "0.000%", expected)
@@ -121,11 +114,11 @@ def test_random_sample_profiles_agree_with_llvm(covlap, profdata, modern, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_instrumented_profiles_agree_with_llvm(covlap, profdata, modern, seed):
+def test_random_instrumented_profiles_agree_with_llvm(covlap, profdata, seed):
     rng = random.Random(seed)
     for _ in range(20):
         for name in ("base", "test"):
-            covlap.write(name, random_instrumented(rng, [":fe", ":ir", ":csir"][seed % 3], modern))
+            covlap.write(name, random_instrumented(rng, [":fe", ":ir", ":csir"][seed % 3]))
         arguments = [*random_options(rng), *["--cs"] * (seed % 3 == 2), "base", "test"]
         expected = run(profdata, "overlap", *arguments, cwd=covlap.folder).stdout
         report = llvm_report(covlap, *arguments)

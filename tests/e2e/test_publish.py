@@ -112,7 +112,7 @@ def test_history_is_drawn(covlap, report, text):
     report("--history", covlap.write("h", text))
     assert (covlap.folder / "h").read_text() == HISTORY + "1700000000 2 3 0 0 0 0 0 0\n"
     page = (covlap.folder / "coverage-report/index.html").read_text()
-    assert 'points="0.00,90.00 100.00,6.67 "' in page and "2020-09-13 12:26 UTC: 25.0%" in page
+    assert "<span>25.0</span> <span>66.7</span>" in page and "2020-09-13 12:26 UTC: 25.0%" in page
 
 
 @pytest.mark.parametrize(

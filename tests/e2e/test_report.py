@@ -53,7 +53,7 @@ def test_totals_and_function_order(covlap):
     assert "77.6" in result.stdout and "coverage-report/index.html" in result.stdout
     assert "77.6%" in (site / "index.html").read_text()
     table = page_of(site, "SIMachineScheduler.cpp", ".functions")
-    rows = re.findall(r'<code>(\w+)</code><td class="n">([\d,]+)', table)
+    rows = re.findall(r'<code>(\w+)</code><td>([\d,]+)', table)
     expected = (DATA / "tracefiles" / "si-scheduler.functions.tsv").read_text().splitlines()
     assert [f"{symbol}\t{hits.replace(',', '')}" for symbol, hits in rows] == expected
     assert "llvm::SIScheduleBlockCreator::cutHugeBlocks()" in table
@@ -68,7 +68,8 @@ def test_line_states(covlap):
     page = page_of(report(covlap, section("a.c", *counts, *arms, *outcomes)), "a.c")
     states = ["hit", "part", "miss", "", "excluded", "hit", "part"]
     assert listed_lines(page) == dict(enumerate(states, 1))
-    for words in "<var>1,234</var>", "Exception arm 1: never taken", "conditions 1/2", "(a&lt;b)":
+    assert "Exception arm" not in page and "exception arms</" in page
+    for words in "<var>1,234</var>", "Branch 1: never taken", "conditions 1/2", "(a&lt;b)":
         assert words in page
     assert "<th>Conditions</th><td>1</td><td>2</td>" in page
 
@@ -120,7 +121,7 @@ def project(covlap):
 
 def test_folders_add_up_and_lone_ones_join(covlap):
     site = report(covlap, project(covlap))
-    assert "lib/deep/er/</a> <small>(20)</small>" in (site / "index.html").read_text()
+    assert ">lib/deep/er/</a>" in (site / "index.html").read_text()
     assert "<th>Lines</th><td>19</td><td>20</td>" in page_of(site, "er")
     assert (site / "files.html").read_text().count("<tr><td><a") == 40
     assert broken_links(site) == []
@@ -207,3 +208,34 @@ def test_rate_limits(covlap):
         front = (report(covlap, tracefile, *options) / "index.html").read_text()
         assert f'<tr class="{level}"><th>Lines' in front
     covlap("report", "run.info", "--medium-rate", 60, "--high-rate", 50, status=2)
+
+
+def test_functions_of_one_macro_keep_their_own_rows(covlap):
+    records = ["FN:3,_ZN1A3getEv", "FNDA:4,_ZN1A3getEv", "FN:3,_ZN1A3setEi", "FNDA:0,_ZN1A3setEi"]
+    table = page_of(report(covlap, section("a.h", *records, "DA:3,4")), "a.h", ".functions")
+    assert "instances" not in table
+    assert re.search(r'class="never">.*A::set\(int\).*<b>0.0%', table)
+
+
+def test_many_functions_are_split_over_pages(covlap):
+    records = [f"FN:{n},f{n}\nFNDA:{n},f{n}\nDA:{n},{n}" for n in range(1, 9001)]
+    site = report(covlap, section("a.c", *records))
+    pages = [path.read_text() for path in site.glob("files/a.c-*.functions*.html")]
+    assert max(map(len, pages)) < 300_000
+    assert sum(len(re.findall(r">f\d+</a>", page)) for page in pages) == 9000
+    assert broken_links(site) == []
+
+
+def test_many_tests_do_not_swell_a_source_page(covlap):
+    covlap.write("a.c", "f();\n" * 2000)
+    sizes = []
+    for count in 110, 440:
+        tracefile = "".join(
+            f"TN:test_{test:03}\n"
+            + section("a.c", *(f"DA:{line},1" for line in range(1, 2001) if line >> test % 11 & 1))
+            for test in range(count)
+        )
+        site = report(covlap, tracefile, "--tests")
+        sizes.append(len(page_of(site, "a.c")))
+    assert sizes[1] < sizes[0] * 1.01 < 1_000_000
+    assert broken_links(site) == []

@@ -16,6 +16,7 @@ Table change_table(const Change *change) {
         table_add_text(&table, str_from(change_code(category)));
         table_add_text(&table, str_from(change_words(category)));
         table_add_count(&table, change->counts.of[category]);
+        table_end_row(&table);
     }
     return table;
 }
@@ -41,6 +42,7 @@ Table change_patch_table(const Change *change) {
     Table table = {.name = "patch", .title = "Added lines"};
     table_add_columns(&table, patch_columns, COUNT_OF(patch_columns));
     add_patch_cells(&table, change, &change->counts);
+    table_end_row(&table);
     if (change->patch_mismatch.stray)
         table_add_note(&table, "The diff's paths match no file of the coverage.");
     else if (change_patch_tally(&change->counts).found == 0)
@@ -90,6 +92,7 @@ Table change_files_table(const Change *change) {
         table_add_count_if(&table, change->has_baseline, file->counts.of[CHANGE_GBC]);
         change_describe_regressions(&text, file);
         table_add_optional_text(&table, arena_copy(&table.arena, buffer_str(&text)));
+        table_end_row(&table);
     }
     buffer_free(&text);
     VECTOR_FREE(&files);
@@ -104,6 +107,7 @@ Table change_unmeasured_table(const Change *change) {
     VECTOR_EACH (const Unmeasured, file, &change->unmeasured) {
         table_add_text(&table, file->name);
         table_add_text(&table, str_from(file->why));
+        table_end_row(&table);
     }
     return table;
 }

@@ -50,6 +50,7 @@ static void add_counter_row(Table *table, const CounterSeries *series) {
     recording_span(series->recording, &start, &end);
     table_add_count_if(table, figures->values > 0, figures->peak_ns);
     table_add_real(table, figures->values > 0 ? (double)(figures->peak_ns - start) / 1e9 : NAN);
+    table_end_row(table);
 }
 
 static void add_recording_notes(Table *table, const CounterView *view) {
@@ -143,6 +144,7 @@ Table counter_series_table(const CounterView *view) {
         table_add_name(&table, counter->unit);
         table_add_name(&table, counter->scope);
         table_add_text(&table, input);
+        table_end_row(&table);
     }
     VECTOR_FREE(&rows);
     add_recording_notes(&table, view);
@@ -161,6 +163,7 @@ static void add_selection_row(Table *table, const CounterSelection *selection, S
     table_add_copy(table, selection->period_ns ? buffer_str(&ids) : STR("none"));
     buffer_free(&ids);
     table_add_text(table, input);
+    table_end_row(table);
 }
 
 Table counter_selections_table(const CounterView *view) {

@@ -133,6 +133,7 @@ static void add_row(Table *table, const Diff *diff, const BlockRow *row, DiffLay
     table_add_copy(table, buffer_str(&name));
     buffer_free(&name);
     table_add_name(table, diff->sides.items[0].event->name);
+    table_end_row(table);
 }
 
 static void add_columns(Table *table, size_t side_count, size_t event_count, DiffLayout layout) {

@@ -185,6 +185,7 @@ static void add_row(Table *table, const CounterDiff *diff, const CounterPair *pa
         else if (formulas)
             table_add_null(table);
     }
+    table_end_row(table);
 }
 
 Table counter_diff_table(const CounterDiff *diff, bool formulas) {

@@ -251,6 +251,7 @@ static void add_row(Builder *builder, const DiffEntry *entry) {
     table_add_name(&builder->table, event_name(&entry->diff->sides.items[0]));
     if (builder->layout.amounts)
         add_amount_cells(&builder->table, entry);
+    table_end_row(&builder->table);
 }
 
 static void add_notes(Table *table, const Diff *diff) {
@@ -303,6 +304,7 @@ static void add_input_row(Table *table, const Diff *diff, size_t index) {
     table_add_name(table, event_name(side));
     table_add_count(table, side->total.value);
     table_add_count_if(table, side->event && !side->event->uncounted, side->total.samples);
+    table_end_row(table);
 }
 
 Table diff_inputs_table(Diff *const *diffs, size_t count) {
@@ -321,6 +323,7 @@ Table diff_labels_table(const DiffInput *inputs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         table_add_count(&table, i);
         table_add_text(&table, str_from(inputs[i].label));
+        table_end_row(&table);
     }
     return table;
 }

@@ -111,6 +111,7 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_line(table, named ? gap->caller->line : 0);
     table_add_optional_text(table, gap->condition.text);
     table_add_optional_text(table, gap->condition.needs);
+    table_end_row(table);
 }
 
 static void add_words(Table *table, Buffer *text) {
@@ -141,6 +142,7 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     table_add_bool(table, head->defensive && !head->whole_file);
     table_add_name(table, cause->author);
     table_add_optional_text(table, cause->changed);
+    table_end_row(table);
 }
 
 static void name_cache_free(NameCache *cache) {
@@ -197,6 +199,7 @@ Table accepted_table(const GapList *list) {
         table_add_count(&table, gap->line_count);
         table_add_optional_text(&table, gap->accepted_by->reason);
         table_add_text(&table, str_from(gap->accepted_by->id));
+        table_end_row(&table);
     }
     name_cache_free(&cache);
     return table;

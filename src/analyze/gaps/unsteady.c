@@ -84,6 +84,7 @@ Table unsteady_table(const Unsteady *unsteady) {
             table_add_count(&table, line->runs_hit);
             table_add_count(&table, unsteady->runs);
             add_guard_cells(&table, group->head);
+            table_end_row(&table);
         }
     return table;
 }
@@ -128,6 +129,7 @@ Table unsteady_causes_table(const Unsteady *unsteady) {
         text.size = 0;
         add_places(&text, group);
         table_add_copy(&table, buffer_str(&text));
+        table_end_row(&table);
     }
     buffer_free(&text);
     table_add_note(&table, "Lines that only some of the %zu runs hit: %zu.", unsteady->runs,

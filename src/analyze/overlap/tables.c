@@ -48,6 +48,7 @@ Table overlap_matrix_table(const OverlapMatrix *matrix) {
         table_add_count(&table, row);
         table_add_text(&table, str_from(matrix->inputs[row].name));
         VECTOR_APPEND(&table.cells, matrix->cells + row * matrix->size, matrix->size);
+        table_end_row(&table);
     }
     return table;
 }
@@ -86,6 +87,7 @@ Table overlap_program_table(const Overlap *overlap) {
         table_add_text(&table, str_from(figure->meaning));
         table_add_text(&table, str_from(overlap->names[BASE_RUN]));
         table_add_text(&table, str_from(overlap->names[TEST_RUN]));
+        table_end_row(&table);
     }
     VECTOR_FREE(&figures);
     add_program_notes(&table, overlap);
@@ -151,6 +153,7 @@ static void end_row(Lister *lister, Origin origin) {
     table_add_optional_text(table, origin.name);
     table_add_line(table, origin.line);
     table_add_text(table, str_from(lister->overlap->names[TEST_RUN]));
+    table_end_row(table);
     VECTOR_PUSH(&lister->list->origins, origin);
 }
 

@@ -39,6 +39,7 @@ Table tests_table(const TestResults *results) {
         table_add_bool(&table, test->subset_rank > 0);
         table_add_count_if(&table, test->subset_rank > 0, test->subset_rank);
         totals_add_cells(&table, &test->totals, METRIC_REGIONS, METRIC_REGIONS);
+        table_end_row(&table);
     }
     table_add_note(&table,
                    "A subset of %zu of %zu keeps all coverage; it is numbered, most useful first.",
@@ -61,6 +62,7 @@ Table tests_unique_table(const TestResults *results) {
             table_add_text(&table, run->file->name);
             table_add_line(&table, run->lines.first);
             table_add_line(&table, run->lines.last);
+            table_end_row(&table);
         }
     }
     return table;
@@ -79,6 +81,7 @@ Table tests_branches_table(const TestResults *results) {
             table_add_text(&table, name_str(test->name));
             table_add_text(&table, run->file->name);
             table_add_line(&table, run->lines.first);
+            table_end_row(&table);
         }
     }
     return table;

@@ -94,6 +94,7 @@ Table profile_events_table(const CallView *view) {
         table_add_count_if(&table, !event->uncounted, event->total.samples);
         table_add_percent(&table, view->shown.value, total);
         table_add_percent(&table, join->matched, join->has_coverage ? total : 0);
+        table_end_row(&table);
     }
     return table;
 }
@@ -121,6 +122,7 @@ Table profile_unmatched_table(CallView *view) {
         table_add_count(&table, unmatched->self);
         table_add_count(&table, match->candidates);
         table_add_text(&table, name_str(function->symbol));
+        table_end_row(&table);
     }
     return table;
 }
@@ -171,6 +173,7 @@ Table profile_poorly_tested_table(const CallView *view, double enough) {
         table_add_line(&table, function->line);
         table_add_percent(&table, risk->share->self, join->total);
         table_add_text(&table, name_str(function->symbol));
+        table_end_row(&table);
     }
     buffer_free(&name);
     VECTOR_FREE(&risks);

@@ -94,6 +94,7 @@ Table profile_lines_table(CallView *view, ProfileTableStyle style) {
         table_add_count(&table, row->self);
         table_add_count(&table, row->inclusive);
         table_add_text(&table, call_view_name(view, row->function));
+        table_end_row(&table);
     }
     free(of_frame);
     VECTOR_FREE(&rows);

@@ -150,6 +150,7 @@ Table profile_flat_table(CallView *view, ProfileTableStyle style) {
         add_function_cells(&table, view, order[i]->function, style.root);
         if (style.links_calls)
             table_add_text(&table, STR("callers"));
+        table_end_row(&table);
     }
     free(order);
     return table;
@@ -184,6 +185,7 @@ Table profile_tree_table(CallView *view, ProfileTableStyle style, size_t first) 
             add_function_cells(&table, view, node->function, style.root);
         while (table.cells.count < (i + 1 - first) * table.columns.count)
             table_add_null(&table);
+        table_end_row(&table);
     }
     return table;
 }
@@ -224,6 +226,7 @@ static void add_relation(Table *table, CallView *view, ProfileTableStyle style, 
     add_thread(table, view, subject->thread);
     table_add_text(table, call_view_name(view, subject->function));
     table_add_text(table, str_from(relation.name));
+    table_end_row(table);
 }
 
 Table profile_callers_table(CallView *view, ProfileTableStyle style) {

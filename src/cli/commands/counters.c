@@ -1,6 +1,6 @@
-#include "cli/steps/counters.h"
 #include "cli/command.h"
 #include "cli/load.h"
+#include "cli/steps/views.h"
 
 /* People get the values or their summary; programs get both. */
 static bool print_view(Run *run, const CounterView *view) {

@@ -4,10 +4,10 @@
 #include "analyze/diff/tables.h"
 #include "cli/command.h"
 #include "cli/load.h"
-#include "cli/steps/counters.h"
 #include "cli/steps/growth_gate.h"
 #include "cli/steps/overlap.h"
 #include "cli/steps/pages.h"
+#include "cli/steps/views.h"
 #include "emit/long_names.h"
 
 enum { DEFAULT_TOP = 50 };

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/load.h"
-#include "cli/steps/export.h"
+#include "cli/steps/publish.h"
 
 static Status run_merge(Run *run) {
     const Arguments *arguments = run->arguments;

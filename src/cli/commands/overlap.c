@@ -106,6 +106,7 @@ static size_t join_namesakes(Tables *tables) {
             first++;
         if (first < tables->items + kept) {
             VECTOR_APPEND(&first->cells, table->cells.items, table->cells.count);
+            first->row_count += table->row_count;
         } else {
             Table moved = *table;
             *table = *first;

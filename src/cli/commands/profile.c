@@ -1,9 +1,9 @@
-#include "cli/steps/profile.h"
 #include "analyze/profile/tables.h"
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/steps/join.h"
+#include "cli/steps/views.h"
 #include "emit/long_names.h"
 
 enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10, STREAMED_ROWS = 1024 };
@@ -32,7 +32,7 @@ static void add_summary(Table *table, const CallView *view) {
 static void shorten(Table *table) {
     size_t rows = table_row_count(table);
     if (rows > SIDE_ROWS) {
-        table->cells.count = SIDE_ROWS * table->columns.count;
+        table->cells.count = (table->row_count = SIDE_ROWS) * table->columns.count;
         table_add_note(table, "%zu more; --top 0 shows all.", rows - SIDE_ROWS);
     }
 }

@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/messages.h"
-#include "cli/steps/export.h"
+#include "cli/steps/publish.h"
 
 #define EXAMPLE "covlap bazel --reports_file=reports.txt --output_file=coverage.dat"
 

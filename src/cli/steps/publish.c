@@ -4,7 +4,6 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "cli/load.h"
-#include "cli/steps/export.h"
 #include "emit/digest.h"
 
 /* One --also. At most one of the formats is set. */
@@ -101,4 +100,21 @@ bool publish_write(Run *run, const Publication *publication) {
         if (!write_extra(run, publication, extra_at(run, i)))
             return false;
     return true;
+}
+
+Export export_from_options(const Run *run, const Dataset *dataset, const char *path) {
+    const Arguments *arguments = run->arguments;
+    return (Export){
+        .dataset = dataset,
+        .path = str_equal(str_from(path), STR("-")) ? NULL : path,
+        .root = name_str(run->root),
+        .date = run->date,
+        .workers = run->workers,
+        .notices = run->notices,
+        .event = option_text(arguments, OPT_EVENT, NULL),
+        .split_size = option_quantity(arguments, OPT_SPLIT_SIZE),
+        .relative = option_given(arguments, OPT_RELATIVE),
+        .tests = option_given(arguments, OPT_TESTS),
+        .fold_instances = option_given(arguments, OPT_FOLD_INSTANCES),
+    };
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "emit/pages/line_range.h"
+#include "emit/site/site.h"
 
 enum {
     MOST_EXCERPTS = 200,
@@ -124,7 +124,7 @@ static void add_place(Site *site, Value *places, const Name *path, const LineRan
         LineRange run = runs->items[*next];
         range.last = run.last;
         if (*next - first < MOST_RUNS_OF_EXCERPT)
-            set_line_range(site, value_add_object(named), path, run);
+            site_set_line_range(site, value_add_object(named), path, run);
     }
     value_set_flag(place, "more_runs", *next - first > MOST_RUNS_OF_EXCERPT);
     range = (LineRange){range.first - LESSER(range.first - 1, CONTEXT_LINES),

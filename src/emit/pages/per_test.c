@@ -1,7 +1,7 @@
 #include "emit/pages/per_test.h"
 
 #include "base/number.h"
-#include "emit/pages/line_range.h"
+#include "emit/site/site.h"
 
 enum { MOST_TESTS = 10000 };
 
@@ -35,7 +35,7 @@ static void set_places(Site *site, Value *owner, const UniqueRuns *runs, size_t 
             value_set_text(file, "file", run->file->name);
             places = value_set_list(file, "places");
         }
-        set_line_range(site, value_add_object(places), run->file->path, run->lines);
+        site_set_line_range(site, value_add_object(places), run->file->path, run->lines);
     }
     if (shown < runs->count)
         value_set_count(owner, "more_places", runs->count - shown);

@@ -112,6 +112,7 @@ static const Value *list_runs(Site *site, const Chart *chart) {
         table_add_text(&table, time_text(&table.arena, chart->runs[i].time));
         for (int metric = 0; metric < HISTORY_METRICS; metric++)
             table_add_percent(&table, chart->runs[i].hit[metric], chart->runs[i].found[metric]);
+        table_end_row(&table);
     }
     const Value *shown = site_table(site, &table, (SiteTableStyle){.plain = true});
     table_free(&table);

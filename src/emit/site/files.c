@@ -161,3 +161,10 @@ Str site_named_url(Site *site, Str name, uint32_t line) {
         return STR("");
     return site_file_url(site, &site->arena, site->files.items[index], line);
 }
+
+void site_set_line_range(Site *site, Value *values, const Name *path, LineRange lines) {
+    value_set_text(values, "url", site_source_url(site, path, lines.first));
+    value_set_number(values, "first", lines.first);
+    if (lines.last > lines.first)
+        value_set_number(values, "last", lines.last);
+}

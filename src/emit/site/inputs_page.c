@@ -47,6 +47,7 @@ static void set_inputs(Site *site, Value *values) {
             add_optional_text(&table, str_from(note->format));
             table_add_text(&table, str_from(outcome_words(note->outcome)));
             add_optional_text(&table, name_str(note->detail));
+            table_end_row(&table);
         }
         if (table_row_count(&table) > before) {
             Value *tally = value_add_object(outcomes);
@@ -68,6 +69,7 @@ static void set_omitted(Site *site, Value *values) {
     VECTOR_EACH (const OmittedFile, file, &site->options.dataset->omitted) {
         table_add_text(&table, shown_path(site, file->path));
         table_add_text(&table, str_from(file->reason));
+        table_end_row(&table);
     }
     if (table_row_count(&table) > 0)
         value_set(values, "omitted",

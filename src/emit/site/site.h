@@ -175,4 +175,7 @@ void site_mark_change(Site *site, const Name *path, uint32_t line, const char *w
 void site_mark_heat(Site *site, const Name *path, uint32_t line, double percent);
 void site_mark_share(Site *site, const Name *path, const Name *symbol, double percent);
 
+/* The values of line-range.html. */
+void site_set_line_range(Site *site, Value *values, const Name *path, LineRange lines);
+
 #endif

@@ -6,8 +6,8 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "read/counters/armnn_packet.h"
-#include "read/counters/notices.h"
 #include "read/formats.h"
+#include "read/reader.h"
 
 enum {
     PACKET_METADATA = 0,

@@ -4,9 +4,9 @@
 
 #include "base/map.h"
 #include "model/counters.h"
-#include "read/counters/notices.h"
 #include "read/counters/stat_row.h"
 #include "read/formats.h"
+#include "read/reader.h"
 
 enum { RECOGNISED_WITHIN_LINES = 20 };
 

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "cli/compat/lcov/job.h"
-#include "cli/steps/export.h"
+#include "cli/steps/publish.h"
 #include "merge/adjust.h"
 
 void job_add_patterns(Job *job, TextList *globs, const TextList *patterns) {

@@ -1,4 +1,4 @@
-#include "cli/steps/profile.h"
+#include "cli/steps/views.h"
 
 static const NoticeKind nothing_in_view = {
     "no-samples-shown", "--focus and --ignore leave no samples",
@@ -23,4 +23,13 @@ bool profile_view_build(Run *run, const ProfileJoin *join, CallView *view) {
     regex_free(focus);
     regex_free(ignore);
     return ok;
+}
+
+bool counters_view(Run *run, const Counters *counters, CounterView *view) {
+    if (!counter_view_select(view, counters, &run->arguments->values[OPT_COUNTER], &run->error))
+        return false;
+    uint64_t period_ns = option_quantity(run->arguments, OPT_RESAMPLE);
+    if (period_ns > 0)
+        counter_view_resample(view, period_ns, run->notices);
+    return true;
 }
