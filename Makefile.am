@@ -101,6 +101,7 @@ check-local: $(check_PROGRAMS)
 	$(MAKE) $(AM_MAKEFLAGS) check-unit
 	$(MAKE) $(AM_MAKEFLAGS) check-e2e
 	$(MAKE) $(AM_MAKEFLAGS) check-browser
+	$(MAKE) $(AM_MAKEFLAGS) check-release
 
 check-unit: all
 	$(MAKE) $(AM_MAKEFLAGS) tests/unit$(EXEEXT)
@@ -111,6 +112,12 @@ check-e2e: all
 
 check-browser: all
 	$(pytest) $(srcdir)/tests/browser
+
+## In one process, since each would build the release.
+check-release: all
+	if test -e $(srcdir)/.git && git -C $(srcdir) cat-file -e "$$(cat $(srcdir)/tests/release/commit)"; \
+	then $(pytest) -n0 $(srcdir)/tests/release; \
+	else echo 'There is no git history here, so nothing to compare with the last release.'; fi
 
 bench: all
 	$(python) $(srcdir)/tests/bench/main.py $(TOPICS)
@@ -131,14 +138,16 @@ coverage: all
 	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=self-coverage
 	cd self-coverage && ./configure --quiet --disable-lto CC='$(CC)' PYTHON='$(PYTHON)' \
 		CFLAGS='--coverage -O0 -fprofile-update=atomic'
-	cd self-coverage && $(MAKE) $(AM_MAKEFLAGS) check
+	cd self-coverage && $(MAKE) $(AM_MAKEFLAGS) check-unit
+	cd self-coverage && COVLAP_TEST_TOOLS='$(abs_srcdir)/build/test-tools' \
+		$(MAKE) $(AM_MAKEFLAGS) check-e2e
 	./covlap report self-coverage/src --root self-coverage --exclude '*.pb-c.*' --no-markers \
 		--title covlap --fail-under-lines 90 -o coverage-report
 
 clean-local:
 	rm -rf self-coverage linters
 
-.PHONY: check-unit check-e2e check-browser bench fuzzer fuzz lint coverage
+.PHONY: check-unit check-e2e check-browser check-release bench fuzzer fuzz lint coverage
 
 ## The release tarball
 
@@ -146,7 +155,7 @@ EXTRA_DIST = README README.md LICENSE bootstrap debian docs samples $(template_f
 	.ci .clang-format .clang-tidy .flake8 src/read/pprof.proto \
 	build-aux/embed-templates build-aux/lint build-aux/linters build-aux/list-files \
 	build-aux/list-notices build-aux/packages.sh $(python_modules) tests/pytest.ini \
-	tests/bench tests/browser tests/data tests/e2e tests/fuzz tests/install
+	tests/bench tests/browser tests/data tests/e2e tests/fuzz tests/install tests/release
 
 dist-hook:
 	chmod -R u+w $(distdir)

@@ -4,7 +4,6 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/vector.h"
 
@@ -34,16 +33,6 @@ void *allocate(size_t count, size_t size) {
 
 void *allocate_zeroed(size_t count, size_t size) {
     return checked(calloc(count ? count : 1, size ? size : 1));
-}
-
-void *allocate_dense(size_t bytes) {
-    if (bytes < HUGE_PAGE_BYTES)
-        return allocate(bytes, 1);
-    void *block = NULL;
-    if (posix_memalign(&block, HUGE_PAGE_BYTES, bytes) != 0)
-        out_of_memory();
-    madvise(block, bytes, MADV_HUGEPAGE); /* only a hint */
-    return block;
 }
 
 void *reallocate(void *block, size_t count, size_t size) {

@@ -14,11 +14,6 @@ __attribute__((returns_nonnull)) void *allocate_zeroed(size_t count, size_t size
 __attribute__((returns_nonnull)) void *reallocate(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *duplicate(const void *items, size_t count, size_t size);
 
-/* From this size on, a block is worth asking huge pages for: 512 page faults become one. */
-enum { HUGE_PAGE_BYTES = 2 << 20 };
-/* As allocate, for a block that will be filled to its end. */
-__attribute__((returns_nonnull)) void *allocate_dense(size_t bytes);
-
 /* Sets the allocator up for a short run that grows fast. Call it before any thread starts. */
 void memory_prefer_speed(void);
 

@@ -8,7 +8,12 @@
 #include "base/memory.h"
 #include "base/number.h"
 
-enum { SHARD_BITS = 5, FIRST_CAPACITY = 16, FIRST_SLAB_BYTES = 32 << 10 };
+enum {
+    SHARD_BITS = 5,
+    FIRST_CAPACITY = 16,
+    FIRST_SLAB_BYTES = 32 << 10,
+    LARGEST_SLAB_BYTES = 2 << 20
+};
 
 typedef struct {
     _Atomic(const Name *) name; /* stored last, which publishes `hash` */
@@ -39,7 +44,7 @@ struct NamePool {
 };
 
 static Slab *new_slab(Slab *older, size_t size) {
-    Slab *slab = allocate_dense(size);
+    Slab *slab = allocate(size, 1);
     *slab = (Slab){older, size, sizeof *slab};
     return slab;
 }
@@ -51,7 +56,7 @@ static void *take_bytes(NamePool *pool, size_t size) {
         size_t start = atomic_fetch_add(&slab->used, size);
         if (start + size <= slab->size)
             return (char *)slab + start;
-        size_t usual = LESSER(2 * slab->size, (size_t)HUGE_PAGE_BYTES);
+        size_t usual = LESSER(2 * slab->size, (size_t)LARGEST_SLAB_BYTES);
         Slab *next = new_slab(slab, GREATER(usual, sizeof *slab + size));
         if (!atomic_compare_exchange_strong(&pool->slab, &slab, next))
             free(next);

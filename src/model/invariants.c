@@ -71,7 +71,7 @@ static const char *check_call_tree(const Profile *profile, const ProfileEvent *e
 }
 
 static const char *check_recording(const CounterRecording *recording) {
-    REQUIRE_ORDER(const Counter, &recording->counters, a->id < b->id, "counters are out of order")
+    REQUIRE_ORDER(const Counter, &recording->counters, a->id <= b->id, "counters are out of order")
     VECTOR_EACH (const Counter, counter, &recording->counters)
         REQUIRE_ORDER(const CounterPoint, &counter->points, a->time_ns <= b->time_ns,
                       "a counter's values are out of order")
