@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/vector.h"
 
@@ -16,9 +17,18 @@ void out_of_memory(void) {
  * such call stops the other threads' page faults. */
 void memory_prefer_speed(void) {
 #ifdef M_TOP_PAD
-    mallopt(M_TOP_PAD, 16 << 20);
+    mallopt(M_TOP_PAD, 64 << 20);
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
 #endif
+}
+
+/* glibc gives a thread 64 MiB of address space at a time, and its next blocks follow this one.
+ * Elsewhere the advice does no good and no harm. A short run stays in the part before it. */
+void memory_ask_huge_pages(void) {
+    enum { HUGE_PAGE = 2 << 20, PROBE_BYTES = 256 << 10, ADVISED_BYTES = 60 << 20 };
+    char *probe = allocate(PROBE_BYTES, 1);
+    madvise(probe + (HUGE_PAGE - (uintptr_t)probe % HUGE_PAGE), ADVISED_BYTES, MADV_HUGEPAGE);
+    free(probe);
 }
 
 static void *checked(void *block) {

@@ -16,6 +16,8 @@ __attribute__((returns_nonnull)) void *duplicate(const void *items, size_t count
 
 /* Sets the allocator up for a short run that grows fast. Call it before any thread starts. */
 void memory_prefer_speed(void);
+/* For what this thread allocates next. Page faults otherwise take a tenth of a report's time. */
+void memory_ask_huge_pages(void);
 
 /* For a library's allocation that returned NULL. */
 _Noreturn void out_of_memory(void);

@@ -65,6 +65,7 @@ static void *work(void *argument) {
     Loop *loop = worker->loop;
     Error error;
     error.message[0] = '\0';
+    memory_ask_huge_pages();
     for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
         if (!loop->task(loop->context, index, worker->index, &error))
             record_failure(loop, index, &error);

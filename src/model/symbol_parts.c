@@ -62,6 +62,19 @@ static bool next_outer_piece(Str *rest, Piece *piece) {
     return false;
 }
 
+/* To the piece that holds the next angle bracket. Template arguments run to kilobytes. */
+static Str skip_to_angle(Str rest) {
+    size_t at = 0;
+    while (at < rest.size && (rest.data[at] | 2) != '>') /* nor '<' */
+        at++;
+    if (at > 0 && rest.data[at - 1] == '-')
+        return str_drop(rest, at - 1);
+    if (str_ends_with(str_take(rest, at), STR("operator")))
+        while (at > 0 && is_word_byte(rest.data[at - 1]))
+            at--;
+    return str_drop(rest, at);
+}
+
 void symbol_add_short_name(Buffer *out, Str name) {
     size_t start = out->size, depth = 0;
     Piece piece;
@@ -72,6 +85,8 @@ void symbol_add_short_name(Buffer *out, Str name) {
             buffer_add(out, piece.text);
         if (piece.text.data[0] == '<' && depth++ == 0)
             buffer_add(out, STR("\u2026"));
+        if (depth > 0)
+            rest = skip_to_angle(rest);
     }
     if (depth > 0 || out->size == start) { /* as with a comparison among the arguments */
         out->size = start;

@@ -1,4 +1,5 @@
 #include "model/symbol.h"
+#include "model/symbol_parts.h"
 #include "support.h"
 
 Test(symbol, demangling) {
@@ -30,4 +31,10 @@ Test(symbol, other_names_are_appended_as_they_are) {
         EXPECT_TEXT(str_drop(buffer_str(&out), 1), names[i]);
         buffer_free(&out);
     }
+}
+
+Test(symbol, operators_among_template_arguments_are_no_brackets) {
+    Buffer out = {0};
+    symbol_add_short_name(&out, STR("f<&A::operator<<, decltype (p->x), my_operator<int> >::g"));
+    EXPECT_WRITTEN(&out, "f<\u2026>::g");
 }
