@@ -44,7 +44,8 @@ class Firefox:
     """
     TAKE_ERRORS = """
     const errors = Services.console.getMessageArray().filter((entry) =>
-      entry instanceof Ci.nsIScriptError && entry.flags === 0 && /^(file|http):/.test(entry.sourceName));
+      entry instanceof Ci.nsIScriptError && entry.flags === 0 &&
+      /^(file|http):/.test(entry.sourceName));
     Services.console.reset();
     return errors.map((entry) => entry.message);
     """

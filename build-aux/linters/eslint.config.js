@@ -3,5 +3,5 @@ const globals = require("globals");
 
 module.exports = [
   configs.recommended,
-  { languageOptions: { ecmaVersion: 2020, sourceType: "script", globals: globals.browser } },
+  { languageOptions: { ecmaVersion: 2022, sourceType: "script", globals: globals.browser } },
 ];

@@ -19,9 +19,10 @@ static void add_stretch(Sweep *sweep, uint64_t end) {
                          line == last ? (uint32_t)end : UINT32_MAX};
         if (lines->items[i].count == 0 || span.column >= span.end_column)
             continue;
-        LineSpan *before = sweep->spans->count > 0 ? &VECTOR_LAST(sweep->spans) : NULL;
-        if (before && before->line == line && before->end_column == span.column)
-            before->end_column = span.end_column;
+        LineSpans *spans = sweep->spans;
+        if (spans->count > 0 && VECTOR_LAST(spans).line == line &&
+            VECTOR_LAST(spans).end_column == span.column)
+            VECTOR_LAST(spans).end_column = span.end_column;
         else
             VECTOR_PUSH(sweep->spans, span);
     }

@@ -6,8 +6,8 @@
 /* Returns `words` unless `ordered` holds for each item `b` and the item `a` before it. */
 #define REQUIRE_ORDER(Item, vector, ordered, words)                                                \
     for (size_t at = 1; at < (vector)->count; at++) {                                              \
-        Item *a = &(vector)->items[at - 1];                                                        \
-        Item *b = a + 1;                                                                           \
+        Item *a = &(vector)->items[at - 1]; /* NOLINT(bugprone-macro-parentheses): a type */       \
+        Item *b = a + 1;                    /* NOLINT(bugprone-macro-parentheses): a type */       \
         if (!(ordered))                                                                            \
             return words;                                                                          \
     }

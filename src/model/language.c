@@ -13,33 +13,42 @@
 #define CLASS_KEYWORDS "catch class new private protected public this throw try "
 
 static const Language languages[] = {
-    {LANGUAGE_C, " c i y l m ", C_KEYWORDS, .directives = true},
-    {LANGUAGE_CXX,
-     " h cc cpp cxx c++ cppm ixx hh hpp hxx h++ inc inl ipp tcc def mm cu cuh hip cl ino ",
-     C_KEYWORDS CLASS_KEYWORDS
+    {.id = LANGUAGE_C, .suffixes = " c i y l m ", .keywords = C_KEYWORDS, .directives = true},
+    {.id = LANGUAGE_CXX,
+     .suffixes =
+         " h cc cpp cxx c++ cppm ixx hh hpp hxx h++ inc inl ipp tcc def mm cu cuh hip cl ino ",
+     .keywords = C_KEYWORDS CLASS_KEYWORDS
      "alignas alignof co_await co_return co_yield concept const_cast consteval constexpr "
      "constinit decltype delete dynamic_cast explicit final friend mutable namespace noexcept "
      "nullptr operator override reinterpret_cast requires static_cast template thread_local "
      "typeid typename using virtual",
-     .directives = true, .raw_strings = true},
-    {LANGUAGE_JAVA, " java cs kt scala groovy dart ",
-     C_LIKE_KEYWORDS C_TYPES CLASS_KEYWORDS
+     .directives = true,
+     .raw_strings = true},
+    {.id = LANGUAGE_JAVA,
+     .suffixes = " java cs kt scala groovy dart ",
+     .keywords = C_LIKE_KEYWORDS C_TYPES CLASS_KEYWORDS
      "abstract bool boolean byte extends final finally foreach fun implements import instanceof "
      "interface namespace null override package super synchronized throws using val var",
      .directives = false},
-    {LANGUAGE_JAVASCRIPT, " js mjs cjs jsx ts tsx ",
-     C_LIKE_KEYWORDS CLASS_KEYWORDS "async await delete export extends finally function import in "
-                                    "instanceof interface let null of super typeof var yield",
+    {.id = LANGUAGE_JAVASCRIPT,
+     .suffixes = " js mjs cjs jsx ts tsx ",
+     .keywords = C_LIKE_KEYWORDS CLASS_KEYWORDS
+     "async await delete export extends finally function import in "
+     "instanceof interface let null of super typeof var yield",
      .backticks = true},
-    {LANGUAGE_GO, " go ",
-     "case chan default defer fallthrough func go goto import interface map nil package range "
-     "select struct switch type var",
+    {.id = LANGUAGE_GO,
+     .suffixes = " go ",
+     .keywords =
+         "case chan default defer fallthrough func go goto import interface map nil package range "
+         "select struct switch type var",
      .backticks = true},
-    {LANGUAGE_RUST, " rs ",
-     "as async await crate dyn enum extern fn impl in let loop match mod move mut pub ref self "
-     "static struct super trait type unsafe use where while",
+    {.id = LANGUAGE_RUST,
+     .suffixes = " rs ",
+     .keywords =
+         "as async await crate dyn enum extern fn impl in let loop match mod move mut pub ref self "
+         "static struct super trait type unsafe use where while",
      .directives = false},
-    {LANGUAGE_OTHER, "", "", .directives = false},
+    {.id = LANGUAGE_OTHER, .suffixes = "", .keywords = "", .directives = false},
 };
 
 enum { LONGEST_SUFFIX = 6 };

@@ -15,12 +15,13 @@ typedef enum {
 } LanguageId;
 
 typedef struct {
-    LanguageId id;
+
     const char *suffixes; /* each between spaces */
     const char *keywords; /* beside those that all share */
-    bool directives;      /* #include */
-    bool raw_strings;     /* R"x(...)x" */
-    bool backticks;       /* `...`, over several lines */
+    LanguageId id;
+    bool directives;  /* #include */
+    bool raw_strings; /* R"x(...)x" */
+    bool backticks;   /* `...`, over several lines */
 } Language;
 
 /* By the path's suffix. Never NULL. */

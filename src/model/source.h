@@ -22,7 +22,7 @@ static inline size_t source_line_count(const SourceText *source) {
 }
 /* Line 1 is the first. Without its line end; empty if there is no such line. */
 static inline Str source_line(const SourceText *source, uint32_t line) {
-    if (line == 0 || line > source_line_count(source))
+    if (line == 0 || line > source_line_count(source) || source->bytes.data == NULL)
         return STR("");
     const uint32_t *starts = source->starts.items;
     Str text = {source->bytes.data + starts[line - 1], starts[line] - starts[line - 1]};

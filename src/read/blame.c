@@ -85,14 +85,14 @@ static void parse(Blamer *blamer, const Repository *repository, Str text, Author
     NamePool *names = repository->names;
     VECTOR(Commit) commits = {0};
     Map by_hash = {0};
-    for (Str head, hash, field = {0};
+    for (Str head, hash, old_number, field = {0};
          str_next_line(&text, &head) && str_next_field(&head, ' ', &hash);) {
         uint64_t number = 0;
-        if (!str_next_field(&head, ' ', &field) || !str_next_field(&head, ' ', &field) ||
+        if (!str_next_field(&head, ' ', &old_number) || !str_next_field(&head, ' ', &field) ||
             !str_to_u64(field, &number))
             break;
         size_t index = map_index(&by_hash, str_hash(hash), commits.count);
-        if (index == commits.count)
+        if (index >= commits.count)
             VECTOR_PUSH(&commits, (Commit){nobody(names, "", BLAME_UNKNOWN), false});
         Commit *commit = &commits.items[index];
         for (Str line; str_next_line(&text, &line) && !str_starts_with(line, STR("filename "));)

@@ -17,7 +17,7 @@ LINKED = {
 
 
 def gaps_of(bench: Bench, corpus: Path, *options: str) -> list[dict[str, Any]]:
-    command = ("gaps", corpus / "build", "--root", corpus, "--format", "json", *options)
+    command = ["gaps", str(corpus / "build"), "--root", str(corpus), "--format", "json", *options]
     gaps: list[dict[str, Any]] = json.loads(bench.run(bench.covlap, *command))["gaps"]
     return gaps
 

@@ -6,8 +6,9 @@ from browser_engines import Chromium
 from change_support import commit, tracefile
 from support import TOOLS, Covlap, missing
 
-PAGES = """index files change gaps risk owners tests unsteady inputs profile calls call-tree flame-graph
-diff overlap files/a.cpp-???????? files/a.cpp-*.functions files/lib-* counters/counters
+PAGES = """index files change gaps risk owners tests unsteady inputs profile calls
+call-tree flame-graph diff overlap files/a.cpp-???????? files/a.cpp-*.functions
+files/lib-* counters/counters
 one""".split()
 SOURCE = (
     'int f(int x) {\n  if (x > 1) // note\n    return g("a");\n  if (x)\n    h();\n  return 0;\n}\n'
@@ -15,8 +16,8 @@ SOURCE = (
 FUNCTIONS = "FN:1,f\nFNDA:3,f\nFN:7,_Z1gIiEvv\nFN:7,_Z1gIcEvv\nBRDA:2,0,0,0\nBRDA:2,0,1,3\n"
 CHECK = """
 const done = arguments[0];
-axe.run({ preload: false, resultTypes: ["violations"] }).then(({ violations }) => done(violations.map(
-  ({ id, nodes }) => `${id} (${nodes.length}): ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)));
+const describe = ({ id, nodes: [node] }) => `${id}: ${node.html} ${node.failureSummary}`;
+axe.run({ preload: false }).then(({ violations }) => done(violations.map(describe)));
 """
 
 

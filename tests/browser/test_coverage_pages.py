@@ -17,8 +17,13 @@ def sites(tmp_path_factory):
     covlap.write("src/a_tiny.c", "int tiny;\n")
     covlap.write("lib/other.c", "int other;\n")
     lines = [f"DA:{n},{0 if n in MISSED else 1500}" for n in range(1, 3201) if n != 12]
-    functions = [("_Z4pickIiEvT_", 1, 2), ("_Z4pickIcEvT_", 1, 0), ("_Z6unusedv", 200, 0),
-                 ("_Z4busyv", 300, 1000), ("_Z4idlev", 400, 30)]
+    functions = [
+        ("_Z4pickIiEvT_", 1, 2),
+        ("_Z4pickIcEvT_", 1, 0),
+        ("_Z6unusedv", 200, 0),
+        ("_Z4busyv", 300, 1000),
+        ("_Z4idlev", 400, 30),
+    ]
     records = [f"FN:{line},{name}\nFNDA:{hits},{name}" for name, line, hits in functions]
     text = "\n".join(["SF:src/long.cpp", *records, "BRDA:9,0,0,0\nBRDA:9,0,1,1500", *lines])
     text += "\nend_of_record\nSF:src/a_tiny.c\nDA:1,1\nend_of_record\n"
@@ -78,7 +83,11 @@ def test_a_walk_through_the_site(browse, sites, start, served, scripts):
 
     follow(page, "Functions")
     assert texts(page, ".functions td:first-child") == [
-        "unused()", "pick<…> 2 instances, 1 never called", "idle()", "busy()"]
+        "unused()",
+        "pick<…> 2 instances, 1 never called",
+        "idle()",
+        "busy()",
+    ]
     shown(page, ".functions summary")[0].click()
     assert texts(page, ".instances li") == ["0\nvoid pick<char>(char)", "2\nvoid pick<int>(int)"]
     assert texts(page, ".functions code") == []
@@ -172,7 +181,7 @@ def test_back_restores_filter_and_order(browse, sites):
 def test_the_worst_files_come_first(browse, sites):
     worst_first = ["src/long.cpp", "lib/other.c", "src/a_tiny.c"]
     page = browse(sites, "site/files.html", scripts=False)
-    assert texts(page, ".data td:first-child")== ["src/ (2)", "lib/ (1)", *worst_first]
+    assert texts(page, ".data td:first-child") == ["src/ (2)", "lib/ (1)", *worst_first]
     page = browse(sites, "site/files.html")
     for heading in "Name", "Uncovered":
         page.find_elements("xpath", f"//th[.='{heading}']")[-1].click()
@@ -213,7 +222,9 @@ def test_copied_source_is_the_source(browse, sites):
         *page.find_elements(CSS, "#L8, #L11"),
     )
     ActionChains(page).key_down(CONTROL).send_keys("c").key_up(CONTROL).perform()
-    field = page.execute_script("return document.body.appendChild(document.createElement('textarea'))")
+    field = page.execute_script(
+        "return document.body.appendChild(document.createElement('textarea'))"
+    )
     field.send_keys(CONTROL, "v")
     lines = (sites / "src/long.cpp").read_text().splitlines()
     assert field.get_property("value").splitlines() == lines[7:11]

@@ -63,6 +63,8 @@ def test_the_filter_searches_every_page(browse, covlap, report, options):
     field = next(f for f in page.find_elements(CSS, "[name=text]") if f.is_displayed())
     field.send_keys(f"== {GAP_COUNT - 1} &&")
     page.implicitly_wait(5)
-    page.find_element("xpath", "//p[contains(., ' of 320')]/..//li[contains(., '== 319')]/a").click()
+    page.find_element(
+        "xpath", "//p[contains(., ' of 320')]/..//li[contains(., '== 319')]/a"
+    ).click()
     assert "x == 319" in page.find_element(CSS, "tr:target").text
     page.implicitly_wait(0)

@@ -317,8 +317,8 @@ def random_program(choose):
     for number in reversed(range(12)):
         lines += [f"void f{number}(void) {{", *["  " + line for line in block(2, number)], "}"]
     return (
-        "\n".join(lines)
-        + "\nint main(int c, char **v) {\n  bits = atoi(v[1]);\n  f0(); f1(); f2(); f3(); f4();\n}\n"
+        "\n".join(lines) + "\nint main(int c, char **v) {\n  bits = atoi(v[1]);\n"
+        "  f0(); f1(); f2(); f3(); f4();\n}\n"
     )
 
 

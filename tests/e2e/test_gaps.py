@@ -387,7 +387,10 @@ def test_accepted_files_as_editors_save_them(awkward):
     "text, cause",
     [
         ("covlap accepted gaps, version 3\n", "a.txt:1: accepted gaps of version 3"),
-        ("covlap accepted gaps, version 2\n= 0123456789ab x\n", "a.txt:2: a line that starts with ="),
+        (
+            "covlap accepted gaps, version 2\n= 0123456789ab x\n",
+            "a.txt:2: a line that starts with =",
+        ),
         ("int main() {}\n", "a.txt:1: not a file of accepted gaps"),
         ("covlap accepted gaps, version 1\n\n0123456789a x\n", "a.txt:3: expected a gap's id"),
     ],

@@ -24,15 +24,19 @@ def random_tracefile(chance):
             records += [f"FN:{start},{symbol}", f"FNDA:{hits},{symbol}", f"DA:{start},{hits}"]
             for line in chance.sample(range(start + 1, start + 9), 4):
                 records.append(f"DA:{line},{hits * chance.choice([0, 1, 2**53 + 1])}")
-                records += [f"BRDA:{line},0,{arm},{chance.choice([0, hits]) if hits else '-'}"
-                            for arm in range(chance.choice([0, 2, 3]))]
+                records += [
+                    f"BRDA:{line},0,{arm},{chance.choice([0, hits]) if hits else '-'}"
+                    for arm in range(chance.choice([0, 2, 3]))
+                ]
         text += "\n".join([f"SF:{path}", *records, "end_of_record\n"])
     return text
 
 
 def random_samples(chance):
-    return [(chance.choices("abcdef", k=chance.randint(1, 7)), chance.randint(1, 999))
-            for _ in range(80)]
+    return [
+        (chance.choices("abcdef", k=chance.randint(1, 7)), chance.randint(1, 999))
+        for _ in range(80)
+    ]
 
 
 def folded(samples):
@@ -42,8 +46,10 @@ def folded(samples):
 def perf_script(samples):
     return "".join(
         f"app {weight % 3 + 1} 1.{number:06}: {weight} cycles:\n"
-        + "".join(f"\t{ord(name):x}00 {name}+0x0 (/bin/app)\n" for name in reversed(stack)) + "\n"
-        for number, (stack, weight) in enumerate(samples))
+        + "".join(f"\t{ord(name):x}00 {name}+0x0 (/bin/app)\n" for name in reversed(stack))
+        + "\n"
+        for number, (stack, weight) in enumerate(samples)
+    )
 
 
 def random_folded(chance):
@@ -66,7 +72,8 @@ def random_sample_profile(chance):
 def random_instrumented_profile(chance):
     return ":ir\n" + "".join(
         f"{name}\n7\n3\n" + "".join(f"{chance.randint(1, 999)}\n" for _ in range(3)) + "\n"
-        for name in "abcdef")
+        for name in "abcdef"
+    )
 
 
 def shards(covlap, seed, generate):
@@ -74,10 +81,15 @@ def shards(covlap, seed, generate):
     return [covlap.write(f"shard{number}", generate(chance)) for number in range(4)]
 
 
-@pytest.mark.parametrize("form, generate", [
-    ("lcov", random_tracefile), ("lcov2", random_tracefile), ("json", random_tracefile),
-    ("folded", random_folded),
-])
+@pytest.mark.parametrize(
+    "form, generate",
+    [
+        ("lcov", random_tracefile),
+        ("lcov2", random_tracefile),
+        ("json", random_tracefile),
+        ("folded", random_folded),
+    ],
+)
 def test_shards_read_back_and_merge_in_any_order_and_grouping(covlap, seed, form, generate):
     a, b, c, d = shards(covlap, seed, generate)
     merge = ("merge", "--format", form)
@@ -95,12 +107,16 @@ def branch_ratios(file):
 
 
 def capped(value):
-    return tuple(map(capped, value)) if isinstance(value, tuple) else value and min(value, 2**31 - 1)
+    return (
+        tuple(map(capped, value)) if isinstance(value, tuple) else value and min(value, 2**31 - 1)
+    )
 
 
 def essentials(covlap, *inputs):
-    return {name: (file["path"], lines(file), functions(file), branch_ratios(file))
-            for name, file in files(covlap, *inputs).items()}
+    return {
+        name: (file["path"], lines(file), functions(file), branch_ratios(file))
+        for name, file in files(covlap, *inputs).items()
+    }
 
 
 @pytest.mark.parametrize("form", ["lcov", "lcov2", "json", "cobertura"])
@@ -122,12 +138,16 @@ def test_sonarqube_holds_each_line_and_ratio(covlap, seed):
     written = {
         (file.get("path"), int(line.get("lineNumber"))): (
             line.get("covered") == "true",
-            (int(line.get("coveredBranches", 0)), int(line.get("branchesToCover", 0))))
-        for file in root for line in file}
+            (int(line.get("coveredBranches", 0)), int(line.get("branchesToCover", 0))),
+        )
+        for file in root
+        for line in file
+    }
     assert written == {
         (path, line): (hits > 0, ratios.get(line, (0, 0)))
         for path, counts, _, ratios in essentials(covlap, *inputs).values()
-        for line, hits in counts.items()}
+        for line, hits in counts.items()
+    }
 
 
 @pytest.mark.parametrize("write", [folded, perf_script])
@@ -140,13 +160,16 @@ def test_self_weights_add_up_to_the_total(covlap, seed, write):
         assert sum(row["self_percent"] for row in rows) == pytest.approx(100)
 
 
-@pytest.mark.parametrize("generate, metrics", [
-    (random_folded, ["similarity", "sample_overlap", "function_overlap"]),
-    (random_perf_script, ["similarity", "sample_overlap", "function_overlap"]),
-    (random_sample_profile, ["similarity", "sample_overlap", "hot_block_overlap"]),
-    (random_tracefile, ["similarity", "sample_overlap", "hot_block_overlap"]),
-    (random_instrumented_profile, ["edge_overlap"]),
-])
+@pytest.mark.parametrize(
+    "generate, metrics",
+    [
+        (random_folded, ["similarity", "sample_overlap", "function_overlap"]),
+        (random_perf_script, ["similarity", "sample_overlap", "function_overlap"]),
+        (random_sample_profile, ["similarity", "sample_overlap", "hot_block_overlap"]),
+        (random_tracefile, ["similarity", "sample_overlap", "hot_block_overlap"]),
+        (random_instrumented_profile, ["edge_overlap"]),
+    ],
+)
 def test_a_run_overlaps_itself_fully_and_another_less(covlap, seed, generate, metrics):
     def figures(base, test):
         rows = covlap.tables("overlap", base, test)["program"]

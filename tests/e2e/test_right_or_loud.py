@@ -42,7 +42,8 @@ def git(covlap, *arguments):
         (
             "c.xml",
             '<coverage><packages><package><classes><class filename="src/a.js"><lines>'
-            '<line number="1" hits="%d"/></lines></class></classes></package></packages></coverage>',
+            '<line number="1" hits="%d"/></lines></class></classes></package></packages>'
+            "</coverage>",
         ),
     ],
 )
@@ -154,7 +155,10 @@ int main() { work(1); }
 
 
 def test_decisions_of_clean_up_go_with_the_exception_arms(covlap):
-    source = '#include <string>\n#include <vector>\nint main() {\n  std::vector<std::string> v{"a", "b"};\n}\n'
+    source = (
+        "#include <string>\n#include <vector>\nint main() {\n"
+        '  std::vector<std::string> v{"a", "b"};\n}\n'
+    )
     build(covlap, source, "m.cpp")
     assert not re.search(
         r"(?m)^BRDA:.*,[0-]$", covlap("merge", ".", "--no-exception-branches").stdout
@@ -295,7 +299,10 @@ def test_a_badge_never_contradicts_its_colour(covlap):
 
 
 def test_what_scripts_for_lcov_2_ask(covlap):
-    source = '#include <string>\nint main(int c, char **) {\n  std::string s("x");\n  return c > 5 ? 1 : s.size() - 1;\n}\n'
+    source = (
+        "#include <string>\nint main(int c, char **) {\n"
+        '  std::string s("x");\n  return c > 5 ? 1 : s.size() - 1;\n}\n'
+    )
     build(covlap, source, "m.cpp")
     covlap.write("rc", "branch_coverage = $ENV{BRANCHES}\n")
     capture = "lcov", "-c", "-d", ".", "--no-external", "--config-file", "rc"

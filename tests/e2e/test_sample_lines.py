@@ -90,8 +90,8 @@ def test_lines_equal_addr2lines(sample, name):
 
 def test_every_row_has_perf_reports_share_and_links_to_its_own_definition(sample):
     report = run(
-        *"perf report -i perf.data --no-children --no-inline --no-demangle --stdio -g none -s sym -F "
-        "period,sym".split(),
+        *"perf report -i perf.data --no-children --no-inline --no-demangle --stdio -g none "
+        "-s sym -F period,sym".split(),
         cwd=sample.folder,
     ).stdout
     expected = {

@@ -33,8 +33,8 @@ counters stat.csv
 counters stat.csv --series
 summary missing.info
 summary . --no-such-option""".splitlines()
-SITE = """. now.folded stat.csv --tests --patch change.diff --baseline old.info --baseline old.folded
---history history --also markdown=summary.md --also badge=badge.svg""".split()
+SITE = """. now.folded stat.csv --tests --patch change.diff --baseline old.info
+--baseline old.folded --history history --also markdown=summary.md --also badge=badge.svg""".split()
 SOURCE = """\
 static int rare(int n) {
     return n * 3;

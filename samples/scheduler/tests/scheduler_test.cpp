@@ -76,7 +76,8 @@ static bool schedules_blocks_side_by_side() {
     return lengths == std::vector<int>(4, 7);
 }
 
-#define TEST(function) {#function, function}
+#define TEST(function)                                                                             \
+    { #function, function }
 
 static const std::pair<std::string, bool (*)()> tests[] = {
     TEST(parses_an_address),

@@ -35,7 +35,7 @@ static void vote_for(Election *election, Str from, Str to) {
 
 static void cast_votes(Election *election, Str wanted) {
     SharedSuffix found = suffix_map_find(&election->endings, 0, wanted);
-    for (int i = 0; i < MOST_CANDIDATES && found.shared > 0;
+    for (int i = 0; i < MOST_CANDIDATES && found.shared > 0 && found.index < election->known.count;
          i++, suffix_map_next(&election->endings, &found)) {
         Str path = election->known.items[found.index];
         vote_for(election, str_take(wanted, wanted.size - found.size),

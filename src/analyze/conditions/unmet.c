@@ -129,9 +129,8 @@ static Goal goal_within(const Scene *scene, const Term *term, uint32_t line) {
     while (term->operation != 0) {
         if (term->operation == '!' || token_line(scene->tokens, term->left->text.end - 1) >= line)
             term = term->left;
-        else if (token_line(scene->tokens, term->right->text.first) >= line)
-            return (Goal){term->left, term->operation == MARK_AND};
-        else if (term->right->operation != 0 || was_evaluated(scene, term->right) != ANSWER_NO)
+        else if (token_line(scene->tokens, term->right->text.first) < line &&
+                 (term->right->operation != 0 || was_evaluated(scene, term->right) != ANSWER_NO))
             term = term->right;
         else
             return (Goal){term->left, term->operation == MARK_AND};

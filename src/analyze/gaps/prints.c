@@ -110,7 +110,7 @@ Pin *gaps_print(const GapList *list, SourceProvider sources, Arena *arena) {
     Printer printer = {0};
     for (size_t i = 0; i < list->found.count; i++) {
         const Gap *gap = &list->found.items[i];
-        if (gap->file != printer.file) {
+        if (printer.file == NULL || gap->file != printer.file) {
             printer.file = gap->file;
             printer.name_hash = 0;
             sources.load(sources.context, gap->file->path, &printer.source);

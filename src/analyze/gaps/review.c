@@ -71,7 +71,7 @@ static void credit(Match *match, size_t gap, const Pin *pin) {
 /* NULL if none is left. */
 static const Pin *take_reviewed(ReviewedLines *lines, Map *heads, uint64_t key) {
     size_t number = map_get(heads, key);
-    if (number == MAP_ABSENT || number == 0)
+    if (number == 0 || number > lines->count)
         return NULL;
     Reviewed *line = &lines->items[number - 1];
     map_set(heads, key, line->next);

@@ -11,7 +11,7 @@ static void add_metric_columns(Table *table, Metric metric, Metric last) {
     for (size_t i = first; i < table->columns.count; i++) {
         Column *column = &table->columns.items[i];
         bool is_rate = column->style == COLUMN_RATE;
-        column->title = is_rate ? titles[metric++] : NULL;
+        column->title = is_rate && (size_t)metric < COUNT_OF(titles) ? titles[metric++] : NULL;
         column->style = is_rate ? COLUMN_PERCENT : column->style;
     }
 }

@@ -26,8 +26,8 @@ typedef struct {
 /* A zeroed one is empty. It borrows from the programs and the runs. */
 typedef struct {
     VECTOR(SharedFunction) functions;
-    VECTOR(TestCounts)
-        by_test; /* in order of test and function; empty unless tests are kept apart */
+    /* In order of test and function; empty unless tests are kept apart. */
+    VECTOR(TestCounts) by_test;
     Arena arena;
 } Catalogue;
 

@@ -29,7 +29,7 @@ static bool add_profile(InstrProfile *sum, const LlvmProfile *profile, NamePool 
     sum->ir_level |= profile->ir_level;
     VECTOR_EACH (const ProfiledFunction, function, &profile->functions) {
         size_t symbol = map_get(&symbols.by_reference, function->name);
-        if (!ok || !(ok = profile->indexed || symbol != MAP_ABSENT))
+        if (!ok || !(ok = profile->indexed || symbol < symbols.all.count))
             break;
         VECTOR_PUSH(&sum->functions,
                     (InstrFunction){.name = profile->indexed ? name_intern(names, function->text)

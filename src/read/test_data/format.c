@@ -221,7 +221,7 @@ static void add_file_name(Buffer *out, Str name, uint64_t key) {
         char c = name.data[i];
         bool plain = is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
                      (i > 0 && (c == '.' || c == '-'));
-        buffer_add_byte(out, plain ? c : '_');
+        buffer_add_byte(out, (char)(plain ? c : '_'));
     }
     buffer_format(out, "-%016" PRIx64, key);
 }
