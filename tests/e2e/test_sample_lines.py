@@ -94,11 +94,9 @@ def test_every_row_has_perf_reports_share_and_links_to_its_own_definition(sample
         "-s sym -F period,sym".split(),
         cwd=sample.folder,
     ).stdout
-    expected = {
-        name: int(period)
-        for period, name in re.findall(r"(\d+) +\[\.\] (\S+)", report)
-        if not name.startswith("0")
-    }
+    expected = Counter()  # a name may be in several modules
+    for period, name in re.findall(r"(\d+) +\[\.\] ([^0\s]\S*)", report):
+        expected[name] += int(period)
     rows = sample.tables("profile", "perf.data")["functions"]
     ours = Counter()
     for row in rows:
