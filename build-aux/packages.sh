@@ -11,7 +11,7 @@ check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xd
     fish"
 lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
 bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
-    googletest binutils-source xz-utils bison flex m4"
+    llvm-19 googletest binutils-source librust-semver-dev xz-utils bison flex m4"
 install_test_packages="$check_packages build-essential debhelper fakeroot"
 
 as_root() {

@@ -1,5 +1,6 @@
 """LLVM's source-based coverage, beside llvm-profdata and llvm-cov, which also judge it."""
 
+import shutil
 from pathlib import Path
 
 import llvm_oracle
@@ -15,11 +16,10 @@ def judge(bench: Bench, build: Path, programs: list[Path], tools: str = "llvm-{}
     records = wrong = 0
     for program in programs:
         flags = ("--binary", program, "--system-headers", "--no-markers", "--format", "json")
-        own = [
-            profile
-            for profile in sorted(build.glob("*.profraw"))
-            if profile.read_bytes()[:256].find(build_id(bench, program)) >= 0
-        ]
+        wanted = build_id(bench, program)
+        own = [path for path in sorted(build.glob("*.profraw")) if wanted in path.read_bytes()[:256]]
+        if not own:
+            continue
         ours = llvm_oracle.from_covlap(bench.run(bench.covlap, "merge", *own, *flags))
         exports = llvm_oracle.exports(tools, [program], own, bench.scratch)
         theirs = llvm_oracle.from_llvm_cov(*exports)
@@ -55,6 +55,17 @@ def race(bench: Bench, build: Path) -> None:
             bench.figure("memory against theirs", ours.mebibytes / theirs.mebibytes, "x", at_most=1)
 
 
+def judge_rust(bench: Bench) -> None:
+    """Only the tools of rustc's own LLVM read what it writes."""
+    about = bench.run("rustc", "-vV") if shutil.which("rustc") else ""
+    tools = "llvm-{}-" + about.rpartition("LLVM version: ")[2].partition(".")[0]
+    if not shutil.which(tools.format("cov")):
+        bench.figure("counts, without rustc and its version of llvm-cov", None, "")
+        return
+    target = bench.corpus("semver") / "target"
+    judge(bench, target, programs_in(target / "debug/deps"), tools)
+
+
 def run(bench: Bench) -> None:
     build = bench.corpus("googletest-llvm") / "build"
     bench.heading("LLVM: googletest")
@@ -63,3 +74,5 @@ def run(bench: Bench) -> None:
     build = bench.corpus("binutils-twins") / "llvm"
     bench.heading("LLVM: binutils")
     judge(bench, build, [build / "binutils/objdump", build / "binutils/readelf"])
+    bench.heading("LLVM: the Rust crate semver")
+    judge_rust(bench)
