@@ -20,6 +20,7 @@ typedef struct {
     size_t dead_depth;             /* how many conditionals are open at `#if 0`; 0: outside */
     Tokens *target;                /* NULL: the tokens are dropped */
     bool in_directive;
+    bool in_table; /* the outermost open bracket is an initialiser's brace */
 } Splitter;
 
 /* For each mark, the bytes with which it forms one token. */
@@ -47,6 +48,8 @@ static void close_bracket(Splitter *splitter, uint32_t at, unsigned opener) {
 
 static inline void match_bracket(Splitter *splitter, uint32_t at, unsigned mark) {
     if (mark == '(' || mark == '[' || mark == '{') {
+        if (splitter->open == NO_BRACKET)
+            splitter->in_table = mark == '{' && token_mark(splitter->target, at - 1) == '=';
         VECTOR_PUSH(&splitter->brackets, (Bracket){at, splitter->open});
         splitter->open = (uint32_t)splitter->brackets.count - 1;
     } else {
@@ -54,7 +57,8 @@ static inline void match_bracket(Splitter *splitter, uint32_t at, unsigned mark)
     }
 }
 
-static inline void add_token(Splitter *splitter, Lexer *lexer, Span span, uint32_t line) {
+static inline __attribute__((always_inline)) void add_token(Splitter *splitter, Lexer *lexer,
+                                                            Span span, uint32_t line) {
     static const uint16_t marks[] = {[SPAN_WORD] = MARK_WORD,
                                      [SPAN_NUMBER] = MARK_NUMBER,
                                      [SPAN_STRING] = MARK_STRING,
@@ -76,6 +80,19 @@ static inline void add_token(Splitter *splitter, Lexer *lexer, Span span, uint32
     VECTOR_PUSH(&tokens->all, token);
     if (is_bracket[first] & (span.kind == SPAN_MARK) & !splitter->in_directive)
         match_bracket(splitter, at, first);
+}
+
+/* Generated tables are mostly such lines. They name nothing, so only their braces matter. */
+static bool is_row_of_numbers(const Splitter *splitter, const Lexer *lexer, Str text) {
+    const Tokens *code = &splitter->tokens->code;
+    return splitter->in_table && splitter->open != NO_BRACKET && splitter->target == code &&
+           lexer->mode == LEXER_CODE && strspn(text.data, "0123456789,{} \t") >= text.size &&
+           token_mark(code, splitter->brackets.items[splitter->open].token) == '{';
+}
+
+static void add_braces(Splitter *splitter, Lexer *lexer, Str text, uint32_t line) {
+    for (const char *at = text.data; (at += strcspn(at, "{}\n")) < text.data + text.size; at++)
+        add_token(splitter, lexer, (Span){SPAN_MARK, {at, 1}}, line);
 }
 
 static void start_directive(Splitter *splitter, const Lexer *lexer, Str directive) {
@@ -113,6 +130,10 @@ void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path) {
         if (!splitter.in_directive)
             splitter.target = splitter.dead_depth == 0 ? &tokens->code : NULL;
         lexer_start_line(&lexer, text);
+        if (is_row_of_numbers(&splitter, &lexer, text)) {
+            add_braces(&splitter, &lexer, text, line);
+            continue;
+        }
         for (Span span; lexer_next(&lexer, &span);) {
             if (span.kind == SPAN_DIRECTIVE && !splitter.in_directive)
                 start_directive(&splitter, &lexer, span.text);

@@ -49,7 +49,8 @@ bool input_suffix_is_searched(Str path) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         for (Str suffix, rest = str_from(formats[i]->suffixes);
              str_next_field(&rest, ' ', &suffix);)
-            if (path.size >= suffix.size &&
+            if (path.size >= suffix.size && suffix.size > 0 &&
+                (path.data[path.size - 1] | 0x20) == suffix.data[suffix.size - 1] &&
                 str_equal_ignoring_case(str_drop(path, path.size - suffix.size), suffix))
                 return true;
     return false;

@@ -159,6 +159,36 @@ int main(int c, char **) {
     }
 
 
+def test_rows_of_numbers_keep_a_table_s_shape(covlap):
+    source = """static int listed(void) {
+    return 1;
+}
+struct { int a[2][2]; int (*f)(void); } table[] = {
+    { { { 1, 2 },
+        { 3,
+          4 } },
+      listed },
+    { { { 5, 6 }, { 7, 8 } }
+    }
+};
+static int later(void) {
+    return 2;
+}
+int main(int c, char **v) {
+    if (c >
+        5
+    )
+        return later();
+    return 0;
+}
+"""
+    build(covlap, {"main.c": source})
+    tables = covlap.tables("gaps", ".")
+    gaps, causes = by_name(tables["gaps"]), by_name(tables["causes"])
+    assert "named in a table at main.c:8" in causes["listed"]["reason"]
+    assert (gaps["later"]["cause"], causes["main"]["condition"]) == (causes["main"]["id"], "c > 5")
+
+
 def test_calls_in_another_language(covlap):
     covlap.write("m.py", "def a():\n  return 1\ndef b():\n  return 2\nif x:\n  a()  # b()\n")
     records = "FN:1,a\nFN:3,b\nFNDA:0,a\nFNDA:0,b\nDA:1,1\nDA:2,0\nDA:3,1\nDA:4,0\nDA:5,1\nDA:6,0\n"

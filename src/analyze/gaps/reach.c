@@ -7,20 +7,26 @@ enum { MOST_WEIGHED = 2048 };
 
 static int compare_edges(const void *left, const void *right) {
     const Edge *a = left, *b = right;
-    int order = ORDER_OF(a->from, b->from);
-    order =
-        order ? order : ORDER_OF(a->caller ? a->caller->line : 0, b->caller ? b->caller->line : 0);
+    int order = ORDER_OF(a->caller ? a->caller->line : 0, b->caller ? b->caller->line : 0);
     order = order ? order : ORDER_OF(a->to, b->to);
     return order ? order : ORDER_OF((uintptr_t)a->caller, (uintptr_t)b->caller);
 }
 
 static void index_edges(Reach *reach, size_t gap_count) {
-    VECTOR_SORT(&reach->edges, compare_edges);
     VECTOR_ZEROED(&reach->starts, gap_count + 1);
     VECTOR_EACH (const Edge, edge, &reach->edges)
-        reach->starts.items[edge->from + 1]++;
+        reach->starts.items[edge->from]++;
     for (size_t i = 0; i < gap_count; i++)
         reach->starts.items[i + 1] += reach->starts.items[i];
+    Edge *unsorted = duplicate(reach->edges.items, reach->edges.count, sizeof(Edge));
+    for (size_t i = reach->edges.count; i-- > 0;)
+        reach->edges.items[--reach->starts.items[unsorted[i].from]] = unsorted[i];
+    free(unsorted);
+    for (size_t i = 0; i < gap_count; i++) {
+        size_t first = reach->starts.items[i], count = reach->starts.items[i + 1] - first;
+        if (count > 1)
+            qsort(reach->edges.items + first, count, sizeof(Edge), compare_edges);
+    }
 }
 
 static uint64_t position_key(const Gap *gap) {
