@@ -17,7 +17,8 @@ def judge(bench: Bench, build: Path, programs: list[Path], tools: str = "llvm-{}
     for program in programs:
         flags = ("--binary", program, "--system-headers", "--no-markers", "--format", "json")
         wanted = build_id(bench, program)
-        own = [path for path in sorted(build.glob("*.profraw")) if wanted in path.read_bytes()[:256]]
+        profiles = sorted(build.glob("*.profraw"))
+        own = [path for path in profiles if wanted in path.read_bytes()[:256]]
         if not own:
             continue
         ours = llvm_oracle.from_covlap(bench.run(bench.covlap, "merge", *own, *flags))
