@@ -287,7 +287,7 @@ def test_text_says_why(built):
     text = built("paths.c")("gaps", ".", "--top", 1).stdout
     assert "paths.c:8 in nested   hides 6 lines" in text
     assert "`x > 1000` was never true (10 evaluations)" in text and "Showing the first 1" in text
-    assert "Not listed: 1 untaken arm that hides no line; `covlap gaps --all`" in text
+    assert "Not listed: 1 untaken arm that hides no line." in text and "covlap gaps --all" in text
 
 
 @pytest.fixture

@@ -304,7 +304,7 @@ void gaps_left_out(Buffer *out, const GapList *list) {
     if (arms > 0)
         add_counted(out, arms, " untaken arm that hides no line",
                     " untaken arms that hide no line");
-    buffer_add_text(out, "; `covlap gaps --all` shows them.");
+    buffer_add_text(out, ". To see them, run covlap gaps --all.");
 }
 
 const char *gaps_inference_note(const GapList *list) {
