@@ -74,6 +74,14 @@ int main(int c, char **v) {
 }
 
 
+def test_a_function_is_not_declared_dead_when_its_caller_is_left_out(covlap):
+    caller = "int island(), other();\nint main(int c) {\n    return c > 5 ? island() : !other();\n}"
+    build(covlap, {"main.c": caller, "island.c": CALLS["island.c"]})
+    assert by_name(covlap.tables("gaps", ".")["gaps"])["island"]["caller_file"] == "main.c"
+    cause = by_name(covlap.tables("gaps", ".", "--exclude", "main.c")["causes"])["island"]
+    assert cause["reason"].endswith("or called from a file left out")
+
+
 @pytest.mark.parametrize("source", ["tree", "tracefile"])
 def test_each_kind_of_head(covlap, source):
     build(covlap, CALLS)

@@ -111,8 +111,8 @@ static void add_function_reason(Buffer *out, const Gap *gap) {
     buffer_add_text(out, gap->destructor ? "no object of the class was ever destroyed"
                                          : wordings[GAP_FUNCTION].unguarded);
     if (gap->unnamed)
-        buffer_add_text(out, ", and no measured code names it: it is dead code, or an entry point "
-                             "that no test calls");
+        buffer_add_text(out, ", and no file here names it: it is dead code, an untested entry "
+                             "point, or called from a file left out");
     if (!gap->caller)
         return;
     buffer_add_text(out, gap->destructor ? "; one would be, after " : namings[gap->caller->naming]);
