@@ -95,6 +95,13 @@ def test_gaps_of_c_are_exact(covlap, version):
     assert (tables["causes"][0]["needs"], tables["causes"][0]["functions"]) == ("case 70", 1)
 
 
+def test_a_label_reads_alike_in_text_and_on_the_page(covlap):
+    inputs = (RECORDED / "clang-19" / "raw", *unpack(covlap, "clang-19"))
+    assert "`n` never went to case 70 (" in covlap("gaps", *inputs).stdout
+    covlap("report", *inputs, "-o", "site")
+    assert "n</code> never went to case 70 (" in (covlap.folder / "site/gaps.html").read_text()
+
+
 def test_gaps_of_rust_name_the_if_the_arm_and_the_question_mark(covlap):
     tables = gaps_of(covlap, "rustc-1.96")
     assert {(gap["line"], gap["condition"], gap["needs"]) for gap in tables["gaps"]} == {

@@ -94,9 +94,8 @@ void condition_verdict(Buffer *out, const Condition *condition) {
         buffer_add_text(out, " was never ");
         buffer_add(out, condition->needs);
     } else {
-        buffer_add_text(out, condition->by_pattern ? " never matched `" : " never went to `");
+        buffer_add_text(out, condition->by_pattern ? " never matched " : " never went to ");
         buffer_add(out, condition->needs);
-        buffer_add_byte(out, '`');
     }
 }
 
