@@ -58,6 +58,28 @@ def test_pages(covlap, runs):
     assert any(">2 of 3 runs<" in page.read_text() for page in site.rglob("a.c*.html"))
 
 
+SWITCH = """int main(int argc, char **argv) {
+    int n = 0;
+    switch (argc) {
+    case 2:
+        n = argv[1][0] == 'n';
+        break;
+    }
+    return n;
+}
+"""
+
+
+def test_a_label_on_the_page_is_plain_text(covlap):
+    covlap.write("a.c", SWITCH)
+    run(need("gcc"), "--coverage", "a.c", "-o", "a", cwd=covlap.folder)
+    covlap("run", "-o", "with", "./a", "y")
+    covlap("run", "-o", "without", "./a")
+    covlap("report", "--runs", "with", "without", "-o", "site")
+    page = (covlap.folder / "site/unsteady.html").read_text()
+    assert "<code>argc</code> went to case 2 in only 1 of 2 runs" in page
+
+
 @pytest.mark.parametrize("gate", ["--fail-on-lost", "--fail-on-gaps"])
 def test_only_what_every_baseline_run_hit_can_be_lost(covlap, runs, gate):
     both = ("--runs", "--baseline", "y1", "--baseline", "n1", gate)

@@ -44,18 +44,12 @@ void unsteady_free(Unsteady *unsteady) {
 
 void unsteady_verdict(Buffer *out, const UnsteadyGroup *group, size_t runs) {
     const Gap *head = group->head;
-    Str needs = head->condition.needs;
     if (head->condition.text.size == 0)
         buffer_add_text(out, head->kind == GAP_FUNCTION ? "the function was called"
                              : head->kind == GAP_CALL   ? "the call returned"
                                                         : "the code after it ran");
-    else if (head->condition.over_range)
-        buffer_add_text(out,
-                        str_equal(needs, STR("true")) ? " had an element" : " came to its end");
-    else if (str_equal(needs, STR("true")) || str_equal(needs, STR("false")))
-        buffer_format(out, " was %.*s", STR_SHOWN(needs));
     else
-        buffer_format(out, " went to `%.*s`", STR_SHOWN(needs));
+        condition_verdict(out, &head->condition, true);
     buffer_format(out, " in only %u of %zu runs", group->runs_hit, runs);
 }
 

@@ -86,17 +86,22 @@ static const Wording wordings[GAP_KIND_COUNT] = {
                     ", which ran ", ""},
 };
 
-void condition_verdict(Buffer *out, const Condition *condition) {
+void condition_verdict(Buffer *out, const Condition *condition, bool was_met) {
     bool holds = str_equal(condition->needs, STR("true"));
+    const char *never = was_met ? " " : " never ";
     if (condition->over_range) {
-        buffer_add_text(out, holds ? " never had an element" : " never came to its end");
-    } else if (holds || str_equal(condition->needs, STR("false"))) {
-        buffer_add_text(out, " was never ");
-        buffer_add(out, condition->needs);
-    } else {
-        buffer_add_text(out, condition->by_pattern ? " never matched " : " never went to ");
-        buffer_add(out, condition->needs);
+        buffer_add_text(out, never);
+        buffer_add_text(out, holds ? "had an element" : "came to its end");
+        return;
     }
+    if (holds || str_equal(condition->needs, STR("false"))) {
+        buffer_add_text(out, " was");
+        buffer_add_text(out, never);
+    } else {
+        buffer_add_text(out, never);
+        buffer_add_text(out, condition->by_pattern ? "matched " : "went to ");
+    }
+    buffer_add(out, condition->needs);
 }
 
 static void add_function_reason(Buffer *out, const Gap *gap) {
@@ -146,7 +151,7 @@ void gap_reason_after_condition(Buffer *out, const Gap *gap) {
     } else if (gap->only_inlined) {
         buffer_add_text(out, "the function ran only where it was inlined");
     } else if (has_condition) {
-        condition_verdict(out, &gap->condition);
+        condition_verdict(out, &gap->condition, false);
         buffer_add_text(out, " (");
         add_counted(out, gap->condition.evaluations, " evaluation)", " evaluations)");
     } else if (gap->guard.file) {

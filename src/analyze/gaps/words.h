@@ -14,8 +14,8 @@ uint64_t function_stable_hash(Buffer *scratch, const FunctionCount *function);
 void gap_location(Buffer *out, const Gap *gap);
 /* "31 lines never ran" */
 void gap_extent(Buffer *out, const Gap *gap);
-/* " was never true", to follow the condition's text. */
-void condition_verdict(Buffer *out, const Condition *condition);
+/* " was never true" or " was true", to follow the condition's text. */
+void condition_verdict(Buffer *out, const Condition *condition, bool was_met);
 /* "`n > limit` was never true (41,000 evaluations)" */
 void gap_reason(Buffer *out, const Gap *gap);
 /* The same without the condition that it starts with, if it does. */

@@ -53,7 +53,7 @@ static void mark_unlisted(Builder *builder, const Gap *gap) {
     }
     text->size = 0;
     if (gap->condition.text.size > 0 && !(gap->head == gap && gap->cause)) {
-        condition_verdict(text, &gap->condition);
+        condition_verdict(text, &gap->condition, false);
         site_mark_unmet(builder->site, gap->guard.file->path, gap->guard.line, gap->condition.text,
                         buffer_str(text));
     }
