@@ -42,14 +42,14 @@ static inline void table_add_amount(Table *table, double value) {
 
 /* Gives each column of amounts the decimals that its smallest value needs not to read as 0. */
 static inline void table_fit_decimals(Table *table) {
-    enum { MOST_DECIMALS = 15 };
+    enum { MAX_DECIMALS = 15 };
     for (size_t i = 0; i < table->cells.count; i++) {
         Column *column = &table->columns.items[i % table->columns.count];
         const Cell *cell = &table->cells.items[i];
         if (column->style != COLUMN_COUNT || cell->type != CELL_REAL || fabs(cell->real) >= 0.01)
             continue;
         double needed = 1 - floor(log10(fabs(cell->real)));
-        if (needed > column->decimals && needed <= MOST_DECIMALS)
+        if (needed > column->decimals && needed <= MAX_DECIMALS)
             column->decimals = (int)needed;
     }
 }

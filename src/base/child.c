@@ -78,9 +78,8 @@ Input *child_output(Child *child) {
 }
 
 void child_complaints(Child *child, Buffer *text) {
-    enum { MOST_BYTES = 4096 };
-    ssize_t size =
-        pread(fileno(child->complaints), buffer_reserve(text, MOST_BYTES), MOST_BYTES, 0);
+    enum { MAX_BYTES = 4096 };
+    ssize_t size = pread(fileno(child->complaints), buffer_reserve(text, MAX_BYTES), MAX_BYTES, 0);
     text->size += size > 0 ? (size_t)size : 0;
 }
 

@@ -201,10 +201,10 @@ static const Name *file_of(DebugInfo *info, Dwarf_Die *die, unsigned name) {
 
 /* Follows an instance of a function back to where it was declared, inside its scopes. */
 static Dwarf_Die declaration_of(Dwarf_Die die) {
-    enum { MOST_STEPS = 16 };
+    enum { MAX_STEPS = 16 };
     Dwarf_Attribute link;
     Dwarf_Die next;
-    for (int steps = 0; steps < MOST_STEPS &&
+    for (int steps = 0; steps < MAX_STEPS &&
                         (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
                          dwarf_attr(&die, DW_AT_specification, &link)) &&
                         dwarf_formref_die(&link, &next);

@@ -80,8 +80,8 @@ static bool is_long_and_ordinary(const unsigned char *at, const unsigned char *e
 static const unsigned char *add_printable(Buffer *out, const unsigned char *at,
                                           const unsigned char *end,
                                           const Substitutes *substitutes) {
-    enum { MOST_AT_ONCE = 1024 };
-    size_t size = LESSER((size_t)(end - at), MOST_AT_ONCE);
+    enum { MAX_AT_ONCE = 1024 };
+    size_t size = LESSER((size_t)(end - at), MAX_AT_ONCE);
     char *to = buffer_reserve(out, (size + 1) * sizeof(Substitute));
     for (end = at + size; at < end; at++) {
         if (end - at >= BYTE_BLOCK_SIZE && !substitutes->beyond_markup) {

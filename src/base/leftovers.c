@@ -42,12 +42,12 @@ static void ring(int number) {
 
 /* A handler may not walk folders, so a thread does. Others may still be writing there. */
 static void *sweep(void *unused) {
-    enum { MOST_ATTEMPTS = 100 };
+    enum { MAX_ATTEMPTS = 100 };
     while (sem_wait(&alarm_bell) != 0)
         continue;
     pthread_mutex_lock(&lock);
     for (const Leftover *leftover = leftovers; leftover; leftover = leftover->next)
-        for (int i = 0; i < MOST_ATTEMPTS && access(leftover->path, F_OK) == 0; i++)
+        for (int i = 0; i < MAX_ATTEMPTS && access(leftover->path, F_OK) == 0; i++)
             delete_tree(leftover->path);
     signal(caught, SIG_DFL);
     raise(caught);

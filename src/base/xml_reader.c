@@ -16,7 +16,7 @@ typedef xmlError LibraryError;
 #endif
 
 /* The library compares each attribute with all before it, so their number needs a bound. */
-enum { MOST_ATTRIBUTES = 4096 };
+enum { MAX_ATTRIBUTES = 4096 };
 
 /* The library passes five pointers for each attribute. */
 enum { ATTRIBUTE_NAME = 0, ATTRIBUTE_VALUE = 3, ATTRIBUTE_END = 4, ATTRIBUTE_POINTERS = 5 };
@@ -161,9 +161,9 @@ static void bound_attributes(XmlReader *reader, Str bytes) {
         for (size_t i = 0; i < bytes.size; i++)
             reader->pending_quotes += bytes.data[i] == '"' || bytes.data[i] == '\'';
     reader->progressed = false;
-    if (reader->pending_quotes > 2 * MOST_ATTRIBUTES)
+    if (reader->pending_quotes > 2 * MAX_ATTRIBUTES)
         xml_reject(reader, "one tag or DOCTYPE has more than the limit of %d quoted values",
-                   MOST_ATTRIBUTES);
+                   MAX_ATTRIBUTES);
 }
 
 static int refill(void *context, char *into, int room) {

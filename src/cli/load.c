@@ -245,11 +245,11 @@ static void explain_no_data(Buffer *out, const Dataset *dataset) {
 
 static bool refuse_no_data(const Dataset *dataset, const char *const *inputs, size_t count,
                            Error *error) {
-    enum { MOST_NAMED = 5 };
+    enum { MAX_NAMED = 5 };
     Buffer text = {0};
-    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++)
+    for (size_t i = 0; i < LESSER(count, MAX_NAMED); i++)
         buffer_format(&text, "%s%s", i > 0 ? ", " : "", inputs[i]);
-    buffer_add_text(&text, count > MOST_NAMED ? ", ...: " : ": ");
+    buffer_add_text(&text, count > MAX_NAMED ? ", ...: " : ": ");
     explain_no_data(&text, dataset);
     error_set(error, "no data in %s", buffer_text(&text));
     buffer_free(&text);

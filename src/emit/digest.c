@@ -9,13 +9,13 @@
 
 /* Even if every byte of every name has to be escaped, the summary stays under the 65,536 characters
  * of a pull request comment. */
-enum { MOST_FILES = 20, MOST_GAPS = 10, MOST_GATES = 10, MOST_TEXT_BYTES = 160 };
+enum { MAX_FILES = 20, MAX_GAPS = 10, MAX_GATES = 10, MAX_TEXT_BYTES = 160 };
 
 /* Escapes the text, less its middle if it is long. */
 static void set_markdown(Value *values, const char *key, Str text) {
     Buffer escaped = {0};
-    if (text.size > MOST_TEXT_BYTES) {
-        size_t head = MOST_TEXT_BYTES / 2, tail = text.size - head;
+    if (text.size > MAX_TEXT_BYTES) {
+        size_t head = MAX_TEXT_BYTES / 2, tail = text.size - head;
         while (head > 0 && (text.data[head] & 0xC0) == 0x80)
             head--;
         while (tail < text.size && (text.data[tail] & 0xC0) == 0x80)
@@ -51,7 +51,7 @@ static void set_changed_files(Value *values, const Change *change) {
     FileChangeList files = change_worst_first(change);
     Value *rows = value_set_list(values, "files");
     Buffer text = {0};
-    for (size_t i = 0; i < files.count && i < MOST_FILES; i++) {
+    for (size_t i = 0; i < files.count && i < MAX_FILES; i++) {
         Value *row = value_add_object(rows);
         set_markdown(row, "name", files.items[i]->file->name);
         set_tally(row, change_patch_tally(&files.items[i]->counts));
@@ -62,8 +62,8 @@ static void set_changed_files(Value *values, const Change *change) {
     value_set_flag(values, "has_files", files.count > 0);
     value_set_flag(values, "has_patch", change->has_patch);
     value_set_flag(values, "has_baseline", change->has_baseline);
-    if (files.count > MOST_FILES)
-        value_set_count(values, "more_files", files.count - MOST_FILES);
+    if (files.count > MAX_FILES)
+        value_set_count(values, "more_files", files.count - MAX_FILES);
     buffer_free(&text);
     VECTOR_FREE(&files);
 }
@@ -88,14 +88,14 @@ static void set_gaps(Value *values, const Digest *digest) {
     size_t count = 0;
     for (size_t i = 0; i < digest->gaps->gaps.count; i++) {
         const Gap *gap = digest->gaps->gaps.items[i];
-        if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MOST_GAPS)
+        if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MAX_GAPS)
             continue;
         add_gap(rows, gap);
         if (gap->self_percent > 0)
             value_set_flag(section, "sampled", true);
     }
-    if (count > MOST_GAPS)
-        value_set_count(section, "more_gaps", count - MOST_GAPS);
+    if (count > MAX_GAPS)
+        value_set_count(section, "more_gaps", count - MAX_GAPS);
     value_set(values, "gaps", count > 0 ? section : NULL);
 }
 
@@ -129,14 +129,14 @@ static void set_causes(Value *values, const Digest *digest) {
     Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
     size_t count = 0;
     VECTOR_EACH (const Cause, cause, &digest->gaps->causes) {
-        if ((digest->change && !touches_change(cause, digest->change)) || count++ >= MOST_GAPS)
+        if ((digest->change && !touches_change(cause, digest->change)) || count++ >= MAX_GAPS)
             continue;
         add_cause(rows, cause);
         if (cause->sampled_percent > 0)
             value_set_flag(section, "sampled", true);
     }
-    if (count > MOST_GAPS)
-        value_set_count(section, "more_causes", count - MOST_GAPS);
+    if (count > MAX_GAPS)
+        value_set_count(section, "more_causes", count - MAX_GAPS);
     value_set(values, "causes", count > 0 ? section : NULL);
 }
 
@@ -144,7 +144,7 @@ static void set_failed_gates(Value *values, Str lines) {
     value_set_flag(values, "has_failed_gates", lines.size > 0);
     Value *gates = value_set_list(values, "failed_gates");
     Str line;
-    for (int i = 0; i < MOST_GATES && str_next_line(&lines, &line); i++)
+    for (int i = 0; i < MAX_GATES && str_next_line(&lines, &line); i++)
         set_markdown(value_add_object(gates), "message", line);
     value_set_flag(values, "more_failed_gates", lines.size > 0);
 }

@@ -1,6 +1,6 @@
 #include "merge/markers.h"
 
-#include "model/tokens.h"
+#include "source/tokens.h"
 
 static const NoticeKind open_region = {
     "open-exclusion", "an exclusion starts and never stops, so it runs to the end of the file",
@@ -144,7 +144,7 @@ static unsigned region_marks(unsigned found, uint32_t line, uint32_t *opened_at)
 
 /* From the line's start until its parentheses are closed. Shifts and templates compare nothing. */
 static bool shows_condition(const FileTokens *file, uint32_t line) {
-    enum { MOST_LINES_AHEAD = 10 };
+    enum { MAX_LINES_AHEAD = 10 };
     const Tokens *tokens = &file->code;
     int depth = 0;
     for (uint32_t at = tokens_from_line(file, line); at < tokens_count(tokens); at++) {
@@ -159,7 +159,7 @@ static bool shows_condition(const FileTokens *file, uint32_t line) {
         else if (mark == '?' || mark == '!' || mark == '<' || mark == '>' || mark == MARK_AND ||
                  mark == MARK_OR || (mark >= 128 && (mark & 0xff) == '=') ||
                  token_is_among(tokens, at, " if switch case while for ") ||
-                 token_line(tokens, at) >= line + MOST_LINES_AHEAD)
+                 token_line(tokens, at) >= line + MAX_LINES_AHEAD)
             return true;
         depth += (mark == '(') - (mark == ')');
     }

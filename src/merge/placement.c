@@ -3,7 +3,7 @@
 #include "base/path.h"
 
 /* More spellings of one file than this are not compared in pairs. */
-enum { MOST_RIVALS = 64 };
+enum { MAX_RIVALS = 64 };
 
 typedef struct {
     const Assembly *assembly;
@@ -66,8 +66,8 @@ static bool rules_out(const Placement *other, const Placement *guess) {
 }
 
 static void withdraw_doubtful_guesses(Placement *group, size_t count) {
-    bool doubtful[MOST_RIVALS] = {0};
-    count = LESSER(count, MOST_RIVALS);
+    bool doubtful[MAX_RIVALS] = {0};
+    count = LESSER(count, MAX_RIVALS);
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < count && group[i].resolved.outcome == PATH_BY_SUFFIX; j++)
             doubtful[i] |= rules_out(&group[j], &group[i]);

@@ -2,11 +2,11 @@
  * functions that the text never names. So only what no producer would write counts. */
 #include "merge/source_fit.h"
 
-#include "model/language.h"
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
+#include "source/language.h"
 
-enum { HEAD_LINES = 12, MOST_NAMES_SOUGHT = 2 };
+enum { HEAD_LINES = 12, MAX_NAMES_SOUGHT = 2 };
 
 static bool holds_no_code(Str line) {
     line = str_trim(line);
@@ -61,7 +61,7 @@ uint32_t source_misfit(const FileCoverage *file, const SourceText *source) {
             str_contains(str_take(name_str(function->symbol), 32), STR("__")))
             continue;
         Str line = source_line(source, function->line);
-        if (holds_no_code(line) || (is_plain_statement(line) && sought++ < MOST_NAMES_SOUGHT &&
+        if (holds_no_code(line) || (is_plain_statement(line) && sought++ < MAX_NAMES_SOUGHT &&
                                     has_moved(function, source, &name)))
             misfit = function->line;
     }

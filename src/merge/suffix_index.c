@@ -10,7 +10,7 @@
 #include "base/vector.h"
 
 /* A larger tree is a home folder or a whole disk, not a project, and is not searched. */
-enum { MOST_FILES = 300000 };
+enum { MAX_FILES = 300000 };
 
 struct SuffixIndex {
     NamePool *names;
@@ -54,7 +54,7 @@ static void add_file(void *context, Str path) {
 static bool enter_folder(void *context, Str path) {
     const SuffixIndex *index = context;
     Str name = path_base_name(path);
-    return index->files.count <= MOST_FILES && !str_starts_with(name, STR(".")) &&
+    return index->files.count <= MAX_FILES && !str_starts_with(name, STR(".")) &&
            !str_equal(name, STR("node_modules"));
 }
 
@@ -65,7 +65,7 @@ static void walk_once(SuffixIndex *index) {
     for (size_t i = 0; !index->walked && i < index->folder_count; i++)
         if (index->folders[i]->size > 1)
             folder_walk(index->folders[i]->text, &visitor, &ignored);
-    if (!index->walked && index->files.count > MOST_FILES)
+    if (!index->walked && index->files.count > MAX_FILES)
         suffix_map_free(&index->endings);
     index->walked = true;
     pthread_mutex_unlock(&index->lock);

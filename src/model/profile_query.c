@@ -34,12 +34,12 @@ Str event_base_name(Str name) {
 }
 
 static void list_events(const Profile *profile, Buffer *out) {
-    enum { MOST_LISTED = 12 };
-    for (size_t i = 0; i < LESSER(profile->events.count, MOST_LISTED); i++)
+    enum { MAX_LISTED = 12 };
+    for (size_t i = 0; i < LESSER(profile->events.count, MAX_LISTED); i++)
         buffer_format(out, "%s%.*s", i ? ", " : "",
                       STR_SHOWN(name_str(profile->events.items[i]->name)));
-    if (profile->events.count > MOST_LISTED)
-        buffer_format(out, " and %zu more", profile->events.count - MOST_LISTED);
+    if (profile->events.count > MAX_LISTED)
+        buffer_format(out, " and %zu more", profile->events.count - MAX_LISTED);
 }
 
 const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error) {

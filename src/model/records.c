@@ -128,10 +128,10 @@ const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint
 }
 
 const FunctionCount *function_around(const Records *records, uint32_t line) {
-    enum { MOST_NESTED = 256 };
+    enum { MAX_NESTED = 256 };
     const FunctionCounts *all = &records->functions;
     size_t at = functions_from(all, line + 1);
-    for (int step = 0; at > 0 && step < MOST_NESTED; step++) {
+    for (int step = 0; at > 0 && step < MAX_NESTED; step++) {
         const FunctionCount *function = &all->items[at - 1];
         at = functions_from(all, function->line);
         if (function->line != 0 && (function->end_line == 0 || function->end_line >= line))

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-enum { MOST_ITEMS = INT32_MAX };
+enum { MAX_ITEMS = INT32_MAX };
 
 SiteProfile *site_profile_new(void) {
     return allocate_zeroed(1, sizeof(SiteProfile));
@@ -23,7 +23,7 @@ static size_t size_of(const SiteProfile *profile) {
 }
 
 bool site_profile_is_full(const SiteProfile *profile) {
-    return size_of(profile) >= MOST_ITEMS;
+    return size_of(profile) >= MAX_ITEMS;
 }
 
 int site_location_compare(SiteLocation a, SiteLocation b) {
@@ -188,8 +188,8 @@ static bool check_mergeable(const SiteProfile *a, const SiteProfile *b, Error *e
         return FAIL(error, "cannot merge a probe-based sample profile with a line-based one");
     if (a->context_sensitive != b->context_sensitive)
         return FAIL(error, "cannot merge a context-sensitive sample profile with a plain one");
-    if (size_of(a) + size_of(b) >= MOST_ITEMS)
-        return FAIL(error, "the sample profiles pass the limit of %d records", MOST_ITEMS);
+    if (size_of(a) + size_of(b) >= MAX_ITEMS)
+        return FAIL(error, "the sample profiles pass the limit of %d records", MAX_ITEMS);
     return true;
 }
 

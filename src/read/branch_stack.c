@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 
-enum { MOST_BRANCHES = 1024 }; /* hardware keeps 16 to 64 */
+enum { MAX_BRANCHES = 1024 }; /* hardware keeps 16 to 64 */
 
 typedef struct {
     Str symbol; /* empty if unresolved */
@@ -152,10 +152,10 @@ static void add_block(const Branch *branch, const Branch *older, NamePool *names
 }
 
 bool branch_stack_read(Str branches, NamePool *names, BlockCycles *blocks) {
-    Branch stack[MOST_BRANCHES];
+    Branch stack[MAX_BRANCHES];
     size_t count = 0;
     for (branches = str_trim(branches); branches.size > 0; count++)
-        if (count == MOST_BRANCHES || !take_branch(&branches, &stack[count]))
+        if (count == MAX_BRANCHES || !take_branch(&branches, &stack[count]))
             return false;
     if (count == 0 || stack[0].cycles == 0)
         return true;

@@ -16,7 +16,7 @@
 #include "read/formats.h"
 
 /* Each class is looked for on disk under at most this many source folders. */
-enum { MOST_SOURCES_TRIED = 100 };
+enum { MAX_SOURCES_TRIED = 100 };
 
 static const NoticeKind impossible_ratio = {
     "impossible-ratio", "lines claim more taken branches than they have; all count as taken",
@@ -39,7 +39,7 @@ typedef struct {
 static Str source_folder(Cobertura *report, Str file) {
     if (report->sources.count == 1)
         return name_str(report->sources.items[0]);
-    for (size_t i = 0; i < LESSER(report->sources.count, MOST_SOURCES_TRIED); i++) {
+    for (size_t i = 0; i < LESSER(report->sources.count, MAX_SOURCES_TRIED); i++) {
         Str folder = name_str(report->sources.items[i]);
         if (is_regular_file(path_normalise(&report->text, folder, file).data))
             return folder;

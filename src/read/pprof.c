@@ -21,7 +21,7 @@ enum {
 };
 
 enum {
-    MOST_SAMPLE_TYPES = 64,
+    MAX_SAMPLE_TYPES = 64,
     LARGEST_FIELD_BYTES = 8 << 20,
     /* A byte can name a location of many frames, once for each sample type. */
     FREE_FRAMES = 4 << 20,
@@ -191,8 +191,8 @@ static bool read_sample_type(Pprof *pprof, const WireField *field) {
     if (!type || !find_name(pprof, type->type_name, LIMIT_NAME_BYTES, &name) ||
         !find_name(pprof, type->unit_name, LIMIT_NAME_BYTES, &unit))
         return false;
-    if (pprof->types.count == MOST_SAMPLE_TYPES)
-        return REJECT(pprof, "over the limit of %d sample types", MOST_SAMPLE_TYPES);
+    if (pprof->types.count == MAX_SAMPLE_TYPES)
+        return REJECT(pprof, "over the limit of %d sample types", MAX_SAMPLE_TYPES);
     SampleType added = {.name = name ? name : name_intern(pprof->reading->names, STR("samples")),
                         .unit = str_equal(name_str(unit), STR("nanoseconds")) ? UNIT_NANOSECONDS
                                 : str_equal(name_str(unit), STR("bytes"))     ? UNIT_BYTES

@@ -11,7 +11,7 @@ from harness import CORPORA, Bench, Job, Measurement, Word, remove, size_of
 SHARDS = 32
 SHARDS_PER_SECTION = 8
 SCALE = 10
-MOST_MEBIBYTES = 300
+MAX_MEBIBYTES = 300
 
 # grcov keeps system headers too, and sees only objects that ran.
 CAPTURE_FLAGS = ("--system-headers", "--skip-unrun")
@@ -110,7 +110,7 @@ class Contest:
         processes = 2 * one.seconds / twins.seconds if one and twins else None
         self.bench.figure("two processes against one", processes, "x")
         peak = two.mebibytes if two else None
-        self.bench.figure("peak memory", peak, "MiB", at_most=MOST_MEBIBYTES)
+        self.bench.figure("peak memory", peak, "MiB", at_most=MAX_MEBIBYTES)
         return [two, *rest]
 
     def scaling(self, plain: Optional[Measurement], scaled: Optional[Measurement]) -> None:

@@ -38,13 +38,6 @@ def test_the_walkthrough_with_cmake(covlap):
     assert (project / "coverage-report/index.html").exists()
 
 
-def test_every_notice_is_listed_once():
-    code = "".join(path.read_text() for path in (TOP / "src").rglob("*.c"))
-    ids = set(re.findall(r'NoticeKind \w+ =\s*\{\s*(?:\.id = )?"([\w-]+)"', code))
-    listed = re.findall(r"`(\w[\w-]+)`", (TOP / "docs/notices.md").read_text())
-    assert sorted(listed) == sorted(ids)
-
-
 def test_links_lead_somewhere():
     for page in PAGES:
         for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):

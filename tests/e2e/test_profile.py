@@ -315,6 +315,6 @@ def test_fresh_recording(covlap, options):
         ours = {"main", "descend", "spin"}
         assert ([row for row in our_shares(rows) if row[0] in ours]
                 == [row for row in perf_shares(report.stdout) if row[0] in ours])
-    with_lines = flat(covlap, "perf.data", "--sample-lines", "--by-self")
+    with_lines = flat(covlap, "perf.data", "--by-self")
     assert (with_lines[0]["file"], with_lines[0]["line"]) == ("spin.c", 2)
     assert weights(with_lines) == weights(rows)

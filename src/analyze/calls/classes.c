@@ -1,7 +1,7 @@
 #include "analyze/calls/classes.h"
 
 /* Namesakes can make a class its own base, so every search has a budget. */
-enum { MOST_LOOKUPS = 48, MOST_DEPTH = 10 };
+enum { MAX_LOOKUPS = 48, MAX_DEPTH = 10 };
 
 void chains_add(Chains *chains, uint64_t key, const void *item, uint32_t unit) {
     size_t head = map_get(&chains->heads, key);
@@ -45,7 +45,7 @@ void classes_free(Classes *classes) {
 
 /* A class and its bases, the nearest first. */
 typedef struct {
-    Word words[MOST_LOOKUPS];
+    Word words[MAX_LOOKUPS];
     size_t count, next;
 } Lineage;
 
@@ -53,7 +53,7 @@ static void add_ancestor(Lineage *lineage, Word word) {
     for (size_t i = 0; i < lineage->count; i++)
         if (lineage->words[i] == word)
             return;
-    if (lineage->count < MOST_LOOKUPS && word != WORD_NONE)
+    if (lineage->count < MAX_LOOKUPS && word != WORD_NONE)
         lineage->words[lineage->count++] = word;
 }
 
@@ -68,7 +68,7 @@ static Word next_ancestor(const Classes *classes, Lineage *lineage) {
     if (lineage->next > 0)
         base =
             chains_first(&classes->members, key_of(lineage->words[lineage->next - 1], WORD_BASE));
-    for (int i = 0; base && i < MOST_NAMESAKES; i++, base = chains_next(&classes->members, base))
+    for (int i = 0; base && i < MAX_NAMESAKES; i++, base = chains_next(&classes->members, base))
         add_ancestor(lineage, ((const Declaration *)base->item)->type.name);
     return lineage->next < lineage->count ? lineage->words[lineage->next++] : WORD_NONE;
 }
@@ -100,7 +100,7 @@ bool classes_is_virtual(const Classes *classes, Word class, Word word) {
     start_lineage(&lineage, class);
     while ((class = next_ancestor(classes, &lineage)) != WORD_NONE) {
         const Chained *entry = chains_first(&classes->members, key_of(class, word));
-        for (int i = 0; entry && i < MOST_NAMESAKES; i++) {
+        for (int i = 0; entry && i < MAX_NAMESAKES; i++) {
             if (((const Declaration *)entry->item)->is_virtual)
                 return true;
             entry = chains_next(&classes->members, entry);
@@ -112,7 +112,7 @@ bool classes_is_virtual(const Classes *classes, Word class, Word word) {
 unsigned classes_defaults(const Classes *classes, Word scope, Word word, unsigned parameters) {
     unsigned defaults = 0;
     const Chained *entry = chains_first(&classes->members, key_of(scope, word));
-    for (int i = 0; entry && i < MOST_NAMESAKES;
+    for (int i = 0; entry && i < MAX_NAMESAKES;
          i++, entry = chains_next(&classes->members, entry)) {
         const Declaration *function = entry->item;
         if (function->parameters == parameters)
@@ -127,7 +127,7 @@ static const Declaration *lone_alias(const Classes *classes, Word word) {
     const Declaration *alias = entry ? entry->item : NULL;
     for (int i = 0; entry; i++, entry = chains_next(&classes->aliases, entry)) {
         const Declaration *other = entry->item;
-        if (i == MOST_NAMESAKES || other->type.name != alias->type.name ||
+        if (i == MAX_NAMESAKES || other->type.name != alias->type.name ||
             other->type.element != alias->type.element)
             return NULL;
     }
@@ -135,7 +135,7 @@ static const Declaration *lone_alias(const Classes *classes, Word word) {
 }
 
 static Class class_of_type(const Classes *classes, TypeName type, Word context, int depth) {
-    if (type.name == WORD_NONE || depth > MOST_DEPTH)
+    if (type.name == WORD_NONE || depth > MAX_DEPTH)
         return (Class){0};
     bool standard = type.scope == str_hash(STR("std"));
     if (!standard && chains_first(&classes->aliases, type.name)) {
@@ -159,7 +159,7 @@ Class classes_of_type(const Classes *classes, TypeName type, Word context) {
 static Class class_of_step(const Classes *classes, const Outline *outline, uint32_t number,
                            Word context, int depth) {
     const Step *step = &outline->steps.items[number - 1];
-    if (step->member == WORD_NONE || depth > 2 * MOST_DEPTH)
+    if (step->member == WORD_NONE || depth > 2 * MAX_DEPTH)
         return classes_of_type(classes, step->type, context);
     Class owner = step->of ? class_of_step(classes, outline, step->of, context, depth + 1)
                            : (Class){.word = context};

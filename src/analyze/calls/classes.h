@@ -3,8 +3,8 @@
 #ifndef COVLAP_ANALYZE_CALLS_CLASSES_H
 #define COVLAP_ANALYZE_CALLS_CLASSES_H
 
-#include "analyze/calls/outline.h"
 #include "base/map.h"
+#include "source/outline.h"
 
 /* Several items under each key, the latest first. A zeroed one is empty. */
 typedef struct {
@@ -31,7 +31,7 @@ static inline const Chained *chains_next(const Chains *chains, const Chained *en
 void chains_free(Chains *chains);
 
 /* Searches stop after this many namesakes, so that time stays linear. */
-enum { MOST_NAMESAKES = 64 };
+enum { MAX_NAMESAKES = 64 };
 
 typedef struct {
     Chains members; /* by scope and word */

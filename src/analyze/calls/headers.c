@@ -3,7 +3,7 @@
 #include "analyze/calls/links.h"
 #include "base/path.h"
 
-enum { MOST_FOLDERS_UP = 3 };
+enum { MAX_FOLDERS_UP = 3 };
 
 typedef struct {
     Str folder, name;
@@ -44,7 +44,7 @@ static bool find_header(void *context, size_t index, unsigned worker, Error *err
     Reader *reader = &search->readers[worker];
     Wanted *wanted = &search->wanted.items[index];
     Str folder = wanted->folder;
-    for (int up = 0; up <= MOST_FOLDERS_UP && folder.size > 1; up++, folder = path_folder(folder))
+    for (int up = 0; up <= MAX_FOLDERS_UP && folder.size > 1; up++, folder = path_folder(folder))
         if (try_folder(search, reader, wanted, folder) ||
             try_folder(search, reader, wanted,
                        path_normalise(&reader->folder, folder, STR("include"))))

@@ -3,7 +3,7 @@
 #include "analyze/calls/classes.h"
 #include "base/path.h"
 
-enum { MOST_MACRO_DEPTH = 6, MOST_MACRO_MENTIONS = 200 };
+enum { MAX_MACRO_DEPTH = 6, MAX_MACRO_MENTIONS = 200 };
 
 /* Beside a file's or a folder's key, these say where a function is looked for; and beside a class,
  * what it is a member of. */
@@ -133,7 +133,7 @@ static bool takes(const Index *index, const Callable *callable, unsigned argumen
 }
 
 typedef struct {
-    const Chained *items[MOST_NAMESAKES];
+    const Chained *items[MAX_NAMESAKES];
     size_t count;
     bool cut;
 } Candidates;
@@ -141,7 +141,7 @@ typedef struct {
 static bool gather(const Index *index, uint64_t key, unsigned arguments, Candidates *found) {
     const Chained *entry = chains_first(&index->callables, key);
     found->count = 0;
-    for (int i = 0; entry && i < MOST_NAMESAKES; i++, entry = chains_next(&index->callables, entry))
+    for (int i = 0; entry && i < MAX_NAMESAKES; i++, entry = chains_next(&index->callables, entry))
         if (takes(index, entry->item, arguments))
             found->items[found->count++] = entry;
     found->cut = entry != NULL;
@@ -286,7 +286,7 @@ static bool link_macro(Seeker *seeker, Word word, int depth) {
     const Chained *entry =
         chains_first(&index->macros, key_of(file_key(index, seeker->unit), word));
     entry = entry ? entry : chains_first(&index->macros, word);
-    if (!entry || entry->next || depth == MOST_MACRO_DEPTH)
+    if (!entry || entry->next || depth == MAX_MACRO_DEPTH)
         return entry != NULL;
     const Declaration *macro = entry->item;
     const Outline *outline = &index->units->items[entry->unit].outline;
@@ -335,7 +335,7 @@ static void link_parts(Seeker *seeker, Word class, Word special, Word parts) {
     const Index *index = seeker->index;
     const Chains *members = &index->classes.members;
     const Chained *entry = chains_first(members, key_of(class, parts));
-    for (int i = 0; entry && i < MOST_NAMESAKES; i++, entry = chains_next(members, entry)) {
+    for (int i = 0; entry && i < MAX_NAMESAKES; i++, entry = chains_next(members, entry)) {
         Class part =
             classes_of_type(&index->classes, ((const Declaration *)entry->item)->type, class);
         const Chained *only =
@@ -350,7 +350,7 @@ static bool link_unit(void *context, size_t unit, unsigned worker, Error *error)
     const Index *index = context;
     const Outline *outline = &index->units->items[unit].outline;
     VECTOR_EACH (const Mention, mention, &outline->mentions) {
-        Seeker seeker = {index, (uint32_t)unit, mention, MOST_MACRO_MENTIONS};
+        Seeker seeker = {index, (uint32_t)unit, mention, MAX_MACRO_MENTIONS};
         if (mention->step == 0 && mention->word <= WORD_DESTRUCTOR) {
             link_parts(&seeker, mention->context, mention->word, WORD_BASE);
             link_parts(&seeker, mention->context, mention->word, WORD_NONE);
@@ -362,7 +362,7 @@ static bool link_unit(void *context, size_t unit, unsigned worker, Error *error)
     VECTOR_EACH (const Mention, mention, &outline->macro_mentions) {
         Mention site = {.line = mention->line, .in_table = mention->use == USE_NAME};
         Seeker seeker = {index, (uint32_t)unit, &site, 0};
-        link_mention(&seeker, outline, mention, MOST_MACRO_DEPTH);
+        link_mention(&seeker, outline, mention, MAX_MACRO_DEPTH);
     }
     return true;
 }

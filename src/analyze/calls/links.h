@@ -3,9 +3,9 @@
 #ifndef COVLAP_ANALYZE_CALLS_LINKS_H
 #define COVLAP_ANALYZE_CALLS_LINKS_H
 
-#include "analyze/calls/outline.h"
 #include "base/parallel.h"
 #include "model/gap.h"
+#include "source/outline.h"
 
 typedef struct {
     uint32_t unit, callable; /* what is named */

@@ -4,7 +4,7 @@
 #include "analyze/change/path_shift.h"
 #include "base/path.h"
 
-enum { MOST_SHIFTS = 8 };
+enum { MAX_SHIFTS = 8 };
 
 typedef struct {
     Pairing *pairing;
@@ -127,7 +127,7 @@ void pair_baseline(Pairing *pairing) {
                        .baseline = baseline,
                        .taken = allocate_zeroed(baseline->files.count, sizeof(bool))};
     pair_with_shift(&matcher, (PathShift){0});
-    for (int i = 0; i < MOST_SHIFTS; i++) {
+    for (int i = 0; i < MAX_SHIFTS; i++) {
         PathShift shift = next_shift(&matcher);
         if (shift.votes == 0)
             break;

@@ -3,7 +3,7 @@
 #include "analyze/change/pairing.h"
 #include "analyze/change/path_shift.h"
 #include "base/path.h"
-#include "model/tokens.h"
+#include "source/tokens.h"
 
 static const NoticeKind unmeasured_notice = {
     .id = "patch-unmeasured",

@@ -6,7 +6,7 @@
 #include "base/suffix_map.h"
 
 /* Thousands of files can be called mod.rs; only the shallowest of them get a vote. */
-enum { MOST_CANDIDATES = 16 };
+enum { MAX_CANDIDATES = 16 };
 
 typedef struct {
     PathList known; /* the deepest first */
@@ -35,7 +35,7 @@ static void vote_for(Election *election, Str from, Str to) {
 
 static void cast_votes(Election *election, Str wanted) {
     SharedSuffix found = suffix_map_find(&election->endings, 0, wanted);
-    for (int i = 0; i < MOST_CANDIDATES && found.shared > 0 && found.index < election->known.count;
+    for (int i = 0; i < MAX_CANDIDATES && found.shared > 0 && found.index < election->known.count;
          i++, suffix_map_next(&election->endings, &found)) {
         Str path = election->known.items[found.index];
         vote_for(election, str_take(wanted, wanted.size - found.size),

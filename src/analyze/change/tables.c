@@ -51,11 +51,11 @@ Table change_patch_table(const Change *change) {
 }
 
 void change_describe_regressions(Buffer *text, const FileChange *file) {
-    enum { MOST_RUNS = 8 };
+    enum { MAX_RUNS = 8 };
     LineRanges runs = {0};
     change_regression_runs(file, &runs);
     text->size = 0;
-    for (size_t i = 0; i < runs.count && i < MOST_RUNS; i++) {
+    for (size_t i = 0; i < runs.count && i < MAX_RUNS; i++) {
         buffer_add_text(text, i > 0 ? ", " : "");
         buffer_add_u64(text, runs.items[i].first);
         if (runs.items[i].last > runs.items[i].first) {
@@ -63,8 +63,8 @@ void change_describe_regressions(Buffer *text, const FileChange *file) {
             buffer_add_u64(text, runs.items[i].last);
         }
     }
-    if (runs.count > MOST_RUNS)
-        buffer_format(text, ", and %zu more", runs.count - MOST_RUNS);
+    if (runs.count > MAX_RUNS)
+        buffer_format(text, ", and %zu more", runs.count - MAX_RUNS);
     VECTOR_FREE(&runs);
 }
 

@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 /* These keep odd or generated text from taking quadratic time, or the whole stack. */
-enum { MOST_STEPS = 2000, MOST_NESTING = 200 };
+enum { MAX_STEPS = 2000, MAX_NESTING = 200 };
 
 static bool has_bare_conditions(const FileTokens *file) {
     return file->language->id == LANGUAGE_GO || file->language->id == LANGUAGE_RUST;
@@ -13,7 +13,7 @@ static bool has_bare_conditions(const FileTokens *file) {
 static uint32_t find_mark(const Tokens *tokens, TokenRange range, unsigned mark) {
     uint32_t at = range.first;
     for (int step = 0; at < range.end && token_mark(tokens, at) != mark; step++)
-        at = step < MOST_STEPS ? token_after(tokens, at) : range.end;
+        at = step < MAX_STEPS ? token_after(tokens, at) : range.end;
     return LESSER(at, range.end);
 }
 
@@ -32,7 +32,7 @@ static void narrow_header(const Tokens *tokens, bool is_for, Choice *choice) {
 /* Past the braces of a pattern, as in `if let Point { x } = p {`. The guard of a match arm has no
  * body, and then it is the count. */
 static uint32_t find_bare_body(const Tokens *tokens, uint32_t at) {
-    for (int step = 0; step < MOST_STEPS && token_mark(tokens, at) != MARK_FAT_ARROW; step++) {
+    for (int step = 0; step < MAX_STEPS && token_mark(tokens, at) != MARK_FAT_ARROW; step++) {
         uint32_t next = token_after(tokens, at);
         if (token_mark(tokens, at) == '{' && token_mark(tokens, next) != '=' &&
             !TOKEN_IS(tokens, next, "in"))
@@ -99,7 +99,7 @@ static bool bounds_operands(const Tokens *tokens, uint32_t at, const char *outer
 static uint32_t expression_start(const Tokens *tokens, uint32_t at) {
     at--;
     for (int step = 0;
-         step < MOST_STEPS && !bounds_operands(tokens, at, "([") && !closes_header(tokens, at);
+         step < MAX_STEPS && !bounds_operands(tokens, at, "([") && !closes_header(tokens, at);
          step++)
         at = token_before(
             tokens, token_angle_partner(tokens, at) < at ? token_angle_partner(tokens, at) : at);
@@ -107,7 +107,7 @@ static uint32_t expression_start(const Tokens *tokens, uint32_t at) {
 }
 
 static uint32_t expression_end(const Tokens *tokens, uint32_t at) {
-    for (int step = 0; step < MOST_STEPS && !bounds_operands(tokens, at, ")]"); step++)
+    for (int step = 0; step < MAX_STEPS && !bounds_operands(tokens, at, ")]"); step++)
         at = token_after(tokens, GREATER(token_angle_partner(tokens, at), at));
     return at;
 }
@@ -182,7 +182,7 @@ static uint32_t statement_end(const Tokens *tokens, uint32_t at, int depth);
 /* `at` is the start of what an `if` runs. */
 static uint32_t branches_end(const Tokens *tokens, uint32_t at, int depth) {
     at = statement_end(tokens, at, depth);
-    for (int step = 0; step < MOST_STEPS && TOKEN_IS(tokens, at, "else"); step++) {
+    for (int step = 0; step < MAX_STEPS && TOKEN_IS(tokens, at, "else"); step++) {
         if (!TOKEN_IS(tokens, at + 1, "if") || token_mark(tokens, at + 2) != '(')
             return statement_end(tokens, at + 1, depth);
         at = statement_end(tokens, token_after(tokens, at + 2), depth);
@@ -191,13 +191,13 @@ static uint32_t branches_end(const Tokens *tokens, uint32_t at, int depth) {
 }
 
 static uint32_t statement_end(const Tokens *tokens, uint32_t at, int depth) {
-    if (depth < MOST_NESTING && token_mark(tokens, at + 1) == '(') {
+    if (depth < MAX_NESTING && token_mark(tokens, at + 1) == '(') {
         if (TOKEN_IS(tokens, at, "if"))
             return branches_end(tokens, token_after(tokens, at + 1), depth + 1);
         if (token_is_among(tokens, at, " while for switch "))
             return statement_end(tokens, token_after(tokens, at + 1), depth + 1);
     }
-    if (depth < MOST_NESTING && TOKEN_IS(tokens, at, "do"))
+    if (depth < MAX_NESTING && TOKEN_IS(tokens, at, "do"))
         return statement_end(tokens, statement_end(tokens, at + 1, depth + 1), depth + 1);
     /* A macro may stand for the head of a loop. */
     if (token_mark(tokens, at) == MARK_WORD && token_mark(tokens, at + 1) == '(' &&
@@ -205,7 +205,7 @@ static uint32_t statement_end(const Tokens *tokens, uint32_t at, int depth) {
         at = token_after(tokens, at + 1);
     if (token_mark(tokens, at) == '{')
         return token_after(tokens, at);
-    for (int step = 0; step < MOST_STEPS; step++, at = token_after(tokens, at)) {
+    for (int step = 0; step < MAX_STEPS; step++, at = token_after(tokens, at)) {
         unsigned mark = token_mark(tokens, at);
         if (mark == ';' || mark == '}' || mark == MARK_NONE || TOKEN_IS(tokens, at, "else"))
             return at + (mark == ';');
@@ -216,7 +216,7 @@ static uint32_t statement_end(const Tokens *tokens, uint32_t at, int depth) {
 /* Past one side of a `?:`, which may hold others. */
 static uint32_t alternative_end(const Tokens *tokens, uint32_t at) {
     at = expression_end(tokens, at);
-    for (int open = 0, step = 0; step < MOST_NESTING; step++) {
+    for (int open = 0, step = 0; step < MAX_NESTING; step++) {
         unsigned mark = token_mark(tokens, at);
         if (mark != '?' && (mark != ':' || open == 0))
             break;
@@ -295,7 +295,7 @@ static bool same_tokens(const Tokens *tokens, TokenRange a, TokenRange b) {
 
 static Term *new_term(Parser *parser, TokenRange text) {
     TermTree *tree = parser->tree;
-    parser->overflowed |= tree->term_count == MOST_TERMS_IN_TREE;
+    parser->overflowed |= tree->term_count == MAX_TERMS_IN_TREE;
     Term *term = &tree->terms[parser->overflowed ? 0 : tree->term_count++];
     *term = (Term){.text = text, .first = tree->operand_count};
     return term;
@@ -303,7 +303,7 @@ static Term *new_term(Parser *parser, TokenRange text) {
 
 static const Term *make_operand(Parser *parser, Term *term) {
     TermTree *tree = parser->tree;
-    parser->overflowed |= term->first == MOST_OPERANDS;
+    parser->overflowed |= term->first == MAX_OPERANDS;
     if (parser->overflowed)
         return term;
     *term = (Term){.text = term->text, .first = term->first, .end = term->first + 1};

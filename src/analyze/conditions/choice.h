@@ -3,7 +3,7 @@
 #define COVLAP_ANALYZE_CONDITIONS_CHOICE_H
 
 #include "model/coverage.h"
-#include "model/tokens.h"
+#include "source/tokens.h"
 
 typedef struct {
     uint32_t first, end;
@@ -44,7 +44,7 @@ typedef struct {
 
 Sides choice_sides(const Tokens *tokens, const Choice *choice);
 
-enum { MOST_OPERANDS = 48, MOST_TERMS_IN_TREE = 4 * MOST_OPERANDS };
+enum { MAX_OPERANDS = 48, MAX_TERMS_IN_TREE = 4 * MAX_OPERANDS };
 
 /* A condition, or a part of one. */
 typedef struct Term {
@@ -55,9 +55,9 @@ typedef struct Term {
 } Term;
 
 typedef struct {
-    Term terms[MOST_TERMS_IN_TREE];
+    Term terms[MAX_TERMS_IN_TREE];
     unsigned term_count;
-    const Term *operands[MOST_OPERANDS];
+    const Term *operands[MAX_OPERANDS];
     unsigned operand_count;
     const Term *root;
 } TermTree;

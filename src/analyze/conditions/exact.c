@@ -4,7 +4,7 @@
 
 #include "analyze/conditions/scene.h"
 
-enum { MOST_CHOICES_BACK = 400, MOST_REGIONS_BACK = 4000, MOST_STEPS = 4000 };
+enum { MAX_CHOICES_BACK = 400, MAX_REGIONS_BACK = 4000, MAX_STEPS = 4000 };
 
 static uint64_t start_of(const RegionCount *region) {
     return map_pair(region->line, region->column);
@@ -29,7 +29,7 @@ static uint64_t count_of(const UnmetFinder *finder, TokenRange range) {
     const RegionCounts *regions = &finder->records->regions;
     size_t inside = regions_through(finder, range.first);
     uint64_t place = place_of(finder, range.first), count = 0;
-    for (size_t i = inside; i-- > inside - LESSER(inside, MOST_REGIONS_BACK);)
+    for (size_t i = inside; i-- > inside - LESSER(inside, MAX_REGIONS_BACK);)
         if (map_pair(regions->items[i].end_line, regions->items[i].end_column) > place) {
             count = regions->items[i].count;
             break;
@@ -43,7 +43,7 @@ static uint64_t count_of(const UnmetFinder *finder, TokenRange range) {
 static uint32_t last_that_ran(const UnmetFinder *finder, uint32_t token) {
     const RegionCount *regions = finder->records->regions.items;
     size_t end = regions_through(finder, token);
-    for (size_t i = end; i-- > end - LESSER(end, MOST_REGIONS_BACK);)
+    for (size_t i = end; i-- > end - LESSER(end, MAX_REGIONS_BACK);)
         if (regions[i].count > 0)
             return token_at(finder->file, regions[i].line, regions[i].column);
     return 0;
@@ -269,7 +269,7 @@ static bool returns_option(const UnmetFinder *finder, uint32_t token) {
 static Obstacle never_failed(UnmetFinder *finder, uint32_t mark) {
     const Tokens *tokens = &finder->file->code;
     uint32_t first = mark;
-    for (int step = 0; step < MOST_STEPS && first > 0; step++) {
+    for (int step = 0; step < MAX_STEPS && first > 0; step++) {
         unsigned before = token_mark(tokens, first - 1), next = token_mark(tokens, first);
         uint32_t angle = token_angle_partner(tokens, first - 1);
         if (before == '>' && angle < first - 1 && token_mark(tokens, angle - 1) == MARK_SCOPE)
@@ -308,7 +308,7 @@ Obstacle obstacle_before(UnmetFinder *finder, uint32_t token) {
     uint32_t line = token_line(tokens, token), ran = last_that_ran(finder, token);
     const FunctionCount *function = function_around(finder->records, line);
     size_t end = choices_through(&finder->choices, line);
-    for (size_t i = end; i-- > end - LESSER(end, MOST_CHOICES_BACK);) {
+    for (size_t i = end; i-- > end - LESSER(end, MAX_CHOICES_BACK);) {
         const Choice *choice = &finder->choices.items[i];
         if (function && choice->lines.first < function->line)
             break;
@@ -342,7 +342,7 @@ Condition unmet_of_positioned_arm(UnmetFinder *finder, const BranchCount *arm) {
     uint32_t token = token_at(finder->file, arm->line, arm->column);
     bool labelled = is_label(&finder->file->code, token);
     size_t end = choices_through(&finder->choices, arm->line);
-    for (size_t i = end; i-- > end - LESSER(end, MOST_CHOICES_BACK);) {
+    for (size_t i = end; i-- > end - LESSER(end, MAX_CHOICES_BACK);) {
         const Choice *choice = &finder->choices.items[i];
         bool is_switch = choice->kind == CHOICE_SWITCH;
         if (labelled ? !is_switch : !holds(choice->condition, token))

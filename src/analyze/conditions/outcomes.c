@@ -19,7 +19,7 @@ static void find_forks(Outcomes *outcomes, LineRange lines, const BranchCounts *
             group = arm_group_at(branches, i);
         if (arm_goes_with_exceptions(group, (size_t)(arm - group.arms)))
             continue;
-        paired = outcomes->fork_count < MOST_FORKS && (!waiting || waiting->line == arm->line);
+        paired = outcomes->fork_count < MAX_FORKS && (!waiting || waiting->line == arm->line);
         if (paired && waiting)
             outcomes->forks[outcomes->fork_count++] = (Fork){{waiting, arm}};
         waiting = waiting ? NULL : arm;
@@ -33,7 +33,7 @@ typedef struct {
     unsigned on[2];
 } Exits;
 
-enum { EXIT_FALSE = MOST_OPERANDS, EXIT_TRUE };
+enum { EXIT_FALSE = MAX_OPERANDS, EXIT_TRUE };
 
 static void find_exits(const Term *term, Exits exits, Exits *all) {
     if (term->operation == 0) {
@@ -50,7 +50,7 @@ static void find_exits(const Term *term, Exits exits, Exits *all) {
 
 static bool counts_fit(Outcomes *outcomes) {
     unsigned count = outcomes->tree.operand_count;
-    Exits exits[MOST_OPERANDS] = {0};
+    Exits exits[MAX_OPERANDS] = {0};
     uint64_t arrived[EXIT_TRUE + 1] = {0};
     find_exits(outcomes->tree.root, (Exits){{EXIT_FALSE, EXIT_TRUE}}, exits);
     outcomes->negated = exits[count - 1].on[true] == EXIT_FALSE;

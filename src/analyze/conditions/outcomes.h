@@ -8,7 +8,7 @@
 
 #include "analyze/conditions/choice.h"
 
-enum { MOST_FORKS = 2 * MOST_OPERANDS };
+enum { MAX_FORKS = 2 * MAX_OPERANDS };
 
 /* The two arms of one test. */
 typedef struct {
@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
     TermTree tree;
-    Fork forks[MOST_FORKS]; /* in order, without those of exceptions */
+    Fork forks[MAX_FORKS]; /* in order, without those of exceptions */
     unsigned fork_count;
     bool matched; /* fork N is operand N's */
     /* If matched: for each operand but the last, the value that its untaken arm stands for. */
-    bool missing[MOST_OPERANDS];
+    bool missing[MAX_OPERANDS];
     bool negated; /* the last operand is true when the whole is false */
 } Outcomes;
 

@@ -1,6 +1,6 @@
 #include "analyze/conditions/scene.h"
 
-enum { MOST_LABEL_TOKENS = 400 };
+enum { MAX_LABEL_TOKENS = 400 };
 
 Scene scene_of(UnmetFinder *finder, const Choice *choice) {
     const Tokens *tokens = &finder->file->code;
@@ -55,7 +55,7 @@ bool is_label(const Tokens *tokens, uint32_t at) {
 
 TokenRange label_at(const Tokens *tokens, uint32_t at) {
     uint32_t end = at;
-    while (end - at < MOST_LABEL_TOKENS && token_mark(tokens, end) != ':' &&
+    while (end - at < MAX_LABEL_TOKENS && token_mark(tokens, end) != ':' &&
            token_mark(tokens, end) != MARK_NONE)
         end = token_after(tokens, end);
     return (TokenRange){at, end};

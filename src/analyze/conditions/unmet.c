@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 
-enum { MOST_CHOICES_BACK = 24, MOST_CHOICES_INFERRED = 200, MOST_LABEL_TOKENS = 400 };
+enum { MAX_CHOICES_BACK = 24, MAX_CHOICES_INFERRED = 200, MAX_LABEL_TOKENS = 400 };
 
 void unmet_start(UnmetFinder *finder, const FileTokens *file, const Records *records,
                  Arena *arena) {
@@ -24,7 +24,7 @@ void unmet_free(UnmetFinder *finder) {
 static const Choice *choice_on_line(const Choices *choices, uint32_t line, bool statement) {
     const Choice *found = NULL;
     size_t end = choices_through(choices, line);
-    for (size_t i = end - LESSER(end, MOST_CHOICES_BACK); i < end; i++) {
+    for (size_t i = end - LESSER(end, MAX_CHOICES_BACK); i < end; i++) {
         const Choice *choice = &choices->items[i];
         if (choice->lines.last < line || choice_is_statement(choice) != statement)
             continue;
@@ -195,7 +195,7 @@ static uint32_t label_above(const Scene *scene, uint32_t line) {
     uint32_t floor = index > 0 ? lines->items[index - 1].line : 0;
     if (is_label(scene->tokens, at))
         found = at;
-    for (int step = 0; step < MOST_LABEL_TOKENS && --at > scene->sides.yes.first; step++) {
+    for (int step = 0; step < MAX_LABEL_TOKENS && --at > scene->sides.yes.first; step++) {
         unsigned mark = token_mark(scene->tokens, at);
         if (token_line(scene->tokens, at) <= floor || (found && (mark == ';' || mark == '}')))
             break;
@@ -260,7 +260,7 @@ static bool explain_by_place(UnmetFinder *finder, Gap *gap) {
     const LineCounts *lines = &finder->records->lines;
     size_t end = choices_through(&finder->choices, gap->line - 1);
     uint32_t top = gap->function ? gap->function->line : 0;
-    for (size_t i = end; i-- > end - LESSER(end, MOST_CHOICES_INFERRED);) {
+    for (size_t i = end; i-- > end - LESSER(end, MAX_CHOICES_INFERRED);) {
         const Choice *choice = &finder->choices.items[i];
         if (choice->lines.first < top)
             break;
@@ -281,7 +281,7 @@ static bool explain_by_place(UnmetFinder *finder, Gap *gap) {
 /* The `?:` one of whose sides starts the gap. A chain of them may put any one's test on a line. */
 static bool explain_alternative(UnmetFinder *finder, Gap *gap) {
     size_t end = choices_through(&finder->choices, gap->line - 1);
-    for (size_t i = end; i-- > end - LESSER(end, MOST_CHOICES_BACK);) {
+    for (size_t i = end; i-- > end - LESSER(end, MAX_CHOICES_BACK);) {
         const Choice *choice = &finder->choices.items[i];
         if (choice->kind != CHOICE_TERNARY)
             continue;

@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 
-enum { MOST_LISTED = 12 };
+enum { MAX_LISTED = 12 };
 
 static const NoticeKind period_too_short = {
     .id = "resample-too-short",
@@ -90,7 +90,7 @@ static bool mark_named(const CounterView *view, Str pattern, bool *chosen) {
 
 static bool no_such_counter(const CounterView *view, Str pattern, Error *error) {
     Buffer list = {0};
-    for (size_t i = 0; i < LESSER(view->series.count, (size_t)MOST_LISTED); i++) {
+    for (size_t i = 0; i < LESSER(view->series.count, (size_t)MAX_LISTED); i++) {
         const Counter *counter = view->series.items[i].counter;
         buffer_format(&list, "%s%u '", i > 0 ? ", " : "", counter->id);
         counter_add_label(&list, counter);
@@ -98,7 +98,7 @@ static bool no_such_counter(const CounterView *view, Str pattern, Error *error) 
     }
     error_set(error, "no counter is '%.*s'; there are %zu: %s%s", STR_SHOWN(pattern),
               view->series.count, buffer_text(&list),
-              view->series.count > MOST_LISTED ? ", ..." : "");
+              view->series.count > MAX_LISTED ? ", ..." : "");
     buffer_free(&list);
     return false;
 }

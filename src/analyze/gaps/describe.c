@@ -6,7 +6,7 @@
 #include "analyze/gaps/words.h"
 #include "base/number.h"
 
-enum { MOST_LINES_BACK = 1000 };
+enum { MAX_LINES_BACK = 1000 };
 
 typedef struct {
     Draft *draft;
@@ -39,7 +39,7 @@ static void add_line_to_key(Describer *describer, uint32_t start, uint32_t line)
     uint64_t hash = line_hash(describer, line), place = line - start;
     if (hash != 0) {
         place = 0;
-        for (uint32_t above = line; above > start && line - above < MOST_LINES_BACK;)
+        for (uint32_t above = line; above > start && line - above < MAX_LINES_BACK;)
             place += line_hash(describer, --above) == hash;
     }
     add_to_key(&describer->key, hash);

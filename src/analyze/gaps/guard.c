@@ -17,7 +17,7 @@ Reason blank_reason(const Subject *subject, GapKind kind) {
 
 /* Where a block that ran ends. If that is not in the coverage, the last place before it that is. */
 static FlowLine end_of_block(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MOST_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
+    for (int step = 0; step < MAX_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
         const FlowBlock *block = &subject->graph->blocks[index];
         for (uint32_t i = block->line_count; i-- > 0;) {
             FlowLine at = subject->graph->lines[block->first_line + i];
@@ -99,7 +99,7 @@ static void set_call_guard(const Subject *subject, uint32_t index, Reason *reaso
     if (!graphs_hold_every_call(subject->function))
         return;
     /* The records cannot tell which of a line's calls failed to return. */
-    for (int step = 0; step < MOST_BLOCKS_WALKED; step++) {
+    for (int step = 0; step < MAX_BLOCKS_WALKED; step++) {
         if (index == FLOW_ENTRY || end_of_block(subject, index).line != at.line)
             return;
         if (subject->graph->blocks[index].count > 0) {
@@ -113,7 +113,7 @@ static void set_call_guard(const Subject *subject, uint32_t index, Reason *reaso
 
 /* Whether the straight code after a call leads to a decision that was made. */
 static bool returned_elsewhere(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MOST_BLOCKS_WALKED; step++) {
+    for (int step = 0; step < MAX_BLOCKS_WALKED; step++) {
         const FlowBlock *block = &subject->graph->blocks[index];
         const FlowArc *onward = NULL;
         for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
@@ -131,7 +131,7 @@ static bool returned_elsewhere(const Subject *subject, uint32_t index) {
 
 /* The last decision on the way to a block that ran, or else the entry. */
 static uint32_t decision_before(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MOST_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
+    for (int step = 0; step < MAX_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
         index = subject->trace->blocks.items[index].came_from;
         if (!subject->trace->blocks.items[index].calls &&
             subject->graph->blocks[index].arc_count > 1)
@@ -173,7 +173,7 @@ Reason reason_of_no_throw(const Subject *subject, uint32_t index) {
 Reason reason_of_no_jump(const Subject *subject) {
     Reason reason = blank_reason(subject, GAP_BRANCH);
     const TracedBlock *blocks = subject->trace->blocks.items, *exit = &blocks[FLOW_EXIT];
-    for (uint32_t i = 0; i < LESSER(exit->in_count, MOST_BLOCKS_WALKED); i++) {
+    for (uint32_t i = 0; i < LESSER(exit->in_count, MAX_BLOCKS_WALKED); i++) {
         const FlowArc *arc =
             &subject->graph->arcs[subject->trace->incoming.items[exit->first_in + i]];
         const FlowBlock *block = &subject->graph->blocks[arc->source];

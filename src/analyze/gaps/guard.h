@@ -5,7 +5,7 @@
 #include "analyze/gaps/reason.h"
 
 /* Walks through a graph stop here, so that many gaps in one function take no quadratic time. */
-enum { MOST_BLOCKS_WALKED = 128 };
+enum { MAX_BLOCKS_WALKED = 128 };
 
 /* One graph being examined. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "analyze/gaps/text.h"
 #include "base/number.h"
 
-enum { MOST_DECISIONS_BACK = 32 };
+enum { MAX_DECISIONS_BACK = 32 };
 
 /* Follows the nesting of functions down a file. */
 typedef struct {
@@ -88,7 +88,7 @@ static size_t deepest_guard_indent(const Draft *draft, uint32_t line) {
 static Decision *nearest_decision(const Draft *draft, Decisions *decisions, const LineCount *start,
                                   const FunctionCount *function) {
     size_t indent = deepest_guard_indent(draft, start->line);
-    for (size_t back = 1; back <= LESSER(decisions->count, MOST_DECISIONS_BACK); back++) {
+    for (size_t back = 1; back <= LESSER(decisions->count, MAX_DECISIONS_BACK); back++) {
         Decision *decision = &decisions->items[decisions->count - back];
         if (decision->function != function)
             continue;

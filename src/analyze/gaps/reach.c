@@ -3,7 +3,7 @@
 #include "analyze/gaps/trace.h"
 
 /* Heads that reach more than this many gaps count as equal, so that time stays linear. */
-enum { MOST_WEIGHED = 2048 };
+enum { MAX_WEIGHED = 2048 };
 
 static int compare_edges(const void *left, const void *right) {
     const Edge *a = left, *b = right;
@@ -155,14 +155,14 @@ static bool weigh_head(void *context, size_t index, unsigned worker, Error *erro
     const Reach *reach = weighing->reach;
     Head *head = &weighing->heads.items[index];
     uint32_t *seen = weighing->seen + worker * weighing->list->found.count;
-    uint32_t queue[MOST_WEIGHED], count = 0;
+    uint32_t queue[MAX_WEIGHED], count = 0;
     queue[count++] = head->gap;
     seen[head->gap] = (uint32_t)index + 1;
     for (uint32_t done = 0; done < count; done++) {
         uint32_t at = queue[done];
         head->lines += weighing->list->found.items[at].line_count;
         for (size_t i = reach->starts.items[at];
-             i < reach->starts.items[at + 1] && count < MOST_WEIGHED; i++) {
+             i < reach->starts.items[at + 1] && count < MAX_WEIGHED; i++) {
             uint32_t to = reach->edges.items[i].to;
             if (seen[to] != index + 1)
                 queue[count++] = to;

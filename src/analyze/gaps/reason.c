@@ -45,7 +45,7 @@ static bool is_better_reason(const Reason *a, const Reason *b) {
  * then picks where to go on. The way that falls off the end is the last one into that stretch. */
 static Reason *reason_of_way_in(const Subject *subject, uint32_t index) {
     const TracedBlock *blocks = subject->trace->blocks.items;
-    for (int step = 0; step < MOST_BLOCKS_WALKED && blocks[index].in_count == 1 &&
+    for (int step = 0; step < MAX_BLOCKS_WALKED && blocks[index].in_count == 1 &&
                        blocks[blocks[index].came_from].calls;
          step++)
         index = blocks[index].came_from;

@@ -65,11 +65,11 @@ static uint32_t *causes_of_frames(const GapList *list, const ProfileJoin *join) 
 
 /* Inlined library code would bury the project's own calls. */
 static Str describe_stack(const ProfileJoin *join, uint32_t leaf, Arena *arena) {
-    enum { MOST_FRAMES = 24 };
+    enum { MAX_FRAMES = 24 };
     const CallNode *nodes = join->event->nodes.items;
-    const ProfileFunction *shown[MOST_FRAMES];
+    const ProfileFunction *shown[MAX_FRAMES];
     size_t count = 0;
-    for (const CallNode *node = &nodes[leaf]; node->parent != PROFILE_NONE && count < MOST_FRAMES;
+    for (const CallNode *node = &nodes[leaf]; node->parent != PROFILE_NONE && count < MAX_FRAMES;
          node = &nodes[node->parent]) {
         const ProfileFunction *function = profile_function_at(join->profile, node);
         if (!function->kernel && (!function->inlined || join->places.items[node->frame].path) &&

@@ -1,8 +1,8 @@
 #include "analyze/gaps/text.h"
 
-#include "model/lexer.h"
+#include "source/lexer.h"
 
-enum { MOST_STATEMENT_LINES = 5, MOST_JOINED_BYTES = 160, MOST_EXAMINED_BYTES = 1000, TAB = 8 };
+enum { MAX_STATEMENT_LINES = 5, MAX_JOINED_BYTES = 160, MAX_EXAMINED_BYTES = 1000, TAB = 8 };
 
 typedef struct {
     Str code;   /* trimmed, and without a trailing comment */
@@ -15,7 +15,7 @@ static bool is_one_of(char c, const char *set) {
 }
 
 static Str examined_part(Str line) {
-    return str_take(str_trim(line), MOST_EXAMINED_BYTES);
+    return str_take(str_trim(line), MAX_EXAMINED_BYTES);
 }
 
 /* Each line is read by itself and in no language, because stored ids depend on the result. */
@@ -77,7 +77,7 @@ LineRange text_statement(const SourceText *source, uint32_t line) {
     LineRange range = {line, line};
     CodeLine top = scan(source_line(source, line)), bottom = top;
     int opened = top.opened, unmatched = top.closed;
-    while (range.first > 1 && line - range.first < MOST_STATEMENT_LINES) {
+    while (range.first > 1 && line - range.first < MAX_STATEMENT_LINES) {
         CodeLine above = scan(source_line(source, range.first - 1));
         if (ends_in_one_of(above.code, "{}") ||
             (unmatched == 0 && above.opened == 0 && !runs_on(above.code, top.code)))
@@ -87,7 +87,7 @@ LineRange text_statement(const SourceText *source, uint32_t line) {
         top = above;
         range.first--;
     }
-    while (range.last - line < MOST_STATEMENT_LINES && range.last < source_line_count(source)) {
+    while (range.last - line < MAX_STATEMENT_LINES && range.last < source_line_count(source)) {
         CodeLine below = scan(source_line(source, range.last + 1));
         if (ends_in_one_of(bottom.code, "{") || (opened <= 0 && !runs_on(bottom.code, below.code)))
             break;
@@ -106,7 +106,7 @@ void text_join(Buffer *out, const SourceText *source, LineRange range) {
         for (size_t i = 0; i < code.size; i++) {
             char c = code.data[i];
             bool starts_character = ((unsigned char)c & 0xc0) != 0x80;
-            if (out->size - start >= MOST_JOINED_BYTES && starts_character) {
+            if (out->size - start >= MAX_JOINED_BYTES && starts_character) {
                 buffer_add_text(out, " ...");
                 return;
             }

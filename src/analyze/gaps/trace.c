@@ -4,11 +4,11 @@
 
 /* A graph's next line is nearly always within a few records of its last. */
 static const LineCount *find_near(const LineCounts *lines, size_t *near, uint32_t line) {
-    enum { MOST_STEPS = 8 };
+    enum { MAX_STEPS = 8 };
     if (lines->count == 0)
         return NULL;
     size_t at = LESSER(*near, lines->count - 1);
-    for (int step = 0; step < MOST_STEPS && lines->items[at].line != line; step++)
+    for (int step = 0; step < MAX_STEPS && lines->items[at].line != line; step++)
         at = lines->items[at].line < line ? at + (at + 1 < lines->count) : at - (at > 0);
     *near = at = lines->items[at].line == line ? at : lines_from(lines, line);
     return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;

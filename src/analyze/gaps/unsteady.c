@@ -85,9 +85,9 @@ Table unsteady_table(const Unsteady *unsteady) {
 
 /* "pool.cpp:33-35, 60" */
 static void add_places(Buffer *out, const UnsteadyGroup *group) {
-    enum { MOST_STRETCHES = 4, WIDEST_HOLE = 3 };
+    enum { MAX_STRETCHES = 4, WIDEST_HOLE = 3 };
     const UnsteadyLine *line = group->lines, *end = line + group->count;
-    for (int shown = 0; line < end && shown < MOST_STRETCHES; shown++) {
+    for (int shown = 0; line < end && shown < MAX_STRETCHES; shown++) {
         const UnsteadyLine *first = line++;
         while (line < end && line->file == first->file && line->line - line[-1].line <= WIDEST_HOLE)
             line++;

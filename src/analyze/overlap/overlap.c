@@ -1,6 +1,6 @@
 #include "analyze/overlap/methods.h"
-#include "model/language.h"
 #include "model/symbol.h"
+#include "source/language.h"
 
 static bool has_samples(const Dataset *dataset) {
     return dataset->profile || dataset->sites;

@@ -267,7 +267,7 @@ static void list_untested(Lister *lister, const TestedWeight *tested, bool funct
 }
 
 size_t overlap_lists(const Overlap *overlap, OverlapListing listing,
-                     PlacedTable lists[OVERLAP_MOST_LISTS]) {
+                     PlacedTable lists[OVERLAP_MAX_LISTS]) {
     Lister lister = {.overlap = overlap, .listing = listing, .list = lists};
     if (overlap->method == OVERLAP_TESTED)
         list_untested(&lister, &overlap->in_functions, true);

@@ -33,12 +33,12 @@ typedef struct {
     VECTOR(Origin) origins; /* one for each row */
 } PlacedTable;
 
-enum { OVERLAP_MOST_LISTS = 2 };
+enum { OVERLAP_MAX_LISTS = 2 };
 
 /* Fills `functions`, or else `untested_functions` and perhaps `untested_lines`, heaviest first.
  * Returns how many tables there are. */
 size_t overlap_lists(const Overlap *overlap, OverlapListing listing,
-                     PlacedTable lists[OVERLAP_MOST_LISTS]);
+                     PlacedTable lists[OVERLAP_MAX_LISTS]);
 void placed_table_free(PlacedTable *list);
 
 #endif

@@ -4,7 +4,7 @@
 #include "analyze/cells.h"
 #include "base/path.h"
 
-enum { MOST_INDENT = 48 };
+enum { MAX_INDENT = 48 };
 
 static Column share_column(const char *name, const char *title) {
     return (Column){name, title, COLUMN_PERCENT, .decimals = 2};
@@ -72,8 +72,8 @@ static void add_name(Table *table, CallView *view, uint32_t function, ProfileTab
     }
     Buffer *text = &view->scratch;
     text->size = 0;
-    buffer_add_repeated(text, ' ', LESSER(indent, MOST_INDENT));
-    if (indent > MOST_INDENT)
+    buffer_add_repeated(text, ' ', LESSER(indent, MAX_INDENT));
+    if (indent > MAX_INDENT)
         buffer_format(text, "[%u] ", indent);
     buffer_add_text(text, prefix);
     buffer_add(text, name);

@@ -58,10 +58,10 @@ static void write_gaps(Run *run, const GapList *gaps, Buffer *out) {
         gaps_write_gnu(out, gaps, top);
     } else if (str_equal(format, STR("github"))) {
         gaps_write_github(out, gaps,
-                          (size_t)option_count(run->arguments, OPT_TOP, MOST_ANNOTATIONS));
+                          (size_t)option_count(run->arguments, OPT_TOP, MAX_ANNOTATIONS));
     } else if (str_equal(format, STR("sarif"))) {
-        if (!option_given(run->arguments, OPT_TOP) && gaps->gaps.count > MOST_SARIF_RESULTS) {
-            top = MOST_SARIF_RESULTS;
+        if (!option_given(run->arguments, OPT_TOP) && gaps->gaps.count > MAX_SARIF_RESULTS) {
+            top = MAX_SARIF_RESULTS;
             notices_add(run->notices, &cut_sarif, gaps->gaps.count - top, "of %zu gaps",
                         gaps->gaps.count);
         }

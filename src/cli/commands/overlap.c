@@ -8,7 +8,7 @@
 #include "emit/pages/overlap.h"
 #include "model/site_stacks.h"
 
-enum { DEFAULT_TOP = 20, MOST_INPUTS = 1000 };
+enum { DEFAULT_TOP = 20, MAX_INPUTS = 1000 };
 
 typedef struct {
     Run *run;
@@ -86,7 +86,7 @@ static bool print_llvm(const Job *job) {
 
 static void add_pair_tables(Tables *tables, const Overlap *overlap, OverlapListing listing) {
     VECTOR_PUSH(tables, overlap_program_table(overlap));
-    PlacedTable lists[OVERLAP_MOST_LISTS];
+    PlacedTable lists[OVERLAP_MAX_LISTS];
     size_t count = overlap_lists(overlap, listing, lists);
     for (size_t i = 0; i < count; i++) {
         if (listing.for_people)
@@ -205,9 +205,9 @@ static Status run_overlap(Run *run) {
     const Arguments *arguments = run->arguments;
     if (option_given(arguments, OPT_SAMPLE) && option_given(arguments, OPT_INSTR))
         return run_usage(run, "--sample and --instr exclude each other");
-    if (arguments->inputs.count > MOST_INPUTS)
+    if (arguments->inputs.count > MAX_INPUTS)
         return run_usage(run, "overlap compares at most %d inputs; a folder or an @LIST is one",
-                         MOST_INPUTS);
+                         MAX_INPUTS);
     Job job = job_new(run);
     bool ok = load_inputs(&job) && compare_inputs(&job) && write_pages(&job) &&
               (option_is(arguments, OPT_FORMAT, "llvm") ? print_llvm(&job) : print_tables(&job));

@@ -1,8 +1,8 @@
 /* `covlap run`: runs tests, and keeps each one's counts apart. */
 #include "base/file.h"
 #include "cli/command.h"
-#include "cli/launch/launch.h"
 #include "cli/messages.h"
+#include "run/launch.h"
 
 static bool check_usage(const Arguments *arguments, Error *error) {
     bool ctest = option_given(arguments, OPT_CTEST);

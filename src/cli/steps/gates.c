@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 
-enum { MOST_NAMED = 20 };
+enum { MAX_NAMED = 20 };
 
 static bool is_under(const Run *run, OptionId gate, Tally tally) {
     return percent_of(tally.hit, tally.found) < option_real(run->arguments, gate, 0);
@@ -40,11 +40,11 @@ static void check_files(Run *run, const Coverage *coverage) {
     size_t failed = 0;
     VECTOR_EACH (const FileCoverage, file, &coverage->files) {
         Tally lines = totals_of_records(&file->records, false).of[METRIC_LINES];
-        if (lines.found > 0 && is_under(run, OPT_FAIL_UNDER_FILE, lines) && failed++ < MOST_NAMED)
+        if (lines.found > 0 && is_under(run, OPT_FAIL_UNDER_FILE, lines) && failed++ < MAX_NAMED)
             fail_rate(run, OPT_FAIL_UNDER_FILE, file->name, lines);
     }
-    if (failed > MOST_NAMED)
-        run_fail_gate(run, "--fail-under-file: and %zu more", failed - MOST_NAMED);
+    if (failed > MAX_NAMED)
+        run_fail_gate(run, "--fail-under-file: and %zu more", failed - MAX_NAMED);
 }
 
 static bool fails_by_mismatch(Run *run, OptionId gate, const char *side, PathMismatch mismatch) {
@@ -69,7 +69,7 @@ static void check_lost(Run *run, const Change *change) {
     size_t failed = 0;
     VECTOR_EACH (const FileChange, file, &change->files) {
         uint64_t lost = file->counts.of[CHANGE_LBC];
-        if (lost == 0 || failed++ >= MOST_NAMED)
+        if (lost == 0 || failed++ >= MAX_NAMED)
             continue;
         const ChangedLine *first = file->lines.items;
         while (first->category != CHANGE_LBC)
@@ -78,19 +78,19 @@ static void check_lost(Run *run, const Change *change) {
                       (int)file->file->name.size, file->file->name.data, first->line, lost,
                       lost == 1 ? "line" : "lines from here on");
     }
-    if (failed > MOST_NAMED)
-        run_fail_gate(run, "--fail-on-lost: and %zu more", failed - MOST_NAMED);
+    if (failed > MAX_NAMED)
+        run_fail_gate(run, "--fail-on-lost: and %zu more", failed - MAX_NAMED);
 }
 
 static void check_unmeasured(Run *run, const Change *change) {
     size_t count = change->unmeasured.count;
     fails_by_mismatch(run, OPT_FAIL_ON_UNMEASURED, "diff", change->patch_mismatch);
     fails_by_mismatch(run, OPT_FAIL_ON_UNMEASURED, "baseline", change->baseline_mismatch);
-    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++)
+    for (size_t i = 0; i < LESSER(count, MAX_NAMED); i++)
         run_fail_gate(run, "--fail-on-unmeasured: %.*s: %s",
                       STR_SHOWN(change->unmeasured.items[i].name), change->unmeasured.items[i].why);
-    if (count > MOST_NAMED)
-        run_fail_gate(run, "--fail-on-unmeasured: and %zu more", count - MOST_NAMED);
+    if (count > MAX_NAMED)
+        run_fail_gate(run, "--fail-on-unmeasured: and %zu more", count - MAX_NAMED);
 }
 
 void gates_check(Run *run, const Coverage *coverage, const Change *change) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 10 };
+enum { MAX_NAMED = 10 };
 /* So that rounding cannot fail a growth that is exactly the limit. */
 static const double slack = 1e-9;
 
@@ -20,12 +20,12 @@ static Gate gate_open(Run *run) {
 /* Counts a breach, and says whether it still gets a line of its own. */
 static bool is_named_breach(Gate *gate, double growth) {
     gate->label.size = 0;
-    return growth > gate->limit + slack && ++gate->breaches <= MOST_NAMED;
+    return growth > gate->limit + slack && ++gate->breaches <= MAX_NAMED;
 }
 
 static void gate_close(Gate *gate) {
-    if (gate->breaches > MOST_NAMED)
-        run_fail_gate(gate->run, "%zu more grew past the limit", gate->breaches - MOST_NAMED);
+    if (gate->breaches > MAX_NAMED)
+        run_fail_gate(gate->run, "%zu more grew past the limit", gate->breaches - MAX_NAMED);
     buffer_free(&gate->label);
 }
 

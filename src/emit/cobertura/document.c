@@ -42,7 +42,7 @@ static void write_rates(Writer *writer, Tally lines, Tally branches) {
 static void write_line(Writer *writer, uint32_t number, uint64_t hits, Tally arms) {
     xml_begin(writer->xml, "line");
     xml_write_u64(writer->xml, "number", number);
-    xml_write_u64(writer->xml, "hits", LESSER(hits, COBERTURA_MOST_HITS));
+    xml_write_u64(writer->xml, "hits", LESSER(hits, COBERTURA_MAX_HITS));
     xml_write_attribute(writer->xml, "branch", arms.found > 0 ? STR("true") : STR("false"));
     if (arms.found > 0) {
         Buffer *ratio = &writer->text;

@@ -26,6 +26,6 @@ size_t cobertura_document_overhead(const Export *export);
 size_t cobertura_package_overhead(const FileCoverage *file);
 
 /* Jenkins reads `hits` as 32 bits, and takes an overflow for 0. */
-enum { COBERTURA_MOST_HITS = INT32_MAX };
+enum { COBERTURA_MAX_HITS = INT32_MAX };
 
 #endif

@@ -171,7 +171,7 @@ static void note_capped_hits(const Export *export) {
         "--format lcov and --format json keep them", true};
     VECTOR_EACH (const FileCoverage, file, &export->dataset->coverage.files)
         VECTOR_EACH (const LineCount, line, &file->records.lines)
-            if (line->count > COBERTURA_MOST_HITS)
+            if (line->count > COBERTURA_MAX_HITS)
                 notices_add(export->notices, &capped, 1, "%.*s:%u", STR_SHOWN(file->name),
                             line->line);
 }

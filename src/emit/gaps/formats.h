@@ -18,7 +18,7 @@ void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root);
 void accepted_write(Buffer *out, const Accepted *accepted);
 
 /* What GitHub shows of one step, and accepts in one file. */
-enum { MOST_ANNOTATIONS = 10, MOST_SARIF_RESULTS = 25000 };
+enum { MAX_ANNOTATIONS = 10, MAX_SARIF_RESULTS = 25000 };
 
 static inline size_t top_of(size_t count, size_t top) {
     return top > 0 && top < count ? top : count;

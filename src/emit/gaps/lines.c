@@ -46,18 +46,18 @@ static void print_detail(Printer *printer, const char *color) {
 }
 
 static void add_functions_behind(Buffer *text, const Cause *cause) {
-    enum { MOST_NAMED = 4 };
+    enum { MAX_NAMED = 4 };
     size_t count = 0;
     for (size_t i = 0; i < cause->gap_count; i++) {
         const Gap *gap = cause->gaps[i];
         if ((gap == cause->head && !gap->whole_file) || !gap->function ||
-            gap->file != gap->function_file || count++ >= MOST_NAMED)
+            gap->file != gap->function_file || count++ >= MAX_NAMED)
             continue;
         buffer_add_text(text, count == 1 ? "behind it: " : ", ");
         function_short_name(text, gap->function);
     }
-    if (count > MOST_NAMED)
-        buffer_format(text, " and %zu more", count - MOST_NAMED);
+    if (count > MAX_NAMED)
+        buffer_format(text, " and %zu more", count - MAX_NAMED);
 }
 
 static void print_cause(Printer *printer, const Cause *cause) {
@@ -164,7 +164,7 @@ void gaps_write_github(Buffer *out, const GapList *list, size_t top) {
         buffer_format(out,
                       "::notice title=Coverage gaps::%zu more gaps have no annotation, as a step "
                       "shows only %d. The report lists them all.\n",
-                      order.count - shown, MOST_ANNOTATIONS);
+                      order.count - shown, MAX_ANNOTATIONS);
     VECTOR_FREE(&order);
     buffer_free(&message);
     buffer_free(&printer.text);

@@ -4,7 +4,7 @@
 #include "model/symbol.h"
 
 /* Past the last page, the lightest functions share the link to it. */
-enum { FUNCTIONS_PER_PAGE = 500, MOST_PAGES = 40, MOST_NEIGHBOURS = 15 };
+enum { FUNCTIONS_PER_PAGE = 500, MAX_PAGES = 40, MAX_NEIGHBOURS = 15 };
 
 typedef struct {
     Str name;
@@ -58,7 +58,7 @@ static void add_neighbours(const CallView *view, Entry *entries, const CallLinks
         const uint32_t ends[] = {call->callee, call->caller};
         for (size_t side = 0; side < 2; side++) {
             Entry *entry = &entries[ends[side]];
-            if (!entry->section || entry->counts[side]++ >= MOST_NEIGHBOURS)
+            if (!entry->section || entry->counts[side]++ >= MAX_NEIGHBOURS)
                 continue;
             Value *item = value_add_object(entry->lists[side]);
             value_set_text(item, "name", entries[ends[!side]].name);
@@ -68,16 +68,16 @@ static void add_neighbours(const CallView *view, Entry *entries, const CallLinks
         }
     }
     for (size_t i = 0; i < 2 * view->functions.count; i++)
-        if (entries[i / 2].counts[i % 2] > MOST_NEIGHBOURS)
+        if (entries[i / 2].counts[i % 2] > MAX_NEIGHBOURS)
             value_set_count(entries[i / 2].section, more[i % 2],
-                            entries[i / 2].counts[i % 2] - MOST_NEIGHBOURS);
+                            entries[i / 2].counts[i % 2] - MAX_NEIGHBOURS);
     VECTOR_FREE(&calls);
 }
 
 CallLinks calls_add_page(Site *site, CallView *view) {
     Arena *arena = value_arena(site_object(site));
     size_t count = view->functions.count,
-           shown = LESSER(count, (size_t)FUNCTIONS_PER_PAGE * MOST_PAGES);
+           shown = LESSER(count, (size_t)FUNCTIONS_PER_PAGE * MAX_PAGES);
     CallLinks links = {.urls = ARENA_NEW(arena, Str, count)};
     Entry *entries = allocate_zeroed(count, sizeof *entries);
     Value *page = NULL, *sections = NULL;

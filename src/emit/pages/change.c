@@ -6,9 +6,9 @@
 #include "emit/site/site.h"
 
 enum {
-    MOST_EXCERPTS = 200,
-    MOST_EXCERPTS_OF_FILE = 20,
-    MOST_RUNS_OF_EXCERPT = 12,
+    MAX_EXCERPTS = 200,
+    MAX_EXCERPTS_OF_FILE = 20,
+    MAX_RUNS_OF_EXCERPT = 12,
     EXCERPT_LINES = 40,
     CONTEXT_LINES = 2,
 };
@@ -45,17 +45,17 @@ static void add_mismatch(Value *list, const char *side, PathMismatch mismatch,
 }
 
 static void set_unmeasured(Value *values, const Change *change, TextSetter *set_path) {
-    enum { MOST_NAMED = 20 };
+    enum { MAX_NAMED = 20 };
     Value *list = value_set_list(values, "unmeasured");
     size_t count = change->unmeasured.count;
-    for (size_t i = 0; i < LESSER(count, MOST_NAMED); i++) {
+    for (size_t i = 0; i < LESSER(count, MAX_NAMED); i++) {
         Value *item = value_add_object(list);
         set_path(item, "name", change->unmeasured.items[i].name);
         value_set_text(item, "why", str_from(change->unmeasured.items[i].why));
     }
     value_set_flag(values, "has_unmeasured", count > 0);
-    if (count > MOST_NAMED)
-        value_set_count(values, "more_unmeasured", count - MOST_NAMED);
+    if (count > MAX_NAMED)
+        value_set_count(values, "more_unmeasured", count - MAX_NAMED);
 }
 
 void change_set_figures(Value *values, const Change *change, TextSetter *set_path) {
@@ -123,10 +123,10 @@ static void add_place(Site *site, Value *places, const Name *path, const LineRan
          ++*next) {
         LineRange run = runs->items[*next];
         range.last = run.last;
-        if (*next - first < MOST_RUNS_OF_EXCERPT)
+        if (*next - first < MAX_RUNS_OF_EXCERPT)
             site_set_line_range(site, value_add_object(named), path, run);
     }
-    value_set_flag(place, "more_runs", *next - first > MOST_RUNS_OF_EXCERPT);
+    value_set_flag(place, "more_runs", *next - first > MAX_RUNS_OF_EXCERPT);
     range = (LineRange){range.first - LESSER(range.first - 1, CONTEXT_LINES),
                         range.last + CONTEXT_LINES};
     value_set(place, "excerpt", site_excerpt(site, path, range, 0, EXCERPT_LINES));
@@ -141,7 +141,7 @@ static size_t add_file_to_review(Site *site, Value *list, const FileChange *file
     value_set_text(item, "url", site_source_url(site, file->file->path, 0));
     set_categories(item, &file->counts, true);
     size_t shown = 0, next = 0;
-    for (; next < runs.count && shown < MOST_EXCERPTS_OF_FILE; shown++)
+    for (; next < runs.count && shown < MAX_EXCERPTS_OF_FILE; shown++)
         add_place(site, places, file->file->path, &runs, &next);
     if (next < runs.count)
         value_set_count(item, "more_places", runs.count - next);
@@ -154,7 +154,7 @@ static void set_review(Site *site, Value *values, const Change *change) {
     Value *list = value_set_list(values, "review");
     size_t excerpts = 0, left_out = 0, i = 0;
     for (; i < files.count && change_regression_count(&files.items[i]->counts) > 0; i++) {
-        if (excerpts < MOST_EXCERPTS)
+        if (excerpts < MAX_EXCERPTS)
             excerpts += add_file_to_review(site, list, files.items[i]);
         else
             left_out++;

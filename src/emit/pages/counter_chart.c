@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "emit/pages/counters.h"
 
-enum { COLUMNS = 300, MOST_DOTS = 100, MOST_MARKS = 100, VALUE_TICKS = 3, TIME_TICKS = 5 };
+enum { COLUMNS = 300, MAX_DOTS = 100, MAX_MARKS = 100, VALUE_TICKS = 3, TIME_TICKS = 5 };
 
 typedef struct {
     double low, high, step;
@@ -174,7 +174,7 @@ static void add_dots(const Plot *plot, Value *dots) {
 static void add_marks(const Plot *plot, Value *marks) {
     const CounterRecording *recording = plot->series->recording;
     const CounterSelection *all = recording->selections.items;
-    size_t count = LESSER(recording->selections.count, (size_t)MOST_MARKS);
+    size_t count = LESSER(recording->selections.count, (size_t)MAX_MARKS);
     for (size_t first = 0, end = 1; first < count; first = end++) {
         double x = x_of(plot, all[first].time_ns);
         while (end < count && fabs(x_of(plot, all[end].time_ns) - x) < 0.5)
@@ -205,7 +205,7 @@ void counter_chart(Value *chart, const CounterSeries *series, uint64_t start_ns,
     add_axes(&plot, chart);
     add_lines(&plot);
     Value *dots = value_set_list(chart, "dots");
-    if (series->points.count <= MOST_DOTS)
+    if (series->points.count <= MAX_DOTS)
         add_dots(&plot, dots);
     add_marks(&plot, value_set_list(chart, "marks"));
     buffer_free(&plot.line);

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 
-enum { MOST_CHARTS = 400, MOST_SELECTIONS = 100, CARD_ROWS = 8 };
+enum { MAX_CHARTS = 400, MAX_SELECTIONS = 100, CARD_ROWS = 8 };
 
 typedef struct {
     Site *site;
@@ -18,7 +18,7 @@ static void add_charts(Page *page, Value *charts, const CounterView *view, Str *
         const CounterSeries *series = &view->series.items[i];
         if (series->figures.values == 0)
             continue;
-        if (page->charts == MOST_CHARTS) {
+        if (page->charts == MAX_CHARTS) {
             page->left_out++;
             continue;
         }
@@ -36,7 +36,7 @@ static void add_charts(Page *page, Value *charts, const CounterView *view, Str *
 
 static void add_selections(Page *page, Value *object, const CounterRecording *recording,
                            uint64_t start_ns) {
-    size_t count = recording->selections.count, shown = LESSER(count, (size_t)MOST_SELECTIONS);
+    size_t count = recording->selections.count, shown = LESSER(count, (size_t)MAX_SELECTIONS);
     Value *list = value_set_list(object, "selections");
     value_set_flag(object, "has_selections", count > 0);
     value_set_flag(object, "more_selections", count > shown);

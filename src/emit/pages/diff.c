@@ -3,7 +3,7 @@
 #include "analyze/diff/tables.h"
 #include "emit/long_names.h"
 
-enum { MOST_ROWS = 2000, CARD_ROWS = 6, MOST_FLAME_GRAPHS = 8 };
+enum { MAX_ROWS = 2000, CARD_ROWS = 6, MAX_FLAME_GRAPHS = 8 };
 
 static Value *add_page(Site *site, bool front) {
     return site_add_page(site, (SitePage){.file = front ? "index.html" : "diff.html",
@@ -74,11 +74,11 @@ static void add_section(DiffLinks *links, const Diff *diff, Value *section, size
             continue;
         Value *pair = value_add_object(pairs);
         set_figures(pair, diff, side);
-        bool room = ++*graphs <= MOST_FLAME_GRAPHS;
+        bool room = ++*graphs <= MAX_FLAME_GRAPHS;
         value_set(pair, "flame", room ? diff_flame(links, diff, side) : NULL);
         value_set_flag(pair, "flame_left_out", event && !room);
     }
-    value_set(section, "functions", function_table(links, *diff, MOST_ROWS, false));
+    value_set(section, "functions", function_table(links, *diff, MAX_ROWS, false));
 }
 
 static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool *names) {
@@ -90,7 +90,7 @@ static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool 
                                         name_find(names, table_row(blocks, i)[symbol].text)));
     const Value *value =
         site_table(links->site, blocks,
-                   (SiteTableStyle){.most_rows = MOST_ROWS, .link_column = "name", .urls = urls});
+                   (SiteTableStyle){.most_rows = MAX_ROWS, .link_column = "name", .urls = urls});
     free(urls);
     return value;
 }

@@ -4,7 +4,7 @@
 #include "emit/long_names.h"
 #include "emit/table_format.h"
 
-enum { MOST_ROWS = 2000, HEAT_STEPS = 5, ORDER_OVERLAP = ORDER_COMPARISON + 1 };
+enum { MAX_ROWS = 2000, HEAT_STEPS = 5, ORDER_OVERLAP = ORDER_COMPARISON + 1 };
 
 static void set_cell(Value *object, const char *key, const Cell *cell, int decimals) {
     Buffer text = {0};
@@ -41,7 +41,7 @@ static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *
         urls[i] = site_source_url(pages->site, origin->path, origin->line);
     }
     SiteTableStyle style = {
-        .most_rows = MOST_ROWS,
+        .most_rows = MAX_ROWS,
         .link_column = table_column(table, "name") == SIZE_MAX ? "file" : "name",
         .urls = urls,
         .bar_columns = "base_percent|test_percent|self_percent",
@@ -64,9 +64,9 @@ static Value *add_page(const OverlapPages *pages, const Overlap *overlap, SitePa
     table_free(&program);
 
     OverlapListing listing = pages->listing;
-    listing.most_rows = MOST_ROWS;
+    listing.most_rows = MAX_ROWS;
     listing.for_people = true;
-    PlacedTable placed[OVERLAP_MOST_LISTS];
+    PlacedTable placed[OVERLAP_MAX_LISTS];
     size_t count = overlap_lists(overlap, listing, placed);
     Value *lists = value_set_list(values, "lists");
     for (size_t i = 0; i < count; i++) {

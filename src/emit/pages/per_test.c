@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "emit/site/site.h"
 
-enum { MOST_TESTS = 10000 };
+enum { MAX_TESTS = 10000 };
 
 /* The places that the page lists are shared out among the tests, but each gets a few. */
 enum { PLACES_OF_PAGE = 20000, LEAST_PLACES_OF_TEST = 10 };
@@ -82,10 +82,9 @@ void tests_add_page(Site *site, const TestResults *results) {
                                                  .order = ORDER_TESTS});
     set_figures(page, results);
     Table table = tests_table(results);
-    value_set(
-        page, "table",
-        site_table(site, &table,
-                   (SiteTableStyle){.most_rows = MOST_TESTS, .bar_columns = "lines_percent"}));
+    value_set(page, "table",
+              site_table(site, &table,
+                         (SiteTableStyle){.most_rows = MAX_TESTS, .bar_columns = "lines_percent"}));
     table_free(&table);
     set_subset(page, results);
     set_owners(site, page, results);

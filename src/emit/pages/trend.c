@@ -7,7 +7,7 @@
 #include "analyze/totals.h"
 #include "base/number.h"
 
-enum { MOST_RUNS = 60, AXIS_STEP = 10, RECENT_RUNS = 3 };
+enum { MAX_RUNS = 60, AXIS_STEP = 10, RECENT_RUNS = 3 };
 
 typedef struct {
     const HistoryEntry *runs;
@@ -122,7 +122,7 @@ static const Value *list_runs(Site *site, const Chart *chart) {
 void trend_add_card(Site *site, const History *history) {
     if (history->count == 0)
         return;
-    Chart chart = {.count = LESSER(history->count, MOST_RUNS)};
+    Chart chart = {.count = LESSER(history->count, MAX_RUNS)};
     chart.runs = history->items + (history->count - chart.count);
     fit_axis(&chart);
 

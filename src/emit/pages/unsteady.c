@@ -2,7 +2,7 @@
 
 #include "analyze/gaps/words.h"
 
-enum { MOST_GROUPS = 500, MOST_LINES = 60, MOST_EXCERPT_LINES = 14 };
+enum { MAX_GROUPS = 500, MAX_LINES = 60, MAX_EXCERPT_LINES = 14 };
 
 static void set_figures(Value *values, const Unsteady *unsteady) {
     value_set_count(values, "line_count", unsteady->lines.count);
@@ -14,7 +14,7 @@ static void set_figures(Value *values, const Unsteady *unsteady) {
 static void set_lines(Site *site, Value *item, const UnsteadyGroup *group) {
     Value *lines = value_set_list(item, "lines");
     for (const UnsteadyLine *line = group->lines;
-         line < group->lines + LESSER(group->count, MOST_LINES); line++) {
+         line < group->lines + LESSER(group->count, MAX_LINES); line++) {
         Value *place = value_add_object(lines);
         bool new_file = line == group->lines || line->file != line[-1].file;
         value_set_text(place, "file", new_file ? line->file->name : STR(""));
@@ -22,8 +22,8 @@ static void set_lines(Site *site, Value *item, const UnsteadyGroup *group) {
         value_set_number(place, "runs_hit", line->runs_hit);
         value_set_text(place, "url", site_source_url(site, line->file->path, line->line));
     }
-    if (group->count > MOST_LINES)
-        value_set_count(item, "more_lines", group->count - MOST_LINES);
+    if (group->count > MAX_LINES)
+        value_set_count(item, "more_lines", group->count - MAX_LINES);
 }
 
 static void set_group(Site *site, Value *item, const UnsteadyGroup *group, size_t runs) {
@@ -44,7 +44,7 @@ static void set_group(Site *site, Value *item, const UnsteadyGroup *group, size_
     LineRange range = {LESSER(place.line, head->line), GREATER(place.line, head->last_line)};
     value_set(item, "excerpt",
               place.file == head->file
-                  ? site_excerpt(site, place.file->path, range, place.line, MOST_EXCERPT_LINES)
+                  ? site_excerpt(site, place.file->path, range, place.line, MAX_EXCERPT_LINES)
                   : NULL);
 }
 
@@ -57,8 +57,8 @@ void unsteady_add_page(Site *site, const Unsteady *unsteady) {
                                                  .order = ORDER_TESTS + 1});
     set_figures(page, unsteady);
     Value *groups = value_set_list(page, "groups");
-    for (size_t i = 0; i < LESSER(unsteady->groups.count, MOST_GROUPS); i++)
+    for (size_t i = 0; i < LESSER(unsteady->groups.count, MAX_GROUPS); i++)
         set_group(site, value_add_object(groups), &unsteady->groups.items[i], unsteady->runs);
-    if (unsteady->groups.count > MOST_GROUPS)
-        value_set_count(page, "more_groups", unsteady->groups.count - MOST_GROUPS);
+    if (unsteady->groups.count > MAX_GROUPS)
+        value_set_count(page, "more_groups", unsteady->groups.count - MAX_GROUPS);
 }

@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 /* A line with more arms or conditions than this lists the first ones. */
-enum { MOST_LISTED = 256, MOST_TARGETS = 12 };
+enum { MAX_LISTED = 256, MAX_TARGETS = 12 };
 
 typedef struct {
     Str name;
@@ -163,7 +163,7 @@ static Structs ratio_structs(Arena *arena, Ratio ratio) {
 }
 
 static Structs list_arms(Arena *arena, const LineRecords *found) {
-    size_t count = LESSER(found->arm_count, (size_t)MOST_LISTED);
+    size_t count = LESSER(found->arm_count, (size_t)MAX_LISTED);
     Arm *arms = ARENA_NEW(arena, Arm, count);
     for (size_t i = 0; i < count; i++) {
         const BranchCount *arm = &found->arms[i];
@@ -179,7 +179,7 @@ static Structs list_arms(Arena *arena, const LineRecords *found) {
 }
 
 static Structs list_outcomes(Arena *arena, const LineRecords *found) {
-    size_t count = LESSER(found->outcome_count, (size_t)MOST_LISTED);
+    size_t count = LESSER(found->outcome_count, (size_t)MAX_LISTED);
     Outcome *outcomes = ARENA_NEW(arena, Outcome, count);
     for (size_t i = 0; i < count; i++) {
         const ConditionCount *outcome = &found->outcomes[i];
@@ -190,16 +190,16 @@ static Structs list_outcomes(Arena *arena, const LineRecords *found) {
 }
 
 static bool was_entered(const LineRecords *found, uint32_t line) {
-    for (size_t i = 0; i < LESSER(found->arm_count, (size_t)MOST_LISTED); i++)
+    for (size_t i = 0; i < LESSER(found->arm_count, (size_t)MAX_LISTED); i++)
         if (found->arms[i].taken > 0 && found->arms[i].target_line == line)
             return true;
     return line == found->arms->line;
 }
 
 static Structs list_untaken(Arena *arena, const LineRecords *found) {
-    Target *targets = ARENA_NEW(arena, Target, LESSER(found->arm_count, (size_t)MOST_TARGETS));
+    Target *targets = ARENA_NEW(arena, Target, LESSER(found->arm_count, (size_t)MAX_TARGETS));
     size_t count = 0;
-    for (size_t i = 0; i < found->arm_count && count < MOST_TARGETS; i++) {
+    for (size_t i = 0; i < found->arm_count && count < MAX_TARGETS; i++) {
         const BranchCount *arm = &found->arms[i];
         if (arm->taken > 0 || arm->target_line == 0 || was_entered(found, arm->target_line) ||
             (arm->flags & (BRANCH_EXCEPTION | BRANCH_UNREACHABLE | BRANCH_BESIDE_EXCEPTION)))

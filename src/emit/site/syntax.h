@@ -4,7 +4,7 @@
 
 #include "analyze/unrun.h"
 #include "emit/template/template.h"
-#include "model/lexer.h"
+#include "source/lexer.h"
 
 typedef enum {
     COLOUR_KEYWORD,

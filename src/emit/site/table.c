@@ -6,7 +6,7 @@
 #include "emit/site/state.h"
 #include "emit/table_format.h"
 
-enum { DEFAULT_MOST_ROWS = 2000, FEWEST_FILTERED_ROWS = 12, LONGEST_BRIEF_TEXT = 32 };
+enum { DEFAULT_MAX_ROWS = 2000, FEWEST_FILTERED_ROWS = 12, LONGEST_BRIEF_TEXT = 32 };
 
 typedef struct {
     Str text, url, level;
@@ -178,7 +178,7 @@ const Value *site_table(Site *site, const Table *table, SiteTableStyle style) {
     }
 
     size_t count = table_row_count(table);
-    size_t height = LESSER(count, style.most_rows ? style.most_rows : DEFAULT_MOST_ROWS);
+    size_t height = LESSER(count, style.most_rows ? style.most_rows : DEFAULT_MAX_ROWS);
     value_set_structs(values, "rows", convert_rows(site, table, &style, shown, width, height));
     value_set_flag(values, "filtered", !style.plain && height >= FEWEST_FILTERED_ROWS);
     value_set_flag(values, "cut", height < count);

@@ -3,7 +3,7 @@
 #include "emit/template/row_plan.h"
 
 /* Sections inside sections multiply, so a short template could run for ever without these. */
-enum { MOST_STEPS = 1 << 28, MOST_BYTES = 1 << 30 };
+enum { MAX_STEPS = 1 << 28, MAX_BYTES = 1 << 30 };
 
 /* A value or a struct's member, left where it is. */
 typedef struct {
@@ -188,9 +188,9 @@ static inline bool take_step(Renderer *renderer, const Op *op) {
         return FAIL(renderer->error,
                     "%s:%u: partials and sections nest deeper than the limit of %d",
                     renderer->template->origin, op->line, 2 * LIMIT_NESTING);
-    if (++renderer->steps > MOST_STEPS || renderer->out->size >= renderer->size_limit)
+    if (++renderer->steps > MAX_STEPS || renderer->out->size >= renderer->size_limit)
         return FAIL(renderer->error, "%s:%u: a page passes the limit of %d steps or %d bytes",
-                    renderer->template->origin, op->line, MOST_STEPS, MOST_BYTES);
+                    renderer->template->origin, op->line, MAX_STEPS, MAX_BYTES);
     return true;
 }
 
@@ -347,7 +347,7 @@ bool template_render(Renderer *renderer, Rendering rendering, Buffer *out, Error
     renderer->out = out;
     renderer->error = error;
     renderer->steps = 0;
-    renderer->size_limit = out->size + MOST_BYTES;
+    renderer->size_limit = out->size + MAX_BYTES;
     Context outer = {.datum = datum_of(rendering.outer)};
     Context inner = {.outer = &outer, .datum = datum_of(rendering.values)};
     return run(renderer, renderer->template->ops.items, &inner);

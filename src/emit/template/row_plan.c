@@ -1,7 +1,7 @@
 #include "emit/template/row_plan.h"
 
 /* These keep a plan small, even where a partial includes itself. */
-enum { MOST_INLINED_PARTIALS = 8, MOST_INLINED_OPS = 100 };
+enum { MAX_INLINED_PARTIALS = 8, MAX_INLINED_OPS = 100 };
 
 typedef struct {
     const TemplateSet *set;
@@ -28,8 +28,8 @@ static void add_body(Planner *planner, const Template *template, const Op *op);
 static bool inline_partial(Planner *planner, const Op *op) {
     const Template *partial = &planner->set->keys.items[op->keys[0]].template;
     if (op->keys[0] == KEY_CONTENT || partial->ops.count == 0 ||
-        partial->ops.count > MOST_INLINED_OPS || op->indent.size > 0 ||
-        planner->inlined == MOST_INLINED_PARTIALS)
+        partial->ops.count > MAX_INLINED_OPS || op->indent.size > 0 ||
+        planner->inlined == MAX_INLINED_PARTIALS)
         return false;
     planner->inlined++;
     add_body(planner, partial, partial->ops.items);

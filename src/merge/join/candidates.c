@@ -6,7 +6,7 @@
 #include "model/symbol_parts.h"
 
 /* Enough to call a name ambiguous, and few enough to look at each for every sampled function. */
-enum { MOST_CANDIDATES = 256 };
+enum { MAX_CANDIDATES = 256 };
 
 typedef enum { SPELLING_LINKER, SPELLING_FULL, SPELLING_BRIEF, SPELLING_COUNT } Spelling;
 
@@ -70,7 +70,7 @@ static bool collect(CandidateIndex *index, Spelling spelling, Str text, Candidat
     const Chains *chains = chains_by(index, spelling);
     size_t first = map_get(&chains->first, str_hash(text));
     for (uint32_t i = first == MAP_ABSENT ? PROFILE_NONE : (uint32_t)first;
-         i != PROFILE_NONE && found->count < MOST_CANDIDATES; i = chains->next[i])
+         i != PROFILE_NONE && found->count < MAX_CANDIDATES; i = chains->next[i])
         if (str_equal(spell(index, &index->all.items[i], spelling), text))
             VECTOR_PUSH(found, index->all.items[i]);
     return found->count > 0;
@@ -92,7 +92,7 @@ static bool is_from_file(const Candidate *candidate, Str base_name) {
  * is, since the rest may hold others. */
 static bool prefer(Candidates *found, Preference *preferred, Str wanted) {
     size_t kept = 0;
-    for (size_t i = 0; i < found->count && found->count < MOST_CANDIDATES; i++)
+    for (size_t i = 0; i < found->count && found->count < MAX_CANDIDATES; i++)
         if (preferred(&found->items[i], wanted))
             found->items[kept++] = found->items[i];
     found->count = kept > 0 ? kept : found->count;

@@ -3,10 +3,10 @@
 #include "base/arena.h"
 #include "base/path.h"
 #include "base/suffix_map.h"
-#include "model/language.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
 #include "model/symbol_parts.h"
+#include "source/language.h"
 
 /* LLVM keeps offsets modulo 65,536, so a larger one lies above the function. */
 enum { LARGEST_LINE_OFFSET = 32767 };

@@ -20,7 +20,7 @@ enum { TIMELINE_LENGTH = 0xffffff, TIMELINE_SEQUENCED = 1 << 24 };
 enum { MAGIC = 0x45495434, VERSION_AT = 4, MAJOR_SHIFT = 22, PROCESS_ID_AT = 12, PROCESS_AT = 28 };
 enum { TIME_BYTES = 8, PAIR_BYTES = 6 };
 /* One small record can define 65,536 counters, and a directory can recur. */
-enum { MOST_DEFINITIONS = 1 << 18 };
+enum { MAX_DEFINITIONS = 1 << 18 };
 
 static const NoticeKind unlisted = {
     .id = "counter-unlisted",
@@ -99,7 +99,7 @@ static void define(Stream *stream, const Counter *counter, double multiplier) {
 static void define_cores(Stream *stream, ArmnnPacket *packet, const ArmnnDefinition *definition) {
     uint32_t first = definition->counter.id;
     stream->definitions += definition->last_id - first + 1;
-    if (stream->definitions > MOST_DEFINITIONS)
+    if (stream->definitions > MAX_DEFINITIONS)
         armnn_reject(packet, "the directories are over the limit of 262,144 counters in all");
     for (Counter core = definition->counter; core.id <= definition->last_id && !packet->fault;
          core.id++) {

@@ -17,7 +17,7 @@ enum {
     RECORD_DESCRIPTION = 24,
     RECORD_UNITS = 28,
 };
-enum { MOST_STRING_BYTES = 4096 };
+enum { MAX_STRING_BYTES = 4096 };
 
 typedef struct {
     ArmnnPacket *packet;
@@ -57,7 +57,7 @@ static const Name *string_of(Directory *directory, uint64_t record, uint64_t fie
     uint32_t size = armnn_word(packet, at);
     if (size == 0 || armnn_number(packet, at + 4 + size - 1, 1) != 0)
         armnn_reject(packet, "a string does not end in NUL");
-    if (size > MOST_STRING_BYTES)
+    if (size > MAX_STRING_BYTES)
         armnn_reject(packet, "a string is over the limit of 4096 bytes");
     if (packet->fault)
         return NULL;

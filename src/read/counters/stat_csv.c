@@ -7,10 +7,10 @@
 
 #include "read/counters/stat_row.h"
 
-enum { MOST_FIELDS = 64 };
+enum { MAX_FIELDS = 64 };
 
 typedef struct {
-    Str items[MOST_FIELDS];
+    Str items[MAX_FIELDS];
     size_t count;
     size_t next;
 } Fields;
@@ -77,7 +77,7 @@ static void split(Str line, Str separator, Fields *fields) {
             str_strip_suffix(&field, STR("\""));
         fields->items[fields->count++] = str_trim(field);
         line = str_drop(line, end == STR_NOT_FOUND ? line.size : whole + end + separator.size);
-    } while (line.size > 0 && fields->count < MOST_FIELDS);
+    } while (line.size > 0 && fields->count < MAX_FIELDS);
 }
 
 /* S0, S0-D0-C1 or N0, which the number of their CPUs follows. */

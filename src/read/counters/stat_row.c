@@ -2,7 +2,7 @@
 
 #include "model/counters.h"
 
-enum { NANOSECOND_DIGITS = 9, MOST_NUMBER_BYTES = 64 };
+enum { NANOSECOND_DIGITS = 9, MAX_NUMBER_BYTES = 64 };
 #define NANOSECONDS UINT64_C(1000000000)
 
 void stat_row_clear(StatRow *row) {
@@ -35,7 +35,7 @@ static bool read_number(Str text, double *value) {
     size_t comma = str_find_byte(text, ',');
     if (comma == STR_NOT_FOUND)
         return str_to_double(text, value);
-    char copy[MOST_NUMBER_BYTES];
+    char copy[MAX_NUMBER_BYTES];
     if (text.size > sizeof copy || text.size - comma == 4)
         return false;
     memcpy(copy, text.data, text.size);

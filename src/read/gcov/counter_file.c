@@ -1,9 +1,9 @@
 #include "read/gcov/counter_file.h"
 
 static bool is_counter_tag(uint32_t tag) {
-    enum { KIND_SHIFT = 17, MOST_KINDS = 32 };
+    enum { KIND_SHIFT = 17, MAX_KINDS = 32 };
     uint32_t offset = tag - TAG_ARC_COUNTERS;
-    return offset % (1U << KIND_SHIFT) == 0 && offset >> KIND_SHIFT < MOST_KINDS;
+    return offset % (1U << KIND_SHIFT) == 0 && offset >> KIND_SHIFT < MAX_KINDS;
 }
 
 static bool add_function(CounterFile *file, Str payload) {

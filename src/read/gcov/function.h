@@ -32,7 +32,7 @@ typedef struct {
     uint32_t first_line, line_count;
 } LineRun;
 
-enum { MOST_TERMS = 64 };
+enum { MAX_TERMS = 64 };
 
 typedef struct {
     uint32_t block, terms;

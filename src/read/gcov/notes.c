@@ -161,7 +161,7 @@ static const char *parse_decisions(NotedFunction *function, Cursor *cursor) {
         decision.terms = cursor_word(cursor);
         if (decision.block >= function->block_count)
             return no_such_block;
-        if (decision.terms > MOST_TERMS)
+        if (decision.terms > MAX_TERMS)
             return "a decision has more than 64 terms";
         VECTOR_PUSH(&function->decisions, decision);
     }

@@ -103,8 +103,8 @@ static void claim_as_llvm(Object *object, const NotedFunction *function, uint32_
 /* The first line in the branch's file, other than its own, of the block that an arc leads to; else
  * its own line. Blocks without a line there are passed through. */
 static uint32_t target_line(const NotedFunction *function, uint32_t target, const OpenPart *from) {
-    enum { MOST_HOPS = 8 };
-    for (size_t hop = 0; hop < MOST_HOPS; hop++) {
+    enum { MAX_HOPS = 8 };
+    for (size_t hop = 0; hop < MAX_HOPS; hop++) {
         const NotedBlock *block = &function->blocks.items[target];
         bool stays = false;
         for (uint32_t r = block->first_run; r < block->first_run + block->run_count; r++) {

@@ -5,7 +5,7 @@
 /* What a row has numbered so far. */
 typedef struct {
     uint32_t arms;
-    uint32_t decisions[MOST_TERMS + 1]; /* by number of terms; valid only once `decided` */
+    uint32_t decisions[MAX_TERMS + 1]; /* by number of terms; valid only once `decided` */
     bool decided;
 } Numbering;
 

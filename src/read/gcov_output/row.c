@@ -1,16 +1,16 @@
 #include "read/gcov_output/row.h"
 
 void gcov_row_add_decision(GcovRow *row, Fields *fields, uint64_t outcomes) {
-    if (outcomes > 2 * GCOV_MOST_TERMS)
-        fields_reject(fields, "a decision has more terms than the limit of %d", GCOV_MOST_TERMS);
+    if (outcomes > 2 * GCOV_MAX_TERMS)
+        fields_reject(fields, "a decision has more terms than the limit of %d", GCOV_MAX_TERMS);
     VECTOR_PUSH(&row->decisions,
                 (GcovDecision){.terms = fields->failed ? 0 : (uint32_t)outcomes / 2});
 }
 
 uint64_t gcov_term_bit(Fields *fields, uint32_t term) {
-    if (term < GCOV_MOST_TERMS)
+    if (term < GCOV_MAX_TERMS)
         return (uint64_t)1 << term;
-    fields_reject(fields, "a decision has more terms than the limit of %d", GCOV_MOST_TERMS);
+    fields_reject(fields, "a decision has more terms than the limit of %d", GCOV_MAX_TERMS);
     return 0;
 }
 
@@ -62,7 +62,7 @@ static void add_arms(GcovRow *row, uint32_t line, Records *records) {
 }
 
 static void add_decisions(const GcovRow *row, uint32_t line, Records *records) {
-    uint32_t seen_of_size[GCOV_MOST_TERMS + 1] = {0};
+    uint32_t seen_of_size[GCOV_MAX_TERMS + 1] = {0};
     VECTOR_EACH (const GcovDecision, decision, &row->decisions) {
         uint32_t number = seen_of_size[decision->terms]++;
         for (uint32_t outcome = 0; outcome < 2 * decision->terms; outcome++) {

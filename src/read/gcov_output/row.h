@@ -6,7 +6,7 @@
 #include "read/fields.h"
 
 /* GCC keeps a decision's outcomes in two 64-bit masks. */
-enum { GCOV_MOST_TERMS = 64 };
+enum { GCOV_MAX_TERMS = 64 };
 
 typedef struct {
     uint64_t taken;

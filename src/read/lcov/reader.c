@@ -82,13 +82,13 @@ static uint64_t find_section_end(const char *path, uint64_t begin, uint64_t end)
 }
 
 static void divide(Division *division) {
-    enum { LEAST_PART_BYTES = 256 << 10, PARTS_PER_JOB = 8, MOST_SEARCHED_BYTES = 16 << 20 };
+    enum { LEAST_PART_BYTES = 256 << 10, PARTS_PER_JOB = 8, MAX_SEARCHED_BYTES = 16 << 20 };
     const Reading *reading = division->reading;
     uint64_t size = reading->jobs > 1 ? input_plain_size(reading->input) : 0, begin = 0;
     uint64_t step = GREATER(size / PARTS_PER_JOB / GREATER(reading->jobs, 1), LEAST_PART_BYTES);
     for (uint64_t end; begin + 2 * step < size; begin = end) {
         end = find_section_end(input_plain_path(reading->input), begin + step,
-                               begin + step + MOST_SEARCHED_BYTES);
+                               begin + step + MAX_SEARCHED_BYTES);
         if (end == 0)
             break;
         VECTOR_PUSH(&division->parts, (Part){.begin = begin, .end = end});

@@ -146,7 +146,7 @@ static void absorb(Tally *total, Tally *part) {
 }
 
 static bool deliver_file(const Reading *reading, FileTally *file, const Name *test, Error *error) {
-    enum { MOST_LINES = 16 << 20 };
+    enum { MAX_LINES = 16 << 20 };
     Fragment fragment = {.path = file->path,
                          .test = test,
                          .compiled = true,
@@ -156,7 +156,7 @@ static bool deliver_file(const Reading *reading, FileTally *file, const Name *te
     file->records = (Records){0};
     LineDeriver deriver = {.records = &fragment.records,
                            .code_after_skipped = file->since_llvm_18,
-                           .most_lines = MOST_LINES};
+                           .most_lines = MAX_LINES};
     LlvmRegion *regions = duplicate(file->regions.items, file->regions.count, sizeof *regions);
     size_t negative = regions_to_records(regions, file->regions.count, &deriver);
     free(regions);
@@ -170,7 +170,7 @@ static bool deliver_file(const Reading *reading, FileTally *file, const Name *te
     records_free(&fragment.records);
     return !deriver.overflowed ||
            FAIL(error, "%s: its regions span more than the limit of %d lines", file->path->text,
-                MOST_LINES);
+                MAX_LINES);
 }
 
 static bool deliver_total(void *context, size_t index, unsigned worker, Error *error) {

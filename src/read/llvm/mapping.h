@@ -2,9 +2,9 @@
 #ifndef COVLAP_READ_LLVM_MAPPING_H
 #define COVLAP_READ_LLVM_MAPPING_H
 
+#include "read/llvm/json/function.h"
 #include "read/llvm/program.h"
 #include "read/llvm/runs.h"
-#include "read/llvm_cov/function.h"
 
 typedef struct {
     LlvmRegion region;

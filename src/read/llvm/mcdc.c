@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "read/llvm/mapping.h"
 
-enum { MOST_TERMS = 64, MOST_PATHS = 1 << 20, MOST_VECTORS = 4096 };
+enum { MAX_TERMS = 64, MAX_PATHS = 1 << 20, MAX_VECTORS = 4096 };
 
 typedef struct {
     uint64_t evaluated, values; /* a bit for each term */
@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     const MappedRegion *region;
-    const MappedRegion *terms[MOST_TERMS]; /* by number */
-    uint32_t listed[MOST_TERMS], count;    /* their numbers, as llvm-cov lists them */
-    uint64_t offsets[MOST_TERMS][2], path_count;
+    const MappedRegion *terms[MAX_TERMS]; /* by number */
+    uint32_t listed[MAX_TERMS], count;    /* their numbers, as llvm-cov lists them */
+    uint64_t offsets[MAX_TERMS][2], path_count;
     const Counts *counts;
     bool by_value;
     VECTOR(TestVector) executed;
@@ -50,7 +50,7 @@ static const MappedRegion *owner_of(const MappedRegion *term, const MappedRegion
 
 static void add_term(Decision *decision, const MappedRegion *term) {
     uint32_t number = term->id - 1;
-    if (number >= LESSER(decision->region->terms, MOST_TERMS) || decision->terms[number])
+    if (number >= LESSER(decision->region->terms, MAX_TERMS) || decision->terms[number])
         return;
     decision->terms[number] = term;
     size_t at = number == 0 ? 0 : decision->count;
@@ -71,9 +71,9 @@ static int compare_exits(const void *left, const void *right) {
 
 /* False unless the terms form such a graph, with few enough paths to walk. */
 static bool number_paths(Decision *decision) {
-    uint32_t entries[MOST_TERMS] = {0}, queue[MOST_TERMS] = {0}, queued = 1, exit_count = 0;
-    uint64_t widths[MOST_TERMS] = {1};
-    Exit exits[2 * MOST_TERMS];
+    uint32_t entries[MAX_TERMS] = {0}, queue[MAX_TERMS] = {0}, queued = 1, exit_count = 0;
+    uint64_t widths[MAX_TERMS] = {1};
+    Exit exits[2 * MAX_TERMS];
     for (uint32_t i = 0; i < 2 * decision->count; i++) {
         uint32_t next = decision->terms[i / 2]->next[i % 2];
         if (next == 1 || next > decision->count)
@@ -89,14 +89,14 @@ static bool number_paths(Decision *decision) {
             continue;
         }
         decision->offsets[term][value] = widths[next];
-        widths[next] = LESSER(widths[next] + widths[term], MOST_PATHS);
+        widths[next] = LESSER(widths[next] + widths[term], MAX_PATHS);
         if (--entries[next] == 0)
             queue[queued++] = next;
     }
     qsort(exits, exit_count, sizeof *exits, compare_exits);
     for (uint32_t i = 0; i < exit_count; decision->path_count += exits[i++].width)
         decision->offsets[exits[i].term][exits[i].value] = decision->path_count;
-    return queued == decision->count && decision->path_count < MOST_PATHS;
+    return queued == decision->count && decision->path_count < MAX_PATHS;
 }
 
 static void walk(Decision *decision, uint32_t term, TestVector vector, uint64_t path) {
@@ -112,7 +112,7 @@ static void walk(Decision *decision, uint32_t term, TestVector vector, uint64_t 
             walk(decision, decision->terms[term]->next[value] - 1, vector, onward);
         else if (bit / 8 < decision->counts->bitmap_size &&
                  decision->counts->bitmap[bit / 8] >> bit % 8 & 1 &&
-                 decision->executed.count < MOST_VECTORS)
+                 decision->executed.count < MAX_VECTORS)
             VECTOR_PUSH(&decision->executed, vector);
     }
 }
@@ -133,7 +133,7 @@ static void settle(Decision *decision, LlvmFunction *function) {
     if (decision->counts->bitmap_size > 0 && number_paths(decision))
         walk(decision, 0, (TestVector){0}, 0);
     uint64_t shown = independent_terms(decision);
-    bool covered[MOST_TERMS];
+    bool covered[MAX_TERMS];
     uint64_t constants = 0;
     for (uint32_t i = 0; i < decision->count; i++) {
         const MappedRegion *term = decision->terms[decision->listed[i]];

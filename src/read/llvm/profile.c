@@ -15,7 +15,7 @@
 /* Counters of one byte, or records that are only in the debug information; and temporal ones. */
 #define VARIANTS_UNKNOWN (UINT64_C(0x17) << 59)
 
-enum { OLDEST_INDEXED = 5, NEWEST_INDEXED = 13, INDEXED_WITH_BITMAPS = 11, MOST_VALUE_KINDS = 8 };
+enum { OLDEST_INDEXED = 5, NEWEST_INDEXED = 13, INDEXED_WITH_BITMAPS = 11, MAX_VALUE_KINDS = 8 };
 
 /* The header's 64-bit fields after the version:
  *
@@ -162,7 +162,7 @@ static ProfileOutcome parse_raw(Parser *parser, LlvmProfile *profile) {
         return unknown(parser, "a raw", version);
     for (const char *letter = raw.layout->header; *letter; letter++)
         raw.field[(int)*letter] = bytes_number(bytes, 8);
-    if (raw.field['k'] >= MOST_VALUE_KINDS)
+    if (raw.field['k'] >= MAX_VALUE_KINDS)
         return damaged(parser, start, "the header is damaged");
     profile->ir_level = version & VARIANT_IR;
     profile->vectors_by_value = raw.layout->version == 9;

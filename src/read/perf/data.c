@@ -16,7 +16,7 @@
 #define SAMPLE_FIELDS "comm,pid,tid,period,event,ip,sym,symoff,dso"
 #define OWN_FRAME_FIELDS "tid,ip,sym,symoff,dso"
 /* perf stops unwinding at 127 frames by default. No copy of a stack holds more than this. */
-#define MOST_FRAMES "8192"
+#define MAX_FRAMES "8192"
 
 typedef struct {
     const Reading *reading;
@@ -118,7 +118,7 @@ static TextList script_command(const Recording *recording, bool chains, const ch
     const char *const script[] = {
         "script",      "--force", "--no-demangle",
         "--no-inline", "-i",      recording->path,
-        "-F",          fields,    chains ? "--max-stack=" MOST_FRAMES : "--hide-call-graph",
+        "-F",          fields,    chains ? "--max-stack=" MAX_FRAMES : "--hide-call-graph",
         NULL};
     VECTOR_PUSH(&command, recording->perf);
     if (recording->links.folder)

@@ -136,7 +136,7 @@ static bool end_sample(Script *script, const char *at) {
         uint32_t node = perf_stack_finish(script->stack, script->stream.event, script->stream.root);
         profile_add(script->stream.event, node, (Weight){1, script->period});
         if (at && at == script->chain_end) {
-            if (script->node_by_chain.count >= PERF_MOST_REMEMBERED)
+            if (script->node_by_chain.count >= PERF_MAX_REMEMBERED)
                 map_clear(&script->node_by_chain);
             map_set(&script->node_by_chain, script->chain_key, node);
         }

@@ -68,7 +68,7 @@ size_t perf_stack_depth(const PerfStack *stack) {
 
 void perf_stack_clear(PerfStack *stack) {
     stack->entries.count = 0;
-    if (stack->frames.count + stack->sources.count > PERF_MOST_REMEMBERED) {
+    if (stack->frames.count + stack->sources.count > PERF_MAX_REMEMBERED) {
         stack->frames.count = stack->sources.count = 0;
         map_clear(&stack->frame_by_line);
         map_clear(&stack->source_by_line);

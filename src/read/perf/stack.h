@@ -9,7 +9,7 @@
 #include "read/perf/program.h"
 
 /* How many lines, and how many whole stacks, are remembered before starting afresh. */
-enum { PERF_MOST_REMEMBERED = 1 << 17 };
+enum { PERF_MAX_REMEMBERED = 1 << 17 };
 
 typedef struct PerfStack PerfStack;
 

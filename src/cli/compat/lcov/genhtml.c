@@ -5,7 +5,7 @@
 #include "cli/compat/lcov/job.h"
 #include "merge/adjust.h"
 
-enum { MOST_DECIMALS = 4 };
+enum { MAX_DECIMALS = 4 };
 
 static const char *default_title(const TextList *tracefiles) {
     return tracefiles->count == 1 ? path_base_name(str_from(tracefiles->items[0])).data : NULL;
@@ -75,9 +75,8 @@ static bool perform_genhtml(Job *job) {
     double decimals = 1;
     if (!setting_number(settings, SET_PRECISION, &decimals, &job->run.error))
         return false;
-    if (decimals < 1 || decimals > MOST_DECIMALS)
-        return FAIL(&job->run.error, "specified precision is out of range (1 to %d)",
-                    MOST_DECIMALS);
+    if (decimals < 1 || decimals > MAX_DECIMALS)
+        return FAIL(&job->run.error, "specified precision is out of range (1 to %d)", MAX_DECIMALS);
     LoadPlan plan = report_plan(&job->run);
     job_adapt_plan(job, &plan, false);
     Dataset dataset = {0};

@@ -9,9 +9,9 @@ enum {
     LISTED_METRICS = METRIC_BRANCHES + 1,
     RATE_WIDTH = 5,
     LEAST_WIDTH = 41,
-    MOST_WIDTH = 10000,
+    MAX_WIDTH = 10000,
     LEAST_BLANKS = 4,
-    MOST_BLANKS = 8,
+    MAX_BLANKS = 8,
 };
 
 static const int wide_counts[LISTED_METRICS] = {6, 5, 6}, narrow_counts[LISTED_METRICS] = {5, 3, 4};
@@ -80,7 +80,7 @@ static void fit_columns(Layout *layout, const Coverage *coverage, size_t width) 
     }
     bool fits = layout->full_paths || names + figures_width(wide_counts) <= width;
     layout->count_widths = fits ? wide_counts : narrow_counts;
-    size_t padded = names + LESSER(GREATER(names / 2, LEAST_BLANKS), MOST_BLANKS);
+    size_t padded = names + LESSER(GREATER(names / 2, LEAST_BLANKS), MAX_BLANKS);
     layout->name_width =
         layout->full_paths ? names : LESSER(padded, width - figures_width(layout->count_widths));
 }
@@ -177,8 +177,8 @@ bool job_list(Job *job, const Coverage *coverage) {
     if (!setting_number(&job->settings, SET_LIST_WIDTH, &width, error) ||
         !setting_number(&job->settings, SET_LIST_TRUNCATE, &most_long_percent, error))
         return false;
-    if (width < LEAST_WIDTH || width > MOST_WIDTH)
-        return FAIL(error, "lcov_list_width is out of range (%d to %d)", LEAST_WIDTH, MOST_WIDTH);
+    if (width < LEAST_WIDTH || width > MAX_WIDTH)
+        return FAIL(error, "lcov_list_width is out of range (%d to %d)", LEAST_WIDTH, MAX_WIDTH);
     Layout layout = {.prefix = choose_prefix(coverage, (size_t)width - figures_width(narrow_counts),
                                              most_long_percent),
                      .full_paths = setting_on(&job->settings, SET_LIST_FULL_PATH, false)};

@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "cli/compat/lcov/settings.h"
 
-enum { MOST_NESTED_FILES = 8 };
+enum { MAX_NESTED_FILES = 8 };
 
 typedef struct {
     const char *names; /* the old spelling first */
@@ -120,9 +120,9 @@ static bool read_line(Settings *settings, Input *input, Str line, int depth, Err
 }
 
 static bool read_file(Settings *settings, const char *path, int depth, Error *error) {
-    if (depth > MOST_NESTED_FILES)
+    if (depth > MAX_NESTED_FILES)
         return FAIL(error, "%s: configuration files nest more than %d deep", path,
-                    MOST_NESTED_FILES);
+                    MAX_NESTED_FILES);
     Input *input = input_open(path, error);
     if (!input) {
         tool_warn(settings->tool, "cannot read configuration file %s", path);

@@ -38,7 +38,7 @@ typedef struct {
 
 #define ACCEPTED_PAGE "accepted.html"
 
-enum { CARD_ROWS = 5, MOST_BEHIND = 2000 };
+enum { CARD_ROWS = 5, MAX_BEHIND = 2000 };
 
 static inline Str keep_text(Builder *builder) {
     Str kept = arena_copy(builder->arena, buffer_str(&builder->text));

@@ -6,12 +6,12 @@
 
 enum {
     EXCERPT_LINES = 14,
-    MOST_HEAD_LINES = 8,
-    MOST_BRIDGED = 3,
+    MAX_HEAD_LINES = 8,
+    MAX_BRIDGED = 3,
     LEAD_IN_LINES = 4,
-    MOST_CALLERS = 5,
-    MOST_OTHER_CAUSES = 3,
-    MOST_CALLERS_SEARCHED = 200,
+    MAX_CALLERS = 5,
+    MAX_OTHER_CAUSES = 3,
+    MAX_CALLERS_SEARCHED = 200,
     DEEPEST_INDENT = 8,
 };
 
@@ -114,9 +114,9 @@ static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
 }
 
 static Structs other_causes(Builder *builder, const Gap *gap) {
-    CauseLink links[MOST_OTHER_CAUSES];
+    CauseLink links[MAX_OTHER_CAUSES];
     size_t count = 0;
-    for (size_t i = 0; i < LESSER(gap->caller_count, MOST_CALLERS_SEARCHED); i++) {
+    for (size_t i = 0; i < LESSER(gap->caller_count, MAX_CALLERS_SEARCHED); i++) {
         const Caller *caller = &gap->callers[i];
         const Cause *cause = caller->gap ? caller->gap->cause : NULL;
         if (!cause || cause == gap->cause || caller->naming > NAMING_PASSED)
@@ -125,7 +125,7 @@ static Structs other_causes(Builder *builder, const Gap *gap) {
         size_t at = 0;
         while (at < count && links[at].rank != row->rank)
             at++;
-        if (at == count && count < MOST_OTHER_CAUSES)
+        if (at == count && count < MAX_OTHER_CAUSES)
             links[count++] = (CauseLink){row->page_url, row->rank};
     }
     CauseLink *kept = ARENA_NEW(builder->arena, CauseLink, count);
@@ -136,7 +136,7 @@ static Structs other_causes(Builder *builder, const Gap *gap) {
 static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps, bool detailed) {
     CauseRow *row = row_of_cause(builder, cause);
     size_t first = cause->gaps[0] == cause->head && !cause->head->whole_file;
-    size_t count = LESSER(cause->gap_count - first, (size_t)MOST_BEHIND);
+    size_t count = LESSER(cause->gap_count - first, (size_t)MAX_BEHIND);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
         const Gap *gap = cause->gaps[first + i];
@@ -162,7 +162,7 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
 }
 
 static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
-    size_t total = head->whole_file ? 0 : head->caller_count, count = LESSER(total, MOST_CALLERS);
+    size_t total = head->whole_file ? 0 : head->caller_count, count = LESSER(total, MAX_CALLERS);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
         static const char *const namings[] = {[NAMING_CALL] = "",
@@ -245,7 +245,7 @@ static bool any_ran(const FileCoverage *file, uint32_t first, uint32_t last) {
  * takes no uncovered line's place. */
 static void add_lines(LineRanges *ranges, const Gap *gap, LineRange lines) {
     LineRange *last = ranges->count > 0 ? &VECTOR_LAST(ranges) : NULL;
-    if (last && lines.first <= last->last + MOST_BRIDGED + 1 &&
+    if (last && lines.first <= last->last + MAX_BRIDGED + 1 &&
         (gap->line_count <= EXCERPT_LINES || !any_ran(gap->file, last->last + 1, lines.first - 1)))
         last->last = GREATER(last->last, lines.last);
     else
@@ -257,7 +257,7 @@ static void add_excerpts(Builder *builder, const Gap *gap, const Value **excerpt
     const Condition *condition = &gap->condition;
     LineRange guard =
         condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
-    guard.last = LESSER(guard.last, guard.first + MOST_HEAD_LINES);
+    guard.last = LESSER(guard.last, guard.first + MAX_HEAD_LINES);
     ExcerptPlan plan = {.marked = guard};
     if (gap->guard.file == gap->file && guard.first <= gap->line) {
         /* What the condition tests is often worked out just above it. */

@@ -1,0 +1,399 @@
+/* Finds the names in code that may be functions, with what can be seen of their receivers. */
+#include "source/scanner.h"
+
+enum { MAX_LOCALS_SEARCHED = 200, MAX_STEPS = 8, MAX_STATEMENT_TOKENS = 400 };
+
+/* A name after one of these words is used, and not declared. */
+static inline bool leads_expression(const Tokens *tokens, uint32_t at) {
+    switch (token_text(tokens, at).size) {
+    case 2:
+        return TOKEN_IS(tokens, at, "if") || TOKEN_IS(tokens, at, "do") ||
+               TOKEN_IS(tokens, at, "or");
+    case 3:
+        return TOKEN_IS(tokens, at, "for") || TOKEN_IS(tokens, at, "new") ||
+               TOKEN_IS(tokens, at, "and") || TOKEN_IS(tokens, at, "not");
+    case 4:
+        return TOKEN_IS(tokens, at, "else") || TOKEN_IS(tokens, at, "case") ||
+               TOKEN_IS(tokens, at, "goto");
+    case 5:
+        return TOKEN_IS(tokens, at, "while") || TOKEN_IS(tokens, at, "throw");
+    case 6:
+        return TOKEN_IS(tokens, at, "return") || TOKEN_IS(tokens, at, "switch") ||
+               TOKEN_IS(tokens, at, "sizeof") || TOKEN_IS(tokens, at, "delete");
+    default:
+        return str_starts_with(token_text(tokens, at), STR("co_")) &&
+               token_is_among(tokens, at, " co_return co_await co_yield ");
+    }
+}
+
+bool is_in_capitals(Str word) {
+    for (size_t i = 0; i < word.size; i++)
+        if (word.data[i] >= 'a' && word.data[i] <= 'z')
+            return false;
+    return true;
+}
+
+/* The word before any template arguments that end here. */
+static uint32_t before_angles(const Tokens *tokens, uint32_t at) {
+    uint32_t open = token_mark(tokens, at) == '>' ? token_angle_partner(tokens, at) : at;
+    return open < at ? open - 1 : at;
+}
+
+static uint32_t after_angles(const Tokens *tokens, uint32_t at) {
+    uint32_t close = token_mark(tokens, at) == '<' ? token_angle_partner(tokens, at) : at;
+    return close > at ? close + 1 : at;
+}
+
+/* NULL unless the function has a typedef of that name. */
+static const TypeName *find_alias(const Scanner *scanner, Word word) {
+    size_t count = scanner->aliases.count;
+    for (size_t i = count; i-- > count - LESSER(count, MAX_LOCALS_SEARCHED);)
+        if (scanner->aliases.items[i].word == word)
+            return &scanner->outline->steps.items[scanner->aliases.items[i].step - 1].type;
+    return NULL;
+}
+
+static WrittenType type_within(const Scanner *scanner, uint32_t at, int depth) {
+    const Tokens *tokens = scanner->tokens;
+    WrittenType type = {0};
+    for (;; at--) {
+        unsigned mark = token_mark(tokens, at);
+        if (mark == '*' || mark == '&' || mark == MARK_AND)
+            type.indirect = true;
+        else if (!TOKEN_IS(tokens, at, "const") && !TOKEN_IS(tokens, at, "volatile"))
+            break;
+    }
+    uint32_t name = before_angles(tokens, at);
+    if (token_mark(tokens, name) != MARK_WORD || depth > MAX_STEPS)
+        return type;
+    bool scoped = token_mark(tokens, name - 1) == MARK_SCOPE;
+    type.first = name;
+    type.name.name = word_at(scanner, name);
+    const TypeName *alias = scoped ? NULL : find_alias(scanner, type.name.name);
+    if (alias) {
+        type.name = *alias;
+    } else if (name < at) {
+        TypeName last = type_within(scanner, at - 1, depth + 1).name;
+        type.name.element = last.element ? last.element : last.name;
+    }
+    WrittenType outer = scoped ? type_within(scanner, name - 2, depth + 1) : (WrittenType){0};
+    if (outer.name.name != WORD_NONE) {
+        type.first = outer.first;
+        type.name.scope = outer.name.name;
+        /* An iterator leads to what its container holds. */
+        if (str_ends_with(token_text(tokens, name), STR("iterator")))
+            type = (WrittenType){outer.name, outer.first, true};
+    }
+    return type;
+}
+
+WrittenType type_ending_at(const Scanner *scanner, uint32_t at) {
+    return type_within(scanner, at, 0);
+}
+
+uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults) {
+    uint32_t close = token_partner(tokens, open);
+    if (close <= open || token_mark(tokens, close - 1) == '.')
+        return ARGUMENTS_UNKNOWN;
+    if (close == open + 1 || (close == open + 2 && TOKEN_IS(tokens, open + 1, "void")))
+        return 0;
+    uint8_t count = 1;
+    for (uint32_t at = open + 1; at < close && count < ARGUMENTS_UNKNOWN;) {
+        unsigned mark = token_mark(tokens, at);
+        count = (uint8_t)(count + (mark == ','));
+        if (defaults && mark == '=')
+            ++*defaults;
+        at = GREATER(after_angles(tokens, at), token_after(tokens, at));
+    }
+    return count;
+}
+
+static uint32_t add_step(Scanner *scanner, Step step) {
+    VECTOR_PUSH(&scanner->outline->steps, step);
+    return (uint32_t)scanner->outline->steps.count;
+}
+
+static uint32_t type_step(Scanner *scanner, uint32_t last) {
+    return add_step(scanner, (Step){.type = type_ending_at(scanner, last).name});
+}
+
+static const Local *find_local(const Scanner *scanner, Word word) {
+    size_t count = scanner->locals.count;
+    for (size_t i = count; i-- > count - LESSER(count, MAX_LOCALS_SEARCHED);)
+        if (scanner->locals.items[i].word == word)
+            return &scanner->locals.items[i];
+    return NULL;
+}
+
+static bool makes_its_argument(const Tokens *tokens, uint32_t at) {
+    return token_is_among(tokens, at, " make_unique make_shared ");
+}
+
+static uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth);
+
+static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
+    const Tokens *tokens = scanner->tokens;
+    Word word = word_at(scanner, at);
+    unsigned before = token_mark(tokens, at - 1);
+    if (before == '.' || before == MARK_ARROW || before == MARK_SCOPE) {
+        uint32_t of = before == MARK_SCOPE ? type_step(scanner, at - 2)
+                                           : step_ending_at(scanner, at - 2, depth + 1);
+        return add_step(scanner, (Step){.member = word, .of = of});
+    }
+    if (TOKEN_IS(tokens, at, "this") || TOKEN_IS(tokens, at, "self"))
+        return add_step(scanner, (Step){.type.name = scanner->context});
+    const Local *local = find_local(scanner, word);
+    return local && local->step ? local->step : add_step(scanner, (Step){.member = word});
+}
+
+static uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth) {
+    const Tokens *tokens = scanner->tokens;
+    unsigned mark = depth < MAX_STEPS ? token_mark(tokens, at) : MARK_NONE;
+    uint32_t open = token_partner(tokens, at), name = before_angles(tokens, open - 1);
+    if (mark == MARK_WORD)
+        return step_of_word(scanner, at, depth);
+    if (mark == ']' && open < at)
+        return step_ending_at(scanner, open - 1, depth + 1);
+    if (mark != ')' || open >= at)
+        return add_step(scanner, (Step){0});
+    if (token_mark(tokens, name) == MARK_WORD && !leads_expression(tokens, name)) {
+        bool converts = str_ends_with(token_text(tokens, name), STR("cast")) ||
+                        makes_its_argument(tokens, name);
+        return converts && name < open - 1 ? type_step(scanner, open - 2)
+                                           : step_of_word(scanner, name, depth);
+    }
+    uint32_t inner = token_partner(tokens, open + 1);
+    if (inner > open + 1 && token_mark(tokens, inner - 1) == '*') /* ((T *)p) */
+        return type_step(scanner, inner - 1);
+    return step_ending_at(scanner, at - 1, depth + 1);
+}
+
+static bool bounds_statement(const Scanner *scanner, uint32_t at) {
+    const Tokens *tokens = scanner->tokens;
+    unsigned mark = token_mark(tokens, at);
+    if (mark == ')')
+        return token_is_among(tokens, token_before(tokens, at), " if while for ");
+    return mark == ';' || mark == MARK_NONE || TOKEN_IS(tokens, at, "else") ||
+           ((mark == '{' || mark == '}') && at >= scanner->table_end);
+}
+
+/* A statement may have a count on only one of its lines. With none, it was not compiled. */
+static uint32_t record_for(Scanner *scanner, uint32_t at) {
+    const LineCounts *lines = &scanner->records->lines;
+    const Tokens *tokens = scanner->tokens;
+    uint32_t next = scanner->near_record; /* mentions come nearly in order */
+    while (next > 0 && lines->items[next - 1].line >= token_line(tokens, at))
+        next--;
+    while (next < lines->count && lines->items[next].line < token_line(tokens, at))
+        next++;
+    scanner->near_record = next;
+    if (next < lines->count && lines->items[next].line == token_line(tokens, at))
+        return next + 1;
+    if (!scanner->has_declarations || lines->count == 0 || at < scanner->table_end)
+        return 0;
+    for (uint32_t i = at; next > 0 && at - i < MAX_STATEMENT_TOKENS; i--) {
+        if (i < at && bounds_statement(scanner, i))
+            break;
+        if (token_line(tokens, i) <= lines->items[next - 1].line)
+            return next;
+    }
+    for (uint32_t i = at; next < lines->count && i - at < MAX_STATEMENT_TOKENS; i++) {
+        if (token_line(tokens, i) >= lines->items[next].line)
+            return next + 1;
+        if (bounds_statement(scanner, i))
+            break;
+    }
+    return 0;
+}
+
+void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
+    mention.context = scanner->context;
+    mention.line = token_line(scanner->tokens, at);
+    mention.token = at;
+    mention.in_table = at < scanner->table_end;
+    if (scanner->target == &scanner->outline->mentions)
+        mention.record = record_for(scanner, at);
+    VECTOR_PUSH(scanner->target, mention);
+}
+
+/* `open` is the token after the type or the variable. */
+static void add_construction(Scanner *scanner, uint32_t at, uint32_t step, uint32_t open) {
+    unsigned mark = token_mark(scanner->tokens, open);
+    uint8_t count = mark == '(' || mark == '{' ? count_arguments(scanner->tokens, open, NULL) : 0;
+    add_mention(scanner, at, (Mention){.step = step, .use = USE_CONSTRUCT, .arguments = count});
+}
+
+/* The last token of the expression that starts here. */
+static uint32_t expression_last(const Tokens *tokens, uint32_t at) {
+    for (uint32_t first = at; at - first < MAX_STATEMENT_TOKENS; at = token_after(tokens, at)) {
+        unsigned mark = token_mark(tokens, at);
+        if (mark == ';' || mark == ')' || mark == '}' || mark == MARK_NONE)
+            break;
+    }
+    return at - 1;
+}
+
+/* The last token of the type that follows `new`. */
+static uint32_t new_type_last(const Tokens *tokens, uint32_t at) {
+    at = token_mark(tokens, at) == '(' ? token_after(tokens, at) : at;
+    while (token_mark(tokens, at) == MARK_WORD || token_mark(tokens, at) == MARK_SCOPE)
+        at = after_angles(tokens, at + 1);
+    return at - 1;
+}
+
+static uint32_t step_of_variable(Scanner *scanner, uint32_t at, WrittenType type) {
+    const Tokens *tokens = scanner->tokens;
+    if (!scanner->has_classes)
+        return 0;
+    if (!TOKEN_IS(tokens, type.first, "auto"))
+        return add_step(scanner, (Step){.type = type.name});
+    if (TOKEN_IS(tokens, at + 2, "new"))
+        return type_step(scanner, new_type_last(tokens, at + 3));
+    return step_ending_at(scanner, expression_last(tokens, at + 1), 0);
+}
+
+/* `a * b` and `a & b` are declarations only where a statement starts, or before `=` or `:`. */
+static bool scan_variable(Scanner *scanner, uint32_t at, bool in_parameters) {
+    const Tokens *tokens = scanner->tokens;
+    unsigned next = token_mark(tokens, at + 1);
+    if (next != '=' && next != ';' && next != ',' && next != '(' && next != ')' && next != '{' &&
+        next != '[' && next != ':')
+        return false;
+    WrittenType type = type_ending_at(scanner, at - 1);
+    if (type.name.name == WORD_NONE || leads_expression(tokens, type.first))
+        return false;
+    unsigned before = token_mark(tokens, type.first - 1);
+    bool starts = before == ';' || before == '{' || before == '}' ||
+                  (before == MARK_WORD && !leads_expression(tokens, type.first - 1));
+    bool plain = token_mark(tokens, at - 1) == MARK_WORD && !type.indirect;
+    if (!in_parameters && !plain && !starts && !(before == '(' && (next == '=' || next == ':')))
+        return false;
+    uint32_t step = step_of_variable(scanner, at, type);
+    uint32_t lead = type.first - 1 - TOKEN_IS(tokens, type.first - 1, "typename");
+    if (step != 0 && (TOKEN_IS(tokens, lead, "typedef") || TOKEN_IS(tokens, at - 1, "using"))) {
+        step = next == '=' ? type_step(scanner, expression_last(tokens, at)) : step;
+        VECTOR_PUSH(&scanner->aliases, (Local){word_at(scanner, at), step});
+        return true;
+    }
+    if (next != '(' || scanner->has_classes)
+        VECTOR_PUSH(&scanner->locals, (Local){word_at(scanner, at), step});
+    if (step != 0 && starts && !in_parameters && !type.indirect && next != ')' && next != ',') {
+        if (next != '=' && next != ':')
+            add_construction(scanner, at, step, at + 1);
+        add_mention(scanner, at, (Mention){.step = step, .use = USE_DESTROY});
+    }
+    return true;
+}
+
+void scan_parameters(Scanner *scanner, uint32_t open) {
+    scanner->locals.count = scanner->aliases.count = 0;
+    for (uint32_t at = open + 1; at < token_partner(scanner->tokens, open); at++)
+        if (token_mark(scanner->tokens, at) == MARK_WORD)
+            scan_variable(scanner, at, true);
+}
+
+void scan_initialisers(Scanner *scanner, uint32_t colon, uint32_t body) {
+    const Tokens *tokens = scanner->tokens;
+    for (uint32_t at = colon + 1; at < body; at = token_after(tokens, at)) {
+        uint32_t name = before_angles(tokens, at - 1);
+        if (token_partner(tokens, at) <= at || token_mark(tokens, name) != MARK_WORD)
+            continue;
+        add_construction(scanner, name, add_step(scanner, (Step){.member = word_at(scanner, name)}),
+                         at);
+        scan_code(scanner, at + 1, token_partner(tokens, at));
+    }
+}
+
+static void add_use(Scanner *scanner, uint32_t at, Use use, uint32_t open) {
+    const Tokens *tokens = scanner->tokens;
+    uint32_t before = at - 1 - TOKEN_IS(tokens, at - 1, "template");
+    unsigned mark = token_mark(tokens, before);
+    if ((mark == '.' || mark == MARK_ARROW) && scanner->outline->language == LANGUAGE_C)
+        return;
+    Mention mention = {.word = word_at(scanner, at),
+                       .use = (uint8_t)use,
+                       .access = mark == '.'          ? ACCESS_DOT
+                                 : mark == MARK_ARROW ? ACCESS_ARROW
+                                 : mark == MARK_SCOPE ? ACCESS_SCOPE
+                                                      : ACCESS_NONE,
+                       .arguments = ARGUMENTS_UNKNOWN};
+    if (mention.access == ACCESS_NONE && find_local(scanner, mention.word))
+        return;
+    if (mention.access == ACCESS_SCOPE)
+        mention.step = type_step(scanner, before - 1);
+    else if (mention.access != ACCESS_NONE)
+        mention.step = step_ending_at(scanner, before - 1, 0);
+    if (use == USE_CALL && scanner->has_classes)
+        mention.arguments = count_arguments(tokens, open, NULL);
+    add_mention(scanner, at, mention);
+}
+
+/* As an argument, an element or the right side of an assignment. */
+static bool stands_alone(const Tokens *tokens, uint32_t at, unsigned next) {
+    unsigned before = token_mark(tokens, at - 1);
+    bool ends = next == ')' || next == ',' || next == ';' || next == '}' || next == MARK_NONE ||
+                next == MARK_DIRECTIVE || (next == ':' && before == '?');
+    return ends && before != '.' && before != MARK_ARROW && !TOKEN_IS(tokens, at - 1, "goto") &&
+           !is_in_capitals(token_text(tokens, at));
+}
+
+/* Each of these returns the last token that it has dealt with. */
+static uint32_t scan_allocation(Scanner *scanner, uint32_t at) {
+    const Tokens *tokens = scanner->tokens;
+    if (TOKEN_IS(tokens, at, "delete")) {
+        uint32_t step = step_ending_at(scanner, expression_last(tokens, at + 1), 0);
+        add_mention(scanner, at,
+                    (Mention){.step = step, .use = USE_DESTROY, .access = ACCESS_ARROW});
+        return at;
+    }
+    uint32_t last = new_type_last(tokens, at + 1);
+    if (last > at && token_mark(tokens, last + 1) != '*')
+        add_construction(scanner, at, type_step(scanner, last), last + 1);
+    return GREATER(last, at);
+}
+
+static uint32_t scan_word(Scanner *scanner, uint32_t at) {
+    const Tokens *tokens = scanner->tokens;
+    unsigned before = token_mark(tokens, at - 1);
+    if (scanner->has_classes && (TOKEN_IS(tokens, at, "new") || TOKEN_IS(tokens, at, "delete")))
+        return scan_allocation(scanner, at);
+    bool follows_type = before == MARK_WORD || before == '*' || before == '&' || before == '>';
+    /* Where a keyword starts a definition, the name after it is no use. */
+    bool defined = !scanner->has_declarations && before == MARK_WORD &&
+                   token_is_among(tokens, at - 1, " fn func function def ");
+    if (before == '#' || defined ||
+        (scanner->has_declarations && follows_type && !TOKEN_IS(tokens, at - 1, "template") &&
+         scan_variable(scanner, at, false)))
+        return at;
+    uint32_t open = scanner->has_classes ? after_angles(tokens, at + 1) : at + 1;
+    unsigned next = token_mark(tokens, open);
+    if (next == '(') {
+        if (TOKEN_IS(tokens, at, "sizeof") || TOKEN_IS(tokens, at, "decltype") ||
+            TOKEN_IS(tokens, at, "typeof"))
+            return token_partner(tokens, open);
+        if (open > at + 1 && makes_its_argument(tokens, at))
+            add_construction(scanner, at, type_step(scanner, open - 2), open);
+        else if (scanner->aliases.count > 0 && find_alias(scanner, word_at(scanner, at)))
+            add_construction(scanner, at, type_step(scanner, at), open);
+        else if (!leads_expression(tokens, at))
+            add_use(scanner, at, USE_CALL, open);
+    } else if (stands_alone(tokens, at, next)) {
+        add_use(scanner, at, USE_NAME, open);
+    }
+    return at;
+}
+
+void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
+    const Tokens *tokens = scanner->tokens;
+    end = LESSER(end, tokens_count(tokens));
+    for (uint32_t at = first; at < end; at++) {
+        unsigned mark = tokens->all.items[at].mark;
+        if (mark == MARK_WORD)
+            at = scan_word(scanner, at);
+        else if (mark == '{' && token_mark(tokens, at - 1) == '=' && at >= scanner->table_end)
+            scanner->table_end = token_partner(tokens, at);
+        else if (mark == '#' && scanner->outline->language == LANGUAGE_OTHER) /* a comment */
+            while (token_line(tokens, at + 1) == token_line(tokens, at))
+                at++;
+    }
+}

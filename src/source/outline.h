@@ -1,0 +1,93 @@
+/* What one source file declares, and where it names things that may be functions. It is read from
+ * tokens alone, by rules of thumb, and holds no text.
+ *
+ * Names are hashes. Two that collide could at worst tie a function to the wrong cause. */
+#ifndef COVLAP_SOURCE_OUTLINE_H
+#define COVLAP_SOURCE_OUTLINE_H
+
+#include "model/records.h"
+#include "source/tokens.h"
+
+typedef uint64_t Word;
+
+/* What has no name of its own. */
+enum { WORD_NONE, WORD_CONSTRUCTOR, WORD_DESTRUCTOR, WORD_BASE, WORD_LAMBDA, WORD_OPERATOR };
+
+enum { ARGUMENTS_UNKNOWN = UINT8_MAX };
+
+/* `scope::name<..., element>` */
+typedef struct {
+    Word scope, name, element;
+} TypeName;
+
+typedef enum {
+    DECLARES_CLASS,
+    DECLARES_BASE,
+    DECLARES_ALIAS,
+    DECLARES_VARIABLE,
+    DECLARES_FUNCTION,
+    DECLARES_MACRO,
+} Declares;
+
+typedef struct {
+    Word scope, word; /* the scope is a class, or WORD_NONE */
+    TypeName type;    /* of a variable or alias, a base itself, or what a function returns */
+    uint32_t first_mention, mention_count; /* of a macro, in Outline.macro_mentions */
+    uint8_t declares;
+    uint8_t parameters, defaults;
+    bool is_virtual;
+    bool by_value; /* a member that its class constructs and destroys */
+} Declaration;
+
+/* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type. */
+typedef struct {
+    TypeName type;
+    Word member;
+    uint32_t of; /* the step before, as Mention.step; 0: the member is named by itself */
+} Step;
+
+typedef enum { USE_CALL, USE_NAME, USE_CONSTRUCT, USE_DESTROY } Use;
+typedef enum { ACCESS_NONE, ACCESS_DOT, ACCESS_ARROW, ACCESS_SCOPE } Access;
+
+/* One of WORD_CONSTRUCTOR or WORD_DESTRUCTOR stands for those of the context's bases and members.
+ */
+typedef struct {
+    Word word, context; /* the context is the class or namespace of the function around it */
+    uint32_t step;      /* 1 + the index of what it is a member of, or is made; 0: none */
+    uint32_t line, token;
+    uint32_t record; /* 1 + the index of the line record that counts for it; 0: none */
+    uint32_t gap;    /* for the outline's user to fill: 1 + an index among the file's gaps */
+    uint8_t use, access, arguments;
+    bool in_table;
+} Mention;
+
+typedef VECTOR(Mention) Mentions;
+
+/* A function of the coverage, with all its instances. */
+typedef struct {
+    Word word, scope;
+    Word alias; /* what the source calls it, if a macro renames it */
+    uint32_t line;
+    uint8_t parameters;
+    bool is_static, called, by_macro;
+    bool implicit; /* a call need not name it; set by units_link */
+} Callable;
+
+/* A zeroed one is empty. */
+typedef struct {
+    LanguageId language;
+    VECTOR(Declaration) declarations;
+    VECTOR(Step) steps;
+    Mentions mentions, macro_mentions;
+    VECTOR(Callable) callables; /* in order of line */
+    Buffer includes;            /* a line for each header's name */
+} Outline;
+
+/* `records` are empty for a header that has no coverage. */
+void outline_read(Outline *outline, const FileTokens *file, const Records *records);
+void outline_free(Outline *outline);
+
+/* The index of the first callable at or after the line, which may be the count. */
+size_t callables_from(const Outline *outline, uint32_t line);
+
+#endif

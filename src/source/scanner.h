@@ -1,0 +1,57 @@
+/* The state of outline_read, for the files that do its work. */
+#ifndef COVLAP_SOURCE_SCANNER_H
+#define COVLAP_SOURCE_SCANNER_H
+
+#include "source/outline.h"
+
+typedef struct {
+    Word word;
+    uint32_t step;
+} Local;
+
+typedef struct {
+    Callable callable;
+    Str name; /* as written; for a constructor or destructor, the class's */
+    uint32_t first_line, brace_line;
+} Definition;
+
+typedef struct {
+    Outline *outline;
+    const Tokens *tokens;
+    const Records *records;
+    bool has_classes, has_declarations; /* C++; and C too */
+    Mentions *target;
+    Word context;
+    uint32_t near_record;
+    uint32_t table_end;            /* tokens before this one are in an initialiser's braces */
+    VECTOR(Local) locals, aliases; /* of the function: its variables, and its own names for types */
+    VECTOR(Definition) definitions; /* in order */
+} Scanner;
+
+static inline Word word_at(const Scanner *scanner, uint32_t at) {
+    return str_hash(token_text(scanner->tokens, at));
+}
+
+/* A type as it is written. Without a name, there is none. */
+typedef struct {
+    TypeName name;
+    uint32_t first; /* its first token */
+    bool indirect;  /* a pointer or a reference */
+} WrittenType;
+
+/* mentions.c */
+WrittenType type_ending_at(const Scanner *scanner, uint32_t at);
+bool is_in_capitals(Str word);
+void add_mention(Scanner *scanner, uint32_t at, Mention mention);
+/* Of the list that the bracket opens. `defaults` (may be NULL) counts those with an `=`. */
+uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults);
+/* Makes the parameters in these parentheses the only locals. */
+void scan_parameters(Scanner *scanner, uint32_t open);
+/* From the colon of a constructor to its body. */
+void scan_initialisers(Scanner *scanner, uint32_t colon, uint32_t body);
+void scan_code(Scanner *scanner, uint32_t first, uint32_t end);
+
+/* callables.c */
+void list_callables(Scanner *scanner);
+
+#endif

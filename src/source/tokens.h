@@ -1,0 +1,110 @@
+/* A whole source file as tokens, without comments, for reading its structure. */
+#ifndef COVLAP_SOURCE_TOKENS_H
+#define COVLAP_SOURCE_TOKENS_H
+
+#include "model/source.h"
+#include "source/language.h"
+
+/* A token's mark is its punctuation, or one of these. */
+#define MARK_OF(first, second) ((first) << 8 | (second))
+enum {
+    MARK_NONE = 0, /* outside the file */
+    MARK_WORD = 'a',
+    MARK_NUMBER = '0',
+    MARK_STRING = 's',
+    MARK_DIRECTIVE = 'd',
+    MARK_AND = MARK_OF('&', '&'),
+    MARK_OR = MARK_OF('|', '|'),
+    MARK_SCOPE = MARK_OF(':', ':'),
+    MARK_ARROW = MARK_OF('-', '>'),
+    MARK_FAT_ARROW = MARK_OF('=', '>'),
+    MARK_SHIFT = MARK_OF('<', '<'), /* ">>" is two tokens, as templates need it */
+    MARK_EQUAL = MARK_OF('=', '='),
+    MARK_UNEQUAL = MARK_OF('!', '='),
+    MARK_AT_MOST = MARK_OF('<', '='),
+    MARK_AT_LEAST = MARK_OF('>', '='),
+    MARK_INCREMENT = MARK_OF('+', '+'),
+    MARK_DECREMENT = MARK_OF('-', '-'),
+};
+
+typedef struct {
+    uint32_t offset, line;
+    uint32_t partner; /* the index of the matching bracket; its own if there is none */
+    uint16_t size;    /* saturates */
+    uint16_t mark;
+} Token;
+
+/* It borrows the source's text. Every function here takes any index, even one that has wrapped. */
+typedef struct {
+    const char *text;
+    VECTOR(Token) all;
+} Tokens;
+
+/* A zeroed one is empty. It can be filled again and again. */
+typedef struct {
+    const Language *language;
+    Tokens code;                  /* without directives, and without what `#if 0` leaves out */
+    Tokens directives;            /* each #define and #include starts with a MARK_DIRECTIVE */
+    VECTOR(uint32_t) line_starts; /* for each line, the first code token at or after it */
+} FileTokens;
+
+void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path);
+void file_tokens_free(FileTokens *tokens);
+
+static inline uint32_t tokens_count(const Tokens *tokens) {
+    return (uint32_t)tokens->all.count;
+}
+
+/* The first code token at or after the line, which may be the count. */
+static inline uint32_t tokens_from_line(const FileTokens *tokens, uint32_t line) {
+    return line < tokens->line_starts.count ? tokens->line_starts.items[line]
+                                            : tokens_count(&tokens->code);
+}
+
+/* In bytes, from 1. */
+uint32_t token_column(const FileTokens *tokens, uint32_t at);
+/* The first code token that ends after that place. */
+uint32_t token_at(const FileTokens *tokens, uint32_t line, uint32_t column);
+
+static inline unsigned token_mark(const Tokens *tokens, uint32_t at) {
+    return at < tokens->all.count ? tokens->all.items[at].mark : MARK_NONE;
+}
+
+static inline uint32_t token_line(const Tokens *tokens, uint32_t at) {
+    return at < tokens->all.count ? tokens->all.items[at].line : 0;
+}
+
+static inline uint32_t token_partner(const Tokens *tokens, uint32_t at) {
+    return at < tokens->all.count ? tokens->all.items[at].partner : at;
+}
+
+static inline Str token_text(const Tokens *tokens, uint32_t at) {
+    if (at >= tokens->all.count)
+        return STR("");
+    return (Str){tokens->text + tokens->all.items[at].offset, tokens->all.items[at].size};
+}
+
+#define TOKEN_IS(tokens, at, word) str_equal(token_text(tokens, at), STR(word))
+
+/* Whether it is one of the words, which each stand between spaces: " if while ". */
+bool token_is_among(const Tokens *tokens, uint32_t at, const char *words);
+
+/* The next and the previous token, past a whole bracketed group if one starts or ends here. */
+static inline uint32_t token_after(const Tokens *tokens, uint32_t at) {
+    uint32_t partner = token_partner(tokens, at);
+    return (partner > at ? partner : at) + 1;
+}
+
+static inline uint32_t token_before(const Tokens *tokens, uint32_t at) {
+    uint32_t partner = token_partner(tokens, at);
+    return (partner < at ? partner : at) - 1;
+}
+
+/* For a `<` that opens template arguments, the `>` that closes them, and the reverse. Otherwise,
+ * as far as tokens can tell, `at` itself. */
+uint32_t token_angle_partner(const Tokens *tokens, uint32_t at);
+
+/* Appends the tokens from `first` up to `end` as written, on one line, and cut short if long. */
+void tokens_join(Buffer *out, const Tokens *tokens, uint32_t first, uint32_t end);
+
+#endif
