@@ -3,7 +3,7 @@
 #include <libiberty/demangle.h>
 
 /* libiberty parses on the stack, in space that grows with the name. */
-enum { LONGEST_PARSED_SYMBOL = 4096 };
+enum { MAX_PARSED_BYTES = 4096 };
 
 static bool is_linker_name(Str text) {
     for (size_t i = 0; i < text.size; i++) {
@@ -74,7 +74,7 @@ static int variant_of(const char *symbol) {
 }
 
 bool symbol_other_variant(Buffer *out, Str symbol) {
-    if (!str_starts_with(symbol, STR("_Z")) || symbol.size > LONGEST_PARSED_SYMBOL)
+    if (!str_starts_with(symbol, STR("_Z")) || symbol.size > MAX_PARSED_BYTES)
         return false;
     size_t start = out->size;
     buffer_add(out, symbol);

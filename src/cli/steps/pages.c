@@ -1,6 +1,7 @@
 #include "cli/steps/pages.h"
 
 #include "base/number.h"
+#include "emit/pages/standard.h"
 
 SiteOptions pages_options(const Run *run, const char *output, const Dataset *dataset) {
     const Arguments *arguments = run->arguments;
@@ -8,6 +9,7 @@ SiteOptions pages_options(const Run *run, const char *output, const Dataset *dat
     double high = option_real(arguments, OPT_HIGH_RATE, DEFAULT_HIGH_RATE);
     double medium = option_real(arguments, OPT_MEDIUM_RATE, LESSER(high, DEFAULT_MEDIUM_RATE));
     return (SiteOptions){
+        .pages = &standard_pages,
         .output = output,
         .title = option_text(arguments, OPT_TITLE, NULL),
         .templates = option_text(arguments, OPT_TEMPLATES, NULL),

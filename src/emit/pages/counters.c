@@ -61,7 +61,7 @@ static void add_card(Page *page, Table *table, const Str *urls, Str input) {
     for (size_t i = 0; i < COUNT_OF(hidden); i++)
         table->columns.items[table_column(table, hidden[i])].title = NULL;
     SiteTableStyle style = {
-        .most_rows = CARD_ROWS, .link_column = "name", .urls = urls, .plain = true};
+        .max_rows = CARD_ROWS, .link_column = "name", .urls = urls, .plain = true};
     Value *card = site_add_card(page->site, "counters-card.html", ORDER_COUNTERS);
     value_set_text(card, "input", input);
     value_set(card, "counters", site_table(page->site, table, style));

@@ -33,9 +33,9 @@ static void set_figures(Value *object, const Diff *diff, size_t side) {
 }
 
 /* `diff` is a copy, so that a card can cut its rows short. */
-static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows, bool card) {
+static const Value *function_table(DiffLinks *links, Diff diff, size_t max_rows, bool card) {
     if (card)
-        diff.entries.count = LESSER(diff.entries.count, most_rows);
+        diff.entries.count = LESSER(diff.entries.count, max_rows);
     Table table =
         diff_table((Diff *[]){&diff}, 1,
                    (DiffLayout){.shares = true, .amounts = true, .for_people = true}, NULL);
@@ -54,7 +54,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t most_rows
                        : diff_groups_by(&diff.grouping, DIFF_BY_SYMBOL) ? "name"
                                                                         : "dso";
     const Value *value = site_table(links->site, &table,
-                                    (SiteTableStyle){.most_rows = most_rows,
+                                    (SiteTableStyle){.max_rows = max_rows,
                                                      .link_column = link,
                                                      .urls = urls,
                                                      .bar_columns = buffer_text(&bars),
@@ -90,7 +90,7 @@ static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool 
                                         name_find(names, table_row(blocks, i)[symbol].text)));
     const Value *value =
         site_table(links->site, blocks,
-                   (SiteTableStyle){.most_rows = MAX_ROWS, .link_column = "name", .urls = urls});
+                   (SiteTableStyle){.max_rows = MAX_ROWS, .link_column = "name", .urls = urls});
     free(urls);
     return value;
 }

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "model/symbol_parts.h"
 
-enum { ROW_HEIGHT = 20, LONGEST_NAME = 300 };
+enum { ROW_HEIGHT = 20, MAX_NAME_BYTES = 300 };
 
 #define CHARACTERS_PER_PERCENT 1.5 /* in a desktop window */
 
@@ -56,11 +56,11 @@ typedef struct {
 } Placement;
 
 static void set_shortened(Value *object, const char *key, Str text) {
-    if (text.size <= LONGEST_NAME) {
+    if (text.size <= MAX_NAME_BYTES) {
         value_set_text(object, key, text);
         return;
     }
-    int size = LONGEST_NAME;
+    int size = MAX_NAME_BYTES;
     while (size > 0 && (text.data[size] & 0xC0) == 0x80)
         size--;
     value_set_format(object, key, "%.*s\u2026", size, text.data);

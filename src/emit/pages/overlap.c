@@ -41,7 +41,7 @@ static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *
         urls[i] = site_source_url(pages->site, origin->path, origin->line);
     }
     SiteTableStyle style = {
-        .most_rows = MAX_ROWS,
+        .max_rows = MAX_ROWS,
         .link_column = table_column(table, "name") == SIZE_MAX ? "file" : "name",
         .urls = urls,
         .bar_columns = "base_percent|test_percent|self_percent",

@@ -84,7 +84,7 @@ void tests_add_page(Site *site, const TestResults *results) {
     Table table = tests_table(results);
     value_set(page, "table",
               site_table(site, &table,
-                         (SiteTableStyle){.most_rows = MAX_TESTS, .bar_columns = "lines_percent"}));
+                         (SiteTableStyle){.max_rows = MAX_TESTS, .bar_columns = "lines_percent"}));
     table_free(&table);
     set_subset(page, results);
     set_owners(site, page, results);

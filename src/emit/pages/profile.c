@@ -42,7 +42,7 @@ static const Value *show_hottest(Site *site, CallView *view, const CallLinks *ca
     for (size_t i = 0; i < view->functions.count; i++)
         urls[i] = call_links_url(calls, order[i]->thread, order[i]->function);
     const Value *shown = show_table(site, table, 1,
-                                    (SiteTableStyle){.most_rows = card ? CARD_ROWS : PAGE_ROWS,
+                                    (SiteTableStyle){.max_rows = card ? CARD_ROWS : PAGE_ROWS,
                                                      .link_column = "name",
                                                      .second_urls = urls,
                                                      .second_column = "calls",
@@ -58,7 +58,7 @@ static const Value *show_poorly_tested(Site *site, const CallView *view, double 
     return show_table(
         site, profile_poorly_tested_table(view, well_tested), 1,
         (SiteTableStyle){
-            .most_rows = rows, .link_column = "name", .bar_columns = "own_percent", .plain = true});
+            .max_rows = rows, .link_column = "name", .bar_columns = "own_percent", .plain = true});
 }
 
 static Value *with_summary(Value *object, const CallView *view, Str summary) {
@@ -90,7 +90,7 @@ void profile_add_pages(Site *site, CallView *view, Str root, double well_tested)
     value_set(hot, "poorly_tested", show_poorly_tested(site, view, well_tested, SIDE_ROWS));
     value_set(hot, "unmatched",
               show_table(site, profile_unmatched_table(view), 1,
-                         (SiteTableStyle){.most_rows = SIDE_ROWS, .plain = true}));
+                         (SiteTableStyle){.max_rows = SIDE_ROWS, .plain = true}));
     value_set(hot, "events",
               show_table(site, profile_events_table(view), 2,
                          (SiteTableStyle){.link_column = "", .plain = true}));

@@ -81,14 +81,14 @@ const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPla
 }
 
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
-                          uint32_t most_lines) {
+                          uint32_t max_lines) {
     LineRange ranges[2] = {range};
     ExcerptPlan plan = {
         .ranges = {ranges, 1, 0}, .marked = {marked, marked}, .with_changes = marked == 0};
     /* Saying that one line is left out would take as much room as the line. */
-    if (most_lines > 0 && range.last - range.first > most_lines) {
-        uint32_t tail = GREATER(most_lines / 4, 1U);
-        ranges[0].last = range.first + most_lines - tail - 1;
+    if (max_lines > 0 && range.last - range.first > max_lines) {
+        uint32_t tail = GREATER(max_lines / 4, 1U);
+        ranges[0].last = range.first + max_lines - tail - 1;
         ranges[plan.ranges.count++] = (LineRange){range.last - tail + 1, range.last};
     }
     return site_excerpt_by_plan(site, path, &plan);

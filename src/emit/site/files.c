@@ -6,7 +6,7 @@
 #include "emit/site/staging.h"
 #include "emit/site/state.h"
 
-enum { LONGEST_STEM = 60 };
+enum { MAX_STEM_BYTES = 60 };
 
 /* A page's name shows whose it is, but only the hash tells pages apart: so no path leaves the
  * folder, takes another page's place or grows too long, and a URL is the same in every run. */
@@ -17,8 +17,8 @@ Str site_claim_url(Site *site, Str name) {
     map_set(&site->page_hashes, hash, 0);
 
     str_strip_suffix(&name, STR("/"));
-    Str base = str_take(path_base_name(name), LONGEST_STEM);
-    char stem[LONGEST_STEM];
+    Str base = str_take(path_base_name(name), MAX_STEM_BYTES);
+    char stem[MAX_STEM_BYTES];
     int size = 0;
     for (size_t i = 0; i < base.size; i++) {
         char c = base.data[i];

@@ -16,11 +16,13 @@
 #include "model/table.h"
 
 typedef struct Site Site;
+typedef struct StandardPages StandardPages;
 
 enum { DEFAULT_MEDIUM_RATE = 75, DEFAULT_HIGH_RATE = 90 };
 
 /* Everything is borrowed until site_free. */
 typedef struct {
+    const StandardPages *pages;
     const char *output;    /* a folder; with `single_file`, the file */
     const char *title;     /* may be NULL */
     const char *templates; /* a folder of replacements; may be NULL */
@@ -118,7 +120,7 @@ double site_shown_rate(const Site *site, double percent);
 typedef struct {
     /* The page says how many more there are; 0: 2,000. Unless it is plain, a table that is cut
      * keeps the extremes of each column of numbers. */
-    size_t most_rows;
+    size_t max_rows;
     /* The column whose cells link to source, by the columns `file` and `line`. NULL: each of
      * `name`, `symbol`, `function`, `file` and `line`. */
     const char *link_column;
@@ -133,11 +135,11 @@ typedef struct {
 const Value *site_table(Site *site, const Table *table, SiteTableStyle style);
 
 /* The values of {{#key}}{{>excerpt.html}}{{/key}}: source lines with their colour and counts, and
- * line `marked` (0: none) picked out. The middle of an excerpt of over `most_lines` is left out
+ * line `marked` (0: none) picked out. The middle of an excerpt of over `max_lines` is left out
  * (0: never). NULL if there is no source text. Ask for one file's excerpts together. With no line
  * marked, it shows the marks of site_mark_change, and so is not for late fills. */
 const Value *site_excerpt(Site *site, const Name *path, LineRange range, uint32_t marked,
-                          uint32_t most_lines);
+                          uint32_t max_lines);
 
 typedef struct {
     LineRanges ranges; /* ordered, with lines left out between them */

@@ -1,4 +1,4 @@
-/* The inside of a Site, for the files of this folder. */
+/* The inside of a Site, for the files of this folder and the standard pages. */
 #ifndef COVLAP_EMIT_SITE_STATE_H
 #define COVLAP_EMIT_SITE_STATE_H
 

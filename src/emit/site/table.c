@@ -6,7 +6,7 @@
 #include "emit/site/state.h"
 #include "emit/table_format.h"
 
-enum { DEFAULT_MAX_ROWS = 2000, FEWEST_FILTERED_ROWS = 12, LONGEST_BRIEF_TEXT = 32 };
+enum { DEFAULT_MAX_ROWS = 2000, MIN_FILTERED_ROWS = 12, MAX_BRIEF_BYTES = 32 };
 
 typedef struct {
     Str text, url, level;
@@ -81,7 +81,7 @@ static HtmlCell convert_cell(Site *site, const Column *column, const Cell *cell,
     cell_display(scratch, column, cell);
     HtmlCell html = {.text = arena_copy(&site->arena, buffer_str(scratch)),
                      .numeric = column->style != COLUMN_TEXT};
-    html.brief = !html.numeric && html.text.size <= LONGEST_BRIEF_TEXT;
+    html.brief = !html.numeric && html.text.size <= MAX_BRIEF_BYTES;
     double number = cell_number(cell);
     if (!isnan(number) && column->style == COLUMN_RATE)
         html.level = site_level(site, number);
@@ -178,9 +178,9 @@ const Value *site_table(Site *site, const Table *table, SiteTableStyle style) {
     }
 
     size_t count = table_row_count(table);
-    size_t height = LESSER(count, style.most_rows ? style.most_rows : DEFAULT_MAX_ROWS);
+    size_t height = LESSER(count, style.max_rows ? style.max_rows : DEFAULT_MAX_ROWS);
     value_set_structs(values, "rows", convert_rows(site, table, &style, shown, width, height));
-    value_set_flag(values, "filtered", !style.plain && height >= FEWEST_FILTERED_ROWS);
+    value_set_flag(values, "filtered", !style.plain && height >= MIN_FILTERED_ROWS);
     value_set_flag(values, "cut", height < count);
     value_set_flag(values, "with_extremes", !style.plain);
     value_set_count(values, "shown_rows", height);

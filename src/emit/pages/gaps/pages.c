@@ -79,7 +79,7 @@ static bool add_accepted_page(Site *site, const GapList *list) {
     if (any) {
         SitePage page = {ACCEPTED_PAGE, "accepted.html", "Accepted gaps", .parent = "gaps.html"};
         value_set(site_add_page(site, page), "table",
-                  site_table(site, &table, (SiteTableStyle){.most_rows = 5000}));
+                  site_table(site, &table, (SiteTableStyle){.max_rows = 5000}));
     }
     table_free(&table);
     return any;

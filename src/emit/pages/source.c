@@ -3,8 +3,8 @@
 #include "analyze/per_test/per_test.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "emit/pages/standard.h"
 #include "emit/site/listing.h"
-#include "emit/site/scribe.h"
 
 enum {
     BLOCK_LINES = 1000, /* browsers lay out only the blocks in view */
@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    Scribe *scribe;
+    PageWriter *writer;
     const SiteFile *file;
     Value *values;
     ListedLine *lines;
@@ -60,8 +60,8 @@ static LineNumbers lines_without_text(const SiteFile *file, size_t text_lines) {
 }
 
 static void colour_lines(SourcePage *page, size_t text_lines) {
-    Scribe *scribe = page->scribe;
-    Buffer *code = &scribe->code;
+    PageWriter *writer = page->writer;
+    Buffer *code = &writer->code;
     LineSpans unrun = {0};
     if (page->file->coverage)
         unrun_spans_find(&unrun, &page->file->coverage->records);
@@ -70,8 +70,8 @@ static void colour_lines(SourcePage *page, size_t text_lines) {
     memset(page->lines, 0, text_lines * sizeof *page->lines);
     for (uint32_t i = 0; i < text_lines; i++) {
         size_t start = code->size;
-        page->lines[i].has_unrun_part = syntax_add_line(&scribe->site->syntax, &state, i + 1,
-                                                        source_line(&scribe->source, i + 1), code);
+        page->lines[i].has_unrun_part = syntax_add_line(&writer->site->syntax, &state, i + 1,
+                                                        source_line(&writer->source, i + 1), code);
         page->lines[i].number = i + 1;
         page->lines[i].code.size = code->size - start;
     }
@@ -87,15 +87,15 @@ static void colour_lines(SourcePage *page, size_t text_lines) {
 }
 
 static void list_lines(SourcePage *page) {
-    Scribe *scribe = page->scribe;
-    const SiteOptions *options = &scribe->site->options;
+    PageWriter *writer = page->writer;
+    const SiteOptions *options = &writer->site->options;
     bool has_text =
         !options->no_source && options->sources.load &&
-        options->sources.load(options->sources.context, page->file->path, &scribe->source);
-    size_t text_lines = has_text ? source_line_count(&scribe->source) : 0;
+        options->sources.load(options->sources.context, page->file->path, &writer->source);
+    size_t text_lines = has_text ? source_line_count(&writer->source) : 0;
     LineNumbers others = lines_without_text(page->file, text_lines);
-    VECTOR_RESERVE(&scribe->lines, text_lines + others.count + 1);
-    page->lines = scribe->lines.items;
+    VECTOR_RESERVE(&writer->lines, text_lines + others.count + 1);
+    page->lines = writer->lines.items;
     colour_lines(page, text_lines);
     uint32_t last = (uint32_t)text_lines;
     VECTOR_EACH (const uint32_t, number, &others) {
@@ -108,7 +108,7 @@ static void list_lines(SourcePage *page) {
     value_set_flag(page->values, "missing", !has_text && !options->no_source);
     value_set_flag(page->values, "too_short", has_text && others.count > 0);
     VECTOR_FREE(&others);
-    listing_add_counts(&scribe->arena, page->file->coverage, page->lines, page->count, true);
+    listing_add_counts(&writer->arena, page->file->coverage, page->lines, page->count, true);
 }
 
 /* `*at` is the index to search on from; the line is among the listed ones. */
@@ -117,13 +117,13 @@ static Value *remarks_of(const SourcePage *page, size_t *at, uint32_t number) {
         ++*at;
     ListedLine *line = &page->lines[*at];
     if (!line->remarks)
-        line->remarks = value_new_object(&page->scribe->arena);
+        line->remarks = value_new_object(&page->writer->arena);
     return line->remarks;
 }
 
-static void set_heat(Scribe *scribe, Value *remarks, double percent) {
+static void set_heat(PageWriter *writer, Value *remarks, double percent) {
     Value *heat = value_set_object(remarks, "heat");
-    value_set_text(heat, "percent", scribe_percent(scribe, percent, percent < 1 ? 2 : 1));
+    value_set_text(heat, "percent", page_percent(writer, percent, percent < 1 ? 2 : 1));
     value_set_number(heat, "degree", percent >= 5 ? 3 : percent >= 1 ? 2 : 1);
 }
 
@@ -139,13 +139,13 @@ static void add_note(const SourcePage *page, Value *list, LineNote note) {
     value_set_text(values, "verdict", note.text);
     if (!note.kind)
         return;
-    Buffer *text = &page->scribe->text;
+    Buffer *text = &page->writer->text;
     text->size = 0;
     buffer_add(text, note.condition);
     buffer_add(text, note.text);
     value_set_text(values, "text", buffer_str(text));
     value_set_text(values, "kind", str_from(note.kind));
-    value_set_text(values, "url", scribe_link(page->scribe, page->file->url, note.url));
+    value_set_text(values, "url", page_link(page->writer, page->file->url, note.url));
 }
 
 /* Takes the marks of one line, and returns those of the next. */
@@ -165,7 +165,7 @@ static const LineMark *add_line_marks(const SourcePage *page, Value *remarks, co
         }
     }
     if (heat > 0) {
-        set_heat(page->scribe, remarks, heat);
+        set_heat(page->writer, remarks, heat);
         value_set_flag(page->values, "sampled", true);
     }
     return mark;
@@ -184,16 +184,16 @@ static void add_unsteady(const SourcePage *page) {
         const LineCount *line = &page->file->coverage->unsteady.items[i];
         Value *unsteady = value_set_object(remarks_of(page, &at, line->line), "unsteady");
         value_set_number(unsteady, "runs_hit", line->count);
-        value_set_number(unsteady, "runs", page->scribe->site->options.dataset->coverage.run_count);
+        value_set_number(unsteady, "runs", page->writer->site->options.dataset->coverage.run_count);
     }
 }
 
 static void add_owners(const SourcePage *page) {
-    const Blame *blame = page->scribe->site->options.blame;
+    const Blame *blame = page->writer->site->options.blame;
     if (!blame || !page->file->coverage || page->count == 0)
         return;
     const AuthoredLines *all = blame_of_file(blame, page->file->coverage);
-    Buffer *age = &page->scribe->text;
+    Buffer *age = &page->writer->text;
     value_set_flag(page->values, "blamed", true);
     size_t at = 0;
     VECTOR_EACH (const Authored, authored, all) {
@@ -211,7 +211,7 @@ static void add_owners(const SourcePage *page) {
 
 /* With scripts off, only these give a line's address, or lead to the first that is uncovered. */
 static void add_links(const SourcePage *page) {
-    bool all = page->scribe->site->totals.of[METRIC_LINES].found <= MAX_LINES_LINKED,
+    bool all = page->writer->site->totals.of[METRIC_LINES].found <= MAX_LINES_LINKED,
          any_missed = false;
     LineStatus before = LINE_PLAIN;
     for (ListedLine *line = page->lines; line < page->lines + page->count; line++) {
@@ -224,7 +224,7 @@ static void add_links(const SourcePage *page) {
 }
 
 static const Value *describe_test_set(const SourcePage *page, const LineTests *reach, size_t id) {
-    Arena *arena = &page->scribe->arena;
+    Arena *arena = &page->writer->arena;
     const TestSet *set = &reach->sets.items[id];
     Value *values = value_new_object(arena);
     Value *names = value_set_list(values, "names");
@@ -252,7 +252,7 @@ static void add_tests(const SourcePage *page) {
         return;
     LineTests reach = {0};
     line_tests_build(&reach, coverage);
-    const Value **sets = ARENA_NEW(&page->scribe->arena, const Value *, reach.sets.count);
+    const Value **sets = ARENA_NEW(&page->writer->arena, const Value *, reach.sets.count);
     Value *listed = value_set_list(page->values, "test_sets");
     for (size_t id = 1; id < reach.sets.count; id++) {
         sets[id] = describe_test_set(page, &reach, id);
@@ -278,11 +278,11 @@ static void set_causes(const SourcePage *page) {
         Value *item = value_add_object(list);
         Str location = cause->location, rest = location;
         if (str_strip_prefix(&rest, page->file->name) && str_strip_prefix(&rest, STR(":")))
-            location = arena_format(&page->scribe->arena, "line %.*s", STR_SHOWN(rest));
+            location = arena_format(&page->writer->arena, "line %.*s", STR_SHOWN(rest));
         value_set_number(item, "rank", cause->rank);
         value_set_count(item, "lines", cause->lines);
         value_set_text(item, "location", location);
-        value_set_text(item, "url", scribe_link(page->scribe, page->file->url, cause->url));
+        value_set_text(item, "url", page_link(page->writer, page->file->url, cause->url));
     }
     if (count > 0)
         value_set_count(page->values, "cause_count", count);
@@ -314,7 +314,7 @@ static const ListedLine *worst_line(const SourcePage *page, size_t cell, size_t 
 
 static void set_map(const SourcePage *page) {
     size_t cells = LESSER(page->count, (size_t)MAP_WIDTH);
-    Value *map = value_new_object(&page->scribe->arena), *stretch = NULL;
+    Value *map = value_new_object(&page->writer->arena), *stretch = NULL;
     Value *stretches = value_set_list(map, "stretches");
     value_set_number(map, "cells", cells);
     LineStatus status = LINE_PLAIN;
@@ -344,9 +344,9 @@ static Str count_size(const SiteFile *file) {
     return str_from(most < 100000 ? "small" : most < 1000000000 ? "large" : "huge");
 }
 
-bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
+bool write_source_page(PageWriter *writer, SiteFile *file, Error *error) {
     VECTOR_SORT(&file->marks, compare_marks);
-    SourcePage page = {scribe, file, file_page_values(scribe, file, true), NULL, 0};
+    SourcePage page = {writer, file, file_page_values(writer, file, true), NULL, 0};
     list_lines(&page);
     add_marks(&page);
     add_tests(&page);
@@ -368,5 +368,5 @@ bool write_source_page(Scribe *scribe, SiteFile *file, Error *error) {
                      .tab = file->folder ? FILES_PAGE : FRONT_PAGE,
                      .totals = file->coverage ? &file->totals : NULL,
                      .folder = file->folder};
-    return scribe_write_page(scribe, &head, page.values, error);
+    return page_write(writer, &head, page.values, error);
 }

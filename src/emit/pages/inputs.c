@@ -1,6 +1,6 @@
 /* What was read, what was left out, and every notice. */
 #include "base/path.h"
-#include "emit/site/scribe.h"
+#include "emit/pages/standard.h"
 
 enum { MAX_ROWS = 20000 };
 
@@ -55,7 +55,7 @@ static void set_inputs(Site *site, Value *values) {
             value_set_count(tally, "count", table_row_count(&table) - before);
         }
     }
-    value_set(values, "inputs", site_table(site, &table, (SiteTableStyle){.most_rows = MAX_ROWS}));
+    value_set(values, "inputs", site_table(site, &table, (SiteTableStyle){.max_rows = MAX_ROWS}));
     table_free(&table);
 }
 
@@ -73,7 +73,7 @@ static void set_omitted(Site *site, Value *values) {
     }
     if (table_row_count(&table) > 0)
         value_set(values, "omitted",
-                  site_table(site, &table, (SiteTableStyle){.most_rows = MAX_ROWS}));
+                  site_table(site, &table, (SiteTableStyle){.max_rows = MAX_ROWS}));
     table_free(&table);
 }
 

@@ -6,15 +6,15 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "emit/site/scribe.h"
+#include "emit/pages/standard.h"
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
 
 enum {
     INSTANCES_PER_PAGE = 1000, /* a file with more functions has instance pages */
     SMALL_FOLD = 8,            /* stays in the table even then */
-    LONGEST_INDEXED_NAME = 200,
-    LONGEST_WITH_PARAMETERS = 32, /* an instance's parameters mostly repeat its arguments */
+    MAX_INDEXED_BYTES = 200,
+    MAX_BYTES_WITH_PARAMETERS = 32, /* an instance's parameters mostly repeat its arguments */
     ROWS_PER_PAGE = 2000,
 };
 
@@ -68,7 +68,7 @@ static const Shape instance_shape = SHAPE(Instance, instance_fields);
 static const Shape row_shape = SHAPE(Row, row_fields);
 
 typedef struct {
-    Scribe *scribe;
+    PageWriter *writer;
     const SiteFile *file;
     const Records *records;
     unsigned metrics;
@@ -78,17 +78,17 @@ typedef struct {
     size_t row_count;
 } FunctionTable;
 
-static Str demangle(Scribe *scribe, const Name *symbol, SymbolStyle style) {
-    scribe->text.size = 0;
-    symbol_demangle(&scribe->text, name_str(symbol), style, scribe->site->options.notices);
-    return buffer_str(&scribe->text);
+static Str demangle(PageWriter *writer, const Name *symbol, SymbolStyle style) {
+    writer->text.size = 0;
+    symbol_demangle(&writer->text, name_str(symbol), style, writer->site->options.notices);
+    return buffer_str(&writer->text);
 }
 
-static void name_instance(Scribe *scribe, Instance *instance, SymbolStyle style) {
+static void name_instance(PageWriter *writer, Instance *instance, SymbolStyle style) {
     Str symbol = name_str(instance->function->symbol);
-    Str name = demangle(scribe, instance->function->symbol, style);
+    Str name = demangle(writer, instance->function->symbol, style);
     bool mangled = !str_equal(name, symbol);
-    instance->name = mangled ? arena_copy(&scribe->arena, name) : symbol;
+    instance->name = mangled ? arena_copy(&writer->arena, name) : symbol;
     instance->symbol = mangled ? symbol : STR("");
 }
 
@@ -115,18 +115,18 @@ static Str share_of(const FunctionTable *table, const Row *row) {
         size_t at = map_get(&table->share_by_symbol, name_key(symbol));
         percent += at == MAP_ABSENT ? 0 : table->file->shares.items[at].percent;
     }
-    return percent > 0 ? scribe_percent(table->scribe, percent, 2) : STR("");
+    return percent > 0 ? page_percent(table->writer, percent, 2) : STR("");
 }
 
-static Str fold_name(Scribe *scribe, Str name) {
-    scribe->code.size = 0;
-    symbol_add_short_name(&scribe->code, name);
-    return arena_copy(&scribe->arena, buffer_str(&scribe->code));
+static Str fold_name(PageWriter *writer, Str name) {
+    writer->code.size = 0;
+    symbol_add_short_name(&writer->code, name);
+    return arena_copy(&writer->arena, buffer_str(&writer->code));
 }
 
 /* Lambdas, and what is local to a function, have parameters in the middle of their names. */
-static uint64_t family_of(Scribe *scribe, Str name) {
-    Buffer *text = &scribe->code;
+static uint64_t family_of(PageWriter *writer, Str name) {
+    Buffer *text = &writer->code;
     text->size = 0;
     symbol_add_short_name(text, name);
     size_t kept = 0, depth = 0;
@@ -140,7 +140,7 @@ static uint64_t family_of(Scribe *scribe, Str name) {
 }
 
 static void fill_row(FunctionTable *table, Row *row) {
-    Scribe *scribe = table->scribe;
+    PageWriter *writer = table->writer;
     const Instance *instances = &table->instances[row->index];
     const FunctionCount *first = instances->function;
     uint32_t last_line = 0;
@@ -157,9 +157,9 @@ static void fill_row(FunctionTable *table, Row *row) {
     row->first.called = row->first.hits > 0;
     row->share = share_of(table, row);
     if (row->folded)
-        row->first.name = fold_name(scribe, instances->name);
+        row->first.name = fold_name(writer, instances->name);
     else
-        name_instance(scribe, &row->first, SYMBOL_FULL);
+        name_instance(writer, &row->first, SYMBOL_FULL);
     Totals totals = {0};
     if (row->line > 0) {
         if (last_line == 0)
@@ -169,7 +169,7 @@ static void fill_row(FunctionTable *table, Row *row) {
     }
     for (size_t metric = 0; metric < METRIC_COUNT && !row->first.called; metric++)
         totals.of[metric].hit = 0; /* another function on its lines may have run */
-    row->rates = scribe_rates(scribe, &totals, table->metrics);
+    row->rates = page_rates(writer, &totals, table->metrics);
     Risk risk = function_risk(table->file->coverage, first, row->first.called);
     row->complexity = (uint32_t)risk.complexity;
     row->risk = risk.complexity > 0 ? (uint64_t)llround(risk.score) : 0;
@@ -180,8 +180,8 @@ static void sort_into_families(FunctionTable *table, Instance *instances, size_t
     for (size_t i = 0; i < count && count > 1; i++) {
         if (i + 1 < count)
             name_prefetch(instances[i + 1].function->symbol);
-        name_instance(table->scribe, &instances[i], SYMBOL_BRIEF);
-        instances[i].family = family_of(table->scribe, instances[i].name);
+        name_instance(table->writer, &instances[i], SYMBOL_BRIEF);
+        instances[i].family = family_of(table->writer, instances[i].name);
     }
     qsort(instances, count, sizeof *instances, compare_in_row);
 }
@@ -189,7 +189,7 @@ static void sort_into_families(FunctionTable *table, Instance *instances, size_t
 static void build_rows(FunctionTable *table) {
     const FunctionCounts *functions = &table->records->functions;
     Instance *instances = table->instances =
-        ARENA_NEW(&table->scribe->arena, Instance, functions->count);
+        ARENA_NEW(&table->writer->arena, Instance, functions->count);
     VECTOR_EACH (const FunctionCount, function, functions)
         instances[function - functions->items] =
             (Instance){.hits = function->hits, .called = function->hits > 0, .function = function};
@@ -220,7 +220,7 @@ static void link_causes(FunctionTable *table) {
              row->line == cause->function_line;
              row++)
             if (row->uncalled > 0 && row->cause_rank == 0) {
-                row->cause_url = scribe_link(table->scribe, table->file->url, cause->url);
+                row->cause_url = page_link(table->writer, table->file->url, cause->url);
                 row->cause_rank = cause->rank;
             }
     }
@@ -229,14 +229,14 @@ static void link_causes(FunctionTable *table) {
 static Structs instances_of(const FunctionTable *table, const Row *row) {
     Instance *instances = &table->instances[row->index];
     for (size_t i = 0; i < row->count; i++)
-        if (instances[i].name.size <= LONGEST_WITH_PARAMETERS)
-            name_instance(table->scribe, &instances[i], SYMBOL_FULL);
+        if (instances[i].name.size <= MAX_BYTES_WITH_PARAMETERS)
+            name_instance(table->writer, &instances[i], SYMBOL_FULL);
     return (Structs){&instance_shape, instances, row->count};
 }
 
 static PageHead head_of(const FunctionTable *table, const char *role, const char *template) {
     const SiteFile *file = table->file;
-    return (PageHead){.url = site_companion_url(&table->scribe->arena, file, role),
+    return (PageHead){.url = site_companion_url(&table->writer->arena, file, role),
                       .template = template,
                       .heading = path_base_name(file->name),
                       .tab = FILES_PAGE,
@@ -245,12 +245,12 @@ static PageHead head_of(const FunctionTable *table, const char *role, const char
 }
 
 static const char *instances_role(const FunctionTable *table, size_t page) {
-    return arena_format(&table->scribe->arena, "instances-%zu", page + 1).data;
+    return arena_format(&table->writer->arena, "instances-%zu", page + 1).data;
 }
 
 static Str instances_url(const FunctionTable *table, size_t page) {
     return path_base_name(
-        site_companion_url(&table->scribe->arena, table->file, instances_role(table, page)));
+        site_companion_url(&table->writer->arena, table->file, instances_role(table, page)));
 }
 
 static bool is_moved_out(const FunctionTable *table, const Row *row) {
@@ -299,7 +299,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
     Place place = {0};
     bool ok = true;
     for (size_t page = 0; ok && page < pages; page++) {
-        Value *values = file_page_values(table->scribe, table->file, false);
+        Value *values = file_page_values(table->writer, table->file, false);
         place.line = 0;
         add_folds(table, value_set_list(values, "folds"), &place, page);
         value_set_number(values, "page_number", page + 1);
@@ -309,33 +309,33 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
         if (page + 1 < pages)
             value_set_text(values, "next_url", instances_url(table, page + 1));
         PageHead head = head_of(table, instances_role(table, page), "instances.html");
-        ok = scribe_write_page(table->scribe, &head, values, error);
+        ok = page_write(table->writer, &head, values, error);
     }
     return ok;
 }
 
-static void index_name(Scribe *scribe, Buffer *index, uint32_t line, Str name) {
-    scribe->text.size = 0;
-    symbol_add_short_name(&scribe->text, name);
+static void index_name(PageWriter *writer, Buffer *index, uint32_t line, Str name) {
+    writer->text.size = 0;
+    symbol_add_short_name(&writer->text, name);
     buffer_add_byte(index, '\t');
     buffer_add_u64(index, line);
     buffer_add_byte(index, '\t');
-    escape_terminal(index, str_take(buffer_str(&scribe->text), LONGEST_INDEXED_NAME));
+    escape_terminal(index, str_take(buffer_str(&writer->text), MAX_INDEXED_BYTES));
     buffer_add_byte(index, '\n');
 }
 
 static const char *table_role(const FunctionTable *table, size_t page) {
     return page == 0 ? "functions"
-                     : arena_format(&table->scribe->arena, "functions-%zu", page + 1).data;
+                     : arena_format(&table->writer->arena, "functions-%zu", page + 1).data;
 }
 
 static bool write_table_page(const FunctionTable *table, size_t page, Error *error) {
-    Scribe *scribe = table->scribe;
+    PageWriter *writer = table->writer;
     const SiteFile *file = table->file;
     size_t first = page * ROWS_PER_PAGE, count = LESSER(table->row_count - first, ROWS_PER_PAGE);
-    Value *values = file_page_values(scribe, file, false);
+    Value *values = file_page_values(writer, file, false);
     value_set_structs(values, "functions", (Structs){&row_shape, table->rows + first, count});
-    value_set_structs(values, "columns", scribe_rates(scribe, &file->totals, table->metrics));
+    value_set_structs(values, "columns", page_rates(writer, &file->totals, table->metrics));
     value_set_flag(values, "has_causes", file->causes.count > 0);
     value_set_flag(values, "has_risk", file->coverage->has_branch_data);
     value_set_flag(values, "sampled", file->shares.count > 0);
@@ -346,19 +346,19 @@ static bool write_table_page(const FunctionTable *table, size_t page, Error *err
     if (page > 0)
         value_set_text(
             values, "previous_url",
-            path_base_name(site_companion_url(&scribe->arena, file, table_role(table, page - 1))));
+            path_base_name(site_companion_url(&writer->arena, file, table_role(table, page - 1))));
     if (first + count < table->row_count)
         value_set_text(
             values, "next_url",
-            path_base_name(site_companion_url(&scribe->arena, file, table_role(table, page + 1))));
+            path_base_name(site_companion_url(&writer->arena, file, table_role(table, page + 1))));
     PageHead head = head_of(table, table_role(table, page), "functions.html");
-    return scribe_write_page(scribe, &head, values, error);
+    return page_write(writer, &head, values, error);
 }
 
-bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *error) {
+bool write_function_pages(PageWriter *writer, SiteFile *file, Buffer *index, Error *error) {
     if (!file->coverage || file->coverage->records.functions.count == 0)
         return true;
-    FunctionTable table = {.scribe = scribe,
+    FunctionTable table = {.writer = writer,
                            .file = file,
                            .records = &file->coverage->records,
                            .metrics = metrics_found(&file->totals) & ~(1U << METRIC_FUNCTIONS)};
@@ -374,7 +374,7 @@ bool write_function_pages(Scribe *scribe, SiteFile *file, Buffer *index, Error *
     for (Row *row = table.rows; row < table.rows + table.row_count; row++) {
         if (row->folded && !is_moved_out(&table, row))
             row->instances = instances_of(&table, row);
-        index_name(scribe, index, row->line, row->first.name);
+        index_name(writer, index, row->line, row->first.name);
     }
     /* A row starts with an Instance. */
     qsort(table.rows, table.row_count, sizeof *table.rows, compare_instances);
