@@ -17,6 +17,13 @@ Notices *notices_new(void) {
     return notices;
 }
 
+Notices *notices_new_like(const Notices *other) {
+    Notices *notices = notices_new();
+    for (size_t i = 0; i < other->allowed.count; i++)
+        notices_allow(notices, other->allowed.items[i]);
+    return notices;
+}
+
 static void clear(Notices *notices) {
     VECTOR_EACH (Notice, notice, &notices->list)
         for (size_t i = 0; i < notice->example_count; i++)
@@ -96,6 +103,21 @@ void notices_absorb(Notices *into, Notices *from) {
     VECTOR_EACH (const Notice, notice, &from->list)
         for (size_t i = 0; i < notice->example_count; i++)
             add(into, notice->kind, i == 0 ? notice->count : 0, notice->examples[i]);
+    clear(from);
+}
+
+void notices_absorb_baseline(Notices *into, Notices *from) {
+    VECTOR_EACH (const Notice, notice, &from->list) {
+        Notice *sum = group_of(&into->list, notice->kind);
+        sum->count = saturating_add(sum->count, notice->count);
+        sum->baseline_count = saturating_add(sum->baseline_count, notice->count);
+        for (size_t i = 0; i < notice->example_count; i++) {
+            Buffer example = {0};
+            buffer_format(&example, "in the baseline: %s", notice->examples[i]);
+            add_example(sum, buffer_text(&example));
+            buffer_free(&example);
+        }
+    }
     clear(from);
 }
 

@@ -10,16 +10,18 @@
 
 #include "read/registry.h"
 
-static const NoticeKind skipped_input = {
-    "skipped-input", "malformed inputs were skipped, all of each", "write them again", false};
+static const NoticeKind skipped_input = {"skipped-input",
+                                         "malformed inputs were skipped, all of each",
+                                         "write them again", NOTICE_FAILS_GATES};
 static const NoticeKind empty_input = {"empty-input", "inputs are empty",
-                                       "check the step that should have written them", false};
+                                       "check the step that should have written them",
+                                       NOTICE_FAILS_GATES};
 static const NoticeKind passed_over = {
     "passed-over", "other inputs in a build tree were passed over, so that nothing counts twice",
-    "name one on the command line to read it too", true};
+    "name one on the command line to read it too", NOTICE_EXPECTED};
 static const NoticeKind never_ran = {
     "never-ran", "no object has counters (.gcda), so every count is 0",
-    "run the tests first, or name the GCOV_PREFIX folder too", true};
+    "run the tests first, or name the GCOV_PREFIX folder too", NOTICE_EXPECTED};
 
 typedef struct {
     Run *run;

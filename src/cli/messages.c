@@ -49,14 +49,15 @@ void print_notices(const Notices *notices) {
     Buffer out = {0};
     VECTOR_EACH (const Notice, notice, notices_list(notices)) {
         const NoticeKind *kind = notice->kind;
-        if (kind->expected && kind->remedy == NULL) {
+        if (notice_is_expected(kind) && kind->remedy == NULL) {
             buffer_format(&out, "covlap: %s (%zu) [%s]\n", kind->cause, notice->count, kind->id);
             continue;
         }
         buffer_format(&out, "covlap: notice: %s (%zu) [%s]\n", kind->cause, notice->count,
                       kind->id);
         for (size_t i = 0;
-             i < LESSER(notice->example_count, (size_t)(kind->expected ? 1 : EXAMPLES_OF_ODDITIES));
+             i < LESSER(notice->example_count,
+                        (size_t)(notice_is_expected(kind) ? 1 : EXAMPLES_OF_ODDITIES));
              i++)
             add_line(&out, i == 0 ? "  example: " : "           ", str_from(notice->examples[i]));
         if (kind->remedy != NULL)

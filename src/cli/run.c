@@ -115,7 +115,7 @@ bool run_check_strict(Run *run) {
     if (!option_given(run->arguments, OPT_STRICT))
         return true;
     VECTOR_EACH (const Notice, notice, notices_list(run->notices))
-        if (!notice->kind->expected)
+        if (!notice_is_expected(notice->kind))
             return FAIL(&run->error, "--strict makes the notice [%s] fatal", notice->kind->id);
     return true;
 }

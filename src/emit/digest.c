@@ -152,7 +152,7 @@ static void set_failed_gates(Value *values, Str lines) {
 static void set_warnings(Value *values, const Notices *notices) {
     Value *list = value_set_list(values, "warnings");
     VECTOR_EACH (const Notice, notice, notices_list(notices)) {
-        if (notice->kind->expected)
+        if (notice_is_expected(notice->kind))
             continue;
         Value *item = value_add_object(list);
         set_markdown(item, "cause", str_from(notice->kind->cause));

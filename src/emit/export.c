@@ -32,7 +32,7 @@ bool export_write(const ExportFormat *format, const Export *export, Error *error
 
 static const NoticeKind stray_branches = {
     "branches-not-exported", "branches on lines without a count are not in the XML export",
-    "--format lcov2 and --format json keep them", true};
+    "--format lcov2 and --format json keep them", NOTICE_EXPECTED};
 
 void export_notice_stray_branches(const Export *export) {
     VECTOR_EACH (const FileCoverage, file, &export->dataset->coverage.files) {

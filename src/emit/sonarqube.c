@@ -8,7 +8,8 @@
 static const NoticeKind outside_file = {
     "lines-not-exported",
     "lines that are not in their file are left out, as SonarQube stops at one",
-    "they mostly come from #line in generated code; --exclude leaves such a file out", true};
+    "they mostly come from #line in generated code; --exclude leaves such a file out",
+    NOTICE_EXPECTED};
 
 static void write_file(const Export *export, XmlWriter *xml, const FileCoverage *file,
                        SourceText *source) {

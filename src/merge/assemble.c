@@ -9,30 +9,32 @@
 
 static const NoticeKind missing_source = {
     "missing-source", "source files were not found, so their text and markers are unknown",
-    "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW", false};
+    "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW",
+    NOTICE_ODD};
 /* The same where the text is not shown. */
 static const NoticeKind missing_markers = {
     "missing-source", "source files were not found, so any exclusion markers in them do not apply",
-    "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW", true};
+    "name their folder with --source-dir, or rewrite their paths with --path-map OLD=NEW",
+    NOTICE_EXPECTED};
 static const NoticeKind changed_source = {
     "changed-source",
     "source files do not fit their counts, so lines, markers and gaps may be misplaced",
-    "build and test again, or check out the revision that was measured", false};
+    "build and test again, or check out the revision that was measured", NOTICE_FAILS_GATES};
 static const NoticeKind unreadable_source = {
     "unreadable-source", "source files could not be read, so their text and markers are unknown",
-    "check their permissions and size", false};
+    "check their permissions and size", NOTICE_ODD};
 static const NoticeKind ambiguous_source = {
     "ambiguous-source", "paths fit a source file in more than one way, so none was picked",
-    "say which with --path-map OLD=NEW", false};
-static const NoticeKind source_by_suffix = {"source-by-suffix",
-                                            "source files were found by the end of their path",
-                                            "if that is wrong, use --path-map OLD=NEW", true};
+    "say which with --path-map OLD=NEW", NOTICE_ODD};
+static const NoticeKind source_by_suffix = {
+    "source-by-suffix", "source files were found by the end of their path",
+    "if that is wrong, use --path-map OLD=NEW", NOTICE_EXPECTED};
 static const NoticeKind confined_source = {
     "confined-source",
     "source files lie outside the root and the source folders, and were not read",
-    "add their folder with --source-dir", true};
+    "add their folder with --source-dir", NOTICE_EXPECTED};
 static const NoticeKind system_headers = {"system-headers", "system headers were left out", NULL,
-                                          true};
+                                          NOTICE_EXPECTED};
 
 /* The placements of one file of the coverage. */
 typedef struct {

@@ -2,23 +2,23 @@
 
 static const NoticeKind source_versions = {
     "source-versions", "inputs were recorded from different versions of a source file",
-    "merge only runs of one revision, or compare them with --baseline", false};
+    "merge only runs of one revision, or compare them with --baseline", NOTICE_FAILS_GATES};
 static const NoticeKind moved_function = {
     "moved-function", "inputs disagree on where a function starts; the lowest line is used",
-    "merge only runs of one revision and one set of build options", false};
+    "merge only runs of one revision and one set of build options", NOTICE_ODD};
 static const NoticeKind idle_function = {
     "function-without-lines", "functions were called, yet none of their lines ran",
-    "the counts are kept as they are; check the tool that wrote them", false};
+    "the counts are kept as they are; check the tool that wrote them", NOTICE_ODD};
 static const NoticeKind lower_bound = {
     "branch-lower-bound",
     "merged branch coverage is a lower bound, because these inputs give a ratio for each line and "
     "do not say which arms were taken",
-    "merge in the producing tool, or have it write lcov", true};
+    "merge in the producing tool, or have it write lcov", NOTICE_EXPECTED};
 
 static const NoticeKind counters_beside_reports = {
     "counters-beside-reports",
     "a build tree's counters were added to reports on the same files, which may hold them already",
-    "if the tree is given only for its flow graphs, name it with --notes", true};
+    "if the tree is given only for its flow graphs, name it with --notes", NOTICE_EXPECTED};
 
 static bool has_only_unhit_lines(const LineCounts *lines, const FunctionCount *function) {
     size_t first = lines_from(lines, function->line), at = first;

@@ -5,7 +5,7 @@
 
 static const NoticeKind unreachable_hit = {
     "unreachable-hit", "lines marked LCOV_UNREACHABLE ran; they are excluded all the same",
-    "remove the marker, or use LCOV_EXCL_LINE", false};
+    "remove the marker, or use LCOV_EXCL_LINE", NOTICE_ODD};
 
 static bool name_matches(const ExclusionRules *rules, const Name *symbol, Buffer *scratch) {
     if (rules->functions == NULL)

@@ -4,13 +4,13 @@
 #include "base/path.h"
 
 const NoticeKind unused_pattern_notice = {"unused-pattern", "patterns matched nothing",
-                                          "correct or remove them", false};
+                                          "correct or remove them", NOTICE_ODD};
 static const NoticeKind partial_pattern = {
     "partial-pattern", "patterns matched nothing, though lcov 2 would match them inside a path",
-    "put a * before and after them", false};
+    "put a * before and after them", NOTICE_ODD};
 static const NoticeKind outside_root = {
     "outside-root", "most sources lie outside the root, so they go by their absolute paths",
-    "name the project's top folder with --root", true};
+    "name the project's top folder with --root", NOTICE_EXPECTED};
 
 /* A root need not exist, since it may be that of another machine; but then it must fit a file. */
 void check_root(const Assembly *assembly, const Coverage *coverage) {

@@ -3,7 +3,7 @@
 
 static const NoticeKind several_events = {"several-events",
                                           "the profile has several events, and only one is shown",
-                                          "pick another with --event", true};
+                                          "pick another with --event", NOTICE_EXPECTED};
 
 static bool is_modifier(Str text) {
     for (size_t i = 0; i < text.size; i++)

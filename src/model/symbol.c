@@ -144,7 +144,7 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
 bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices) {
     static const NoticeKind too_large = {
         "large-name", "names past the demangler's limits are shown mangled",
-        "none is needed; c++filt --no-recurse-limit decodes one", .expected = true};
+        "none is needed; c++filt --no-recurse-limit decodes one", .flags = NOTICE_EXPECTED};
     size_t start = out->size;
     Str mangled = mangled_part(symbol);
     size_t version = str_find_byte(mangled, '@'); /* "@plt", "@GLIBCXX_3.4" */

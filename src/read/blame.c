@@ -6,7 +6,7 @@
 
 static const NoticeKind shallow_clone = {
     "shallow-clone", "the clone is shallow, so older lines have no author and no age",
-    "fetch the whole history: git fetch --unshallow, or fetch-depth: 0", false};
+    "fetch the whole history: git fetch --unshallow, or fetch-depth: 0", NOTICE_ODD};
 
 typedef enum { TRACKED, UNTRACKED } Standing;
 

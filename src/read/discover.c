@@ -13,17 +13,19 @@
 #include "read/test_data/format.h"
 
 static const NoticeKind unreadable_folder = {"unreadable-folder", "folders could not be searched",
-                                             "check their permissions", false};
+                                             "check their permissions", NOTICE_FAILS_GATES};
 static const NoticeKind broken_link = {"broken-link", "inputs are links that lead nowhere",
-                                       "restore what they led to, or delete them", false};
+                                       "restore what they led to, or delete them",
+                                       NOTICE_FAILS_GATES};
 static const NoticeKind empty_folder = {
     "empty-folder", "folders hold no file with a suffix that covlap searches for",
-    "check the step that should have filled them, or name the files themselves", false};
+    "check the step that should have filled them, or name the files themselves",
+    NOTICE_FAILS_GATES};
 static const NoticeKind repeated_input = {
-    "repeated-input", "inputs were reached more than once, and count once", NULL, true};
+    "repeated-input", "inputs were reached more than once, and count once", NULL, NOTICE_EXPECTED};
 static const NoticeKind own_output = {"own-output",
                                       "files that this command writes were not read as inputs",
-                                      "to add to one, name it as an input too", true};
+                                      "to add to one, name it as an input too", NOTICE_EXPECTED};
 
 typedef VECTOR(const Name *) Names;
 

@@ -6,7 +6,7 @@
 #include "base/path.h"
 
 static const NoticeKind zero_line = {"report-line-zero", "records for line 0 were left out",
-                                     "check the tool that wrote the report", false};
+                                     "check the tool that wrote the report", NOTICE_ODD};
 
 void fields_reject(Fields *fields, const char *format, ...) {
     if (fields->failed)

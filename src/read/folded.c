@@ -14,10 +14,10 @@ enum { FRACTION_SCALE = 1000000 };
 
 static const NoticeKind fractional_weights = {
     "fractional-weights", "folded stacks have fractional weights, which are counted in millionths",
-    "shares are unaffected; write whole weights to merge the file with others", true};
+    "shares are unaffected; write whole weights to merge the file with others", NOTICE_EXPECTED};
 static const NoticeKind two_weights = {
     "two-weights", "all folded stacks end in two numbers; the first is read as part of a name",
-    "if they are the weights of two runs, give each run's own file to `covlap diff`", false};
+    "if they are the weights of two runs, give each run's own file to `covlap diff`", NOTICE_ODD};
 
 typedef struct {
     Reading *reading;

@@ -11,9 +11,9 @@
 #include "read/fields.h"
 #include "read/formats.h"
 
-static const NoticeKind no_source_name = {"class-without-source",
-                                          "classes name no source file, and were left out",
-                                          "compile them with debug information (javac -g)", false};
+static const NoticeKind no_source_name = {
+    "class-without-source", "classes name no source file, and were left out",
+    "compile them with debug information (javac -g)", NOTICE_ODD};
 
 typedef struct {
     Fields fields;

@@ -3,11 +3,11 @@
 const NoticeKind negative_counts_notice = {
     "negative-count",
     "counters contradict each other, which makes some counts negative and unreliable",
-    "if threads race on them, compile with -fprofile-update=atomic", false};
+    "if threads race on them, compile with -fprofile-update=atomic", NOTICE_FAILS_GATES};
 
 const NoticeKind unusable_name_notice = {
     "unusable-name", "records or sections were left out, as a name in them is empty or unusable",
-    "check the tool that wrote them", false};
+    "check the tool that wrote them", NOTICE_ODD};
 
 void *reading_state(const Reading *reading, const InputFormat *format) {
     for (size_t i = 0; reading->joint && i < reading->joint->count; i++)

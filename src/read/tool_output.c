@@ -2,7 +2,7 @@
 
 const NoticeKind mismatched_counters_notice = {
     "mismatched-counters", "counters are from another build; those that do not match are not used",
-    "delete the .gcda or .profraw files and run the tests again", false};
+    "delete the .gcda or .profraw files and run the tests again", NOTICE_FAILS_GATES};
 
 bool read_nested(const Reading *reading, const InputFormat *format, Input *input, Error *error) {
     Reading nested = *reading;

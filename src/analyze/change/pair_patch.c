@@ -9,14 +9,14 @@ static const NoticeKind unmeasured_notice = {
     .id = "patch-unmeasured",
     .cause = "changed source files have no coverage data, so their added lines are not counted",
     .remedy = "build them with coverage, or leave them out with --exclude",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static const NoticeKind untracked_notice = {
     .id = "since-untracked",
     .cause = "source files are unknown to git, so they are no part of the change",
     .remedy = "if they are new, run git add -N on them; if generated, list them in .gitignore",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static const NoticeKind stale_notice = {

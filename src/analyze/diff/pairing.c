@@ -17,7 +17,7 @@ static const NoticeKind renamed_program = {
     .id = "diff-renamed-program",
     .cause = "a program has another name than in the baseline, so its functions do not pair up",
     .remedy = "use --sort symbol",
-    .expected = true};
+    .flags = NOTICE_EXPECTED};
 static const NoticeKind different_units = {
     .id = "diff-different-units",
     .cause = "the inputs weigh samples in different units, so only their shares compare",
@@ -27,12 +27,12 @@ static const NoticeKind brief_names = {
     .cause = "only some inputs have mangled names, so functions pair by demangled name, without "
              "parameters",
     .remedy = "use `perf script --no-demangle` to keep overloads apart",
-    .expected = true};
+    .flags = NOTICE_EXPECTED};
 static const NoticeKind files_apart = {
     .id = "diff-files-apart",
     .cause = "an input shares no source file with the baseline, so functions pair by name alone",
     .remedy = "if the runs were built in different folders, use --path-map OLD=NEW",
-    .expected = true};
+    .flags = NOTICE_EXPECTED};
 
 static const char *const kind_names[] = {[DIFF_PROFILES] = "a sampled profile",
                                          [DIFF_INSTRUMENTED] = "an instrumented profile",

@@ -19,14 +19,14 @@ static const NoticeKind changed_entry = {
     .id = "changed-accepted-gap",
     .cause = "accepted gaps now hold code that was not reviewed, so they are listed again",
     .remedy = "review them, and write the file again with --write-accepted",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static const NoticeKind dropped_reason = {
     .id = "dropped-reason",
     .cause = "these reasons and comments are no longer in the file, as their gaps are gone",
     .remedy = "copy any that still hold to another entry",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 typedef struct {

@@ -12,14 +12,14 @@ static const NoticeKind inferred_guards = {
     .id = "inferred-guards",
     .cause = "some gaps have no flow graph, so their guards are inferred",
     .remedy = "for C and C++, add the folder of .gcno files",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static const NoticeKind cut_sarif = {
     .id = "cut-sarif",
     .cause = "the last gaps are left out, as GitHub refuses over 25,000 results",
     .remedy = "--top 0 writes them all",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 /* The text and Markdown say so themselves. */

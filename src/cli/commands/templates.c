@@ -9,7 +9,7 @@ static const NoticeKind edited_template = {
     .id = "edited-template",
     .cause = "files that differ from the built-in templates were left as they are",
     .remedy = "delete them and run this again to get the built-in ones",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static bool write_template(Run *run, const char *path, Str text) {

@@ -83,7 +83,13 @@ static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
                           ChangeInputs *inputs) {
     const TextList *paths = &run->arguments->values[OPT_BASELINE];
     LoadPlan plan = baseline_plan(current);
-    if (!load_dataset(run, &plan, paths->items, paths->count, baseline))
+    Notices *notices = run->notices;
+    run->notices = notices_new_like(notices);
+    bool ok = load_dataset(run, &plan, paths->items, paths->count, baseline);
+    notices_absorb_baseline(notices, run->notices);
+    notices_free(run->notices);
+    run->notices = notices;
+    if (!ok)
         return false;
     if (baseline->coverage.files.count > 0)
         inputs->baseline = &baseline->coverage;

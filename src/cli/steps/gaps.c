@@ -12,7 +12,8 @@
 #include "read/blame.h"
 
 static const NoticeKind one_run = {"one-run", "--runs has only one run, so no line can be unsteady",
-                                   "name each run by itself, as in: --runs coverage-data/*", true};
+                                   "name each run by itself, as in: --runs coverage-data/*",
+                                   NOTICE_EXPECTED};
 
 static bool read_accepted(Run *run, const char *path, Accepted *accepted) {
     Input *input = input_open(path, &run->error);

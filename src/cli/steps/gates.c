@@ -93,7 +93,44 @@ static void check_unmeasured(Run *run, const Change *change) {
         run_fail_gate(run, "--fail-on-unmeasured: and %zu more", count - MAX_NAMED);
 }
 
+/* What each gate depends on: the notices that fail it, and whether a baseline's do too. */
+static const struct {
+    OptionId option;
+    unsigned failed_by;
+    bool reads_baseline;
+} dependencies[] = {
+    {OPT_FAIL_UNDER_LINES, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_FUNCTIONS, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_BRANCHES, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_CONDITIONS, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_REGIONS, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_FILE, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_ON_GAPS, NOTICE_FAILS_GATES, false},
+    {OPT_FAIL_UNDER_PATCH, NOTICE_FAILS_GATES | NOTICE_FAILS_PATCH_GATES, false},
+    {OPT_FAIL_ON_LOST, NOTICE_FAILS_GATES | NOTICE_FAILS_PATCH_GATES, true},
+    {OPT_FAIL_ON_UNMEASURED, NOTICE_FAILS_GATES | NOTICE_FAILS_PATCH_GATES, true},
+    {OPT_FAIL_ABOVE, NOTICE_FAILS_GATES | NOTICE_FAILS_GROWTH_GATE, true},
+};
+
+void gates_check_notices(Run *run) {
+    VECTOR_EACH (const Notice, notice, notices_list(run->notices)) {
+        Buffer gates = {0};
+        for (size_t i = 0; i < COUNT_OF(dependencies); i++)
+            if (option_given(run->arguments, dependencies[i].option) &&
+                (notice->kind->flags & dependencies[i].failed_by) &&
+                (dependencies[i].reads_baseline || notice->count > notice->baseline_count))
+                buffer_format(&gates, "%s--%s", gates.size > 0 ? ", " : "",
+                              option_get(dependencies[i].option)->name);
+        if (gates.size > 0)
+            run_fail_gate(run, "%s: %s (%s%s); --allow %s accepts that", buffer_text(&gates),
+                          notice->kind->cause, notice->examples[0],
+                          notice->example_count > 1 ? ", and more" : "", notice->kind->id);
+        buffer_free(&gates);
+    }
+}
+
 void gates_check(Run *run, const Coverage *coverage, const Change *change) {
+    gates_check_notices(run);
     check_totals(run, coverage);
     if (option_given(run->arguments, OPT_FAIL_UNDER_FILE))
         check_files(run, coverage);

@@ -7,5 +7,7 @@
 
 /* Calls run_fail_gate for each gate that was given and fails. `change` may be NULL. */
 void gates_check(Run *run, const Coverage *coverage, const Change *change);
+/* The part of that which fails a gate for a notice about the data that it depends on. */
+void gates_check_notices(Run *run);
 
 #endif

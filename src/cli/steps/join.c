@@ -5,23 +5,23 @@
 
 static const NoticeKind unmatched_samples = {
     "unmatched-samples", "some samples are in functions that the coverage does not have",
-    "`covlap profile` on the same inputs lists them, with the likely reasons", true};
+    "`covlap profile` on the same inputs lists them, with the likely reasons", NOTICE_EXPECTED};
 
 static const NoticeKind ambiguous_functions = {
     "ambiguous-functions", "sampled names fit several functions, so their samples count for none",
     "record a program built with -g, give perf.data or `perf script --no-demangle`, or narrow the "
     "coverage with --include",
-    true};
+    NOTICE_EXPECTED};
 
 static const NoticeKind inferred_functions = {"inferred-functions",
                                               "sampled names fit several functions; the one in the "
                                               "file of their callers and callees was taken",
                                               "a program built with -g lets source lines decide",
-                                              true};
+                                              NOTICE_EXPECTED};
 
 static const NoticeKind no_sample_lines = {
     "no-sample-lines", "samples in some programs have no source lines",
-    "lines need the recorded build, with its debug information", true};
+    "lines need the recorded build, with its debug information", NOTICE_EXPECTED};
 
 static void notice_no_lines(Run *run, const Profile *profile) {
     Buffer why = {0};

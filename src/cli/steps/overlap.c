@@ -13,7 +13,7 @@ static const NoticeKind nothing_shared = {
     .id = "overlap-nothing-shared",
     .cause = "pairs of inputs have no function in common",
     .remedy = "check that they are of one program; --path-map joins coverage of two checkouts",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 static const NoticeKind unlike_events = {

@@ -2,7 +2,8 @@
 
 static const NoticeKind nothing_in_view = {
     "no-samples-shown", "--focus and --ignore leave no samples",
-    "they match mangled and demangled function names; see `covlap profile` without them", false};
+    "they match mangled and demangled function names; see `covlap profile` without them",
+    NOTICE_ODD};
 
 bool profile_view_build(Run *run, const ProfileJoin *join, CallView *view) {
     const Arguments *arguments = run->arguments;

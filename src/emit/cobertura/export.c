@@ -168,7 +168,7 @@ static bool write_documents(const Layout *layout, Error *error) {
 static void note_capped_hits(const Export *export) {
     static const NoticeKind capped = {
         "capped-hits", "counts over 2,147,483,647 are written as that, as Jenkins reads no more",
-        "--format lcov and --format json keep them", true};
+        "--format lcov and --format json keep them", NOTICE_EXPECTED};
     VECTOR_EACH (const FileCoverage, file, &export->dataset->coverage.files)
         VECTOR_EACH (const LineCount, line, &file->records.lines)
             if (line->count > COBERTURA_MAX_HITS)

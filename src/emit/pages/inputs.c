@@ -86,7 +86,7 @@ static void set_notices(Site *site, Value *values) {
         value_set_text(item, "id", str_from(notice->kind->id));
         value_set_text(item, "cause", str_from(notice->kind->cause));
         value_set_text(item, "remedy", str_from(notice->kind->remedy));
-        value_set_flag(item, "expected", notice->kind->expected);
+        value_set_flag(item, "expected", notice_is_expected(notice->kind));
         value_set_count(item, "count", notice->count);
         Value *examples = value_set_list(item, "examples");
         for (size_t i = 0; i < notice->example_count; i++)

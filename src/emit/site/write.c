@@ -58,7 +58,7 @@ static void set_warnings(const Site *site, Value *values) {
                        i < notices_list(site->options.notices)->count;
          i++) {
         const Notice *notice = &notices_list(site->options.notices)->items[i];
-        if (notice->kind->expected)
+        if (notice_is_expected(notice->kind))
             continue;
         Value *item = value_add_object(list);
         value_set_text(item, "cause", str_from(notice->kind->cause));
@@ -208,7 +208,7 @@ static bool check_strict(const SiteOptions *options, Error *error) {
     if (!options->strict || !options->notices)
         return true;
     VECTOR_EACH (const Notice, notice, notices_list(options->notices))
-        if (!notice->kind->expected)
+        if (!notice_is_expected(notice->kind))
             return FAIL(error, "--strict: stopping because of the notices above");
     return true;
 }

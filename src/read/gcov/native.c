@@ -12,14 +12,15 @@
 static const NoticeKind stale_counters = {
     "stale-counters",
     "counter files are from another build than their notes; their counts are not used",
-    "delete the .gcda files and run the tests again", false};
+    "delete the .gcda files and run the tests again", NOTICE_FAILS_GATES};
 static const NoticeKind empty_counters = {
     "empty-counters", "counter files are empty, so their objects count as never run",
-    "the program was killed or the disk was full: run the tests again", false};
+    "the program was killed or the disk was full: run the tests again", NOTICE_FAILS_GATES};
 
 static const NoticeKind unmarked_exceptions = {
     "unmarked-exceptions", "clang's notes do not mark exception arms, so those stay in the counts",
-    "clang's source-based coverage has none: -fprofile-instr-generate -fcoverage-mapping", true};
+    "clang's source-based coverage has none: -fprofile-instr-generate -fcoverage-mapping",
+    NOTICE_EXPECTED};
 
 typedef struct {
     Reading *reading;

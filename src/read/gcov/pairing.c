@@ -6,10 +6,11 @@
 
 static const NoticeKind lone_counters = {
     "missing-notes", "counter files (.gcda) have no notes (.gcno), and were not read",
-    "name the build folder with --notes, or delete them if their objects are gone", false};
+    "name the build folder with --notes, or delete them if their objects are gone",
+    NOTICE_FAILS_GATES};
 static const NoticeKind unclear_notes = {
     "ambiguous-notes", "counter files (.gcda) fit several notes (.gcno), and were not read",
-    "keep the build tree's folders when moving them, or name only one build", false};
+    "keep the build tree's folders when moving them, or name only one build", NOTICE_FAILS_GATES};
 
 static bool split_suffix(Str path, Str *stem, bool *is_notes) {
     str_strip_suffix(&path, STR(".gz"));

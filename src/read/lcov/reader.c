@@ -8,10 +8,10 @@
 
 static const NoticeKind unknown_record = {"unknown-record",
                                           "unknown tracefile records were skipped",
-                                          "check the tool that wrote them", false};
+                                          "check the tool that wrote them", NOTICE_ODD};
 static const NoticeKind open_section = {
     "open-section", "tracefile sections lack end_of_record; what they hold is counted",
-    "check that the file was written and copied to its end", false};
+    "check that the file was written and copied to its end", NOTICE_FAILS_GATES};
 
 static bool read_lines(Tracefile *file, Str lines) {
     Input *input = file->reading->input;

@@ -5,15 +5,16 @@
 static const NoticeKind no_program = {
     "profile-without-program",
     "LLVM profiles were written by a program that was not found; their counts are not used",
-    "name the program or its folder with --binary, or delete profiles of earlier builds", false};
+    "name the program or its folder with --binary, or delete profiles of earlier builds",
+    NOTICE_FAILS_GATES};
 static const NoticeKind other_build = {
     "profile-of-another-build",
     "LLVM profiles are from another build of their program; those counts are not used",
-    "delete the profiles and run the tests again", false};
+    "delete the profiles and run the tests again", NOTICE_FAILS_GATES};
 static const NoticeKind idle_program = {
     "program-left-out",
     "programs that no profile belongs to were left out, as leftovers or as no part of the project",
-    "name one with --binary to count it as never run", true};
+    "name one with --binary to count it as never run", NOTICE_EXPECTED};
 
 typedef struct {
     Catalogue *catalogue;

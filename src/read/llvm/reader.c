@@ -7,7 +7,8 @@
 
 static const NoticeKind by_tools = {
     "llvm-tools", "covlap does not read these LLVM data itself, so it ran LLVM's tools on them",
-    "the tools must be of the compiler's version: --llvm-profdata and --llvm-cov name them", true};
+    "the tools must be of the compiler's version: --llvm-profdata and --llvm-cov name them",
+    NOTICE_EXPECTED};
 
 /* "SPROF42" and a byte for the layout, as one LEB128 number. */
 static bool is_sampled(Str head) {

@@ -6,8 +6,9 @@
 #include "read/llvm/catalogue.h"
 #include "read/llvm/tools.h"
 
-static const NoticeKind skipped_program = {
-    "skipped-program", "programs could not be read, and were skipped", "build them again", false};
+static const NoticeKind skipped_program = {"skipped-program",
+                                           "programs could not be read, and were skipped",
+                                           "build them again", NOTICE_FAILS_GATES};
 
 typedef struct {
     LlvmRuns runs;

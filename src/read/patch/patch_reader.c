@@ -19,7 +19,7 @@ const NoticeKind empty_patch_notice = {
     .id = "patch-empty",
     .cause = "the diff is empty, so no line counts as changed",
     .remedy = "if something did change, check the command or the revision that it came from",
-    .expected = true,
+    .flags = NOTICE_EXPECTED,
 };
 
 typedef enum {

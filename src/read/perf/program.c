@@ -15,7 +15,7 @@
 static const NoticeKind other_build = {
     "other-build",
     "files are not of the build that was recorded, so their source lines are not used",
-    "name the recorded program with --binary", true};
+    "name the recorded program with --binary", NOTICE_EXPECTED};
 
 typedef struct {
     const Name *path;

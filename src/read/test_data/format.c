@@ -34,11 +34,11 @@ enum {
 
 static const NoticeKind lost_counts = {
     "test-lost-counts", "tests lost some or all of their counts",
-    "a process writes its counts only when it returns from main or calls exit", false};
+    "a process writes its counts only when it returns from main or calls exit", NOTICE_FAILS_GATES};
 static const NoticeKind no_counts = {
     "test-without-counts", "tests wrote no counts",
     "build with --coverage, -fprofile-instr-generate -fcoverage-mapping or -C instrument-coverage",
-    true};
+    NOTICE_EXPECTED};
 
 void test_file_notices(const TestFile *file, Notices *notices) {
     notices_add(notices, &lost_counts, file->loss.size > 0, "%.*s: %.*s", STR_SHOWN(file->name),

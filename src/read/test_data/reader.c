@@ -15,10 +15,10 @@
 
 static const NoticeKind stale_test = {
     "stale-test", "tests ran before the last build; their stale counts are not used",
-    "run them again, or delete the folder", false};
+    "run them again, or delete the folder", NOTICE_FAILS_GATES};
 static const NoticeKind unknown_objects = {
     "unknown-objects", "test data knows only the code that its tests linked or started",
-    "add the rest of the build with --notes BUILD, or for LLVM --binary BUILD", true};
+    "add the rest of the build with --notes BUILD, or for LLVM --binary BUILD", NOTICE_EXPECTED};
 
 typedef struct {
     const Name *notes, *original; /* the first may be a copy of the second */

@@ -13,7 +13,7 @@ enum { NEWEST_MAJOR_VERSION = 3, REGIONS_HELD = 4096 };
 
 static const NoticeKind no_functions = {"llvm-export-without-functions",
                                         "LLVM exports list no functions, so only lines were read",
-                                        "run llvm-cov export without -skip-functions", false};
+                                        "run llvm-cov export without -skip-functions", NOTICE_ODD};
 
 typedef struct {
     Fragment fragment;
