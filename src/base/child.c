@@ -17,13 +17,15 @@ struct Child {
     FILE *complaints; /* a file, so that the program never blocks on it */
 };
 
-static int spawn(pid_t *process, const char *folder, const char *const *argv, int output,
-                 int complaints) {
+int child_spawn(pid_t *process, const char *folder, const char *const *argv, const int streams[3]) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, complaints, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, streams[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, streams[2], STDERR_FILENO);
+    if (streams[0] < 0)
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(&actions, streams[0], STDIN_FILENO);
     if (folder != NULL)
         posix_spawn_file_actions_addchdir_np(&actions, folder);
     /* covlap ignores these two, and a child would inherit that. */
@@ -59,7 +61,7 @@ Child *child_start_in(const char *folder, const char *const *argv, const char *n
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES); /* the program then rarely waits for the reader */
 #endif
     pid_t process;
-    int code = spawn(&process, folder, argv, ends[1], fileno(complaints));
+    int code = child_spawn(&process, folder, argv, (int[]){-1, ends[1], fileno(complaints)});
     close(ends[1]);
     if (code != 0) {
         error_set(error, "%s: cannot run %s: %s; %s", name, argv[0], strerror(code), remedy);

@@ -2,6 +2,8 @@
 #ifndef COVLAP_BASE_CHILD_H
 #define COVLAP_BASE_CHILD_H
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 #include "base/input.h"
 
@@ -23,5 +25,9 @@ void child_complaints(Child *child, Buffer *text);
  * if not, the program is stopped. The result is false if either failed, and a program that failed
  * by itself is reported with the end of its standard error. */
 bool child_finish(Child *child, bool read_ok, Error *error);
+
+/* Only starts it, with these descriptors as its standard streams; -1 is an empty input. The result
+ * is 0 or an errno. */
+int child_spawn(pid_t *process, const char *folder, const char *const *argv, const int streams[3]);
 
 #endif
