@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "model/blame.h"
-#include "model/gap.h"
+#include "model/cause.h"
 #include "model/table.h"
 
 /* `authors`, the most uncovered lines first, and `ages`, the newest first. */

@@ -3,6 +3,7 @@
 #ifndef COVLAP_BASE_VECTOR_H
 #define COVLAP_BASE_VECTOR_H
 
+#include <stdint.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -52,5 +53,7 @@ __attribute__((returns_nonnull)) void *vector_zeroed(void *items, size_t *capaci
 #define VECTOR_EACH(Item, item, v)                                                                 \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */                                \
     for (Item *item = (v)->items; item != NULL && item < (v)->items + (v)->count; item++)
+
+typedef VECTOR(uint32_t) Indices;
 
 #endif

@@ -1,7 +1,7 @@
 #include "emit/digest.h"
 
-#include "analyze/gaps/select.h"
-#include "analyze/gaps/words.h"
+#include "analyze/causes/select.h"
+#include "analyze/causes/words.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "emit/pages/change.h"
@@ -79,8 +79,8 @@ static void add_gap(Value *rows, const Gap *gap) {
     function_short_name(&name, gap->function);
     set_markdown(row, "function", buffer_str(&name));
     buffer_free(&name);
-    if (gap->self_percent > 0)
-        value_set_percent(row, "self_percent", gap->self_percent, 1);
+    if (gap->node->self_percent > 0)
+        value_set_percent(row, "self_percent", gap->node->self_percent, 1);
 }
 
 static void set_gaps(Value *values, const Digest *digest) {
@@ -91,7 +91,7 @@ static void set_gaps(Value *values, const Digest *digest) {
         if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MAX_GAPS)
             continue;
         add_gap(rows, gap);
-        if (gap->self_percent > 0)
+        if (gap->node->self_percent > 0)
             value_set_flag(section, "sampled", true);
     }
     if (count > MAX_GAPS)
@@ -105,7 +105,7 @@ static void add_cause(Value *rows, const Cause *cause) {
     cause_location(&text, cause);
     set_markdown(row, "location", buffer_str(&text));
     text.size = 0;
-    function_short_name(&text, cause->head->whole_file ? NULL : cause->head->function);
+    function_short_name(&text, cause->head->node->whole_file ? NULL : cause->head->function);
     set_markdown(row, "function", buffer_str(&text));
     text.size = 0;
     cause_reason_after_condition(&text, cause);

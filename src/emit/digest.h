@@ -5,7 +5,7 @@
 #include "analyze/change/change.h"
 #include "base/notice.h"
 #include "emit/template/value.h"
-#include "model/gap.h"
+#include "model/cause.h"
 
 /* Everything is borrowed. */
 typedef struct {

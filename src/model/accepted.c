@@ -21,9 +21,9 @@ AcceptedGap *accepted_entry(Accepted *accepted, const char *id) {
     return &accepted->entries.items[index];
 }
 
-AcceptedGap *accepted_owner(const Accepted *accepted, const Pin *pin) {
-    AcceptedGap *own = accepted_find(accepted, pin->id);
-    return own ? own : accepted_find(accepted, pin->head_id);
+AcceptedGap *accepted_owner(const Accepted *accepted, const ReviewedCode *code) {
+    AcceptedGap *own = accepted_find(accepted, code->id);
+    return own ? own : accepted_find(accepted, code->head_id);
 }
 
 Str accepted_file(const AcceptedGap *entry) {
@@ -32,7 +32,7 @@ Str accepted_file(const AcceptedGap *entry) {
 
 void accepted_free(Accepted *accepted) {
     VECTOR_FREE(&accepted->entries);
-    VECTOR_FREE(&accepted->pins);
+    VECTOR_FREE(&accepted->reviewed);
     map_free(&accepted->by_id);
     arena_free(&accepted->arena);
     *accepted = (Accepted){0};

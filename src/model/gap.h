@@ -1,4 +1,4 @@
-/* Gaps, pieces of code that never ran for one reason each, and the causes that they form. */
+/* Gaps, pieces of code that never ran for one reason each. */
 #ifndef COVLAP_MODEL_GAP_H
 #define COVLAP_MODEL_GAP_H
 
@@ -36,30 +36,8 @@ typedef struct {
     bool over_range;    /* `for (x : xs)` */
 } Condition;
 
-/* How source text names a function, the surest first. */
-typedef enum {
-    NAMING_CALL,
-    NAMING_PASSED,  /* as a value */
-    NAMING_PERHAPS, /* a namesake may be meant */
-    NAMING_VIRTUAL,
-    NAMING_TABLE,
-} Naming;
-
-typedef struct Gap Gap;
-typedef struct Cause Cause;
-
-typedef struct {
-    const Name *path;
-    Str name;                 /* of the file, to show */
-    const FileCoverage *file; /* NULL for a header without coverage */
-    const Gap *gap;           /* that keeps it from being reached; may be NULL */
-    uint64_t hits;            /* of the line */
-    uint32_t line;
-    Naming naming;
-} Caller;
-
 /* It points into the coverage, and into its list. */
-struct Gap {
+typedef struct {
     char id[GAP_ID_DIGITS + 1];     /* unique, and survives edits elsewhere in the file */
     char run_id[GAP_ID_DIGITS + 1]; /* if regions split it from a run of lines: that run's id */
     GapKind kind;
@@ -72,62 +50,20 @@ struct Gap {
     Guard guard;
     Str guard_text; /* the guard's source, joined into one line; empty if not found */
     Condition condition;
-    bool inferred;     /* from line and branch records, without a flow graph */
-    bool shared;       /* arms on several lines lead here; the guard is the most evaluated */
-    bool one_instance; /* other instances did go that way, but they lack these lines */
-    bool only_inlined; /* the function ran, but never as a copy of its own */
-    bool defensive;    /* it only asserts, aborts or is marked unreachable */
-    bool unnamed;      /* a call would have to name its function, and nothing does */
-    bool destructor;
-    bool unsteady;   /* some runs did hit lines of it */
-    bool in_macro;   /* LLVM counts the lines of a macro's definition */
-    bool whole_file; /* it heads the cause that stands for its file */
-    bool listed;
-    double self_percent; /* the function's share of the samples; NaN if unknown */
+    bool inferred;        /* from line and branch records, without a flow graph */
+    bool shared;          /* arms on several lines lead here; the guard is the most evaluated */
+    bool one_instance;    /* other instances did go that way, but they lack these lines */
+    bool only_inlined;    /* the function ran, but never as a copy of its own */
+    bool unsteady;        /* some runs did hit lines of it */
+    bool in_macro;        /* LLVM counts the lines of a macro's definition */
+    struct GapNode *node; /* what later stages know of it: see model/cause.h */
+} Gap;
 
-    const Caller *callers; /* of its function: the most telling first */
-    uint32_t caller_count;
-    const Caller *caller; /* that ties it to its parent, or names a head; may be NULL */
-    const Gap *head;      /* of its cause; perhaps itself */
-    uint32_t depth;       /* below the head */
-    uint32_t tree_order;  /* each gap comes just before those that it leads to */
-    const Cause *cause;   /* NULL if no gap of the cause is listed */
-
-    const struct AcceptedGap *accepted_by; /* NULL unless it is accepted */
-};
-
-typedef VECTOR(Gap *) GapPointers;
-
-/* One thing for a reviewer to do: a gap, and the uncalled functions that it leads to. */
-struct Cause {
-    const Gap *head; /* it need not be listed itself */
-    Gap **gaps;      /* the listed ones, in tree order; at least one */
-    size_t gap_count;
-    uint64_t lines, functions;
-    double sampled_percent;   /* of samples that passed through its code; NaN without a profile */
-    double function_percent;  /* of the guard's function, where samples have no lines; else 0 */
-    Str heaviest_stack;       /* of those: a line for each function, the outermost first */
-    const Name *nearest_test; /* may be NULL */
-    const Name *author;       /* of the latest change to its lines; NULL unless that is known */
-    Str changed, age;         /* "2024-02-29" and "3 days ago" */
-    bool is_new;              /* within a month */
-};
-
-/* A zeroed list is empty. */
-typedef struct {
-    VECTOR(Gap) found;    /* every one, minor ones too, in order of file; they never move */
-    GapPointers gaps;     /* those that are listed, the most important first */
-    VECTOR(Cause) causes; /* of those, likewise */
-    GapPointers by_cause; /* what the causes point into */
-    size_t accepted_count;
-    size_t arms_left_out, minor_lines_left_out; /* what only a list with minor gaps has */
-    VECTOR(Arena) arenas;
-} GapList;
+typedef VECTOR(Gap) Gaps;
+typedef VECTOR(Arena) Arenas;
 
 /* "function", "branch", ... */
 const char *gap_kind_name(GapKind kind);
-/* Also "file". */
-const char *cause_kind_name(const Cause *cause);
 /* Whether the gap is listed only on request: an arm, clean-up, or a function with no line. */
 bool gap_is_minor(const Gap *gap);
 
@@ -138,7 +74,5 @@ typedef struct {
 } GapPlace;
 
 GapPlace gap_place(const Gap *gap);
-
-void gap_list_free(GapList *list);
 
 #endif

@@ -1,6 +1,6 @@
 /* The first line that is neither blank nor a comment is "covlap accepted gaps, version N". Each
  * later one is "ID DESCRIPTION # REASON", where all but the id may be missing, or from version 2
- * on a pin: "= ID HEAD-ID PRINT...". */
+ * on reviewed code: "= ID HEAD-ID FINGERPRINT...". */
 #include "read/accepted.h"
 
 #include <inttypes.h>
@@ -69,41 +69,45 @@ static bool read_entry(Input *input, Str line, Accepted *accepted, Buffer *comme
     return true;
 }
 
-static bool take_prints(Str rest, Pin *pin, Arena *arena) {
-    LinePrint *prints = ARENA_NEW(arena, LinePrint, rest.size / LINE_PRINT_DIGITS);
-    pin->prints = prints;
-    for (rest = str_trim(rest); rest.size > 0; rest = str_trim(str_drop(rest, LINE_PRINT_DIGITS))) {
+static bool take_fingerprints(Str rest, ReviewedCode *code, Arena *arena) {
+    LineFingerprint *fingerprints =
+        ARENA_NEW(arena, LineFingerprint, rest.size / FINGERPRINT_DIGITS);
+    code->fingerprints = fingerprints;
+    for (rest = str_trim(rest); rest.size > 0;
+         rest = str_trim(str_drop(rest, FINGERPRINT_DIGITS))) {
         uint64_t both;
-        if (rest.size < LINE_PRINT_DIGITS || !str_to_hex(str_take(rest, LINE_PRINT_DIGITS), &both))
+        if (rest.size < FINGERPRINT_DIGITS ||
+            !str_to_hex(str_take(rest, FINGERPRINT_DIGITS), &both))
             return false;
-        prints[pin->count++] = (LinePrint){(uint32_t)(both >> 32), (uint32_t)both};
+        fingerprints[code->count++] = (LineFingerprint){(uint32_t)(both >> 32), (uint32_t)both};
     }
-    return pin->count > 0;
+    return code->count > 0;
 }
 
 /* `seen` has the lines so far, since a merge of two branches can repeat them. */
-static bool read_pin(Input *input, Str line, Accepted *accepted, Map *seen, Error *error) {
-    Pin pin = {0};
+static bool read_reviewed(Input *input, Str line, Accepted *accepted, Map *seen, Error *error) {
+    ReviewedCode code = {0};
     Str rest = str_trim(str_drop(line, 1));
-    bool has_id = take_id(&rest, pin.id);
+    bool has_id = take_id(&rest, code.id);
     rest = str_trim(rest);
-    if (!has_id || !take_id(&rest, pin.head_id) || !take_prints(rest, &pin, &accepted->arena))
+    if (!has_id || !take_id(&rest, code.head_id) ||
+        !take_fingerprints(rest, &code, &accepted->arena))
         return FAIL_AT_LINE(input, error,
                             "a line that starts with = is damaged; delete it, and its gap goes by "
                             "its id alone");
-    if (map_index(seen, str_hash(line), accepted->pins.count) == accepted->pins.count)
-        VECTOR_PUSH(&accepted->pins, pin);
+    if (map_index(seen, str_hash(line), accepted->reviewed.count) == accepted->reviewed.count)
+        VECTOR_PUSH(&accepted->reviewed, code);
     return true;
 }
 
 bool accepted_read(Input *input, Accepted *accepted, Error *error) {
     Buffer comments = {0};
-    Map seen_pins = {0};
+    Map seen_reviewed = {0};
     bool ok = true, titled = false;
     for (Str line; ok && input_next_line(input, &line);) {
         line = str_trim(line);
         if (line.size == 0 || str_equal(line, STR(ACCEPTED_LEGEND)) ||
-            str_equal(line, STR(ACCEPTED_PINS_LEGEND)))
+            str_equal(line, STR(ACCEPTED_REVIEWED_LEGEND)))
             continue;
         if (str_find_byte(line, '\r') != STR_NOT_FOUND) {
             ok = FAIL_AT_LINE(input, error, "lines end in CR alone; save the file with LF or CRLF");
@@ -113,7 +117,7 @@ bool accepted_read(Input *input, Accepted *accepted, Error *error) {
         } else if (!titled || is_title(line)) {
             titled = ok = check_title(input, line, error);
         } else if (line.data[0] == '=') {
-            ok = read_pin(input, line, accepted, &seen_pins, error);
+            ok = read_reviewed(input, line, accepted, &seen_reviewed, error);
         } else {
             ok = read_entry(input, line, accepted, &comments, error);
         }
@@ -121,6 +125,6 @@ bool accepted_read(Input *input, Accepted *accepted, Error *error) {
     if (comments.size > 0)
         accepted->last_comments = arena_copy(&accepted->arena, buffer_str(&comments));
     buffer_free(&comments);
-    map_free(&seen_pins);
+    map_free(&seen_reviewed);
     return ok;
 }

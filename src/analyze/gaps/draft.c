@@ -6,8 +6,6 @@
 
 uint32_t draft_add_gap(Draft *draft, DraftGap gap) {
     gap.gap.file = draft->file;
-    gap.gap.self_percent = NAN;
-    gap.gap.listed = true;
     VECTOR_PUSH(&draft->gaps, gap);
     return (uint32_t)draft->gaps.count;
 }
@@ -172,4 +170,32 @@ void draft_free(Draft *draft) {
     VECTOR_FREE(&draft->gap_numbers);
     map_free(&draft->inferred_arms);
     buffer_free(&draft->scratch);
+}
+
+/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
+static bool ran_only_inlined(const Gap *gap) {
+    const Records *records = &gap->function_file->records;
+    const FunctionCount *function = gap->function;
+    for (size_t i = functions_from(&records->functions, function->line);
+         i < records->functions.count && records->functions.items[i].line <= function->end_line;
+         i++)
+        if (records->functions.items[i].hits > 0)
+            return false;
+    for (size_t i = lines_from(&records->lines, function->line + 1);
+         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
+        if (records->lines.items[i].count > 0)
+            return true;
+    return false;
+}
+
+void draft_add_conditions(Draft *draft) {
+    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
+        Gap *gap = &draft_gap->gap;
+        gap->only_inlined = gap->kind == GAP_FUNCTION && ran_only_inlined(gap);
+        gap->kind = gap->only_inlined ? GAP_BRANCH : gap->kind;
+        if (draft_gap->arm)
+            gap->condition = unmet_of_arm(&draft->unmet, draft_gap->arm);
+        else if (gap->condition.text.size == 0)
+            unmet_of_gap(&draft->unmet, gap);
+    }
 }

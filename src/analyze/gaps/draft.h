@@ -2,7 +2,6 @@
 #ifndef COVLAP_ANALYZE_GAPS_DRAFT_H
 #define COVLAP_ANALYZE_GAPS_DRAFT_H
 
-#include "analyze/calls/links.h"
 #include "analyze/conditions/unmet.h"
 #include "analyze/gaps/reason.h"
 #include "model/source.h"
@@ -51,8 +50,6 @@ void draft_add_ids(Draft *draft);
 /* Also gives an inferred gap a better guard, which is why ids come first. */
 void draft_add_conditions(Draft *draft);
 void draft_add_guard_texts(Draft *draft, SourceProvider sources);
-/* Outlines the file, and says in which gap each of its mentions lies. */
-void draft_add_mentions(Draft *draft, Unit *unit, uint32_t unit_index);
 
 void draft_free(Draft *draft);
 

@@ -1,10 +1,6 @@
 /* Three passes: the functions of each file claim uncovered lines, in parallel; the claims are
- * weighed; and each file's lines are gathered into gaps, in parallel again. Calls then tie the gaps
- * into causes. */
+ * weighed; and each file's lines are gathered into gaps, in parallel again. */
 #include "analyze/gaps/find.h"
-
-#include "analyze/gaps/callers.h"
-#include "analyze/gaps/reach.h"
 
 #include "analyze/gaps/draft.h"
 #include "base/number.h"
@@ -12,7 +8,7 @@
 typedef struct {
     Claims claims;         /* by this file's functions */
     const Claim **winners; /* for each of this file's line records */
-    VECTOR(Gap) gaps;
+    Gaps gaps;
 } FileWork;
 
 typedef struct {
@@ -22,7 +18,7 @@ typedef struct {
     Arena *reason_arenas;
     Draft *drafts;
     Map guarding_arms;
-    Units units;
+    GapVisitor visitor;
 } Work;
 
 static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
@@ -108,12 +104,13 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
     draft_add_ids(draft);
     draft_add_conditions(draft);
     draft_add_guard_texts(draft, search->sources);
-    work->units.items[index].path = file->path;
-    if (source_line_count(&draft->source) > 0)
-        draft_add_mentions(draft, &work->units.items[index], (uint32_t)index);
     VECTOR_RESERVE(&work->files[index].gaps, draft->gaps.count);
     VECTOR_EACH (const DraftGap, draft_gap, &draft->gaps)
         VECTOR_PUSH(&work->files[index].gaps, draft_gap->gap);
+    work->visitor.visit(work->visitor.context,
+                        &(FileGaps){file, index, &draft->source, &draft->tokens,
+                                    work->files[index].gaps.items, draft->gaps.count,
+                                    draft->arena});
     return true;
 }
 
@@ -134,42 +131,24 @@ static void work_free(Work *work) {
     free(work->reason_arenas);
     free(work->drafts);
     map_free(&work->guarding_arms);
-    units_free(&work->units);
 }
 
-static void tie_gaps(Work *work, GapList *list) {
-    const GapSearch *search = work->search;
-    size_t file_count = search->coverage->files.count, total = 0;
-    size_t *first_gaps = allocate(file_count, sizeof *first_gaps);
-    for (size_t i = 0; i < file_count; total += work->files[i++].gaps.count)
-        first_gaps[i] = total;
-    VECTOR_RESERVE(&list->found, total);
-    for (size_t i = 0; i < file_count; i++)
-        VECTOR_APPEND(&list->found, work->files[i].gaps.items, work->files[i].gaps.count);
-    units_add_headers(&work->units, search->sources, search->names, search->workers);
-    units_link(&work->units, search->workers);
-    gaps_add_callers(list, search->coverage, &work->units, first_gaps, search->root);
-    gaps_find_heads(list, search->workers);
-    free(first_gaps);
-}
-
-void gaps_find(const GapSearch *search, GapList *list) {
+void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas) {
     size_t file_count = search->coverage->files.count;
     unsigned jobs = search->workers.jobs;
     Work work = {.search = search,
+                 .visitor = visitor,
                  .files = allocate_zeroed(file_count, sizeof(FileWork)),
                  .finders = allocate_zeroed(jobs, sizeof(ReasonFinder)),
                  .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
                  .drafts = allocate_zeroed(jobs, sizeof(Draft))};
-    VECTOR_ZEROED(&list->arenas, (size_t)jobs);
-    VECTOR_ZEROED(&work.units, file_count);
+    VECTOR_ZEROED(arenas, (size_t)jobs);
 
     for (unsigned i = 0; i < jobs; i++) {
         work.finders[i] = (ReasonFinder){.coverage = search->coverage,
 
                                          .arena = &work.reason_arenas[i]};
-        work.drafts[i] =
-            (Draft){.guarding_arms = &work.guarding_arms, .arena = &list->arenas.items[i]};
+        work.drafts[i] = (Draft){.guarding_arms = &work.guarding_arms, .arena = &arenas->items[i]};
     }
 
     Error never;
@@ -177,6 +156,7 @@ void gaps_find(const GapSearch *search, GapList *list) {
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
-    tie_gaps(&work, list);
+    for (size_t i = 0; i < file_count; i++)
+        VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
     work_free(&work);
 }

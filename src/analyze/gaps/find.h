@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "model/gap.h"
-#include "model/source.h"
+#include "source/tokens.h"
 
 typedef struct {
     const Coverage *coverage;
@@ -14,8 +14,25 @@ typedef struct {
     Str root;
 } GapSearch;
 
-/* Fills GapList.found, in which every uncovered line is in exactly one gap, and every gap has its
- * head. The rest of the list is for gaps_rank. */
-void gaps_find(const GapSearch *search, GapList *list);
+/* One file, when its gaps are final. The gaps move later, and the text and tokens do not last. */
+typedef struct {
+    const FileCoverage *coverage;
+    size_t index;             /* among the coverage's files */
+    const SourceText *source; /* empty if it is not found */
+    const FileTokens *tokens;
+    Gap *gaps;
+    size_t count;
+    Arena *arena; /* this thread's; it lasts as long as the gaps */
+} FileGaps;
+
+/* Is called once for every file, by several threads at a time. */
+typedef struct {
+    void (*visit)(void *context, const FileGaps *file);
+    void *context;
+} GapVisitor;
+
+/* Fills two empty vectors. Every uncovered line is in exactly one gap. Gaps are in order of file,
+ * and within a file in the order that the visitor saw. */
+void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas);
 
 #endif

@@ -18,8 +18,6 @@ typedef struct {
     bool ran;
 } TracedBlock;
 
-typedef VECTOR(uint32_t) Indices;
-
 /* A zeroed one is ready, and it can be used again and again. The arrays run parallel to the
  * graph's; a file or record that the coverage lacks is NULL. */
 typedef struct {

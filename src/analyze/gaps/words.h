@@ -1,4 +1,4 @@
-/* Gaps and causes in words. What is appended is not yet escaped. */
+/* Gaps in words. What is appended is not yet escaped. */
 #ifndef COVLAP_ANALYZE_GAPS_WORDS_H
 #define COVLAP_ANALYZE_GAPS_WORDS_H
 
@@ -16,31 +16,13 @@ void gap_location(Buffer *out, const Gap *gap);
 void gap_extent(Buffer *out, const Gap *gap);
 /* " was never true" or " was true", to follow the condition's text. */
 void condition_verdict(Buffer *out, const Condition *condition, bool was_met);
-/* "`n > limit` was never true (41,000 evaluations)" */
-void gap_reason(Buffer *out, const Gap *gap);
-/* The same without the condition that it starts with, if it does. */
-void gap_reason_after_condition(Buffer *out, const Gap *gap);
-/* All that is known, in a sentence or two. */
-void gap_message(Buffer *out, const Gap *gap);
-/* "FILE: FUNCTION: KIND at GUARD", as one line of a file of accepted gaps. */
-#define UNSTEADY_MARK " (unsteady)"
-Str gap_description(const Gap *gap, Arena *arena);
+/* What its guard says, after the condition's text if it has one: " was never true (2 evaluations)"
+ */
+void gap_guard_reason(Buffer *out, const Gap *gap);
 
-/* "src/queue.cpp:211", or only the file if that is the cause. */
-void cause_location(Buffer *out, const Cause *cause);
-/* "hides 14 lines and 2 functions" */
-void cause_extent(Buffer *out, const Cause *cause);
-/* "83.0% of samples", "its function has 6.6% of samples", or nothing. */
-void cause_share(Buffer *out, const Cause *cause);
-/* As gap_reason_after_condition, of its head. */
-void cause_reason_after_condition(Buffer *out, const Cause *cause);
-void cause_reason(Buffer *out, const Cause *cause);
-
-/* "12 gaps hide 345 lines, for 7 causes. 3 accepted gaps are left out." */
-void gaps_overview(Buffer *out, const GapList *list);
-/* "Not listed: ..., and how to see it", or nothing. */
-void gaps_left_out(Buffer *out, const GapList *list);
-/* What to tell people about inferred guards, or NULL if there are none. */
-const char *gaps_inference_note(const GapList *list);
+/* "src/queue.cpp:212" */
+void words_add_place(Buffer *out, Str file, uint32_t line);
+/* The count, with commas, and then one of the two texts. */
+void words_add_counted(Buffer *out, uint64_t count, const char *one, const char *many);
 
 #endif

@@ -1,5 +1,5 @@
 #include "cli/steps/gaps.h"
-#include "analyze/gaps/table.h"
+#include "analyze/causes/table.h"
 #include "cli/command.h"
 #include "cli/steps/comparison.h"
 #include "cli/steps/gates.h"
@@ -27,7 +27,8 @@ static void note_inference(Run *run, const GapList *gaps) {
     const Gap *first = NULL;
     size_t count = 0;
     VECTOR_EACH (const Gap, gap, &gaps->found)
-        if (gap->listed && gap->inferred && gap->file->records.regions.count == 0 && count++ == 0)
+        if (gap->node->listed && gap->inferred && gap->file->records.regions.count == 0 &&
+            count++ == 0)
             first = gap;
     if (first)
         notices_add(run->notices, &inferred_guards, count, "%.*s:%u", STR_SHOWN(first->file->name),

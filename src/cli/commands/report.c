@@ -56,7 +56,7 @@ static bool *choose_files(const Run *run, const Coverage *coverage, const Findin
     if (option_is(run->arguments, OPT_ONLY, "gaps")) {
         VECTOR_EACH (const Gap, gap, &findings->gaps.list.found)
             paged[gap->file - coverage->files.items] |=
-                gap->listed || (gap->head == gap && gap->cause);
+                gap->node->listed || (gap->node->head == gap && gap->node->cause);
     } else {
         VECTOR_EACH (const FileChange, change, &findings->comparison.change->files)
             paged[change->file - coverage->files.items] = true;

@@ -1,9 +1,9 @@
 #include "cli/steps/gaps.h"
 
-#include "analyze/gaps/find.h"
-#include "analyze/gaps/rank.h"
-#include "analyze/gaps/review.h"
-#include "analyze/gaps/select.h"
+#include "analyze/accepted/review.h"
+#include "analyze/causes/find.h"
+#include "analyze/causes/rank.h"
+#include "analyze/causes/select.h"
 #include "analyze/owners.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -64,7 +64,7 @@ static bool review_gaps(Run *run, const Dataset *dataset, const Change *change,
     Review of_runs = review;
     of_runs.list = &gaps->unsteady.gaps;
     of_runs.of_all_runs = true;
-    of_runs.pins = NULL;
+    of_runs.codes = NULL;
     of_runs.arena = (Arena){0};
     bool ok = narrow(run, change, &gaps->list) &&
               (!write_path || ((!dataset->steady || narrow(run, change, of_runs.list)) &&
@@ -100,7 +100,7 @@ void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps) {
     GapSearch search = search_of(run, dataset, &dataset->coverage);
-    gaps_find(&search, &gaps->list);
+    causes_find(&search, &gaps->list);
     unsteady_compute(run, dataset, &gaps->unsteady);
     if (!review_gaps(run, dataset, change, gaps))
         return false;

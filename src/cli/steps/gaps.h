@@ -2,8 +2,8 @@
 #ifndef COVLAP_CLI_STEPS_GAPS_H
 #define COVLAP_CLI_STEPS_GAPS_H
 
+#include "analyze/causes/unsteady.h"
 #include "analyze/change/change.h"
-#include "analyze/gaps/unsteady.h"
 #include "cli/run.h"
 #include "model/accepted.h"
 #include "model/blame.h"

@@ -7,7 +7,7 @@
 #include "cli/run.h"
 #include "emit/export.h"
 #include "emit/site/site.h"
-#include "model/gap.h"
+#include "model/cause.h"
 
 /* Everything is borrowed. */
 typedef struct {

@@ -1,25 +1,26 @@
 #include "emit/gaps/formats.h"
 #include <inttypes.h>
 
-static int compare_pins(const void *left, const void *right) {
-    const Pin *a = left, *b = right;
+static int compare_reviewed(const void *left, const void *right) {
+    const ReviewedCode *a = left, *b = right;
     int order = strcmp(a->id, b->id);
     order = order ? order : ORDER_OF(a->count, b->count);
-    return order ? order : memcmp(a->prints, b->prints, a->count * sizeof *a->prints);
+    return order ? order
+                 : memcmp(a->fingerprints, b->fingerprints, a->count * sizeof *a->fingerprints);
 }
 
-static void write_pins(Buffer *out, const Accepted *accepted) {
-    VECTOR(Pin) sorted = {0};
-    VECTOR_APPEND(&sorted, accepted->pins.items, accepted->pins.count);
-    VECTOR_SORT(&sorted, compare_pins);
-    buffer_add_text(out, sorted.count > 0 ? "\n" ACCEPTED_PINS_LEGEND "\n" : "");
-    VECTOR_EACH (const Pin, pin, &sorted) {
-        if (pin > sorted.items && compare_pins(pin - 1, pin) == 0)
+static void write_reviewed(Buffer *out, const Accepted *accepted) {
+    VECTOR(ReviewedCode) sorted = {0};
+    VECTOR_APPEND(&sorted, accepted->reviewed.items, accepted->reviewed.count);
+    VECTOR_SORT(&sorted, compare_reviewed);
+    buffer_add_text(out, sorted.count > 0 ? "\n" ACCEPTED_REVIEWED_LEGEND "\n" : "");
+    VECTOR_EACH (const ReviewedCode, code, &sorted) {
+        if (code > sorted.items && compare_reviewed(code - 1, code) == 0)
             continue;
-        buffer_format(out, "= %s %s", pin->id, pin->head_id);
-        for (size_t i = 0; i < pin->count; i++)
-            buffer_format(out, " %08" PRIx32 "%08" PRIx32, pin->prints[i].by_neighbours,
-                          pin->prints[i].by_place);
+        buffer_format(out, "= %s %s", code->id, code->head_id);
+        for (size_t i = 0; i < code->count; i++)
+            buffer_format(out, " %08" PRIx32 "%08" PRIx32, code->fingerprints[i].by_neighbours,
+                          code->fingerprints[i].by_place);
         buffer_add_byte(out, '\n');
     }
     VECTOR_FREE(&sorted);
@@ -46,6 +47,6 @@ void accepted_write(Buffer *out, const Accepted *accepted) {
         buffer_add_byte(out, '\n');
     }
     buffer_add(out, accepted->last_comments);
-    write_pins(out, accepted);
+    write_reviewed(out, accepted);
     VECTOR_FREE(&sorted);
 }

@@ -1,5 +1,5 @@
 /* The line-oriented formats of gaps. */
-#include "analyze/gaps/words.h"
+#include "analyze/causes/words.h"
 #include "base/escape.h"
 #include "emit/gaps/formats.h"
 
@@ -24,7 +24,7 @@ static void print_heading(Printer *printer, const Cause *cause) {
     Buffer *text = &printer->text;
     cause_location(text, cause);
     flush(printer, BOLD);
-    if (cause->head->function && !cause->head->whole_file) {
+    if (cause->head->function && !cause->head->node->whole_file) {
         buffer_add_text(text, " in ");
         function_short_name(text, cause->head->function);
     }
@@ -50,7 +50,7 @@ static void add_functions_behind(Buffer *text, const Cause *cause) {
     size_t count = 0;
     for (size_t i = 0; i < cause->gap_count; i++) {
         const Gap *gap = cause->gaps[i];
-        if ((gap == cause->head && !gap->whole_file) || !gap->function ||
+        if ((gap == cause->head && !gap->node->whole_file) || !gap->function ||
             gap->file != gap->function_file || count++ >= MAX_NAMED)
             continue;
         buffer_add_text(text, count == 1 ? "behind it: " : ", ");
@@ -95,8 +95,8 @@ GapPointers gaps_heads_first(const GapList *list) {
 }
 
 GapPlace gap_annotated_place(const Gap *gap) {
-    bool speaks_for_arm = gap->head->kind == GAP_ARM && gap->cause->gaps[0] == gap;
-    return gap_place(speaks_for_arm ? gap->head : gap);
+    bool speaks_for_arm = gap->node->head->kind == GAP_ARM && gap->node->cause->gaps[0] == gap;
+    return gap_place(speaks_for_arm ? gap->node->head : gap);
 }
 
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {

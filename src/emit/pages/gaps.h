@@ -3,7 +3,7 @@
 #define COVLAP_EMIT_PAGES_GAPS_H
 
 #include "emit/site/site.h"
-#include "model/gap.h"
+#include "model/cause.h"
 
 /* The list is borrowed until site_write. */
 void gaps_add_pages(Site *site, const GapList *list);

@@ -1,6 +1,6 @@
 #include "emit/pages/unsteady.h"
 
-#include "analyze/gaps/words.h"
+#include "analyze/causes/words.h"
 
 enum { MAX_GROUPS = 500, MAX_LINES = 60, MAX_EXCERPT_LINES = 14 };
 

@@ -1,5 +1,5 @@
 /* What source and function pages say about gaps. */
-#include "analyze/gaps/words.h"
+#include "analyze/causes/words.h"
 #include "emit/pages/gaps/builder.h"
 #include "model/accepted.h"
 
@@ -27,7 +27,7 @@ static void mark_cause(Builder *builder, const Cause *cause) {
     FileCause entry = {.rank = row->rank, .url = row->page_url, .lines = cause->lines};
     cause_location(&builder->text, cause);
     entry.location = keep_text(builder);
-    if (!cause->head->listed) {
+    if (!cause->head->node->listed) {
         mark_gap(builder, cause, cause->head);
         site_add_file_cause(builder->site, gap_place(cause->head).file->path, entry);
     }
@@ -35,7 +35,7 @@ static void mark_cause(Builder *builder, const Cause *cause) {
         const Gap *gap = cause->gaps[i];
         bool uncalled = gap->kind == GAP_FUNCTION && gap->file == gap->function_file;
         if (gap == cause->head ||
-            (uncalled && !(cause->head->whole_file && gap->file == cause->head->file)))
+            (uncalled && !(cause->head->node->whole_file && gap->file == cause->head->file)))
             mark_gap(builder, cause, gap);
         entry.function_line = uncalled ? gap->function->line : 0;
         site_add_file_cause(builder->site, gap->file->path, entry);
@@ -44,15 +44,15 @@ static void mark_cause(Builder *builder, const Cause *cause) {
 
 static void mark_unlisted(Builder *builder, const Gap *gap) {
     Buffer *text = &builder->text;
-    if (gap->accepted_by && !gap_is_minor(gap)) {
-        Str reason = gap->accepted_by->reason;
+    if (gap->node->accepted_by && !gap_is_minor(gap)) {
+        Str reason = gap->node->accepted_by->reason;
         buffer_add_text(text, reason.size > 0 ? "Accepted: " : "Accepted, with no reason given");
         buffer_add(text, reason);
         site_note_line(builder->site, gap->file->path, gap->line,
                        (LineNote){"accepted", STR(""), buffer_str(text), STR(ACCEPTED_PAGE)});
     }
     text->size = 0;
-    if (gap->condition.text.size > 0 && !(gap->head == gap && gap->cause)) {
+    if (gap->condition.text.size > 0 && !(gap->node->head == gap && gap->node->cause)) {
         condition_verdict(text, &gap->condition, false);
         site_mark_unmet(builder->site, gap->guard.file->path, gap->guard.line, gap->condition.text,
                         buffer_str(text));
@@ -64,6 +64,6 @@ void mark_sources(Builder *builder) {
     VECTOR_EACH (const Cause, cause, &builder->list->causes)
         mark_cause(builder, cause);
     VECTOR_EACH (const Gap, gap, &builder->list->found)
-        if (!gap->listed)
+        if (!gap->node->listed)
             mark_unlisted(builder, gap);
 }

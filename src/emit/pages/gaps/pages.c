@@ -1,7 +1,7 @@
 /* The leading pages show source. Excerpts of every cause would hold most of a poorly tested project
  * a second time, so the rest are plain lists. */
-#include "analyze/gaps/table.h"
-#include "analyze/gaps/words.h"
+#include "analyze/causes/table.h"
+#include "analyze/causes/words.h"
 #include "emit/pages/gaps/builder.h"
 
 enum { DETAILED_CAUSES = 300, CARDS_PER_PAGE = 100, ROWS_PER_PAGE = 1000, GAPS_PER_PAGE = 2000 };
@@ -37,7 +37,7 @@ static void set_summary(const Builder *builder, const Summary *summary, Value *v
     value_set_text(values, "left_out", summary->left_out);
     value_set_text(values, "accepted_url", summary->has_accepted ? STR(ACCEPTED_PAGE) : STR(""));
     value_set_flag(values, "by_samples",
-                   list->gaps.count > 0 && list->gaps.items[0]->self_percent > 0);
+                   list->gaps.count > 0 && list->gaps.items[0]->node->self_percent > 0);
     value_set_flag(values, "in_production",
                    list->causes.count > 0 && list->causes.items[0].sampled_percent > 0);
     value_set_flag(values, "has_causes", list->causes.count > 0);

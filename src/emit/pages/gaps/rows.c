@@ -1,5 +1,5 @@
 /* The values of each cause and gap, and the index by which a script filters them. */
-#include "analyze/gaps/words.h"
+#include "analyze/causes/words.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "emit/pages/gaps/builder.h"
@@ -108,18 +108,18 @@ static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
     row->extent = keep_text(builder);
     gap_reason(&builder->text, gap);
     row->reason = keep_text(builder);
-    if (gap->self_percent > 0)
-        buffer_add_percent(&builder->text, gap->self_percent, 1);
+    if (gap->node->self_percent > 0)
+        buffer_add_percent(&builder->text, gap->node->self_percent, 1);
     row->share = keep_text(builder);
 }
 
 static Structs other_causes(Builder *builder, const Gap *gap) {
     CauseLink links[MAX_OTHER_CAUSES];
     size_t count = 0;
-    for (size_t i = 0; i < LESSER(gap->caller_count, MAX_CALLERS_SEARCHED); i++) {
-        const Caller *caller = &gap->callers[i];
-        const Cause *cause = caller->gap ? caller->gap->cause : NULL;
-        if (!cause || cause == gap->cause || caller->naming > NAMING_PASSED)
+    for (size_t i = 0; i < LESSER(gap->node->caller_count, MAX_CALLERS_SEARCHED); i++) {
+        const Caller *caller = &gap->node->callers[i];
+        const Cause *cause = caller->gap ? caller->gap->node->cause : NULL;
+        if (!cause || cause == gap->node->cause || caller->naming > NAMING_PASSED)
             continue;
         const CauseRow *row = row_of_cause(builder, cause);
         size_t at = 0;
@@ -135,7 +135,7 @@ static Structs other_causes(Builder *builder, const Gap *gap) {
 
 static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps, bool detailed) {
     CauseRow *row = row_of_cause(builder, cause);
-    size_t first = cause->gaps[0] == cause->head && !cause->head->whole_file;
+    size_t first = cause->gaps[0] == cause->head && !cause->head->node->whole_file;
     size_t count = LESSER(cause->gap_count - first, (size_t)MAX_BEHIND);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
@@ -145,12 +145,12 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
                                .url = known->url,
                                .function = known->function,
                                .lines = gap->line_count,
-                               .depth = LESSER(GREATER(gap->depth, 1), DEEPEST_INDENT)};
-        if (detailed && gap->caller) {
-            places[i].via =
-                place_name(builder, path_base_name(gap->caller->name), gap->caller->line);
+                               .depth = LESSER(GREATER(gap->node->depth, 1), DEEPEST_INDENT)};
+        if (detailed && gap->node->caller) {
+            places[i].via = place_name(builder, path_base_name(gap->node->caller->name),
+                                       gap->node->caller->line);
             places[i].via_url =
-                site_source_url(builder->site, gap->caller->path, gap->caller->line);
+                site_source_url(builder->site, gap->node->caller->path, gap->node->caller->line);
         }
         places[i].others = other_causes(builder, gap);
         places[i].has_others = places[i].others.count > 0;
@@ -162,7 +162,8 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
 }
 
 static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
-    size_t total = head->whole_file ? 0 : head->caller_count, count = LESSER(total, MAX_CALLERS);
+    size_t total = head->node->whole_file ? 0 : head->node->caller_count,
+           count = LESSER(total, MAX_CALLERS);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
         static const char *const namings[] = {[NAMING_CALL] = "",
@@ -170,7 +171,7 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
                                               [NAMING_PERHAPS] = "perhaps a namesake",
                                               [NAMING_VIRTUAL] = "virtual call",
                                               [NAMING_TABLE] = "in a table"};
-        const Caller *caller = &head->callers[i];
+        const Caller *caller = &head->node->callers[i];
         bool in_code = caller->file && caller->naming != NAMING_TABLE;
         const FunctionCount *function =
             in_code ? function_around(&caller->file->records, caller->line) : NULL;
@@ -180,8 +181,9 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
                                .via = str_from(namings[caller->naming]),
                                .hits = caller->hits,
                                .ran = caller->hits > 0};
-        if (caller->gap && caller->gap->cause && caller->gap->cause != head->cause) {
-            const CauseRow *other = row_of_cause(builder, caller->gap->cause);
+        if (caller->gap && caller->gap->node->cause &&
+            caller->gap->node->cause != head->node->cause) {
+            const CauseRow *other = row_of_cause(builder, caller->gap->node->cause);
             CauseLink *link = ARENA_NEW(builder->arena, CauseLink, 1);
             *link = (CauseLink){other->page_url, other->rank};
             places[i].others = (Structs){&link_shape, link, 1};
@@ -207,9 +209,10 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     GapPlace place = gap_place(head);
     row->id = str_from(head->id);
     row->kind = str_from(cause_kind_name(cause));
-    row->url = site_source_url(builder->site, place.file->path, head->whole_file ? 0 : place.line);
-    if (!head->whole_file)
-        row->function = head->listed ? gaps->function : short_name(builder, head->function);
+    row->url =
+        site_source_url(builder->site, place.file->path, head->node->whole_file ? 0 : place.line);
+    if (!head->node->whole_file)
+        row->function = head->node->listed ? gaps->function : short_name(builder, head->function);
     row->lines = cause->lines;
     row->condition = head->condition.text;
     row->guard = row->condition.size > 0 ? STR("") : head->guard_text;
@@ -217,7 +220,7 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     row->author = name_str(cause->author);
     row->age = cause->age;
     row->is_new = cause->is_new;
-    row->defensive = head->defensive && !head->whole_file;
+    row->defensive = head->node->defensive && !head->node->whole_file;
     row->sampled = cause->sampled_percent > 0;
     row->stack = stack_rows(builder, cause->heaviest_stack);
     cause_location(&builder->text, cause);
@@ -287,11 +290,11 @@ static void add_excerpts(Builder *builder, const Gap *gap, const Value **excerpt
 static void add_all_excerpts(Builder *builder, GapRow *const *rows) {
     const GapList *list = builder->list;
     VECTOR_EACH (const Gap, gap, &list->found) {
-        CauseRow *cause = gap->cause ? row_of_cause(builder, gap->cause) : NULL;
+        CauseRow *cause = gap->node->cause ? row_of_cause(builder, gap->node->cause) : NULL;
         GapRow *row = rows[gap - list->found.items];
         if (!cause || cause->rank > builder->detailed_count)
             continue;
-        if (gap == gap->head && !gap->whole_file) {
+        if (gap == gap->node->head && !gap->node->whole_file) {
             add_excerpts(builder, gap, &cause->excerpt, &cause->far_guard);
             if (row) {
                 row->excerpt = cause->excerpt;

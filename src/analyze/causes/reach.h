@@ -1,9 +1,9 @@
 /* Which gaps lead to which: an uncalled function is reached from the gaps that call or pass it. */
-#ifndef COVLAP_ANALYZE_GAPS_REACH_H
-#define COVLAP_ANALYZE_GAPS_REACH_H
+#ifndef COVLAP_ANALYZE_CAUSES_REACH_H
+#define COVLAP_ANALYZE_CAUSES_REACH_H
 
 #include "base/parallel.h"
-#include "model/gap.h"
+#include "model/cause.h"
 
 typedef struct {
     uint32_t from, to;    /* indices into GapList.found */

@@ -1,6 +1,6 @@
 /* The compiler's include path is not recorded, so a header is looked for where projects keep them:
  * beside the file, in the folders above it, and in their `include` folders. */
-#include "analyze/calls/links.h"
+#include "analyze/causes/links.h"
 #include "base/path.h"
 
 enum { MAX_FOLDERS_UP = 3 };

@@ -1,7 +1,7 @@
 /* What all outlines declare, by name. Classes of one name are taken for one. Once it is built,
  * threads may share it. */
-#ifndef COVLAP_ANALYZE_CALLS_CLASSES_H
-#define COVLAP_ANALYZE_CALLS_CLASSES_H
+#ifndef COVLAP_ANALYZE_CAUSES_CLASSES_H
+#define COVLAP_ANALYZE_CAUSES_CLASSES_H
 
 #include "base/map.h"
 #include "source/outline.h"

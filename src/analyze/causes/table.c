@@ -1,7 +1,7 @@
-#include "analyze/gaps/table.h"
+#include "analyze/causes/table.h"
 
+#include "analyze/causes/words.h"
 #include "analyze/cells.h"
-#include "analyze/gaps/words.h"
 #include "model/accepted.h"
 #include "model/symbol.h"
 
@@ -98,17 +98,17 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_optional_text(table, names.full);
     table_add_line(table, gap->guard.line);
     table_add_count_if(table, gap->guard.file != NULL, gap->guard.hits);
-    table_add_real(table, gap->self_percent);
+    table_add_real(table, gap->node->self_percent);
     table_add_optional_text(table, names.brief);
     table_add_optional_text(table, name_str(gap->function ? gap->function->symbol : NULL));
     table_add_optional_text(table, gap->guard.file ? gap->guard.file->name : STR(""));
     table_add_optional_text(table, gap->guard_text);
     table_add_bool(table, gap->shared);
     table_add_bool(table, gap->inferred);
-    table_add_copy(table, str_from(gap->head->id));
-    bool named = gap->caller && gap->caller->naming != NAMING_PERHAPS;
-    table_add_optional_text(table, named ? gap->caller->name : STR(""));
-    table_add_line(table, named ? gap->caller->line : 0);
+    table_add_copy(table, str_from(gap->node->head->id));
+    bool named = gap->node->caller && gap->node->caller->naming != NAMING_PERHAPS;
+    table_add_optional_text(table, named ? gap->node->caller->name : STR(""));
+    table_add_line(table, named ? gap->node->caller->line : 0);
     table_add_optional_text(table, gap->condition.text);
     table_add_optional_text(table, gap->condition.needs);
     table_end_row(table);
@@ -139,7 +139,7 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     cause_reason(text, cause);
     add_words(table, text);
     table_add_name(table, cause->nearest_test);
-    table_add_bool(table, head->defensive && !head->whole_file);
+    table_add_bool(table, head->node->defensive && !head->node->whole_file);
     table_add_name(table, cause->author);
     table_add_optional_text(table, cause->changed);
     table_end_row(table);
@@ -191,14 +191,14 @@ Table accepted_table(const GapList *list) {
     table_add_columns(&table, accepted_columns, COUNT_OF(accepted_columns));
     NameCache cache = {0};
     VECTOR_EACH (const Gap, gap, &list->found) {
-        if (!gap->accepted_by || gap_is_minor(gap))
+        if (!gap->node->accepted_by || gap_is_minor(gap))
             continue;
         table_add_text(&table, gap->file->name);
         table_add_line(&table, gap->line);
         table_add_optional_text(&table, names_of(&cache, gap, &table.arena).brief);
         table_add_count(&table, gap->line_count);
-        table_add_optional_text(&table, gap->accepted_by->reason);
-        table_add_text(&table, str_from(gap->accepted_by->id));
+        table_add_optional_text(&table, gap->node->accepted_by->reason);
+        table_add_text(&table, str_from(gap->node->accepted_by->id));
         table_end_row(&table);
     }
     name_cache_free(&cache);

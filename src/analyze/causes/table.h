@@ -1,9 +1,9 @@
 /* Gaps and causes as tables, a row for each in order. They borrow from the list. */
-#ifndef COVLAP_ANALYZE_GAPS_TABLE_H
-#define COVLAP_ANALYZE_GAPS_TABLE_H
+#ifndef COVLAP_ANALYZE_CAUSES_TABLE_H
+#define COVLAP_ANALYZE_CAUSES_TABLE_H
 
 #include "base/notice.h"
-#include "model/gap.h"
+#include "model/cause.h"
 #include "model/table.h"
 
 /* `notices` may be NULL. */

@@ -1,4 +1,4 @@
-#include "analyze/calls/classes.h"
+#include "analyze/causes/classes.h"
 
 /* Namesakes can make a class its own base, so every search has a budget. */
 enum { MAX_LOOKUPS = 48, MAX_DEPTH = 10 };

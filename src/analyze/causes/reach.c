@@ -1,6 +1,4 @@
-#include "analyze/gaps/reach.h"
-
-#include "analyze/gaps/trace.h"
+#include "analyze/causes/reach.h"
 
 /* Heads that reach more than this many gaps count as equal, so that time stays linear. */
 enum { MAX_WEIGHED = 2048 };
@@ -52,8 +50,8 @@ void reach_build(Reach *reach, const GapList *list) {
             gap->kind == GAP_FUNCTION ? map_get(&main_gaps, position_key(gap)) : MAP_ABSENT;
         if (main != MAP_ABSENT && main != i)
             VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)main, i, NULL});
-        for (uint32_t k = 0; main == i && k < gap->caller_count; k++) {
-            const Caller *caller = &gap->callers[k];
+        for (uint32_t k = 0; main == i && k < gap->node->caller_count; k++) {
+            const Caller *caller = &gap->node->callers[k];
             if (caller->gap && caller->gap != gap && caller->gap->kind != GAP_UNWIND &&
                 caller->naming <= NAMING_PASSED)
                 VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)(caller->gap - gaps), i, caller});
@@ -129,7 +127,7 @@ static void join_entry_points(GapList *list, Reach *reach, bool *heads) {
         if (ran || !heads[i] || gaps[i].guard.file || gap_is_minor(&gaps[i]))
             continue;
         first = first ? first : &gaps[i];
-        first->whole_file = true;
+        first->node->whole_file = true;
         heads[i] = first == &gaps[i];
         if (!heads[i])
             VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)(first - gaps), i, NULL});
@@ -178,17 +176,17 @@ static int compare_heads(const void *left, const void *right) {
 }
 
 static const Caller *naming_of_head(const Gap *gap) {
-    for (uint32_t i = 0; gap->kind == GAP_FUNCTION && i < gap->caller_count; i++)
-        if (gap->callers[i].gap != gap)
-            return &gap->callers[i];
+    for (uint32_t i = 0; gap->kind == GAP_FUNCTION && i < gap->node->caller_count; i++)
+        if (gap->node->callers[i].gap != gap)
+            return &gap->node->callers[i];
     return NULL;
 }
 
 /* Breadth first, so that each function hangs on its shortest chain of calls. */
 static void claim(Gap *gaps, const Reach *reach, uint32_t head, uint32_t *tying_edges,
                   Indices *queue) {
-    gaps[head].head = &gaps[head];
-    gaps[head].caller = naming_of_head(&gaps[head]);
+    gaps[head].node->head = &gaps[head];
+    gaps[head].node->caller = naming_of_head(&gaps[head]);
     queue->count = 0;
     VECTOR_PUSH(queue, head);
     for (size_t done = 0; done < queue->count; done++) {
@@ -196,11 +194,11 @@ static void claim(Gap *gaps, const Reach *reach, uint32_t head, uint32_t *tying_
         for (size_t i = reach->starts.items[at]; i < reach->starts.items[at + 1]; i++) {
             const Edge *edge = &reach->edges.items[i];
             Gap *gap = &gaps[edge->to];
-            if (gap->head)
+            if (gap->node->head)
                 continue;
-            gap->head = &gaps[head];
-            gap->caller = edge->caller;
-            gap->depth = gaps[at].depth + 1;
+            gap->node->head = &gaps[head];
+            gap->node->caller = edge->caller;
+            gap->node->depth = gaps[at].node->depth + 1;
             tying_edges[edge->to] = (uint32_t)i + 1;
             VECTOR_PUSH(queue, edge->to);
         }
@@ -213,7 +211,7 @@ static void number_tree(Gap *gaps, const Reach *reach, uint32_t head, const uint
     VECTOR_PUSH(stack, head);
     for (uint32_t order = 0; stack->count > 0; order++) {
         uint32_t at = stack->items[--stack->count];
-        gaps[at].tree_order = order;
+        gaps[at].node->tree_order = order;
         for (size_t i = reach->starts.items[at + 1]; i-- > reach->starts.items[at];)
             if (tying_edges[reach->edges.items[i].to] == i + 1)
                 VECTOR_PUSH(stack, reach->edges.items[i].to);
@@ -235,8 +233,8 @@ void gaps_find_heads(GapList *list, Workers workers) {
         if (is_head[i] && reach.starts.items[i] < reach.starts.items[i + 1])
             VECTOR_PUSH(&weighing.heads, (Head){.gap = i});
         if (is_head[i]) {
-            gap->head = gap;
-            gap->caller = naming_of_head(gap);
+            gap->node->head = gap;
+            gap->node->caller = naming_of_head(gap);
         }
     }
     Error never;

@@ -1,4 +1,4 @@
-#include "analyze/gaps/callers.h"
+#include "analyze/causes/callers.h"
 
 #include "base/path.h"
 
@@ -136,10 +136,11 @@ void gaps_add_callers(GapList *list, const Coverage *coverage, const Units *unit
         /* The text does not say which instance of a template a call means. */
         if (!position || (gap->kind == GAP_FUNCTION && position->called))
             continue;
-        gap->destructor = position->destructor;
-        gap->callers = position->callers;
-        gap->caller_count = position->count;
-        gap->unnamed = gap->kind == GAP_FUNCTION && position->count == 0 && !position->implicit;
+        gap->node->destructor = position->destructor;
+        gap->node->callers = position->callers;
+        gap->node->caller_count = position->count;
+        gap->node->unnamed =
+            gap->kind == GAP_FUNCTION && position->count == 0 && !position->implicit;
     }
     free(gathering.positions);
     free(gathering.first_positions);

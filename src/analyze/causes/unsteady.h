@@ -1,8 +1,8 @@
 /* Lines that some runs hit and others missed, under the condition that decides. */
-#ifndef COVLAP_ANALYZE_GAPS_UNSTEADY_H
-#define COVLAP_ANALYZE_GAPS_UNSTEADY_H
+#ifndef COVLAP_ANALYZE_CAUSES_UNSTEADY_H
+#define COVLAP_ANALYZE_CAUSES_UNSTEADY_H
 
-#include "analyze/gaps/find.h"
+#include "analyze/causes/find.h"
 #include "base/buffer.h"
 #include "model/table.h"
 

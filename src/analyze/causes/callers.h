@@ -1,8 +1,8 @@
 /* Gives each gap the places that name its function. */
-#ifndef COVLAP_ANALYZE_GAPS_CALLERS_H
-#define COVLAP_ANALYZE_GAPS_CALLERS_H
+#ifndef COVLAP_ANALYZE_CAUSES_CALLERS_H
+#define COVLAP_ANALYZE_CAUSES_CALLERS_H
 
-#include "analyze/calls/links.h"
+#include "analyze/causes/links.h"
 
 /* The first units are the coverage's files, linked. `first_gaps` has the index in GapList.found of
  * each one's first gap. */

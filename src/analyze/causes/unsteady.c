@@ -1,4 +1,4 @@
-#include "analyze/gaps/unsteady.h"
+#include "analyze/causes/unsteady.h"
 
 #include "analyze/gaps/words.h"
 
@@ -16,13 +16,13 @@ static int compare_groups(const void *left, const void *right) {
 
 void unsteady_find(const GapSearch *search, Unsteady *unsteady) {
     unsteady->runs = search->coverage->run_count;
-    gaps_find(search, &unsteady->gaps);
+    causes_find(search, &unsteady->gaps);
     VECTOR_EACH (Gap, gap, &unsteady->gaps.found)
         for (uint32_t i = 0; i < gap->line_count && gap->file->unsteady.count > 0; i++) {
             const LineCount *line = line_find(&gap->file->unsteady, gap->lines[i]);
             gap->unsteady |= line != NULL;
             if (line)
-                VECTOR_PUSH(&unsteady->lines, (UnsteadyLine){gap->head, gap->file, line->line,
+                VECTOR_PUSH(&unsteady->lines, (UnsteadyLine){gap->node->head, gap->file, line->line,
                                                              (uint32_t)line->count});
         }
     VECTOR_SORT(&unsteady->lines, compare_lines);

@@ -1,12 +1,11 @@
 /* A gap is accepted if each of its lines was reviewed: so what is left of an accepted gap stays
  * accepted, and new code in it does not. Each reviewed line stands for one line of today. An entry
- * without pins, from version 1 or from a person, goes by its id. */
-#include "analyze/gaps/review.h"
+ * without reviewed code, from version 1 or from a person, goes by its id. */
+#include "analyze/accepted/review.h"
 
-#include "analyze/gaps/prints.h"
-#include "analyze/gaps/reach.h"
-#include "analyze/gaps/trace.h"
-#include "analyze/gaps/words.h"
+#include "analyze/accepted/fingerprint.h"
+#include "analyze/causes/reach.h"
+#include "analyze/causes/words.h"
 #include "base/path.h"
 
 static const NoticeKind stale_entry = {
@@ -45,8 +44,8 @@ typedef struct {
 } Match;
 
 typedef struct {
-    const Pin *pin;
-    LinePrint print;
+    const ReviewedCode *code;
+    LineFingerprint fingerprint;
     size_t next; /* 1 + the index of another under the same key */
     bool used;
 } Reviewed;
@@ -55,28 +54,28 @@ typedef VECTOR(Reviewed) ReviewedLines;
 
 enum { BY_BOTH, BY_NEIGHBOURS, BY_PLACE, PASSES };
 
-static uint64_t print_key(LinePrint print, int pass) {
-    return map_pair(pass == BY_PLACE ? 0 : print.by_neighbours,
-                    pass == BY_NEIGHBOURS ? 0 : print.by_place);
+static uint64_t fingerprint_key(LineFingerprint fingerprint, int pass) {
+    return map_pair(pass == BY_PLACE ? 0 : fingerprint.by_neighbours,
+                    pass == BY_NEIGHBOURS ? 0 : fingerprint.by_place);
 }
 
-static void credit(Match *match, size_t gap, const Pin *pin) {
-    const AcceptedGap *entry = accepted_owner(match->accepted, pin);
+static void credit(Match *match, size_t gap, const ReviewedCode *code) {
+    const AcceptedGap *entry = accepted_owner(match->accepted, code);
     Verdict *verdict = &match->verdicts[gap];
     verdict->entry = verdict->entry ? verdict->entry : entry;
-    verdict->behind |= strcmp(entry->id, pin->id) != 0;
+    verdict->behind |= strcmp(entry->id, code->id) != 0;
     match->applies[entry - match->accepted->entries.items] = true;
 }
 
 /* NULL if none is left. */
-static const Pin *take_reviewed(ReviewedLines *lines, Map *heads, uint64_t key) {
+static const ReviewedCode *take_reviewed(ReviewedLines *lines, Map *heads, uint64_t key) {
     size_t number = map_get(heads, key);
     if (number == 0 || number > lines->count)
         return NULL;
     Reviewed *line = &lines->items[number - 1];
     map_set(heads, key, line->next);
     line->used = true;
-    return line->pin;
+    return line->code;
 }
 
 static void match_pass(const Review *review, Match *match, ReviewedLines *lines, bool *matched,
@@ -84,34 +83,34 @@ static void match_pass(const Review *review, Match *match, ReviewedLines *lines,
     Map heads = {0};
     for (size_t i = lines->count; i-- > 0;)
         if (!lines->items[i].used) {
-            uint64_t key = print_key(lines->items[i].print, pass);
+            uint64_t key = fingerprint_key(lines->items[i].fingerprint, pass);
             lines->items[i].next = map_index(&heads, key, 0);
             map_set(&heads, key, i + 1);
         }
     for (size_t gap = 0; gap < review->list->found.count; gap++)
-        for (size_t i = 1; i < review->pins[gap].count; i++, matched++) {
-            uint64_t key = print_key(review->pins[gap].prints[i], pass);
-            const Pin *pin = *matched ? NULL : take_reviewed(lines, &heads, key);
-            if (pin)
-                credit(match, gap, pin);
-            *matched |= pin != NULL;
+        for (size_t i = 1; i < review->codes[gap].count; i++, matched++) {
+            uint64_t key = fingerprint_key(review->codes[gap].fingerprints[i], pass);
+            const ReviewedCode *code = *matched ? NULL : take_reviewed(lines, &heads, key);
+            if (code)
+                credit(match, gap, code);
+            *matched |= code != NULL;
         }
     map_free(&heads);
 }
 
 static void match_lines(const Review *review, Match *match) {
     ReviewedLines lines = {0};
-    VECTOR_EACH (const Pin, pin, &match->accepted->pins)
-        for (size_t i = 1; i < pin->count && accepted_owner(match->accepted, pin); i++)
-            VECTOR_PUSH(&lines, (Reviewed){.pin = pin, .print = pin->prints[i]});
+    VECTOR_EACH (const ReviewedCode, code, &match->accepted->reviewed)
+        for (size_t i = 1; i < code->count && accepted_owner(match->accepted, code); i++)
+            VECTOR_PUSH(&lines, (Reviewed){.code = code, .fingerprint = code->fingerprints[i]});
     size_t total = 0, gap_count = review->list->found.count;
     for (size_t gap = 0; gap < gap_count; gap++)
-        total += review->pins[gap].count - 1;
+        total += review->codes[gap].count - 1;
     bool *matched = allocate_zeroed(total, sizeof *matched), *next = matched;
     for (int pass = 0; pass < PASSES; pass++)
         match_pass(review, match, &lines, matched, pass);
     for (size_t gap = 0; gap < gap_count; gap++) {
-        size_t count = review->pins[gap].count - 1;
+        size_t count = review->codes[gap].count - 1;
         match->verdicts[gap].whole = count > 0 && memchr(next, false, count) == NULL;
         next += count;
     }
@@ -122,24 +121,27 @@ static void match_lines(const Review *review, Match *match) {
 /* An arm is reviewed if its line was, as a guard or within a gap. */
 static void match_lineless(const Review *review, Match *match) {
     Map known = {0};
-    const Pin *pins = match->accepted->pins.items;
-    for (size_t k = 0; k < match->accepted->pins.count; k++)
-        for (size_t i = 0; i < pins[k].count && accepted_owner(match->accepted, &pins[k]); i++)
+    const ReviewedCode *codes = match->accepted->reviewed.items;
+    for (size_t k = 0; k < match->accepted->reviewed.count; k++)
+        for (size_t i = 0; i < codes[k].count && accepted_owner(match->accepted, &codes[k]); i++)
             for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
-                map_index(&known, print_key(pins[k].prints[i], pass), k);
+                map_index(&known, fingerprint_key(codes[k].fingerprints[i], pass), k);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
-        if (review->pins[gap].count > 1)
+        if (review->codes[gap].count > 1)
             continue;
         const Gap *found = &review->list->found.items[gap];
-        size_t k = map_get(&known, print_key(review->pins[gap].prints[0], BY_NEIGHBOURS));
-        k = k != MAP_ABSENT ? k : map_get(&known, print_key(review->pins[gap].prints[0], BY_PLACE));
+        size_t k =
+            map_get(&known, fingerprint_key(review->codes[gap].fingerprints[0], BY_NEIGHBOURS));
+        k = k != MAP_ABSENT
+                ? k
+                : map_get(&known, fingerprint_key(review->codes[gap].fingerprints[0], BY_PLACE));
         const AcceptedGap *own = accepted_find(match->accepted, found->id);
         match->verdicts[gap].whole = k != MAP_ABSENT;
         if (k != MAP_ABSENT && own) {
             match->verdicts[gap].entry = own;
             match->applies[own - match->accepted->entries.items] = true;
         } else if (k != MAP_ABSENT) {
-            match->verdicts[gap].entry = accepted_owner(match->accepted, &pins[k]);
+            match->verdicts[gap].entry = accepted_owner(match->accepted, &codes[k]);
             match->verdicts[gap].borrowed = true;
         }
     }
@@ -147,21 +149,21 @@ static void match_lineless(const Review *review, Match *match) {
 }
 
 static void match_ids(const Review *review, Match *match) {
-    Map pinned = {0};
-    VECTOR_EACH (const Pin, pin, &match->accepted->pins)
-        map_set(&pinned, gap_id_key(pin->id), 0);
+    Map with_code = {0};
+    VECTOR_EACH (const ReviewedCode, code, &match->accepted->reviewed)
+        map_set(&with_code, gap_id_key(code->id), 0);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
         const Gap *found = &review->list->found.items[gap];
         const char *id = found->run_id[0] && !accepted_find(match->accepted, found->id)
                              ? found->run_id
                              : found->id;
         const AcceptedGap *entry = accepted_find(match->accepted, id);
-        if (entry && map_get(&pinned, gap_id_key(id)) == MAP_ABSENT) {
+        if (entry && map_get(&with_code, gap_id_key(id)) == MAP_ABSENT) {
             match->verdicts[gap] = (Verdict){.entry = entry, .whole = true};
             match->applies[entry - match->accepted->entries.items] = true;
         }
     }
-    map_free(&pinned);
+    map_free(&with_code);
 }
 
 /* Each gap that is accepted for what leads to it goes under that one's entry. */
@@ -169,7 +171,7 @@ static void pass_on_entries(const GapList *list, Match *match, const Reach *reac
     Verdict *verdicts = match->verdicts;
     Indices pending = {0};
     for (uint32_t i = 0; i < list->found.count; i++) {
-        const Verdict *head = &verdicts[list->found.items[i].head - list->found.items];
+        const Verdict *head = &verdicts[list->found.items[i].node->head - list->found.items];
         if (verdicts[i].accepted && !verdicts[i].entry && head->accepted && head->entry)
             verdicts[i] = (Verdict){head->entry, .behind = true, .accepted = true};
         if (verdicts[i].accepted && verdicts[i].entry)
@@ -207,8 +209,9 @@ static void spread(const Review *review, Match *match) {
     for (uint32_t i = 0; i < count; i++) {
         const Verdict *verdict = &match->verdicts[i];
         bool changed = verdict->entry && !verdict->whole;
-        bool with_file = gaps[i].head->whole_file && gaps[i].depth == 1 && !called[i] &&
-                         match->verdicts[gaps[i].head - gaps].accepted && !changed;
+        bool with_file = gaps[i].node->head->node->whole_file && gaps[i].node->depth == 1 &&
+                         !called[i] && match->verdicts[gaps[i].node->head - gaps].accepted &&
+                         !changed;
         if (with_file)
             reach_flood(&reach, i, covered);
     }
@@ -225,8 +228,8 @@ static void spread(const Review *review, Match *match) {
 }
 
 static Match match_file(Review *review, const Accepted *accepted) {
-    if (!review->pins)
-        review->pins = gaps_print(review->list, review->dataset->sources, &review->arena);
+    if (!review->codes)
+        review->codes = gaps_fingerprint(review->list, review->dataset->sources, &review->arena);
     Match match = {accepted, ARENA_NEW(&review->arena, Verdict, review->list->found.count),
                    ARENA_NEW(&review->arena, bool, accepted->entries.count)};
     if (accepted->entries.count > 0) {
@@ -274,7 +277,7 @@ void review_accept(Review *review, const Accepted *accepted, const char *path) {
     for (size_t i = 0; i < review->list->found.count; i++) {
         Gap *gap = &review->list->found.items[i];
         const Verdict *verdict = &match.verdicts[i];
-        gap->accepted_by = verdict->accepted ? verdict->entry : NULL;
+        gap->node->accepted_by = verdict->accepted ? verdict->entry : NULL;
         if (verdict->entry && !verdict->whole && !verdict->accepted && !gap_is_minor(gap))
             notices_add(review->notices, &changed_entry, 1, "%.*s:%u", STR_SHOWN(gap->file->name),
                         gap->line);
@@ -304,7 +307,7 @@ static void add_entry(Record *record, size_t index) {
             entry->description =
                 arena_format(&record->next->arena, "%.*s" UNSTEADY_MARK,
                              (int)entry->description.size, entry->description.data);
-        if (!old || entry->reason.size > 0 || (verdict->borrowed && !gap->listed))
+        if (!old || entry->reason.size > 0 || (verdict->borrowed && !gap->node->listed))
             continue;
         entry->reason = old->reason;
         if (map_get(&record->heirs, entry_key(old)) == MAP_ABSENT && entry->comments.size == 0) {
@@ -314,18 +317,18 @@ static void add_entry(Record *record, size_t index) {
     }
 }
 
-static void add_pin(Record *record, size_t index, const char *head_id) {
-    Pin pin = record->review->pins[index];
-    memcpy(pin.id, record->review->list->found.items[index].id, GAP_ID_DIGITS);
-    memcpy(pin.head_id, head_id, GAP_ID_DIGITS);
-    VECTOR_PUSH(&record->next->pins, pin);
+static void add_reviewed(Record *record, size_t index, const char *head_id) {
+    ReviewedCode code = record->review->codes[index];
+    memcpy(code.id, record->review->list->found.items[index].id, GAP_ID_DIGITS);
+    memcpy(code.head_id, head_id, GAP_ID_DIGITS);
+    VECTOR_PUSH(&record->next->reviewed, code);
 }
 
 static bool had_entry(const Record *record, size_t index) {
     const Gap *gap = &record->review->list->found.items[index];
     for (const Match *match = record->matches; match < record->matches + 2; match++) {
         const Verdict *verdict = &match->verdicts[index];
-        if (verdict->accepted && !verdict->borrowed && (!verdict->behind || gap->head == gap))
+        if (verdict->accepted && !verdict->borrowed && (!verdict->behind || gap->node->head == gap))
             return true;
     }
     return false;
@@ -338,7 +341,7 @@ static void keep_unseen(Record *record, const Match *match, const char *path) {
     Map omitted = omitted_files(record->review), kept = {0};
     for (size_t i = 0; i < list->found.count; i++)
         if (match->verdicts[i].entry && !match->verdicts[i].whole && !match->verdicts[i].accepted &&
-            !list->found.items[i].listed)
+            !list->found.items[i].node->listed)
             map_set(&kept, entry_key(match->verdicts[i].entry), 0);
     VECTOR_EACH (const AcceptedGap, entry, &old->entries) {
         if (is_omitted(&omitted, entry) || may_return(record->review, entry))
@@ -353,9 +356,9 @@ static void keep_unseen(Record *record, const Match *match, const char *path) {
                         STR_SHOWN(str_trim(entry->comments)));
         }
     }
-    VECTOR_EACH (const Pin, pin, &old->pins)
-        if (map_get(&kept, entry_key(accepted_owner(old, pin))) != MAP_ABSENT)
-            VECTOR_PUSH(&record->next->pins, *pin);
+    VECTOR_EACH (const ReviewedCode, code, &old->reviewed)
+        if (map_get(&kept, entry_key(accepted_owner(old, code))) != MAP_ABSENT)
+            VECTOR_PUSH(&record->next->reviewed, *code);
     map_free(&kept);
     map_free(&omitted);
 }
@@ -369,14 +372,15 @@ void review_record(Review *review, const Accepted *const earlier[2], const char 
     if (earlier[1]->entries.count == 0)
         note_stale(review, &record.matches[0], path);
     for (size_t i = 0; i < count; i++)
-        if (gaps[i].listed || had_entry(&record, i))
+        if (gaps[i].node->listed || had_entry(&record, i))
             add_entry(&record, i);
-    /* With no pins yet, the entries go by id, and this finds what lies behind them. */
+    /* With no reviewed code yet, the entries go by id, and this finds what lies behind them. */
     Match now = match_file(review, next);
     for (size_t i = 0; i < count; i++)
         if (now.verdicts[i].accepted && now.verdicts[i].entry)
-            add_pin(&record, i,
-                    now.verdicts[i].behind ? now.verdicts[i].entry->id : gaps[i].head->id);
+            add_reviewed(&record, i,
+                         now.verdicts[i].behind ? now.verdicts[i].entry->id
+                                                : gaps[i].node->head->id);
     keep_unseen(&record, &record.matches[0], path);
     keep_unseen(&record, &record.matches[1], NULL);
     next->last_comments = earlier[0]->last_comments;
@@ -384,6 +388,6 @@ void review_record(Review *review, const Accepted *const earlier[2], const char 
 }
 
 void review_free(Review *review) {
-    free(review->pins);
+    free(review->codes);
     arena_free(&review->arena);
 }

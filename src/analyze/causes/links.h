@@ -1,10 +1,10 @@
 /* Ties the mentions in outlines to the functions that they mean. Where several may be meant, it
  * says so and picks none. */
-#ifndef COVLAP_ANALYZE_CALLS_LINKS_H
-#define COVLAP_ANALYZE_CALLS_LINKS_H
+#ifndef COVLAP_ANALYZE_CAUSES_LINKS_H
+#define COVLAP_ANALYZE_CAUSES_LINKS_H
 
 #include "base/parallel.h"
-#include "model/gap.h"
+#include "model/cause.h"
 #include "source/outline.h"
 
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     const Name *path;
     Outline outline;
     VECTOR(Link) links; /* from this file */
+    size_t gap_count;
 } Unit;
 
 typedef VECTOR(Unit) Units;

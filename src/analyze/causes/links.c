@@ -1,6 +1,6 @@
-#include "analyze/calls/links.h"
+#include "analyze/causes/links.h"
 
-#include "analyze/calls/classes.h"
+#include "analyze/causes/classes.h"
 #include "base/path.h"
 
 enum { MAX_MACRO_DEPTH = 6, MAX_MACRO_MENTIONS = 200 };

@@ -1,10 +1,10 @@
 /* Narrows which gaps are listed. At first all are. */
-#ifndef COVLAP_ANALYZE_GAPS_SELECT_H
-#define COVLAP_ANALYZE_GAPS_SELECT_H
+#ifndef COVLAP_ANALYZE_CAUSES_SELECT_H
+#define COVLAP_ANALYZE_CAUSES_SELECT_H
 
 #include "analyze/change/change.h"
 #include "base/regex.h"
-#include "model/gap.h"
+#include "model/cause.h"
 
 /* By the mangled or demangled name of the function, or of another instance of it. */
 void gaps_keep_matching(GapList *list, const Regex *regex);

@@ -1,8 +1,8 @@
 /* Orders the listed gaps, and gathers them into causes. */
-#ifndef COVLAP_ANALYZE_GAPS_RANK_H
-#define COVLAP_ANALYZE_GAPS_RANK_H
+#ifndef COVLAP_ANALYZE_CAUSES_RANK_H
+#define COVLAP_ANALYZE_CAUSES_RANK_H
 
-#include "model/gap.h"
+#include "model/cause.h"
 #include "model/profile_join.h"
 
 /* Call it once, when the list is narrowed. Gaps go by their function's share of the samples, then

@@ -1,8 +1,8 @@
-#include "analyze/gaps/rank.h"
+#include "analyze/causes/rank.h"
 
 #include <math.h>
 
-#include "analyze/gaps/sampled.h"
+#include "analyze/causes/sampled.h"
 
 static double known(double percent) {
     return isnan(percent) ? 0.0 : percent;
@@ -16,18 +16,20 @@ static int compare_places(const Gap *a, const Gap *b) {
 
 static int compare_gaps(const void *left, const void *right) {
     const Gap *a = *(Gap *const *)left, *b = *(Gap *const *)right;
-    int order = ORDER_OF(known(b->self_percent), known(a->self_percent));
+    int order = ORDER_OF(known(b->node->self_percent), known(a->node->self_percent));
     order = order ? order : ORDER_OF(b->line_count, a->line_count);
     return order ? order : compare_places(a, b);
 }
 
 static int compare_in_trees(const void *left, const void *right) {
     const Gap *a = *(Gap *const *)left, *b = *(Gap *const *)right;
-    return a->head != b->head ? ORDER_OF(a->head, b->head) : ORDER_OF(a->tree_order, b->tree_order);
+    return a->node->head != b->node->head ? ORDER_OF(a->node->head, b->node->head)
+                                          : ORDER_OF(a->node->tree_order, b->node->tree_order);
 }
 
 static bool comes_last(const Cause *cause) {
-    return cause->head->defensive && !cause->head->whole_file && !(cause->sampled_percent > 0);
+    return cause->head->node->defensive && !cause->head->node->whole_file &&
+           !(cause->sampled_percent > 0);
 }
 
 static int compare_causes(const void *left, const void *right) {
@@ -41,9 +43,9 @@ static int compare_causes(const void *left, const void *right) {
 
 static void point_at_causes(GapList *list) {
     VECTOR_EACH (Cause, cause, &list->causes)
-        list->found.items[cause->head - list->found.items].cause = cause;
+        cause->head->node->cause = cause;
     VECTOR_EACH (Gap, gap, &list->found)
-        gap->cause = gap->head->cause;
+        gap->node->cause = gap->node->head->node->cause;
 }
 
 static void gather_causes(GapList *list) {
@@ -51,9 +53,9 @@ static void gather_causes(GapList *list) {
     VECTOR_SORT(&list->by_cause, compare_in_trees);
     for (size_t i = 0; i < list->by_cause.count; i++) {
         Gap **gap = &list->by_cause.items[i];
-        if (i == 0 || gap[-1]->head != gap[0]->head)
+        if (i == 0 || gap[-1]->node->head != gap[0]->node->head)
             VECTOR_PUSH(&list->causes,
-                        (Cause){.head = gap[0]->head, .gaps = gap, .sampled_percent = NAN});
+                        (Cause){.head = gap[0]->node->head, .gaps = gap, .sampled_percent = NAN});
         Cause *cause = &VECTOR_LAST(&list->causes);
         cause->gap_count++;
         cause->lines += gap[0]->line_count;
@@ -90,7 +92,7 @@ static void name_nearest_tests(GapList *list, const Coverage *coverage) {
 
 void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join) {
     VECTOR_EACH (Gap, gap, &list->found)
-        if (gap->listed)
+        if (gap->node->listed)
             VECTOR_PUSH(&list->gaps, gap);
     gather_causes(list);
     name_nearest_tests(list, coverage);

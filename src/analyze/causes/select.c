@@ -1,14 +1,14 @@
-#include "analyze/gaps/select.h"
+#include "analyze/causes/select.h"
 
 #include "base/number.h"
 #include "model/symbol.h"
 
 void gaps_drop_minor(GapList *list) {
     VECTOR_EACH (Gap, gap, &list->found)
-        if (gap->listed && gap_is_minor(gap)) {
-            gap->listed = false;
-            list->arms_left_out += !gap->accepted_by && gap->kind == GAP_ARM;
-            list->minor_lines_left_out += gap->accepted_by ? 0 : gap->line_count;
+        if (gap->node->listed && gap_is_minor(gap)) {
+            gap->node->listed = false;
+            list->arms_left_out += !gap->node->accepted_by && gap->kind == GAP_ARM;
+            list->minor_lines_left_out += gap->node->accepted_by ? 0 : gap->line_count;
         }
 }
 
@@ -59,7 +59,7 @@ static bool is_matching(const Gap *gap, Matcher *matcher) {
 void gaps_keep_matching(GapList *list, const Regex *regex) {
     Matcher matcher = {.regex = regex};
     VECTOR_EACH (Gap, gap, &list->found)
-        gap->listed = gap->listed && is_matching(gap, &matcher);
+        gap->node->listed = gap->node->listed && is_matching(gap, &matcher);
     map_free(&matcher.known);
     buffer_free(&matcher.name);
 }
@@ -74,13 +74,13 @@ bool gap_is_in_change(const Gap *gap, const Change *change) {
 
 void gaps_keep_changed(GapList *list, const Change *change) {
     VECTOR_EACH (Gap, gap, &list->found)
-        gap->listed = gap->listed && gap_is_in_change(gap, change);
+        gap->node->listed = gap->node->listed && gap_is_in_change(gap, change);
 }
 
 void gaps_drop_accepted(GapList *list) {
     VECTOR_EACH (Gap, gap, &list->found)
-        if (gap->listed && gap->accepted_by) {
-            gap->listed = false;
+        if (gap->node->listed && gap->node->accepted_by) {
+            gap->node->listed = false;
             list->accepted_count++;
         }
 }

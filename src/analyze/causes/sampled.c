@@ -1,4 +1,4 @@
-#include "analyze/gaps/sampled.h"
+#include "analyze/causes/sampled.h"
 
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
@@ -24,7 +24,7 @@ static void add_function_shares(GapList *list, const ProfileJoin *join) {
     VECTOR_EACH (Gap, gap, &list->found)
         if (gap->function) {
             size_t weight = map_get(&weights, position_key(gap->function_file, gap->function));
-            gap->self_percent = percent_of(weight == MAP_ABSENT ? 0 : weight, join->total);
+            gap->node->self_percent = percent_of(weight == MAP_ABSENT ? 0 : weight, join->total);
         }
     map_free(&weights);
 }
@@ -40,7 +40,7 @@ static uint32_t *causes_of_frames(const GapList *list, const ProfileJoin *join) 
         map_set(&by_line, line_key(place->path, place->line), PROFILE_NONE);
     for (size_t i = 0; i < list->gaps.count; i++) {
         const Gap *gap = list->gaps.items[i];
-        size_t cause = (size_t)(gap->cause - list->causes.items);
+        size_t cause = (size_t)(gap->node->cause - list->causes.items);
         if (gap->kind == GAP_FUNCTION)
             map_index(&by_function, position_key(gap->function_file, gap->function), cause);
         for (uint32_t k = 0; k < gap->line_count; k++)
@@ -121,8 +121,8 @@ void gaps_add_samples(GapList *list, const ProfileJoin *join) {
     for (size_t i = 0; i < list->causes.count; i++) {
         Cause *cause = &list->causes.items[i];
         cause->sampled_percent = percent_of(sums[i].inclusive.value, join->total);
-        if (cause->head->guard.file && cause->head->self_percent > 0 && join->heat.count == 0)
-            cause->function_percent = cause->head->self_percent;
+        if (cause->head->guard.file && cause->head->node->self_percent > 0 && join->heat.count == 0)
+            cause->function_percent = cause->head->node->self_percent;
     }
     add_heaviest_stacks(list, join, causes);
     free(sums);

@@ -1,5 +1,11 @@
-/* What a file's tokens add to its gaps: their conditions, and which gap holds each mention. */
-#include "analyze/gaps/draft.h"
+#include "analyze/causes/mentions.h"
+
+#include <math.h>
+
+typedef struct {
+    const FileGaps *file;
+    uint32_t *gap_numbers; /* for each line record: 1 + the index of its gap, or 0 */
+} GapIndex;
 
 static bool stops_program(Str word) {
     static const char *const parts[] = {"assert", "abort", "unreachable", "panic", "builtin_trap"};
@@ -50,38 +56,9 @@ static bool is_defensive(const FileTokens *file, const Gap *gap) {
     return stops;
 }
 
-/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
-static bool ran_only_inlined(const Gap *gap) {
-    const Records *records = &gap->function_file->records;
-    const FunctionCount *function = gap->function;
-    for (size_t i = functions_from(&records->functions, function->line);
-         i < records->functions.count && records->functions.items[i].line <= function->end_line;
-         i++)
-        if (records->functions.items[i].hits > 0)
-            return false;
-    for (size_t i = lines_from(&records->lines, function->line + 1);
-         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
-        if (records->lines.items[i].count > 0)
-            return true;
-    return false;
-}
-
-void draft_add_conditions(Draft *draft) {
-    VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
-        Gap *gap = &draft_gap->gap;
-        gap->only_inlined = gap->kind == GAP_FUNCTION && ran_only_inlined(gap);
-        gap->kind = gap->only_inlined ? GAP_BRANCH : gap->kind;
-        if (draft_gap->arm)
-            gap->condition = unmet_of_arm(&draft->unmet, draft_gap->arm);
-        else if (gap->condition.text.size == 0)
-            unmet_of_gap(&draft->unmet, gap);
-        gap->defensive = is_defensive(&draft->tokens, gap);
-    }
-}
-
 /* On a line that ran, a call that was never made is behind the last test before it. */
-static void give_to_guard(const Draft *draft, Mentions *mentions, uint32_t number) {
-    const Gap *gap = &draft->gaps.items[number - 1].gap;
+static void give_to_guard(const GapIndex *index, Mentions *mentions, uint32_t number) {
+    const Gap *gap = &index->file->gaps[number - 1];
     const Condition *condition = &gap->condition;
     LineRange lines =
         condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
@@ -89,17 +66,17 @@ static void give_to_guard(const Draft *draft, Mentions *mentions, uint32_t numbe
          i < mentions->count && mentions->items[i].line <= lines.last; i++) {
         Mention *mention = &mentions->items[i];
         if (mention->record == 0 || mention->token < condition->end_token ||
-            draft->gap_numbers.items[mention->record - 1] != 0)
+            index->gap_numbers[mention->record - 1] != 0)
             continue;
         if (mention->gap == 0 ||
-            draft->gaps.items[mention->gap - 1].gap.condition.end_token <= condition->end_token)
+            index->file->gaps[mention->gap - 1].condition.end_token <= condition->end_token)
             mention->gap = number;
     }
 }
 
 /* A lambda is named where it is written. Its first line may count for the lambda alone. */
-static Link link_to_lambda(const Draft *draft, const Callable *lambda) {
-    const Records *records = &draft->file->records;
+static Link link_to_lambda(const GapIndex *index, const Callable *lambda) {
+    const Records *records = &index->file->coverage->records;
     const FunctionCount *function =
         &records->functions.items[functions_from(&records->functions, lambda->line)];
     size_t at = lines_from(&records->lines, lambda->line);
@@ -109,8 +86,8 @@ static Link link_to_lambda(const Draft *draft, const Callable *lambda) {
     for (size_t i = 0; i < COUNT_OF(tried) && link.record == 0; i++) {
         if (tried[i] >= records->lines.count)
             continue;
-        uint32_t number = draft->gap_numbers.items[tried[i]];
-        const Gap *gap = number ? &draft->gaps.items[number - 1].gap : NULL;
+        uint32_t number = index->gap_numbers[tried[i]];
+        const Gap *gap = number ? &index->file->gaps[number - 1] : NULL;
         bool around = !gap || !gap->function || gap->function->line < lambda->line;
         if (around && (i != 2 || (gap && gap->line < lambda->line))) {
             link.record = (uint32_t)tried[i] + 1;
@@ -120,23 +97,43 @@ static Link link_to_lambda(const Draft *draft, const Callable *lambda) {
     return link;
 }
 
-void draft_add_mentions(Draft *draft, Unit *unit, uint32_t unit_index) {
+static void add_mentions(const GapIndex *index, Unit *unit) {
+    const FileGaps *file = index->file;
     Outline *outline = &unit->outline;
-    outline_read(outline, &draft->tokens, &draft->file->records);
+    outline_read(outline, file->tokens, &file->coverage->records);
     VECTOR_EACH (Mention, mention, &outline->mentions)
-        mention->gap = mention->record ? draft->gap_numbers.items[mention->record - 1] : 0;
-    for (uint32_t i = 0; i < draft->gaps.count; i++) {
-        const Gap *gap = &draft->gaps.items[i].gap;
-        if ((gap->kind == GAP_ARM || gap->kind == GAP_BRANCH) && gap->guard.file == draft->file)
-            give_to_guard(draft, &outline->mentions, i + 1);
+        mention->gap = mention->record ? index->gap_numbers[mention->record - 1] : 0;
+    for (uint32_t i = 0; i < file->count; i++) {
+        const Gap *gap = &file->gaps[i];
+        if ((gap->kind == GAP_ARM || gap->kind == GAP_BRANCH) && gap->guard.file == file->coverage)
+            give_to_guard(index, &outline->mentions, i + 1);
     }
     VECTOR_EACH (const Callable, callable, &outline->callables) {
         if (callable->word != WORD_LAMBDA)
             continue;
-        Link link = link_to_lambda(draft, callable);
-        link.unit = unit_index;
+        Link link = link_to_lambda(index, callable);
+        link.unit = (uint32_t)file->index;
         link.callable = (uint32_t)(callable - outline->callables.items);
         if (link.record != 0)
             VECTOR_PUSH(&unit->links, link);
     }
+}
+
+void unit_read(Unit *unit, const FileGaps *file) {
+    const LineCounts *lines = &file->coverage->records.lines;
+    GapIndex index = {file, allocate_zeroed(lines->count, sizeof(uint32_t))};
+    GapNode *nodes = ARENA_NEW(file->arena, GapNode, file->count);
+    for (uint32_t i = 0; i < file->count; i++) {
+        Gap *gap = &file->gaps[i];
+        for (uint32_t k = 0; k < gap->line_count; k++)
+            index.gap_numbers[lines_from(lines, gap->lines[k])] = i + 1;
+        nodes[i] = (GapNode){
+            .self_percent = NAN, .listed = true, .defensive = is_defensive(file->tokens, gap)};
+        gap->node = &nodes[i];
+    }
+    unit->path = file->coverage->path;
+    unit->gap_count = file->count;
+    if (source_line_count(file->source) > 0)
+        add_mentions(&index, unit);
+    free(index.gap_numbers);
 }

@@ -1,6 +1,6 @@
 /* Holds today's gaps against those that were accepted earlier. */
-#ifndef COVLAP_ANALYZE_GAPS_REVIEW_H
-#define COVLAP_ANALYZE_GAPS_REVIEW_H
+#ifndef COVLAP_ANALYZE_ACCEPTED_REVIEW_H
+#define COVLAP_ANALYZE_ACCEPTED_REVIEW_H
 
 #include "base/notice.h"
 #include "model/accepted.h"
@@ -12,12 +12,12 @@ typedef struct {
     const Dataset *dataset;
     Str root;
     Notices *notices;
-    bool of_all_runs; /* the list holds what any one of several runs left uncovered */
-    Pin *pins;        /* for each gap */
+    bool of_all_runs;    /* the list holds what any one of several runs left uncovered */
+    ReviewedCode *codes; /* for each gap */
     Arena arena;
 } Review;
 
-/* Sets Gap.accepted_by, and names the entries of the file `path` that no longer apply. */
+/* Sets Gap.node->accepted_by, and names the entries of the file `path` that no longer apply. */
 void review_accept(Review *review, const Accepted *accepted, const char *path);
 
 /* Fills an empty `next` with the listed gaps, and with what still applies of the `earlier` files,
