@@ -45,6 +45,8 @@ LoadPlan load_plan(const Run *run) {
             {
                 .include = values[OPT_INCLUDE],
                 .exclude = values[OPT_EXCLUDE],
+                .test_code = values[OPT_TEST_CODE],
+                .exclude_test_code = option_given(arguments, OPT_EXCLUDE_TEST_CODE),
                 .all_sources = values[OPT_ALL_SOURCES],
                 .exclude_functions = values[OPT_EXCLUDE_FUNCTIONS],
                 .exclude_lines = values[OPT_EXCLUDE_LINES],

@@ -6,6 +6,7 @@
 #include "merge/exclusion.h"
 #include "merge/option_checks.h"
 #include "merge/source_fit.h"
+#include "merge/test_code.h"
 
 static const NoticeKind missing_source = {
     "missing-source", "source files were not found, so their text and markers are unknown",
@@ -151,6 +152,7 @@ static bool finish_file(void *context, size_t index, unsigned worker, Error *err
                       "code that ran may read as uncovered.";
     Scratch *scratch = &assembler->scratch[worker];
     read_marks(assembler, file, scratch);
+    test_code_find(assembly, file, &scratch->source, &scratch->marks);
     ExclusionRules rules = {assembly->filter, assembler->excluded_functions, assembly->notices};
     exclusion_apply(&rules, &scratch->marks, file);
     return true;

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "base/path.h"
+#include "source/test_code.h"
 
 /* The path itself or a folder above it. The text is restored afterwards. */
 static bool matches_path_or_folder(const char *glob, char *path) {
@@ -51,6 +52,13 @@ static bool any_matches(const FilterOptions *options, const TextList *globs, Str
     return false;
 }
 
+bool filter_is_test_file(const FilterOptions *options, Str root, Str path) {
+    if (options->test_code.count > 0)
+        return any_matches(options, &options->test_code, root, path, &(TextList){0});
+    path_is_within(path, root, &path);
+    return is_conventional_test_file(path);
+}
+
 const char *filter_rejects_path(const FilterOptions *options, Str root, Str path,
                                 const TextList *aliases) {
     bool within = options->within.count == 0;
@@ -64,5 +72,7 @@ const char *filter_rejects_path(const FilterOptions *options, Str root, Str path
         return "not selected";
     if (options->include.count > 0 && !any_matches(options, &options->include, root, path, aliases))
         return "--include";
+    if (options->exclude_test_code && filter_is_test_file(options, root, path))
+        return "--exclude-test-code";
     return any_matches(options, &options->exclude, root, path, aliases) ? "--exclude" : NULL;
 }

@@ -33,7 +33,9 @@ typedef struct {
      * that name and, if it holds a slash, on the absolute path. With `whole_path_globs`, all are
      * tried on the absolute path alone. */
     TextList include, exclude;
+    TextList test_code; /* globs that replace the conventional test files */
     bool whole_path_globs;
+    bool exclude_test_code;
     TextList within; /* if any: keep only files under one of these absolute folders */
     /* Optional, from any thread: false leaves out the file with this name from the root. */
     bool (*keep_file)(const void *context, Str name);
@@ -59,6 +61,9 @@ const char *filter_rejects_path(const FilterOptions *options, Str root, Str path
 static inline bool filter_keeps_path(const FilterOptions *options, Str root, Str path) {
     return filter_rejects_path(options, root, path, &(TextList){0}) == NULL;
 }
+
+/* Whether all of the file is test code, going by its path. */
+bool filter_is_test_file(const FilterOptions *options, Str root, Str path);
 
 /* Whether one glob matches, in the way that FilterOptions describes. */
 bool filter_glob_matches(const FilterOptions *options, const char *glob, Str root, Str path);

@@ -66,6 +66,7 @@ static void check_globs(const Assembly *assembly, const Placements *placements,
 void check_globs_are_used(const Assembly *assembly, const Placements *placements) {
     check_globs(assembly, placements, &assembly->filter->include, "--include");
     check_globs(assembly, placements, &assembly->filter->exclude, "--exclude");
+    check_globs(assembly, placements, &assembly->filter->test_code, "--test-code");
 }
 
 void check_regex_is_used(const Assembly *assembly, const Regex *regex, const char *option) {

@@ -21,6 +21,7 @@ void file_coverage_free(FileCoverage *file) {
     VECTOR_FREE(&file->excluded);
     VECTOR_FREE(&file->unsteady);
     VECTOR_FREE(&file->excluded_ranges);
+    VECTOR_FREE(&file->test_code);
     VECTOR_EACH (TestRecords, test, &file->tests)
         records_free(&test->records);
     VECTOR_FREE(&file->tests);

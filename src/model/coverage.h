@@ -34,6 +34,7 @@ typedef struct {
                         whose records were all excluded */
     LineCounts excluded;        /* the line records that markers and patterns removed, in order */
     LineRanges excluded_ranges; /* every excluded source line, code or not; ordered and disjoint */
+    LineRanges test_code;       /* ordered and disjoint; 0 to UINT32_MAX for a whole file */
     LineCounts unsteady;        /* lines that only some runs hit; the count is how many did */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
 } FileCoverage;
@@ -48,6 +49,11 @@ typedef struct {
 /* `path` is a file's path, or any input's spelling of it. NULL if there is no such file. */
 const FileCoverage *coverage_find(const Coverage *coverage, const Name *path);
 bool line_ranges_contain(const LineRanges *ranges, uint32_t line);
+
+static inline bool is_test_code(const FileCoverage *file, uint32_t line) {
+    return line_ranges_contain(&file->test_code, line);
+}
+
 void file_coverage_free(FileCoverage *file);
 void coverage_free(Coverage *coverage);
 

@@ -2,10 +2,13 @@
 
 #include "analyze/per_test/set_cover.h"
 
-/* Every point of the project has a number, and each test is the set of those that it hits. */
+/* Every point of the project has a number, and each test is the set of those that it hits outside
+ * test code. */
 typedef struct {
     const Coverage *coverage;
     bool fold_instances;
+    const FileCoverage *file; /* at hand */
+    bool only_test_code;      /* and then it counts after all */
     TestResult *results;
     PointSet *sets;
     Map test_index;              /* by name */
@@ -26,8 +29,9 @@ static int compare_regions(const void *left, const void *right) {
     return region_order(left, right);
 }
 
-static void add_point(Survey *survey, size_t test, Metric metric, size_t point) {
-    VECTOR_PUSH(&survey->sets[test], (uint32_t)point);
+static void add_point(Survey *survey, size_t test, Metric metric, size_t point, uint32_t line) {
+    if (survey->only_test_code || !is_test_code(survey->file, line))
+        VECTOR_PUSH(&survey->sets[test], (uint32_t)point);
     survey->results[test].totals.of[metric].hit++;
 }
 
@@ -50,7 +54,8 @@ static void add_functions(Survey *survey, size_t test, const FunctionCounts *own
         size_t index = map_get(&survey->function_index, name_key(function->symbol));
         if (function->hits > 0 && index != MAP_ABSENT && last_test[index] != test + 1) {
             last_test[index] = test + 1;
-            add_point(survey, test, METRIC_FUNCTIONS, base + index);
+            add_point(survey, test, METRIC_FUNCTIONS, base + index,
+                      survey->file->records.functions.items[index].line);
         }
     }
 }
@@ -63,7 +68,7 @@ static void add_lines(Survey *survey, size_t test, const LineCounts *own, const 
         if (index >= all->count || all->items[index].line != line->line)
             index = lines_from(all, line->line);
         if (line->count > 0 && index < all->count && all->items[index].line == line->line)
-            add_point(survey, test, METRIC_LINES, base + index);
+            add_point(survey, test, METRIC_LINES, base + index, line->line);
         index++;
     }
 }
@@ -76,7 +81,8 @@ static void add_branches(Survey *survey, size_t test, const BranchCounts *own,
                 ? bsearch(branch, all->items, all->count, sizeof *branch, compare_branches)
                 : NULL;
         if (found && !(found->flags & BRANCH_UNREACHABLE))
-            add_point(survey, test, METRIC_BRANCHES, base + (size_t)(found - all->items));
+            add_point(survey, test, METRIC_BRANCHES, base + (size_t)(found - all->items),
+                      found->line);
     }
 }
 
@@ -88,7 +94,8 @@ static void add_conditions(Survey *survey, size_t test, const ConditionCounts *o
                 ? bsearch(condition, all->items, all->count, sizeof *condition, compare_conditions)
                 : NULL;
         if (found && !found->unreachable)
-            add_point(survey, test, METRIC_CONDITIONS, base + (size_t)(found - all->items));
+            add_point(survey, test, METRIC_CONDITIONS, base + (size_t)(found - all->items),
+                      found->line);
     }
 }
 
@@ -100,12 +107,14 @@ static void add_regions(Survey *survey, size_t test, const RegionCounts *own,
                 ? bsearch(region, all->items, all->count, sizeof *region, compare_regions)
                 : NULL;
         if (found)
-            add_point(survey, test, METRIC_REGIONS, base + (size_t)(found - all->items));
+            add_point(survey, test, METRIC_REGIONS, base + (size_t)(found - all->items),
+                      found->line);
     }
 }
 
 static void survey_file(Survey *survey, const FileCoverage *file) {
     const Records *all = &file->records;
+    survey->file = file;
     size_t lines = survey->point_count, functions = lines + all->lines.count;
     size_t branches = functions + all->functions.count, conditions = branches + all->branches.count;
     VECTOR_PUSH(&survey->first_points, lines);
@@ -182,11 +191,19 @@ static void judge_tests(const Survey *survey, TestResults *results) {
     VECTOR_FREE(&subset);
 }
 
+static bool has_only_test_code(const Coverage *coverage) {
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        if (!is_test_code(file, 0))
+            return false;
+    return true;
+}
+
 TestResults tests_measure(const Coverage *coverage, bool fold_instances) {
     size_t count = coverage->tests.count;
     TestResults results = {.tests = {allocate_zeroed(count, sizeof(TestResult)), count, count}};
     Survey survey = {.coverage = coverage,
                      .fold_instances = fold_instances,
+                     .only_test_code = has_only_test_code(coverage),
                      .results = results.tests.items,
                      .sets = allocate_zeroed(count, sizeof(PointSet))};
     Totals project = totals_of_coverage(coverage, fold_instances);

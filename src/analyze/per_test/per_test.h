@@ -1,5 +1,6 @@
 /* What each test contributes. The coverage must have been loaded with its tests kept apart.
- * A point is a line, a function, a branch arm or a condition outcome. */
+ * A point is a line, a function, a branch arm or a condition outcome. Those in test code count in
+ * a test's totals and nowhere else. */
 #ifndef COVLAP_ANALYZE_PER_TEST_PER_TEST_H
 #define COVLAP_ANALYZE_PER_TEST_PER_TEST_H
 
