@@ -16,7 +16,8 @@ nodist_covlap_SOURCES = $(generated_sources)
 covlap_LDADD = $(LIBRARY_LIBS)
 
 BUILT_SOURCES = src/read/pprof.pb-c.h
-CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions) $(EXTRA_PROGRAMS)
+CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions) $(EXTRA_PROGRAMS) \
+	covlap-whole.o
 
 embedded_templates.c: $(template_files) build-aux/embed-templates files.am
 	$(AM_V_GEN)$(srcdir)/build-aux/embed-templates $(srcdir)/templates >$@.new && mv $@.new $@
@@ -30,6 +31,13 @@ src/read/pprof.pb-c.h: src/read/pprof.proto
 
 src/read/pprof.pb-c.c: src/read/pprof.pb-c.h
 	@touch $@
+
+## All of covlap's own code as one object, which build-aux/static links and ships.
+relinkable: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) covlap-whole.o
+
+covlap-whole.o: $(covlap_OBJECTS)
+	$(AM_V_CCLD)$(CC) $(CFLAGS) $(LTO_CFLAGS) -r -flinker-output=nolto-rel -o $@ $(covlap_OBJECTS)
 
 ## What is installed beside it
 
@@ -63,14 +71,14 @@ install-exec-hook:
 	done
 
 install-data-local:
-	cd $(srcdir) && for page in README.md $$(find docs -type f); do \
+	cd $(srcdir) && for page in README.md CHANGELOG.md $$(find docs -type f); do \
 		$(MKDIR_P) '$(DESTDIR)$(docdir)'/$$(dirname $$page) && \
 		$(INSTALL_DATA) $$page '$(DESTDIR)$(docdir)'/$$page || exit; \
 	done
 
 uninstall-local:
 	for name in $(drop_in_names); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
-	cd $(srcdir) && for page in README.md $$(find docs -type f); do \
+	cd $(srcdir) && for page in README.md CHANGELOG.md $$(find docs -type f); do \
 		rm -f '$(DESTDIR)$(docdir)'/$$page; \
 	done
 
@@ -100,6 +108,8 @@ pytest = $(python) -m pytest -q -ra $(PYTEST_FLAGS)
 check-local: $(check_PROGRAMS)
 	$(MAKE) $(AM_MAKEFLAGS) check-unit
 	$(MAKE) $(AM_MAKEFLAGS) check-e2e
+
+check-all: check
 	$(MAKE) $(AM_MAKEFLAGS) check-browser
 	$(MAKE) $(AM_MAKEFLAGS) check-release
 
@@ -115,7 +125,7 @@ check-browser: all
 
 ## In one process, since each would build the release.
 check-release: all
-	if test -e $(srcdir)/.git && git -C $(srcdir) cat-file -e "$$(cat $(srcdir)/tests/release/commit)"; \
+	if test -e $(srcdir)/.git && git -C $(srcdir) cat-file -e "$$(head -n 1 $(srcdir)/tests/release/commits)"; \
 	then $(pytest) -n0 $(srcdir)/tests/release; \
 	else echo 'There is no git history here, so nothing to compare with the last release.'; fi
 
@@ -147,11 +157,12 @@ coverage: all
 clean-local:
 	rm -rf self-coverage linters
 
-.PHONY: check-unit check-e2e check-browser check-release bench fuzzer fuzz lint coverage
+.PHONY: relinkable check-all check-unit check-e2e check-browser check-release bench fuzzer fuzz lint coverage
 
 ## The release tarball
 
-EXTRA_DIST = README README.md LICENSE bootstrap debian docs samples $(template_files) \
+EXTRA_DIST = README README.md CHANGELOG.md LICENSE bootstrap debian docs samples $(template_files) \
+	action.yml integrations .github build-aux/static build-aux/relink build-aux/describe-notices \
 	.ci .clang-format .clang-tidy .flake8 src/read/pprof.proto \
 	build-aux/embed-templates build-aux/lint build-aux/linters build-aux/list-files \
 	build-aux/list-notices build-aux/packages.sh $(python_modules) tests/pytest.ini \

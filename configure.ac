@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([covlap], [1.0.0])
+AC_INIT([covlap], [1.1.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 
@@ -30,6 +30,7 @@ PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [COVLAP_MISSING([pkg-config])])
 COVLAP_MODULE([LIBXML2], [libxml-2.0], [libxml2-dev])
 COVLAP_MODULE([ZLIB], [zlib], [zlib1g-dev])
+COVLAP_MODULE([ZSTD], [libzstd], [libzstd-dev])
 COVLAP_MODULE([YAJL], [yajl >= 2], [libyajl-dev])
 COVLAP_MODULE([PCRE2], [libpcre2-8], [libpcre2-dev])
 COVLAP_MODULE([PROTOBUF_C], [libprotobuf-c], [libprotobuf-c-dev])
@@ -63,8 +64,8 @@ PKG_CHECK_MODULES([CRITERION], [criterion], [], [
   AC_MSG_NOTICE([make check will need Criterion (Debian: libcriterion-dev)])])
 AC_ARG_VAR([PYTHON], [the Python 3 that runs the tests and benchmarks])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
-AS_IF(["$PYTHON" -c 'import pytest, selenium' 2>/dev/null], [],
-  [AC_MSG_NOTICE([make check will need Debian's python3-pytest and python3-selenium])])
+AS_IF(["$PYTHON" -c 'import pytest' 2>/dev/null], [],
+  [AC_MSG_NOTICE([make check will need Debian's python3-pytest])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])

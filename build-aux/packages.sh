@@ -3,16 +3,19 @@
 
 build_packages='gcc libc6-dev make autoconf automake pkg-config libxml2-dev zlib1g-dev libyajl-dev
     libpcre2-dev libiberty-dev libxxhash-dev libprotobuf-c-dev protobuf-c-compiler libelf-dev libdw-dev
-    libmd-dev'
+    libmd-dev libzstd-dev'
+static_packages="$build_packages liblzma-dev libbz2-dev libtool dpkg-dev"
 demo_packages="$build_packages g++"
-check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist python3-selenium
-    python3-jsonschema chromium chromium-driver firefox-esr clang llvm llvm-19 libclang-rt-dev lcov
-    linux-perf git libxml2-utils time parallel meson ninja-build cmake autoconf-archive man-db zsh
-    fish"
+check_packages="$demo_packages libcriterion-dev python3-pytest python3-pytest-xdist git gdb strace
+    time python3-yaml"
+check_all_packages="$check_packages python3-selenium python3-jsonschema chromium
+    chromium-driver firefox-esr clang llvm llvm-19 libclang-rt-dev clang-22 llvm-22
+    libclang-rt-22-dev lcov linux-perf libxml2-utils parallel meson ninja-build cmake libtool
+    autoconf-archive man-db zsh fish libgtest-dev catch2 doctest-dev"
 lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
 bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
     llvm-19 googletest binutils-source librust-semver-dev xz-utils bison flex m4"
-install_test_packages="$check_packages build-essential debhelper fakeroot"
+install_test_packages="$check_all_packages build-essential debhelper fakeroot"
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -53,16 +56,19 @@ install_packages() {
 }
 
 # Puts in a folder the test tools that Debian 12 lacks: axe-core from npm, and from conda-forge
-# Firefox's driver and a Rust that can measure coverage. Tests that miss one are skipped.
+# Firefox's driver, actionlint and a Rust that can measure coverage. Tests that miss one are skipped.
 install_test_tools() {
     command -v npm >/dev/null || install_packages npm
     programs=
-    command -v geckodriver >/dev/null || programs=geckodriver
-    command -v cargo >/dev/null || programs="$programs rust"
-    if [ -n "$programs" ] && [ ! -d "$1/conda/bin" ]; then
+    for program in geckodriver actionlint cargo; do
+        command -v $program >/dev/null || [ -x "$1/conda/bin/$program" ] ||
+            programs="$programs $(echo $program | sed s/cargo/rust/)"
+    done
+    if [ -n "$programs" ]; then
+        if [ -d "$1/conda/conda-meta" ]; then verb=install; else verb=create; fi
         # shellcheck disable=SC2086 # the list is split into names
-        micromamba create --quiet -y -p "$1/conda" -c conda-forge $programs ||
-            echo "For the tests that need them, install: $programs" >&2
+        micromamba $verb --quiet -y -p "$1/conda" -c conda-forge $programs ||
+            echo "Some tests need micromamba, or else these on your PATH:$programs" >&2
     fi
     [ -d "$1/node_modules/axe-core" ] ||
         npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$1" axe-core@4.10.2 ||
