@@ -4,12 +4,11 @@ import fcntl
 import os
 import resource
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import PROGRAM
+from support import PROGRAM, need, run
 
 
 def tracefile(covlap, name, *sources, lines=1):
@@ -94,16 +93,24 @@ def test_bad_input_leaves_the_earlier_report(covlap, site, text, options):
     assert contents(site) == before
 
 
-def test_a_kill_leaves_a_whole_report_and_the_next_run_clears_up(covlap, site):
+@pytest.mark.parametrize("call, count", [("write", 20), ("/^rename", 1), ("/^rename", 4)])
+def test_a_kill_leaves_whole_pages_and_the_next_run_clears_up(covlap, site, call, count):
+    """strace kills it at a given system call: among the pages, before their move, and within it."""
     before = contents(site)
-    big = tracefile(covlap, "big.info", *(f"f{n}.c" for n in range(2000)))
-    command = [PROGRAM, "report", big, "-o", site, "-q", "-j", "1"]
-    with subprocess.Popen(command, cwd=covlap.folder, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not any(site.glob(".covlap-staging/files/*")):
-            pass
-        process.kill()
+    big = tracefile(covlap, "big.info", *(f"f{n}.c" for n in range(40)))
+    covlap("report", big, "-o", "whole")
+    whole = contents(covlap.folder / "whole")
+    kill = [need("strace"), "-fo", "/dev/null", "-e", f"inject={call}:signal=KILL:when={count}"]
+    run(*kill, PROGRAM, "report", big, "-o", site, "-j", "1", cwd=covlap.folder,
+        env={"SOURCE_DATE_EPOCH": "1700000000"}, status=-signal.SIGKILL)
     after = {name: data for name, data in contents(site).items() if "staging" not in name}
-    assert after == before or sum(name.startswith("files/f") for name in after) == 2000
+    assert after != contents(site)
+    if count == 4:
+        del after[".covlap-files"]
+        assert all(data in (before.get(name), whole.get(name)) for name, data in after.items())
+        assert sum(name.startswith("files/f") for name in after) == 40
+    else:
+        assert after == before
     covlap("report", "old.info", "-o", "site")
     assert contents(site) == before
 

@@ -1,4 +1,7 @@
-"""What programs and stored files rely on, against the last release as built from git."""
+"""What programs and stored files rely on, against releases as built from git.
+
+Programs are promised what the last release did. Files from every release must open.
+"""
 
 import csv
 import json
@@ -7,11 +10,11 @@ import re
 import pytest
 
 from change_support import adds_lines
-from last_release import build_release
+from last_release import RELEASES, build_release
 from support import DATA, PROGRAM, need, run
 
 
-COMMANDS = "report summary gaps merge profile diff overlap counters templates lcov genhtml bazel"
+COMMANDS = "report summary gaps merge profile diff overlap counters templates run lcov genhtml bazel"
 TABLES = """\
 summary .
 summary . --by directory
@@ -47,11 +50,24 @@ int main(int count, char **words) {
     return 0;
 }
 """
+# The changelog has the upgrade step for each.
+REMOVED_FLAGS = {"--sample-lines"}
+
+every_release = pytest.mark.parametrize("release", RELEASES, indirect=True, ids=lambda c: c[:7])
 
 
 @pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    return build_release(tmp_path_factory.mktemp("release"), "--disable-lto", "CFLAGS=-O0")
+def built():
+    return {}
+
+
+@pytest.fixture
+def release(request, built, tmp_path_factory):
+    commit = getattr(request, "param", RELEASES[0])
+    if commit not in built:
+        folder = tmp_path_factory.mktemp("release")
+        built[commit] = build_release(folder, "--disable-lto", "CFLAGS=-O0", commit=commit)
+    return built[commit]
 
 
 @pytest.fixture
@@ -81,7 +97,7 @@ def test_flags_and_their_choices_stay(both, command):
         set(re.findall(r"(?<![\w-])--?\w[\w-]*|(?<=\|)[\w-]+", program(command, "--help").stdout))
         for program in both
     )
-    assert old and old - new == set()
+    assert old and old - new <= REMOVED_FLAGS
 
 
 @pytest.mark.parametrize("command", TABLES)
@@ -102,6 +118,7 @@ def test_exit_status_tables_and_columns_stay(both, command):
     assert now[: len(before)] == before
 
 
+@every_release
 @pytest.mark.parametrize("form", ["json", "lcov", "lcov2"])
 def test_merged_files_open_whole(both, form):
     old, new = both
@@ -110,6 +127,15 @@ def test_merged_files_open_whole(both, form):
     assert new(*again).stdout == old(*again).stdout
 
 
+def test_stored_tests_open_whole(both):
+    old, new = both
+    old("run", "--name", "few", "--", "./a")
+    old("run", "--name", "many", "--", "./a", "1", "2", "3", status=12)
+    again = ("merge", "coverage-data", "--tests", "--format", "lcov2")
+    assert "TN:many" in old(*again).stdout and new(*again).stdout == old(*again).stdout
+
+
+@every_release
 def test_accepted_gaps_still_hold(both, covlap):
     old, new = both
     old("gaps", ".", "--write-accepted", "gaps.txt")
@@ -121,6 +147,7 @@ def test_accepted_gaps_still_hold(both, covlap):
     new("gaps", ".", "--accepted", "gaps.txt", "--fail-on-gaps")
 
 
+@every_release
 def test_history_and_configuration_carry_on(both, covlap):
     covlap.write("covlap.conf", "exclude-functions = rare\n[report]\nhistory = h\ntitle = Kept\n")
     for program in both:
@@ -130,6 +157,7 @@ def test_history_and_configuration_carry_on(both, covlap):
     assert "Kept" in (covlap.folder / "coverage-report/index.html").read_text()
 
 
+@every_release
 def test_each_variable_of_the_releases_templates_still_has_a_value(both, covlap):
     """Each variable is wrapped so that the pages show which ones gave any text."""
     both[0]("templates", "theme")
