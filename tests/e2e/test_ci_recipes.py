@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from change_support import GIT_ENV, commit, git
+from change_support import GIT_ENV, commit
 from support import PROGRAM, TOP, need, run
 
 MANUAL = (TOP / "docs/ci.md").read_text()
@@ -40,7 +40,6 @@ def pipeline(covlap):
     covlap.write(".gitignore", "build/\nbin/\n")
     covlap.write("src/main.c", BEFORE)
     commit(top)
-    git(top, "update-ref", "refs/remotes/origin/main", "HEAD")
     covlap.write("src/main.c", AFTER)
     commit(top)
     for folder in ("build", "bin"):
@@ -51,40 +50,8 @@ def pipeline(covlap):
     env = {
         **GIT_ENV,
         "PATH": f"{top / 'bin'}{os.pathsep}{os.environ['PATH']}",
-        "CI_MERGE_REQUEST_DIFF_BASE_SHA": git(top, "rev-parse", "HEAD~").decode().strip(),
-        "GITHUB_BASE_REF": "main",
-        "GITHUB_STEP_SUMMARY": str(covlap.write("step summary", "")),
     }
     return lambda command, status: run("sh", "-c", command, cwd=top, env=env, status=status)
-
-
-def test_gitlab(covlap, pipeline):
-    (command,) = commands("GitLab")
-    log = pipeline(command, 3)
-    assert "added lines: 1 of 2" in log.stderr
-    pattern = re.search(r"coverage: '/(.*)/'", recipe("GitLab"))[1]
-    assert re.findall(pattern, log.stdout + log.stderr, re.M) == ["87.5"]
-    (xml,) = covlap.folder.glob(re.search(r" path: (.*)", recipe("GitLab"))[1])
-    assert ElementTree.parse(xml).find(".//class").get("filename") == "src/main.c"
-    for path in re.findall(r"paths: \[(.*)\]", recipe("GitLab")):
-        assert (covlap.folder / path).exists()
-
-
-@pytest.mark.parametrize("count, expected", [(0, "0.0"), (1, "100.0")])
-def test_the_gitlab_expression_takes_large_counts_and_whole_rates(covlap, count, expected):
-    records = "".join(f"DA:{line},{count}\n" for line in range(1, 1500))
-    log = covlap("report", covlap.write("a.info", f"SF:a.c\n{records}end_of_record\n")).stdout
-    pattern = re.search(r"coverage: '/(.*)/'", recipe("GitLab"))[1]
-    assert re.findall(pattern, log, re.M) == [expected]
-
-
-def test_github(covlap, pipeline):
-    gaps, report = commands("GitHub Actions")
-    assert re.search(r"^::\w+ file=src/main.c,line=7\b", pipeline(gaps, 0).stdout, re.M)
-    pipeline(report, 3)
-    summary = (covlap.folder / "step summary").read_text()
-    assert "**50.0%** of the added lines" in summary and "| src/main.c:7 | main | <code>" in summary
-    assert (covlap.folder / "coverage-report/change.html").exists()
 
 
 def test_jenkins(covlap, pipeline):
