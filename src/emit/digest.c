@@ -74,7 +74,7 @@ static void add_gap(Value *rows, const Gap *gap) {
     value_set_number(row, "line", gap->line);
     value_set_count(row, "lines", gap->line_count);
     value_set_text(row, "kind", str_from(gap_kind_name(gap->kind)));
-    set_markdown(row, "guard", gap->guard_text);
+    set_markdown(row, "guard", gap->guard.statement);
     Buffer name = {0};
     function_short_name(&name, gap->function);
     set_markdown(row, "function", buffer_str(&name));
@@ -110,7 +110,7 @@ static void add_cause(Value *rows, const Cause *cause) {
     text.size = 0;
     cause_reason_after_condition(&text, cause);
     set_markdown(row, "verdict", buffer_str(&text));
-    set_markdown(row, "condition", cause->head->condition.text);
+    set_markdown(row, "condition", cause->head->guard.condition.text);
     value_set_count(row, "lines", cause->lines);
     value_set_count(row, "functions", cause->functions);
     if (cause->sampled_percent > 0)

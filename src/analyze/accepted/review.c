@@ -154,8 +154,8 @@ static void match_ids(const Review *review, Match *match) {
         map_set(&with_code, gap_id_key(code->id), 0);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
         const Gap *found = &review->list->found.items[gap];
-        const char *id = found->run_id[0] && !accepted_find(match->accepted, found->id)
-                             ? found->run_id
+        const char *id = found->record_id[0] && !accepted_find(match->accepted, found->id)
+                             ? found->record_id
                              : found->id;
         const AcceptedGap *entry = accepted_find(match->accepted, id);
         if (entry && map_get(&with_code, gap_id_key(id)) == MAP_ABSENT) {

@@ -40,7 +40,7 @@ static LineWork work_of_line(const FileTokens *file, uint32_t line, bool skip_he
 
 static bool is_defensive(const FileTokens *file, const Gap *gap) {
     if (gap->kind == GAP_ARM)
-        return work_of_line(file, gap->line, gap->condition.text.size > 0) == LINE_STOPS;
+        return work_of_line(file, gap->line, gap->guard.condition.text.size > 0) == LINE_STOPS;
     bool stops = false;
     for (uint32_t i = 0; i < gap->line_count; i++) {
         uint32_t line = gap->lines[i], first = tokens_from_line(file, line);
@@ -59,7 +59,7 @@ static bool is_defensive(const FileTokens *file, const Gap *gap) {
 /* On a line that ran, a call that was never made is behind the last test before it. */
 static void give_to_guard(const GapIndex *index, Mentions *mentions, uint32_t number) {
     const Gap *gap = &index->file->gaps[number - 1];
-    const Condition *condition = &gap->condition;
+    const Condition *condition = &gap->guard.condition;
     LineRange lines =
         condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
     for (size_t i = FIRST_FROM(Mention, mentions, lines.first);
@@ -69,7 +69,7 @@ static void give_to_guard(const GapIndex *index, Mentions *mentions, uint32_t nu
             index->gap_numbers[mention->record - 1] != 0)
             continue;
         if (mention->gap == 0 ||
-            index->file->gaps[mention->gap - 1].condition.end_token <= condition->end_token)
+            index->file->gaps[mention->gap - 1].guard.condition.end_token <= condition->end_token)
             mention->gap = number;
     }
 }

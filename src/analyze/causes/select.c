@@ -87,7 +87,7 @@ void gaps_drop_accepted(GapList *list) {
 
 void gaps_withhold_source(GapList *list) {
     VECTOR_EACH (Gap, gap, &list->found) {
-        gap->guard_text = STR("");
-        gap->condition = (Condition){0};
+        gap->guard.statement = STR("");
+        gap->guard.condition = (Condition){0};
     }
 }

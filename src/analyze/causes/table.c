@@ -102,15 +102,15 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_optional_text(table, names.brief);
     table_add_optional_text(table, name_str(gap->function ? gap->function->symbol : NULL));
     table_add_optional_text(table, gap->guard.file ? gap->guard.file->name : STR(""));
-    table_add_optional_text(table, gap->guard_text);
-    table_add_bool(table, gap->shared);
-    table_add_bool(table, gap->inferred);
+    table_add_optional_text(table, gap->guard.statement);
+    table_add_bool(table, gap->guard.shared);
+    table_add_bool(table, gap->guard.inferred);
     table_add_copy(table, str_from(gap->node->head->id));
     bool named = gap->node->caller && gap->node->caller->naming != NAMING_PERHAPS;
     table_add_optional_text(table, named ? gap->node->caller->name : STR(""));
     table_add_line(table, named ? gap->node->caller->line : 0);
-    table_add_optional_text(table, gap->condition.text);
-    table_add_optional_text(table, gap->condition.needs);
+    table_add_optional_text(table, gap->guard.condition.text);
+    table_add_optional_text(table, gap->guard.condition.needs);
     table_end_row(table);
 }
 
@@ -127,8 +127,8 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     table_add_line(table, head->line);
     table_add_optional_text(table, names.full);
     table_add_line(table, head->guard.line);
-    table_add_optional_text(table, head->condition.text);
-    table_add_optional_text(table, head->condition.needs);
+    table_add_optional_text(table, head->guard.condition.text);
+    table_add_optional_text(table, head->guard.condition.needs);
     text->size = 0;
     cause_location(text, cause);
     add_words(table, text);

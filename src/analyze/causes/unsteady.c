@@ -44,12 +44,12 @@ void unsteady_free(Unsteady *unsteady) {
 
 void unsteady_verdict(Buffer *out, const UnsteadyGroup *group, size_t runs) {
     const Gap *head = group->head;
-    if (head->condition.text.size == 0)
+    if (head->guard.condition.text.size == 0)
         buffer_add_text(out, head->kind == GAP_FUNCTION ? "the function was called"
                              : head->kind == GAP_CALL   ? "the call returned"
                                                         : "the code after it ran");
     else
-        condition_verdict(out, &head->condition, true);
+        condition_verdict(out, &head->guard.condition, true);
     buffer_format(out, " in only %u of %zu runs", group->runs_hit, runs);
 }
 
@@ -57,9 +57,9 @@ static void add_guard_cells(Table *table, const Gap *head) {
     GapPlace place = gap_place(head);
     table_add_text(table, place.file->name);
     table_add_line(table, place.line);
-    const Str texts[] = {head->condition.text, head->condition.needs};
+    const Str texts[] = {head->guard.condition.text, head->guard.condition.needs};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (head->condition.text.size > 0)
+        if (head->guard.condition.text.size > 0)
             table_add_text(table, texts[i]);
         else
             table_add_null(table);
@@ -115,8 +115,8 @@ Table unsteady_causes_table(const Unsteady *unsteady) {
     VECTOR_EACH (const UnsteadyGroup, group, &unsteady->groups) {
         add_guard_cells(&table, group->head);
         text.size = 0;
-        if (group->head->condition.text.size > 0)
-            buffer_format(&text, "`%.*s`", STR_SHOWN(group->head->condition.text));
+        if (group->head->guard.condition.text.size > 0)
+            buffer_format(&text, "`%.*s`", STR_SHOWN(group->head->guard.condition.text));
         unsteady_verdict(&text, group, unsteady->runs);
         table_add_copy(&table, buffer_str(&text));
         table_add_count(&table, group->count);

@@ -41,7 +41,7 @@ static void add_quoted(Buffer *out, const char *before, Str text) {
 }
 
 void gap_reason(Buffer *out, const Gap *gap) {
-    add_quoted(out, "", gap->condition.text);
+    add_quoted(out, "", gap->guard.condition.text);
     gap_reason_after_condition(out, gap);
 }
 
@@ -52,9 +52,9 @@ Str gap_description(const Gap *gap, Arena *arena) {
     function_short_name(&raw, gap->function);
     buffer_add_text(&raw, gap->function ? ": " : "");
     buffer_add_text(&raw, gap_kind_name(gap->kind));
-    if (gap->guard_text.size > 0 && gap->kind != GAP_CATCH && gap->kind != GAP_UNWIND) {
+    if (gap->guard.statement.size > 0 && gap->kind != GAP_CATCH && gap->kind != GAP_UNWIND) {
         buffer_add_text(&raw, " at ");
-        buffer_add(&raw, gap->guard_text);
+        buffer_add(&raw, gap->guard.statement);
     }
     buffer_add_text(&raw, gap->unsteady ? UNSTEADY_MARK : "");
     escape_terminal(&line, buffer_str(&raw));
@@ -103,7 +103,7 @@ void cause_reason_after_condition(Buffer *out, const Cause *cause) {
 }
 
 void cause_reason(Buffer *out, const Cause *cause) {
-    add_quoted(out, "", cause->head->condition.text);
+    add_quoted(out, "", cause->head->guard.condition.text);
     cause_reason_after_condition(out, cause);
 }
 
@@ -131,8 +131,8 @@ void gap_message(Buffer *out, const Gap *gap) {
     }
     buffer_add_text(out, ": ");
     gap_reason(out, gap);
-    if (gap->condition.text.size == 0)
-        add_quoted(out, ": ", gap->guard_text);
+    if (gap->guard.condition.text.size == 0)
+        add_quoted(out, ": ", gap->guard.statement);
     if (gap->node->self_percent > 0) {
         buffer_add_text(out, "; the function has ");
         buffer_add_percent(out, gap->node->self_percent, 1);
@@ -176,7 +176,7 @@ void gaps_left_out(Buffer *out, const GapList *list) {
 
 const char *gaps_inference_note(const GapList *list) {
     VECTOR_EACH (const Gap, gap, &list->found)
-        if (gap->inferred && gap->node->listed)
+        if (gap->guard.inferred && gap->node->listed)
             return "Where there is no flow graph, guards are inferred from the nearest branch "
                    "record. For C and C++, add the folder of .gcno files to get exact ones.";
     return NULL;

@@ -130,7 +130,8 @@ static Obstacle never_chose(const Scene *scene, TokenRange label) {
         scene_condition(scene, subject, written ? scene_text(scene, label) : STR("default"),
                         count_of(scene->finder, subject));
     condition.side_line = written ? token_line(scene->tokens, label.first) : 0;
-    condition.by_pattern = scene->finder->file->language->id == LANGUAGE_RUST;
+    condition.form =
+        scene->finder->file->language->id == LANGUAGE_RUST ? CONDITION_PATTERN : CONDITION_LABEL;
     return obstacle_of(scene, condition, written ? label : subject, BRANCH_IF_TRUE);
 }
 
@@ -292,7 +293,7 @@ static Obstacle never_failed(UnmetFinder *finder, uint32_t mark) {
         return (Obstacle){0};
     Condition condition = scene_condition(
         &scene, choice.condition, returns_option(finder, mark) ? STR("None") : STR("Err"), count);
-    condition.by_pattern = true;
+    condition.form = CONDITION_PATTERN;
     Obstacle obstacle =
         obstacle_of(&scene, condition, (TokenRange){mark, mark + 1}, BRANCH_IF_TRUE);
     obstacle.guard_line = token_line(tokens, mark);

@@ -20,7 +20,9 @@ Condition scene_condition(const Scene *scene, TokenRange text, Str needs, uint64
                        .evaluations = evaluations,
                        .lines = scene->choice->lines,
                        .end_token = text.end,
-                       .over_range = scene->choice->kind == CHOICE_RANGE_LOOP};
+                       .first_token = text.first,
+                       .form = scene->choice->kind == CHOICE_RANGE_LOOP ? CONDITION_RANGE
+                                                                        : CONDITION_TRUTH};
 }
 
 bool scene_has_default(const Scene *scene) {

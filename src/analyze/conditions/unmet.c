@@ -181,7 +181,7 @@ static Goal goal_of_gap(const Scene *scene, const Gap *gap) {
                         : missing_for_later_gap(scene, gap);
     /* `if (c) break;` on one line leaves only the order of the arms. */
     if (answer == ANSWER_UNKNOWN && outcomes->matched && outcomes->fork_count == 1 &&
-        !gap->inferred &&
+        !gap->guard.inferred &&
         (outcomes->forks[0].arms[0]->taken == 0) != (outcomes->forks[0].arms[1]->taken == 0))
         answer = missing_at_last_fork(scene, outcomes->forks[0]);
     return answer == ANSWER_UNKNOWN ? (Goal){0} : (Goal){root, answer == ANSWER_YES};
@@ -224,8 +224,8 @@ static Condition unmet_of_switch(const Scene *scene, uint32_t line, uint64_t hit
 static bool explain_gap(UnmetFinder *finder, const Choice *choice, Gap *gap, uint64_t hits) {
     Scene scene = scene_of(finder, choice);
     if (choice->kind == CHOICE_SWITCH) {
-        gap->condition = unmet_of_switch(&scene, gap->line, hits);
-        return gap->condition.text.size > 0;
+        gap->guard.condition = unmet_of_switch(&scene, gap->line, hits);
+        return gap->guard.condition.text.size > 0;
     }
     const Outcomes *outcomes = &finder->outcomes;
     outcomes_find(&finder->outcomes, scene.tokens, choice, &finder->records->branches);
@@ -236,10 +236,10 @@ static bool explain_gap(UnmetFinder *finder, const Choice *choice, Gap *gap, uin
                    gap_holds(gap, side_start(&scene, scene.sides.no));
     goal = goal_narrow(&scene, goal, was_evaluated);
     bool has_own_fork = outcomes->matched || (goal.term->first == 0 && outcomes->fork_count > 0);
-    if (has_own_fork && (gap->inferred || outcomes->tree.operand_count > 1))
+    if (has_own_fork && (gap->guard.inferred || outcomes->tree.operand_count > 1))
         hits = fork_evaluations(outcomes->forks[goal.term->first]);
-    gap->condition = scene_condition(&scene, goal.term->text, truth_name(goal.value), hits);
-    gap->condition.side_line = in_else ? token_line(scene.tokens, scene.sides.no.first) : 0;
+    gap->guard.condition = scene_condition(&scene, goal.term->text, truth_name(goal.value), hits);
+    gap->guard.condition.side_line = in_else ? token_line(scene.tokens, scene.sides.no.first) : 0;
     return true;
 }
 
@@ -271,7 +271,8 @@ static bool explain_by_place(UnmetFinder *finder, Gap *gap) {
         if (!starts_a_side(&scene, gap->line))
             continue;
         if (gap->guard.line < choice->lines.first || gap->guard.line > choice->lines.last)
-            gap->guard = (Guard){gap->file, header->count, header->line};
+            gap->guard =
+                (Guard){gap->file, .hits = header->count, .line = header->line, .inferred = true};
         explain_gap(finder, choice, gap, header->count);
         return true;
     }
@@ -295,7 +296,7 @@ static bool explain_alternative(UnmetFinder *finder, Gap *gap) {
 }
 
 void unmet_of_gap(UnmetFinder *finder, Gap *gap) {
-    if (gap->kind != GAP_BRANCH || (gap->inferred && explain_by_place(finder, gap)) ||
+    if (gap->kind != GAP_BRANCH || (gap->guard.inferred && explain_by_place(finder, gap)) ||
         gap->guard.file != gap->file || explain_alternative(finder, gap))
         return;
     const Choice *choice = choice_on_line(&finder->choices, gap->guard.line, true);
@@ -304,7 +305,7 @@ void unmet_of_gap(UnmetFinder *finder, Gap *gap) {
         return;
     Scene scene = scene_of(finder, choice);
     /* An inferred guard is a guess, which holds only for the code that comes right after it. */
-    if (!gap->inferred || gap->line <= choice->lines.last ||
+    if (!gap->guard.inferred || gap->line <= choice->lines.last ||
         gap_holds(gap, record_from(&scene, scene.sides.no.end)))
         explain_gap(finder, choice, gap, gap->guard.hits);
 }

@@ -66,7 +66,7 @@ static void build_key(Describer *describer, const DraftGap *draft_gap) {
     /* Which call guards a handler, or shared code, depends on the counts. */
     bool by_guard = gap->guard.file == gap->file && gap->guard.line >= start &&
                     (gap->kind == GAP_ARM ||
-                     (!gap->shared && (gap->kind == GAP_BRANCH || gap->kind == GAP_CALL)));
+                     (!gap->guard.shared && (gap->kind == GAP_BRANCH || gap->kind == GAP_CALL)));
     if (by_guard)
         add_line_to_key(describer, start, gap->guard.line);
     if (gap->kind != GAP_FUNCTION || start == 0)
@@ -106,6 +106,7 @@ void draft_add_guard_texts(Draft *draft, SourceProvider sources) {
     SourceText other_source = {0};
     VECTOR_EACH (DraftGap, draft_gap, &draft->gaps) {
         const Guard *guard = &draft_gap->gap.guard;
+        draft_gap->gap.guard.code_line = guard->line;
         if (!guard->file)
             continue;
         if (guard->file != draft->file && guard->file != other_file) {
@@ -115,7 +116,7 @@ void draft_add_guard_texts(Draft *draft, SourceProvider sources) {
         const SourceText *source = guard->file == draft->file ? &draft->source : &other_source;
         draft->scratch.size = 0;
         text_join(&draft->scratch, source, text_statement(source, guard->line));
-        draft_gap->gap.guard_text = arena_copy(draft->arena, buffer_str(&draft->scratch));
+        draft_gap->gap.guard.statement = arena_copy(draft->arena, buffer_str(&draft->scratch));
     }
     source_free(&other_source);
 }

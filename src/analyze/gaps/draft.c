@@ -33,12 +33,14 @@ static Reason *standing_reason(const Draft *draft, const Claim *claim) {
 
 static uint32_t add_gap_for(Draft *draft, const Claim *claim) {
     const Reason *reason = standing_reason(draft, claim);
-    Gap gap = {.kind = reason->kind,
-               .function_file = reason->function_file,
-               .function = reason->function,
-               .guard = reason->guard,
-               .shared = reason->shared,
-               .one_instance = reason->one_instance};
+    Gap gap = {
+        .kind = reason->kind,
+        .function_file = reason->function_file,
+        .function = reason->function,
+        .guard = reason->guard,
+    };
+    gap.guard.shared = reason->shared;
+    gap.guard.one_instance = reason->one_instance;
     return draft_add_gap(draft, (DraftGap){.gap = gap,
                                            .thrown = claim->strength == CLAIM_THROWN,
                                            .kind_in_source = reason->kind_in_source});
@@ -194,8 +196,8 @@ void draft_add_conditions(Draft *draft) {
         gap->only_inlined = gap->kind == GAP_FUNCTION && ran_only_inlined(gap);
         gap->kind = gap->only_inlined ? GAP_BRANCH : gap->kind;
         if (draft_gap->arm)
-            gap->condition = unmet_of_arm(&draft->unmet, draft_gap->arm);
-        else if (gap->condition.text.size == 0)
+            gap->guard.condition = unmet_of_arm(&draft->unmet, draft_gap->arm);
+        else if (gap->guard.condition.text.size == 0)
             unmet_of_gap(&draft->unmet, gap);
     }
 }

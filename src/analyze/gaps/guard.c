@@ -35,7 +35,7 @@ static Guard guard_on_line(const Subject *subject, FlowLine at) {
     const FileCoverage *file = subject->trace->files.items[at.file];
     const LineCount *line = line_find(&file->records.lines, at.line);
     line = line ? line : line_find(&file->excluded, at.line);
-    return (Guard){file, line ? line->count : 0, at.line};
+    return (Guard){file, .hits = line ? line->count : 0, .line = at.line};
 }
 
 static bool has_other_instances(const Subject *subject) {

@@ -102,11 +102,14 @@ static Decision *nearest_decision(const Draft *draft, Decisions *decisions, cons
 
 static uint32_t add_guarded_gap(Draft *draft, Decisions *decisions, const LineCount *start,
                                 const FunctionCount *function) {
-    Gap gap = {
-        .kind = GAP_BRANCH, .function_file = draft->file, .function = function, .inferred = true};
+    Gap gap = {.kind = GAP_BRANCH,
+               .function_file = draft->file,
+               .function = function,
+               .guard.inferred = true};
     Decision *decision = nearest_decision(draft, decisions, start, function);
     if (decision) {
-        gap.guard = (Guard){draft->file, decision->line->count, decision->line->line};
+        gap.guard = (Guard){draft->file, .hits = decision->line->count,
+                            .line = decision->line->line, .inferred = true};
         map_set(&draft->inferred_arms,
                 arm_key(&draft->file->records.branches.items[decision->next_arm]), 0);
         if (!find_free_arm(draft, decision)) {
@@ -226,8 +229,8 @@ void draft_add_lineless(Draft *draft) {
                    .last_line = arm->line,
                    .function_file = draft->file,
                    .function = function,
-                   .guard = {draft->file, line->count, arm->line},
-                   .inferred = !is_from_compiler(arm)};
+                   .guard = {draft->file, .hits = line->count, .line = arm->line,
+                             .inferred = !is_from_compiler(arm)}};
         draft_add_gap(draft, (DraftGap){.gap = gap, .arm = arm});
     }
     VECTOR_FREE(&nesting.open);

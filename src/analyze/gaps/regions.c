@@ -16,9 +16,9 @@ static void claim_arms(Draft *draft, const Obstacle *obstacle) {
 }
 
 static void explain(Draft *draft, Gap *gap, const Obstacle *obstacle, Map *known) {
-    gap->condition = obstacle->condition;
-    gap->guard = (Guard){draft->file, obstacle->condition.evaluations, obstacle->guard_line};
-    gap->inferred = false;
+    gap->guard = (Guard){draft->file, .hits = obstacle->condition.evaluations,
+                         .line = obstacle->guard_line, .condition = obstacle->condition};
+    gap->guard.inferred = false;
     claim_arms(draft, obstacle);
     map_set(known, obstacle->key, 0);
 }
@@ -35,7 +35,7 @@ static uint32_t split_off(Draft *draft, uint32_t number) {
     const Gap *whole = &draft->gaps.items[number - 1].gap;
     DraftGap part = {
         .gap = {.kind = GAP_BRANCH, .function_file = draft->file, .function = whole->function}};
-    memcpy(part.gap.run_id, whole->id, GAP_ID_DIGITS);
+    memcpy(part.gap.record_id, whole->id, GAP_ID_DIGITS);
     return draft_add_gap(draft, part);
 }
 
@@ -51,12 +51,12 @@ static void refine_runs(Draft *draft, Map *known) {
     for (size_t i = 0; i < lines->count; i++) {
         uint32_t number = draft->gap_numbers.items[i], line = lines->items[i].line;
         Gap *gap = number ? &draft->gaps.items[number - 1].gap : NULL;
-        if (!gap || !gap->inferred)
+        if (!gap || !gap->guard.inferred)
             gap = number != 0 && number == run ? gap : NULL;
         if (gap && line == gap->line &&
             (gap->kind == GAP_CATCH || (!gap->function && is_in_directive(draft, line)))) {
             gap->in_macro = gap->kind != GAP_CATCH;
-            gap->inferred = false;
+            gap->guard.inferred = false;
             gap->guard = (Guard){0};
             continue;
         }
@@ -105,7 +105,7 @@ static void add_lineless_regions(Draft *draft, Map *known) {
 static void claim_guessed_arms(Draft *draft) {
     const BranchCounts *arms = &draft->file->records.branches;
     VECTOR_EACH (const DraftGap, item, &draft->gaps) {
-        uint32_t line = item->gap.inferred ? item->gap.guard.line : 0;
+        uint32_t line = item->gap.guard.inferred ? item->gap.guard.line : 0;
         for (size_t i = branches_from(arms, line); i < arms->count && arms->items[i].line == line;
              i++)
             if (arms->items[i].taken == 0 &&

@@ -88,7 +88,7 @@ static const Wording wordings[GAP_KIND_COUNT] = {
 void condition_verdict(Buffer *out, const Condition *condition, bool was_met) {
     bool holds = str_equal(condition->needs, STR("true"));
     const char *never = was_met ? " " : " never ";
-    if (condition->over_range) {
+    if (condition->form == CONDITION_RANGE) {
         buffer_add_text(out, never);
         buffer_add_text(out, holds ? "had an element" : "came to its end");
         return;
@@ -98,7 +98,7 @@ void condition_verdict(Buffer *out, const Condition *condition, bool was_met) {
         buffer_add_text(out, never);
     } else {
         buffer_add_text(out, never);
-        buffer_add_text(out, condition->by_pattern ? "matched " : "went to ");
+        buffer_add_text(out, condition->form == CONDITION_PATTERN ? "matched " : "went to ");
     }
     buffer_add(out, condition->needs);
 }
@@ -121,25 +121,25 @@ static void add_guard_reason(Buffer *out, const Gap *gap) {
 }
 
 void gap_guard_reason(Buffer *out, const Gap *gap) {
-    bool has_condition = gap->condition.text.size > 0;
+    bool has_condition = gap->guard.condition.text.size > 0;
     if (gap->in_macro && gap->kind != GAP_FUNCTION) {
         buffer_add_text(out, "no use of the macro got here");
     } else if (gap->only_inlined) {
         buffer_add_text(out, "the function ran only where it was inlined");
     } else if (has_condition) {
-        condition_verdict(out, &gap->condition, false);
+        condition_verdict(out, &gap->guard.condition, false);
         buffer_add_text(out, " (");
-        words_add_counted(out, gap->condition.evaluations, " evaluation)", " evaluations)");
+        words_add_counted(out, gap->guard.condition.evaluations, " evaluation)", " evaluations)");
     } else if (gap->guard.file) {
         add_guard_reason(out, gap);
     } else {
         buffer_add_text(out, wordings[gap->kind].unguarded);
     }
-    if (gap->one_instance && gap->kind == GAP_BRANCH)
+    if (gap->guard.one_instance && gap->kind == GAP_BRANCH)
         buffer_add_text(out, " in this instance");
-    if (gap->shared && gap->kind == GAP_BRANCH)
+    if (gap->guard.shared && gap->kind == GAP_BRANCH)
         buffer_add_text(out, has_condition ? ", and no other way there was taken"
                                            : ", nor did the others that lead there");
-    if (gap->inferred && gap->guard.file && gap->kind != GAP_ARM)
+    if (gap->guard.inferred && gap->guard.file && gap->kind != GAP_ARM)
         buffer_add_text(out, " (inferred)");
 }

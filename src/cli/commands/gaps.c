@@ -27,7 +27,7 @@ static void note_inference(Run *run, const GapList *gaps) {
     const Gap *first = NULL;
     size_t count = 0;
     VECTOR_EACH (const Gap, gap, &gaps->found)
-        if (gap->node->listed && gap->inferred && gap->file->records.regions.count == 0 &&
+        if (gap->node->listed && gap->guard.inferred && gap->file->records.regions.count == 0 &&
             count++ == 0)
             first = gap;
     if (first)

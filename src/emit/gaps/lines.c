@@ -66,9 +66,9 @@ static void print_cause(Printer *printer, const Cause *cause) {
     print_heading(printer, cause);
     cause_reason(text, cause);
     print_detail(printer, NULL);
-    if (head->guard_text.size > 0 && head->condition.text.size == 0) {
+    if (head->guard.statement.size > 0 && head->guard.condition.text.size == 0) {
         buffer_format(text, "%u | ", head->guard.line);
-        buffer_add(text, head->guard_text);
+        buffer_add(text, head->guard.statement);
     }
     print_detail(printer, CYAN);
     add_functions_behind(text, cause);

@@ -36,7 +36,7 @@ static void set_group(Site *site, Value *item, const UnsteadyGroup *group, size_
     function_short_name(&text, head->function);
     value_set_text(item, "function", buffer_str(&text));
     buffer_free(&text);
-    value_set_text(item, "condition", head->condition.text);
+    value_set_text(item, "condition", head->guard.condition.text);
     value_set_text(item, "guard_file", place.file->name);
     value_set_number(item, "guard_line", place.line);
     value_set_text(item, "guard_url", site_source_url(site, place.file->path, place.line));

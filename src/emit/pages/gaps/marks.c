@@ -17,8 +17,9 @@ static void mark_gap(Builder *builder, const Cause *cause, const Gap *gap) {
         buffer_add_text(text, "Never called: cause ");
         buffer_add_u64(text, row->rank);
     }
-    site_note_line(builder->site, place.file->path, place.line,
-                   (LineNote){"gap-link", gap->condition.text, buffer_str(text), row->page_url});
+    site_note_line(
+        builder->site, place.file->path, place.line,
+        (LineNote){"gap-link", gap->guard.condition.text, buffer_str(text), row->page_url});
     text->size = 0;
 }
 
@@ -52,10 +53,10 @@ static void mark_unlisted(Builder *builder, const Gap *gap) {
                        (LineNote){"accepted", STR(""), buffer_str(text), STR(ACCEPTED_PAGE)});
     }
     text->size = 0;
-    if (gap->condition.text.size > 0 && !(gap->node->head == gap && gap->node->cause)) {
-        condition_verdict(text, &gap->condition, false);
-        site_mark_unmet(builder->site, gap->guard.file->path, gap->guard.line, gap->condition.text,
-                        buffer_str(text));
+    if (gap->guard.condition.text.size > 0 && !(gap->node->head == gap && gap->node->cause)) {
+        condition_verdict(text, &gap->guard.condition, false);
+        site_mark_unmet(builder->site, gap->guard.file->path, gap->guard.line,
+                        gap->guard.condition.text, buffer_str(text));
     }
     text->size = 0;
 }

@@ -100,7 +100,7 @@ static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
                     .kind = str_from(gap_kind_name(gap->kind)),
                     .url = site_source_url(builder->site, gap->file->path, gap->line),
                     .function = short_name(builder, gap->function),
-                    .guard = gap->guard_text,
+                    .guard = gap->guard.statement,
                     .lines = gap->line_count};
     gap_location(&builder->text, gap);
     row->location = keep_text(builder);
@@ -214,8 +214,8 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     if (!head->node->whole_file)
         row->function = head->node->listed ? gaps->function : short_name(builder, head->function);
     row->lines = cause->lines;
-    row->condition = head->condition.text;
-    row->guard = row->condition.size > 0 ? STR("") : head->guard_text;
+    row->condition = head->guard.condition.text;
+    row->guard = row->condition.size > 0 ? STR("") : head->guard.statement;
     row->nearest_test = name_str(cause->nearest_test);
     row->author = name_str(cause->author);
     row->age = cause->age;
@@ -257,7 +257,7 @@ static void add_lines(LineRanges *ranges, const Gap *gap, LineRange lines) {
 
 static void add_excerpts(Builder *builder, const Gap *gap, const Value **excerpt,
                          const Value **far_guard) {
-    const Condition *condition = &gap->condition;
+    const Condition *condition = &gap->guard.condition;
     LineRange guard =
         condition->text.size > 0 ? condition->lines : (LineRange){gap->guard.line, gap->guard.line};
     guard.last = LESSER(guard.last, guard.first + MAX_HEAD_LINES);

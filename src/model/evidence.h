@@ -1,0 +1,22 @@
+/* Some records of one file, whose counts add up to how often one thing happened. */
+#ifndef COVLAP_MODEL_EVIDENCE_H
+#define COVLAP_MODEL_EVIDENCE_H
+
+#include "model/records.h"
+
+/* At most one kind is set, and a zeroed one is unknown. It borrows all that it points to. */
+typedef struct {
+    const BranchCount *const *arms;
+    size_t arm_count;
+    const RegionCount *region;
+    const LineCount *line;
+} Evidence;
+
+static inline bool evidence_is_known(const Evidence *evidence) {
+    return evidence->arm_count > 0 || evidence->region || evidence->line;
+}
+
+/* The sum of the records with the same keys, as in one test's share of the file. */
+uint64_t evidence_count(const Evidence *evidence, const Records *records);
+
+#endif
