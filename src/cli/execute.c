@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "cli/help/help.h"
 #include "cli/messages.h"
+#include "cli/operands.h"
 #include "cli/options/config.h"
 
 Status print_and_free(Buffer *text) {
@@ -12,13 +13,6 @@ Status print_and_free(Buffer *text) {
     if (!ok)
         print_error(&error);
     return ok ? STATUS_DONE : STATUS_FAILED;
-}
-
-static bool check_operands(const Arguments *arguments, Error *error) {
-    const Command *command = arguments->command;
-    return arguments->inputs.count >= command->least_operands ||
-           FAIL(error, "%s needs %s, as in: %s", command->name, command->operands,
-                command->example);
 }
 
 Status command_execute(const Command *command, int argc, char **argv) {
@@ -34,7 +28,9 @@ Status command_execute(const Command *command, int argc, char **argv) {
         status = print_and_free(&text);
     } else if (parsed && command->launch) {
         status = (Status)command->launch(&arguments);
-    } else if (parsed && check_operands(&arguments, &error) && config_apply(&arguments, &error)) {
+    } else if (parsed && config_apply(&arguments, &error) &&
+               operands_complete(&arguments, &error)) {
+        operands_imply_tests(&arguments);
         Run run;
         status = run_begin(&run, &arguments);
         status = run_end(&run, status == STATUS_DONE ? command->run(&run) : status);

@@ -51,7 +51,7 @@ static Status dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     const Command *command = argc > 1 ? command_named(argv[1]) : NULL;
-    if (!command || !command->launch) {
+    if (!command || !(command->bit & (IN_RUN | IN_TEST))) { /* tests get the signals as they were */
         /* A closed pipe or a file size limit is then a failed write, reported like any other. */
         signal(SIGPIPE, SIG_IGN);
         signal(SIGXFSZ, SIG_IGN);

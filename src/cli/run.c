@@ -129,7 +129,7 @@ static bool wants_color(const Arguments *arguments) {
         return option_is(arguments, OPT_COLOR, "always");
     return isatty(STDOUT_FILENO) && str_from(getenv("NO_COLOR")).size == 0 &&
            !str_equal(str_from(getenv("TERM")), STR("dumb")) &&
-           !(option_given(arguments, OPT_OUTPUT) && arguments->command->bit != IN_REPORT);
+           !(option_given(arguments, OPT_OUTPUT) && !(arguments->command->bit & IN_REPORT));
 }
 
 TableStyle run_table_style(const Run *run, size_t default_top) {

@@ -10,11 +10,10 @@
 #include "cli/steps/history.h"
 #include "cli/steps/pages.h"
 #include "cli/steps/publish.h"
-
-#define DEFAULT_OUTPUT "coverage-report"
+#include "emit/gaps/formats.h"
 
 static const char *output_of(const Run *run) {
-    return option_text(run->arguments, OPT_OUTPUT, DEFAULT_OUTPUT);
+    return option_text(run->arguments, OPT_OUTPUT, REPORT_FOLDER);
 }
 
 /* The file to open in a browser. */
@@ -26,7 +25,7 @@ static void add_front_page(Buffer *path, const Run *run) {
         buffer_add_text(path, str_ends_with(output, STR("/")) ? "index.html" : "/index.html");
 }
 
-static Status check_usage(Run *run) {
+Status report_check_usage(Run *run) {
     const Arguments *arguments = run->arguments;
     if (output_of(run)[0] == '\0' || strcmp(output_of(run), "-") == 0)
         return run_usage(run, "report needs a folder for -o, or with --single-file a NAME.html");
@@ -44,7 +43,9 @@ LoadPlan report_plan(const Run *run) {
     plan.needs_sources = !option_given(run->arguments, OPT_NO_SOURCE);
     plan.read.graphs = true;
     if (option_given(run->arguments, OPT_TESTS))
-        plan.tests = option_given(run->arguments, OPT_ALSO) ? TESTS_WHOLE : TESTS_HITS;
+        plan.tests = option_given(run->arguments, OPT_ALSO) && !run->arguments->tests_implied
+                         ? TESTS_WHOLE
+                         : TESTS_HITS;
     return plan;
 }
 
@@ -110,12 +111,18 @@ static void add_table(Buffer *out, const Run *run, Table table) {
     table_free(&table);
 }
 
-static bool print_result(Run *run, const Dataset *dataset, const Change *change) {
+static bool print_result(Run *run, const Dataset *dataset, const Findings *findings,
+                         size_t causes) {
+    const Change *change = findings->comparison.change;
     Buffer out = {0}, front_page = {0};
     if (dataset->coverage.files.count > 0)
         add_table(&out, run, summary_metrics(run_totals(run, &dataset->coverage)));
     if (change && change->has_patch)
         add_table(&out, run, change_patch_table(change));
+    if (causes > 0 && findings->gaps.list.causes.count > 0) {
+        gaps_write_text(&out, &findings->gaps.list, run_table_style(run, causes));
+        buffer_add_byte(&out, '\n');
+    }
     add_front_page(&front_page, run);
     buffer_add_text(&out, "Report: ");
     escape_terminal(&out, buffer_str(&front_page));
@@ -126,19 +133,21 @@ static bool print_result(Run *run, const Dataset *dataset, const Change *change)
     return ok;
 }
 
-static Status run_report(Run *run) {
-    Status status = check_usage(run);
-    if (status != STATUS_DONE)
-        return status;
+Status report_operands(Run *run, size_t causes) {
     LoadPlan plan = report_plan(run);
     Dataset dataset = {0};
     Findings findings = {0};
     bool ok = load_operands(run, &plan, &dataset) &&
               write_report(run, &plan, &dataset, &findings) &&
-              print_result(run, &dataset, findings.comparison.change);
+              print_result(run, &dataset, &findings, causes);
     findings_free(&findings);
     dataset_free(&dataset);
     return ok ? STATUS_DONE : STATUS_FAILED;
+}
+
+static Status run_report(Run *run) {
+    Status status = report_check_usage(run);
+    return status == STATUS_DONE ? report_operands(run, 0) : status;
 }
 
 const Command report_command = {

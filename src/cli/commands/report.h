@@ -4,6 +4,12 @@
 
 #include "cli/load.h"
 
+#define REPORT_FOLDER "coverage-report"
+
+Status report_check_usage(Run *run);
+/* All the rest of the command. The first `causes` follow the totals on the terminal. */
+Status report_operands(Run *run, size_t causes);
+
 /* load_plan, with all that the pages need. */
 LoadPlan report_plan(const Run *run);
 

@@ -83,7 +83,8 @@ static bool note_setting(Config *config, const ConfigEntry *entry, const Command
     if (id == OPT_CONFIG || id == OPT_NO_CONFIG || id == OPT_UNSET || id == OPT_HELP)
         return FAIL(error, "'%s' works only on the command line", entry->key);
     id = option_named(entry->key, commands & command->bit);
-    if (id != OPTION_COUNT) {
+    /* [report] also holds for `test`, but not the other way round. */
+    if (id != OPTION_COUNT && (section == NULL || (section->bit & ~command->bit) == 0)) {
         Origin origin = section != NULL ? FROM_SECTION : FROM_TOP;
         config->winner[id] = origin > config->winner[id] ? origin : config->winner[id];
         VECTOR_PUSH(&config->settings, (Setting){entry, id, origin});

@@ -94,7 +94,7 @@ static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
     if (baseline->coverage.files.count > 0)
         inputs->baseline = &baseline->coverage;
     else if (option_given(run->arguments, OPT_FAIL_ON_LOST) ||
-             run->arguments->command->bit != IN_REPORT)
+             !(run->arguments->command->bit & IN_REPORT))
         return FAIL(&run->error, "the baseline %s holds no coverage", paths->items[0]);
     return true;
 }
