@@ -34,6 +34,12 @@ static const NoticeKind confined_source = {
     "confined-source",
     "source files lie outside the root and the source folders, and were not read",
     "add their folder with --source-dir", NOTICE_EXPECTED};
+static const NoticeKind withheld_source = {
+    "withheld-source",
+    "files may be private, so their text is not shown; their counts and markers still apply",
+    "if they are sources, name their folder with --source-dir; a file that has no source suffix "
+    "must lie under the root and be tracked by git",
+    NOTICE_EXPECTED};
 static const NoticeKind system_headers = {"system-headers", "system headers were left out", NULL,
                                           NOTICE_EXPECTED};
 
@@ -103,15 +109,19 @@ static void read_marks(Assembler *assembler, FileCoverage *file, Scratch *scratc
                     matters ||
                         (assembler->markers.markers && !is_system_header(name_str(file->path))),
                     "%s", file->path->text);
-    } else if (!source_permitted(assembly->finder, file->path)) {
+        return;
+    }
+    SourceAccess access = source_access(assembly->finder, file->path);
+    file->has_source = access == SOURCE_SHOWN;
+    notices_add(assembly->notices, access == SOURCE_CONFINED ? &confined_source : &withheld_source,
+                !file->has_source, "%s", file->path->text);
+    if (access == SOURCE_CONFINED || !marker_rules_need_source(&assembler->markers))
+        return;
+    if (source_read(assembly->finder, file->path, &scratch->source.bytes, &why)) {
+        read_text(assembler, file, scratch);
+    } else {
         file->has_source = false;
-        notices_add(assembly->notices, &confined_source, 1, "%s", file->path->text);
-    } else if (marker_rules_need_source(&assembler->markers)) {
-        file->has_source = source_read(assembly->finder, file->path, &scratch->source.bytes, &why);
-        if (file->has_source)
-            read_text(assembler, file, scratch);
-        else
-            notices_add(assembly->notices, &unreadable_source, 1, "%s", why.message);
+        notices_add(assembly->notices, &unreadable_source, 1, "%s", why.message);
     }
 }
 
@@ -210,7 +220,7 @@ static void consider_source(void *context, Str path) {
         !is_regular_file(path.data))
         return;
     FileCoverage file = new_file(assembly, name_intern(assembly->names, path));
-    file.has_source = source_permitted(assembly->finder, file.path);
+    file.has_source = source_access(assembly->finder, file.path) == SOURCE_SHOWN;
     if (map_get(&search->known, name_key(file.path)) == MAP_ABSENT)
         VECTOR_PUSH(&search->coverage->files, file);
 }

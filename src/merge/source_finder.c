@@ -18,7 +18,7 @@ struct SourceFinder {
     const Name *root, *current_folder;
     VECTOR(const Name *) bases; /* the source folders, then the root */
     VECTOR(PathMap) maps;
-    bool confine;
+    SourcePolicy *policy;
     SuffixIndex *source_dirs_index, *root_index;
     pthread_mutex_t lock;
     Map has_entry; /* by folder and name: a thousand shards ask the same few questions */
@@ -54,6 +54,7 @@ static bool add_rules(SourceFinder *finder, const SourceRules *rules, Error *err
                                              intern_path(finder->names, STR(""), to)});
     }
     VECTOR_PUSH(&finder->bases, finder->root);
+    finder->policy = source_policy_new(finder->bases.items, finder->bases.count, rules->confine);
     finder->source_dirs_index =
         suffix_index_new(finder->names, finder->bases.items, finder->bases.count - 1);
     finder->root_index = suffix_index_new(finder->names, &finder->root, 1);
@@ -65,8 +66,7 @@ SourceFinder *source_finder_new(NamePool *names, const SourceRules *rules, Error
     const Name *current_folder = real_path(names, ".");
     *finder = (SourceFinder){.names = names,
                              .root = rules->root,
-                             .current_folder = current_folder ? current_folder : rules->root,
-                             .confine = rules->confine};
+                             .current_folder = current_folder ? current_folder : rules->root};
     pthread_mutex_init(&finder->lock, NULL);
     if (add_rules(finder, rules, error))
         return finder;
@@ -77,6 +77,7 @@ SourceFinder *source_finder_new(NamePool *names, const SourceRules *rules, Error
 void source_finder_free(SourceFinder *finder) {
     if (finder == NULL)
         return;
+    source_policy_free(finder->policy);
     suffix_index_free(finder->source_dirs_index);
     suffix_index_free(finder->root_index);
     VECTOR_FREE(&finder->bases);
@@ -229,30 +230,25 @@ ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search) {
     return (ResolvedPath){match.ambiguous ? PATH_AMBIGUOUS : PATH_MISSING, given, given};
 }
 
-bool source_permitted(const SourceFinder *finder, const Name *path) {
-    if (!finder->confine)
-        return true;
-    char *real = realpath(path->text, NULL);
-    bool inside = false;
-    for (size_t i = 0; real != NULL && i < finder->bases.count; i++)
-        inside |= path_is_within(str_from(real), name_str(finder->bases.items[i]), NULL);
-    free(real);
-    return inside;
+static const Name *on_disk(const SourceFinder *finder, const Name *path) {
+    return path->text[0] == '/' ? path : find_directly(finder, path);
+}
+
+SourceAccess source_access(const SourceFinder *finder, const Name *path) {
+    const Name *file = on_disk(finder, path);
+    return file ? source_policy_access(finder->policy, file) : SOURCE_CONFINED;
 }
 
 bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Error *error) {
-    bytes->size = 0;
-    const Name *file = path->text[0] == '/' ? path : find_directly(finder, path);
-    if (file == NULL)
-        return FAIL(error, "%s: not found", path->text);
-    if (!source_permitted(finder, file))
-        return FAIL(error, "%s: outside the root and the source folders", file->text);
-    return file_read(file->text, LIMIT_SOURCE_BYTES, bytes, error);
+    const Name *file = on_disk(finder, path);
+    return file ? file_read(file->text, LIMIT_SOURCE_BYTES, bytes, error)
+                : FAIL(error, "%s: not found", path->text);
 }
 
 static bool provide_text(void *context, const Name *path, SourceText *source) {
     Error ignored;
-    bool ok = source_read(context, path, &source->bytes, &ignored);
+    bool ok = source_access(context, path) == SOURCE_SHOWN &&
+              source_read(context, path, &source->bytes, &ignored);
     source->bytes.size = ok ? source->bytes.size : 0;
     source_index(source);
     return ok;
@@ -261,7 +257,7 @@ static bool provide_text(void *context, const Name *path, SourceText *source) {
 static const Name *provide_path(void *context, Str spelled) {
     ResolvedPath resolved = source_resolve(context, spelled, true);
     bool found = resolved.outcome == PATH_FOUND || resolved.outcome == PATH_BY_SUFFIX;
-    return found && source_permitted(context, resolved.path) ? resolved.path : NULL;
+    return found && source_access(context, resolved.path) != SOURCE_CONFINED ? resolved.path : NULL;
 }
 
 SourceProvider source_finder_provider(SourceFinder *finder) {

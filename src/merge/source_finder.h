@@ -4,6 +4,7 @@
 #define COVLAP_MERGE_SOURCE_FINDER_H
 
 #include "base/error.h"
+#include "merge/source_policy.h"
 #include "model/source.h"
 
 typedef struct SourceFinder SourceFinder;
@@ -39,9 +40,9 @@ const Name *source_anchor(SourceFinder *finder, const Name *folder, const Name *
 
 /* Without `search` the path is only normalised and mapped. */
 ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search);
-/* Whether --confine lets the file be read. */
-bool source_permitted(const SourceFinder *finder, const Name *path);
-/* Replaces the buffer's contents. Fails on a file that is not permitted. */
+SourceAccess source_access(const SourceFinder *finder, const Name *path);
+/* Replaces the buffer's contents, whatever source_access says. It is for reading markers: text that
+ * may reach an output comes from the provider, which loads only what may be shown. */
 bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Error *error);
 
 SourceProvider source_finder_provider(SourceFinder *finder);

@@ -1,5 +1,6 @@
 #include "merge/suffix_index.h"
 
+#include <ctype.h>
 #include <pthread.h>
 
 #include "base/arena.h"
@@ -22,6 +23,7 @@ struct SuffixIndex {
     VECTOR(Str) files;
     Map seen;
     SuffixMap endings;
+    Buffer lowered; /* for the walk */
 };
 
 SuffixIndex *suffix_index_new(NamePool *names, const Name *const *folders, size_t count) {
@@ -39,14 +41,34 @@ void suffix_index_free(SuffixIndex *index) {
     VECTOR_FREE(&index->files);
     map_free(&index->seen);
     suffix_map_free(&index->endings);
+    buffer_free(&index->lowered);
     free(index);
+}
+
+/* The groups of SuffixIndex.endings. */
+enum { IN_TOP_FOLDER = 1, LOWER_CASE = 2 };
+
+static Str lower_case(Buffer *out, Str text) {
+    out->size = 0;
+    for (size_t i = 0; i < text.size; i++)
+        buffer_add_byte(out, (char)tolower((unsigned char)text.data[i]));
+    return buffer_str(out);
+}
+
+static void add_spelling(SuffixIndex *index, unsigned group, Str spelling, Str path) {
+    suffix_map_add(&index->endings, group, spelling, index->files.count);
+    for (size_t i = 0; i < index->folder_count; i++)
+        if (str_equal(path_folder(path), name_str(index->folders[i])))
+            suffix_map_add(&index->endings, group | IN_TOP_FOLDER, path_base_name(spelling),
+                           index->files.count);
 }
 
 static void add_file(void *context, Str path) {
     SuffixIndex *index = context;
     size_t next = index->files.count;
     if (map_index(&index->seen, str_hash(path), next) == next) { /* the folders may overlap */
-        suffix_map_add(&index->endings, 0, path, next);
+        add_spelling(index, 0, path, path);
+        add_spelling(index, LOWER_CASE, lower_case(&index->lowered, path), path);
         VECTOR_PUSH(&index->files, arena_copy(&index->arena, path));
     }
 }
@@ -71,23 +93,22 @@ static void walk_once(SuffixIndex *index) {
     pthread_mutex_unlock(&index->lock);
 }
 
-static SuffixMatch find_in_top_folders(const SuffixIndex *index, Str name) {
-    SuffixMatch match = {0};
-    Buffer path = {0};
-    for (size_t i = 0; i < index->folder_count; i++)
-        if (is_regular_file(path_normalise(&path, name_str(index->folders[i]), name).data)) {
-            const Name *found = name_intern(index->names, buffer_str(&path));
-            match = (SuffixMatch){found, match.ambiguous || (match.path && match.path != found)};
-        }
-    buffer_free(&path);
-    return match;
+static SharedSuffix find_spelling(const SuffixIndex *index, unsigned group, Str path,
+                                  bool trusted) {
+    SharedSuffix best = suffix_map_find(&index->endings, group, path);
+    if (best.shared == 1 && !trusted && path_folder(path).size > 0)
+        return suffix_map_find(&index->endings, group | IN_TOP_FOLDER, path_base_name(path));
+    return best;
 }
 
 SuffixMatch suffix_index_find(SuffixIndex *index, Str path, bool trusted) {
     walk_once(index);
-    SharedSuffix best = suffix_map_find(&index->endings, 0, path);
-    if (best.shared == 1 && !trusted && path_folder(path).size > 0)
-        return find_in_top_folders(index, path_base_name(path));
+    Buffer lowered = {0};
+    SharedSuffix best = find_spelling(index, 0, path, trusted);
+    SharedSuffix any_case = find_spelling(index, LOWER_CASE, lower_case(&lowered, path), trusted);
+    buffer_free(&lowered);
+    if (any_case.shared > best.shared)
+        best = any_case;
     if (best.shared == 0 || !is_regular_file(index->files.items[best.index].data))
         return (SuffixMatch){0};
     return (SuffixMatch){name_intern(index->names, index->files.items[best.index]), best.tied};

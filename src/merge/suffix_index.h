@@ -17,7 +17,8 @@ SuffixIndex *suffix_index_new(NamePool *names, const Name *const *folders, size_
 void suffix_index_free(SuffixIndex *index);
 
 /* A shared base name alone is enough only with `trusted`, or if nothing speaks against it: the path
- * is a bare name, or the file lies right in one of the folders. */
+ * is a bare name, or the file lies right in one of the folders. Letter case is ignored if more of
+ * the path fits that way, since Windows tools write it as they like. */
 SuffixMatch suffix_index_find(SuffixIndex *index, Str path, bool trusted);
 
 #endif

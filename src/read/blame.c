@@ -13,7 +13,7 @@ typedef enum { TRACKED, UNTRACKED } Standing;
 typedef struct {
     Blame *blame;
     const Repository *repository;
-    Map standings; /* by path */
+    Map standings; /* by the hash of the path, with links resolved */
     pthread_mutex_t lock;
     Map is_cut; /* by the hash of a commit without parents: whether a shallow clone hid those */
 } Blamer;
@@ -30,12 +30,10 @@ static bool list_files(Blamer *blamer, Standing standing, Error *error) {
         [UNTRACKED] = {"ls-files", "-z", "--others", "--exclude-standard"}};
     Buffer list = {0}, path = {0};
     bool ok = git_collect(repository, arguments[standing], &list, error);
-    for (Str name, rest = buffer_str(&list); ok && str_next_field(&rest, '\0', &name);) {
-        const Name *known =
-            name_find(repository->names, path_normalise(&path, name_str(repository->top), name));
-        if (known)
-            map_set(&blamer->standings, name_key(known), standing);
-    }
+    char *top = realpath(repository->top->text, NULL);
+    for (Str name, rest = buffer_str(&list); ok && str_next_field(&rest, '\0', &name);)
+        map_set(&blamer->standings, str_hash(path_normalise(&path, str_from(top), name)), standing);
+    free(top);
     buffer_free(&list);
     buffer_free(&path);
     return ok;
@@ -110,7 +108,7 @@ static void parse(Blamer *blamer, const Repository *repository, Str text, Author
     map_free(&by_hash);
 }
 
-/* In the file's own folder, which may be a submodule's. Git applies .mailmap and
+/* In the folder where the file really lies, which may be a submodule's. Git applies .mailmap and
  * blame.ignoreRevsFile by itself. */
 static bool blame_file(void *context, size_t index, unsigned worker, Error *error) {
     (void)worker;
@@ -118,19 +116,16 @@ static bool blame_file(void *context, size_t index, unsigned worker, Error *erro
     const FileCoverage *file = &blamer->blame->coverage->files.items[index];
     AuthoredLines *lines = &blamer->blame->files[index];
     Repository repository = *blamer->repository;
-    size_t standing = map_get(&blamer->standings, name_key(file->path));
+    char *real = file->has_source ? realpath(file->path->text, NULL) : NULL;
+    Str path = real ? str_from(real) : name_str(file->path);
+    size_t standing = map_get(&blamer->standings, str_hash(path));
     bool ok = true;
     if (standing == TRACKED && file->has_source) {
-        repository.top = name_intern(repository.names, path_folder(name_str(file->path)));
+        repository.top = name_intern(repository.names, path_folder(path));
         repository.nested = true;
-        const char *const arguments[] = {"blame",
-                                         "--incremental",
-                                         "--no-root",
-                                         "--no-textconv",
-                                         "--encoding=UTF-8",
-                                         "--",
-                                         path_base_name(name_str(file->path)).data,
-                                         NULL};
+        const char *const arguments[] = {
+            "blame", "--incremental",           "--no-root", "--no-textconv", "--encoding=UTF-8",
+            "--",    path_base_name(path).data, NULL};
         Buffer text = {0};
         ok = git_collect(&repository, arguments, &text, error);
         parse(blamer, &repository, buffer_str(&text), lines);
@@ -140,6 +135,7 @@ static bool blame_file(void *context, size_t index, unsigned worker, Error *erro
         VECTOR_PUSH(lines, standing == UNTRACKED
                                ? UNCOMMITTED(repository.names)
                                : nobody(repository.names, "(not in git)", BLAME_UNKNOWN));
+    free(real);
     return ok;
 }
 

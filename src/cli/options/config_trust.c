@@ -64,6 +64,7 @@ static bool is_written(const Option *option) {
 }
 
 const char *config_distrust(const Arguments *arguments, OptionId id, const char *value, Str root) {
+    (void)arguments;
     const Option *option = option_get(id);
     Str text = str_from(value);
     if (id == OPT_ROOT)
@@ -72,8 +73,7 @@ const char *config_distrust(const Arguments *arguments, OptionId id, const char 
         return names_usual_tool(option, text) ? NULL : "choose a program to run";
     if (is_written(option) && !str_equal(text, STR("-")) && !lies_in_project(text, root))
         return "write outside the project's files";
-    if (id == OPT_SOURCE_DIR && option_given(arguments, OPT_CONFINE) &&
-        !lies_in_project(text, root))
-        return "widen --confine beyond the root";
+    if (id == OPT_SOURCE_DIR && !lies_in_project(text, root))
+        return "let the report show files from outside the root";
     return NULL;
 }

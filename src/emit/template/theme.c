@@ -46,6 +46,15 @@ static ThemeFile *place_for(ThemeFiles *files, const char *name) {
     return &VECTOR_LAST(files);
 }
 
+/* What a template holds is published, so a link must not bring in a file of another kind. */
+static bool check_link(const char *path, Error *error) {
+    char *real = realpath(path, NULL);
+    bool ok = real == NULL || has_suffix(real, strrchr(path, '.')) ||
+              FAIL(error, "%s: it is a link to %s, which is no template", path, real);
+    free(real);
+    return ok;
+}
+
 static bool read_replacements(ThemeFiles *files, const char *folder, Arena *arena, Error *error) {
     TextList names = {0};
     Buffer contents = {0};
@@ -56,7 +65,8 @@ static bool read_replacements(ThemeFiles *files, const char *folder, Arena *aren
         if (!file)
             continue;
         file->path = arena_format(arena, "%s%s%s", folder, separator, file->name).data;
-        ok = file_read(file->path, LIMIT_LINE_BYTES, &contents, error);
+        ok = check_link(file->path, error) &&
+             file_read(file->path, LIMIT_LINE_BYTES, &contents, error);
         file->text = arena_copy(arena, buffer_str(&contents));
         str_strip_prefix(&file->text, STR("\xEF\xBB\xBF"));
     }
