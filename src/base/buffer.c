@@ -42,11 +42,18 @@ void buffer_add_real(Buffer *buffer, double value) {
     buffer_add_text(buffer, text);
 }
 
-void buffer_add_percent(Buffer *buffer, double percent, int decimals) {
+void buffer_add_rounded_percent(Buffer *buffer, double percent, int decimals) {
     double step = pow(10.0, -decimals);
     if (percent > 0.0 && percent < 100.0)
         percent = fmin(fmax(percent, step), 100.0 - step);
     buffer_format(buffer, "%.*f", decimals, percent);
+}
+
+void buffer_add_percent(Buffer *buffer, double percent, int decimals) {
+    double mark = ceil(percent / 5) * 5;
+    if (decimals == 1 && percent < mark)
+        percent = fmin(percent, mark - 0.1);
+    buffer_add_rounded_percent(buffer, percent, decimals);
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {

@@ -49,6 +49,9 @@ void buffer_add_grouped(Buffer *buffer, uint64_t value);
 /* The shortest text that reads back as the same finite value. */
 void buffer_add_real(Buffer *buffer, double value);
 /* Without the % sign. It reads 0 or 100 only when it is exactly that. */
+void buffer_add_rounded_percent(Buffer *buffer, double percent, int decimals);
+/* The same, except that one decimal never rounds up to a multiple of 5, where thresholds lie: 74.97
+ * reads 74.9. Every rate in covlap's own output goes through this. */
 void buffer_add_percent(Buffer *buffer, double percent, int decimals);
 PRINTF_LIKE(2) void buffer_format(Buffer *buffer, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void buffer_vformat(Buffer *buffer, const char *format,

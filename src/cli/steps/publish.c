@@ -78,7 +78,7 @@ static bool write_digest(Run *run, const Publication *publication, Extra extra) 
                      .failed_gates = buffer_str(&run->failed_gates)};
     Tally lines = digest.totals.of[METRIC_LINES];
     digest.notices = run->notices;
-    digest.shown_rate = site_shown_rate(publication->site, percent_of(lines.hit, lines.found));
+    digest.shown_rate = percent_of(lines.hit, lines.found);
     digest.level = site_level(publication->site, percent_of(lines.hit, lines.found));
     Buffer text = {0};
     bool ok = load_require_coverage(run, publication->dataset) &&

@@ -30,7 +30,7 @@ static void label_coverage(Labeller *labeller, const FunctionShare *share, Flame
     label->kind = low ? "flame-low" : high ? "flame-high" : "flame-medium";
     label->mark = low ? "\u25bc" : high ? "\u25b2" : "\u25c6";
     buffer_add_text(&labeller->detail, "; ");
-    buffer_add_percent(&labeller->detail, lines, 0);
+    buffer_add_percent(&labeller->detail, lines, 1);
     buffer_add_text(&labeller->detail, "% of its lines run");
 }
 

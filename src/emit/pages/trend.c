@@ -106,7 +106,7 @@ static const Value *list_runs(Site *site, const Chart *chart) {
     table_add_columns(&table, &(Column){.name = "time", .title = "UTC"}, 1);
     for (int metric = 0; metric < HISTORY_METRICS; metric++) {
         const char *name = metric_name((Metric)metric);
-        table_add_columns(&table, &(Column){name, name, COLUMN_PERCENT, 2, .optional = true}, 1);
+        table_add_columns(&table, &(Column){name, name, COLUMN_PERCENT, 1, .optional = true}, 1);
     }
     for (size_t i = chart->count; i-- > 0;) {
         table_add_text(&table, time_text(&table.arena, chart->runs[i].time));

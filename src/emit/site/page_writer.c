@@ -32,7 +32,7 @@ static Rate rate_of(PageWriter *writer, const char *metric, Tally tally) {
                  .measured = tally.found > 0};
     if (rate.measured) {
         double percent = percent_of(tally.hit, tally.found);
-        rate.percent = page_percent(writer, site_shown_rate(writer->site, percent), 1);
+        rate.percent = page_percent(writer, percent, 1);
         rate.level = site_level(writer->site, percent);
     }
     return rate;

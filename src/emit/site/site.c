@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "base/escape.h"
 #include "emit/site/state.h"
 
@@ -100,13 +98,6 @@ Str site_level(const Site *site, double percent) {
     if (percent >= site->options.high)
         return STR("high");
     return percent >= site->options.medium ? STR("medium") : STR("low");
-}
-
-double site_shown_rate(const Site *site, double percent) {
-    double rounded = round(percent * 10) / 10;
-    if (str_equal(site_level(site, rounded), site_level(site, percent)))
-        return percent;
-    return rounded > percent ? floor(percent * 10) / 10 : ceil(percent * 10) / 10;
 }
 
 static SiteFile *paged_file(const Site *site, const Name *path) {

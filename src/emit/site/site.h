@@ -113,9 +113,6 @@ Str site_named_url(Site *site, Str name, uint32_t line);
 /* "low", "medium" or "high": the class that colours a rate. */
 Str site_level(const Site *site, double percent);
 
-/* The rate to show with one decimal: never rounded into another level. */
-double site_shown_rate(const Site *site, double percent);
-
 /* A zeroed one is right for most tables. */
 typedef struct {
     /* The page says how many more there are; 0: 2,000. Unless it is plain, a table that is cut

@@ -90,7 +90,8 @@ static void add_rate(Buffer *out, Tally tally) {
     if (tally.found == 0)
         buffer_add_byte(&rate, '-');
     else
-        buffer_add_percent(&rate, percent_of(tally.hit, tally.found), tally.hit < tally.found);
+        buffer_add_rounded_percent(&rate, percent_of(tally.hit, tally.found),
+                                   tally.hit < tally.found);
     buffer_add_text(&rate, tally.found > 0 ? "%" : "");
     buffer_format(out, "|%*s ", RATE_WIDTH, buffer_text(&rate));
     buffer_free(&rate);
