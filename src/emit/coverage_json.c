@@ -181,6 +181,10 @@ static bool write_json(const Export *export, Error *error) {
     json_begin_object(writer.json);
     write_text(&writer, "format", STR(COVERAGE_JSON_FORMAT));
     write_number(&writer, "version", COVERAGE_JSON_VERSION);
+    if (export_is_incomplete(export)) {
+        json_write_key(writer.json, "incomplete");
+        json_write_bool(writer.json, true);
+    }
     write_totals(&writer, totals_of_coverage(coverage, export->fold_instances));
     begin_list(&writer, "files");
     bool ok = true;

@@ -42,3 +42,10 @@ void export_notice_stray_branches(const Export *export) {
         notices_add(export->notices, &stray_branches, strays, "%.*s", STR_SHOWN(file->name));
     }
 }
+
+bool export_is_incomplete(const Export *export) {
+    VECTOR_EACH (const Notice, notice, notices_list(export->notices))
+        if (notice->kind->flags & NOTICE_FAILS_GATES && notice->count > notice->baseline_count)
+            return true;
+    return false;
+}

@@ -40,6 +40,10 @@ bool export_write(const ExportFormat *format, const Export *export, Error *error
  * path. */
 bool export_has_part(Buffer *name, const char *path, size_t index);
 
+/* Whether a notice would fail a gate on this coverage. The formats that are meant for shards and
+ * baselines record that, so that they fail a later gate too. */
+bool export_is_incomplete(const Export *export);
+
 /* For formats that hold branches only as "k of n" on a line: raises a notice if there are arms on
  * lines with no record, which they have to drop. */
 void export_notice_stray_branches(const Export *export);

@@ -87,7 +87,7 @@ static void add_branches(Buffer *out, const BranchCounts *branches, bool modern)
         if (!modern && arm->flags & BRANCH_UNREACHABLE)
             continue;
         char *at = put_field(put_tag(out, STR("BRDA:")), arm->line, ',');
-        if (modern && arm->flags & (BRANCH_EXCEPTION | BRANCH_FALLTHROUGH))
+        if (modern && arm->flags & (BRANCH_EXCEPTION | BRANCH_TAGGED_F))
             *at++ = arm->flags & BRANCH_EXCEPTION ? 'e' : 'f';
         if (arm->flags & BRANCH_UNREACHABLE)
             *at++ = 'U';
@@ -108,18 +108,53 @@ static void add_branches(Buffer *out, const BranchCounts *branches, bool modern)
     }
 }
 
+/* lcov before 2.5 stops at the tag "f", so only the arms that came with it have it. A digit for
+ * each arm of the section says which of the others fall through. */
+static void add_fallthroughs(Buffer *out, const BranchCounts *branches) {
+    size_t start = out->size;
+    bool any = false;
+    buffer_add(out, STR(TRACEFILE_FALLTHROUGH));
+    VECTOR_EACH (const BranchCount, arm, branches) {
+        bool untagged = (arm->flags & (BRANCH_FALLTHROUGH | BRANCH_TAGGED_F | BRANCH_EXCEPTION)) ==
+                        BRANCH_FALLTHROUGH;
+        buffer_add_byte(out, untagged ? '1' : '0');
+        any |= untagged;
+    }
+    buffer_add_byte(out, '\n');
+    out->size = any ? out->size : start;
+}
+
+static void add_condition(Buffer *out, const ConditionCount *condition, uint32_t index) {
+    add_number(out, STR("MCDC:"), condition->line, ',');
+    add_number(out, condition->unreachable ? STR("U") : STR(""), condition->terms, ',');
+    add_numbers(out, condition->sense ? STR("t,") : STR("f,"), condition->count, index, ',');
+    if (index != condition->term) {
+        add_number(out, STR("#"), condition->decision, '.');
+        add_number(out, STR(""), condition->term, ' ');
+    } else if (condition->decision > 0 ||
+               str_starts_with(name_str(condition->expression), STR("#"))) {
+        add_number(out, STR("#"), condition->decision, ' ');
+    }
+    if (condition->expression != NULL)
+        add_text(out, name_str(condition->expression), '\n');
+    else
+        add_number(out, STR(""), condition->term, '\n'); /* lcov needs some text */
+}
+
+/* lcov knows a condition by its line, its decision's size and an index that has no holes. So the
+ * terms of all the decisions of one size on a line are numbered through. */
 static void add_conditions(Buffer *out, const ConditionCounts *conditions) {
+    const ConditionCount *last = NULL;
+    uint32_t index = 0;
     VECTOR_EACH (const ConditionCount, condition, conditions) {
-        add_number(out, STR("MCDC:"), condition->line, ',');
-        add_number(out, condition->unreachable ? STR("U") : STR(""), condition->terms, ',');
-        add_numbers(out, condition->sense ? STR("t,") : STR("f,"), condition->count,
-                    condition->term, ',');
-        if (condition->decision > 0 || str_starts_with(name_str(condition->expression), STR("#")))
-            add_number(out, STR("#"), condition->decision, ' ');
-        if (condition->expression != NULL)
-            add_text(out, name_str(condition->expression), '\n');
+        /* A term that the compiler folded counts for nothing, and lcov before 2.5 stops at "U". */
+        if (condition->unreachable && condition->expression == NULL)
+            continue;
+        if (!last || last->line != condition->line || last->terms != condition->terms)
+            index = 0;
         else
-            add_number(out, STR(""), condition->term, '\n'); /* lcov needs some text */
+            index += last->decision != condition->decision || last->term != condition->term;
+        add_condition(out, last = condition, index);
     }
 }
 
@@ -144,6 +179,8 @@ static void add_section(Buffer *out, const Writer *writer, const FileCoverage *f
     if (records->functions.count > 0)
         add_tally(out, STR("FNF:"), STR("FNH:"), totals.of[METRIC_FUNCTIONS]);
     add_branches(out, &records->branches, writer->modern);
+    if (writer->modern)
+        add_fallthroughs(out, &records->branches);
     if (records->branches.count > 0)
         add_tally(out, STR("BRF:"), STR("BRH:"), totals.of[METRIC_BRANCHES]);
     if (writer->modern && records->conditions.count > 0) {
@@ -158,6 +195,8 @@ static void add_section(Buffer *out, const Writer *writer, const FileCoverage *f
 
 static void add_piece(Buffer *out, const void *context, size_t piece) {
     const Writer *writer = context;
+    if (piece == 0 && writer->modern && export_is_incomplete(writer->export))
+        buffer_add(out, STR(TRACEFILE_INCOMPLETE "\n"));
     for (size_t i = writer->first_files.items[piece]; i < writer->first_files.items[piece + 1];
          i++) {
         const FileCoverage *file = &writer->export->dataset->coverage.files.items[i];

@@ -151,4 +151,5 @@ const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT] = {
     {"after_throw", BRANCH_AFTER_THROW},
     {"if_true", BRANCH_IF_TRUE},
     {"if_false", BRANCH_IF_FALSE},
+    {"tagged_f", BRANCH_TAGGED_F},
 };

@@ -33,6 +33,7 @@ enum {
     BRANCH_AFTER_THROW = 128, /* of a decision that only an exception reaches */
     BRANCH_IF_TRUE = 256,     /* LLVM says which side an arm is */
     BRANCH_IF_FALSE = 512,
+    BRANCH_TAGGED_F = 1024, /* a tracefile said "f", as only lcov 2.5 and later do */
 };
 
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
@@ -179,6 +180,10 @@ const LineCount *line_find(const LineCounts *lines, uint32_t line);
 const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
                                uint32_t id);
 
+/* Comments in covlap's own tracefiles. docs/exports.md describes them. */
+#define TRACEFILE_FALLTHROUGH "#fallthrough:"
+#define TRACEFILE_INCOMPLETE "#incomplete"
+
 #define COVERAGE_JSON_FORMAT "covlap-coverage"
 /* What the writer and the reader of covlap's own JSON agree on. docs/exports.md describes it. */
 enum { COVERAGE_JSON_VERSION = 1 };
@@ -188,7 +193,7 @@ typedef struct {
     uint32_t bit;
 } BranchFlagName;
 
-enum { BRANCH_FLAG_COUNT = 10 };
+enum { BRANCH_FLAG_COUNT = 11 };
 extern const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT];
 
 #endif

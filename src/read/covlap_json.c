@@ -258,6 +258,9 @@ static void read_document(CovlapJson *report) {
                             "covlap JSON version %llu is newer than %d, the last that this "
                             "covlap reads",
                             (unsigned long long)version, COVERAGE_JSON_VERSION);
+        } else if (str_equal(key, STR("incomplete"))) {
+            if (json_read_bool(json))
+                notice_incomplete_input(report->fields.reading);
         } else if (str_equal(key, STR("files"))) {
             for (json_enter_array(json); json_next_item(json);)
                 read_file(report);

@@ -73,6 +73,9 @@ extern const NoticeKind negative_counts_notice;
  * both. */
 extern const NoticeKind unusable_name_notice;
 
+/* For a report that says that covlap wrote it despite a notice that fails gates. */
+void notice_incomplete_input(const Reading *reading);
+
 enum { FORMAT_HEAD_BYTES = 64 << 10 };
 
 /* For a format whose inputs make sense only together. The readings that these steps get have no

@@ -48,7 +48,7 @@ static inline const char *parse_branch(const char *at, BranchCount *record) {
     uint64_t line, block, id, taken = 0;
     if (!skip_tag(&at, STR("BRDA:")) || !take_number(&at, SMALL_DIGITS, ',', &line))
         return NULL;
-    uint32_t flags = skip_byte(&at, 'f')   ? BRANCH_FALLTHROUGH
+    uint32_t flags = skip_byte(&at, 'f')   ? BRANCH_FALLTHROUGH | BRANCH_TAGGED_F
                      : skip_byte(&at, 'e') ? BRANCH_EXCEPTION
                                            : 0;
     if (!take_number(&at, SMALL_DIGITS, ',', &block) || !take_number(&at, SMALL_DIGITS, ',', &id))

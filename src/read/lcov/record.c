@@ -198,7 +198,7 @@ static bool read_branch(Tracefile *file, Str rest) {
         return REJECT(file, "the record is cut short: BRDA has four fields");
     block = str_trim(block);
     arm.flags |= str_strip_prefix(&block, STR("e")) ? BRANCH_EXCEPTION : 0;
-    arm.flags |= str_strip_prefix(&block, STR("f")) ? BRANCH_FALLTHROUGH : 0;
+    arm.flags |= str_strip_prefix(&block, STR("f")) ? BRANCH_FALLTHROUGH | BRANCH_TAGGED_F : 0;
     arm.flags |= str_strip_prefix(&block, STR("U")) ? BRANCH_UNREACHABLE : 0;
     uint64_t number;
     if (str_trim(id).size == 0 || (block.size > 0 && !is_digit(block.data[0]))) {
@@ -233,17 +233,19 @@ static bool read_legacy_branch(Tracefile *file, Str rest) {
 }
 
 /* The format cannot tell apart decisions of one size on one line, so covlap's own tracefiles start
- * the expression of the second with "#1 ", and so on. */
-static Str take_decision(Str expression, uint32_t *decision) {
-    Str rest = expression, digits, text = {0};
-    uint64_t number;
+ * the expression with "#DECISION ", or with "#DECISION.TERM " if the index is not the term's. */
+static Str take_decision(Str expression, ConditionCount *condition) {
+    Str rest = expression, digits, term_digits, text = {0};
+    uint64_t decision, term = condition->term;
     if (!str_strip_prefix(&rest, STR("#")))
         return expression;
     if (!str_cut(rest, ' ', &digits, &text))
         digits = rest;
-    if (!str_to_u64(digits, &number) || number > UINT32_MAX)
+    if ((str_cut(digits, '.', &digits, &term_digits) && !str_to_u64(term_digits, &term)) ||
+        !str_to_u64(digits, &decision) || GREATER(decision, term) > UINT32_MAX)
         return expression;
-    *decision = (uint32_t)number;
+    condition->decision = (uint32_t)decision;
+    condition->term = (uint32_t)term;
     return text;
 }
 
@@ -259,10 +261,11 @@ static bool read_condition(Tracefile *file, Str rest) {
     condition.sense = str_equal_ignoring_case(str_trim(sense), STR("t"));
     if (!condition.sense && !str_equal_ignoring_case(str_trim(sense), STR("f")))
         return REJECT(file, "bad sense '%.*s': expected t or f", STR_SHOWN(sense));
-    rest = str_trim(take_decision(rest, &condition.decision));
     if (!parse_number(file, size, "decision size", UINT32_MAX, &condition.terms) ||
-        !parse_number(file, term, "condition index", UINT32_MAX, &condition.term) ||
-        (rest.size > 0 && !parse_name(file, rest, &condition.expression)))
+        !parse_number(file, term, "condition index", UINT32_MAX, &condition.term))
+        return false;
+    rest = str_trim(take_decision(rest, &condition));
+    if (rest.size > 0 && !parse_name(file, rest, &condition.expression))
         return false;
     VECTOR_PUSH(&file->fragment.records.conditions, condition);
     return true;
@@ -272,6 +275,17 @@ static bool read_condition(Tracefile *file, Str rest) {
 static bool read_summary(Tracefile *file, Str number) {
     uint64_t ignored;
     return parse_count(file, number, &ignored);
+}
+
+/* covlap writes as comments what lcov has no record for, or none that all its versions read. */
+static void read_comment(Tracefile *file, Str text) {
+    BranchCounts *arms = &file->fragment.records.branches;
+    if (str_equal(text, STR(TRACEFILE_INCOMPLETE)))
+        notice_incomplete_input(file->reading);
+    /* If a script has removed arms since, the digits no longer say which they mean. */
+    else if (str_strip_prefix(&text, STR(TRACEFILE_FALLTHROUGH)) && text.size == arms->count)
+        for (size_t i = 0; i < text.size; i++)
+            arms->items[i].flags |= text.data[i] == '1' ? BRANCH_FALLTHROUGH : 0;
 }
 
 typedef struct {
@@ -310,8 +324,10 @@ static const RecordType *record_type(Str line, Str *payload) {
 bool tracefile_read_record(Tracefile *file, Str line) {
     str_strip_prefix(&line, STR("\xef\xbb\xbf")); /* from files that were concatenated */
     line = str_trim(line);
-    if (line.size == 0 || line.data[0] == '#')
+    if (line.size == 0 || line.data[0] == '#') {
+        read_comment(file, line);
         return true;
+    }
     Str end_mark = STR("end_of_record"), payload;
     if (str_equal_ignoring_case(str_take(line, end_mark.size), end_mark)) {
         close_section(file);

@@ -36,17 +36,34 @@ void job_say_rate(const Job *job, const Totals *totals, Metric metric, int decim
         return;
     }
     Buffer rate = {0};
-    buffer_add_percent(&rate, percent_of(tally.hit, tally.found), decimals);
+    buffer_add_rounded_percent(&rate, percent_of(tally.hit, tally.found), decimals);
     job_say(job, "  %s: %s%% (%llu of %llu %s)", words[metric].label, buffer_text(&rate),
             (unsigned long long)tally.hit, (unsigned long long)tally.found,
             tally.found == 1 ? words[metric].one : metric_name(metric));
     buffer_free(&rate);
 }
 
-static bool check_rate(Job *job, Setting setting, const Totals *totals, Metric metric) {
+static void fail_on_flawed_data(Job *job) {
+    VECTOR_EACH (const Notice, notice, notices_list(job->run.notices)) {
+        if (!(notice->kind->flags & NOTICE_FAILS_GATES) || notice->count == notice->baseline_count)
+            continue;
+        fprintf(stderr, "%s: coverage cannot be judged: %s; --ignore-errors %s accepts that\n",
+                tool_name(job->settings.tool), notice->kind->cause, notice->kind->id);
+        job->gate_failed = true;
+    }
+}
+
+static bool check_rate(Job *job, Setting setting, const Totals *totals, Metric metric,
+                       bool *judged) {
     double least = 0;
     if (!setting_number(&job->settings, setting, &least, &job->run.error))
         return false;
+    if (least > 0 && metric == METRIC_BRANCHES && !job_counts_branches(job)) {
+        tool_warn(job->settings.tool,
+                  "--fail-under-branches does nothing without --branch-coverage");
+        return true;
+    }
+    *judged |= least > 0;
     Tally tally = totals->of[metric];
     if (percent_of(tally.hit, tally.found) < least) {
         fprintf(stderr, "%s: coverage of %s is under %g%%\n", tool_name(job->settings.tool),
@@ -57,8 +74,12 @@ static bool check_rate(Job *job, Setting setting, const Totals *totals, Metric m
 }
 
 bool job_check_rates(Job *job, const Totals *totals) {
-    return check_rate(job, SET_FAIL_UNDER_LINES, totals, METRIC_LINES) &&
-           check_rate(job, SET_FAIL_UNDER_BRANCHES, totals, METRIC_BRANCHES);
+    bool judged = false;
+    bool ok = check_rate(job, SET_FAIL_UNDER_LINES, totals, METRIC_LINES, &judged) &&
+              check_rate(job, SET_FAIL_UNDER_BRANCHES, totals, METRIC_BRANCHES, &judged);
+    if (judged)
+        fail_on_flawed_data(job);
+    return ok;
 }
 
 static void print_help(const ToolSteps *steps) {
@@ -84,6 +105,9 @@ static int perform(const ToolSteps *steps, Job *job) {
     bool ok = run_begin(&job->run, &job->arguments) == STATUS_DONE;
     /* Scripts remove the same patterns from every project, whether it has such files or not. */
     notices_allow(job->run.notices, "unused-pattern");
+    for (size_t i = 0; ok && i < notice_id_count; i++)
+        if (setting_lists(&job->settings, SET_IGNORE_ERRORS, notice_ids[i]))
+            notices_allow(job->run.notices, notice_ids[i]);
     ok = ok && job_compile_substitutions(job) && steps->perform(job);
     error = job->run.error;
     run_end(&job->run, STATUS_DONE);

@@ -44,6 +44,7 @@ const char *job_absolute(Job *job, const char *path);
 /* Adds patterns, in which only * and ? are special, to a list of globs. */
 void job_add_patterns(Job *job, TextList *globs, const TextList *patterns);
 
+bool job_counts_branches(const Job *job);
 /* Gives a plan lcov's defaults and the job's settings. Markers apply when `capturing`. */
 void job_adapt_plan(Job *job, LoadPlan *plan, bool capturing);
 /* Loads tracefiles, whose names may be globs. Each is announced with `announcement`. */

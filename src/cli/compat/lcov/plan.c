@@ -50,6 +50,10 @@ static bool counts(const Settings *settings, Setting general, Setting for_html, 
     return settings->tool == TOOL_GENHTML ? setting_on(settings, for_html, fallback) : fallback;
 }
 
+bool job_counts_branches(const Job *job) {
+    return counts(&job->settings, SET_BRANCHES, SET_HTML_BRANCHES, false);
+}
+
 static bool ignores_bad_input(const Settings *settings) {
     static const char *const categories[] = {"gcov", "graph", "corrupt", "format"};
     bool ignores = setting_on(settings, SET_KEEP_GOING, false);
@@ -71,7 +75,7 @@ void job_adapt_plan(Job *job, LoadPlan *plan, bool capturing) {
     filter->only_written_branches = setting_lists(settings, SET_FILTER, "branch");
     filter->paths_as_given =
         settings->tool != TOOL_GENHTML && settings->values[SET_SOURCE_DIRECTORY].count == 0;
-    filter->no_branches = !counts(settings, SET_BRANCHES, SET_HTML_BRANCHES, false);
+    filter->no_branches = !job_counts_branches(job);
     filter->no_functions = !counts(settings, SET_FUNCTIONS, SET_HTML_FUNCTIONS, true);
     filter->no_conditions = !setting_on(settings, SET_CONDITIONS, false);
     filter->keep_lone_arms = !setting_lists(settings, SET_FILTER, "exception");
