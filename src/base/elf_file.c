@@ -4,7 +4,9 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <link.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/vector.h"
@@ -21,8 +23,13 @@ bool is_elf_file(const char *path) {
     return is_elf;
 }
 
-static void start_libelf(void) {
+static void set_libelf_version(void) {
     elf_version(EV_CURRENT);
+}
+
+static void start_libelf(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_libelf_version);
 }
 
 static bool read_header(ElfFile *file, Error *error) {
@@ -41,8 +48,7 @@ static bool read_header(ElfFile *file, Error *error) {
 }
 
 bool elf_file_open(ElfFile *file, const char *path, Error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_libelf);
+    start_libelf();
     *file = (ElfFile){.path = path};
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (descriptor < 0)
@@ -56,6 +62,19 @@ bool elf_file_open(ElfFile *file, const char *path, Error *error) {
     if (!ok)
         elf_file_close(file);
     return ok;
+}
+
+bool elf_file_open_vdso(ElfFile *file) {
+    start_libelf();
+    ElfW(Ehdr) *image = (void *)getauxval(AT_SYSINFO_EHDR); // NOLINT(performance-no-int-to-ptr)
+    *file = (ElfFile){.path = "[vdso]"};
+    if (image) /* its section headers come last */
+        file->elf =
+            elf_memory((char *)image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
+    Error ignored;
+    if (file->elf && !read_header(file, &ignored))
+        elf_file_close(file);
+    return file->elf != NULL;
 }
 
 void elf_file_close(ElfFile *file) {
@@ -84,6 +103,16 @@ bool elf_file_section(const ElfFile *file, const char *name, Str *contents, Erro
     return true;
 }
 
+bool elf_file_has_section(const ElfFile *file, const char *name) {
+    Error ignored;
+    Str contents;
+    return elf_file_section(file, name, &contents, &ignored) && contents.size > 0;
+}
+
+bool elf_file_has_code(const ElfFile *file) {
+    return elf_file_has_section(file, ".text");
+}
+
 Str elf_file_build_id(const ElfFile *file) {
     const void *id = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
@@ -104,22 +133,18 @@ bool elf_file_address_at(const ElfFile *file, uint64_t offset, uint64_t *address
     return false;
 }
 
-void elf_file_add_code_symbols(const ElfFile *file, ElfSymbols *symbols) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol) != NULL; i++) {
-            int type = GELF_ST_TYPE(symbol.st_info); /* an assembler's labels have none */
-            const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-            if (name && symbol.st_shndx != SHN_UNDEF &&
-                (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE))
-                VECTOR_PUSH(symbols, (ElfSymbol){name, symbol.st_value, symbol.st_size});
+bool elf_file_code_start(const ElfFile *file, uint64_t size, uint64_t *start) {
+    static const uint64_t page_sizes[] = {4 << 10, 16 << 10, 64 << 10};
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment) != NULL; i++)
+        for (size_t k = 0; k < COUNT_OF(page_sizes); k++) {
+            uint64_t mask = page_sizes[k] - 1;
+            *start = segment.p_vaddr & ~mask;
+            if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+                ((segment.p_vaddr + segment.p_memsz + mask) & ~mask) - *start == size)
+                return true;
         }
-    }
+    return false;
 }
 
 static uint64_t add_aligned(Buffer *out, size_t start, const void *bytes, size_t size) {

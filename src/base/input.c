@@ -49,6 +49,13 @@ Input *input_from_memory(Str bytes, const char *name) {
     return input;
 }
 
+Input *input_from_memory_range(Str bytes, uint64_t offset, const char *name) {
+    Input *input = input_from_memory(bytes, name);
+    input->started = true;
+    input->offset = offset;
+    return input;
+}
+
 Input *input_open(const char *path, Error *error) {
     bool standard = strcmp(path, "-") == 0;
     int descriptor =

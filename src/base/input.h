@@ -20,6 +20,8 @@ Input *input_open_range(const char *path, uint64_t begin, uint64_t end, Error *e
 /* Takes over the descriptor. `name` is copied, and is what messages call the stream. */
 Input *input_from_descriptor(int descriptor, const char *name);
 Input *input_from_memory(Str bytes, const char *name);
+/* The same for a part of a larger input, which starts at `offset`. */
+Input *input_from_memory_range(Str bytes, uint64_t offset, const char *name);
 bool input_check(const Input *input, Error *error);
 void input_close(Input *input);
 /* Checks and closes. `read_ok` is the reader's own result; true only if both are good. */

@@ -13,6 +13,7 @@
 #ifndef COVLAP_MODEL_PROFILE_H
 #define COVLAP_MODEL_PROFILE_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "base/notice.h"
@@ -144,6 +145,9 @@ static inline const ProfileFunction *profile_function_at(const Profile *profile,
 /* What an event counts, without modifiers and sampling terms: "page-faults/period=8/u" and
  * "page-faults:u" give "page-faults"; "sched:sched_switch" stays. */
 Str event_base_name(Str name);
+/* Appends the name without the kind of core that counted it, on a processor that has several:
+ * "cpu_core/cycles/P" and "cpu_atom/cycles/P" both give "cycles:P". */
+void event_add_name_for_all_cores(Buffer *out, Str name);
 /* By exact name, or else by base name if only one fits. NULL gives the first event. The error lists
  * the events that there are. */
 const ProfileEvent *profile_find_event(const Profile *profile, const char *name, Error *error);

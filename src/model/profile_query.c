@@ -33,6 +33,30 @@ Str event_base_name(Str name) {
     return only_sampling_terms(terms) ? base : str_take(name, before.size + 1);
 }
 
+static bool is_kind_of_core(Str unit) {
+    static const char *const prefixes[] = {"cpu_core", "cpu_atom", "cpu_lowpower",
+                                           "armv8_",   "armv9_",   "apple_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (str_starts_with(unit, str_from(prefixes[i])))
+            return true;
+    return false;
+}
+
+/* A raw code, as in "cpu_core/event=0x3c/", can mean something else on each kind of core. */
+void event_add_name_for_all_cores(Buffer *out, Str name) {
+    Str unit, terms, modifiers, event;
+    if (!str_cut(name, '/', &unit, &terms) || !is_kind_of_core(unit) ||
+        !str_cut_last(terms, '/', &terms, &modifiers) || !str_next_field(&terms, ',', &event) ||
+        str_contains(event, STR("=")) || !only_sampling_terms(terms)) {
+        buffer_add(out, name);
+        return;
+    }
+    str_strip_prefix(&modifiers, STR(":"));
+    buffer_add(out, event);
+    buffer_add_text(out, modifiers.size > 0 && !str_contains(event, STR(":")) ? ":" : "");
+    buffer_add(out, modifiers);
+}
+
 static void list_events(const Profile *profile, Buffer *out) {
     enum { MAX_LISTED = 12 };
     for (size_t i = 0; i < LESSER(profile->events.count, MAX_LISTED); i++)
@@ -47,15 +71,20 @@ const ProfileEvent *profile_find_event(const Profile *profile, const char *name,
         return profile->events.items[0];
     const ProfileEvent *similar = NULL;
     size_t similar_count = 0;
+    Buffer wanted = {0};
+    event_add_name_for_all_cores(&wanted, str_from(name));
     for (size_t i = 0; i < profile->events.count; i++) {
         const ProfileEvent *event = profile->events.items[i];
-        if (str_equal(name_str(event->name), str_from(name)))
-            return event;
-        if (str_equal_ignoring_case(event_base_name(name_str(event->name)), str_from(name))) {
+        bool exact = str_equal(name_str(event->name), buffer_str(&wanted));
+        if (exact ||
+            str_equal_ignoring_case(event_base_name(name_str(event->name)), buffer_str(&wanted))) {
             similar = event;
-            similar_count++;
+            similar_count = exact ? 1 : similar_count + 1;
         }
+        if (exact)
+            break;
     }
+    buffer_free(&wanted);
     if (similar_count == 1)
         return similar;
     Buffer names = {0};

@@ -144,10 +144,13 @@ static bool search_folder(Search *search, const char *folder, Error *error) {
     return ok;
 }
 
-/* `perf record --threads` writes a folder, with the header in `data` and the samples beside it. */
+/* With --threads or --kcore, perf record writes a folder, with the header in `data`. */
 static bool perf_folder_header(Buffer *header, Str folder) {
+    buffer_format(header, "%.*s/kcore_dir", (int)folder.size, folder.data);
+    bool has_kcore = is_folder(buffer_text(header));
+    header->size = 0;
     buffer_format(header, "%.*s/data.0", (int)folder.size, folder.data);
-    if (!is_regular_file(buffer_text(header)))
+    if (!has_kcore && !is_regular_file(buffer_text(header)))
         return false;
     header->size -= strlen(".0");
     return is_regular_file(buffer_text(header));

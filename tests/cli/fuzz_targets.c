@@ -182,6 +182,10 @@ static const FuzzTarget targets[] = {
      "merge --format folded input\ndiff -s comm,srcline input input\noverlap input input\nreport "
      "input",
      run_on_file},
+    {"perf-data",
+     "profile input --perf /nonexistent\nmerge --format folded input --perf /nonexistent\n"
+     "profile --view tree --threads input --perf /nonexistent",
+     run_on_file},
     {"folded", PROFILE_COMMANDS, run_on_file},
     {"pprof", PROFILE_COMMANDS, run_on_file},
     {"llvm-sample", "overlap --format llvm --value-cutoff=0 input input\nprofile input",

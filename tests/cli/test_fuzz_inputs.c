@@ -50,8 +50,7 @@ Test(fuzz, every_target_survives_its_inputs) {
 Test(fuzz, every_parsed_format_has_a_target) {
     for (size_t i = 0; input_format_at(i) != NULL; i++) {
         const char *name = input_format_at(i)->name;
-        /* This one only runs another program, whose text another reader parses. */
-        bool found = strcmp(name, "perf-data") == 0;
+        bool found = false;
         for (size_t j = 0; fuzz_target_at(j) != NULL; j++)
             found |= strcmp(name, fuzz_target_name(fuzz_target_at(j))) == 0;
         cr_expect(found, "%s has no fuzz target", name);

@@ -2,6 +2,8 @@
 
 import pytest
 
+from perf_data import FIELDS, USER_STACKS, lost, recording
+
 SAMPLE = "app 1 1.000001: 5 cycles:\n\t1000 f+0x0 (/bin/app)\n\n"
 ENDINGS = {
     "echo 'out of luck' >&2; exit 7": "exit status 7: out of luck",
@@ -17,7 +19,7 @@ ENDINGS = {
 ])
 def test_the_tool_and_its_ending_are_named_and_the_output_kept(covlap, tool, command, printed,
                                                                ending):
-    covlap.write("perf.data", b"PERFILE2" + bytes(200))
+    covlap.write("perf.data", recording(lost(0), fields=FIELDS | USER_STACKS))
     covlap.write("in.profdata", b"\xfflprofi\x81" + bytes(200))
     covlap.write("in.info", "SF:a.c\nDA:1,1\nend_of_record\n")
     covlap.write(f"bin/{tool}", f"#!/bin/sh\nprintf '{printed}'\n{ending}\n").chmod(0o755)

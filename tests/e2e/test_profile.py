@@ -289,12 +289,6 @@ def test_cut_pprof_names_the_offset(covlap):
     assert "cut: byte " in covlap("profile", covlap.write("cut", whole[:-3]), status=1).stderr
 
 
-def test_perf_data_without_perf(covlap):
-    path = covlap.write("perf.data", b"PERFILE2" + bytes(200))
-    message = covlap("profile", path, env={"PATH": str(covlap.folder)}, status=1).stderr
-    assert "install perf" in message and "perf script --no-demangle" in message
-
-
 @pytest.mark.parametrize("options", [["-g"], ["--per-thread"], ["-g", "-d", "--sample-cpu"]])
 def test_fresh_recording(covlap, options):
     perf, compiler = need("perf"), need("cc")

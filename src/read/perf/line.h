@@ -14,6 +14,11 @@
 /* A load address is a whole number of pages, so these bits of an address survive relocation. */
 enum { PERF_PAGE_BITS = 12, PERF_PAGE_MASK = (1 << PERF_PAGE_BITS) - 1 };
 
+/* ProfileFunction.entry for a function that starts there. */
+static inline uint32_t perf_entry_of(uint64_t start) {
+    return (uint32_t)(start & PERF_PAGE_MASK) + 1;
+}
+
 typedef struct {
     Str comm, ids; /* ids is "TID" or "PID/TID" */
     Str fields;    /* from the period, or the event, on */

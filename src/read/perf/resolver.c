@@ -5,8 +5,8 @@
 typedef VECTOR(SampledAddress) Addresses;
 
 typedef struct {
-    const Name *name;
-    Program *program; /* belongs to whoever has made the module busy */
+    RecordedModule recorded;
+    Program *program; /* from the first address on; belongs to whoever has made the module busy */
     uint32_t asked;
     bool has_lines; /* of the input's own */
     Addresses waiting;
@@ -16,11 +16,11 @@ typedef struct {
 struct Resolver {
     const Reading *reading;
     const ProgramHints *hints;
-    Map module_by_name;
+    VECTOR(Module *) modules;
     VECTOR(pthread_t) threads;
     pthread_mutex_t lock; /* over the rest, and each module's last two members */
     pthread_cond_t work;
-    VECTOR(Module *) modules;
+    VECTOR(Module *) sampled;
     bool closed;
 };
 
@@ -33,8 +33,8 @@ Resolver *resolver_new(const Reading *reading, const ProgramHints *hints) {
 }
 
 static Module *next_task(const Resolver *resolver) {
-    for (size_t i = 0; i < resolver->modules.count; i++) {
-        Module *module = resolver->modules.items[i];
+    for (size_t i = 0; i < resolver->sampled.count; i++) {
+        Module *module = resolver->sampled.items[i];
         if (!module->busy && module->waiting.count > 0)
             return module;
     }
@@ -63,10 +63,13 @@ static void *work(void *context) {
     return NULL;
 }
 
-static void add_module(Resolver *resolver, const Name *name) {
-    Module module = {.name = name,
-                     .program = program_new(resolver->reading, resolver->hints, name)};
-    VECTOR_PUSH(&resolver->modules, duplicate(&module, 1, sizeof module));
+void resolver_add_module(Resolver *resolver, RecordedModule module) {
+    VECTOR_PUSH(&resolver->modules, duplicate(&(Module){.recorded = module}, 1, sizeof(Module)));
+}
+
+static void start_module(Resolver *resolver, Module *module) {
+    module->program = program_new(resolver->reading, resolver->hints, module->recorded);
+    VECTOR_PUSH(&resolver->sampled, module);
     unsigned jobs = resolver->reading->options->line_jobs;
     pthread_t thread;
     if (jobs > 1 && resolver->threads.count < jobs &&
@@ -74,18 +77,17 @@ static void add_module(Resolver *resolver, const Name *name) {
         VECTOR_PUSH(&resolver->threads, thread);
 }
 
-Ticket resolver_ask(Resolver *resolver, const Name *name, SampledAddress address, bool has_line) {
-    pthread_mutex_lock(&resolver->lock);
-    size_t index = map_index(&resolver->module_by_name, name_key(name), resolver->modules.count);
-    if (index == resolver->modules.count)
-        add_module(resolver, name);
+uint32_t resolver_ask(Resolver *resolver, uint32_t index, SampledAddress address, bool has_line) {
     Module *module = resolver->modules.items[index];
+    pthread_mutex_lock(&resolver->lock);
+    if (module->asked == 0)
+        start_module(resolver, module);
     VECTOR_PUSH(&module->waiting, address);
     if (!module->busy && module->waiting.count == 1)
         pthread_cond_signal(&resolver->work);
     pthread_mutex_unlock(&resolver->lock);
     module->has_lines |= has_line;
-    return (Ticket){(uint32_t)index, module->asked++};
+    return module->asked++;
 }
 
 static void wait_for_answers(Resolver *resolver) {
@@ -101,29 +103,23 @@ static void wait_for_answers(Resolver *resolver) {
 
 void resolver_finish(Resolver *resolver, Profile *profile) {
     wait_for_answers(resolver);
-    for (size_t i = 0; i < resolver->modules.count; i++) {
-        const Module *module = resolver->modules.items[i];
-        NoLines reason;
-        if (module->has_lines)
-            continue;
-        program_notice_other_builds(module->program);
-        if (!program_has_lines(module->program, &reason))
-            VECTOR_PUSH(&profile->lineless, (LinelessModule){module->name, reason});
-    }
+    for (size_t i = 0; i < resolver->sampled.count; i++)
+        if (!resolver->sampled.items[i]->has_lines)
+            program_report(resolver->sampled.items[i]->program, profile);
 }
 
-const DebugFrame *resolver_answer(const Resolver *resolver, Ticket ticket, size_t *count) {
-    return program_frames(resolver->modules.items[ticket.module]->program, ticket.address, count);
+ResolvedAddress resolver_answer(const Resolver *resolver, uint32_t module, uint32_t address) {
+    return program_resolved(resolver->modules.items[module]->program, address);
 }
 
 void resolver_free(Resolver *resolver) {
     wait_for_answers(resolver);
-    for (size_t i = 0; i < resolver->modules.count; i++) {
-        program_free(resolver->modules.items[i]->program);
+    for (size_t i = 0; i < resolver->sampled.count; i++)
+        program_free(resolver->sampled.items[i]->program);
+    for (size_t i = 0; i < resolver->modules.count; i++)
         free(resolver->modules.items[i]);
-    }
     VECTOR_FREE(&resolver->modules);
-    map_free(&resolver->module_by_name);
+    VECTOR_FREE(&resolver->sampled);
     pthread_cond_destroy(&resolver->work);
     pthread_mutex_destroy(&resolver->lock);
     free(resolver);

@@ -10,6 +10,7 @@
 #include "read/branch_stack.h"
 #include "read/formats.h"
 #include "read/perf/line.h"
+#include "read/perf/sites.h"
 #include "read/perf/stack.h"
 #include "read/profile_reader.h"
 
@@ -64,6 +65,7 @@ typedef struct {
     uint64_t uncounted_lines;
     uint64_t samples, empty_chains; /* how many so far */
     Chainless chainless;
+    bool has_chains;
     State state;
     /* The open sample */
     Stream stream;
@@ -153,11 +155,8 @@ static bool add_stream(Script *script, const SampleStart *start, const SampleEve
         return fail(script, "the thread's name is over the limit of 1 MiB", start->comm);
     NamePool *names = script->reading->names;
     thread.comm = name_intern(names, start->comm);
-    Str base = event_base_name(sample->event);
-    bool clock = str_equal(base, STR("cpu-clock")) || str_equal(base, STR("task-clock"));
-    ProfileEvent *event =
-        profile_event(script->profile, name_intern(names, sample->event),
-                      clock && sample->has_period ? UNIT_NANOSECONDS : UNIT_COUNT);
+    ProfileEvent *event = perf_event(script->profile, names, sample->event, sample->has_period);
+    Str base = event_base_name(name_str(event->name));
     VECTOR_PUSH(&script->streams, (Stream){event, profile_root(script->profile, event, thread),
                                            thread.tid, str_contains(base, STR(":"))});
     return true;
@@ -220,6 +219,7 @@ static bool add_chain_frame(Script *script, Str line, bool needs_module, bool *a
         return false;
     if (perf_stack_depth(script->stack) == LIMIT_STACK_DEPTH)
         return fail(script, "the stack is over the limit of 1,048,576 frames", line);
+    script->has_chains = true;
     *added = perf_stack_add_frame(script->stack, line, needs_module);
     return true;
 }
@@ -354,7 +354,7 @@ bool perf_script_parse(const Reading *reading, Input *text, const PerfExtras *ex
     if (script.chainless.perf)
         ok = child_finish(script.chainless.perf, ok, error);
     if (ok)
-        perf_stack_complete(script.stack, profile);
+        perf_stack_complete(script.stack, profile, script.has_chains);
     notices_add(reading->notices, &empty_chains, script.empty_chains, "%s",
                 input_name(reading->input));
     VECTOR_FREE(&script.chainless.samples);

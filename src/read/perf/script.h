@@ -2,7 +2,7 @@
 #ifndef COVLAP_READ_PERF_SCRIPT_H
 #define COVLAP_READ_PERF_SCRIPT_H
 
-#include "read/perf/program.h"
+#include "read/perf/copies.h"
 
 /* What perf.data tells beyond its text. It is zeroed for an input that is text. */
 typedef struct {

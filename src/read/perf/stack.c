@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "read/perf/line.h"
-#include "read/perf/resolver.h"
+#include "read/perf/sites.h"
 
 typedef struct {
     ProfileFunction function; /* as the line alone describes it */
@@ -24,29 +24,20 @@ typedef struct {
     uint32_t site;
 } StackEntry;
 
-/* A distinct frame of the input. Key: all but the ticket. */
-typedef struct {
-    ProfileFunction function;
-    SourcePosition position; /* as the input gives it */
-    uint32_t host;           /* for an inlined call, the real frame's site; else PROFILE_NONE */
-    const Name *program;     /* the module in which to look the address up, or NULL */
-    SampledAddress address;
-    Ticket ticket;
-} Site;
-
 struct PerfStack {
     NamePool *names;
-    Resolver *resolver;
+    const ProgramHints *hints;
+    Sites *sites;
     VECTOR(StackEntry) entries; /* innermost first */
     VECTOR(KnownFrame) frames;
     VECTOR(KnownSource) sources;
-    VECTOR(Site) sites;
-    Map frame_by_line, source_by_line, site_by_key; /* by hash alone, as base/str.h allows */
+    Map frame_by_line, source_by_line; /* by hash alone, as base/str.h allows */
+    Map module_by_name;
     bool saw_module;
 };
 
 PerfStack *perf_stack_new(const Reading *reading, const ProgramHints *hints) {
-    PerfStack stack = {.names = reading->names, .resolver = resolver_new(reading, hints)};
+    PerfStack stack = {.names = reading->names, .hints = hints, .sites = sites_new(reading, hints)};
     return duplicate(&stack, 1, sizeof stack);
 }
 
@@ -56,9 +47,8 @@ void perf_stack_free(PerfStack *stack) {
     VECTOR_FREE(&stack->sources);
     map_free(&stack->frame_by_line);
     map_free(&stack->source_by_line);
-    VECTOR_FREE(&stack->sites);
-    map_free(&stack->site_by_key);
-    resolver_free(stack->resolver);
+    map_free(&stack->module_by_name);
+    sites_free(stack->sites);
     free(stack);
 }
 
@@ -83,11 +73,10 @@ static bool is_kernel(const FrameLine *line) {
 
 static KnownFrame describe_frame(NamePool *names, const FrameLine *line) {
     bool module_known = line->module.size > 0 && !str_equal(line->module, STR(UNKNOWN_SYMBOL));
-    uint32_t entry = (uint32_t)((line->address - line->offset) & PERF_PAGE_MASK);
     ProfileFunction function = {
         .symbol = name_intern(names, line->symbol.size ? line->symbol : STR(UNKNOWN_SYMBOL)),
         .module = module_known ? name_intern(names, line->module) : NULL,
-        .entry = line->has_offset ? entry + 1 : 0,
+        .entry = line->has_offset ? perf_entry_of(line->address - line->offset) : 0,
         .kernel = is_kernel(line),
         .inlined = line->inlined};
     return (KnownFrame){
@@ -176,30 +165,19 @@ static void find_hosts(PerfStack *stack) {
     }
 }
 
-static uint32_t find_site(PerfStack *stack, Site site) {
-    const ProfileFunction *function = &site.function;
-    const uint64_t key[] = {name_key(function->symbol),
-                            name_key(function->module),
-                            name_key(site.position.file),
-                            name_key(site.program),
-                            map_pair(function->entry, site.position.line),
-                            map_pair(site.host, function->kernel * 2U + site.address.is_return),
-                            site.address.address,
-                            site.address.offset};
-    size_t index = map_index(&stack->site_by_key, str_hash((Str){(const char *)key, sizeof key}),
-                             stack->sites.count);
-    if (index == stack->sites.count) {
-        if (site.program)
-            site.ticket = resolver_ask(stack->resolver, site.program, site.address,
-                                       site.position.file != NULL);
-        VECTOR_PUSH(&stack->sites, site);
-    }
+static uint32_t find_module(PerfStack *stack, const Name *name) {
+    size_t count = stack->module_by_name.count;
+    size_t index = map_index(&stack->module_by_name, name_key(name), count);
+    if (index == count)
+        sites_add_module(stack->sites, (RecordedModule){.name = name,
+                                                        .id = recorded_build_id(stack->hints, name),
+                                                        .kind = MODULE_PRINTED});
     return (uint32_t)index;
 }
 
 static Site site_as_given(const PerfStack *stack, size_t index) {
     StackEntry entry = stack->entries.items[index];
-    Site site = {.function = frame_at(stack, index)->function, .host = PROFILE_NONE};
+    Site site = site_of(frame_at(stack, index)->function);
     site.function.inlined = entry.host != index;
     site.function.module = frame_at(stack, entry.host)->function.module;
     site.function.entry = is_inlined(stack, entry) ? 0 : site.function.entry;
@@ -231,13 +209,15 @@ static uint32_t real_site(PerfStack *stack, size_t index, bool is_return) {
     if (plain && known->sites[is_return] != PROFILE_NONE)
         return known->sites[is_return];
     Site site = site_as_given(stack, index);
-    site.program = is_program(&site.function)        ? site.function.module
-                   : marked && !site.function.kernel ? nearest_program(stack, index)
-                                                     : NULL;
-    if (site.program && known->function.entry != 0)
-        site.address = (SampledAddress){site.function.symbol, known->address, known->offset,
+    const Name *program = is_program(&site.function)        ? site.function.module
+                          : marked && !site.function.kernel ? nearest_program(stack, index)
+                                                            : NULL;
+    if (program)
+        site.module = find_module(stack, program);
+    if (program && known->function.entry != 0)
+        site.address = (SampledAddress){known->address, site.function.symbol, known->offset,
                                         is_return, marked};
-    uint32_t found = find_site(stack, site);
+    uint32_t found = sites_find(stack->sites, &site);
     if (plain)
         known->sites[is_return] = found;
     return found;
@@ -252,7 +232,7 @@ static bool was_called_by(const ProfileFunction *callee, const ProfileFunction *
 static uint32_t inlined_site(PerfStack *stack, size_t index) {
     Site site = site_as_given(stack, index);
     site.host = stack->entries.items[stack->entries.items[index].host].site;
-    return find_site(stack, site);
+    return sites_find(stack->sites, &site);
 }
 
 uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root) {
@@ -276,52 +256,6 @@ uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root)
     return node;
 }
 
-static const DebugFrame *answer_for(const PerfStack *stack, const Site *site, size_t *count) {
-    *count = 0;
-    return site->program ? resolver_answer(stack->resolver, site->ticket, count) : NULL;
-}
-
-/* Static functions and lambdas have no mangled names, so their definitions tell them apart. Two of
- * one name whose hashes collide would only share a row. */
-static ProfileFunction inlined_function(NamePool *names, const DebugFrame *frame,
-                                        const Name *module) {
-    uint32_t entry = (uint32_t)str_hash(name_str(frame->definition_file)) + frame->definition_line;
-    return (ProfileFunction){
-        .symbol = frame->function ? frame->function : name_intern(names, STR(UNKNOWN_SYMBOL)),
-        .module = module,
-        .entry = str_starts_with(name_str(frame->function), STR("_ZN")) ? 0 : entry,
-        .inlined = true};
-}
-
-static void expand_site(PerfStack *stack, const Site *site, Profile *profile, FrameRuns *runs) {
-    size_t count = 0;
-    if (site->host != PROFILE_NONE && answer_for(stack, &stack->sites.items[site->host], &count))
-        return;
-    const DebugFrame *frames = answer_for(stack, site, &count);
-    if (!frames)
-        VECTOR_PUSH(&runs->frames, profile_frame(profile, site->function, site->position));
-    for (size_t i = 0; frames && i < count; i++) {
-        const DebugFrame *frame = &frames[i];
-        ProfileFunction function =
-            i == 0 ? site->function : inlined_function(stack->names, frame, site->program);
-        function.definition =
-            (SourcePosition){frame->definition_file, frame->definition_line, false};
-        VECTOR_PUSH(
-            &runs->frames,
-            profile_frame(profile, function, (SourcePosition){frame->file, frame->line, false}));
-    }
-}
-
-void perf_stack_complete(PerfStack *stack, Profile *profile) {
-    resolver_finish(stack->resolver, profile);
-    FrameRuns runs = {0};
-    VECTOR_PUSH(&runs.starts, 0);
-    VECTOR_EACH (const Site, site, &stack->sites) {
-        expand_site(stack, site, profile, &runs);
-        VECTOR_PUSH(&runs.starts, (uint32_t)runs.frames.count);
-    }
-    profile_replace_frames(profile, &runs);
-    profile_mark_overloads(profile);
-    VECTOR_FREE(&runs.starts);
-    VECTOR_FREE(&runs.frames);
+void perf_stack_complete(PerfStack *stack, Profile *profile, bool has_chains) {
+    sites_complete(stack->sites, profile, has_chains);
 }

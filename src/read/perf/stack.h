@@ -1,12 +1,9 @@
 /* Turns the lines of one sample into a node of the call tree. A line that was seen before is not
- * parsed again; what is remembered for that is bounded.
- *
- * While samples are read, the tree's frames stand for distinct addresses. perf_stack_complete then
- * puts in the place of each its function, the calls that were inlined there, and their lines. */
+ * parsed again; what is remembered for that is bounded. */
 #ifndef COVLAP_READ_PERF_STACK_H
 #define COVLAP_READ_PERF_STACK_H
 
-#include "read/perf/program.h"
+#include "read/perf/copies.h"
 
 /* How many lines, and how many whole stacks, are remembered before starting afresh. */
 enum { PERF_MAX_REMEMBERED = 1 << 17 };
@@ -30,7 +27,7 @@ bool perf_stack_ends_cut(const PerfStack *stack);
 
 /* Finds the node of these frames below `root`, and clears them. */
 uint32_t perf_stack_finish(PerfStack *stack, ProfileEvent *event, uint32_t root);
-/* Call it once, after the last sample. */
-void perf_stack_complete(PerfStack *stack, Profile *profile);
+/* As sites_complete. */
+void perf_stack_complete(PerfStack *stack, Profile *profile, bool has_chains);
 
 #endif
