@@ -9,11 +9,13 @@
 
 /* What a notice does besides being printed. `--allow ID` lifts all of it. */
 enum {
-    NOTICE_ODD = 0,                    /* --strict makes it fatal */
-    NOTICE_EXPECTED = 1 << 0,          /* covlap did it on purpose, so --strict lets it pass */
-    NOTICE_FAILS_GATES = 1 << 1,       /* coverage is stale, cut short or missing */
-    NOTICE_FAILS_PATCH_GATES = 1 << 2, /* the diff, or its pairing with the coverage, is */
-    NOTICE_FAILS_GROWTH_GATE = 1 << 3, /* samples or counters are */
+    NOTICE_ODD = 0,                     /* --strict makes it fatal */
+    NOTICE_EXPECTED = 1 << 0,           /* covlap did it on purpose, so --strict lets it pass */
+    NOTICE_FAILS_GATES = 1 << 1,        /* coverage is stale, cut short or missing */
+    NOTICE_FAILS_CHANGE_GATES = 1 << 2, /* the diff does not fit the coverage */
+    NOTICE_FAILS_PATCH_GATES = 1 << 3,  /* added code has no counts */
+    NOTICE_FAILS_LOST_GATES = 1 << 4,   /* code has counts in only one of the two runs */
+    NOTICE_FAILS_GROWTH_GATE = 1 << 5,  /* samples or counters are cut short or missing */
 };
 
 /* A static constant, defined where it is raised. */
