@@ -14,7 +14,8 @@ from last_release import RELEASES, build_release
 from support import DATA, PROGRAM, need, run
 
 
-COMMANDS = "report summary gaps merge profile diff overlap counters templates run lcov genhtml bazel"
+COMMANDS = """report summary gaps merge profile diff overlap counters templates run lcov genhtml
+bazel"""
 TABLES = """\
 summary .
 summary . --by directory
