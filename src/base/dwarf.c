@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "base/search.h"
 
 typedef struct {
     uint64_t start, end;
@@ -54,14 +55,7 @@ static int compare_spans(const void *left, const void *right) {
 }
 
 static const Span *find_span(const Spans *spans, uint64_t address) {
-    size_t low = 0, high = spans->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (spans->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, spans->count, spans->items[low].start <= address);
     for (size_t i = low; i-- > 0 && spans->items[i].start == spans->items[low - 1].start;)
         if (address < spans->items[i].end)
             return &spans->items[i];

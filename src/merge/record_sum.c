@@ -1,5 +1,7 @@
 #include "merge/record_sum.h"
 
+#include "base/search.h"
+
 /* The generic routines are inlined for each constant Kind, which makes its calls direct. */
 #define GENERIC static inline __attribute__((always_inline))
 
@@ -100,14 +102,10 @@ GENERIC size_t seek(const Kind *kind, void *items, size_t from, size_t count, co
         from = end + 1;
         end += step;
     }
-    for (end = LESSER(end, count); from < end;) {
-        size_t middle = from + (end - from) / 2;
-        if (kind->order(item_at(kind, items, middle), key) < 0)
-            from = middle + 1;
-        else
-            end = middle;
-    }
-    return from;
+    end = LESSER(end, count);
+    LOWER_BOUND(passed, from < end ? end - from : 0,
+                kind->order(item_at(kind, items, from + passed), key) < 0);
+    return from + passed;
 }
 
 /* Adds the part's items that `sum` has, moves the others to the part's front, and counts those. */

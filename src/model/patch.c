@@ -2,18 +2,13 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/search.h"
 
 /* The last edit that starts at or before a line of the old or the new file, or NULL. */
 static const Edit *edit_before(const FilePatch *file, uint32_t line, bool in_old_file) {
-    size_t low = 0, high = file ? file->edits.count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const Edit *edit = &file->edits.items[middle];
-        if ((in_old_file ? edit->old_line : edit->new_line) <= line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    const Edit *edits = file ? file->edits.items : NULL;
+    LOWER_BOUND(low, file ? file->edits.count : 0,
+                (in_old_file ? edits[low].old_line : edits[low].new_line) <= line);
     return low > 0 ? &file->edits.items[low - 1] : NULL;
 }
 

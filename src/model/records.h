@@ -4,6 +4,7 @@
 
 #include "base/name.h"
 #include "base/number.h"
+#include "base/search.h"
 #include "base/vector.h"
 #include "model/flow_graph.h"
 
@@ -135,14 +136,8 @@ void records_free(Records *records);
 
 static inline size_t first_from(const void *items, size_t count, size_t item_size,
                                 size_t line_offset, uint32_t line) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (*(const uint32_t *)((const char *)items + middle * item_size + line_offset) < line)
-            low = middle + 1;
-        else
-            count = middle;
-    }
+    LOWER_BOUND(low, count,
+                *(const uint32_t *)((const char *)items + low * item_size + line_offset) < line);
     return low;
 }
 

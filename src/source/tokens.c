@@ -1,6 +1,7 @@
 #include "source/tokens.h"
 
 #include "base/number.h"
+#include "base/search.h"
 #include "source/lexer.h"
 
 enum { MAX_ANGLE_TOKENS = 120, MAX_JOINED_BYTES = 240 };
@@ -220,13 +221,7 @@ uint32_t token_column(const FileTokens *tokens, uint32_t at) {
 uint32_t token_at(const FileTokens *tokens, uint32_t line, uint32_t column) {
     uint32_t at = tokens_from_line(tokens, line), end = tokens_from_line(tokens, line + 1);
     uint64_t offset = at < end ? (uint64_t)line_offset(tokens, at) + column : 0;
-    while (at < end) {
-        uint32_t middle = at + (end - at) / 2;
-        const Token *token = &tokens->code.all.items[middle];
-        if (token->offset + token->size < offset)
-            at = middle + 1;
-        else
-            end = middle;
-    }
-    return at;
+    const Token *all = tokens->code.all.items;
+    LOWER_BOUND(passed, end - at, all[at + passed].offset + all[at + passed].size < offset);
+    return at + (uint32_t)passed;
 }

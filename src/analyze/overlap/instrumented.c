@@ -1,5 +1,6 @@
 /* The overlap of two LLVM instrumented profiles. Sums are doubles, as in llvm-profdata. */
 #include "analyze/overlap/methods.h"
+#include "base/search.h"
 
 enum { CONTEXT_HASH_BIT = 60 };
 
@@ -81,14 +82,8 @@ static void score_function(const Walk *walk, const InstrFunction *base, const In
 
 /* The index of the first base function that does not come before `wanted`. */
 static size_t lower_bound(const InstrProfile *base, const InstrFunction *wanted) {
-    size_t low = 0, high = base->functions.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (instr_function_compare(&base->functions.items[middle], wanted) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, base->functions.count,
+                instr_function_compare(&base->functions.items[low], wanted) < 0);
     return low;
 }
 

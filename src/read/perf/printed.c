@@ -1,5 +1,6 @@
 #include "read/perf/printed.h"
 
+#include "base/search.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
 #include "model/symbol_parts.h"
@@ -49,14 +50,8 @@ static bool is_named(SymbolFinder *finder, const ElfSymbol *symbol, const Sample
 }
 
 static size_t symbols_from(const SymbolFinder *finder, uint64_t address) {
-    size_t low = 0, high = finder->symbols.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (page_order(finder->symbols.items[middle].address) < page_order(address))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, finder->symbols.count,
+                page_order(finder->symbols.items[low].address) < page_order(address));
     return low;
 }
 

@@ -1,6 +1,7 @@
 #include "read/perf/processes.h"
 
 #include "base/number.h"
+#include "base/search.h"
 #include "read/llvm/bytes.h"
 
 /* A record that changes a thread or a process. */
@@ -83,14 +84,7 @@ static Version timelines_find(const Timelines *timelines, int32_t id, uint64_t t
                               TimeSpan *valid) {
     size_t index = map_get(&timelines->by_id, (uint32_t)id);
     Versions list = index == MAP_ABSENT ? (Versions){0} : timelines->lists.items[index];
-    size_t low = 0, high = list.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (list.items[middle].time <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, list.count, list.items[low].time <= time);
     if (low < list.count)
         valid->until = LESSER(valid->until, list.items[low].time);
     if (low == 0)
@@ -245,14 +239,7 @@ Space processes_space(const Processes *processes, int32_t pid, uint64_t time, Ti
 static const TimedMapping *own_mapping(const AddressSpace *space, uint64_t address, uint64_t time,
                                        TimeSpan *valid) {
     const TimedMapping *all = space->mappings.items, *latest = NULL;
-    size_t low = 0, high = space->mappings.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (all[middle].mapping.start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, space->mappings.count, all[low].mapping.start <= address);
     while (low-- > 0 && all[low].reach > address) {
         const TimedMapping *timed = &all[low];
         if (timed->mapping.end <= address)

@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include "base/file.h"
+#include "base/search.h"
 #include "read/llvm/bytes.h"
 
 static const NoticeKind no_kernel_symbols = {
@@ -58,14 +59,7 @@ void symbol_table_finish(SymbolTable *table) {
 const ElfSymbol *symbol_table_find(const SymbolTable *table, uint64_t address) {
     enum { MAX_NESTED = 8 }; /* symbols inside another, as assembly code can have */
     const ElfSymbol *symbols = table->symbols.items;
-    size_t low = 0, high = table->symbols.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (symbols[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, table->symbols.count, symbols[low].address <= address);
     for (size_t i = low; i-- > 0 && low - i <= MAX_NESTED;)
         if (address - symbols[i].address < symbols[i].size)
             return &symbols[i];
