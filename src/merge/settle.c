@@ -1,5 +1,9 @@
 #include "merge/settle.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "base/arena.h"
 #include "merge/record_sum.h"
 #include "model/symbol.h"
 
@@ -42,31 +46,91 @@ static void fold_twins(FunctionCounts *functions, const Map *twins, const Name *
     *functions = record_sum_finish(&sum).functions;
 }
 
+static bool is_name_byte(char c) {
+    return isalnum((unsigned char)c) || c == '_' || c & 0x80;
+}
+
+/* Where no instance is made, rustc lists a generic function with `_` for each argument. This gives
+ * the glob for its instances, or NULL for any other name. */
+static const char *instance_pattern(Arena *arena, const char *name) {
+    char *pattern = ARENA_NEW(arena, char, 2 * strlen(name) + 1), *end = pattern;
+    bool is_generic = false;
+    for (const char *at = name; *at; at++) {
+        bool is_blank = *at == '_' && at > name && !is_name_byte(at[-1]) && !is_name_byte(at[1]) &&
+                        at[-1] != ':' && at[-1] != '\'';
+        if (strchr("*?[\\", *at))
+            *end++ = '\\';
+        *end++ = (char)(is_blank ? '*' : *at);
+        is_generic |= is_blank;
+    }
+    return is_generic ? pattern : NULL;
+}
+
+typedef struct {
+    const char *name, *pattern;
+    const FunctionCount *function;
+} RustName;
+
+typedef VECTOR(RustName) RustNames;
+
+/* Along each line, placeholders come last. */
+static int compare_rust_names(const void *left, const void *right) {
+    const RustName *a = left, *b = right;
+    if (a->function->line != b->function->line)
+        return ORDER_OF(a->function->line, b->function->line);
+    if (!a->pattern != !b->pattern)
+        return a->pattern ? 1 : -1;
+    int order = strcmp(a->name, b->name);
+    return order != 0 ? order : ORDER_OF(a->function, b->function);
+}
+
+/* In the older mangling, one hash stands for the crate and for the type arguments. */
+static RustNames demangle_rust_names(const FunctionCounts *functions, Arena *arena) {
+    RustNames names = {0};
+    Buffer text = {0};
+    VECTOR_EACH (const FunctionCount, function, functions) {
+        text.size = 0;
+        if (!str_starts_with(name_str(function->symbol), STR("_R")) ||
+            !symbol_demangle(&text, name_str(function->symbol), SYMBOL_FULL, NULL))
+            continue;
+        const char *name = arena_copy(arena, buffer_str(&text)).data;
+        VECTOR_PUSH(&names, (RustName){name, function->hits ? NULL : instance_pattern(arena, name),
+                                       function});
+    }
+    buffer_free(&text);
+    VECTOR_SORT(&names, compare_rust_names);
+    return names;
+}
+
+/* `line` is the first name on its line. */
+static const RustName *first_instance(const RustName *line, const RustName *name) {
+    for (; name->pattern && !line->pattern; line++)
+        if (fnmatch(name->pattern, line->name, 0) == 0)
+            return line;
+    return name;
+}
+
 void join_rust_twins(FileCoverage *file) {
     if (!str_ends_with(file->name, STR(".rs")))
         return;
-    const FunctionCounts *functions = &file->records.functions;
-    Map by_name = {0}, twins = {0};
-    const Name **symbols = allocate(functions->count, sizeof *symbols);
-    Buffer name = {0};
-    for (size_t i = 0; i < functions->count; i++) {
-        symbols[i] = functions->items[i].symbol;
-        name.size = 0;
-        /* In the older mangling, one hash stands for the crate and for the type arguments. */
-        if (!str_starts_with(name_str(symbols[i]), STR("_R")) ||
-            !symbol_demangle(&name, name_str(symbols[i]), SYMBOL_FULL, NULL))
-            continue;
-        size_t first =
-            map_index(&by_name, str_hash(buffer_str(&name)) + functions->items[i].line, i);
-        if (first != i)
-            map_set(&twins, name_key(symbols[i]), first);
+    Arena arena = {0};
+    RustNames names = demangle_rust_names(&file->records.functions, &arena);
+    const Name **symbols = ARENA_NEW(&arena, const Name *, names.count);
+    Map twins = {0};
+    const RustName *line = names.items, *kept = NULL;
+    VECTOR_EACH (const RustName, name, &names) {
+        line = line->function->line == name->function->line ? line : name;
+        if (name == line || strcmp(name->name, name[-1].name) != 0)
+            kept = first_instance(line, name);
+        symbols[name - names.items] = name->function->symbol;
+        if (kept != name)
+            map_set(&twins, name_key(name->function->symbol), (size_t)(kept - names.items));
     }
     for (size_t i = 0; twins.count > 0 && i <= file->tests.count; i++)
         fold_twins(i < file->tests.count ? &file->tests.items[i].records.functions
                                          : &file->records.functions,
                    &twins, symbols);
-    buffer_free(&name);
-    free(symbols);
-    map_free(&by_name);
+    VECTOR_FREE(&names);
+    arena_free(&arena);
     map_free(&twins);
 }

@@ -35,6 +35,15 @@ void source_free(SourceText *source) {
     VECTOR_FREE(&source->starts);
 }
 
+/* CARGO_HOME may lie anywhere. Below `folder`, Cargo ends each name in a hash of its origin. */
+static bool is_in_cargo_home(Str path, Str folder) {
+    enum { HASH_DIGITS = 16 };
+    Str below = str_drop(str_drop(path, str_find(path, folder)), folder.size), name, hash;
+    uint64_t number;
+    return str_cut(below, '/', &name, &below) && str_cut_last(name, '-', &name, &hash) &&
+           hash.size == HASH_DIGITS && str_to_hex(hash, &number);
+}
+
 bool is_system_header(Str path) {
     static const char *const toolchain_folders[] = {
         "/include/c++/", "/lib/gcc/",     "/lib/gcc-cross/",   "/lib64/gcc/",      "/lib/clang/",
@@ -45,5 +54,6 @@ bool is_system_header(Str path) {
     for (size_t i = 0; i < COUNT_OF(toolchain_folders); i++)
         if (str_contains(path, str_from(toolchain_folders[i])))
             return true;
-    return false;
+    return is_in_cargo_home(path, STR("/registry/src/")) ||
+           is_in_cargo_home(path, STR("/git/checkouts/"));
 }

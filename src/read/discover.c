@@ -2,13 +2,11 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "read/formats.h"
 #include "read/gcov/pairing.h"
-#include "read/llvm/program.h"
 #include "read/registry.h"
 #include "read/test_data/format.h"
 
@@ -207,27 +205,6 @@ static bool search_all(Search *search, const char *const *operands, size_t count
     VECTOR_EACH (const char *const, folder, &options->notes_dirs)
         ok = ok && search_folder(search, *folder, error);
     return ok;
-}
-
-typedef struct {
-    NamePool *names;
-    FoundPrograms *programs;
-} ProgramSearch;
-
-/* Debian installs libraries without the right to run them. */
-static void visit_program(void *context, Str path) {
-    const ProgramSearch *search = context;
-    Str name = path_base_name(path);
-    if (!str_ends_with(name, STR(".o")) && !str_ends_with(name, STR(".debug")) &&
-        (str_contains(name, STR(".so")) || str_find_byte(name, '.') == STR_NOT_FOUND ||
-         access(path.data, X_OK) == 0) &&
-        !is_build_probe(path) && llvm_program_probe(path.data, false) != MAPPING_NONE)
-        VECTOR_PUSH(search->programs, (FoundProgram){name_intern(search->names, path), false});
-}
-
-bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error) {
-    ProgramSearch search = {names, programs};
-    return folder_walk(folder, &(FolderVisitor){.file = visit_program, .context = &search}, error);
 }
 
 /* A tree with programs yields its raw profiles, or without any its indexed ones, and nothing that

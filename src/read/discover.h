@@ -43,7 +43,8 @@ bool is_build_probe(Str path);
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
                      FoundInputs *found, FoundPrograms *programs, Error *error);
 
-/* Appends the programs and libraries under a folder that have LLVM's coverage mapping. */
+/* Appends the programs and libraries under a folder that have LLVM's coverage mapping, and the
+ * object files that none of them holds. It is in llvm/find_programs.c. */
 bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error);
 
 #endif

@@ -77,29 +77,17 @@ typedef struct {
 #define REJECT(pprof, ...)                                                                         \
     FAIL_AT_BYTE((pprof)->reading->input, (pprof)->offset, (pprof)->error, __VA_ARGS__)
 
-static bool take_varint(Str *bytes, uint64_t *value) {
-    *value = 0;
-    for (size_t i = 0; i < bytes->size && i < 10; i++) {
-        *value |= (uint64_t)(bytes->data[i] & 0x7f) << (7 * i);
-        if (!(bytes->data[i] & 0x80)) {
-            *bytes = str_drop(*bytes, i + 1);
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A profile has only varints and length-prefixed fields. */
 static bool take_field_start(Str *bytes, WireField *field) {
     uint64_t tag = 0;
-    if (!take_varint(bytes, &tag))
+    if (!str_take_varint(bytes, &tag))
         return false;
     *field = (WireField){.number = tag >> 3, .wire_type = tag & 7};
     bool holds_message = field->number <= FIELD_STRING;
     if (field->number == 0 || (field->wire_type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED &&
                                (field->wire_type != PROTOBUF_C_WIRE_TYPE_VARINT || holds_message)))
         return false;
-    return take_varint(bytes, &field->value);
+    return str_take_varint(bytes, &field->value);
 }
 
 static bool take_field_bytes(Str *bytes, WireField *field) {

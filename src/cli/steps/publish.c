@@ -114,7 +114,7 @@ Export export_from_options(const Run *run, const Dataset *dataset, const char *p
         .event = option_text(arguments, OPT_EVENT, NULL),
         .split_size = option_quantity(arguments, OPT_SPLIT_SIZE),
         .relative = option_given(arguments, OPT_RELATIVE),
-        .tests = option_given(arguments, OPT_TESTS),
+        .tests = option_given(arguments, OPT_TESTS) && !arguments->tests_implied,
         .fold_instances = option_given(arguments, OPT_FOLD_INSTANCES),
     };
 }

@@ -1,6 +1,6 @@
 #include "read/llvm/catalogue.h"
 
-#include "base/path.h"
+#include "read/llvm/selection.h"
 
 static const NoticeKind no_program = {
     "profile-without-program",
@@ -11,64 +11,111 @@ static const NoticeKind other_build = {
     "profile-of-another-build",
     "LLVM profiles are from another build of their program; those counts are not used",
     "delete the profiles and run the tests again", NOTICE_FAILS_GATES};
-static const NoticeKind idle_program = {
-    "program-left-out",
-    "programs that no profile belongs to were left out, as leftovers or as no part of the project",
-    "name one with --binary to count it as never run", NOTICE_EXPECTED};
+static const NoticeKind shared_counters = {
+    "shared-counters",
+    "a .profdata has one set of counters for different functions of one name, such as two "
+    "programs' main or the forms of an #ifdef; they may be shown as run where they were not",
+    "give the .profraw files in its place, which say which program wrote them", NOTICE_FAILS_GATES};
 
 typedef struct {
     Catalogue *catalogue;
     LlvmPrograms *programs;
     const Reading *reading;
-    bool *ran;           /* for each program */
     uint32_t *last_runs; /* for each function, 1 + the last run that counted for it */
-    bool *mismatched;    /* for each function */
 } Builder;
 
 static void share_functions(Catalogue *catalogue, LlvmPrograms *programs) {
     Map by_key = {0};
     VECTOR_EACH (LlvmProgram, program, programs)
         VECTOR_EACH (MappedFunction, function, &program->functions) {
-            uint64_t key = run_key(function->name, function->hash) + function->files_key +
-                           function->is_placeholder;
+            uint64_t key =
+                run_key(function->name, llvm_mapping_hash(function)) + function->files_key;
             function->shared = (uint32_t)map_index(&by_key, key, catalogue->functions.count);
             if (function->shared == catalogue->functions.count)
                 VECTOR_PUSH(&catalogue->functions, (SharedFunction){.mapped = function});
+            SharedFunction *shared = &catalogue->functions.items[function->shared];
+            shared->is_linked |= !program->unlinked;
         }
     map_free(&by_key);
 }
 
 static bool wrote(const LlvmProgram *program, const LlvmRun *run) {
-    if (run->indexed)
-        return true;
-    return program->build_id && run->build_id ? program->build_id == run->build_id
-                                              : program->names_hash == run->names_hash;
+    return program->build_id && run->build_id
+               ? program->build_id == run->build_id
+               : !program->unlinked && program->names_hash == run->names_hash;
+}
+
+static void add_counts(Catalogue *catalogue, uint32_t function, const LlvmRun *run, size_t record) {
+    SharedFunction *shared = &catalogue->functions.items[function];
+    const Counts *counts = &run->functions.items[record].counts;
+    shared->vectors_by_value = run->vectors_by_value;
+    counts_add(&shared->total, counts, &catalogue->arena);
+    if (run->test)
+        VECTOR_PUSH(&catalogue->by_test, (TestCounts){run->test, function, counts});
 }
 
 /* Returns how many of the program's functions the run has under another hash. */
-static size_t count_run(Builder *builder, const LlvmProgram *program, const LlvmRun *run,
-                        uint32_t number) {
-    Catalogue *catalogue = builder->catalogue;
+static size_t count_raw_run(Builder *builder, const LlvmProgram *program, const LlvmRun *run,
+                            uint32_t number) {
     size_t mismatches = 0;
     VECTOR_EACH (const MappedFunction, function, &program->functions) {
         if (function->is_placeholder)
             continue;
         size_t at = map_get(&run->by_key, run_key(function->name, function->hash));
         if (at == MAP_ABSENT) {
-            bool differs = map_get(&run->by_name, function->name) != MAP_ABSENT;
-            mismatches += differs;
-            builder->mismatched[function->shared] |= differs && run->indexed;
+            mismatches += map_get(&run->by_name, function->name) != MAP_ABSENT;
         } else if (builder->last_runs[function->shared] != number) {
-            SharedFunction *shared = &catalogue->functions.items[function->shared];
-            const Counts *counts = &run->functions.items[at].counts;
             builder->last_runs[function->shared] = number;
-            shared->vectors_by_value = run->vectors_by_value;
-            counts_add(&shared->total, counts, &catalogue->arena);
-            if (run->test)
-                VECTOR_PUSH(&catalogue->by_test, (TestCounts){run->test, function->shared, counts});
+            add_counts(builder->catalogue, function->shared, run, at);
         }
     }
     return mismatches;
+}
+
+/* A merged profile knows a function only by its name and hash, so each that fits gets the counts.
+ */
+static void count_merged_run(Catalogue *catalogue, const LlvmRun *run) {
+    catalogue->has_merged_profile = true;
+    for (uint32_t i = 0; i < catalogue->functions.count; i++) {
+        const MappedFunction *function = catalogue->functions.items[i].mapped;
+        size_t at = function->is_placeholder
+                        ? MAP_ABSENT
+                        : map_get(&run->by_key, run_key(function->name, function->hash));
+        if (at != MAP_ABSENT && catalogue->functions.items[i].is_linked &&
+            counts_any(&run->functions.items[at].counts))
+            add_counts(catalogue, i, run, at);
+    }
+}
+
+/* Only what is counted matters: an old program that was left out fits an old profile. Namesakes in
+ * different files have surely not all run if there were fewer calls than there are of them. */
+static void check_merged_run(const Catalogue *catalogue, const LlvmRun *run, Notices *notices) {
+    uint32_t *users = allocate_zeroed(run->functions.count, sizeof *users);
+    Map unmatched = {0}, forms = {0};
+    VECTOR_EACH (const SharedFunction, shared, &catalogue->functions) {
+        const MappedFunction *function = shared->mapped;
+        if (!shared->counted || function->is_placeholder || !shared->is_linked)
+            continue;
+        size_t at = map_get(&run->by_key, run_key(function->name, function->hash));
+        if (at == MAP_ABSENT) {
+            map_set(&unmatched, function->name, 0);
+            continue;
+        }
+        size_t form = map_index(&forms, run_key(at, name_key(function->path)), shared->variant);
+        const Counts *counts = &run->functions.items[at].counts;
+        if ((++users[at] > 1 && shared->symbol && counts_any(counts)) &&
+            (form != shared->variant || counts->counters[0] < users[at]))
+            notices_add(notices, &shared_counters, 1, "%s: %s in %s", run->example->text,
+                        shared->symbol->text, function->path->text);
+    }
+    bool is_stale = false;
+    for (size_t i = 0; i < run->functions.count; i++)
+        is_stale |= users[i] == 0 && counts_any(&run->functions.items[i].counts) &&
+                    map_get(&unmatched, run->functions.items[i].name) != MAP_ABSENT;
+    notices_add(notices, &other_build, is_stale ? run->file_count : 0, "%s", run->example->text);
+    map_free(&unmatched);
+    map_free(&forms);
+    free(users);
 }
 
 /* It has nearly all the functions that ran, which a lone `main` does not show. */
@@ -80,18 +127,23 @@ static bool is_rebuild(const LlvmProgram *program, const LlvmRun *run) {
 }
 
 static void count_runs(Builder *builder, const LlvmRuns *runs) {
-    const LlvmPrograms *programs = builder->programs;
+    LlvmPrograms *programs = builder->programs;
     Notices *notices = builder->reading->notices;
     bool *placed = allocate_zeroed(runs->all.count, sizeof *placed);
     for (uint32_t k = 0; k < runs->all.count; k++) {
         const LlvmRun *run = &runs->all.items[k];
         size_t fewest = SIZE_MAX;
+        placed[k] = run->indexed;
+        if (run->indexed) {
+            count_merged_run(builder->catalogue, run);
+            continue;
+        }
         for (size_t i = 0; i < programs->count; i++) {
             if (!wrote(&programs->items[i], run))
                 continue;
-            size_t mismatches = count_run(builder, &programs->items[i], run, k + 1);
+            size_t mismatches = count_raw_run(builder, &programs->items[i], run, k + 1);
             fewest = LESSER(fewest, mismatches);
-            builder->ran[i] = placed[k] = true;
+            programs->items[i].ran = placed[k] = true;
         }
         /* With one build id, a differing hash is only a copy that the linker dropped. */
         if (placed[k] && fewest > 0 && !run->build_id)
@@ -101,98 +153,14 @@ static void count_runs(Builder *builder, const LlvmRuns *runs) {
         const LlvmRun *run = &runs->all.items[k];
         bool rebuilt = false;
         for (size_t i = 0; i < programs->count && !placed[k] && !rebuilt; i++)
-            rebuilt = (!builder->ran[i] || programs->items[i].names_hash == run->names_hash) &&
-                      is_rebuild(&programs->items[i], run);
+            rebuilt =
+                (!programs->items[i].ran || programs->items[i].names_hash == run->names_hash) &&
+                is_rebuild(&programs->items[i], run);
         if (!placed[k] && run->functions.count > 0)
             notices_add(notices, rebuilt ? &other_build : &no_program, run->file_count, "%s",
                         run->example->text);
     }
     free(placed);
-}
-
-/* What the programs that ran hold. */
-typedef struct {
-    Map functions; /* by name and file: an index into the catalogue */
-    Map stems;
-    Str top; /* the folder that all their own sources lie in */
-} Measured;
-
-/* Cargo names each build of a target NAME-HASH. 0 for any other name. */
-static uint64_t cargo_stem(const LlvmProgram *program) {
-    Str stem, hash;
-    uint64_t number;
-    return str_cut_last(name_str(program->path), '-', &stem, &hash) && hash.size == 16 &&
-                   str_to_hex(hash, &number)
-               ? str_hash(stem)
-               : 0;
-}
-
-static uint64_t place_key(const MappedFunction *function) {
-    return run_key(function->name, name_key(function->path));
-}
-
-static void include(Builder *builder, const LlvmProgram *program, Measured *measured) {
-    const Name *last_path = NULL;
-    map_set(&measured->stems, cargo_stem(program), 0);
-    VECTOR_EACH (const MappedFunction, function, &program->functions) {
-        SharedFunction *shared = &builder->catalogue->functions.items[function->shared];
-        if (shared->counted)
-            continue;
-        shared->counted = true;
-        shared->mapped = function;
-        if (!function->is_placeholder)
-            map_set(&measured->functions, place_key(function), function->shared);
-        if (function->in_system || function->path == last_path)
-            continue;
-        last_path = function->path;
-        measured->top = measured->top.data ? measured->top : path_folder(name_str(last_path));
-        while (measured->top.size > 1 && !path_is_within(name_str(last_path), measured->top, NULL))
-            measured->top = path_folder(measured->top);
-    }
-}
-
-static bool belongs(const Builder *builder, const LlvmProgram *program, const Measured *measured) {
-    uint64_t stem = cargo_stem(program);
-    if (stem != 0 && map_get(&measured->stems, stem) != MAP_ABSENT)
-        return false;
-    bool related = measured->top.data == NULL;
-    VECTOR_EACH (const MappedFunction, function, &program->functions) {
-        size_t twin = map_get(&measured->functions, place_key(function));
-        const MappedFunction *other =
-            twin == MAP_ABSENT ? NULL : builder->catalogue->functions.items[twin].mapped;
-        if (other && !function->in_system && !function->is_placeholder &&
-            !llvm_mapping_is_same(function, other))
-            return false;
-        related = related || (!function->in_system &&
-                              path_is_within(name_str(function->path), measured->top, NULL));
-    }
-    return related;
-}
-
-static void choose_functions(Builder *builder) {
-    const LlvmPrograms *programs = builder->programs;
-    const Reading *reading = builder->reading;
-    Measured measured = {0};
-    for (size_t i = 0; i < programs->count; i++)
-        if (builder->ran[i])
-            include(builder, &programs->items[i], &measured);
-    for (size_t i = 0; i < programs->count && !reading->options->skip_unrun; i++) {
-        const LlvmProgram *program = &programs->items[i];
-        if (!builder->ran[i] && (program->named || belongs(builder, program, &measured)))
-            include(builder, program, &measured);
-        else if (!builder->ran[i])
-            notices_add(reading->notices, &idle_program, 1, "%s", program->path->text);
-    }
-    for (size_t i = 0; i < builder->catalogue->functions.count; i++) {
-        SharedFunction *shared = &builder->catalogue->functions.items[i];
-        bool idle = shared->total.counter_count == 0;
-        if (idle && (builder->mismatched[i] ||
-                     (shared->mapped->is_placeholder &&
-                      map_get(&measured.functions, place_key(shared->mapped)) != MAP_ABSENT)))
-            shared->counted = false;
-    }
-    map_free(&measured.functions);
-    map_free(&measured.stems);
 }
 
 static int compare_test_counts(const void *left, const void *right) {
@@ -203,19 +171,18 @@ static int compare_test_counts(const void *left, const void *right) {
 bool catalogue_build(Catalogue *catalogue, LlvmPrograms *programs, const LlvmRuns *runs,
                      const Reading *reading, Error *error) {
     share_functions(catalogue, programs);
-    Builder builder = {catalogue,
-                       programs,
-                       reading,
-                       allocate_zeroed(programs->count, sizeof(bool)),
-                       allocate_zeroed(catalogue->functions.count, sizeof(uint32_t)),
-                       allocate_zeroed(catalogue->functions.count, sizeof(bool))};
+    Builder builder = {catalogue, programs, reading,
+                       allocate_zeroed(catalogue->functions.count, sizeof(uint32_t))};
     count_runs(&builder, runs);
-    choose_functions(&builder);
-    VECTOR_SORT(&catalogue->by_test, compare_test_counts);
-    free(builder.ran);
     free(builder.last_runs);
-    free(builder.mismatched);
-    return catalogue_name(catalogue, programs, reading, error);
+    VECTOR_SORT(&catalogue->by_test, compare_test_counts);
+    if (!catalogue_name(catalogue, programs, reading, error))
+        return false;
+    catalogue_select(catalogue, programs, reading);
+    VECTOR_EACH (const LlvmRun, run, &runs->all)
+        if (run->indexed)
+            check_merged_run(catalogue, run, reading->notices);
+    return true;
 }
 
 void catalogue_free(Catalogue *catalogue) {

@@ -12,7 +12,10 @@ typedef struct {
     const MappedFunction *mapped; /* one program's record of it */
     const Name *symbol;           /* NULL if it lies in a system header that is left out */
     Counts total;
-    bool counted; /* it is part of the coverage */
+    /* From 1 where programs have one function in several forms, as under #ifdef; else 0. */
+    uint32_t variant;
+    bool is_linked; /* into some program, so that it may have run */
+    bool counted;   /* it is part of the coverage */
     bool vectors_by_value;
 } SharedFunction;
 
@@ -28,6 +31,7 @@ typedef struct {
     VECTOR(SharedFunction) functions;
     /* In order of test and function; empty unless tests are kept apart. */
     VECTOR(TestCounts) by_test;
+    bool has_merged_profile;
     Arena arena;
 } Catalogue;
 
@@ -37,7 +41,7 @@ bool catalogue_build(Catalogue *catalogue, LlvmPrograms *programs, const LlvmRun
                      const Reading *reading, Error *error);
 void catalogue_free(Catalogue *catalogue);
 
-/* symbols.c: finds the names of the counted functions. */
+/* symbols.c: finds the names of the functions. */
 bool catalogue_name(Catalogue *catalogue, const LlvmPrograms *programs, const Reading *reading,
                     Error *error);
 

@@ -10,7 +10,7 @@ enum { FUNCTIONS_PER_TASK = 512 };
 typedef struct {
     const Name *path;
     bool left_out, since_llvm_18;
-    VECTOR(LlvmRegion) regions;
+    VECTOR(LlvmRegion) regions; /* here `file` is the variant of their function */
     Map region_by_place;
     Records records; /* its functions */
     LlvmPoints points;
@@ -41,12 +41,13 @@ static FileTally *file_of(Tally *tally, const Name *path) {
 
 static void add_region(FileTally *file, const LlvmRegion *region) {
     uint64_t key = run_key(map_pair(region->line, region->column),
-                           map_pair(region->end_line, region->end_column) * 8 + region->kind);
+                           map_pair(region->end_line, region->end_column) * 8 + region->kind) +
+                   region->file;
     size_t index = map_index(&file->region_by_place, key, file->regions.count);
     LlvmRegion *known = index < file->regions.count ? &file->regions.items[index] : NULL;
     if (known && known->line == region->line && known->column == region->column &&
         known->end_line == region->end_line && known->end_column == region->end_column &&
-        known->kind == region->kind)
+        known->kind == region->kind && known->file == region->file)
         known->count += region->count;
     else
         VECTOR_PUSH(&file->regions, *region);
@@ -101,9 +102,12 @@ static bool add_function(const Delivery *delivery, Tally *tally, const SharedFun
         file->left_out = mapping->is_system.items[number] && !keeps_system;
         file->since_llvm_18 |= function->program->since_llvm_18;
         const uint32_t *first = &mapping->first_regions.items[number];
-        for (uint32_t i = first[0]; i < first[1] && !file->left_out; i++)
-            if (mapping->regions.items[i].region.kind < LLVM_BRANCH)
-                add_region(file, &mapping->regions.items[i].region);
+        for (uint32_t i = first[0]; i < first[1] && !file->left_out; i++) {
+            LlvmRegion region = mapping->regions.items[i].region;
+            region.file = shared->variant;
+            if (region.kind < LLVM_BRANCH)
+                add_region(file, &region);
+        }
     }
     if (shared->symbol && (!mapping->is_system.items[0] || keeps_system))
         add_details(tally, shared, counts);
@@ -145,7 +149,10 @@ static void absorb(Tally *total, Tally *part) {
     clear_tally(part);
 }
 
-static bool deliver_file(const Reading *reading, FileTally *file, const Name *test, Error *error) {
+/* What one variant skips, another has as code, so each derives its lines by itself. The first goes
+ * with all other code, which for the rest only cuts their lines, as a lambda does. */
+static bool deliver_variant(const Reading *reading, FileTally *file, const Name *test,
+                            uint32_t variant, Error *error) {
     enum { MAX_LINES = 16 << 20 };
     Fragment fragment = {.path = file->path,
                          .test = test,
@@ -157,12 +164,20 @@ static bool deliver_file(const Reading *reading, FileTally *file, const Name *te
     LineDeriver deriver = {.records = &fragment.records,
                            .code_after_skipped = file->since_llvm_18,
                            .most_lines = MAX_LINES};
-    LlvmRegion *regions = duplicate(file->regions.items, file->regions.count, sizeof *regions);
-    size_t negative = regions_to_records(regions, file->regions.count, &deriver);
+    LlvmRegion *regions = allocate(file->regions.count, sizeof *regions);
+    size_t count = 0;
+    VECTOR_EACH (const LlvmRegion, region, &file->regions) {
+        if (region->file != 0 && region->file != variant)
+            continue;
+        regions[count] = *region;
+        regions[count++].count = region->file == 0 && variant > 1 ? 0 : region->count;
+    }
+    size_t negative = regions_to_records(regions, count, &deriver);
     free(regions);
     notices_add(reading->notices, &negative_counts_notice, test ? 0 : negative, "%s",
                 file->path->text);
-    llvm_points_to_records(&file->points, &fragment.records);
+    if (variant == 1)
+        llvm_points_to_records(&file->points, &fragment.records);
     if (file->left_out)
         reading->sink->omit_source(reading->sink, file->path, "system header");
     else if (!deriver.overflowed)
@@ -171,6 +186,16 @@ static bool deliver_file(const Reading *reading, FileTally *file, const Name *te
     return !deriver.overflowed ||
            FAIL(error, "%s: its regions span more than the limit of %d lines", file->path->text,
                 MAX_LINES);
+}
+
+static bool deliver_file(const Reading *reading, FileTally *file, const Name *test, Error *error) {
+    uint32_t variants = 1;
+    VECTOR_EACH (const LlvmRegion, region, &file->regions)
+        variants = GREATER(variants, region->file);
+    for (uint32_t variant = 1; variant <= variants; variant++)
+        if (!deliver_variant(reading, file, test, variant, error))
+            return false;
+    return true;
 }
 
 static bool deliver_total(void *context, size_t index, unsigned worker, Error *error) {

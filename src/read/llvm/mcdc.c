@@ -37,26 +37,50 @@ static bool lies_in(const LlvmRegion *decision, const LlvmRegion *term,
     return term && holds(decision, term);
 }
 
-/* A term belongs to the innermost decision around it. */
-static const MappedRegion *owner_of(const MappedRegion *term, const MappedRegion *const *decisions,
-                                    size_t count, const LlvmRegion *const *uses) {
-    const MappedRegion *owner = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (lies_in(&decisions[i]->region, &term->region, uses) &&
-            (!owner || lies_in(&owner->region, &decisions[i]->region, uses)))
-            owner = decisions[i];
-    return owner;
+typedef VECTOR(const MappedRegion *) RegionList;
+
+/* Whether these are a whole decision's terms: each number once, and each but the first led to. */
+static bool form_decision(const MappedRegion *const *terms, uint32_t count) {
+    uint64_t present = 0, reached = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        const MappedRegion *term = terms[i];
+        if (term->id == 0 || term->id > count || term->next[0] > count || term->next[1] > count)
+            return false;
+        present |= UINT64_C(1) << (term->id - 1);
+        for (size_t side = 0; side < 2; side++)
+            reached |= term->next[side] ? UINT64_C(1) << (term->next[side] - 1) : 0;
+    }
+    return present == reached && present == UINT64_MAX >> (MAX_TERMS - count);
 }
 
 static void add_term(Decision *decision, const MappedRegion *term) {
     uint32_t number = term->id - 1;
-    if (number >= LESSER(decision->region->terms, MAX_TERMS) || decision->terms[number])
-        return;
     decision->terms[number] = term;
     size_t at = number == 0 ? 0 : decision->count;
     memmove(decision->listed + at + 1, decision->listed + at,
             (decision->count++ - at) * sizeof(uint32_t));
     decision->listed[at] = number;
+}
+
+/* All that a macro's argument holds shares one position. But the terms of one decision follow each
+ * other, once those of the decisions inside it have been taken from `free_terms`. */
+static void take_terms(Decision *decision, RegionList *free_terms, const LlvmRegion *const *uses) {
+    uint32_t count = decision->region->terms;
+    RegionList inside = {0};
+    VECTOR_EACH (const MappedRegion *const, term, free_terms)
+        if (lies_in(&decision->region->region, &(*term)->region, uses))
+            VECTOR_PUSH(&inside, *term);
+    size_t first = 0, kept = 0;
+    while (first + count <= inside.count && !form_decision(inside.items + first, count))
+        first++;
+    VECTOR_EACH (const MappedRegion *const, term, free_terms)
+        if (first + count <= inside.count && decision->count < count &&
+            *term == inside.items[first + decision->count])
+            add_term(decision, *term);
+        else
+            free_terms->items[kept++] = *term;
+    free_terms->count = kept;
+    VECTOR_FREE(&inside);
 }
 
 typedef struct {
@@ -145,29 +169,39 @@ static void settle(Decision *decision, LlvmFunction *function) {
     VECTOR_FREE(&decision->executed);
 }
 
+typedef struct {
+    const MappedRegion *region;
+    size_t depth; /* how many decisions it lies in, itself and those at its position included */
+} Nesting;
+
+static int innermost_first(const void *left, const void *right) {
+    const Nesting *a = left, *b = right;
+    return a->depth != b->depth ? ORDER_OF(b->depth, a->depth) : ORDER_OF(a->region, b->region);
+}
+
 void mapping_add_decisions(const Mapping *mapping, const Counts *counts, bool vectors_by_value,
                            LlvmFunction *function) {
     const LlvmRegion **uses = allocate_zeroed(mapping->paths.count, sizeof *uses);
-    const MappedRegion **owners = allocate_zeroed(mapping->regions.count, sizeof *owners);
-    const MappedRegion *regions = mapping->regions.items;
-    VECTOR(const MappedRegion *) decisions = {0};
+    VECTOR(Nesting) decisions = {0};
+    RegionList terms = {0};
     VECTOR_EACH (const MappedRegion, mapped, &mapping->regions)
         if (mapped->region.kind == LLVM_EXPANSION)
             uses[mapped->region.expanded_file] = &mapped->region;
-        else if (mapped->region.kind == LLVM_DECISION)
-            VECTOR_PUSH(&decisions, mapped);
-    for (size_t i = 0; i < mapping->regions.count; i++)
-        if (regions[i].region.kind == LLVM_TERM)
-            owners[i] = owner_of(&regions[i], decisions.items, decisions.count, uses);
-    for (size_t k = 0; k < decisions.count; k++) {
+        else if (mapped->region.kind == LLVM_TERM)
+            VECTOR_PUSH(&terms, mapped);
+        else if (mapped->region.kind == LLVM_DECISION && mapped->terms - 1 < MAX_TERMS)
+            VECTOR_PUSH(&decisions, (Nesting){mapped, 0});
+    VECTOR_EACH (Nesting, inner, &decisions)
+        VECTOR_EACH (const Nesting, outer, &decisions)
+            inner->depth += lies_in(&outer->region->region, &inner->region->region, uses);
+    VECTOR_SORT(&decisions, innermost_first);
+    VECTOR_EACH (const Nesting, nesting, &decisions) {
         Decision decision = {
-            .region = decisions.items[k], .counts = counts, .by_value = vectors_by_value};
-        for (size_t i = 0; i < mapping->regions.count; i++)
-            if (owners[i] == decision.region)
-                add_term(&decision, &regions[i]);
+            .region = nesting->region, .counts = counts, .by_value = vectors_by_value};
+        take_terms(&decision, &terms, uses);
         settle(&decision, function);
     }
     VECTOR_FREE(&decisions);
-    free(owners);
+    VECTOR_FREE(&terms);
     free(uses);
 }

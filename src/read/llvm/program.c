@@ -2,6 +2,8 @@
  * function, and __llvm_prf_names their names. Records refer to lists and names by MD5. */
 #include "read/llvm/program.h"
 
+#include "base/elf_objects.h"
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -23,21 +25,67 @@ static uint64_t version_of(Str covmap) {
     return bytes_number(&(Bytes){.rest = str_drop(covmap, 12)}, 4);
 }
 
-MappingVersion llvm_program_probe(const char *path, bool objects) {
-    ElfFile elf = {0};
+/* The sections of an object file or static library have to be joined, in the arena. */
+static bool take_section(LlvmProgram *program, const char *path, const char *name, Str *contents,
+                         Error *error) {
+    if (!program->unlinked)
+        return elf_file_section(&program->elf, name, contents, error);
+    Buffer joined = {0};
+    bool ok = elf_objects_join(path, name, &joined);
+    *contents = arena_copy(&program->arena, buffer_str(&joined));
+    buffer_free(&joined);
+    return ok || FAIL(error, "%s: byte 0: not an ELF file that covlap reads", path);
+}
+
+/* `units` is empty if the file has no mapping. */
+static bool open_units(LlvmProgram *program, const char *path, Str *units, Error *error) {
+    *units = STR("");
+    if ((is_elf_file(path) || !is_regular_file(path)) && !elf_file_open(&program->elf, path, error))
+        return false;
+    program->unlinked = !program->elf.linked;
+    return take_section(program, path, "__llvm_covmap", units, error);
+}
+
+MappingVersion llvm_program_probe(const char *path, bool named) {
+    LlvmProgram program = {0};
     Error ignored;
-    Str covmap = {0};
-    if (is_elf_file(path) && elf_file_open(&elf, path, &ignored) && (elf.linked || objects))
-        elf_file_section(&elf, "__llvm_covmap", &covmap, &ignored);
-    uint64_t version = version_of(covmap);
-    bool known =
-        !elf.big_endian && elf.linked && version >= OLDEST_MAPPING && version <= NEWEST_MAPPING;
-    elf_file_close(&elf);
-    return covmap.size == 0 ? MAPPING_NONE : known ? MAPPING_KNOWN : MAPPING_UNKNOWN;
+    Str units;
+    open_units(&program, path, &units, &ignored);
+    uint64_t version = version_of(units);
+    bool known = !program.elf.big_endian && !(named && program.unlinked) &&
+                 version >= OLDEST_MAPPING && version <= NEWEST_MAPPING;
+    llvm_program_close(&program);
+    return units.size == 0 ? MAPPING_NONE : known ? MAPPING_KNOWN : MAPPING_UNKNOWN;
+}
+
+/* Gives its list of files, as stored. */
+static Str take_unit(Bytes *bytes, Str section, uint64_t *version) {
+    bytes_number(bytes, 4);
+    uint64_t size = bytes_number(bytes, 4);
+    bytes_number(bytes, 4);
+    *version = bytes_number(bytes, 4);
+    Str stored = bytes_take(bytes, size, 1);
+    bytes_align(bytes, section.data);
+    return stored;
+}
+
+bool llvm_program_note_units(const char *path, Map *units) {
+    LlvmProgram program = {0};
+    Error ignored;
+    Str section;
+    open_units(&program, path, &section, &ignored);
+    size_t before = units->count;
+    uint64_t version;
+    for (Bytes bytes = {.rest = section}; bytes.rest.size > 0;)
+        map_set(units, str_hash(take_unit(&bytes, section, &version)), 0);
+    llvm_program_close(&program);
+    return units->count > before;
 }
 
 bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,
                           Error *error) {
+    if (program->unlinked)
+        return FAIL(error, "%s: %s", program->path->text, what);
     return FAIL(error, "%s: byte %td: %s", program->path->text, at - program->elf.bytes.data, what);
 }
 
@@ -68,13 +116,10 @@ static bool read_file_list(Opener *opener, Str stored, uint64_t version) {
 }
 
 static bool read_units(Opener *opener, Str section) {
-    for (Bytes bytes = {.rest = section}; bytes.rest.size > 0; bytes_align(&bytes, section.data)) {
+    for (Bytes bytes = {.rest = section}; bytes.rest.size > 0;) {
         const char *start = bytes.rest.data;
-        bytes_number(&bytes, 4);
-        uint64_t size = bytes_number(&bytes, 4);
-        bytes_number(&bytes, 4);
-        uint64_t version = bytes_number(&bytes, 4);
-        Str stored = bytes_take(&bytes, size, 1);
+        uint64_t version;
+        Str stored = take_unit(&bytes, section, &version);
         if (bytes.overrun || version < OLDEST_MAPPING || version > NEWEST_MAPPING ||
             !read_file_list(opener, stored, version))
             return llvm_program_damaged(opener->program, start, "a list of source files is damaged",
@@ -132,21 +177,32 @@ static bool folds_halves(const LlvmProgram *program, Str comment) {
             !str_to_u64(str_take(version, str_find_byte(version, '.')), &major) || major >= 20);
 }
 
+/* Cargo's names for the one, and the symbol by which rustc finds the other. */
+static bool runs_while_building(const LlvmProgram *program, Str exported) {
+    Str name = path_base_name(name_str(program->path));
+    return str_starts_with(name, STR("build_script_")) ||
+           str_starts_with(name, STR("build-script-")) ||
+           str_contains(exported, STR("__rustc_proc_macro_decls_"));
+}
+
 bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error) {
-    Str units, functions, comment;
-    ElfFile *elf = &program->elf;
-    if (!elf_file_open(elf, program->path->text, error) ||
-        !elf_file_section(elf, "__llvm_covmap", &units, error) ||
-        !elf_file_section(elf, "__llvm_covfun", &functions, error) ||
-        !elf_file_section(elf, "__llvm_prf_names", &program->names, error) ||
-        !elf_file_section(elf, ".comment", &comment, error))
+    Str units, functions, comment, exported;
+    const char *path = program->path->text;
+    if (!open_units(program, path, &units, error) ||
+        !take_section(program, path, "__llvm_covfun", &functions, error) ||
+        !take_section(program, path, "__llvm_prf_names", &program->names, error) ||
+        !take_section(program, path, "__llvm_covnames", &program->unloaded_names, error) ||
+        !take_section(program, path, ".comment", &comment, error) ||
+        !take_section(program, path, ".dynstr", &exported, error))
         return false;
     if (units.size == 0)
         return FAIL(
             error,
             "%s has no coverage mapping; build it with -fcoverage-mapping, and do not strip it",
             program->path->text);
-    Str id = elf_file_build_id(elf);
+    program->modified = file_modified(path);
+    program->runs_while_building = runs_while_building(program, exported);
+    Str id = program->unlinked ? STR("") : elf_file_build_id(&program->elf);
     program->build_id = id.size > 0 ? name_intern(names, id) : NULL;
     program->names_hash = str_hash(program->names);
     Opener opener = {.program = program, .names = names, .error = error};
@@ -171,11 +227,16 @@ bool llvm_program_may_own(const char *path, const LlvmProfiles *profiles) {
 }
 
 bool llvm_program_extract(const char *path, Buffer *out, Error *error) {
-    static const char *const sections[] = {"__llvm_covmap", "__llvm_covfun", "__llvm_prf_names",
-                                           ".comment", ".note.gnu.build-id"};
+    static const char *const sections[] = {"__llvm_covmap",    "__llvm_covfun",
+                                           "__llvm_prf_names", "__llvm_covnames",
+                                           ".comment",         ".note.gnu.build-id"};
     ElfFile elf = {0};
-    bool ok = elf_file_open(&elf, path, error) &&
-              elf_file_extract(&elf, sections, COUNT_OF(sections), out, error);
+    Buffer whole = {0};
+    bool ok = elf_file_open(&elf, path, error) && elf.linked
+                  ? elf_file_extract(&elf, sections, COUNT_OF(sections), out, error)
+                  : file_read(path, LIMIT_WHOLE_INPUT_BYTES, &whole, error);
+    buffer_add(out, buffer_str(&whole));
+    buffer_free(&whole);
     elf_file_close(&elf);
     return ok;
 }
@@ -195,4 +256,26 @@ static Str after_files(Str mapping) {
 
 bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b) {
     return a->hash == b->hash && str_equal(after_files(a->mapping), after_files(b->mapping));
+}
+
+uint64_t llvm_mapping_hash(const MappedFunction *function) {
+    return function->hash + str_hash(after_files(function->mapping));
+}
+
+/* The first region is the body: after the expressions, its counter and its place. */
+static void find_extent(const MappedFunction *function, uint64_t *first, uint64_t *last) {
+    Bytes bytes = {.rest = after_files(function->mapping)};
+    for (size_t left = 2 * bytes_count(&bytes) + 2; left > 0; left--)
+        bytes_leb(&bytes);
+    *first = bytes_leb(&bytes);
+    bytes_leb(&bytes);
+    *last = *first + bytes_leb(&bytes);
+}
+
+bool llvm_mapping_has_shifted(const MappedFunction *a, const MappedFunction *b) {
+    uint64_t first[2], last[2];
+    find_extent(a, &first[0], &last[0]);
+    find_extent(b, &first[1], &last[1]);
+    return (first[0] != first[1] || last[0] != last[1]) && first[0] <= last[1] &&
+           first[1] <= last[0];
 }

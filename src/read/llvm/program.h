@@ -1,9 +1,10 @@
-/* The coverage mapping in an ELF program or shared library. */
+/* The coverage mapping in an ELF program, library or object file. */
 #ifndef COVLAP_READ_LLVM_PROGRAM_H
 #define COVLAP_READ_LLVM_PROGRAM_H
 
 #include "base/arena.h"
 #include "base/elf_file.h"
+#include "base/map.h"
 #include "base/name.h"
 #include "base/vector.h"
 
@@ -33,10 +34,15 @@ typedef struct {
 
 struct LlvmProgram {
     const Name *path;
-    bool named; /* by the user, and not just found */
+    bool named;               /* by the user, and not just found */
+    bool ran;                 /* a raw profile is its own; set by whoever matches them */
+    bool unlinked;            /* an object file or a static library */
+    bool runs_while_building; /* a build script or procedural macro of Cargo's */
+    uint64_t modified;
     ElfFile elf;
     const Name *build_id; /* may be NULL */
     Str names;
+    Str unloaded_names; /* with -profile-correlate=binary */
     uint64_t names_hash;
     bool since_llvm_18;
     bool folds_halves; /* from LLVM 20 on, an arm without a counter is no arm */
@@ -46,8 +52,11 @@ struct LlvmProgram {
 
 typedef enum { MAPPING_NONE, MAPPING_KNOWN, MAPPING_UNKNOWN } MappingVersion;
 
-/* Whether the file is a program or a library with a mapping. With `objects`, object files count. */
-MappingVersion llvm_program_probe(const char *path, bool objects);
+/* Whether the file has a mapping. An object file or static library that the user `named` is to
+ * get the counts of whichever program linked it, which is left to LLVM's tools. */
+MappingVersion llvm_program_probe(const char *path, bool named);
+/* Adds its translation units to the set, and says whether any was new. */
+bool llvm_program_note_units(const char *path, Map *units);
 /* Fills one that has only its first two members. Close it whatever the result. */
 bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error);
 void llvm_program_close(LlvmProgram *program);
@@ -55,11 +64,15 @@ void llvm_program_close(LlvmProgram *program);
 /* False only if build ids show that it wrote none of the profiles. */
 bool llvm_program_may_own(const char *path, const LlvmProfiles *profiles);
 
-/* Appends a small ELF file with all that covlap reads of the program at `path`. */
+/* Appends a small file with all that covlap reads of the program at `path`. */
 bool llvm_program_extract(const char *path, Buffer *out, Error *error);
 
 /* Whether two records put the same regions on the same lines. */
 bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b);
+/* Equal for those that do. */
+uint64_t llvm_mapping_hash(const MappedFunction *function);
+/* Whether their lines overlap, yet they start or end on different ones. */
+bool llvm_mapping_has_shifted(const MappedFunction *a, const MappedFunction *b);
 
 /* "PATH: byte OFFSET: WHAT", for a place in its bytes. Always false. */
 bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,

@@ -12,11 +12,8 @@ static const NoticeKind by_tools = {
 
 /* "SPROF42" and a byte for the layout, as one LEB128 number. */
 static bool is_sampled(Str head) {
-    enum { MAGIC_BYTES = 9 };
-    uint64_t magic = 0;
-    for (size_t i = 0; i < MAGIC_BYTES && i < head.size; i++)
-        magic |= (uint64_t)(head.data[i] & 0x7f) << (7 * i);
-    return magic >> 8 == UINT64_C(0x5350524f463432);
+    uint64_t magic;
+    return str_take_varint(&head, &magic) && magic >> 8 == UINT64_C(0x5350524f463432);
 }
 
 static bool recognise(Str head) {

@@ -50,6 +50,13 @@ void runs_add(LlvmRuns *runs, const LlvmProfile *profile, const Name *file, cons
               NamePool *names);
 void runs_free(LlvmRuns *runs);
 
+static inline bool counts_any(const Counts *counts) {
+    for (uint32_t i = 0; i < counts->counter_count; i++)
+        if (counts->counters[i] > 0)
+            return true;
+    return false;
+}
+
 /* `sum` grows in the arena if need be. */
 void counts_add(Counts *sum, const Counts *part, Arena *arena);
 

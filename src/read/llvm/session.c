@@ -40,10 +40,11 @@ void *llvm_session_open(const Reading *reading, const FoundPrograms *programs) {
             continue;
         VECTOR_PUSH(&session->programs, (LlvmProgram){.path = found->path, .named = found->named});
         VECTOR_PUSH(&session->paths, found->path->text);
-        /* Other systems' programs, archives and object files are for the tools too. */
-        session->needs_tools |= is_elf_file(found->path->text)
-                                    ? llvm_program_probe(found->path->text, true) == MAPPING_UNKNOWN
-                                    : identity != 0;
+        /* Other systems' programs are for the tools too. */
+        MappingVersion version = llvm_program_probe(found->path->text, found->named);
+        session->needs_tools |=
+            version == MAPPING_UNKNOWN ||
+            (version == MAPPING_NONE && identity != 0 && !is_elf_file(found->path->text));
     }
     return session;
 }

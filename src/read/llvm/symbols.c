@@ -20,8 +20,9 @@ typedef struct {
     Buffer *buffers;
 } Namer;
 
-static bool list_chunks(Namer *namer, const LlvmProgram *program, Map *seen, Error *error) {
-    Bytes bytes = {.rest = program->names};
+static bool list_chunks(Namer *namer, const LlvmProgram *program, Str names, Map *seen,
+                        Error *error) {
+    Bytes bytes = {.rest = names};
     for (NameChunk chunk; chunk_next(&bytes, &chunk);)
         if (map_index(seen, str_hash(chunk.stored), namer->chunks.count) == namer->chunks.count)
             VECTOR_PUSH(&namer->chunks, (ProgramChunk){chunk, program});
@@ -56,17 +57,18 @@ bool catalogue_name(Catalogue *catalogue, const LlvmPrograms *programs, const Re
     Namer namer = {.names = reading->names,
                    .buffers = allocate_zeroed(workers.jobs, sizeof(Buffer))};
     VECTOR_EACH (const SharedFunction, shared, &catalogue->functions)
-        if (shared->counted && (!shared->mapped->in_system || reading->options->system_headers))
+        if (!shared->mapped->in_system || reading->options->system_headers)
             map_index(&namer.slots, shared->mapped->name, namer.slots.count);
     namer.symbols = allocate_zeroed(namer.slots.count, sizeof *namer.symbols);
     Map seen = {0};
     bool ok = true;
     VECTOR_EACH (const LlvmProgram, program, programs)
-        ok = ok && list_chunks(&namer, program, &seen, error);
+        ok = ok && list_chunks(&namer, program, program->names, &seen, error) &&
+             list_chunks(&namer, program, program->unloaded_names, &seen, error);
     VECTOR_SORT(&namer.chunks, largest_first);
     ok = ok && parallel_for(workers, NULL, namer.chunks.count, read_chunk, &namer, error);
     VECTOR_EACH (SharedFunction, shared, &catalogue->functions) {
-        size_t slot = shared->counted ? map_get(&namer.slots, shared->mapped->name) : MAP_ABSENT;
+        size_t slot = map_get(&namer.slots, shared->mapped->name);
         shared->symbol = slot == MAP_ABSENT ? NULL : namer.symbols[slot];
         if (slot != MAP_ABSENT && !shared->symbol)
             notices_add(reading->notices, &unusable_name_notice, 1, "%s",

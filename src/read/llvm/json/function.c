@@ -15,6 +15,7 @@ typedef struct {
     uint32_t terms;
     unsigned arms;
     uint64_t constants;
+    size_t number;     /* orders those of one position */
     size_t first_term; /* in LlvmFunction.covered */
 } Item;
 
@@ -145,7 +146,9 @@ static int compare_items(const void *left, const void *right) {
         order = ORDER_OF(a->place.file, b->place.file);
     if (order == 0)
         order = compare_places(a->place, b->place);
-    return order != 0 ? order : compare_places(a->end, b->end);
+    if (order == 0)
+        order = compare_places(a->end, b->end);
+    return order != 0 ? order : ORDER_OF(a->number, b->number);
 }
 
 static void add_points(const LlvmFunction *function, const Item *item, uint32_t ordinal,
@@ -173,6 +176,7 @@ void llvm_function_deliver(LlvmFunction *function, const Name *symbol, uint64_t 
     VECTOR_EACH (Item, item, &function->items) {
         if (item->terms > 0 && item->place.file == LLVM_FILE_UNKNOWN)
             item->place.file = file_of_decision(function, item);
+        item->number = (size_t)(item - function->items.items);
         item->use = outermost_use(function, item->place);
     }
     VECTOR_SORT(&function->items, compare_items);
