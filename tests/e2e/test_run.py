@@ -266,7 +266,7 @@ def test_ctest(covlap, compiler):
         "prepared": 1,
         "failing": 0,
     }
-    assert ("idle.c" in files(covlap, "coverage-data")) == (compiler == "gcc")
+    assert "idle.c" in files(covlap, "coverage-data")
     assert "--notes" not in covlap("summary", "coverage-data").stderr
 
     covlap.write(

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "base/search.h"
 
 typedef struct {
     uint32_t line, column, file;
@@ -110,14 +111,7 @@ static int compare_marks(const void *left, const void *right) {
 static uint32_t file_of_decision(LlvmFunction *function, const Item *decision) {
     Mark *marks = function->marks.items;
     Place start = {decision->place.line, decision->place.column, 0};
-    size_t low = 0, high = function->marks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_places(marks[middle].place, start) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, function->marks.count, compare_places(marks[low].place, start) < 0);
     size_t next = low < function->marks.count ? low + marks[low].claimed++ : low;
     bool inside =
         next < function->marks.count && compare_places(marks[next].place, decision->end) < 0;
