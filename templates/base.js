@@ -18,7 +18,7 @@
   function remember(element, change) {
     const index = Array.from(document.querySelectorAll(".tabular")).indexOf(element.closest(".tabular"));
     const tables = history.state?.tables ?? {};
-    history.replaceState({ tables: { ...tables, [index]: { ...tables[index], ...change } } }, "");
+    window.covlap.remember({ tables: { ...tables, [index]: { ...tables[index], ...change } } });
   }
 
   function turnOrder(heading) {
@@ -46,15 +46,30 @@
     for (const { row } of entries) body.append(row);
   }
 
+  const texts = new WeakMap();
+
+  /* As printed, and without template arguments. Each cell and instance is a line. */
+  function textsOf(element) {
+    if (!texts.has(element)) {
+      const parts = element.querySelectorAll("td:not(:has(details)), summary, li");
+      const text = Array.from(parts.length > 0 ? parts : [element], (part) => part.textContent).join("\n");
+      texts.set(element, [text.toLowerCase(), window.covlap.names.plain(text)]);
+    }
+    return texts.get(element);
+  }
+
   function filterRows(input) {
-    const words = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const holdsWords = (element) => words.every((word) => element.textContent.toLowerCase().includes(word));
     const tabular = input.closest(".tabular");
     const rows = Array.from(tabular.querySelector("tbody").rows);
+    const queries = [input.value.toLowerCase(), window.covlap.names.plain(input.value)].map((text) => text.split(/\s+/));
+    const holds = (element, form) => queries[form].every((word) => textsOf(element)[form].includes(word));
+    /* Whoever types the arguments of an instance wants that one. */
+    const literal = input.value.includes("<") && rows.some((row) => holds(row, 0));
+    const matches = (element) => holds(element, 0) || (!literal && holds(element, 1));
     for (const row of rows) {
-      row.hidden = !holdsWords(row);
+      row.hidden = !matches(row);
       const fold = row.querySelector("details");
-      if (fold) fold.open = !row.hidden && !holdsWords(fold.querySelector("summary"));
+      if (fold) fold.open = !row.hidden && !matches(fold.querySelector("summary"));
     }
     tabular.querySelector(".nothing")?.remove();
     if (rows.some((row) => !row.hidden)) return;
@@ -73,7 +88,8 @@
     }
   }
 
-  restore();
+  /* The scripts that it uses may come later. */
+  queueMicrotask(restore);
 
   const HEADINGS = "table.sortable > thead th";
 

@@ -2,54 +2,54 @@
 (() => {
   "use strict";
 
-  const MOST_RESULTS = 50;
+  const MAX_RESULTS = 50;
   const bundled = document.querySelector("template.search-index");
   const root = document.querySelector(".page")?.dataset.root ?? "";
   let loading = null;
 
-  /* Names are compared without their template arguments, which the index leaves out. */
-  function plain(name) {
-    let text = name.toLowerCase();
-    for (let before; text !== before; ) [before, text] = [text, text.replace(/(?<=\w(::)?)(?<!operator)<[^<>]*>/g, "")];
-    return text.replace(/(?<=\w)(?<!operator)<[^<>]*$/, "");
+  const CRC_TABLE = Array.from({ length: 256 }, (_, byte) => {
+    let sum = byte;
+    for (let bit = 0; bit < 8; bit++) sum = sum & 1 ? 0xedb88320 ^ (sum >>> 1) : sum >>> 1;
+    return sum;
+  });
+
+  function checksum(text) {
+    const sum = new TextEncoder().encode(text).reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ (crc >>> 8), -1);
+    return (~sum >>> 0).toString(16).padStart(8, "0");
   }
 
-  /* The identifiers in a mangled name, each after its length, in order. */
-  function identifiers(symbol) {
-    const found = [];
-    for (let rest = symbol, match; (match = /[1-9]\d*/.exec(rest)); ) {
-      const start = match.index + match[0].length;
-      const isNumber = /^[1-9]\d*[E_](?![a-z_])/.test(rest.slice(match.index)) && /[LST][a-z]?$/.test(rest.slice(0, match.index));
-      const size = isNumber ? 0 : Number(match[0]);
-      found.push(rest.slice(start, start + size).toLowerCase());
-      rest = rest.slice(start + size);
-    }
-    return found;
+  /* The index has the checksum of each symbol. A program may have a clone of the function that
+     was measured, or another variant of a constructor or destructor. */
+  function findMangled(entries, text) {
+    const symbol = /(?:^|[\s:;_<`'"(])(_[ZR][\w.$]+)/.exec(text)?.[1]
+      .replace(/(\.(cold|isra|constprop|part|lto_priv|llvm|__uniq|localalias)(\.\d+)?)+$/, "");
+    if (!symbol) return [];
+    const holding = (symbols) => {
+      const sums = symbols.map(checksum);
+      return entries.filter((entry) => sums.some((sum) => entry.symbols.includes(sum) && entry.symbols.match(/.{8}/g).includes(sum)));
+    };
+    const variants = [...symbol.matchAll(/[CD][0-5]/g)].flatMap(({ index }) =>
+      ["1", "2"].map((digit) => symbol.slice(0, index + 1) + digit + symbol.slice(index + 2)),
+    );
+    const exact = holding([symbol]);
+    return exact.length > 0 ? exact : holding(variants);
   }
 
-  /* The functions whose names explain most of a mangled one. */
-  function findMangled(entries, symbol) {
-    const parts = identifiers(symbol).filter(Boolean);
-    const scored = entries.map((entry) => {
-      const words = entry.key.replace(/\(anonymous namespace\)|\[abi:\w+\]/g, "").split("(")[0].split(" ").at(-1).match(/\w+/g) ?? [];
-      const own = words.filter((word) => word !== "std" && word !== "operator");
-      return { entry, score: own.every((word) => parts.includes(word)) ? own.length : 0 };
-    });
-    const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
-    return scored.filter(({ score }) => score === best).map(({ entry }) => entry);
-  }
-
-  /* A file's line is "URL<tab>name", and each of its functions' is "<tab>line<tab>name". */
+  /* emit/site/search_index.h describes the text. Files come first, and then functions. */
   function parseIndex(text) {
+    const { plain, withoutParameters } = window.covlap.names;
     const entries = [];
     let file = null;
     for (const row of text.split("\n")) {
-      const [url, second, name] = row.split("\t");
-      if (url) {
-        file = { url, name: second };
-        entries.push({ file, name: second, line: null, key: plain(second) });
-      } else if (name) {
-        entries.push({ file, name, line: Number(second), key: plain(name) });
+      const [url, second, third, symbols = ""] = row.split("\t");
+      if (url && !third) {
+        file = { url, name: second, place: "", order: 0, key: second.toLowerCase(), symbols };
+        entries.push(file);
+      } else if (third) {
+        const entry = url
+          ? { url, name: second, place: third, order: 2 }
+          : { url: file.url + (second === "0" ? "" : `#L${second}`), name: third, place: `${file.name}:${second}`, order: 1 };
+        entries.push({ ...entry, key: withoutParameters(plain(entry.name)), symbols });
       }
     }
     return entries;
@@ -68,47 +68,71 @@
     }).then(parseIndex);
   }
 
-  function linkTo({ file, line }) {
-    return window.covlap.link(line ? `${file.url}#L${line}` : file.url);
+  /* Lower is better: the whole name, its last parts, a whole word, the start of one. */
+  function closeness(key, wanted) {
+    const at = key.lastIndexOf(wanted);
+    if (at < 0) return 5;
+    const starts = !/[\w~]/.test(key.charAt(at - 1));
+    const rest = key.slice(at + wanted.length);
+    return starts && rest === "" ? (at === 0 ? 0 : 1) : !starts ? 4 : /^\w/.test(rest) ? 3 : 2;
   }
 
-  /* Lower is better: a whole word, then the start of one; files before functions; short names. */
-  function rank({ key, line }, word) {
-    const at = key.indexOf(word);
-    const starts = !/[a-z0-9_]/.test(key.charAt(at - 1));
-    const whole = starts && !/[a-z0-9_]/.test(key.charAt(at + word.length));
-    return (whole ? 0 : starts ? 2000 : 4000) + (line === null ? 0 : 1000) + key.length;
+  /* Among namesakes, what is left of the query decides: its parameters, or its file. */
+  function sharedTokens(entry, tokens) {
+    const own = new Set(window.covlap.names.plain(`${entry.name} ${entry.place}`).match(/\w+|[&*]+/g));
+    return tokens.filter((token) => own.has(token)).length;
   }
 
-  function resultItem(entry) {
+  function findByName(entries, text) {
+    const { plain, withoutParameters } = window.covlap.names;
+    const wanted = withoutParameters(plain(text.replace(/( \([^()]*\)| #[\da-f]{5}| \[clone .*\])+$/, "")));
+    const words = wanted.split(/\s+/).filter(Boolean);
+    const fitting = (all) =>
+      entries.filter(({ key, place }) => all.some((word) => key.includes(word)) && all.every((word) => key.includes(word) || place.toLowerCase().includes(word)));
+    let found = entries.filter(({ name }) => name === text);
+    found = [...new Set([...found, ...fitting(words)])];
+    /* A return type, or a type that the source spells in another way, need not match. */
+    if (found.length === 0 && text.includes("(") && words.length > 1) found = fitting([words.find((word) => word.endsWith("operator")) ?? words.at(-1)]);
+    const tokens = plain(text).match(/\w+|[&*]+/g) ?? [];
+    const ranked = found.map((entry) => {
+      const close = closeness(entry.key, wanted);
+      const shared = close <= 1 || found.length <= MAX_RESULTS ? sharedTokens(entry, tokens) : 0;
+      return { entry, rank: [entry.name !== text, close, -shared, entry.order, entry.key.length, entry.name.length] };
+    });
+    ranked.sort((a, b) => a.rank.reduce((order, part, i) => order || part - b.rank[i], 0));
+    return ranked.map(({ entry }) => entry);
+  }
+
+  /* "queue.c:30", as the Gaps page and compilers write a place. */
+  function findPlace(entries, text) {
+    const [, name, line] = /^(.*[^:]):(\d+)(?:[-–:]\d+)?:?$/.exec(text) ?? [];
+    const files = name ? findByName(entries.filter(({ order }) => order === 0), name) : [];
+    return files.map((file) => ({ ...file, url: `${file.url}#L${line}`, name: `${file.name}:${line}` }));
+  }
+
+  function resultItem({ url, name, place }) {
     const item = document.createElement("li");
     const link = item.appendChild(document.createElement("a"));
-    link.href = linkTo(entry);
-    link.textContent = entry.name;
-    if (entry.line !== null) {
-      const place = link.appendChild(document.createElement("small"));
-      place.textContent = entry.file.name + (entry.line ? `:${entry.line}` : "");
-    }
+    link.href = window.covlap.link(url);
+    link.textContent = link.title = name;
+    if (place) link.appendChild(document.createElement("small")).textContent = place.replace(/:0$/, "");
     return item;
   }
 
   async function search(input) {
     loading = loading ?? loadIndex();
     const entries = await loading;
-    const words = plain(input.value).split(/\s+/).filter(Boolean);
+    const text = input.value.trim();
     const list = input.nextElementSibling;
-    list.hidden = words.length === 0;
+    list.hidden = text === "";
     if (list.hidden) return;
-    const literal = entries.filter(({ key }) => words.every((word) => key.includes(word)));
-    const mangled = literal.length === 0 && /^_[ZR]/.test(input.value.trim());
-    const found = (mangled ? findMangled(entries, input.value.trim()) : literal)
-      .map((entry) => ({ entry, rank: rank(entry, words[0]) }))
-      .sort((a, b) => a.rank - b.rank);
-    list.replaceChildren(...found.slice(0, MOST_RESULTS).map(({ entry }) => resultItem(entry)));
+    let found = [];
+    for (const find of [findMangled, findPlace, findByName]) found = found.length > 0 ? found : find(entries, text);
+    list.replaceChildren(...found.slice(0, MAX_RESULTS).map(resultItem));
     list.firstElementChild?.classList.add("chosen");
-    if (found.length === 0 || found.length > MOST_RESULTS) {
+    if (found.length === 0 || found.length > MAX_RESULTS) {
       list.appendChild(document.createElement("li")).textContent =
-        found.length === 0 ? "Nothing matches." : `${found.length - MOST_RESULTS} more match.`;
+        found.length === 0 ? "Nothing matches." : `${found.length - MAX_RESULTS} more match. Add a class or a file to narrow them.`;
     }
   }
 

@@ -6,6 +6,9 @@ from support import need
 
 
 class Chromium:
+    FLAGS = """headless=new disable-gpu disable-dev-shm-usage no-proxy-server disable-quic
+    no-first-run disable-background-networking disable-component-update disable-sync"""
+
     def __init__(self):
         program, driver_program = need("chromium", "chromium-browser"), need("chromedriver")
         from selenium import webdriver
@@ -13,7 +16,7 @@ class Chromium:
 
         options = webdriver.ChromeOptions()
         options.binary_location = program
-        for flag in ("headless=new", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server"):
+        for flag in self.FLAGS.split():
             options.add_argument("--" + flag)
         options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         if os.geteuid() == 0:

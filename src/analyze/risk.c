@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/gaps/words.h"
+#include "analyze/function_names.h"
 #include "analyze/totals.h"
 #include "model/flow_graph.h"
 
@@ -83,7 +83,7 @@ static void add_row(Table *table, const RiskRow *row, Buffer *name) {
         lines_of(records, row->function,
                  function_last_line(records, (size_t)(row->function - records->functions.items)));
     name->size = 0;
-    function_short_name(name, row->function);
+    function_add_name(name, row->file, row->function);
     table_add_copy(table, buffer_str(name));
     table_add_text(table, row->file->name);
     table_add_line(table, row->function->line);
@@ -103,6 +103,7 @@ Table risk_table(const Coverage *coverage, size_t most) {
         {.name = "lines_percent", .title = "Lines run", .style = COLUMN_RATE, .decimals = 1},
     };
     VECTOR(RiskRow) rows = {0};
+    size_t safe = 0;
     VECTOR_EACH (const FileCoverage, file, &coverage->files) {
         const FunctionCounts *all = &file->records.functions;
         for (size_t next = 0; next < all->count;) {
@@ -110,8 +111,10 @@ Table risk_table(const Coverage *coverage, size_t most) {
             for (; next < all->count && all->items[next].line == row.function->line; next++)
                 row.called |= all->items[next].hits > 0;
             row.risk = function_risk(file, row.function, row.called);
-            if (row.risk.score > (double)row.risk.complexity)
+            if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))
                 VECTOR_PUSH(&rows, row);
+            else
+                safe += row.risk.complexity > 0;
         }
     }
     VECTOR_SORT(&rows, riskiest_first);
@@ -120,6 +123,15 @@ Table risk_table(const Coverage *coverage, size_t most) {
     Buffer name = {0};
     for (size_t i = 0; i < LESSER(rows.count, most); i++)
         add_row(&table, &rows.items[i], &name);
+    if (rows.count > most)
+        table_add_note(&table,
+                       "These are the %zu riskiest of %zu. covlap summary --by function has every "
+                       "function, and each file's Functions page has its own.",
+                       most, rows.count);
+    if (safe > 0)
+        table_add_note(&table,
+                       "Left out: %zu fully covered function%s with a complexity of %d or less.",
+                       safe, safe == 1 ? "" : "s", RISK_LIMIT);
     buffer_free(&name);
     VECTOR_FREE(&rows);
     return table;

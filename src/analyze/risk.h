@@ -5,6 +5,8 @@
 #include "model/coverage.h"
 #include "model/table.h"
 
+enum { RISK_LIMIT = 30 }; /* the usual one: above it, a function wants tests or a simpler shape */
+
 typedef struct {
     uint64_t complexity; /* 0 if branches were not measured; then the score is NaN */
     double score;
@@ -13,7 +15,8 @@ typedef struct {
 /* `called` is for the function, or for any of the instances that it stands for. */
 Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called);
 
-/* The `most` riskiest functions that have uncovered lines, each position once. */
+/* The `most` riskiest functions that have uncovered lines or are past the limit without, each
+ * position once. */
 Table risk_table(const Coverage *coverage, size_t most);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analyze/summary.h"
 
 #include "analyze/cells.h"
+#include "analyze/function_names.h"
 #include "analyze/risk.h"
 #include "base/path.h"
 #include "model/symbol.h"
@@ -114,11 +115,31 @@ static int order_function_rows(const void *left, const void *right) {
     return order != 0 ? order : ORDER_OF(a->file, b->file);
 }
 
-Table summary_functions(const Coverage *coverage, bool fold_instances, const ProfileJoin *join,
-                        Notices *notices) {
+/* To people, a virtual destructor is one function. */
+static void drop_deleting_destructors(FunctionRows *rows) {
+    size_t kept = 0;
+    VECTOR_EACH (const FunctionRow, row, rows)
+        if (row->instances > 1 || !is_deleting_destructor(&row->file->records, row->function))
+            rows->items[kept++] = *row;
+    rows->count = kept;
+}
+
+static ListedFunction *name_for_people(const FunctionRows *rows, Arena *arena) {
+    ListedFunction *listed = ARENA_NEW(arena, ListedFunction, rows->count);
+    VECTOR_EACH (const FunctionRow, row, rows)
+        listed[row - rows->items] = (ListedFunction){name_str(row->function->symbol), row->file,
+                                                     row->function, .inlined = false};
+    functions_name_apart(listed, rows->count, arena);
+    return listed;
+}
+
+Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_people,
+                        const ProfileJoin *join, Notices *notices) {
     FunctionRows rows = {0};
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         add_function_rows(&rows, file, fold_instances, join);
+    if (for_people)
+        drop_deleting_destructors(&rows);
     VECTOR_SORT(&rows, order_function_rows);
     const Column columns[] = {
         {.name = "name", .title = "Function"},
@@ -137,11 +158,15 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, const Pro
     };
     Table table = {.name = "functions"};
     table_add_columns(&table, columns, COUNT_OF(columns));
+    const ListedFunction *listed = for_people ? name_for_people(&rows, &table.arena) : NULL;
     Buffer name = {0};
     VECTOR_EACH (const FunctionRow, row, &rows) {
         Str symbol = name_str(row->function->symbol);
         name.size = 0;
-        symbol_demangle(&name, symbol, SYMBOL_FULL, notices);
+        if (listed)
+            buffer_add(&name, listed[row - rows.items].name);
+        else
+            symbol_demangle(&name, symbol, SYMBOL_FULL, notices);
         table_add_copy(&table, buffer_str(&name));
         table_add_text(&table, symbol);
         table_add_text(&table, row->file->name);

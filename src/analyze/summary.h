@@ -14,7 +14,7 @@ Table summary_files(const Coverage *coverage, bool fold_instances);
 Table summary_directories(const Coverage *coverage, bool fold_instances);
 
 /* Ordered by hits, then symbol. Without a profile, the join is a zeroed one. */
-Table summary_functions(const Coverage *coverage, bool fold_instances, const ProfileJoin *join,
-                        Notices *notices);
+Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_people,
+                        const ProfileJoin *join, Notices *notices);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "analyze/causes/select.h"
 #include "analyze/causes/words.h"
+#include "analyze/function_names.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "emit/pages/change.h"
@@ -76,7 +77,7 @@ static void add_gap(Value *rows, const Gap *gap) {
     value_set_text(row, "kind", str_from(gap_kind_name(gap->kind)));
     set_markdown(row, "guard", gap->guard.statement);
     Buffer name = {0};
-    function_short_name(&name, gap->function);
+    function_add_name(&name, gap->function_file, gap->function);
     set_markdown(row, "function", buffer_str(&name));
     buffer_free(&name);
     if (gap->node->self_percent > 0)
@@ -105,7 +106,8 @@ static void add_cause(Value *rows, const Cause *cause) {
     cause_location(&text, cause);
     set_markdown(row, "location", buffer_str(&text));
     text.size = 0;
-    function_short_name(&text, cause->head->node->whole_file ? NULL : cause->head->function);
+    function_add_name(&text, cause->head->function_file,
+                      cause->head->node->whole_file ? NULL : cause->head->function);
     set_markdown(row, "function", buffer_str(&text));
     text.size = 0;
     cause_reason_after_condition(&text, cause);

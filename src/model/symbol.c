@@ -18,6 +18,7 @@ typedef struct {
     Buffer *out;
     size_t limit; /* on out->size */
     jmp_buf overflow;
+    void *components; /* to be freed */
 } Printer;
 
 /* The demangler cannot be told to stop. Its callback form keeps all its state on the stack, so
@@ -35,6 +36,7 @@ typedef struct {
     const Component *first; /* the parser takes them all from one array */
     size_t count;
     size_t budget;
+    bool names_parameters; /* whether template parameters are given names on the way */
 } ComponentWalk;
 
 static bool has_operands(const Component *component) {
@@ -58,12 +60,16 @@ static bool has_operands(const Component *component) {
     }
 }
 
-static bool fits_budget(ComponentWalk *walk, const Component *component) {
+static bool fits_budget(ComponentWalk *walk, Component *component) {
+    static const char letters[] = "TUVWXYZABCDEFGHIJKLMNOPQRS";
     /* A kind of leaf that is not listed above holds numbers or text where the operands would be. */
     if (((uintptr_t)component - (uintptr_t)walk->first) / sizeof *component >= walk->count)
         return true;
     if (walk->budget-- == 0)
         return false;
+    if (walk->names_parameters && component->type == DEMANGLE_COMPONENT_TEMPLATE_PARAM)
+        cplus_demangle_fill_name(
+            component, &letters[(size_t)component->u.s_number.number % (sizeof letters - 1)], 1);
     return !has_operands(component) || (fits_budget(walk, component->u.s_binary.left) &&
                                         fits_budget(walk, component->u.s_binary.right));
 }
@@ -86,8 +92,8 @@ static bool hides_huge_pack(Str name, int options) {
     if (!may_hold_pack(name) || str_count_byte(name, 'S') <= HARMLESS_SUBSTITUTIONS)
         return false;
     void *components = NULL;
-    const Component *tree = cplus_demangle_v3_components(name.data, options, &components);
-    ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES};
+    Component *tree = cplus_demangle_v3_components(name.data, options, &components);
+    ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES, false};
     bool huge = tree != NULL && !fits_budget(&walk, tree);
     free(components);
     return huge;
@@ -100,13 +106,25 @@ static bool may_be_rust(const char *symbol) {
     return symbol[1] == 'R' || strstr(symbol, "17h") != NULL;
 }
 
-static Outcome run_demanglers(Printer *printer, const char *symbol, int options) {
+static Outcome print_generic(Printer *printer, const char *symbol, int options) {
+    Component *tree = cplus_demangle_v3_components(symbol, options, &printer->components);
+    if (!tree)
+        return NOT_MANGLED;
+    ComponentWalk walk = {printer->components, 2 * strlen(symbol), LIMIT_DEMANGLED_BYTES, true};
+    if (!fits_budget(&walk, tree))
+        return PAST_LIMIT;
+    return cplus_demangle_print_callback(options, tree, print, printer) ? DEMANGLED : NOT_MANGLED;
+}
+
+static Outcome run_demanglers(Printer *printer, const char *symbol, int options, bool generic) {
     size_t start = printer->out->size;
     if (setjmp(printer->overflow) != 0)
         return PAST_LIMIT;
     if (may_be_rust(symbol) && rust_demangle_callback(symbol, options, print, printer))
         return DEMANGLED;
     printer->out->size = start;
+    if (generic)
+        return print_generic(printer, symbol, options | DMGL_NO_RECURSE_LIMIT);
     return cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, print, printer)
                ? DEMANGLED
                : NOT_MANGLED;
@@ -135,10 +153,19 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
     memcpy(symbol, mangled.data, mangled.size);
     memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
-    int options = style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI : 0;
-    return hides_huge_pack((Str){symbol, mangled.size}, options | DMGL_NO_RECURSE_LIMIT)
-               ? PAST_LIMIT
-               : run_demanglers(&printer, symbol, options);
+    int options = style == SYMBOL_BRIEF  ? 0
+                  : style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI
+                                         : DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
+    bool generic = style == SYMBOL_GENERIC;
+    if (!generic && hides_huge_pack((Str){symbol, mangled.size}, options | DMGL_NO_RECURSE_LIMIT))
+        return PAST_LIMIT;
+    Outcome outcome = run_demanglers(&printer, symbol, options, generic);
+    free(printer.components);
+    return outcome;
+}
+
+bool symbol_is_mangled(Str symbol) {
+    return mangled_part(symbol).size > 0;
 }
 
 bool symbol_demangle(Buffer *out, Str symbol, SymbolStyle style, Notices *notices) {

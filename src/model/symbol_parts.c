@@ -1,12 +1,5 @@
 #include "model/symbol_parts.h"
 
-typedef enum { PIECE_WORD, PIECE_OPERATOR, PIECE_SCOPE, PIECE_OPEN, PIECE_CLOSE, PIECE_OTHER } Kind;
-
-typedef struct {
-    Kind kind;
-    Str text;
-} Piece;
-
 static bool is_word_byte(char c) {
     return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
@@ -25,23 +18,24 @@ static size_t sign_size(Str rest) {
     return 0;
 }
 
-static Piece first_piece(Str rest) {
+static SymbolPiece first_piece(Str rest) {
     size_t size = 0;
     while (size < rest.size && is_word_byte(rest.data[size]))
         size++;
     if (str_equal(str_take(rest, size), STR("operator")))
-        return (Piece){PIECE_OPERATOR, str_take(rest, size + sign_size(str_drop(rest, size)))};
+        return (SymbolPiece){PIECE_OPERATOR,
+                             str_take(rest, size + sign_size(str_drop(rest, size)))};
     if (size > 0)
-        return (Piece){PIECE_WORD, str_take(rest, size)};
+        return (SymbolPiece){PIECE_WORD, str_take(rest, size)};
     if (str_starts_with(rest, STR("::")) || str_starts_with(rest, STR("->")))
-        return (Piece){rest.data[0] == ':' ? PIECE_SCOPE : PIECE_OTHER, str_take(rest, 2)};
-    return (Piece){is_one_of(rest.data[0], "<([{")   ? PIECE_OPEN
-                   : is_one_of(rest.data[0], ">)]}") ? PIECE_CLOSE
-                                                     : PIECE_OTHER,
-                   str_take(rest, 1)};
+        return (SymbolPiece){rest.data[0] == ':' ? PIECE_SCOPE : PIECE_OTHER, str_take(rest, 2)};
+    return (SymbolPiece){is_one_of(rest.data[0], "<([{")   ? PIECE_OPEN
+                         : is_one_of(rest.data[0], ">)]}") ? PIECE_CLOSE
+                                                           : PIECE_OTHER,
+                         str_take(rest, 1)};
 }
 
-static bool next_piece(Str *rest, Piece *piece) {
+bool symbol_next_piece(Str *rest, SymbolPiece *piece) {
     if (rest->size == 0)
         return false;
     *piece = first_piece(*rest);
@@ -50,14 +44,37 @@ static bool next_piece(Str *rest, Piece *piece) {
 }
 
 /* The same, passing over brackets and what is in them. */
-static bool next_outer_piece(Str *rest, Piece *piece) {
-    for (size_t depth = 0; next_piece(rest, piece);) {
+static bool next_outer_piece(Str *rest, SymbolPiece *piece) {
+    for (size_t depth = 0; symbol_next_piece(rest, piece);) {
         if (piece->kind == PIECE_OPEN)
             depth++;
         else if (depth == 0)
             return true;
         else
             depth -= piece->kind == PIECE_CLOSE;
+    }
+    return false;
+}
+
+bool symbol_skip_group(Str *rest) {
+    size_t angles = 0, others = 0;
+    for (size_t at = 0; at < rest->size; at++) {
+        char c = rest->data[at];
+        if (c == '(' || c == '[' || c == '{') {
+            others++;
+        } else if (c == ')' || c == ']' || c == '}') {
+            others -= others > 0;
+        } else if ((c | 2) != '>' || others > 0) { /* nor '<' */
+            continue;
+        } else if (str_ends_with(str_take(*rest, at), STR("operator"))) {
+            at += sign_size(str_drop(*rest, at)) - 1;
+        } else if (at == 0 || rest->data[at - 1] != (c == '<' ? ')' : '-')) { /* (a)<(b), -> */
+            angles += c == '<' ? 1 : -(size_t)(angles > 0);
+        }
+        if (angles + others == 0) {
+            *rest = str_drop(*rest, at + 1);
+            return true;
+        }
     }
     return false;
 }
@@ -77,9 +94,9 @@ static Str skip_to_angle(Str rest) {
 
 void symbol_add_short_name(Buffer *out, Str name) {
     size_t start = out->size, depth = 0;
-    Piece piece;
+    SymbolPiece piece;
     Str rest = str_find_byte(name, '<') == STR_NOT_FOUND ? STR("") : name;
-    while (next_piece(&rest, &piece)) {
+    while (symbol_next_piece(&rest, &piece)) {
         depth -= depth > 0 && piece.text.data[0] == '>';
         if (depth == 0)
             buffer_add(out, piece.text);
@@ -95,7 +112,7 @@ void symbol_add_short_name(Buffer *out, Str name) {
 }
 
 Str symbol_without_scopes(Str name) {
-    Piece piece;
+    SymbolPiece piece;
     for (Str rest = name; next_outer_piece(&rest, &piece) && piece.kind != PIECE_OPERATOR;)
         if (piece.kind == PIECE_SCOPE && rest.size > 0)
             name = rest;
@@ -104,7 +121,7 @@ Str symbol_without_scopes(Str name) {
 
 Str symbol_own_word(Str name) {
     Str word = {0};
-    Piece piece;
+    SymbolPiece piece;
     while (next_outer_piece(&name, &piece)) {
         if (piece.kind == PIECE_OPERATOR)
             return word.size > 0 ? word : STR("operator");

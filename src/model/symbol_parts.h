@@ -5,6 +5,16 @@
 
 #include "base/buffer.h"
 
+typedef struct {
+    enum { PIECE_WORD, PIECE_OPERATOR, PIECE_SCOPE, PIECE_OPEN, PIECE_CLOSE, PIECE_OTHER } kind;
+    Str text;
+} SymbolPiece;
+
+/* Takes the next piece off the text; false at its end. */
+bool symbol_next_piece(Str *rest, SymbolPiece *piece);
+/* Takes off the brackets that the text starts with, and all in them; false if they never close. */
+bool symbol_skip_group(Str *rest);
+
 /* Appends the name without its template arguments: "f<g<int>>(int)" becomes "f<…>(int)". */
 void symbol_add_short_name(Buffer *out, Str name);
 

@@ -84,12 +84,12 @@ def test_a_walk_through_the_site(browse, sites, start, served, scripts):
     follow(page, "Functions")
     assert texts(page, ".functions td:first-child") == [
         "unused()",
-        "pick<…> 2 instances, 1 never called",
+        "pick<…>(T) 2 instances, 1 never called",
         "idle()",
         "busy()",
     ]
     shown(page, ".functions summary")[0].click()
-    assert texts(page, ".instances li") == ["0\nvoid pick<char>(char)", "2\nvoid pick<int>(int)"]
+    assert texts(page, ".instances li") == ["0\npick<char>(char)", "2\nvoid pick<int>(int)"]
     assert texts(page, ".functions code") == []
     shown(page, ".mangled")[0].click()
     assert texts(page, ".functions code")[0] == "_Z6unusedv"

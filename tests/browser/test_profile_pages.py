@@ -24,7 +24,7 @@ def frame(page, name):
     """The first frame of that function."""
     return page.execute_script(
         """return [...document.querySelectorAll(".flame-frame")].find(
-            frame => frame.querySelector("title").textContent.startsWith(arguments[0] + ": "))""",
+            frame => frame.querySelector("title").textContent.split(/\\(|: /)[0] === arguments[0])""",
         name,
     )
 
@@ -84,7 +84,7 @@ def test_keys_lead_to_a_frame_and_its_callers(browse, site):
 
 def test_call_tree_closes_without_scripts(browse, site):
     page = browse(site, "call-tree.html", served=True, size=(390, 800))
-    link = page.find_element("link text", "walk")
+    link = page.find_element("partial link text", "walk(")
     visible = "return arguments[0].checkVisibility()"
     assert page.execute_script(visible, link)
     find(page, ".call-tree summary")[0].click()
@@ -94,7 +94,7 @@ def test_call_tree_closes_without_scripts(browse, site):
 
 def test_heat_is_on_the_sampled_line(browse, site):
     page = browse(site, "profile.html")
-    page.find_element("link text", "geo::fib").click()
+    page.find_element("link text", "geo::fib(int)").click()
     assert "%" in page.find_element("id", "L11").text
     assert "%" not in page.find_element("id", "L25").text
 

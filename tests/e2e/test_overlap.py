@@ -267,7 +267,7 @@ def test_inlined_lines_of_another_file_are_other_blocks(covlap):
 
 def test_people_see_contexts_demangled(covlap):
     covlap.write("a", "[_ZN1a1bEv:3.1 @ _Z1fi]:0:0\n 1: 4\n")
-    assert re.search(r"f\(int\) +a::b:3\.1$", covlap("overlap", "a", "a").stdout, re.M)
+    assert re.search(r"f\(int\) +a::b\(\):3\.1$", covlap("overlap", "a", "a").stdout, re.M)
     assert covlap.tables("overlap", "a", "a")["functions"][0]["context"] == "_ZN1a1bEv:3.1 @ _Z1fi"
 
 

@@ -199,7 +199,8 @@ def test_tree_and_filters(covlap):
 
 def test_long_names_are_shortened_for_people(covlap):
     text = "_ZN5sched17redefined_betweenERKSt6vectorINS_11InstructionESaIS1_EEiii 1\n"
-    assert "\nsched::redefined_between(…) " in covlap("profile", "-", input=text).stdout
+    shown = "\nsched::redefined_between(vector<Instruction> const&, int, int, int) "
+    assert shown in covlap("profile", "-", input=text).stdout
     assert "std::allocator<sched::Instruction>" in flat(covlap, "-", input=text)[0]["name"]
 
 

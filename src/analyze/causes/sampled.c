@@ -1,8 +1,6 @@
 #include "analyze/causes/sampled.h"
 
-#include "model/symbol.h"
-#include "model/symbol_parts.h"
-
+#include "analyze/function_names.h"
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
 
@@ -67,25 +65,24 @@ static uint32_t *causes_of_frames(const GapList *list, const ProfileJoin *join) 
 static Str describe_stack(const ProfileJoin *join, uint32_t leaf, Arena *arena) {
     enum { MAX_FRAMES = 24 };
     const CallNode *nodes = join->event->nodes.items;
-    const ProfileFunction *shown[MAX_FRAMES];
+    ListedFunction shown[MAX_FRAMES];
     size_t count = 0;
     for (const CallNode *node = &nodes[leaf]; node->parent != PROFILE_NONE && count < MAX_FRAMES;
          node = &nodes[node->parent]) {
         const ProfileFunction *function = profile_function_at(join->profile, node);
         if (!function->kernel && (!function->inlined || join->places.items[node->frame].path) &&
             !str_equal(name_str(function->symbol), STR(UNKNOWN_SYMBOL)))
-            shown[count++] = function;
+            shown[count++] =
+                listed_profile_function(join, join->profile->frames.items[node->frame].function);
     }
-    Buffer text = {0}, name = {0};
+    functions_name_apart(shown, count, arena);
+    Buffer text = {0};
     while (count-- > 0) {
-        name.size = 0;
-        symbol_demangle(&name, name_str(shown[count]->symbol), SYMBOL_BRIEF, NULL);
-        symbol_add_short_name(&text, buffer_str(&name));
+        buffer_add(&text, shown[count].name);
         buffer_add_byte(&text, '\n');
     }
     Str stack = arena_copy(arena, buffer_str(&text));
     buffer_free(&text);
-    buffer_free(&name);
     return stack;
 }
 

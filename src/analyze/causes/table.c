@@ -2,6 +2,7 @@
 
 #include "analyze/causes/words.h"
 #include "analyze/cells.h"
+#include "analyze/function_names.h"
 #include "model/accepted.h"
 #include "model/symbol.h"
 
@@ -68,6 +69,7 @@ typedef struct {
     Map by_symbol;
     Buffer scratch;
     Notices *notices;
+    bool for_people;
 } NameCache;
 
 static FunctionNames names_of(NameCache *cache, const Gap *gap, Arena *arena) {
@@ -82,7 +84,10 @@ static FunctionNames names_of(NameCache *cache, const Gap *gap, Arena *arena) {
     symbol_demangle(&cache->scratch, name_str(symbol), SYMBOL_FULL, cache->notices);
     names.full = arena_copy(arena, buffer_str(&cache->scratch));
     cache->scratch.size = 0;
-    function_short_name(&cache->scratch, gap->function);
+    if (cache->for_people)
+        function_add_name(&cache->scratch, gap->function_file, gap->function);
+    else
+        function_short_name(&cache->scratch, gap->function);
     names.brief = arena_copy(arena, buffer_str(&cache->scratch));
     VECTOR_PUSH(&cache->names, names);
     return names;
@@ -151,10 +156,10 @@ static void name_cache_free(NameCache *cache) {
     buffer_free(&cache->scratch);
 }
 
-Table gaps_table(const GapList *list, Notices *notices) {
+Table gaps_table(const GapList *list, bool for_people, Notices *notices) {
     Table table = {.name = "gaps", .title = "Gaps"};
     table_add_columns(&table, columns, COUNT_OF(columns));
-    NameCache cache = {.notices = notices};
+    NameCache cache = {.notices = notices, .for_people = for_people};
     for (size_t i = 0; i < list->gaps.count; i++)
         add_row(&table, list->gaps.items[i], names_of(&cache, list->gaps.items[i], &table.arena));
     cache.scratch.size = 0;
@@ -168,10 +173,10 @@ Table gaps_table(const GapList *list, Notices *notices) {
     return table;
 }
 
-Table causes_table(const GapList *list, Notices *notices) {
+Table causes_table(const GapList *list, bool for_people, Notices *notices) {
     Table table = {.name = "causes", .title = "Causes"};
     table_add_columns(&table, cause_columns, COUNT_OF(cause_columns));
-    NameCache cache = {.notices = notices};
+    NameCache cache = {.notices = notices, .for_people = for_people};
     VECTOR_EACH (const Cause, cause, &list->causes)
         add_cause_row(&table, cause, names_of(&cache, cause->head, &table.arena), &cache.scratch);
     name_cache_free(&cache);
@@ -184,12 +189,14 @@ Table accepted_table(const GapList *list) {
         {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
         {.name = "function", .title = "Function", .optional = true},
         {.name = "lines", .title = "Lines", .style = COLUMN_COUNT},
-        {.name = "reason", .title = "Reason"},
+        {.name = "why", .title = "Why it never ran"},
+        {.name = "reason", .title = "Accepted because"},
         {.name = "entry", .title = "Entry"},
     };
     Table table = {.name = "accepted"};
     table_add_columns(&table, accepted_columns, COUNT_OF(accepted_columns));
-    NameCache cache = {0};
+    NameCache cache = {.for_people = true};
+    Buffer why = {0};
     VECTOR_EACH (const Gap, gap, &list->found) {
         if (!gap->node->accepted_by || gap_is_minor(gap))
             continue;
@@ -197,10 +204,18 @@ Table accepted_table(const GapList *list) {
         table_add_line(&table, gap->line);
         table_add_optional_text(&table, names_of(&cache, gap, &table.arena).brief);
         table_add_count(&table, gap->line_count);
+        buffer_add(&why, gap->guard.condition.text);
+        gap_reason_after_condition(&why, gap);
+        if (gap->guard.condition.text.size == 0 && gap->guard.statement.size > 0) {
+            buffer_add_text(&why, ": ");
+            buffer_add(&why, gap->guard.statement);
+        }
+        add_words(&table, &why);
         table_add_optional_text(&table, gap->node->accepted_by->reason);
         table_add_text(&table, str_from(gap->node->accepted_by->id));
         table_end_row(&table);
     }
+    buffer_free(&why);
     name_cache_free(&cache);
     return table;
 }

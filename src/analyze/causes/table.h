@@ -7,8 +7,8 @@
 #include "model/table.h"
 
 /* `notices` may be NULL. */
-Table gaps_table(const GapList *list, Notices *notices);
-Table causes_table(const GapList *list, Notices *notices);
+Table gaps_table(const GapList *list, bool for_people, Notices *notices);
+Table causes_table(const GapList *list, bool for_people, Notices *notices);
 /* The accepted gaps that are not minor, with their reasons. */
 Table accepted_table(const GapList *list);
 

@@ -1,5 +1,6 @@
 #include "analyze/causes/words.h"
 
+#include "analyze/function_names.h"
 #include "base/escape.h"
 
 static void add_function_reason(Buffer *out, const Gap *gap) {
@@ -127,7 +128,7 @@ void gap_message(Buffer *out, const Gap *gap) {
     gap_extent(out, gap);
     if (gap->function) {
         buffer_add_text(out, " in ");
-        function_short_name(out, gap->function);
+        function_add_name(out, gap->function_file, gap->function);
     }
     buffer_add_text(out, ": ");
     gap_reason(out, gap);

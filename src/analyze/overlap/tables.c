@@ -1,9 +1,11 @@
 #include "analyze/overlap/tables.h"
 
 #include "analyze/cells.h"
+#include "analyze/function_names.h"
 #include "analyze/overlap/figures.h"
 #include "model/site_stacks.h"
 #include "model/symbol.h"
+#include "model/symbol_display.h"
 
 static Cell similarity_of(OverlapInput base, OverlapInput test, bool context_counts,
                           NamePool *names) {
@@ -103,7 +105,7 @@ typedef struct {
 } Lister;
 
 static size_t rows_to_show(Lister *lister, size_t count) {
-    size_t most = lister->listing.most_rows;
+    size_t most = lister->listing.max_rows;
     if (count == 0)
         table_add_note(&lister->list->table, "There are none.");
     if (most == 0 || count <= most)
@@ -114,18 +116,11 @@ static size_t rows_to_show(Lister *lister, size_t count) {
     return most;
 }
 
-/* `module` may be NULL. */
-static void add_name_and_symbol(Lister *lister, const Name *symbol, const Name *module) {
-    enum { LONGEST_FULL_NAME = 70 };
+static void add_name_and_symbol(Lister *lister, const Name *symbol) {
     Buffer *name = &lister->scratch;
     name->size = 0;
-    symbol_demangle(name, name_str(symbol), SYMBOL_FULL, lister->listing.notices);
-    if (lister->listing.for_people && name->size > LONGEST_FULL_NAME) {
-        name->size = 0;
-        symbol_demangle(name, name_str(symbol), SYMBOL_BRIEF, NULL);
-    }
-    if (lister->listing.for_people && module)
-        buffer_format(name, " in %s", module->text);
+    if (!lister->listing.for_people)
+        symbol_demangle(name, name_str(symbol), SYMBOL_FULL, lister->listing.notices);
     table_add_copy(&lister->list->table, buffer_str(name));
     table_add_text(&lister->list->table, name_str(symbol));
 }
@@ -140,7 +135,7 @@ static void add_context(Lister *lister, Str context) {
     for (Str caller, place = {0}; site_context_next_caller(&context, &caller);) {
         str_cut_last(caller, ':', &caller, &place);
         buffer_add(callers, callers->size > 0 ? SITE_CONTEXT_SEPARATOR : STR(""));
-        symbol_demangle(callers, caller, SYMBOL_BRIEF, NULL);
+        symbol_add_display_name(callers, caller);
         buffer_format(callers, ":%.*s", STR_SHOWN(place));
     }
     Table *table = &lister->list->table;
@@ -179,14 +174,14 @@ static void add_function_row(Lister *lister, const OverlapFunction *function) {
         table_add_count(table, function->sum[side]);
     table_add_text(table, str_from(presences[function->presence]));
     const Name *module = overlap->method == OVERLAP_STACKS ? function->scope : NULL;
-    add_name_and_symbol(lister, function->symbol, module);
+    add_name_and_symbol(lister, function->symbol);
     add_context(lister, overlap->has_contexts ? name_str(function->scope) : STR(""));
     table_add_optional_text(table, name_str(module));
     end_row(lister, function->origin ? *function->origin : (Origin){0});
 }
 
 typedef struct {
-    double weight;
+    double weight, similarity;
     size_t index;
 } Ranked;
 
@@ -194,6 +189,25 @@ static int compare_ranked(const void *left, const void *right) {
     const Ranked *a = left, *b = right;
     int order = ORDER_OF(b->weight, a->weight);
     return order ? order : ORDER_OF(a->index, b->index);
+}
+
+static int least_similar_first(const void *left, const void *right) {
+    int order = ORDER_OF(((const Ranked *)left)->similarity, ((const Ranked *)right)->similarity);
+    return order ? order : compare_ranked(left, right);
+}
+
+/* `ranked` is heaviest first, and so are the rows that are kept. Returns how many those are. */
+static size_t choose_functions(Lister *lister, Ranked *ranked, size_t count) {
+    size_t max = lister->listing.max_rows, heaviest = max / 4;
+    if (!lister->listing.keeps_least_similar || count <= max)
+        return rows_to_show(lister, count);
+    qsort(ranked + heaviest, count - heaviest, sizeof *ranked, least_similar_first);
+    qsort(ranked, max, sizeof *ranked, compare_ranked);
+    table_add_note(&lister->list->table,
+                   "Of %zu functions, these are the %zu heaviest and the %zu least similar of the "
+                   "rest; covlap overlap --top 0 lists them all.",
+                   count, heaviest, max - heaviest);
+    return max;
 }
 
 static void list_functions(Lister *lister) {
@@ -214,7 +228,7 @@ static void list_functions(Lister *lister) {
         {.name = "name", .title = "Function"},
         {.name = "symbol"},
         {.name = "context", .title = "Called from", .optional = true},
-        {.name = "module"},
+        {.name = "module", .title = "Module", .optional = true},
         {.name = "file", .title = "File", .optional = true},
         {.name = "line", .title = "Line", .style = COLUMN_NUMBER, .optional = true},
         {.name = "test"},
@@ -228,11 +242,13 @@ static void list_functions(Lister *lister) {
         const uint64_t *sum = overlap->functions.items[i].sum;
         double weight = fraction_of(sum[BASE_RUN], overlap->total[BASE_RUN]) +
                         fraction_of(sum[TEST_RUN], overlap->total[TEST_RUN]);
+        double similarity =
+            weight > 0 ? overlap_percent(overlap->functions.items[i].similarity) : INFINITY;
         if (!selection || overlap_selects(overlap, selection, i))
-            VECTOR_PUSH(&ranked, (Ranked){weight, i});
+            VECTOR_PUSH(&ranked, (Ranked){weight, similarity, i});
     }
     VECTOR_SORT(&ranked, compare_ranked);
-    ranked.count = rows_to_show(lister, ranked.count);
+    ranked.count = choose_functions(lister, ranked.items, ranked.count);
     VECTOR_EACH (const Ranked, row, &ranked)
         add_function_row(lister, &overlap->functions.items[row->index]);
     VECTOR_FREE(&ranked);
@@ -261,7 +277,7 @@ static void list_untested(Lister *lister, const TestedWeight *tested, bool funct
         table_add_percent(table, row->weight, lister->overlap->total[TEST_RUN]);
         table_add_count(table, row->weight);
         if (functions)
-            add_name_and_symbol(lister, row->symbol, NULL);
+            add_name_and_symbol(lister, row->symbol);
         end_row(lister, (Origin){row->file->path, row->file->name, row->line});
     }
 }
@@ -277,6 +293,8 @@ size_t overlap_lists(const Overlap *overlap, OverlapListing listing,
         lister.list++;
         list_untested(&lister, &overlap->in_lines, false);
     }
+    if (listing.for_people)
+        table_use_display_names(&lists->table);
     buffer_free(&lister.scratch);
     return (size_t)(lister.list - lists) + 1;
 }

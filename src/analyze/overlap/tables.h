@@ -22,9 +22,11 @@ Table overlap_program_table(const Overlap *overlap);
 
 typedef struct {
     const OverlapSelection *selection; /* NULL: every function */
-    size_t most_rows;                  /* a note counts the rest; 0: no limit */
+    size_t max_rows;                   /* a note counts the rest; 0: no limit */
     Notices *notices;
-    bool for_people; /* long names lose their parameters, and contexts are demangled */
+    bool for_people; /* display names, in contexts too */
+    /* Most of the rows of a list that is cut go to the least similar, however light. */
+    bool keeps_least_similar;
 } OverlapListing;
 
 /* A table whose rows are places in the source. */

@@ -47,6 +47,7 @@ typedef struct {
     const ProfileJoin *join;
     CallViewOptions options;
     bool timed;                     /* whether times are known */
+    bool for_people;                /* whether names are display names */
     Weight shown;                   /* of the samples that pass the filters */
     VECTOR(ViewNode) nodes;         /* depth first */
     VECTOR(ViewFunction) functions; /* by inclusive cost, then self cost, then symbol */
@@ -65,6 +66,9 @@ bool call_view_shows(const CallView *view, size_t node);
 
 /* Heaviest first. The caller frees the vector. */
 ViewCalls call_view_calls(const CallView *view);
+
+/* From now on, call_view_name gives the names that people see, each different from the others. */
+void call_view_use_display_names(CallView *view);
 
 /* Both last as long as the view. A function's name is demangled; a thread's is "COMM (TID)". */
 Str call_view_name(CallView *view, uint32_t function);

@@ -2,6 +2,7 @@
 #include "analyze/profile/tables.h"
 
 #include "analyze/cells.h"
+#include "analyze/function_names.h"
 #include "base/path.h"
 #include "model/symbol.h"
 
@@ -164,7 +165,10 @@ Table profile_poorly_tested_table(const CallView *view, double enough) {
     VECTOR_EACH (const Risk, risk, &risks) {
         const FunctionCount *function = risk->share->function;
         name.size = 0;
-        symbol_demangle(&name, name_str(function->symbol), SYMBOL_BRIEF, view->options.notices);
+        if (view->for_people)
+            function_add_name(&name, risk->share->file, function);
+        else
+            symbol_demangle(&name, name_str(function->symbol), SYMBOL_BRIEF, view->options.notices);
         table_add_copy(&table, buffer_str(&name));
         table_add_percent(&table, risk->share->own, join->total);
         table_add_real(&table, risk->lines_percent);

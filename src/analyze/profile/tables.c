@@ -61,12 +61,11 @@ static void add_thread(Table *table, CallView *view, uint32_t thread) {
                             thread == PROFILE_NONE ? STR("") : call_view_thread_name(view, thread));
 }
 
-/* People see the indent, a prefix and the inlined mark in the name; programs have columns. */
+/* People see the indent and a prefix in the name; programs have columns. */
 static void add_name(Table *table, CallView *view, uint32_t function, ProfileTableStyle style,
                      uint32_t indent, const char *prefix) {
     Str name = call_view_name(view, function);
-    bool inlined = view->join->profile->functions.items[function].inlined;
-    if (!style.for_people || (indent == 0 && !*prefix && !inlined)) {
+    if (!style.for_people || (indent == 0 && !*prefix)) {
         table_add_text(table, name);
         return;
     }
@@ -77,7 +76,6 @@ static void add_name(Table *table, CallView *view, uint32_t function, ProfileTab
         buffer_format(text, "[%u] ", indent);
     buffer_add_text(text, prefix);
     buffer_add(text, name);
-    buffer_add_text(text, inlined ? " (inlined)" : "");
     table_add_copy(table, buffer_str(text));
 }
 

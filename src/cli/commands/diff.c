@@ -2,13 +2,13 @@
 #include "cli/steps/diff.h"
 #include "analyze/diff/counters.h"
 #include "analyze/diff/tables.h"
+#include "analyze/function_names.h"
 #include "cli/command.h"
 #include "cli/load.h"
 #include "cli/steps/growth_gate.h"
 #include "cli/steps/overlap.h"
 #include "cli/steps/pages.h"
 #include "cli/steps/views.h"
-#include "emit/long_names.h"
 
 enum { DEFAULT_TOP = 50 };
 
@@ -54,7 +54,7 @@ static bool print_tables(Run *run, Tables *tables) {
         tables->items[0].notes.count = 0;
     else if (style_is_for_people(style))
         VECTOR_EACH (Table, table, tables)
-            table_fit_names(table, VERY_LONG_NAME_BYTES);
+            table_use_display_names(table);
     return run_print_tables(run, tables->items, bare ? 1 : tables->count, style);
 }
 

@@ -38,12 +38,13 @@ static void note_inference(Run *run, const GapList *gaps) {
 /* People read the causes first. CSV has room only for the gaps. */
 static void write_tables(Run *run, const GapList *gaps, Buffer *out) {
     TableStyle style = run_table_style(run, DEFAULT_TOP);
+    bool for_people = style_is_for_people(style);
     Tables tables = {0};
     if (style.format == TABLE_MARKDOWN && gaps->causes.count > 0)
-        VECTOR_PUSH(&tables, causes_table(gaps, NULL));
-    VECTOR_PUSH(&tables, gaps_table(gaps, run->notices));
+        VECTOR_PUSH(&tables, causes_table(gaps, for_people, NULL));
+    VECTOR_PUSH(&tables, gaps_table(gaps, for_people, run->notices));
     if (style.format == TABLE_JSON)
-        VECTOR_PUSH(&tables, causes_table(gaps, NULL));
+        VECTOR_PUSH(&tables, causes_table(gaps, for_people, NULL));
     tables_write(out, tables.items, tables.count, style);
     tables_free(&tables);
 }

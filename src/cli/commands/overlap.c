@@ -3,7 +3,6 @@
 #include "cli/load.h"
 #include "cli/steps/diff.h"
 #include "cli/steps/pages.h"
-#include "emit/long_names.h"
 #include "emit/overlap_llvm.h"
 #include "emit/pages/overlap.h"
 #include "model/site_stacks.h"
@@ -89,8 +88,6 @@ static void add_pair_tables(Tables *tables, const Overlap *overlap, OverlapListi
     PlacedTable lists[OVERLAP_MAX_LISTS];
     size_t count = overlap_lists(overlap, listing, lists);
     for (size_t i = 0; i < count; i++) {
-        if (listing.for_people)
-            table_fit_names(&lists[i].table, VERY_LONG_NAME_BYTES);
         VECTOR_PUSH(tables, lists[i].table);
         VECTOR_FREE(&lists[i].origins);
     }
@@ -122,7 +119,7 @@ static bool print_tables(const Job *job) {
     bool for_people = style_is_for_people(style);
     OverlapListing listing = listing_of(job);
     listing.for_people = for_people;
-    listing.most_rows = for_people ? style.top : 0;
+    listing.max_rows = for_people ? style.top : 0;
     style.top = 0; /* the lists are cut before names are demangled, and the figures never */
     Tables tables = {0};
     if (job->matrix.size > 0)

@@ -4,7 +4,6 @@
 #include "cli/load.h"
 #include "cli/steps/join.h"
 #include "cli/steps/views.h"
-#include "emit/long_names.h"
 
 enum { FLAT_ROWS = 40, OTHER_ROWS = 200, SIDE_ROWS = 10, STREAMED_ROWS = 1024 };
 
@@ -64,12 +63,12 @@ static bool print_view(Run *run, CallView *view) {
     if (style.format == TABLE_CSV && option_is(run->arguments, OPT_VIEW, "tree"))
         return stream_tree(run, view);
     bool for_people = style_is_for_people(style);
+    if (for_people)
+        call_view_use_display_names(view);
     Table all[] = {main_table(run, view, for_people),
                    profile_poorly_tested_table(view, WELL_TESTED_PERCENT),
                    profile_unmatched_table(view), profile_events_table(view)};
     add_summary(&all[0], view);
-    for (size_t i = 0; for_people && i < COUNT_OF(all); i++)
-        table_fit_names(&all[i], LONG_NAME_BYTES);
 
     Table shown[COUNT_OF(all)] = {all[0]};
     size_t count = 1;

@@ -11,7 +11,9 @@ static bool add_functions(Run *run, const Dataset *dataset, bool fold, Tables *t
     ProfileJoin join = {0};
     bool ok = join_dataset(run, dataset, &join);
     if (ok)
-        VECTOR_PUSH(tables, summary_functions(&dataset->coverage, fold, &join, run->notices));
+        VECTOR_PUSH(tables, summary_functions(&dataset->coverage, fold,
+                                              style_is_for_people(run_table_style(run, 0)), &join,
+                                              run->notices));
     profile_join_free(&join);
     return ok;
 }

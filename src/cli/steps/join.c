@@ -1,7 +1,7 @@
 #include "cli/steps/join.h"
 
 #include "merge/join/join.h"
-#include "model/symbol.h"
+#include "model/symbol_display.h"
 
 static const NoticeKind unmatched_samples = {
     "unmatched-samples", "some samples are in functions that the coverage does not have",
@@ -50,7 +50,7 @@ static void notice_unmatched(Run *run, const ProfileJoin *join) {
         const FunctionMatch *match = &join->matches.items[function];
         Str symbol = name_str(join->profile->functions.items[function].symbol);
         if (i == 0) {
-            symbol_demangle(&text, symbol, SYMBOL_BRIEF, NULL);
+            symbol_add_display_name(&text, symbol);
             notices_add(run->notices, &unmatched_samples, 1, "%.*s (%s)",
                         STR_SHOWN(buffer_str(&text)), match_kind_text(match->kind));
         }

@@ -1,5 +1,6 @@
 /* The line-oriented formats of gaps. */
 #include "analyze/causes/words.h"
+#include "analyze/function_names.h"
 #include "base/escape.h"
 #include "emit/gaps/formats.h"
 
@@ -26,7 +27,7 @@ static void print_heading(Printer *printer, const Cause *cause) {
     flush(printer, BOLD);
     if (cause->head->function && !cause->head->node->whole_file) {
         buffer_add_text(text, " in ");
-        function_short_name(text, cause->head->function);
+        function_add_name(text, cause->head->function_file, cause->head->function);
     }
     buffer_add_text(text, "   ");
     cause_extent(text, cause);
@@ -54,7 +55,7 @@ static void add_functions_behind(Buffer *text, const Cause *cause) {
             gap->file != gap->function_file || count++ >= MAX_NAMED)
             continue;
         buffer_add_text(text, count == 1 ? "behind it: " : ", ");
-        function_short_name(text, gap->function);
+        function_add_name(text, gap->function_file, gap->function);
     }
     if (count > MAX_NAMED)
         buffer_format(text, " and %zu more", count - MAX_NAMED);

@@ -1,8 +1,5 @@
 #include "emit/pages/calls.h"
 
-#include "emit/long_names.h"
-#include "model/symbol.h"
-
 /* Past the last page, the lightest functions share the link to it. */
 enum { FUNCTIONS_PER_PAGE = 500, MAX_PAGES = 40, MAX_NEIGHBOURS = 15 };
 
@@ -19,18 +16,6 @@ static Str page_file(Arena *arena, size_t page) {
 static Value *add_page(Site *site, Arena *arena, size_t page) {
     return site_add_page(site, (SitePage){page_file(arena, page).data, "profile-calls.html",
                                           "Callers and callees", .parent = "profile.html"});
-}
-
-static Str brief_name(CallView *view, const ViewFunction *row, Arena *arena) {
-    const ProfileFunction *function = &view->join->profile->functions.items[row->function];
-    Buffer name = {0}, fitted = {0};
-    symbol_demangle(&name, name_str(function->symbol), SYMBOL_BRIEF, NULL);
-    add_fitted_name(&fitted, buffer_str(&name));
-    buffer_add_text(&fitted, function->inlined ? " (inlined)" : "");
-    Str kept = arena_copy(arena, buffer_str(&fitted));
-    buffer_free(&name);
-    buffer_free(&fitted);
-    return kept;
 }
 
 static void fill_section(Site *site, CallView *view, size_t index, Entry *entry) {
@@ -84,7 +69,7 @@ CallLinks calls_add_page(Site *site, CallView *view) {
     for (size_t i = 0; i < count; i++) {
         const ViewFunction *row = &view->functions.items[i];
         map_set(&links.row_by_function, map_pair(row->thread, row->function), i);
-        entries[i].name = brief_name(view, row, arena);
+        entries[i].name = call_view_name(view, row->function);
         Str file = page_file(arena, LESSER(i, shown - 1) / FUNCTIONS_PER_PAGE);
         links.urls[i] = i < shown ? arena_format(arena, "%s#f%zu", file.data, i + 1) : file;
         if (i >= shown)
@@ -97,7 +82,9 @@ CallLinks calls_add_page(Site *site, CallView *view) {
         }
         entries[i].section = value_add_object(sections);
         fill_section(site, view, i, &entries[i]);
-        site_add_findable(site, links.urls[i], entries[i].name);
+        site_add_findable(
+            site, (Findable){links.urls[i], entries[i].name, "Callers and callees",
+                             name_str(view->join->profile->functions.items[row->function].symbol)});
     }
     if (count > shown)
         value_set_count(page, "left_out", count - shown);

@@ -1,7 +1,7 @@
 #include "emit/pages/diff.h"
 
 #include "analyze/diff/tables.h"
-#include "emit/long_names.h"
+#include "analyze/function_names.h"
 
 enum { MAX_ROWS = 2000, CARD_ROWS = 6, MAX_FLAME_GRAPHS = 8 };
 
@@ -39,7 +39,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t max_rows,
     Table table =
         diff_table((Diff *[]){&diff}, 1,
                    (DiffLayout){.shares = true, .amounts = true, .for_people = true}, NULL);
-    table_fit_names(&table, card ? LONG_NAME_BYTES : VERY_LONG_NAME_BYTES);
+    table_use_display_names(&table);
     if (card)
         table.notes.count = 0;
     Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);

@@ -50,17 +50,9 @@ static void list_file(Listing *listing, const SiteFile *file, size_t known_prefi
                 .lines = file->totals.of[METRIC_LINES]};
 }
 
-/* With few pages, a folder that holds no file with one gets none either. */
-static bool has_page(const Site *site, const Folder *folder) {
-    for (size_t i = 0; i < folder->file_count; i++)
-        if (site->by_name.items[folder->first_file + i]->url.size > 0)
-            return true;
-    return !folder->parent;
-}
-
 static void list_folder(Listing *listing, const Folder *folder) {
     PageWriter *writer = listing->writer;
-    Str url = has_page(writer->site, folder) ? folder->url : STR("");
+    Str url = site_folder_has_page(writer->site, folder) ? folder->url : STR("");
     listing->entries[listing->count++] =
         (Entry){.name = folder->label,
                 .url = page_link(writer, listing->page_url, url),
@@ -180,7 +172,7 @@ static bool write_front_page(PageWriter *writer, const Folder *folder, Error *er
 bool write_folder_page(PageWriter *writer, const Folder *folder, Error *error) {
     if (!folder || !folder->parent)
         return write_front_page(writer, folder, error);
-    if (!has_page(writer->site, folder))
+    if (!site_folder_has_page(writer->site, folder))
         return true;
     PageHead head = {.url = folder->url,
                      .template = "folder.html",

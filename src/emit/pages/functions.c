@@ -2,18 +2,20 @@
  * many, the instances of the larger folds go to pages of their own. */
 #include <math.h>
 
+#include "analyze/function_names.h"
 #include "analyze/risk.h"
-#include "base/escape.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "emit/pages/standard.h"
+#include "emit/site/search_index.h"
 #include "model/symbol.h"
+#include "model/symbol_display.h"
+#include "model/symbol_match.h"
 #include "model/symbol_parts.h"
 
 enum {
-    INSTANCES_PER_PAGE = 1000, /* a file with more functions has instance pages */
-    SMALL_FOLD = 8,            /* stays in the table even then */
-    MAX_INDEXED_BYTES = 200,
+    INSTANCES_PER_PAGE = 1000,      /* a file with more functions has instance pages */
+    SMALL_FOLD = 8,                 /* stays in the table even then */
     MAX_BYTES_WITH_PARAMETERS = 32, /* an instance's parameters mostly repeat its arguments */
     ROWS_PER_PAGE = 2000,
 };
@@ -23,14 +25,18 @@ typedef struct {
     Str symbol; /* empty if it is the name */
     uint64_t hits;
     bool called;
+    uint32_t variants, uncalled_variants; /* the second is 0 unless some were called */
     const FunctionCount *function;
-    uint64_t family; /* a hash of what is left of its name without arguments of any kind */
+    uint64_t family; /* a hash of what its name shares with the other instances */
+    bool is_variant; /* of a constructor or destructor for which another instance stands */
 } Instance;
 
 typedef struct {
-    Instance first; /* for a fold: a name for all, and the sum of their hits */
+    Instance first;    /* for a fold: a name for all, and the sum of their hits */
+    Str instance_name; /* of a template's only instance */
     uint32_t line;
-    size_t index, count; /* in the file's functions */
+    size_t index, count; /* in the file's functions; after `count` come their other variants */
+    size_t variant_count;
     uint64_t instance_count;
     uint32_t uncalled;
     bool folded;
@@ -45,12 +51,15 @@ static const Field instance_fields[] = {
     FIELD(Instance, symbol, FIELD_TEXT),
     FIELD(Instance, hits, FIELD_COUNT),
     FIELD(Instance, called, FIELD_FLAG),
+    FIELD(Instance, uncalled_variants, FIELD_LINE),
 };
 static const Field row_fields[] = {
     {"name", FIELD_TEXT, offsetof(Row, first.name)},
     {"symbol", FIELD_TEXT, offsetof(Row, first.symbol)},
     {"hits", FIELD_COUNT, offsetof(Row, first.hits)},
     {"called", FIELD_FLAG, offsetof(Row, first.called)},
+    {"uncalled_variants", FIELD_LINE, offsetof(Row, first.uncalled_variants)},
+    FIELD(Row, instance_name, FIELD_TEXT),
     FIELD(Row, line, FIELD_LINE),
     FIELD(Row, instance_count, FIELD_COUNT),
     FIELD(Row, uncalled, FIELD_LINE),
@@ -78,18 +87,20 @@ typedef struct {
     size_t row_count;
 } FunctionTable;
 
-static Str demangle(PageWriter *writer, const Name *symbol, SymbolStyle style) {
-    writer->text.size = 0;
-    symbol_demangle(&writer->text, name_str(symbol), style, writer->site->options.notices);
-    return buffer_str(&writer->text);
+static const NoticeKind mangled_name = {
+    "mangled-name", "names that cannot be decoded, and whose source was not found, stay mangled",
+    "name the folder of the sources with --source-dir; llvm-cxxfilt may also decode them",
+    NOTICE_EXPECTED};
+
+static Str keep_name(PageWriter *writer, const Name *symbol) {
+    Str name = buffer_str(&writer->text);
+    return str_equal(name, name_str(symbol)) ? name_str(symbol) : arena_copy(&writer->arena, name);
 }
 
-static void name_instance(PageWriter *writer, Instance *instance, SymbolStyle style) {
-    Str symbol = name_str(instance->function->symbol);
-    Str name = demangle(writer, instance->function->symbol, style);
-    bool mangled = !str_equal(name, symbol);
-    instance->name = mangled ? arena_copy(&writer->arena, name) : symbol;
-    instance->symbol = mangled ? symbol : STR("");
+static void set_name(PageWriter *writer, Instance *instance) {
+    const Name *symbol = instance->function->symbol;
+    instance->name = keep_name(writer, symbol);
+    instance->symbol = instance->name.data == symbol->text ? STR("") : name_str(symbol);
 }
 
 static int compare_instances(const void *a, const void *b) {
@@ -104,13 +115,15 @@ static int compare_in_row(const void *a, const void *b) {
     const Instance *left = a, *right = b;
     if (left->family != right->family)
         return ORDER_OF(left->family, right->family);
+    if (left->is_variant != right->is_variant)
+        return ORDER_OF(left->is_variant, right->is_variant);
     return left->hits != right->hits ? ORDER_OF(left->hits, right->hits)
                                      : ORDER_OF(left->function, right->function);
 }
 
 static Str share_of(const FunctionTable *table, const Row *row) {
     double percent = 0;
-    for (size_t i = row->index; i < row->index + row->count; i++) {
+    for (size_t i = row->index; i < row->index + row->count + row->variant_count; i++) {
         const Name *symbol = table->instances[i].function->symbol;
         size_t at = map_get(&table->share_by_symbol, name_key(symbol));
         percent += at == MAP_ABSENT ? 0 : table->file->shares.items[at].percent;
@@ -118,25 +131,52 @@ static Str share_of(const FunctionTable *table, const Row *row) {
     return percent > 0 ? page_percent(table->writer, percent, 2) : STR("");
 }
 
-static Str fold_name(PageWriter *writer, Str name) {
-    writer->code.size = 0;
-    symbol_add_short_name(&writer->code, name);
-    return arena_copy(&writer->arena, buffer_str(&writer->code));
-}
-
-/* Lambdas, and what is local to a function, have parameters in the middle of their names. */
-static uint64_t family_of(PageWriter *writer, Str name) {
-    Buffer *text = &writer->code;
+static uint64_t family_of(Buffer *text, Str name, Str symbol) {
     text->size = 0;
     symbol_add_short_name(text, name);
-    size_t kept = 0, depth = 0;
-    for (size_t i = 0; i < text->size; i++) {
-        depth += text->data[i] == '(';
-        if (depth == 0)
-            text->data[kept++] = text->data[i];
-        depth -= depth > 0 && text->data[i] == ')';
+    if (!str_contains(buffer_str(text), STR(ELLIPSIS))) { /* overloads are no instances */
+        text->size = 0;
+        symbol_add_display_name(text, symbol);
     }
-    return str_hash(str_take(buffer_str(text), kept));
+    return str_hash(buffer_str(text));
+}
+
+/* Without its parameters, which take long to decode. An instance that cannot be decoded has no
+ * name until its row has one. */
+static void name_instance(PageWriter *writer, Instance *instance) {
+    Str symbol = name_str(instance->function->symbol);
+    Buffer *name = &writer->code;
+    name->size = writer->text.size = 0;
+    if (symbol_demangle(name, symbol, SYMBOL_BRIEF, NULL)) {
+        symbol_add_tidy_name(&writer->text, buffer_str(name));
+    } else if (symbol_add_instance_name(&writer->text, symbol)) {
+        writer->text.size = symbol_strip_parameters(buffer_str(&writer->text)).size;
+    } else {
+        instance->symbol = symbol;
+        return;
+    }
+    set_name(writer, instance);
+    instance->family = family_of(name, instance->name, symbol);
+}
+
+static void name_row(FunctionTable *table, Row *row) {
+    PageWriter *writer = table->writer;
+    const Name *symbol = row->first.function->symbol;
+    writer->text.size = 0;
+    if (!function_add_name(&writer->text, table->file->coverage, row->first.function) &&
+        writer->site->options.notices)
+        notices_add(writer->site->options.notices, &mangled_name, row->count, "%.*s",
+                    STR_SHOWN(name_str(symbol)));
+    set_name(writer, &row->first);
+    for (size_t i = row->index; i < row->index + row->count; i++)
+        if (table->instances[i].name.size == 0)
+            table->instances[i].name = row->first.name;
+    writer->text.size = 0;
+    if (row->folded)
+        row->first.symbol = STR("");
+    else if (str_contains(row->first.name, STR(ELLIPSIS)) &&
+             symbol_add_instance_name(&writer->text, name_str(symbol)))
+        row->instance_name = keep_name(writer, symbol);
 }
 
 static void fill_row(FunctionTable *table, Row *row) {
@@ -156,10 +196,8 @@ static void fill_row(FunctionTable *table, Row *row) {
     row->first.function = first;
     row->first.called = row->first.hits > 0;
     row->share = share_of(table, row);
-    if (row->folded)
-        row->first.name = fold_name(writer, instances->name);
-    else
-        name_instance(writer, &row->first, SYMBOL_FULL);
+    row->first.uncalled_variants = row->folded ? 0 : instances->uncalled_variants;
+    name_row(table, row);
     Totals totals = {0};
     if (row->line > 0) {
         if (last_line == 0)
@@ -175,14 +213,42 @@ static void fill_row(FunctionTable *table, Row *row) {
     row->risk = risk.complexity > 0 ? (uint64_t)llround(risk.score) : 0;
 }
 
+/* A compiler emits up to three functions for one destructor, and two for one constructor. Their
+ * symbols differ in one digit. Calls add up, except that the deleting one calls another. */
+static void fold_variant(FunctionTable *table, Instance *before, Instance *instance) {
+    const Name *symbol = before->function->symbol;
+    if (symbol->size != instance->function->symbol->size || before->name.size == 0 ||
+        !str_equal(before->name, instance->name))
+        return;
+    Buffer *other = &table->writer->text;
+    other->size = 0;
+    bool deleting = is_deleting_destructor(table->records, before->function);
+    if (!deleting && !(symbol_other_variant(other, name_str(symbol)) &&
+                       str_equal(buffer_str(other), name_str(instance->function->symbol))))
+        return;
+    before->is_variant = true;
+    uint32_t uncalled = before->called ? before->uncalled_variants : before->variants;
+    instance->variants += before->variants;
+    instance->hits = deleting ? instance->hits : saturating_add(instance->hits, before->hits);
+    instance->hits = GREATER(instance->hits, before->hits);
+    uncalled += !instance->called;
+    instance->called = instance->hits > 0;
+    instance->uncalled_variants = instance->called ? uncalled : 0;
+}
+
 /* Only functions that share their line need their names to be told apart. */
 static void sort_into_families(FunctionTable *table, Instance *instances, size_t count) {
+    Map by_name = {0};
     for (size_t i = 0; i < count && count > 1; i++) {
         if (i + 1 < count)
             name_prefetch(instances[i + 1].function->symbol);
-        name_instance(table->writer, &instances[i], SYMBOL_BRIEF);
-        instances[i].family = family_of(table->writer, instances[i].name);
+        name_instance(table->writer, &instances[i]);
+        size_t before = map_get(&by_name, str_hash(instances[i].name));
+        if (before != MAP_ABSENT)
+            fold_variant(table, &instances[before], &instances[i]);
+        map_set(&by_name, str_hash(instances[i].name), i);
     }
+    map_free(&by_name);
     qsort(instances, count, sizeof *instances, compare_in_row);
 }
 
@@ -191,8 +257,10 @@ static void build_rows(FunctionTable *table) {
     Instance *instances = table->instances =
         ARENA_NEW(&table->writer->arena, Instance, functions->count);
     VECTOR_EACH (const FunctionCount, function, functions)
-        instances[function - functions->items] =
-            (Instance){.hits = function->hits, .called = function->hits > 0, .function = function};
+        instances[function - functions->items] = (Instance){.hits = function->hits,
+                                                            .called = function->hits > 0,
+                                                            .variants = 1,
+                                                            .function = function};
     VECTOR(Row) rows = {0};
     for (size_t first = 0, end = 0; first < functions->count; first = end) {
         uint32_t line = functions->items[end++].line;
@@ -202,7 +270,8 @@ static void build_rows(FunctionTable *table) {
         for (size_t i = first; i < end; i++) {
             if (i == first || instances[i].family != instances[i - 1].family)
                 VECTOR_PUSH(&rows, (Row){.index = i});
-            VECTOR_LAST(&rows).count++;
+            VECTOR_LAST(&rows).count += !instances[i].is_variant;
+            VECTOR_LAST(&rows).variant_count += instances[i].is_variant;
         }
     }
     VECTOR_EACH (Row, row, &rows)
@@ -228,9 +297,12 @@ static void link_causes(FunctionTable *table) {
 
 static Structs instances_of(const FunctionTable *table, const Row *row) {
     Instance *instances = &table->instances[row->index];
-    for (size_t i = 0; i < row->count; i++)
-        if (instances[i].name.size <= MAX_BYTES_WITH_PARAMETERS)
-            name_instance(table->writer, &instances[i], SYMBOL_FULL);
+    for (size_t i = 0; i < row->count; i++) {
+        table->writer->text.size = 0;
+        if (instances[i].name.size <= MAX_BYTES_WITH_PARAMETERS &&
+            symbol_add_instance_name(&table->writer->text, name_str(instances[i].function->symbol)))
+            set_name(table->writer, &instances[i]);
+    }
     return (Structs){&instance_shape, instances, row->count};
 }
 
@@ -261,9 +333,9 @@ static bool is_moved_out(const FunctionTable *table, const Row *row) {
 typedef struct {
     size_t row, done;
     uint32_t line; /* of the last fold on the page */
-} Place;
+} PageStart;
 
-static void add_folds(FunctionTable *table, Value *folds, Place *place, size_t page) {
+static void add_folds(FunctionTable *table, Value *folds, PageStart *place, size_t page) {
     for (size_t room = INSTANCES_PER_PAGE; room > 0 && place->row < table->row_count;) {
         Row *row = &table->rows[place->row];
         if (is_moved_out(table, row) && place->done < row->count) {
@@ -285,7 +357,7 @@ static void add_folds(FunctionTable *table, Value *folds, Place *place, size_t p
             place->done += count;
             room -= count;
         } else {
-            *place = (Place){place->row + 1, 0, place->line};
+            *place = (PageStart){place->row + 1, 0, place->line};
         }
     }
 }
@@ -296,7 +368,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
         moved += is_moved_out(table, row) ? row->count : 0;
     size_t pages = (moved + INSTANCES_PER_PAGE - 1) / INSTANCES_PER_PAGE;
 
-    Place place = {0};
+    PageStart place = {0};
     bool ok = true;
     for (size_t page = 0; ok && page < pages; page++) {
         Value *values = file_page_values(table->writer, table->file, false);
@@ -314,14 +386,10 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
     return ok;
 }
 
-static void index_name(PageWriter *writer, Buffer *index, uint32_t line, Str name) {
-    writer->text.size = 0;
-    symbol_add_short_name(&writer->text, name);
-    buffer_add_byte(index, '\t');
-    buffer_add_u64(index, line);
-    buffer_add_byte(index, '\t');
-    escape_terminal(index, str_take(buffer_str(&writer->text), MAX_INDEXED_BYTES));
-    buffer_add_byte(index, '\n');
+static void index_row(const FunctionTable *table, const Row *row, Buffer *index) {
+    search_index_add_function(index, row->line, row->first.name);
+    for (size_t i = row->index; i < row->index + row->count + row->variant_count; i++)
+        search_index_add_symbol(index, name_str(table->instances[i].function->symbol));
 }
 
 static const char *table_role(const FunctionTable *table, size_t page) {
@@ -374,7 +442,7 @@ bool write_function_pages(PageWriter *writer, SiteFile *file, Buffer *index, Err
     for (Row *row = table.rows; row < table.rows + table.row_count; row++) {
         if (row->folded && !is_moved_out(&table, row))
             row->instances = instances_of(&table, row);
-        index_name(writer, index, row->line, row->first.name);
+        index_row(&table, row, index);
     }
     /* A row starts with an Instance. */
     qsort(table.rows, table.row_count, sizeof *table.rows, compare_instances);

@@ -1,7 +1,6 @@
 #include "emit/pages/overlap.h"
 
 #include "analyze/overlap/figures.h"
-#include "emit/long_names.h"
 #include "emit/table_format.h"
 
 enum { MAX_ROWS = 2000, HEAT_STEPS = 5, ORDER_OVERLAP = ORDER_COMPARISON + 1 };
@@ -64,13 +63,13 @@ static Value *add_page(const OverlapPages *pages, const Overlap *overlap, SitePa
     table_free(&program);
 
     OverlapListing listing = pages->listing;
-    listing.most_rows = MAX_ROWS;
+    listing.max_rows = MAX_ROWS;
+    listing.keeps_least_similar = true;
     listing.for_people = true;
     PlacedTable placed[OVERLAP_MAX_LISTS];
     size_t count = overlap_lists(overlap, listing, placed);
     Value *lists = value_set_list(values, "lists");
     for (size_t i = 0; i < count; i++) {
-        table_fit_names(&placed[i].table, VERY_LONG_NAME_BYTES);
         add_list(pages, value_add_object(lists), &placed[i]);
         placed_table_free(&placed[i]);
     }

@@ -1,7 +1,6 @@
 #include "emit/pages/profile.h"
 
 #include "analyze/profile/tables.h"
-#include "emit/long_names.h"
 
 enum { PAGE_ROWS = 1000, SIDE_ROWS = 100, CARD_ROWS = 10 };
 
@@ -22,7 +21,6 @@ static void mark_sources(Site *site, const ProfileJoin *join) {
 
 /* Takes the table. One with under `least_rows` rows gives NULL. */
 static const Value *show_table(Site *site, Table table, size_t least_rows, SiteTableStyle style) {
-    table_fit_names(&table, LONG_NAME_BYTES);
     const Value *shown =
         table_row_count(&table) >= least_rows ? site_table(site, &table, style) : NULL;
     table_free(&table);
@@ -68,6 +66,7 @@ static Value *with_summary(Value *object, const CallView *view, Str summary) {
 }
 
 void profile_add_pages(Site *site, CallView *view, Str root, double well_tested) {
+    call_view_use_display_names(view);
     mark_sources(site, view->join);
     Buffer text = {0};
     profile_summarise(&text, view);

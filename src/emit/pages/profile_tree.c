@@ -6,9 +6,7 @@
 
 #include "base/escape.h"
 #include "base/path.h"
-#include "emit/long_names.h"
 #include "emit/pages/flame.h"
-#include "model/symbol.h"
 
 /* Browsers flatten elements that nest a few hundred deep. */
 static const PruneLimits tree_limits = {
@@ -20,7 +18,7 @@ typedef struct {
     Site *site;
     CallView *view;
     const CallLinks *calls;
-    Buffer demangled, name, detail;
+    Buffer detail;
 } Labeller;
 
 static void label_coverage(Labeller *labeller, const FunctionShare *share, FlameLabel *label) {
@@ -47,19 +45,16 @@ static FlameLabel label_node(void *context, size_t index) {
     const ProfileJoin *join = labeller->view->join;
     const ViewNode *node = &labeller->view->nodes.items[index];
     FlameLabel label = {0};
-    labeller->name.size = labeller->detail.size = 0;
+    labeller->detail.size = 0;
     profile_describe_weight(&labeller->detail, join->event, node->total.weight);
     if (labeller->view->options.duration_ns > 0)
         buffer_format(&labeller->detail, "; about %.1f ms", node->total.time_ns / 1e6);
     if (node->function == PROFILE_NONE) {
-        buffer_add(&labeller->name, call_view_thread_name(labeller->view, node->thread));
+        label.name = call_view_thread_name(labeller->view, node->thread);
     } else {
         const ProfileFunction *function = &join->profile->functions.items[node->function];
         const FunctionMatch *match = &join->matches.items[node->function];
-        labeller->demangled.size = 0;
-        symbol_demangle(&labeller->demangled, name_str(function->symbol), SYMBOL_BRIEF, NULL);
-        add_fitted_name(&labeller->name, buffer_str(&labeller->demangled));
-        buffer_add_text(&labeller->name, function->inlined ? " (inlined)" : "");
+        label.name = call_view_name(labeller->view, node->function);
         label.url = site_source_url(labeller->site, match->place.path, match->place.line);
         label.calls_url = call_links_url(labeller->calls, node->thread, node->function);
         label.kind = plain_kind(join, function);
@@ -69,7 +64,6 @@ static FlameLabel label_node(void *context, size_t index) {
             buffer_format(&labeller->detail, "; %.*s",
                           STR_SHOWN(path_base_name(name_str(function->module))));
     }
-    label.name = buffer_str(&labeller->name);
     label.detail = buffer_str(&labeller->detail);
     return label;
 }
@@ -164,8 +158,6 @@ void profile_tree_pages_fill(Site *site, CallView *view, const CallLinks *calls,
     fill_tree(&labeller, nodes, tree_page);
     FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};
     value_set(flame_page, "graph", flame_graph(site, &tree));
-    buffer_free(&labeller.demangled);
-    buffer_free(&labeller.name);
     buffer_free(&labeller.detail);
     free(nodes);
 }

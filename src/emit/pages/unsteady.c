@@ -1,6 +1,7 @@
 #include "emit/pages/unsteady.h"
 
 #include "analyze/causes/words.h"
+#include "analyze/function_names.h"
 
 enum { MAX_GROUPS = 500, MAX_LINES = 60, MAX_EXCERPT_LINES = 14 };
 
@@ -33,7 +34,7 @@ static void set_group(Site *site, Value *item, const UnsteadyGroup *group, size_
     unsteady_verdict(&text, group, runs);
     value_set_text(item, "verdict", buffer_str(&text));
     text.size = 0;
-    function_short_name(&text, head->function);
+    function_add_name(&text, head->function_file, head->function);
     value_set_text(item, "function", buffer_str(&text));
     buffer_free(&text);
     value_set_text(item, "condition", head->guard.condition.text);

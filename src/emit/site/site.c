@@ -1,4 +1,4 @@
-#include "base/escape.h"
+#include "emit/site/search_index.h"
 #include "emit/site/state.h"
 
 Site *site_open(const SiteOptions *options, Error *error) {
@@ -83,11 +83,9 @@ Buffer *site_add_data(Site *site, const char *name) {
     return text;
 }
 
-void site_add_findable(Site *site, Str url, Str name) {
-    buffer_add(&site->findable, url);
-    buffer_add_byte(&site->findable, '\t');
-    escape_terminal(&site->findable, name);
-    buffer_add_byte(&site->findable, '\n');
+void site_add_findable(Site *site, Findable thing) {
+    search_index_add_other(&site->findable, thing.url, thing.name, str_from(thing.page));
+    search_index_add_symbol(&site->findable, thing.symbol);
 }
 
 bool site_is_themed(const Site *site) {

@@ -92,8 +92,15 @@ void site_fill_later(Site *site, void (*fill)(void *context), void *context);
  */
 Buffer *site_add_data(Site *site, const char *name);
 
-/* Lets the search box find something that has no source. Both are copied. */
-void site_add_findable(Site *site, Str url, Str name);
+/* Something that the search box finds, besides the coverage's files and functions. */
+typedef struct {
+    Str url, name;
+    const char *page; /* what to call the page that shows it */
+    Str symbol;       /* may be empty */
+} Findable;
+
+/* The text is copied. */
+void site_add_findable(Site *site, Findable thing);
 
 /* Whether the user's own templates may show what the built-in ones do not. */
 bool site_is_themed(const Site *site);

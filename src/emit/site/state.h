@@ -111,5 +111,7 @@ Str site_forge_url(const Site *site, Arena *arena, Str name, uint32_t line);
 
 /* tree.c */
 void site_build_tree(Site *site);
+/* With few pages, a folder that holds no file with one gets none either. */
+bool site_folder_has_page(const Site *site, const Folder *folder);
 
 #endif

@@ -52,3 +52,10 @@ void site_build_tree(Site *site) {
     if (site->by_name.count > 0)
         add_folder(site, NULL, 0, site->by_name.count);
 }
+
+bool site_folder_has_page(const Site *site, const Folder *folder) {
+    for (size_t i = 0; i < folder->file_count; i++)
+        if (site->by_name.items[folder->first_file + i]->url.size > 0)
+            return true;
+    return !folder->parent;
+}

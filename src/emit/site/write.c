@@ -1,10 +1,10 @@
 /* Renders a whole site: first each file's pages, then those that tell of the whole run. */
-#include "base/escape.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/number.h"
 #include "base/output.h"
 #include "emit/site/page_writer.h"
+#include "emit/site/search_index.h"
 
 typedef struct {
     size_t file; /* in Site.files */
@@ -141,18 +141,17 @@ static bool write_added_page(PageWriter *writer, const AddedPage *added, Error *
     return page_write(writer, &head, added->values, error);
 }
 
-/* A line for each file: its URL, a tab and its name. The lines of its functions follow. */
 static void add_search_index(const WriteJob *job, Buffer *out) {
     for (size_t i = 0; i < job->site->files.count; i++) {
         const SiteFile *file = job->site->files.items[i];
         if (file->url.size == 0)
             continue;
-        buffer_add(out, file->url);
-        buffer_add_byte(out, '\t');
-        escape_terminal(out, file->name);
-        buffer_add_byte(out, '\n');
+        search_index_add_file(out, file->url, file->name);
         buffer_add(out, buffer_str(&job->indexed[i]));
     }
+    VECTOR_EACH (Folder *const, folder, &job->site->folders)
+        if ((*folder)->parent && site_folder_has_page(job->site, *folder))
+            search_index_add_other(out, (*folder)->url, (*folder)->name, STR("Folder"));
     buffer_add(out, buffer_str(&job->site->findable));
 }
 

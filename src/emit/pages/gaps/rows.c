@@ -1,5 +1,6 @@
 /* The values of each cause and gap, and the index by which a script filters them. */
 #include "analyze/causes/words.h"
+#include "analyze/function_names.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "emit/pages/gaps/builder.h"
@@ -12,7 +13,7 @@ enum {
     MAX_CALLERS = 5,
     MAX_OTHER_CAUSES = 3,
     MAX_CALLERS_SEARCHED = 200,
-    DEEPEST_INDENT = 8,
+    MAX_INDENT = 8,
 };
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
     Str location, url, function, via, via_url;
     uint64_t lines, depth, hits;
-    bool ran, has_others;
+    bool ran, has_others, in_other_file;
     Structs others;
 } PlaceRow;
 
@@ -35,7 +36,7 @@ static const Field place_fields[] = {
     FIELD(PlaceRow, via_url, FIELD_TEXT),   FIELD(PlaceRow, lines, FIELD_COUNT),
     FIELD(PlaceRow, depth, FIELD_NUMBER),   FIELD(PlaceRow, hits, FIELD_COUNT),
     FIELD(PlaceRow, ran, FIELD_FLAG),       FIELD(PlaceRow, has_others, FIELD_FLAG),
-    FIELD(PlaceRow, others, FIELD_STRUCTS),
+    FIELD(PlaceRow, others, FIELD_STRUCTS), FIELD(PlaceRow, in_other_file, FIELD_FLAG),
 };
 static const Field gap_fields[] = {
     FIELD(GapRow, id, FIELD_TEXT),       FIELD(GapRow, kind, FIELD_TEXT),
@@ -83,8 +84,8 @@ static const Shape place_shape = SHAPE(PlaceRow, place_fields);
 const Shape gap_row_shape = SHAPE(GapRow, gap_fields);
 const Shape cause_row_shape = SHAPE(CauseRow, cause_fields);
 
-static Str short_name(Builder *builder, const FunctionCount *function) {
-    function_short_name(&builder->text, function);
+static Str name_of(Builder *builder, const FileCoverage *file, const FunctionCount *function) {
+    function_add_name(&builder->text, file, function);
     return keep_text(builder);
 }
 
@@ -99,7 +100,7 @@ static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
     *row = (GapRow){.id = str_from(gap->id),
                     .kind = str_from(gap_kind_name(gap->kind)),
                     .url = site_source_url(builder->site, gap->file->path, gap->line),
-                    .function = short_name(builder, gap->function),
+                    .function = name_of(builder, gap->function_file, gap->function),
                     .guard = gap->guard.statement,
                     .lines = gap->line_count};
     gap_location(&builder->text, gap);
@@ -145,7 +146,8 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
                                .url = known->url,
                                .function = known->function,
                                .lines = gap->line_count,
-                               .depth = LESSER(GREATER(gap->node->depth, 1), DEEPEST_INDENT)};
+                               .in_other_file = gap->file != gap_place(cause->head).file,
+                               .depth = LESSER(GREATER(gap->node->depth, 1), MAX_INDENT)};
         if (detailed && gap->node->caller) {
             places[i].via = place_name(builder, path_base_name(gap->node->caller->name),
                                        gap->node->caller->line);
@@ -177,7 +179,7 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
             in_code ? function_around(&caller->file->records, caller->line) : NULL;
         places[i] = (PlaceRow){.location = place_name(builder, caller->name, caller->line),
                                .url = site_source_url(builder->site, caller->path, caller->line),
-                               .function = short_name(builder, function),
+                               .function = name_of(builder, caller->file, function),
                                .via = str_from(namings[caller->naming]),
                                .hits = caller->hits,
                                .ran = caller->hits > 0};
@@ -212,7 +214,8 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     row->url =
         site_source_url(builder->site, place.file->path, head->node->whole_file ? 0 : place.line);
     if (!head->node->whole_file)
-        row->function = head->node->listed ? gaps->function : short_name(builder, head->function);
+        row->function = head->node->listed ? gaps->function
+                                           : name_of(builder, head->function_file, head->function);
     row->lines = cause->lines;
     row->condition = head->guard.condition.text;
     row->guard = row->condition.size > 0 ? STR("") : head->guard.statement;
@@ -314,7 +317,8 @@ static void add_fields(Buffer *index, const Str *fields, size_t count) {
 }
 
 /* A line for each cause, and below it one that starts with a tab for each function behind it.
- * There a place in the cause's own file is only ":LINES". */
+ * There a place in the cause's own file is only ":LINES", and a URL on the same page as the one
+ * before is only its fragment. */
 static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps, size_t count) {
     /* The card tells where an uncalled function is named. Here that would double the size. */
     Str verdict = str_equal(row->kind, STR("function")) ? STR("never called") : row->verdict,
@@ -323,14 +327,19 @@ static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps,
     const Str fields[] = {row->page_url, row->kind,      row->location, row->function,
                           extent,        row->condition, verdict,       row->guard};
     add_fields(index, fields, COUNT_OF(fields));
+    Str page = STR("");
     for (size_t i = count - row->behind_count; i < count; i++) {
+        Str url = gaps[i].url, next_page = str_take(url, str_find_byte(url, '#'));
+        if (str_equal(page, next_page) && page.size < url.size)
+            url = str_drop(url, page.size);
+        page = next_page;
         Str place = gaps[i].location, file = row->location, line;
         str_cut_last(file, ':', &file, &line);
         str_strip_prefix(&place, file);
         add_fields(index,
                    (Str[]){STR(""), str_starts_with(place, STR(":")) ? place : gaps[i].location,
-                           gaps[i].function},
-                   3);
+                           gaps[i].function, url},
+                   4);
     }
 }
 

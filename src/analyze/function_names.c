@@ -1,0 +1,137 @@
+#include "analyze/function_names.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "model/symbol.h"
+#include "model/symbol_display.h"
+#include "model/symbol_match.h"
+#include "model/symbol_parts.h"
+
+enum { MAX_INSTANCE_BYTES = 100 };
+
+bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCount *function) {
+    (void)file;
+    return !function || symbol_add_display_name(out, name_str(function->symbol));
+}
+
+bool is_deleting_destructor(const Records *records, const FunctionCount *function) {
+    /* The two symbols differ in one digit, so in the order of the records they are neighbours. */
+    Str head = name_str(function->symbol), next = {0};
+    if (function < &VECTOR_LAST(&records->functions))
+        next = name_str(function[1].symbol);
+    return str_strip_suffix(&head, STR("D0Ev")) && str_strip_prefix(&next, head) &&
+           (str_equal(next, STR("D1Ev")) || str_equal(next, STR("D2Ev"))) &&
+           symbol_is_mangled(head);
+}
+
+ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t function) {
+    const ProfileFunction *sampled = &join->profile->functions.items[function];
+    const FunctionMatch *match = &join->matches.items[function];
+    ListedFunction listed = {
+        .symbol = name_str(sampled->symbol),
+        .path = name_str(match->place.path ? match->place.path : match->spelled_file),
+        .module = name_str(sampled->module),
+        .line = match->place.line,
+        .inlined = sampled->inlined};
+    /* A clone or a stub has samples of its own, and so keeps its suffix. */
+    Str plain = symbol_strip_clone(symbol_strip_clone_marks(listed.symbol), NULL);
+    if (match->share != PROFILE_NONE && str_ends_with(listed.symbol, plain)) {
+        listed.file = join->shares.items[match->share].file;
+        listed.function = join->shares.items[match->share].function;
+        listed.symbol = name_str(listed.function->symbol);
+    }
+    return listed;
+}
+
+typedef enum { BY_INSTANCE, BY_PLACE, BY_MODULE, BY_HASH, DISTINCTION_COUNT } Distinction;
+
+/* Appends the name with one more distinction, or as it is if that is not known. */
+static void add_distinction(Buffer *out, const ListedFunction *listed, Distinction distinction) {
+    Str symbol = listed->symbol;
+    if (distinction == BY_INSTANCE || distinction == BY_HASH) {
+        bool decoded = symbol_add_instance_name(out, symbol);
+        if (distinction == BY_INSTANCE && decoded && out->size <= MAX_INSTANCE_BYTES)
+            return;
+        uint64_t hash = str_hash(buffer_str(out));
+        out->size = 0;
+        buffer_add(out, listed->name);
+        if (distinction == BY_HASH) /* only for telling apart by eye */
+            buffer_format(out, " #%05" PRIx64, hash & 0xfffff);
+        return;
+    }
+    Str place = path_base_name(distinction == BY_PLACE ? listed->path : listed->module);
+    buffer_add(out, listed->name);
+    if (place.size > 0 && distinction == BY_PLACE && listed->line > 0)
+        buffer_format(out, " (%.*s:%" PRIu32 ")", STR_SHOWN(place), listed->line);
+    else if (place.size > 0)
+        buffer_format(out, " (%.*s)", STR_SHOWN(place));
+}
+
+static void tell_apart(ListedFunction *functions, size_t count, Distinction distinction,
+                       Arena *arena) {
+    Map first_by_name = {0};
+    Arena scratch = {0};
+    size_t *firsts = ARENA_NEW(&scratch, size_t, count);
+    bool *shared = ARENA_NEW(&scratch, bool, count), *differs = ARENA_NEW(&scratch, bool, count);
+    Str *longer = ARENA_NEW(&scratch, Str, count);
+    for (size_t i = 0; i < count; i++) {
+        firsts[i] =
+            map_index(&first_by_name, str_hash(functions[i].name) + functions[i].inlined, i);
+        shared[firsts[i]] |= firsts[i] != i;
+    }
+    Buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!shared[firsts[i]])
+            continue;
+        text.size = 0;
+        add_distinction(&text, &functions[i], distinction);
+        longer[i] = arena_copy(&scratch, buffer_str(&text));
+        differs[firsts[i]] |= !str_equal(longer[i], longer[firsts[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (differs[firsts[i]])
+            functions[i].name = arena_copy(arena, longer[i]);
+    buffer_free(&text);
+    arena_free(&scratch);
+    map_free(&first_by_name);
+}
+
+void functions_name_apart(ListedFunction *functions, size_t count, Arena *arena) {
+    Buffer text = {0};
+    for (ListedFunction *listed = functions; listed < functions + count; listed++) {
+        text.size = 0;
+        if (listed->function)
+            function_add_name(&text, listed->file, listed->function);
+        else
+            symbol_add_display_name(&text, listed->symbol);
+        listed->name = arena_copy(arena, buffer_str(&text));
+    }
+    for (Distinction distinction = 0; distinction < DISTINCTION_COUNT; distinction++)
+        tell_apart(functions, count, distinction, arena);
+    for (ListedFunction *listed = functions; listed < functions + count; listed++) {
+        if (!listed->inlined)
+            continue;
+        text.size = 0;
+        buffer_add(&text, listed->name);
+        buffer_add_text(&text, " (inlined)");
+        listed->name = arena_copy(arena, buffer_str(&text));
+    }
+    buffer_free(&text);
+}
+
+void table_use_display_names(Table *table) {
+    size_t name = table_column(table, "name"), symbol = table_column(table, "symbol"),
+           count = table_row_count(table);
+    if (name == SIZE_MAX || symbol == SIZE_MAX)
+        return;
+    ListedFunction *listed = allocate_zeroed(count, sizeof *listed);
+    for (size_t row = 0; row < count; row++)
+        if (table_row(table, row)[symbol].type == CELL_TEXT)
+            listed[row].symbol = table_row(table, row)[symbol].text;
+    functions_name_apart(listed, count, &table->arena);
+    for (size_t row = 0; row < count; row++)
+        if (listed[row].name.size > 0)
+            table->cells.items[row * table->columns.count + name].text = listed[row].name;
+    free(listed);
+}
