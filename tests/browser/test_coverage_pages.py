@@ -89,7 +89,7 @@ def test_a_walk_through_the_site(browse, sites, start, served, scripts):
         "busy()",
     ]
     shown(page, ".functions summary")[0].click()
-    assert texts(page, ".instances li") == ["0\npick<char>(char)", "2\nvoid pick<int>(int)"]
+    assert texts(page, ".instances li") == ["0\npick<char>(char)", "2\npick<int>(int)"]
     assert texts(page, ".functions code") == []
     shown(page, ".mangled")[0].click()
     assert texts(page, ".functions code")[0] == "_Z6unusedv"
@@ -192,7 +192,7 @@ def test_a_filter_opens_instances_and_says_when_nothing_matches(browse, sites):
     page = browse(sites, long_page(sites, ".functions"))
     field = page.find_element(CSS, ".filter")
     field.send_keys("pick<char>")
-    assert "0\nvoid pick<char>(char)" in texts(page, ".instances li")
+    assert "0\npick<char>(char)" in texts(page, ".instances li")
     field.send_keys("x")
     assert texts(page, ".nothing") == ["Nothing matches."]
 
