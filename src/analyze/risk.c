@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/function_names.h"
+#include "analyze/gaps/words.h"
 #include "analyze/totals.h"
 #include "model/flow_graph.h"
 
@@ -50,9 +51,23 @@ static Tally lines_of(const Records *records, const FunctionCount *function, uin
     return tally;
 }
 
+/* Instances of a template have one name, and functions that a macro defines on one line do not. */
+static bool has_same_name(const FunctionCount *a, const FunctionCount *b) {
+    Buffer name = {0};
+    bool same = a == b || function_stable_hash(&name, a) == function_stable_hash(&name, b);
+    buffer_free(&name);
+    return same;
+}
+
+static bool shares_line(const FunctionCounts *all, const FunctionCount *function) {
+    return !has_same_name(&all->items[functions_from(all, function->line)],
+                          &all->items[functions_from(all, function->line + 1) - 1]);
+}
+
 Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called) {
     const Records *records = &file->records;
-    if (!file->has_branch_data || function->line == 0)
+    if (!file->has_branch_data || function->line == 0 ||
+        (!function->graph && shares_line(&records->functions, function)))
         return (Risk){0, NAN};
     uint32_t last = function_last_line(records, (size_t)(function - records->functions.items));
     Tally lines = called ? lines_of(records, function, last) : (Tally){0, 1};
@@ -108,7 +123,9 @@ Table risk_table(const Coverage *coverage, size_t most) {
         const FunctionCounts *all = &file->records.functions;
         for (size_t next = 0; next < all->count;) {
             RiskRow row = {file, &all->items[next], false, {0}};
-            for (; next < all->count && all->items[next].line == row.function->line; next++)
+            for (; next < all->count && all->items[next].line == row.function->line &&
+                   has_same_name(row.function, &all->items[next]);
+                 next++)
                 row.called |= all->items[next].hits > 0;
             row.risk = function_risk(file, row.function, row.called);
             if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))

@@ -260,6 +260,31 @@ static const Name *provide_path(void *context, Str spelled) {
     return found && source_access(context, resolved.path) != SOURCE_CONFINED ? resolved.path : NULL;
 }
 
+static bool is_in_project(const SourceFinder *finder, Str path) {
+    for (size_t i = 0; i < finder->bases.count; i++)
+        if (path_is_within(path, name_str(finder->bases.items[i]), NULL))
+            return true;
+    return false;
+}
+
+/* The compiler's include path is not recorded, so a header is looked for where projects keep them:
+ * beside the file, in the folders above it, and in their `include` folders. */
+static const Name *provide_header(void *context, Str folder, Str name) {
+    const SourceFinder *finder = context;
+    Buffer above = {0}, path = {0};
+    const Name *found = NULL;
+    for (; !found && folder.size > 1 && is_in_project(finder, folder); folder = path_folder(folder))
+        for (int i = 0; i < 2 && !found; i++) {
+            Str tried = path_normalise(
+                &path, path_normalise(&above, folder, i ? STR("include") : STR(".")), name);
+            if (is_in_project(finder, tried) && is_regular_file(tried.data))
+                found = name_intern(finder->names, tried);
+        }
+    buffer_free(&above);
+    buffer_free(&path);
+    return found;
+}
+
 SourceProvider source_finder_provider(SourceFinder *finder) {
-    return (SourceProvider){provide_text, provide_path, finder};
+    return (SourceProvider){provide_text, provide_path, provide_header, finder};
 }

@@ -7,11 +7,18 @@
 /* How source text names a function, the surest first. */
 typedef enum {
     NAMING_CALL,
-    NAMING_PASSED,  /* as a value */
-    NAMING_PERHAPS, /* a namesake may be meant */
+    NAMING_PASSED,     /* as a value */
+    NAMING_CONSTRUCTS, /* makes an object of the class that overrides it */
+    NAMING_PERHAPS,    /* a namesake may be meant */
     NAMING_VIRTUAL,
     NAMING_TABLE,
+    NAMING_UNMEASURED, /* in a macro, or in code without counts */
 } Naming;
+
+/* Whether a function that is named so belongs to the cause of the code that names it. */
+static inline bool naming_ties(Naming naming) {
+    return naming < NAMING_PERHAPS;
+}
 
 typedef struct Cause Cause;
 
@@ -33,12 +40,14 @@ typedef struct GapNode {
     const Cause *cause;    /* NULL if no gap of the cause is listed */
     const struct AcceptedGap *accepted_by; /* NULL unless it is accepted */
     double self_percent;                   /* the function's share of the samples; NaN if unknown */
+    uint64_t setting; /* equal for gaps whose conditions one setting would meet; 0: unknown */
     uint32_t caller_count;
     uint32_t depth;      /* below the head */
     uint32_t tree_order; /* each gap comes just before those that it leads to */
     bool defensive;      /* it only asserts, aborts or is marked unreachable */
     bool unnamed;        /* a call would have to name its function, and nothing does */
     bool destructor;
+    bool shared;     /* other causes lead to it too */
     bool whole_file; /* it heads the cause that stands for its file */
     bool listed;
 } GapNode;
@@ -51,6 +60,11 @@ struct Cause {
     Gap **gaps;      /* the listed ones, in tree order; at least one */
     size_t gap_count;
     uint64_t lines, functions;
+    uint64_t own_lines; /* that nothing else uncovered leads to */
+    /* The first of the causes that one setting would meet together, which follow it in the list;
+     * NULL if it stands alone. */
+    const Cause *group;
+    size_t group_size;        /* set on that first one */
     double sampled_percent;   /* of samples that passed through its code; NaN without a profile */
     double function_percent;  /* of the guard's function, where samples have no lines; else 0 */
     Str heaviest_stack;       /* of those: a line for each function, the outermost first */
@@ -70,6 +84,15 @@ typedef struct {
     size_t arms_left_out, minor_lines_left_out; /* what only a list with minor gaps has */
     Arenas arenas;
 } GapList;
+
+/* The number of causes, from this one on, that people read as one entry. */
+static inline size_t cause_entry_size(const Cause *cause) {
+    return cause->group == cause ? cause->group_size : 1;
+}
+
+static inline bool cause_is_defensive(const Cause *cause) {
+    return cause->head->node->defensive && !cause->head->node->whole_file;
+}
 
 /* That of its head, or "file". */
 const char *cause_kind_name(const Cause *cause);

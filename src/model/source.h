@@ -32,12 +32,14 @@ static inline Str source_line(const SourceText *source, uint32_t line) {
 }
 void source_free(SourceText *source);
 
-/* Both functions may be called from any thread. */
+/* All may be called from any thread. */
 typedef struct {
     /* Loads and indexes a resolved path. False, with `source` empty, if it cannot or may not. */
     bool (*load)(void *context, const Name *path, SourceText *source);
     /* Resolves a path as an input spelled it, as coverage paths are. NULL if it is not found. */
     const Name *(*locate)(void *context, Str spelled);
+    /* The project's header that an #include in that folder names. NULL if there is none. */
+    const Name *(*find_header)(void *context, Str folder, Str name);
     void *context;
 } SourceProvider;
 

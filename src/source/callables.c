@@ -41,6 +41,9 @@ static Callable callable_of_symbol(Str symbol, Buffer *scratch) {
         callable.word = WORD_DESTRUCTOR;
     else if (callable.word == callable.scope)
         callable.word = WORD_CONSTRUCTOR;
+    /* Rust calls a trait's functions for operators, loops and formats. */
+    callable.implicit = str_contains(scope, STR(" as ")) || str_contains(scope, STR(" for ")) ||
+                        is_in_capitals(own);
     return callable;
 }
 
@@ -100,6 +103,7 @@ void list_callables(Scanner *scanner) {
             continue;
         }
         Callable callable = definition->callable;
+        callable.implicit = is_in_capitals(definition->name);
         callable.line = function->line;
         callable.called = called;
         VECTOR_PUSH(&scanner->outline->callables, callable);

@@ -1,7 +1,7 @@
 /* Finds the names in code that may be functions, with what can be seen of their receivers. */
 #include "source/scanner.h"
 
-enum { MAX_LOCALS_SEARCHED = 200, MAX_STEPS = 8, MAX_STATEMENT_TOKENS = 400 };
+enum { MAX_LOCALS_SEARCHED = 200, MAX_STEPS = 8 };
 
 /* A name after one of these words is used, and not declared. */
 static inline bool leads_expression(const Tokens *tokens, uint32_t at) {
@@ -93,7 +93,8 @@ WrittenType type_ending_at(const Scanner *scanner, uint32_t at) {
 
 uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults) {
     uint32_t close = token_partner(tokens, open);
-    if (close <= open || token_mark(tokens, close - 1) == '.')
+    if (close <= open || token_mark(tokens, close - 1) == '.' ||
+        TOKEN_IS(tokens, close - 1, "__VA_ARGS__"))
         return ARGUMENTS_UNKNOWN;
     if (close == open + 1 || (close == open + 2 && TOKEN_IS(tokens, open + 1, "void")))
         return 0;
@@ -108,16 +109,16 @@ uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults) 
     return count;
 }
 
-static uint32_t add_step(Scanner *scanner, Step step) {
+uint32_t add_step(Scanner *scanner, Step step) {
     VECTOR_PUSH(&scanner->outline->steps, step);
     return (uint32_t)scanner->outline->steps.count;
 }
 
-static uint32_t type_step(Scanner *scanner, uint32_t last) {
+uint32_t type_step(Scanner *scanner, uint32_t last) {
     return add_step(scanner, (Step){.type = type_ending_at(scanner, last).name});
 }
 
-static const Local *find_local(const Scanner *scanner, Word word) {
+Local *find_local(const Scanner *scanner, Word word) {
     size_t count = scanner->locals.count;
     for (size_t i = count; i-- > count - LESSER(count, MAX_LOCALS_SEARCHED);)
         if (scanner->locals.items[i].word == word)
@@ -128,8 +129,6 @@ static const Local *find_local(const Scanner *scanner, Word word) {
 static bool makes_its_argument(const Tokens *tokens, uint32_t at) {
     return token_is_among(tokens, at, " make_unique make_shared ");
 }
-
-static uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth);
 
 static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
     const Tokens *tokens = scanner->tokens;
@@ -142,11 +141,13 @@ static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
     }
     if (TOKEN_IS(tokens, at, "this") || TOKEN_IS(tokens, at, "self"))
         return add_step(scanner, (Step){.type.name = scanner->context});
-    const Local *local = find_local(scanner, word);
-    return local && local->step ? local->step : add_step(scanner, (Step){.member = word});
+    Local *local = find_local(scanner, word);
+    if (local && local->step == 0)
+        local->step = type_step(scanner, local->type_end - 1);
+    return local ? local->step : add_step(scanner, (Step){.member = word});
 }
 
-static uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth) {
+uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth) {
     const Tokens *tokens = scanner->tokens;
     unsigned mark = depth < MAX_STEPS ? token_mark(tokens, at) : MARK_NONE;
     uint32_t open = token_partner(tokens, at), name = before_angles(tokens, open - 1);
@@ -210,7 +211,7 @@ void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
     mention.context = scanner->context;
     mention.line = token_line(scanner->tokens, at);
     mention.token = at;
-    mention.in_table = at < scanner->table_end;
+    mention.in_table = at < scanner->table_end && !scanner->unmeasured;
     if (scanner->target == &scanner->outline->mentions)
         mention.record = record_for(scanner, at);
     VECTOR_PUSH(scanner->target, mention);
@@ -252,6 +253,32 @@ static uint32_t step_of_variable(Scanner *scanner, uint32_t at, WrittenType type
     return step_ending_at(scanner, expression_last(tokens, at + 1), 0);
 }
 
+/* The `b` and `c` of `int a = 1, *b, c[2];` */
+static void add_further_locals(Scanner *scanner, Local first) {
+    const Tokens *tokens = scanner->tokens;
+    uint32_t last = expression_last(tokens, first.token);
+    for (uint32_t at = first.token; at < last;
+         at = GREATER(after_angles(tokens, at), token_after(tokens, at))) {
+        if (token_mark(tokens, at) != ',')
+            continue;
+        while (token_mark(tokens, at + 1) == '*' || token_mark(tokens, at + 1) == '&')
+            at++;
+        if (token_mark(tokens, at + 1) == MARK_WORD)
+            VECTOR_PUSH(&scanner->locals, (Local){word_at(scanner, at + 1), first.step, at + 1,
+                                                  first.type_end, false});
+    }
+}
+
+/* `for (x : xs)` calls two members of the range without naming them. */
+static void add_range_calls(Scanner *scanner, uint32_t colon) {
+    uint32_t step = step_ending_at(scanner, expression_last(scanner->tokens, colon), 0);
+    const Word words[] = {str_hash(STR("begin")), str_hash(STR("end"))};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        add_mention(
+            scanner, colon,
+            (Mention){.word = words[i], .step = step, .use = USE_ITERATE, .access = ACCESS_DOT});
+}
+
 /* `a * b` and `a & b` are declarations only where a statement starts, or before `=` or `:`. */
 static bool scan_variable(Scanner *scanner, uint32_t at, bool in_parameters) {
     const Tokens *tokens = scanner->tokens;
@@ -272,11 +299,16 @@ static bool scan_variable(Scanner *scanner, uint32_t at, bool in_parameters) {
     uint32_t lead = type.first - 1 - TOKEN_IS(tokens, type.first - 1, "typename");
     if (step != 0 && (TOKEN_IS(tokens, lead, "typedef") || TOKEN_IS(tokens, at - 1, "using"))) {
         step = next == '=' ? type_step(scanner, expression_last(tokens, at)) : step;
-        VECTOR_PUSH(&scanner->aliases, (Local){word_at(scanner, at), step});
+        VECTOR_PUSH(&scanner->aliases, (Local){.word = word_at(scanner, at), .step = step});
         return true;
     }
+    if (step != 0 && next == ':' && !starts)
+        add_range_calls(scanner, at + 1);
+    Local local = {word_at(scanner, at), step, at, at, in_parameters};
     if (next != '(' || scanner->has_classes)
-        VECTOR_PUSH(&scanner->locals, (Local){word_at(scanner, at), step});
+        VECTOR_PUSH(&scanner->locals, local);
+    if (!in_parameters && next != ')' && (starts || (before == '(' && next == '=')))
+        add_further_locals(scanner, local);
     if (step != 0 && starts && !in_parameters && !type.indirect && next != ')' && next != ',') {
         if (next != '=' && next != ':')
             add_construction(scanner, at, step, at + 1);
@@ -300,6 +332,7 @@ void scan_initialisers(Scanner *scanner, uint32_t colon, uint32_t body) {
             continue;
         add_construction(scanner, name, add_step(scanner, (Step){.member = word_at(scanner, name)}),
                          at);
+        add_initialiser(scanner, name, scanner->context);
         scan_code(scanner, at + 1, token_partner(tokens, at));
     }
 }
@@ -388,8 +421,16 @@ void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
     end = LESSER(end, tokens_count(tokens));
     for (uint32_t at = first; at < end; at++) {
         unsigned mark = tokens->all.items[at].mark;
-        if (mark == MARK_WORD)
+        if (mark == MARK_WORD) {
+            uint32_t word = at;
             at = scan_word(scanner, at);
+            if (scanner->assignments || (scanner->wanted && scanner->wanted[word]))
+                scan_reference(scanner, word);
+        } else if (mark == '}')
+            while (scanner->locals.count > 0 &&
+                   VECTOR_LAST(&scanner->locals).token > token_partner(tokens, at) &&
+                   VECTOR_LAST(&scanner->locals).token < at)
+                scanner->locals.count--;
         else if (mark == '{' && token_mark(tokens, at - 1) == '=' && at >= scanner->table_end)
             scanner->table_end = token_partner(tokens, at);
         else if (mark == '#' && scanner->outline->language == LANGUAGE_OTHER) /* a comment */

@@ -1,4 +1,5 @@
 /* Walks the declarations of C and C++. Other languages are read as one stretch of code. */
+#include "base/map.h"
 #include "source/scanner.h"
 
 enum { MAX_SCOPE_DEPTH = 64 };
@@ -9,7 +10,7 @@ typedef struct {
     uint32_t open;       /* the parenthesis of a function's parameters */
     uint32_t equals, colon;
     uint32_t class_key; /* 1 + the index of `class`, `struct` or `union` */
-    bool is_static, is_virtual, is_alias, is_operator, is_enum, is_friend, opens_scope;
+    bool is_static, is_virtual, is_alias, is_operator, is_enum, is_friend, is_extern, opens_scope;
 } Header;
 
 static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth);
@@ -29,6 +30,7 @@ static void note_word(const Tokens *tokens, uint32_t at, Header *header) {
                         "namespace class struct union extern "))
         return;
     header->is_static |= TOKEN_IS(tokens, at, "static");
+    header->is_extern |= TOKEN_IS(tokens, at, "extern");
     header->is_virtual |= token_is_among(tokens, at, " virtual override final ");
     header->is_alias |= token_is_among(tokens, at, " typedef using ");
     header->is_operator |= TOKEN_IS(tokens, at, "operator");
@@ -97,11 +99,13 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
         before = owner.first - 1;
     }
     Word word = word_at(scanner, name);
+    VECTOR_PUSH(&scanner->function_names, name);
     Declaration function = {.scope = header->is_friend ? WORD_NONE : scope,
                             .word = header->is_operator ? WORD_OPERATOR
                                     : destructor        ? WORD_DESTRUCTOR
                                     : word == scope     ? WORD_CONSTRUCTOR
                                                         : word,
+                            .line = token_line(tokens, name),
                             .declares = DECLARES_FUNCTION,
                             .is_virtual = header->is_virtual};
     if (scanner->has_classes && before + 1 > header->first)
@@ -117,17 +121,33 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
     return function;
 }
 
+/* Of `{ return x; }` or `{ return this->x; }`, the x. */
+static Word returned_by(const Scanner *scanner, uint32_t body) {
+    const Tokens *tokens = scanner->tokens;
+    uint32_t at = body + 2 + 2 * TOKEN_IS(tokens, body + 2, "this");
+    return token_partner(tokens, body) == at + 2 && TOKEN_IS(tokens, body + 1, "return") &&
+                   token_mark(tokens, at) == MARK_WORD
+               ? word_at(scanner, at)
+               : WORD_NONE;
+}
+
+static bool has_counts(const Scanner *scanner, uint32_t first, uint32_t last) {
+    const LineCounts *lines = &scanner->records->lines;
+    size_t at = lines_from(lines, token_line(scanner->tokens, first));
+    return at < lines->count && lines->items[at].line <= token_line(scanner->tokens, last);
+}
+
 static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     const Tokens *tokens = scanner->tokens;
     bool has_body = token_mark(tokens, header->end) == '{';
-    if (!has_body && !scanner->has_classes)
-        return;
     Definition definition;
     Declaration function = read_function(scanner, header, scope, &definition);
+    function.returned = returned_by(scanner, header->end);
     if (scanner->has_classes)
         declare(scanner, function);
-    if (!has_body || scanner->records->lines.count == 0)
+    if (!has_body || (scanner->records->lines.count == 0 && !scanner->assignments))
         return;
+    scanner->unmeasured = !has_counts(scanner, header->first, token_partner(tokens, header->end));
     VECTOR_PUSH(&scanner->definitions, definition);
     scanner->context = function.scope;
     scan_parameters(scanner, header->open);
@@ -136,45 +156,89 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     if (header->colon && scanner->has_classes)
         scan_initialisers(scanner, header->colon, header->end);
     scan_code(scanner, header->end + 1, token_partner(tokens, header->end));
+    scanner->unmeasured = false;
 }
 
-static void scan_class(Scanner *scanner, const Header *header, int depth) {
-    const Tokens *tokens = scanner->tokens;
-    uint32_t last = (header->colon ? header->colon : header->end) - 1;
-    last -= TOKEN_IS(tokens, last, "final");
-    Word name = last < header->class_key ? WORD_NONE : type_ending_at(scanner, last).name.name;
-    if (name == WORD_NONE || !scanner->has_classes)
-        return;
-    declare(scanner, (Declaration){.word = name, .declares = DECLARES_CLASS});
-    for (uint32_t at = header->colon; header->colon && at < header->end;) {
-        at = GREATER(token_angle_partner(tokens, at), at) + 1;
-        if (at == header->end || token_mark(tokens, at) == ',')
-            declare(scanner, (Declaration){.scope = name,
-                                           .word = WORD_BASE,
-                                           .type = type_ending_at(scanner, at - 1).name,
-                                           .declares = DECLARES_BASE,
-                                           .by_value = true});
+/* The name of the declarator that starts here; `next` is past the declarator. */
+static uint32_t declarator_name(const Tokens *tokens, uint32_t at, uint32_t end, uint32_t *next) {
+    uint32_t name = end;
+    bool settled = false;
+    for (; at < end && token_mark(tokens, at) != ',' && token_mark(tokens, at) != ';';
+         at = token_after(tokens, at)) {
+        unsigned mark = token_mark(tokens, at);
+        settled |= mark == '=' || mark == ':' || mark == '{';
+        if (mark == MARK_WORD && !settled && !is_attribute(tokens, at))
+            name = at;
+        else if (mark == '(' && !settled && token_mark(tokens, at + 1) == '*')
+            name = at + 2;
+        else if (mark == '<')
+            at = token_angle_partner(tokens, at);
     }
-    scan_scope(scanner, header->end + 1, token_partner(tokens, header->end), name, depth + 1);
+    *next = at;
+    return name;
 }
 
-static void declare_variable(Scanner *scanner, const Header *header, Word scope) {
+/* `given` is the type if the declarators follow the body of a class. */
+static void declare_variables(Scanner *scanner, const Header *header, uint32_t at, uint32_t end,
+                              Word scope, const TypeName *given) {
     const Tokens *tokens = scanner->tokens;
-    uint32_t name = (header->equals ? header->equals : header->end) - 1;
-    while (token_mark(tokens, name) == ']' && token_partner(tokens, name) < name)
-        name = token_before(tokens, name);
-    if (token_mark(tokens, name) != MARK_WORD || name <= header->first || header->is_friend ||
-        header->class_key == name)
-        return;
-    WrittenType type =
-        type_ending_at(scanner, header->is_alias && header->equals ? header->end - 1 : name - 1);
-    if (type.name.name != WORD_NONE)
+    TypeName type = given ? *given : (TypeName){0};
+    for (uint32_t next = at; at < end && token_mark(tokens, next) != ';'; at = next + 1) {
+        uint32_t name = declarator_name(tokens, at, end, &next);
+        if (name >= end || name == header->first || header->is_friend || header->class_key == name)
+            return;
+        bool is_pointer =
+            token_mark(tokens, name - 2) == '(' && token_mark(tokens, name - 1) == '*';
+        WrittenType written = type_ending_at(
+            scanner, header->is_alias && header->equals ? end - 1 : name - 1 - 2 * is_pointer);
+        type = type.name ? type : written.name;
+        if (type.name == WORD_NONE)
+            return;
         declare(scanner,
                 (Declaration){.scope = scope,
                               .word = word_at(scanner, name),
-                              .type = type.name,
+                              .type = type,
+                              .line = token_line(tokens, name),
                               .declares = header->is_alias ? DECLARES_ALIAS : DECLARES_VARIABLE,
-                              .by_value = !type.indirect && !header->is_static});
+                              .is_static =
+                                  !scope && (header->is_static || scanner->in_unnamed_namespace),
+                              .by_value = !written.indirect && !is_pointer && !header->is_static});
+        bool initialised =
+            token_mark(tokens, name + 1) == '=' || token_mark(tokens, name + 1) == '{';
+        if (!header->is_alias && (initialised || (!scope && !header->is_extern)))
+            add_initialiser(scanner, name, scope);
+    }
+}
+
+static void declare_base(Scanner *scanner, Word class, TypeName base) {
+    declare(scanner, (Declaration){.scope = class,
+                                   .word = WORD_BASE,
+                                   .type = base,
+                                   .declares = DECLARES_BASE,
+                                   .by_value = true});
+}
+
+/* A class without a name goes by what it is the type of, and else lends its members to its scope.
+ */
+static void scan_class(Scanner *scanner, const Header *header, Word scope, int depth) {
+    const Tokens *tokens = scanner->tokens;
+    uint32_t last = (header->colon ? header->colon : header->end) - 1;
+    uint32_t close = token_partner(tokens, header->end), count = tokens_count(tokens), next;
+    last -= TOKEN_IS(tokens, last, "final");
+    Word name = last < header->class_key ? WORD_NONE : type_ending_at(scanner, last).name.name;
+    uint32_t declarator = declarator_name(tokens, close + 1, count, &next);
+    if (name == WORD_NONE && declarator < count)
+        name = header->is_alias ? word_at(scanner, declarator)
+                                : word_at(scanner, declarator) * 3 + scope;
+    if (name != WORD_NONE)
+        declare(scanner, (Declaration){.word = name, .declares = DECLARES_CLASS});
+    for (uint32_t at = header->colon; header->colon && at < header->end;) {
+        at = GREATER(token_angle_partner(tokens, at), at) + 1;
+        if (at == header->end || token_mark(tokens, at) == ',')
+            declare_base(scanner, name, type_ending_at(scanner, at - 1).name);
+    }
+    scan_scope(scanner, header->end + 1, close, name ? name : scope, depth + 1);
+    declare_variables(scanner, header, close + 1, count, scope, &(TypeName){.name = name});
 }
 
 static void scan_table(Scanner *scanner, uint32_t first, uint32_t end, Word scope) {
@@ -191,17 +255,24 @@ static void scan_declaration(Scanner *scanner, const Header *header, Word scope,
     bool only_attributes = !header->open || (header->class_key && header->open < header->end &&
                                              is_in_capitals(token_text(tokens, header->open - 1)));
     if (has_body && header->opens_scope) {
+        bool was_unnamed = scanner->in_unnamed_namespace;
+        scanner->in_unnamed_namespace |= TOKEN_IS(tokens, header->end - 1, "namespace");
         scan_scope(scanner, header->end + 1, body_end, WORD_NONE, depth + 1);
+        scanner->in_unnamed_namespace = was_unnamed;
     } else if (has_body && header->class_key && only_attributes && !header->is_enum) {
-        scan_class(scanner, header, depth);
+        scan_class(scanner, header, scope, depth);
+    } else if (header->open && !has_body &&
+               str_contains(token_text(tokens, header->open - 1), STR("GUARDED"))) {
+        declare_variables(scanner, header, header->first, header->open - 1, scope, NULL);
     } else if (header->open && !header->is_alias && token_mark(tokens, header->open + 1) != '*') {
         scan_function(scanner, header, scope);
     } else if (has_body && !header->is_enum) { /* after old-style parameters, or `T t{...}` */
+        if (token_mark(tokens, body_end + 1) == ';')
+            declare_variables(scanner, header, header->first, body_end + 1, scope, NULL);
         scanner->locals.count = 0;
         scan_code(scanner, header->end + 1, body_end);
     } else if (!has_body) {
-        if (scanner->has_classes)
-            declare_variable(scanner, header, scope);
+        declare_variables(scanner, header, header->first, header->end, scope, NULL);
         if (header->equals && !header->is_alias)
             scan_table(scanner, header->equals + 1, header->end, scope);
     }
@@ -215,6 +286,13 @@ static uint32_t skip_preamble(Scanner *scanner, uint32_t at, Word scope) {
         return at;
     if (next == ':')
         return at + 2;
+    /* C shares members between structs by a macro, which then serves as their base. */
+    if (scope && (next == MARK_WORD || next == '}' || next == MARK_NONE) &&
+        token_line(tokens, at + 1) != token_line(tokens, at) &&
+        is_in_capitals(token_text(tokens, at))) {
+        declare_base(scanner, scope, (TypeName){.name = word_at(scanner, at)});
+        return at + 1;
+    }
     if (next == '<' && TOKEN_IS(tokens, at, "template"))
         return token_angle_partner(tokens, at + 1) + 1;
     uint32_t after = token_after(tokens, at + 1);
@@ -240,52 +318,94 @@ static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scop
     }
 }
 
-static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end) {
+/* Directives come without partners. */
+static void match_brackets(Tokens *tokens) {
+    Indices open = {0};
+    for (uint32_t at = 0; at < tokens_count(tokens); at++) {
+        unsigned mark = token_mark(tokens, at);
+        tokens->all.items[at].partner = at;
+        if (mark == '(' || mark == '[' || mark == '{') {
+            VECTOR_PUSH(&open, at);
+        } else if ((mark == ')' || mark == ']' || mark == '}') && open.count > 0) {
+            tokens->all.items[at].partner = open.items[--open.count];
+            tokens->all.items[open.items[open.count]].partner = at;
+        }
+    }
+    VECTOR_FREE(&open);
+}
+
+/* Whether the macro's body may be a list of members. */
+static bool holds_members(const Tokens *body) {
+    for (uint32_t at = 2; at < tokens_count(body); at++)
+        if (token_mark(body, at) == ';')
+            return token_mark(body, at - 1) != ')' && token_mark(body, 0) == MARK_WORD &&
+                   !TOKEN_IS(body, 0, "do");
+    return false;
+}
+
+enum { SEEN_CONSTANT = 1, SEEN_DECLARED };
+
+static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end, Map *seen) {
     const Tokens *tokens = scanner->tokens;
     Str text = token_text(tokens, name);
     uint32_t body = name + 1;
     scanner->locals.count = 0;
     if (token_mark(tokens, body) == '(' && token_text(tokens, body).data == text.data + text.size)
         while (body < end && token_mark(tokens, body++) != ')')
-            VECTOR_PUSH(&scanner->locals, (Local){word_at(scanner, body), 0});
+            VECTOR_PUSH(&scanner->locals, (Local){.word = word_at(scanner, body)});
     Declaration macro = {.word = word_at(scanner, name),
+                         .line = token_line(tokens, name),
                          .declares = DECLARES_MACRO,
                          .first_mention = (uint32_t)scanner->target->count};
     /* On its own, so that the macro's name does not pass for a type before it. */
     Tokens alone = {tokens->text, {tokens->all.items + body, end - body, 0}};
-    for (uint32_t at = 0; at < alone.all.count; at++)
-        alone.all.items[at].partner = at;
+    match_brackets(&alone);
     scanner->tokens = &alone;
     scanner->table_end = 0;
     scan_code(scanner, 0, end - body);
-    scanner->tokens = tokens;
+    list_pasted(scanner);
     macro.mention_count = (uint32_t)scanner->target->count - macro.first_mention;
-    if (macro.mention_count > 0 || body > name + 1)
+    if (body == name + 1 && holds_members(&alone))
+        scan_scope(scanner, 0, end - body, macro.word, 0);
+    scanner->tokens = tokens;
+    /* Constants are many, and matter only as another definition of a macro that names something. */
+    size_t before = map_index(seen, macro.word, 0);
+    bool matters = macro.mention_count > 0 || body > name + 1;
+    if (matters && before == SEEN_CONSTANT)
+        declare(scanner,
+                (Declaration){.word = macro.word, .line = macro.line, .declares = DECLARES_MACRO});
+    if (matters || before == SEEN_DECLARED)
         declare(scanner, macro);
+    map_set(seen, macro.word, matters || before == SEEN_DECLARED ? SEEN_DECLARED : SEEN_CONSTANT);
 }
 
 static void scan_directives(Scanner *scanner, const Tokens *tokens) {
     scanner->tokens = tokens;
     scanner->target = &scanner->outline->macro_mentions;
     scanner->context = WORD_NONE;
+    scanner->wanted = NULL;
+    Map seen = {0};
     for (uint32_t at = 0, end; at < tokens_count(tokens); at = end) {
         for (end = at + 1; end < tokens_count(tokens) && token_mark(tokens, end) != MARK_DIRECTIVE;)
             end++;
         Str name = token_text(tokens, at + 1);
         if (end > at + 1 && str_ends_with(token_text(tokens, at), STR("define"))) {
-            scan_macro(scanner, at + 1, end);
+            scan_macro(scanner, at + 1, end, &seen);
         } else if (end > at + 1 && token_mark(tokens, at + 1) == MARK_STRING && name.size > 2) {
             buffer_add(&scanner->outline->includes, str_take(str_drop(name, 1), name.size - 2));
             buffer_add_byte(&scanner->outline->includes, '\n');
         }
     }
+    map_free(&seen);
 }
 
-void outline_read(Outline *outline, const FileTokens *file, const Records *records) {
+void outline_read(Outline *outline, const FileTokens *file, OutlineRequest request) {
     LanguageId language = outline->language = file->language->id;
     Scanner scanner = {.outline = outline,
                        .tokens = &file->code,
-                       .records = records,
+                       .records = request.records,
+                       .wanted = request.wanted,
+                       .assignments = request.assignments,
                        .has_classes = language == LANGUAGE_CXX,
                        .has_declarations = language == LANGUAGE_CXX || language == LANGUAGE_C,
                        .target = &outline->mentions};
@@ -293,18 +413,28 @@ void outline_read(Outline *outline, const FileTokens *file, const Records *recor
         scan_scope(&scanner, 0, tokens_count(&file->code), WORD_NONE, 0);
     else
         scan_code(&scanner, 0, tokens_count(&file->code));
+    list_named(&scanner, file);
     scan_directives(&scanner, &file->directives);
     list_callables(&scanner);
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
+    VECTOR_FREE(&scanner.function_names);
     VECTOR_FREE(&scanner.definitions);
 }
 
-void outline_free(Outline *outline) {
-    VECTOR_FREE(&outline->declarations);
-    VECTOR_FREE(&outline->steps);
+void outline_drop_mentions(Outline *outline) {
     VECTOR_FREE(&outline->mentions);
     VECTOR_FREE(&outline->macro_mentions);
+    VECTOR_FREE(&outline->named);
+    VECTOR_FREE(&outline->pasted);
+}
+
+void outline_free(Outline *outline) {
+    outline_drop_mentions(outline);
+    VECTOR_FREE(&outline->references);
+    VECTOR_FREE(&outline->assignments);
+    VECTOR_FREE(&outline->declarations);
+    VECTOR_FREE(&outline->steps);
     VECTOR_FREE(&outline->callables);
     buffer_free(&outline->includes);
 }

@@ -32,11 +32,14 @@ typedef enum {
 typedef struct {
     Word scope, word; /* the scope is a class, or WORD_NONE */
     TypeName type;    /* of a variable or alias, a base itself, or what a function returns */
+    Word returned;    /* all that a getter's body does is to return this */
+    uint32_t line;
     uint32_t first_mention, mention_count; /* of a macro, in Outline.macro_mentions */
     uint8_t declares;
     uint8_t parameters, defaults;
     bool is_virtual;
-    bool by_value; /* a member that its class constructs and destroys */
+    bool is_static; /* a global that other files cannot name */
+    bool by_value;  /* a member that its class constructs and destroys */
 } Declaration;
 
 /* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type. */
@@ -46,7 +49,7 @@ typedef struct {
     uint32_t of; /* the step before, as Mention.step; 0: the member is named by itself */
 } Step;
 
-typedef enum { USE_CALL, USE_NAME, USE_CONSTRUCT, USE_DESTROY } Use;
+typedef enum { USE_CALL, USE_NAME, USE_CONSTRUCT, USE_DESTROY, USE_ITERATE } Use;
 typedef enum { ACCESS_NONE, ACCESS_DOT, ACCESS_ARROW, ACCESS_SCOPE } Access;
 
 /* One of WORD_CONSTRUCTOR or WORD_DESTRUCTOR stands for those of the context's bases and members.
@@ -63,6 +66,26 @@ typedef struct {
 
 typedef VECTOR(Mention) Mentions;
 
+typedef enum {
+    REFERS_BY_NAME, /* to a global, a constant, a function, or a member of the context */
+    REFERS_TO_MEMBER,
+    REFERS_TO_LOCAL,
+    REFERS_TO_PARAMETER,
+} Refers;
+
+/* One name in an expression. In `a.b->c` each of the three is one, and all start at `a`. */
+typedef struct {
+    Word word, context; /* as in Mention */
+    uint32_t of;        /* of a member: what it is a member of, as Mention.step */
+    uint32_t line, first, token;
+    uint32_t declared; /* of a local or a parameter: the token that declares it */
+    uint8_t refers;
+    bool in_scope; /* it follows `::` */
+    bool is_call, has_member, is_set;
+} Reference;
+
+typedef VECTOR(Reference) References;
+
 /* A function of the coverage, with all its instances. */
 typedef struct {
     Word word, scope;
@@ -70,7 +93,7 @@ typedef struct {
     uint32_t line;
     uint8_t parameters;
     bool is_static, called, by_macro;
-    bool implicit; /* a call need not name it; set by units_link */
+    bool implicit; /* a call need not name it */
 } Callable;
 
 /* A zeroed one is empty. */
@@ -81,13 +104,36 @@ typedef struct {
     Mentions mentions, macro_mentions;
     VECTOR(Callable) callables; /* in order of line */
     Buffer includes;            /* a line for each header's name */
+    References references;      /* those that were asked for, in order */
+    References assignments;     /* to members and globals, if they were asked for */
+    /* The short hashes of all words that may name a function, except where they declare one, and of
+     * those that a macro pastes to another. A collision only withholds the claim that code is dead.
+     */
+    Indices named, pasted;
 } Outline;
 
-/* `records` are empty for a header that has no coverage. */
-void outline_read(Outline *outline, const FileTokens *file, const Records *records);
+typedef struct {
+    const Records *records; /* empty for a header that has no coverage */
+    const bool *wanted;     /* for each code token, whether its reference is; may be NULL */
+    bool assignments;
+} OutlineRequest;
+
+static inline uint32_t short_hash(Str word) {
+    return (uint32_t)str_hash(word);
+}
+
+void outline_read(Outline *outline, const FileTokens *file, OutlineRequest request);
+/* Frees what only links are made from. */
+void outline_drop_mentions(Outline *outline);
 void outline_free(Outline *outline);
 
 /* The index of the first callable at or after the line, which may be the count. */
 size_t callables_from(const Outline *outline, uint32_t line);
+/* The index of the first reference at or after the token, likewise. */
+size_t references_from(const Outline *outline, uint32_t token);
+
+/* The bracket that holds the token, if it opens close by; else the token itself. */
+uint32_t bracket_around(const Tokens *tokens, uint32_t at);
+bool is_in_capitals(Str word);
 
 #endif

@@ -4,9 +4,13 @@
 
 #include "source/outline.h"
 
+enum { MAX_STATEMENT_TOKENS = 400 };
+
 typedef struct {
     Word word;
-    uint32_t step;
+    uint32_t step;            /* its type; in C, 0 until that is needed */
+    uint32_t token, type_end; /* of its name, and just past its type; 0 for a macro's parameter */
+    bool is_parameter;
 } Local;
 
 typedef struct {
@@ -19,13 +23,17 @@ typedef struct {
     Outline *outline;
     const Tokens *tokens;
     const Records *records;
-    bool has_classes, has_declarations; /* C++; and C too */
+    const bool *wanted;
+    bool assignments;
+    bool in_unnamed_namespace, unmeasured; /* the function around has no counts */
+    bool has_classes, has_declarations;    /* C++; and C too */
     Mentions *target;
     Word context;
     uint32_t near_record;
     uint32_t table_end;            /* tokens before this one are in an initialiser's braces */
     VECTOR(Local) locals, aliases; /* of the function: its variables, and its own names for types */
     VECTOR(Definition) definitions; /* in order */
+    Indices function_names;         /* the tokens that declare functions, in order */
 } Scanner;
 
 static inline Word word_at(const Scanner *scanner, uint32_t at) {
@@ -41,7 +49,11 @@ typedef struct {
 
 /* mentions.c */
 WrittenType type_ending_at(const Scanner *scanner, uint32_t at);
-bool is_in_capitals(Str word);
+uint32_t add_step(Scanner *scanner, Step step);
+/* Of the type, and of the expression, whose last token this is. */
+uint32_t type_step(Scanner *scanner, uint32_t last);
+uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth);
+Local *find_local(const Scanner *scanner, Word word);
 void add_mention(Scanner *scanner, uint32_t at, Mention mention);
 /* Of the list that the bracket opens. `defaults` (may be NULL) counts those with an `=`. */
 uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults);
@@ -50,6 +62,17 @@ void scan_parameters(Scanner *scanner, uint32_t open);
 /* From the colon of a constructor to its body. */
 void scan_initialisers(Scanner *scanner, uint32_t colon, uint32_t body);
 void scan_code(Scanner *scanner, uint32_t first, uint32_t end);
+
+/* references.c */
+/* Keeps the word's reference if it was asked for. */
+void scan_reference(Scanner *scanner, uint32_t at);
+/* Of a member or a global, where it is declared or a constructor initialises it. */
+void add_initialiser(Scanner *scanner, uint32_t at, Word scope);
+
+/* named.c */
+void list_named(Scanner *scanner, const FileTokens *file);
+/* The scanner's tokens are a macro's body, and its locals the parameters. */
+void list_pasted(Scanner *scanner);
 
 /* callables.c */
 void list_callables(Scanner *scanner);

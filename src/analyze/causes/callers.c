@@ -63,8 +63,11 @@ static Caller caller_of(const Gathering *gathering, size_t unit, const Link *lin
 
 /* What ran says most about how a test gets there. */
 static int standing(const Caller *caller) {
-    static const int if_ran[] = {0, 1, 5, 3, 2}, if_not[] = {4, 4, 7, 6, 2};
-    return (caller->hits > 0 ? if_ran : if_not)[caller->naming];
+    static const int standings[][2] = {
+        [NAMING_CALL] = {4, 0},      [NAMING_PASSED] = {4, 1},  [NAMING_CONSTRUCTS] = {4, 4},
+        [NAMING_PERHAPS] = {7, 5},   [NAMING_VIRTUAL] = {6, 3}, [NAMING_TABLE] = {2, 2},
+        [NAMING_UNMEASURED] = {8, 8}};
+    return standings[caller->naming][caller->hits > 0];
 }
 
 static int compare_callers(const void *left, const void *right) {
@@ -77,14 +80,27 @@ static int compare_callers(const void *left, const void *right) {
     return order ? order : ORDER_OF((uintptr_t)a->gap, (uintptr_t)b->gap);
 }
 
+/* An override needs only an object if none was made, and a virtual call waits for one. */
+static bool needs_object(const Position *position) {
+    bool awaited = position->destructor;
+    for (const Caller *caller = position->callers; caller < position->callers + position->count;
+         caller++) {
+        if (caller->naming == NAMING_CONSTRUCTS && !caller->gap)
+            return false;
+        awaited |= caller->naming == NAMING_VIRTUAL;
+    }
+    return awaited;
+}
+
 static void sort_distinct(Position *position) {
-    if (position->count < 2)
-        return;
     Caller *callers = position->callers;
-    qsort(callers, position->count, sizeof *callers, compare_callers);
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < position->count; i++)
-        if (compare_callers(&callers[kept - 1], &callers[i]) != 0)
+    bool keeps_constructions = needs_object(position);
+    if (position->count > 1)
+        qsort(callers, position->count, sizeof *callers, compare_callers);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < position->count; i++)
+        if ((kept == 0 || compare_callers(&callers[kept - 1], &callers[i]) != 0) &&
+            (keeps_constructions || callers[i].naming != NAMING_CONSTRUCTS))
             callers[kept++] = callers[i];
     position->count = kept;
 }
@@ -109,6 +125,16 @@ static void fill_positions(Gathering *gathering, size_t count, const size_t *fir
         sort_distinct(&gathering->positions[i]);
 }
 
+static void describe_positions(const Gathering *gathering, size_t unit) {
+    const Outline *outline = &gathering->units->items[unit].outline;
+    VECTOR_EACH (const Callable, callable, &outline->callables) {
+        Position *position = position_at(gathering, unit, callable->line);
+        position->called |= callable->called;
+        position->destructor |= callable->word == WORD_DESTRUCTOR;
+        position->implicit |= callable->implicit;
+    }
+}
+
 void gaps_add_callers(GapList *list, const Coverage *coverage, const Units *units,
                       const size_t *first_gaps, Str root) {
     Gathering gathering = {list, coverage, units,
@@ -120,12 +146,7 @@ void gaps_add_callers(GapList *list, const Coverage *coverage, const Units *unit
     }
     gathering.positions = allocate_zeroed(count, sizeof(Position));
     for (size_t i = 0; i < coverage->files.count; i++)
-        VECTOR_EACH (const Callable, callable, &units->items[i].outline.callables) {
-            Position *position = position_at(&gathering, i, callable->line);
-            position->called |= callable->called;
-            position->destructor |= callable->word == WORD_DESTRUCTOR;
-            position->implicit |= callable->implicit;
-        }
+        describe_positions(&gathering, i);
     Position *position;
     VECTOR_EACH (const Gap, gap, &list->found)
         if ((position = position_of_gap(&gathering, gap)) != NULL)

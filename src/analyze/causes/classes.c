@@ -28,6 +28,8 @@ void classes_add(Classes *classes, const Outline *outline, uint32_t unit) {
                        declaration, unit);
         if (declaration->declares == DECLARES_ALIAS)
             chains_add(&classes->aliases, declaration->word, declaration, unit);
+        if (declaration->declares == DECLARES_VARIABLE && declaration->scope != WORD_NONE)
+            chains_add(&classes->fields, declaration->word, declaration, unit);
         if (declaration->is_virtual)
             map_set(&classes->virtuals, declaration->word, 0);
         if (declaration->declares == DECLARES_VARIABLE && declaration->by_value &&
@@ -39,6 +41,7 @@ void classes_add(Classes *classes, const Outline *outline, uint32_t unit) {
 void classes_free(Classes *classes) {
     chains_free(&classes->members);
     chains_free(&classes->aliases);
+    chains_free(&classes->fields);
     map_free(&classes->classes);
     map_free(&classes->virtuals);
 }

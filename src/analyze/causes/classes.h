@@ -36,6 +36,7 @@ enum { MAX_NAMESAKES = 64 };
 typedef struct {
     Chains members; /* by scope and word */
     Chains aliases; /* by word alone */
+    Chains fields;  /* members that are variables, by word alone */
     Map classes;
     Map virtuals; /* the words of virtual functions */
 } Classes;

@@ -1,95 +1,83 @@
-/* The compiler's include path is not recorded, so a header is looked for where projects keep them:
- * beside the file, in the folders above it, and in their `include` folders. */
+/* Headers without code of their own are in no coverage, but they declare classes and macros. */
 #include "analyze/causes/links.h"
 #include "base/path.h"
 
-enum { MAX_FOLDERS_UP = 3 };
-
 typedef struct {
     Str folder, name;
-    Unit found; /* without a path if there is none, or it is known already */
-} Wanted;
+    const Name *path; /* NULL if there is none */
+} Include;
 
 typedef struct {
     SourceText source;
     FileTokens tokens;
-    Buffer path, folder;
 } Reader;
 
 typedef struct {
     SourceProvider sources;
-    NamePool *names;
+    bool assignments;
     Map known, asked;
-    VECTOR(Wanted) wanted;
+    VECTOR(Include) includes;
+    Unit *unread;
     Reader *readers;
 } Search;
 
-/* Whether the search ends there. */
-static bool try_folder(Search *search, Reader *reader, Wanted *wanted, Str folder) {
-    const Name *path =
-        name_intern(search->names, path_normalise(&reader->path, folder, wanted->name));
-    if (map_get(&search->known, name_key(path)) != MAP_ABSENT || is_system_header(name_str(path)))
-        return true;
-    if (!search->sources.load(search->sources.context, path, &reader->source))
-        return false;
-    wanted->found.path = path;
-    file_tokens_read(&reader->tokens, &reader->source, name_str(path));
-    outline_read(&wanted->found.outline, &reader->tokens, &(Records){0});
+static bool find_header(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    Search *search = context;
+    Include *include = &search->includes.items[index];
+    include->path =
+        search->sources.find_header(search->sources.context, include->folder, include->name);
     return true;
 }
 
-static bool find_header(void *context, size_t index, unsigned worker, Error *error) {
+static bool outline_header(void *context, size_t index, unsigned worker, Error *error) {
     (void)error;
     Search *search = context;
     Reader *reader = &search->readers[worker];
-    Wanted *wanted = &search->wanted.items[index];
-    Str folder = wanted->folder;
-    for (int up = 0; up <= MAX_FOLDERS_UP && folder.size > 1; up++, folder = path_folder(folder))
-        if (try_folder(search, reader, wanted, folder) ||
-            try_folder(search, reader, wanted,
-                       path_normalise(&reader->folder, folder, STR("include"))))
-            break;
+    Unit *unit = &search->unread[index];
+    search->sources.load(search->sources.context, unit->path, &reader->source);
+    file_tokens_read(&reader->tokens, &reader->source, name_str(unit->path));
+    const Records none = {0};
+    outline_read(&unit->outline, &reader->tokens,
+                 (OutlineRequest){&none, NULL, search->assignments});
     return true;
 }
 
-static void list_wanted(Search *search, const Unit *unit) {
+static void list_includes(Search *search, const Unit *unit) {
     Str folder = path_folder(name_str(unit->path));
-    if (is_system_header(name_str(unit->path)))
-        return;
     for (Str name, rest = buffer_str(&unit->outline.includes); str_next_line(&rest, &name);) {
         size_t next = search->asked.count;
         if (str_find_byte(name, '.') != STR_NOT_FOUND &&
             map_index(&search->asked, str_hash(folder) * 3 + str_hash(name), next) == next)
-            VECTOR_PUSH(&search->wanted, (Wanted){.folder = folder, .name = name});
+            VECTOR_PUSH(&search->includes, (Include){.folder = folder, .name = name});
     }
 }
 
-void units_add_headers(Units *units, SourceProvider sources, NamePool *names, Workers workers) {
-    Search search = {sources, names, .readers = allocate_zeroed(workers.jobs, sizeof(Reader))};
+void project_add_headers(Project *project, SourceProvider sources, Workers workers) {
+    Units *units = &project->units;
+    Search search = {sources, project->has_assignments,
+                     .readers = allocate_zeroed(workers.jobs, sizeof(Reader))};
     VECTOR_EACH (const Unit, unit, units)
         map_set(&search.known, name_key(unit->path), 0);
     for (size_t done = 0; done < units->count;) {
-        search.wanted.count = 0;
+        search.includes.count = 0;
         while (done < units->count)
-            list_wanted(&search, &units->items[done++]);
+            list_includes(&search, &units->items[done++]);
         Error never;
-        parallel_for(workers, NULL, search.wanted.count, find_header, &search, &never);
-        VECTOR_EACH (Wanted, wanted, &search.wanted) {
-            const Name *path = wanted->found.path;
-            if (path && map_index(&search.known, name_key(path), units->count) == units->count)
-                VECTOR_PUSH(units, wanted->found);
-            else
-                outline_free(&wanted->found.outline);
-        }
+        parallel_for(workers, NULL, search.includes.count, find_header, &search, &never);
+        VECTOR_EACH (const Include, include, &search.includes)
+            if (include->path &&
+                map_index(&search.known, name_key(include->path), units->count) == units->count)
+                VECTOR_PUSH(units, (Unit){.path = include->path});
+        search.unread = units->items + done;
+        parallel_for(workers, NULL, units->count - done, outline_header, &search, &never);
     }
     for (Reader *reader = search.readers; reader < search.readers + workers.jobs; reader++) {
         source_free(&reader->source);
         file_tokens_free(&reader->tokens);
-        buffer_free(&reader->path);
-        buffer_free(&reader->folder);
     }
     free(search.readers);
     map_free(&search.known);
     map_free(&search.asked);
-    VECTOR_FREE(&search.wanted);
+    VECTOR_FREE(&search.includes);
 }

@@ -1,13 +1,12 @@
 #include "analyze/causes/links.h"
 
-#include "analyze/causes/classes.h"
 #include "base/path.h"
 
 enum { MAX_MACRO_DEPTH = 6, MAX_MACRO_MENTIONS = 200 };
 
 /* Beside a file's or a folder's key, these say where a function is looked for; and beside a class,
  * what it is a member of. */
-enum { ANYWHERE = 1, ANY_SCOPE = 1, ANY_STATIC = 2 };
+enum { ANYWHERE = 1, ANY_SCOPE = 1, ANY_STATIC = 2, ANY_VIRTUAL = 3 };
 
 typedef struct {
     uint64_t folder;
@@ -21,6 +20,7 @@ typedef struct {
     Classes classes;
     Chains callables, macros;
     Map library_words;
+    Map used_classes; /* of which some function ran */
 } Index;
 
 /* A mention being followed. One in a macro counts for the place that uses the macro. */
@@ -29,6 +29,7 @@ typedef struct {
     uint32_t unit;
     const Mention *site;
     int budget;
+    bool in_doubt; /* within a macro that has several definitions */
 } Seeker;
 
 static uint64_t file_key(const Index *index, uint32_t unit) {
@@ -56,6 +57,10 @@ static void index_callable(Index *index, uint32_t unit, const Callable *callable
     Chains *chains = &index->callables;
     map_set(&index->known_words, word, 0);
     chains_add(chains, key_of(file_key(index, unit), name), callable, unit);
+    if (scope && callable->called)
+        map_set(&index->used_classes, scope, 0);
+    if (scope && !callable->called && classes_is_virtual(&index->classes, scope, word))
+        chains_add(chains, key_of(ANY_VIRTUAL, scope), callable, unit);
     if (callable->is_static && !is_header(index, unit)) {
         chains_add(chains, key_of(ANYWHERE, key_of(ANY_STATIC, word)), callable, unit);
         return;
@@ -71,7 +76,10 @@ static void build_index(Index *index) {
         "size empty begin end front back at data clear find count insert erase push_back pop_back "
         "emplace emplace_back resize reserve swap get reset release length append substr compare "
         "str push pop top lock unlock wait load store value first second len map next add put set "
-        "remove close read write flush open join contains iter clone new from fmt run test keys";
+        "remove close read write flush open join contains iter clone new from fmt run test keys "
+        "try_lock lock_shared unlock_shared allocate deallocate construct destroy rbegin rend what "
+        "await_ready await_suspend await_resume await_transform get_return_object initial_suspend "
+        "final_suspend return_void return_value yield_value unhandled_exception";
     for (Str word, rest = str_from(library); str_next_field(&rest, ' ', &word);)
         map_set(&index->library_words, str_hash(word), 0);
     for (uint32_t unit = 0; unit < index->units->count; unit++) {
@@ -81,8 +89,10 @@ static void build_index(Index *index) {
     for (uint32_t unit = 0; unit < index->units->count; unit++) {
         const Outline *outline = &index->units->items[unit].outline;
         VECTOR_EACH (Callable, callable, &outline->callables) {
-            callable->implicit = callable->word <= WORD_OPERATOR || callable->by_macro ||
-                                 map_get(&index->classes.virtuals, callable->word) != MAP_ABSENT;
+            callable->implicit |= callable->word <= WORD_OPERATOR || callable->by_macro ||
+                                  (outline->language != LANGUAGE_C &&
+                                   map_get(&index->library_words, callable->word) != MAP_ABSENT) ||
+                                  map_get(&index->classes.virtuals, callable->word) != MAP_ABSENT;
             index_callable(index, unit, callable, callable->word);
             if (callable->alias != WORD_NONE && callable->alias != callable->word)
                 index_callable(index, unit, callable, callable->alias);
@@ -110,12 +120,14 @@ static void add_link(Seeker *seeker, const Chained *target, Naming naming) {
         units[seeker->unit].outline.language > LANGUAGE_CXX)
         return;
     if (site->record == 0 && !site->in_table) {
-        if (units[seeker->unit].outline.language <= LANGUAGE_CXX)
-            return; /* it was not compiled */
-        naming = NAMING_PERHAPS;
-    } else if (site->record == 0 && naming < NAMING_PERHAPS) {
+        if (!naming_ties(naming) || naming == NAMING_CONSTRUCTS)
+            return;
+        naming = NAMING_UNMEASURED;
+    } else if (site->record == 0 && naming < NAMING_CONSTRUCTS) {
         naming = NAMING_TABLE;
     }
+    if (seeker->in_doubt && naming_ties(naming))
+        naming = NAMING_PERHAPS;
     uint32_t number = (uint32_t)(callable - units[target->unit].outline.callables.items);
     VECTOR_PUSH(&units[seeker->unit].links,
                 (Link){target->unit, number, site->line, site->record, site->gap, naming});
@@ -167,11 +179,23 @@ static void keep_scope(Candidates *found, Word scope) {
     found->count = kept > 0 ? kept : found->count;
 }
 
+static bool was_called(const Chained *entry) {
+    return ((const Callable *)entry->item)->called;
+}
+
+/* A call that was made cannot mean an overload that was never called. */
 static void link_candidates(Seeker *seeker, const Candidates *found, Naming naming) {
+    bool made = false;
+    for (size_t i = 0; i < found->count && naming == NAMING_CALL && seeker->site->record != 0 &&
+                       seeker->site->gap == 0;
+         i++)
+        made |= was_called(found->items[i]);
     for (size_t i = 0; i < found->count; i++)
-        add_link(seeker, found->items[i],
-                 (found->count == 1 && !found->cut) || naming > NAMING_PERHAPS ? naming
-                                                                               : NAMING_PERHAPS);
+        if (!made || was_called(found->items[i]))
+            add_link(seeker, found->items[i],
+                     (found->count == 1 && !found->cut) || naming > NAMING_PERHAPS
+                         ? naming
+                         : NAMING_PERHAPS);
 }
 
 static Naming naming_of(const Mention *mention) {
@@ -220,6 +244,24 @@ static void link_special(Seeker *seeker, Class class, Word word, unsigned argume
         link_candidates(seeker, &found, naming);
 }
 
+/* The overrides of a class of which nothing ran wait for an object. */
+static void link_new_object(Seeker *seeker, Class class, unsigned arguments) {
+    const Index *index = seeker->index;
+    link_special(seeker, class, WORD_CONSTRUCTOR, arguments, NAMING_CALL);
+    Candidates found;
+    if (class.wrapped || map_get(&index->used_classes, class.word) != MAP_ABSENT ||
+        !gather(index, key_of(ANY_VIRTUAL, class.word), ARGUMENTS_UNKNOWN, &found) ||
+        classes_derives(&index->classes, seeker->site->context, class.word))
+        return;
+    const Chained *nearest = found.items[0]; /* classes in several files may share the name */
+    for (size_t i = 0; i < found.count; i++)
+        nearest = found.items[i]->unit == seeker->unit ? found.items[i] : nearest;
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i]->unit == nearest->unit || is_header(index, found.items[i]->unit) ||
+            is_header(index, nearest->unit))
+            add_link(seeker, found.items[i], NAMING_CONSTRUCTS);
+}
+
 static void link_lifetime(Seeker *seeker, const Outline *outline, const Mention *mention) {
     const Classes *classes = &seeker->index->classes;
     Word context = seeker->site->context;
@@ -234,7 +276,7 @@ static void link_lifetime(Seeker *seeker, const Outline *outline, const Mention 
     const Declaration *member = classes_find_member(classes, context, step->member);
     if (step->member == WORD_NONE || !member || member->declares != DECLARES_VARIABLE ||
         member->by_value)
-        link_special(seeker, class, WORD_CONSTRUCTOR, mention->arguments, NAMING_CALL);
+        link_new_object(seeker, class, mention->arguments);
 }
 
 /* With a receiver of unknown type, only a name that one class has, and no library, will do. */
@@ -256,7 +298,8 @@ static void link_access(Seeker *seeker, const Outline *outline, const Mention *m
     bool common = map_get(&index->library_words, mention->word) != MAP_ABSENT;
     if (class.foreign || (class.wrapped && common && mention->access == ACCESS_DOT))
         return;
-    if (class.word == WORD_NONE || !link_member(seeker, mention, class.word))
+    if ((class.word == WORD_NONE || !link_member(seeker, mention, class.word)) &&
+        mention->use != USE_ITERATE)
         link_by_name(seeker, mention);
 }
 
@@ -286,13 +329,19 @@ static bool link_macro(Seeker *seeker, Word word, int depth) {
     const Chained *entry =
         chains_first(&index->macros, key_of(file_key(index, seeker->unit), word));
     entry = entry ? entry : chains_first(&index->macros, word);
-    if (!entry || entry->next || depth == MAX_MACRO_DEPTH)
-        return entry != NULL;
-    const Declaration *macro = entry->item;
-    const Outline *outline = &index->units->items[entry->unit].outline;
-    for (uint32_t i = 0; i < macro->mention_count && seeker->budget-- > 0; i++)
-        link_mention(seeker, outline, &outline->macro_mentions.items[macro->first_mention + i],
-                     depth + 1);
+    if (!entry)
+        return false;
+    bool in_doubt = seeker->in_doubt;
+    seeker->in_doubt |= entry->next != 0;
+    for (; entry && depth < MAX_MACRO_DEPTH && seeker->budget-- > 0;
+         entry = chains_next(&index->macros, entry)) {
+        const Declaration *macro = entry->item;
+        const Outline *outline = &index->units->items[entry->unit].outline;
+        for (uint32_t i = 0; i < macro->mention_count && seeker->budget-- > 0; i++)
+            link_mention(seeker, outline, &outline->macro_mentions.items[macro->first_mention + i],
+                         depth + 1);
+    }
+    seeker->in_doubt = in_doubt;
     return true;
 }
 
@@ -313,7 +362,7 @@ static void link_name(Seeker *seeker, const Outline *outline, const Mention *men
         link_macro(seeker, mention->word, depth) || mention->use != USE_CALL)
         return;
     Class made = classes_of_type(classes, type, context);
-    link_special(seeker, made, WORD_CONSTRUCTOR, mention->arguments, NAMING_CALL);
+    link_new_object(seeker, made, mention->arguments);
     link_special(seeker, made, WORD_DESTRUCTOR, 0, NAMING_CALL);
 }
 
@@ -350,7 +399,7 @@ static bool link_unit(void *context, size_t unit, unsigned worker, Error *error)
     const Index *index = context;
     const Outline *outline = &index->units->items[unit].outline;
     VECTOR_EACH (const Mention, mention, &outline->mentions) {
-        Seeker seeker = {index, (uint32_t)unit, mention, MAX_MACRO_MENTIONS};
+        Seeker seeker = {index, (uint32_t)unit, mention, .budget = MAX_MACRO_MENTIONS};
         if (mention->step == 0 && mention->word <= WORD_DESTRUCTOR) {
             link_parts(&seeker, mention->context, mention->word, WORD_BASE);
             link_parts(&seeker, mention->context, mention->word, WORD_NONE);
@@ -360,19 +409,21 @@ static bool link_unit(void *context, size_t unit, unsigned worker, Error *error)
     }
     /* Tables are often filled by macros that only a header outside the coverage uses. */
     VECTOR_EACH (const Mention, mention, &outline->macro_mentions) {
-        Mention site = {.line = mention->line, .in_table = mention->use == USE_NAME};
-        Seeker seeker = {index, (uint32_t)unit, &site, 0};
+        Mention site = {.line = mention->line};
+        Seeker seeker = {index, (uint32_t)unit, &site, .budget = 0};
         link_mention(&seeker, outline, mention, MAX_MACRO_DEPTH);
     }
     return true;
 }
 
-void units_link(Units *units, Workers workers) {
+void project_link(Project *project, Workers workers) {
+    Units *units = &project->units;
     Index index = {.units = units, .places = allocate(units->count, sizeof(UnitPlace))};
     build_index(&index);
     Error never;
     parallel_for(workers, NULL, units->count, link_unit, &index, &never);
-    classes_free(&index.classes);
+    project->classes = index.classes;
+    map_free(&index.used_classes);
     chains_free(&index.callables);
     chains_free(&index.macros);
     map_free(&index.library_words);
@@ -380,10 +431,13 @@ void units_link(Units *units, Workers workers) {
     free(index.places);
 }
 
-void units_free(Units *units) {
-    VECTOR_EACH (Unit, unit, units) {
+void project_free(Project *project) {
+    VECTOR_EACH (Unit, unit, &project->units) {
         outline_free(&unit->outline);
         VECTOR_FREE(&unit->links);
+        VECTOR_FREE(&unit->operands);
     }
-    VECTOR_FREE(units);
+    VECTOR_FREE(&project->units);
+    classes_free(&project->classes);
+    *project = (Project){0};
 }

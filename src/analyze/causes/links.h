@@ -3,9 +3,9 @@
 #ifndef COVLAP_ANALYZE_CAUSES_LINKS_H
 #define COVLAP_ANALYZE_CAUSES_LINKS_H
 
+#include "analyze/causes/classes.h"
 #include "base/parallel.h"
 #include "model/cause.h"
-#include "source/outline.h"
 
 typedef struct {
     uint32_t unit, callable; /* what is named */
@@ -14,20 +14,36 @@ typedef struct {
     Naming naming;
 } Link;
 
+/* The operand of a gap's guard. */
+typedef struct {
+    GapNode *node;
+    uint64_t shape;      /* a hash of the value that it needs, and of all its text but the names */
+    uint32_t first, end; /* its references in the outline */
+} Operand;
+
 /* One source file. */
 typedef struct {
     const Name *path;
     Outline outline;
     VECTOR(Link) links; /* from this file */
+    VECTOR(Operand) operands;
     size_t gap_count;
 } Unit;
 
 typedef VECTOR(Unit) Units;
 
-/* Appends the headers that the units include and that lie near them. They have no code of their
- * own in the coverage, but they declare classes and macros. */
-void units_add_headers(Units *units, SourceProvider sources, NamePool *names, Workers workers);
-void units_link(Units *units, Workers workers);
-void units_free(Units *units);
+/* What the sources say of a project. The first units are the coverage's files, and the rest are
+ * headers. A zeroed one is empty. */
+typedef struct {
+    Units units;
+    Classes classes;
+    bool has_assignments; /* set it first, if the outlines are to list them */
+} Project;
+
+/* Appends the project's headers that the units include. */
+void project_add_headers(Project *project, SourceProvider sources, Workers workers);
+/* Fills the classes, and each unit's links. */
+void project_link(Project *project, Workers workers);
+void project_free(Project *project);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyze/causes/settings.h"
+
 typedef struct {
     const FileGaps *file;
     uint32_t *gap_numbers; /* for each line record: 1 + the index of its gap, or 0 */
@@ -97,10 +99,14 @@ static Link link_to_lambda(const GapIndex *index, const Callable *lambda) {
     return link;
 }
 
-static void add_mentions(const GapIndex *index, Unit *unit) {
+static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
     const FileGaps *file = index->file;
     Outline *outline = &unit->outline;
-    outline_read(outline, file->tokens, &file->coverage->records);
+    bool *operands = operand_tokens(file);
+    outline_read(outline, file->tokens,
+                 (OutlineRequest){&file->coverage->records, operands, assignments});
+    free(operands);
+    unit_add_operands(unit, file);
     VECTOR_EACH (Mention, mention, &outline->mentions)
         mention->gap = mention->record ? index->gap_numbers[mention->record - 1] : 0;
     for (uint32_t i = 0; i < file->count; i++) {
@@ -119,7 +125,8 @@ static void add_mentions(const GapIndex *index, Unit *unit) {
     }
 }
 
-void unit_read(Unit *unit, const FileGaps *file) {
+void project_read_file(Project *project, const FileGaps *file) {
+    Unit *unit = &project->units.items[file->index];
     const LineCounts *lines = &file->coverage->records.lines;
     GapIndex index = {file, allocate_zeroed(lines->count, sizeof(uint32_t))};
     GapNode *nodes = ARENA_NEW(file->arena, GapNode, file->count);
@@ -134,6 +141,6 @@ void unit_read(Unit *unit, const FileGaps *file) {
     unit->path = file->coverage->path;
     unit->gap_count = file->count;
     if (source_line_count(file->source) > 0)
-        add_mentions(&index, unit);
+        add_mentions(&index, unit, project->has_assignments);
     free(index.gap_numbers);
 }

@@ -6,6 +6,6 @@
 #include "analyze/gaps/find.h"
 
 /* Gives each gap its node, outlines the file, and says in which gap each of its mentions lies. */
-void unit_read(Unit *unit, const FileGaps *file);
+void project_read_file(Project *project, const FileGaps *file);
 
 #endif

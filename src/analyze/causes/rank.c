@@ -27,18 +27,81 @@ static int compare_in_trees(const void *left, const void *right) {
                                           : ORDER_OF(a->node->tree_order, b->node->tree_order);
 }
 
-static bool comes_last(const Cause *cause) {
-    return cause->head->node->defensive && !cause->head->node->whole_file &&
-           !(cause->sampled_percent > 0);
+/* What ranks a cause, or a group of them. */
+typedef struct {
+    int lateness;
+    double sampled_percent, function_percent;
+    uint64_t own_lines, lines;
+    const Gap *head;
+} Standing;
+
+typedef struct {
+    Cause cause;
+    Standing own;
+    const Standing *entry; /* its group's, or the same */
+} RankedCause;
+
+static Standing standing_of(const Cause *cause) {
+    const Gap *head = cause->head;
+    int lateness = is_test_code(head->file, head->line)
+                       ? 2
+                       : cause_is_defensive(cause) && !(cause->sampled_percent > 0);
+    return (Standing){lateness,
+                      known(cause->sampled_percent),
+                      cause->function_percent,
+                      cause->own_lines,
+                      cause->lines,
+                      head};
+}
+
+static int compare_standings(const Standing *a, const Standing *b) {
+    int order = ORDER_OF(a->lateness, b->lateness);
+    order = order ? order : ORDER_OF(b->sampled_percent, a->sampled_percent);
+    order = order ? order : ORDER_OF(b->function_percent, a->function_percent);
+    order = order ? order : ORDER_OF(b->own_lines, a->own_lines);
+    order = order ? order : ORDER_OF(b->lines, a->lines);
+    return order ? order : compare_places(a->head, b->head);
 }
 
 static int compare_causes(const void *left, const void *right) {
-    const Cause *a = left, *b = right;
-    int order = ORDER_OF(comes_last(a), comes_last(b));
-    order = order ? order : ORDER_OF(known(b->sampled_percent), known(a->sampled_percent));
-    order = order ? order : ORDER_OF(b->function_percent, a->function_percent);
-    order = order ? order : ORDER_OF(b->lines, a->lines);
-    return order ? order : compare_places(a->head, b->head);
+    const RankedCause *a = left, *b = right;
+    return a->entry != b->entry ? compare_standings(a->entry, b->entry)
+                                : compare_standings(&a->own, &b->own);
+}
+
+/* One sample may pass through several causes of a group, so their shares do not add. */
+static void add_standing(Standing *sum, const Standing *part) {
+    sum->sampled_percent = GREATER(sum->sampled_percent, part->sampled_percent);
+    sum->function_percent = GREATER(sum->function_percent, part->function_percent);
+    sum->own_lines += part->own_lines;
+    sum->lines += part->lines;
+}
+
+static void sort_causes(GapList *list) {
+    size_t count = list->causes.count;
+    RankedCause *ranked = allocate(count, sizeof *ranked);
+    Standing *entries = allocate(count, sizeof *entries);
+    Map firsts = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Cause *cause = &list->causes.items[i];
+        Standing own = entries[i] = standing_of(cause);
+        uint64_t setting = cause->head->node->setting;
+        size_t first = setting ? map_index(&firsts, setting + (uint64_t)own.lateness, i) : i;
+        if (first != i)
+            add_standing(&entries[first], &own);
+        ranked[i] = (RankedCause){*cause, own, &entries[first]};
+    }
+    qsort(ranked, count, sizeof *ranked, compare_causes);
+    Cause *causes = list->causes.items, *first = NULL;
+    for (size_t i = 0; i < count; i++) {
+        causes[i] = ranked[i].cause;
+        first = i > 0 && ranked[i].entry == ranked[i - 1].entry ? first : &causes[i];
+        if (++first->group_size > 1)
+            causes[i].group = first->group = first;
+    }
+    map_free(&firsts);
+    free(entries);
+    free(ranked);
 }
 
 static void point_at_causes(GapList *list) {
@@ -59,6 +122,7 @@ static void gather_causes(GapList *list) {
         Cause *cause = &VECTOR_LAST(&list->causes);
         cause->gap_count++;
         cause->lines += gap[0]->line_count;
+        cause->own_lines += gap[0]->node->shared ? 0 : gap[0]->line_count;
         cause->functions += gap[0]->kind == GAP_FUNCTION && gap[0]->file == gap[0]->function_file;
     }
     point_at_causes(list);
@@ -99,6 +163,6 @@ void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join)
     if (join->profile)
         gaps_add_samples(list, join);
     VECTOR_SORT(&list->gaps, compare_gaps);
-    VECTOR_SORT(&list->causes, compare_causes);
+    sort_causes(list);
     point_at_causes(list);
 }

@@ -6,7 +6,8 @@
 #include "model/profile_join.h"
 
 /* Call it once, when the list is narrowed. Gaps go by their function's share of the samples, then
- * by lines. Causes go by the samples in their own code, then by lines. */
+ * by lines. Causes go by the samples in their own code, then by their own lines, and a group
+ * stays together. Defensive causes come last but for those in test code. */
 void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join);
 
 #endif

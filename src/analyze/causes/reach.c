@@ -53,7 +53,7 @@ void reach_build(Reach *reach, const GapList *list) {
         for (uint32_t k = 0; main == i && k < gap->node->caller_count; k++) {
             const Caller *caller = &gap->node->callers[k];
             if (caller->gap && caller->gap != gap && caller->gap->kind != GAP_UNWIND &&
-                caller->naming <= NAMING_PASSED)
+                naming_ties(caller->naming))
                 VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)(caller->gap - gaps), i, caller});
         }
     }
@@ -175,9 +175,10 @@ static int compare_heads(const void *left, const void *right) {
     return a->lines != b->lines ? ORDER_OF(b->lines, a->lines) : ORDER_OF(a->gap, b->gap);
 }
 
+/* A test cannot go through a caller that only the function itself leads to. */
 static const Caller *naming_of_head(const Gap *gap) {
     for (uint32_t i = 0; gap->kind == GAP_FUNCTION && i < gap->node->caller_count; i++)
-        if (gap->node->callers[i].gap != gap)
+        if (!gap->node->callers[i].gap || gap->node->callers[i].gap->node->head != gap)
             return &gap->node->callers[i];
     return NULL;
 }
@@ -185,8 +186,6 @@ static const Caller *naming_of_head(const Gap *gap) {
 /* Breadth first, so that each function hangs on its shortest chain of calls. */
 static void claim(Gap *gaps, const Reach *reach, uint32_t head, uint32_t *tying_edges,
                   Indices *queue) {
-    gaps[head].node->head = &gaps[head];
-    gaps[head].node->caller = naming_of_head(&gaps[head]);
     queue->count = 0;
     VECTOR_PUSH(queue, head);
     for (size_t done = 0; done < queue->count; done++) {
@@ -218,6 +217,17 @@ static void number_tree(Gap *gaps, const Reach *reach, uint32_t head, const uint
     }
 }
 
+static void mark_shared(const GapList *list, const Reach *reach) {
+    const Gap *gaps = list->found.items;
+    bool *shared = allocate_zeroed(list->found.count, sizeof *shared);
+    VECTOR_EACH (const Edge, edge, &reach->edges)
+        if (!shared[edge->to] && gaps[edge->from].node->head != gaps[edge->to].node->head)
+            reach_flood(reach, edge->to, shared);
+    for (size_t i = 0; i < list->found.count; i++)
+        gaps[i].node->shared = shared[i];
+    free(shared);
+}
+
 void gaps_find_heads(GapList *list, Workers workers) {
     size_t count = list->found.count;
     Reach reach = {0};
@@ -232,10 +242,8 @@ void gaps_find_heads(GapList *list, Workers workers) {
         Gap *gap = &list->found.items[i];
         if (is_head[i] && reach.starts.items[i] < reach.starts.items[i + 1])
             VECTOR_PUSH(&weighing.heads, (Head){.gap = i});
-        if (is_head[i]) {
+        if (is_head[i])
             gap->node->head = gap;
-            gap->node->caller = naming_of_head(gap);
-        }
     }
     Error never;
     parallel_for(workers, NULL, weighing.heads.count, weigh_head, &weighing, &never);
@@ -247,6 +255,10 @@ void gaps_find_heads(GapList *list, Workers workers) {
         claim(list->found.items, &reach, head->gap, tying_edges, &scratch);
         number_tree(list->found.items, &reach, head->gap, tying_edges, &scratch);
     }
+    VECTOR_EACH (const Gap, gap, &list->found)
+        if (gap->node->head == gap)
+            gap->node->caller = naming_of_head(gap);
+    mark_shared(list, &reach);
     VECTOR_FREE(&scratch);
     VECTOR_FREE(&weighing.heads);
     free(tying_edges);

@@ -57,6 +57,8 @@ static const Column cause_columns[] = {
     {.name = "defensive"},
     {.name = "author", .title = "Last changed by", .optional = true},
     {.name = "changed", .title = "On", .optional = true},
+    {.name = "own_lines", .title = "Own lines", .style = COLUMN_COUNT},
+    {.name = "group", .title = "Group", .optional = true},
 };
 
 /* Demangling is the dear part of a row, so each function's names are made once. */
@@ -144,9 +146,11 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     cause_reason(text, cause);
     add_words(table, text);
     table_add_name(table, cause->nearest_test);
-    table_add_bool(table, head->node->defensive && !head->node->whole_file);
+    table_add_bool(table, cause_is_defensive(cause));
     table_add_name(table, cause->author);
     table_add_optional_text(table, cause->changed);
+    table_add_count(table, cause->own_lines);
+    table_add_optional_text(table, str_from(cause->group ? cause->group->head->id : NULL));
     table_end_row(table);
 }
 

@@ -3,10 +3,23 @@
 #include "analyze/function_names.h"
 #include "base/escape.h"
 
+const char *naming_label(Naming naming) {
+    static const char *const labels[] = {[NAMING_CALL] = "",
+                                         [NAMING_PASSED] = "passes it on",
+                                         [NAMING_CONSTRUCTS] = "makes the object",
+                                         [NAMING_PERHAPS] = "perhaps a namesake",
+                                         [NAMING_VIRTUAL] = "virtual call",
+                                         [NAMING_TABLE] = "in a table",
+                                         [NAMING_UNMEASURED] = "not measured"};
+    return labels[naming];
+}
+
 static void add_function_reason(Buffer *out, const Gap *gap) {
     static const char *const namings[] = {
         [NAMING_CALL] = "; it is called from ",
         [NAMING_PASSED] = "; it is passed on at ",
+        [NAMING_CONSTRUCTS] = "; an object of its class would be made at ",
+        [NAMING_UNMEASURED] = "; it is named, in a macro or in code without counts, at ",
         [NAMING_PERHAPS] = "; it may be what is named at ",
         [NAMING_VIRTUAL] = "; a virtual call could reach it from ",
         [NAMING_TABLE] = "; it is named in a table at ",
@@ -21,7 +34,7 @@ static void add_function_reason(Buffer *out, const Gap *gap) {
     buffer_add_text(out, gap->node->destructor ? "; one would be, after "
                                                : namings[gap->node->caller->naming]);
     words_add_place(out, gap->node->caller->name, gap->node->caller->line);
-    if (gap->node->head == gap && gap->node->caller->naming != NAMING_TABLE)
+    if (gap->node->head == gap && gap->node->caller->naming < NAMING_TABLE)
         buffer_add_text(out, gap->node->caller->hits > 0 ? ", which ran" : ", which never ran");
 }
 
@@ -77,13 +90,33 @@ void cause_location(Buffer *out, const Cause *cause) {
         words_add_place(out, place.file->name, place.line);
 }
 
-void cause_extent(Buffer *out, const Cause *cause) {
-    buffer_add_text(out, "hides ");
-    words_add_counted(out, cause->lines, " line", " lines");
-    if (cause->functions > 0) {
-        buffer_add_text(out, " and ");
-        words_add_counted(out, cause->functions, " function", " functions");
+static void add_extent(Buffer *out, const Cause *causes, size_t count) {
+    uint64_t lines = 0, own_lines = 0, functions = 0;
+    for (size_t i = 0; i < count; i++) {
+        lines += causes[i].lines;
+        own_lines += causes[i].own_lines;
+        functions += causes[i].functions;
     }
+    buffer_add_text(out, "hides ");
+    words_add_counted(out, lines, " line", " lines");
+    if (own_lines < lines) {
+        buffer_add_text(out, " (");
+        words_add_counted(out, own_lines, " its own)", " its own)");
+    }
+    if (functions > 0) {
+        buffer_add_text(out, " and ");
+        words_add_counted(out, functions, " function", " functions");
+    }
+}
+
+void cause_extent(Buffer *out, const Cause *cause) {
+    add_extent(out, cause, 1);
+}
+
+void cause_entry_extent(Buffer *out, const Cause *cause) {
+    add_extent(out, cause, cause_entry_size(cause));
+    if (cause_entry_size(cause) > 1)
+        buffer_format(out, " in %zu places", cause->group_size);
 }
 
 void cause_share(Buffer *out, const Cause *cause) {

@@ -5,6 +5,9 @@
 #include "analyze/gaps/words.h"
 #include "model/cause.h"
 
+/* "virtual call"; nothing for a plain call. */
+const char *naming_label(Naming naming);
+
 /* "`n > limit` was never true (41,000 evaluations)" */
 void gap_reason(Buffer *out, const Gap *gap);
 /* The same without the condition that it starts with, if it does. */
@@ -17,8 +20,10 @@ Str gap_description(const Gap *gap, Arena *arena);
 
 /* "src/queue.cpp:211", or only the file if that is the cause. */
 void cause_location(Buffer *out, const Cause *cause);
-/* "hides 14 lines and 2 functions" */
+/* "hides 14 lines (9 its own) and 2 functions" */
 void cause_extent(Buffer *out, const Cause *cause);
+/* The same for all of a group, given its first: "hides 14 lines in 3 places" */
+void cause_entry_extent(Buffer *out, const Cause *cause);
 /* "83.0% of samples", "its function has 6.6% of samples", or nothing. */
 void cause_share(Buffer *out, const Cause *cause);
 /* As gap_reason_after_condition, of its head. */

@@ -30,7 +30,7 @@ static void print_heading(Printer *printer, const Cause *cause) {
         function_add_name(text, cause->head->function_file, cause->head->function);
     }
     buffer_add_text(text, "   ");
-    cause_extent(text, cause);
+    cause_entry_extent(text, cause);
     buffer_add_text(text, cause->sampled_percent > 0 || cause->function_percent > 0 ? ", " : "");
     flush(printer, NULL);
     cause_share(text, cause);
@@ -61,6 +61,17 @@ static void add_functions_behind(Buffer *text, const Cause *cause) {
         buffer_format(text, " and %zu more", count - MAX_NAMED);
 }
 
+static void add_rest_of_group(Buffer *text, const Cause *cause) {
+    enum { MAX_PLACES = 4 };
+    size_t count = cause_entry_size(cause) - 1;
+    for (size_t i = 1; i <= LESSER(count, MAX_PLACES); i++) {
+        buffer_add_text(text, i == 1 ? "the same at: " : ", ");
+        cause_location(text, &cause[i]);
+    }
+    if (count > MAX_PLACES)
+        buffer_format(text, " and %zu more", count - MAX_PLACES);
+}
+
 static void print_cause(Printer *printer, const Cause *cause) {
     const Gap *head = cause->head;
     Buffer *text = &printer->text;
@@ -72,6 +83,8 @@ static void print_cause(Printer *printer, const Cause *cause) {
         buffer_add(text, head->guard.statement);
     }
     print_detail(printer, CYAN);
+    add_rest_of_group(text, cause);
+    print_detail(printer, NULL);
     add_functions_behind(text, cause);
     print_detail(printer, NULL);
     if (cause->nearest_test) {
@@ -102,9 +115,12 @@ GapPlace gap_annotated_place(const Gap *gap) {
 
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
     Printer printer = {.out = out, .color = style.color};
-    size_t shown = top_of(list->causes.count, style.top);
-    for (size_t i = 0; i < shown; i++)
-        print_cause(&printer, &list->causes.items[i]);
+    size_t shown = 0;
+    for (size_t entries = top_of(list->causes.count, style.top);
+         entries > 0 && shown < list->causes.count; entries--) {
+        print_cause(&printer, &list->causes.items[shown]);
+        shown += cause_entry_size(&list->causes.items[shown]);
+    }
     gaps_overview(out, list);
     if (shown < list->causes.count)
         buffer_format(out, " Showing the first %zu; --top 0 shows all.", shown);

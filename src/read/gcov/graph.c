@@ -1,6 +1,7 @@
 #include "read/gcov/graph.h"
 
 #include "base/path.h"
+#include "model/source.h"
 
 uint32_t graph_file_index(const FlowGraph *graph, const Name *path) {
     uint32_t index = 0;
@@ -34,7 +35,17 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
     }
 }
 
-static uint32_t complexity_of(const FlowGraph *graph) {
+/* Inlined code lies in a header, or outside the function's own lines. */
+static bool is_inlined(const FlowGraph *graph, const NotedFunction *function, FlowLine at) {
+    if (at.file == 0)
+        return at.line < function->line ||
+               (function->end_line != 0 && at.line > function->end_line);
+    Str name = path_base_name(name_str(graph->files[at.file]));
+    return str_find_byte(name, '.') == STR_NOT_FOUND || str_contains(name, STR(".h")) ||
+           is_system_header(name_str(graph->files[at.file]));
+}
+
+static uint32_t complexity_of(const FlowGraph *graph, const NotedFunction *function) {
     uint32_t sum = 1;
     for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
          block++) {
@@ -42,7 +53,9 @@ static uint32_t complexity_of(const FlowGraph *graph) {
         for (uint32_t i = 0; i < block->arc_count && block->arc_count > 1 && !block->exceptional;
              i++)
             arms += !(graph->arcs[block->first_arc + i].flags & (ARC_FAKE | ARC_THROW));
-        sum += arms > 1 ? arms - 1 : 0;
+        uint32_t lines = block->first_line + block->line_count; /* with none, the last before it */
+        if (arms > 1 && (lines == 0 || !is_inlined(graph, function, graph->lines[lines - 1])))
+            sum += arms - 1;
     }
     return sum;
 }
@@ -64,7 +77,7 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
                                    .target = arc->target,
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
-    graph->complexity = complexity_of(graph);
+    graph->complexity = complexity_of(graph, function);
     return graph;
 }
 

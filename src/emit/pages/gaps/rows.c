@@ -120,7 +120,7 @@ static Structs other_causes(Builder *builder, const Gap *gap) {
     for (size_t i = 0; i < LESSER(gap->node->caller_count, MAX_CALLERS_SEARCHED); i++) {
         const Caller *caller = &gap->node->callers[i];
         const Cause *cause = caller->gap ? caller->gap->node->cause : NULL;
-        if (!cause || cause == gap->node->cause || caller->naming > NAMING_PASSED)
+        if (!cause || cause == gap->node->cause || !naming_ties(caller->naming))
             continue;
         const CauseRow *row = row_of_cause(builder, cause);
         size_t at = 0;
@@ -168,11 +168,6 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
            count = LESSER(total, MAX_CALLERS);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
-        static const char *const namings[] = {[NAMING_CALL] = "",
-                                              [NAMING_PASSED] = "passes it on",
-                                              [NAMING_PERHAPS] = "perhaps a namesake",
-                                              [NAMING_VIRTUAL] = "virtual call",
-                                              [NAMING_TABLE] = "in a table"};
         const Caller *caller = &head->node->callers[i];
         bool in_code = caller->file && caller->naming != NAMING_TABLE;
         const FunctionCount *function =
@@ -180,7 +175,7 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
         places[i] = (PlaceRow){.location = place_name(builder, caller->name, caller->line),
                                .url = site_source_url(builder->site, caller->path, caller->line),
                                .function = name_of(builder, caller->file, function),
-                               .via = str_from(namings[caller->naming]),
+                               .via = str_from(naming_label(caller->naming)),
                                .hits = caller->hits,
                                .ran = caller->hits > 0};
         if (caller->gap && caller->gap->node->cause &&

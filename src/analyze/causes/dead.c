@@ -1,0 +1,50 @@
+#include "analyze/causes/dead.h"
+
+#include "analyze/gaps/words.h"
+#include "model/symbol_parts.h"
+
+enum { NAMED = 1, PASTED = 2, MAX_PASTED_NAME = 128 };
+
+static bool is(const Map *words, Str word, size_t how) {
+    size_t found = map_get(words, short_hash(word));
+    return found != MAP_ABSENT && (found & how);
+}
+
+/* A macro has one end of the name, or it takes both as arguments, perhaps around an underscore. */
+static bool may_be_pasted(const Map *words, Str name) {
+    bool by_arguments = is(words, STR(""), PASTED);
+    for (size_t i = 1; i < LESSER(name.size, MAX_PASTED_NAME); i++) {
+        Str left = str_take(name, i), right = str_drop(name, i);
+        bool at_joint = name.data[i - 1] == '_' || name.data[i] == '_' ||
+                        (name.data[i] >= 'A' && name.data[i] <= 'Z');
+        bool has_left = is(words, left, PASTED), has_right = is(words, right, PASTED);
+        if ((has_left || has_right) && (at_joint || is(words, has_left ? right : left, NAMED)))
+            return true;
+        if (by_arguments && is(words, left, NAMED) &&
+            (is(words, right, NAMED) || (str_strip_prefix(&right, STR("_")) &&
+                                         is(words, STR("_"), PASTED) && is(words, right, NAMED))))
+            return true;
+    }
+    return false;
+}
+
+void gaps_confirm_unnamed(GapList *list, const Units *units) {
+    Map words = {0};
+    VECTOR_EACH (const Unit, unit, units)
+        VECTOR_EACH (const uint32_t, word, &unit->outline.named)
+            map_index(&words, *word, NAMED);
+    VECTOR_EACH (const Unit, unit, units)
+        VECTOR_EACH (const uint32_t, word, &unit->outline.pasted)
+            map_set(&words, *word, map_index(&words, *word, 0) | PASTED);
+    Buffer name = {0};
+    VECTOR_EACH (const Gap, gap, &list->found) {
+        if (!gap->node->unnamed)
+            continue;
+        name.size = 0;
+        function_short_name(&name, gap->function);
+        Str own = symbol_own_word(buffer_str(&name));
+        gap->node->unnamed = !is(&words, own, NAMED) && !may_be_pasted(&words, own);
+    }
+    buffer_free(&name);
+    map_free(&words);
+}
