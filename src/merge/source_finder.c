@@ -169,9 +169,10 @@ static const Name *find_through_links(const SourceFinder *finder, Str spelled) {
     return found;
 }
 
-/* A project that was built through a link to it still gets names from the root. */
+/* A project that was built through links to it still gets names from the root. */
 static const Name *preferring_root(const SourceFinder *finder, const Name *path) {
-    if (path_is_within(name_str(path), name_str(finder->root), NULL) ||
+    if ((path_is_within(name_str(path), name_str(finder->root), NULL) &&
+         !str_contains(name_str(path), STR("/" SOURCE_VIEW_FOLDER "/"))) ||
         is_system_header(name_str(path)))
         return path;
     const Name *real = real_path(finder->names, path->text);

@@ -7,6 +7,9 @@
 #include "merge/source_policy.h"
 #include "model/source.h"
 
+/* In a build of `covlap test`: links to the sources, which it may compile in their place. */
+#define SOURCE_VIEW_FOLDER ".covlap/source"
+
 typedef struct SourceFinder SourceFinder;
 
 typedef struct {
