@@ -93,10 +93,16 @@ static bool add_counters(Sink *sink, Counters *counters, Error *error) {
     return merge_other_kinds(&intake_of(sink)->held, (Dataset){.counters = counters}, error);
 }
 
+static void add_test(Sink *sink, const StoredTest *test) {
+    VECTOR_PUSH(&intake_of(sink)->collector->dataset->coverage.stored, *test);
+    /* Even one that hit nothing is a test. */
+    add_coverage(sink, &(Fragment){.test = test->name, .share = SHARE_TEST});
+}
+
 Intake intake_open(Collector *collector, size_t input, const Name *default_test, bool revocable) {
     return (Intake){
         .sink = {add_coverage, omit_source, add_profile, add_sites, add_instrumented, add_counters,
-                 collector->coverage->detail},
+                 add_test, collector->coverage->detail},
         .collector = collector,
         .input = input,
         .default_test = default_test,

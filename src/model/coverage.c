@@ -5,6 +5,17 @@ const FileCoverage *coverage_find(const Coverage *coverage, const Name *path) {
     return index == MAP_ABSENT ? NULL : &coverage->files.items[index];
 }
 
+static int compare_name_to_test(const void *name, const void *test) {
+    return name_compare(name, ((const StoredTest *)test)->name);
+}
+
+const StoredTest *coverage_stored_test(const Coverage *coverage, const Name *name) {
+    const StoredTests *stored = &coverage->stored;
+    return stored->count > 0 ? bsearch(name, stored->items, stored->count, sizeof(StoredTest),
+                                       compare_name_to_test)
+                             : NULL;
+}
+
 static int compare_line_to_range(const void *key, const void *item) {
     uint32_t line = *(const uint32_t *)key;
     const LineRange *range = item;
@@ -32,5 +43,6 @@ void coverage_free(Coverage *coverage) {
         file_coverage_free(file);
     VECTOR_FREE(&coverage->files);
     VECTOR_FREE(&coverage->tests);
+    VECTOR_FREE(&coverage->stored);
     map_free(&coverage->by_path);
 }

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "model/records.h"
+#include "model/stored_test.h"
 
 typedef struct {
     uint32_t first, last;
@@ -42,12 +43,15 @@ typedef struct {
 typedef struct {
     VECTOR(FileCoverage) files; /* ordered by path */
     VECTOR(const Name *) tests; /* every test, even one that hit nothing, ordered by name */
+    StoredTests stored;         /* those that covlap ran, ordered by name */
     Map by_path;
     size_t run_count; /* 0 unless runs were compared */
 } Coverage;
 
 /* `path` is a file's path, or any input's spelling of it. NULL if there is no such file. */
 const FileCoverage *coverage_find(const Coverage *coverage, const Name *path);
+/* NULL unless covlap ran the test of that name. */
+const StoredTest *coverage_stored_test(const Coverage *coverage, const Name *name);
 bool line_ranges_contain(const LineRanges *ranges, uint32_t line);
 
 static inline bool is_test_code(const FileCoverage *file, uint32_t line) {

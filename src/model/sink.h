@@ -33,6 +33,8 @@ struct Sink {
     bool (*add_sites)(Sink *sink, SiteProfile *sites, Error *error);
     bool (*add_instrumented)(Sink *sink, InstrProfile *instrumented, Error *error);
     bool (*add_counters)(Sink *sink, Counters *counters, Error *error);
+    /* Once for each test that covlap ran, in order of name. */
+    void (*add_test)(Sink *sink, const StoredTest *test);
     TestDetail tests; /* how much it keeps of each test */
 };
 

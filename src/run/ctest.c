@@ -1,178 +1,307 @@
-/* CTest runs in a folder of covlap's, whose list of tests wraps add_test and then includes the
- * build's. So every property and option of CTest holds, and the build tree is not changed. */
+/* CTest runs in the build itself, with the user's options, so all its properties, logs and
+ * dashboards hold. It is first asked what it would run, and afterwards held to that. */
+#include <fcntl.h>
+#include <glob.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/map.h"
-#include "base/output.h"
-#include "base/scratch.h"
-#include "run/launch.h"
-#include "run/store.h"
+#include "read/test_data/secrets.h"
+#include "run/counts.h"
+#include "run/ctest_hook.h"
+#include "run/ctest_list.h"
+#include "run/identity.h"
+#include "run/selection.h"
 
-#define NAMES_FILE "names"
-
-/* Only quoted references keep empty arguments and semicolons as they are. */
-static const char test_list[] =
-    "function(add_test)\n"
-    "  file(APPEND \"$ENV{" CTEST_SCRATCH_VARIABLE "}/" NAMES_FILE "\" \"${ARGV0}\\n\")\n"
-    "  set(words [[\"${ARGV0}\"]])\n"
-    "  if(NOT ARGV1 STREQUAL \"NOT_AVAILABLE\")\n"
-    "    string(APPEND words [[ \"$ENV{COVLAP_CTEST_LAUNCHER}\" run -o "
-    "\"$ENV{COVLAP_CTEST_OUTPUT}\" --name \"${ARGV0}\" --]])\n"
-    "  endif()\n"
-    "  math(EXPR last \"${ARGC} - 1\")\n"
-    "  foreach(index RANGE 1 ${last})\n"
-    "    string(APPEND words \" \\\"\\${ARGV${index}}\\\"\")\n"
-    "  endforeach()\n"
-    "  cmake_language(EVAL CODE \"_add_test(${words})\")\n"
-    "endfunction()\n"
-    "subdirs(\"$ENV{" CTEST_BUILD_VARIABLE "}\")\n";
+static const NoticeKind not_run = {
+    "test-not-run", "tests that CTest selected did not run, and have no counts",
+    "see CTest's output: a program may be missing, or a fixture may have failed", NOTICE_ODD};
 
 typedef struct {
-    const Job *job;
-    Scratch scratch;
-    Map listed; /* the names of the build's tests, by hash */
-    Str host;
+    Suite suite;
+    Arena *arena;
+    const char
+        *folder; /* whose list of tests CTest reads: the build, or one that an option names */
+    CTestTests selected;
+    size_t known_count;
+    Map known, chosen, failed; /* names by hash: all, the selected, and those that failed */
+    Secrets secrets;
     Error *error;
-    bool ok;
 } Session;
 
-/* What CTest keeps in the top of a build, and reads there again. */
-static bool prepare(Session *session) {
-    static const char *const shared[] = {"Testing", "DartConfiguration.tcl",
-                                         "CTestConfiguration.ini", "CTestCustom.cmake",
-                                         "CTestCustom.ctest"};
-    Scratch *scratch = &session->scratch;
-    const char *build = session->job->build;
-    if (!is_regular_file(arena_format(&scratch->arena, "%s/CTestTestfile.cmake", build).data))
-        return FAIL(session->error,
-                    "%s has no CTestTestfile.cmake; name the top of a CMake build whose project "
-                    "calls enable_testing()",
-                    build);
-    Error ignored;
-    folder_make(arena_format(&scratch->arena, "%s/Testing", build).data, &ignored);
-    for (size_t i = 0; i < COUNT_OF(shared); i++) {
-        const char *original = arena_format(&scratch->arena, "%s/%s", build, shared[i]).data;
-        if (access(original, F_OK) == 0 && symlink(original, scratch_path(scratch, shared[i])) != 0)
-            return FAIL_ERRNO(session->error, "cannot link to %s", original);
-    }
-    return output_replace(scratch_path(scratch, "CTestTestfile.cmake"), str_from(test_list),
-                          session->error);
-}
-
-/* A file that CTest writes is named from the build, and not from covlap's folder. */
-static const char *option_word(Session *session, const char *const *word, bool first) {
-    static const char *const takes_output[] = {"--output-junit", "--resource-spec-file"};
-    for (size_t i = 0; i < COUNT_OF(takes_output) && !first && word[0][0] != '/'; i++)
-        if (strcmp(word[-1], takes_output[i]) == 0)
-            return arena_format(&session->scratch.arena, "%s/%s", session->job->build, *word).data;
-    return *word;
-}
-
-static bool run_ctest(Session *session, Ending *ending) {
-    const Job *job = session->job;
-    Scratch *scratch = &session->scratch;
-    TextList argv = {0};
-    VECTOR_PUSH(&argv, "ctest");
-    VECTOR_PUSH(&argv, "--test-dir");
-    VECTOR_PUSH(&argv, scratch->folder);
-    for (const char *const *word = job->words; *word; word++)
-        VECTOR_PUSH(&argv, option_word(session, word, word == job->words));
-    VECTOR_PUSH(&argv, NULL);
-    char *self = realpath("/proc/self/exe", NULL);
-    Variable variables[COUNTER_VARIABLES + 4] = {{CTEST_BUILD_VARIABLE, job->build},
-                                                 {CTEST_SCRATCH_VARIABLE, scratch->folder},
-                                                 {"COVLAP_CTEST_LAUNCHER", self ? self : "covlap"},
-                                                 {"COVLAP_CTEST_OUTPUT", job->output}};
-    /* A program that is only asked to list its tests counts for none of them. */
-    counter_variables(variables + 4, scratch_path(scratch, "discarded"), &scratch->arena);
-    bool ok =
-        launcher_run(job->launcher, &(Launch){NULL, argv.items, variables, COUNT_OF(variables)},
-                     ending, session->error);
-    free(self);
-    VECTOR_FREE(&argv);
-    return ok;
-}
-
-/* Calls `use` unless the file is none of covlap's. */
-static void with_test_file(Session *session, Str path, void (*use)(Session *, Str, Storing *)) {
-    Error ignored;
-    Input *input = input_open(path.data, &ignored);
-    Storing storing = {.output = str_from(session->job->output)};
-    if (input && test_file_read(input, &storing.file, &ignored))
-        use(session, path, &storing);
-    storing_free(&storing);
-    input_close(input);
-}
-
-static void finish_killed(Session *session, Str path, Storing *storing) {
-    storing->file.loss = STR("it was killed, as by its time limit");
-    storing_add_counts(
-        storing,
-        arena_copy(&storing->arena, str_take(path, path.size - sizeof UNFINISHED_TEST)).data);
-    session->ok = session->ok && storing_write(storing, session->error);
-}
-
-static void visit_scratch(void *context, Str path) {
-    if (str_ends_with(path, STR("/" UNFINISHED_TEST)))
-        with_test_file(context, path, finish_killed);
-}
-
-/* The data of a test that the project no longer has would hide that its coverage is gone. */
-static void review_stored(Session *session, Str path, Storing *storing) {
-    const TestFile *file = &storing->file;
-    if (file->name.size == 0 || !str_equal(file->build, str_from(session->job->build)) ||
-        !str_equal(file->host, session->host))
-        return;
-    if (session->listed.count > 0 && map_get(&session->listed, str_hash(file->name)) == MAP_ABSENT)
-        unlink(path.data);
-    else
-        test_file_notices(file, session->job->notices);
-}
-
-static void visit_output(void *context, Str path) {
-    if (str_ends_with(path, STR(TEST_DATA_SUFFIX)))
-        with_test_file(context, path, review_stored);
-}
-
-static bool stay_on_top(void *context, Str path) {
-    (void)context, (void)path;
+static bool is_one_of(const char *word, const char *choices) {
+    Str option = str_take(str_from(word), str_find_byte(str_from(word), '='));
+    for (Str choice, rest = str_from(choices); str_next_field(&rest, ' ', &choice);)
+        if (str_equal(option, choice))
+            return true;
     return false;
 }
 
-static bool tidy_up(Session *session, Ending ending) {
+static bool only_asks(const char *const *words) {
+    for (; *words; words++)
+        if (is_one_of(*words, "-N --show-only --print-labels --list-presets --help -h --version"))
+            return true;
+    return false;
+}
+
+/* Steps of a dashboard and files of results are no part of a question. */
+static void add_options(TextList *argv, const char *const *words, bool asking) {
+    for (; *words; words++)
+        if (!asking)
+            VECTOR_PUSH(argv, *words);
+        else if (is_one_of(*words, "-T --test-action -M --test-model -D --dashboard -O "
+                                   "--output-log --output-junit"))
+            words += !strchr(*words, '=') && words[1];
+        else if (!is_one_of(*words, "-Q --quiet -V --verbose -VV --extra-verbose --debug"))
+            VECTOR_PUSH(argv, *words);
+}
+
+static const char *test_folder(const Job *job, Arena *arena) {
+    const char *named = NULL;
+    for (const char *const *word = job->words; *word; word++)
+        if (is_one_of(*word, "--test-dir"))
+            named = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
+    char *real = named ? realpath(named, NULL) : NULL;
+    const char *folder = real ? arena_copy(arena, str_from(real)).data : job->build;
+    free(real);
+    return folder;
+}
+
+static const char *const *command_line(const Job *job, bool asking, Arena *arena) {
+    TextList argv = {0};
+    VECTOR_APPEND(&argv, ((const char *[]){"ctest", "--test-dir", job->build}), 3);
+    add_options(&argv, job->words, asking);
+    if (asking)
+        VECTOR_PUSH(&argv, "--show-only=json-v1");
+    const char **words = ARENA_NEW(arena, const char *, argv.count + 1);
+    memcpy(words, argv.items, argv.count * sizeof *words);
+    VECTOR_FREE(&argv);
+    return words;
+}
+
+static uint64_t name_key_of(const Session *session, Str name) {
+    return str_hash(secrets_mask_known(&session->secrets, name, session->arena));
+}
+
+/* Takes the file away, so that the next one shows that CTest has read the hook again. */
+static bool take_names(Session *session) {
+    const char *path = scratch_path(&session->suite.scratch, CTEST_NAMES);
     Buffer names = {0};
     Error ignored;
-    /* After a failure the list may be cut short. CTest gives 8 when only tests failed. */
-    if ((ending.code == 0 || ending.code == 8) &&
-        file_read(scratch_path(&session->scratch, NAMES_FILE), LIMIT_WHOLE_INPUT_BYTES, &names,
-                  &ignored))
-        for (Str name, rest = buffer_str(&names); str_next_field(&rest, '\n', &name);)
-            map_set(&session->listed, str_hash(name), 0);
+    bool found = file_read(path, LIMIT_WHOLE_INPUT_BYTES, &names, &ignored);
+    session->known_count = 0;
+    for (Str name, rest = buffer_str(&names); str_next_field(&rest, '\n', &name);
+         session->known_count++)
+        map_set(&session->known, name_key_of(session, name), 0);
     buffer_free(&names);
-    return folder_walk(session->scratch.folder,
-                       &(FolderVisitor){.file = visit_scratch, .context = session},
-                       session->error) &&
-           session->ok &&
-           folder_walk(
-               session->job->output,
-               &(FolderVisitor){.file = visit_output, .enter = stay_on_top, .context = session},
-               session->error);
+    unlink(path);
+    return found || FAIL(session->error,
+                         "CTest does not take its tests from %s, so covlap cannot measure them; "
+                         "give --ctest the build that its options lead to",
+                         session->folder);
+}
+
+/* A program that is only asked for its tests counts for none of them. */
+static bool list_tests(Session *session, Ending *ending) {
+    Suite *suite = &session->suite;
+    const char *path = scratch_path(&suite->scratch, "list.json");
+    Variables variables = {0};
+    VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, suite->scratch.folder});
+    counts_redirect(&variables, NULL, session->arena);
+    Launch launch = {.argv = command_line(&suite->job, true, session->arena),
+                     .variables = variables.items,
+                     .variable_count = variables.count,
+                     .output = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)};
+    bool ok = (launch.output >= 0 || FAIL_ERRNO(session->error, "%s", path)) &&
+              launcher_run(suite->job.launcher, &launch, ending, session->error) &&
+              (ending->code == 0 || FAIL(session->error, "CTest could not list its tests")) &&
+              take_names(session) &&
+              ctest_list_read(path, &session->selected, session->arena, session->error);
+    if (launch.output >= 0)
+        close(launch.output);
+    VECTOR_FREE(&variables);
+    return ok;
+}
+
+static bool mark_all(Map *marks, Str list) {
+    size_t before = marks->count;
+    for (Str item; str_next_field(&list, '\0', &item);)
+        map_set(marks, str_hash(item), 0);
+    return marks->count > before;
+}
+
+static bool any_marked(const Map *marks, Str list) {
+    for (Str item; str_next_field(&list, '\0', &item);)
+        if (map_get(marks, str_hash(item)) != MAP_ABSENT)
+            return true;
+    return false;
+}
+
+/* A test that runs brings its fixtures and its namesakes. A set-up that runs for its own sake may
+ * now fail, so it brings the tests that need it. */
+static void add_dependent_tests(CTestTests *tests) {
+    Map changed = {0}, used = {0}, names = {0};
+    VECTOR_EACH (const CTestTest, test, tests)
+        if (test->runs)
+            mark_all(&changed, test->file.fixtures_set_up);
+    for (bool grew = true; grew;) {
+        grew = false;
+        VECTOR_EACH (CTestTest, test, tests) {
+            const TestFile *file = &test->file;
+            bool depends = any_marked(&changed, file->fixtures_needed);
+            test->runs |= depends || any_marked(&used, file->fixtures_set_up) ||
+                          any_marked(&used, file->fixtures_cleaned_up) ||
+                          any_marked(&names, test->name);
+            if (test->runs)
+                grew |= mark_all(&used, file->fixtures_needed) | mark_all(&names, test->name) |
+                        mark_all(&used, file->fixtures_set_up) |
+                        mark_all(&used, file->fixtures_cleaned_up) |
+                        (depends && mark_all(&changed, file->fixtures_set_up));
+        }
+    }
+    map_free(&changed);
+    map_free(&used);
+    map_free(&names);
+}
+
+/* Says how many tests are carried over. */
+static bool plan_tests(Session *session, size_t *carried) {
+    Suite *suite = &session->suite;
+    VECTOR_EACH (CTestTest, test, &session->selected) {
+        test_identify(&suite->job, &test->file, test->properties, session->arena);
+        map_set(&session->chosen, str_hash(test->file.name), 0);
+        test->runs = !test->disabled && test_must_run(&suite->job, &test->file);
+    }
+    add_dependent_tests(&session->selected);
+    bool ok = true;
+    VECTOR_EACH (const CTestTest, test, &session->selected)
+        if (test->runs) {
+            ok = ok && suite_expect(suite, &test->file, test->program, !test->judged_as_whole,
+                                    session->error);
+        } else if (!test->disabled) {
+            suite_keep(&suite->job, test->file.key);
+            ok = ok && ctest_hook_hide(suite, test->name, session->error);
+            ++*carried;
+        }
+    return ok;
+}
+
+static bool run_tests(Session *session, Ending *ending) {
+    Suite *suite = &session->suite;
+    Variable launcher = {CTEST_LAUNCHER_VARIABLE, covlap_program(session->arena)};
+    Launch launch = {.argv = command_line(&suite->job, false, session->arena),
+                     .variables = &launcher,
+                     .variable_count = 1};
+    return suite_run(suite, &launch, ending, session->error) &&
+           (ending->code != 0 || take_names(session));
+}
+
+/* Each line is NUMBER:NAME. A dashboard puts its tag in the file's name. */
+static void read_failures(Session *session) {
+    glob_t found = {0};
+    Buffer pattern = {0}, text = {0};
+    Error ignored;
+    for (const char *c = session->folder; *c; c++)
+        buffer_format(&pattern, "\\%c", *c);
+    buffer_add_text(&pattern, "/Testing/Temporary/LastTestsFailed*.log");
+    glob(buffer_text(&pattern), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (file_modified(found.gl_pathv[i]) + 1 >= session->suite.start &&
+            file_read(found.gl_pathv[i], LIMIT_WHOLE_INPUT_BYTES, &text, &ignored))
+            for (Str line, number, name, rest = buffer_str(&text); str_next_line(&rest, &line);)
+                if (str_cut(line, ':', &number, &name))
+                    map_set(&session->failed, name_key_of(session, name), 0);
+    globfree(&found);
+    buffer_free(&pattern);
+    buffer_free(&text);
+}
+
+static TestVerdict judge(void *context, const TestFile *test) {
+    const Session *session = context;
+    bool knows = session->suite.ending.code == 0 || session->failed.count > 0;
+    if (!knows || test->verdict == VERDICT_KILLED || !str_equal(test->name, runner_name(test)))
+        return (TestVerdict)test->verdict;
+    return map_get(&session->failed, str_hash(test->name)) == MAP_ABSENT ? VERDICT_PASSED
+                                                                         : VERDICT_FAILED;
+}
+
+/* It was selected and did not run, or the project no longer has it. */
+static bool is_gone(void *context, const TestFile *test) {
+    const Session *session = context;
+    uint64_t name = str_hash(runner_name(test));
+    return map_get(&session->chosen, name) != MAP_ABSENT ||
+           (strcmp(session->folder, session->suite.job.build) == 0 &&
+            map_get(&session->known, name) == MAP_ABSENT);
+}
+
+/* If CTest passed, then all its tests ran. */
+static bool check_all_stored(Session *session, Ending ending) {
+    const Job *job = &session->suite.job;
+    VECTOR_EACH (const CTestTest, test, &session->selected) {
+        if (!test->runs || test->disabled || job->launcher->interrupted ||
+            suite_has_run(job, started_key(test->file.name)))
+            continue;
+        if (ending.code == 0)
+            return FAIL(session->error,
+                        "CTest ran %.*s without covlap, so its counts are not stored",
+                        STR_SHOWN(test->file.name));
+        notices_add(job->notices, &not_run, 1, "%.*s", STR_SHOWN(test->file.name));
+    }
+    return true;
+}
+
+static bool run_session(Session *session, Ending *ending) {
+    Suite *suite = &session->suite;
+    size_t carried = 0, running = 0;
+    if (!list_tests(session, ending) || !plan_tests(session, &carried) ||
+        !suite_begin(suite, session->error))
+        return false;
+    SuiteOutcome outcome = {strcmp(session->folder, suite->job.build) == 0 &&
+                                session->selected.count >= session->known_count,
+                            "(outside CTest's tests)", is_gone, judge, session};
+    VECTOR_EACH (const CTestTest, test, &session->selected)
+        running += test->runs;
+    if ((running > 0 || carried == 0) && !run_tests(session, ending))
+        return false;
+    if (ending->code != 0)
+        read_failures(session);
+    return suite_finish(suite, &outcome, session->error) && check_all_stored(session, *ending);
+}
+
+static bool ask_only(const Job *job, Ending *ending, Error *error) {
+    Arena arena = {0};
+    Variables variables = {0};
+    counts_redirect(&variables, NULL, &arena);
+    bool ok = launcher_run(job->launcher,
+                           &(Launch){.argv = command_line(job, false, &arena),
+                                     .variables = variables.items,
+                                     .variable_count = variables.count},
+                           ending, error);
+    VECTOR_FREE(&variables);
+    arena_free(&arena);
+    return ok;
 }
 
 bool launch_ctest(const Job *job, Ending *ending, Error *error) {
-    Session session = {job, .error = error, .ok = true};
-    if (!scratch_open(&session.scratch, error))
+    if (only_asks(job->words))
+        return ask_only(job, ending, error);
+    Session session = {.error = error};
+    if (!suite_open(&session.suite, job, error))
         return false;
-    session.host = this_host(&session.scratch.arena);
-    Storing build = {.output = str_from(job->output),
-                     .file = {.host = session.host, .build = str_from(job->build)}};
-    bool ok = prepare(&session) && storing_add_build(&build, error) &&
-              storing_write(&build, error) && run_ctest(&session, ending) &&
-              tidy_up(&session, *ending);
-    storing_free(&build);
-    map_free(&session.listed);
-    scratch_close(&session.scratch);
+    session.arena = &session.suite.scratch.arena;
+    session.folder = test_folder(job, session.arena);
+    secrets_learn_environment(&session.secrets);
+    CTestHook hook;
+    bool ok = ctest_hook_install(&hook, &session.suite, session.folder, error);
+    if (ok) {
+        ok = run_session(&session, ending);
+        ctest_hook_remove(&hook);
+    }
+    VECTOR_FREE(&session.selected);
+    map_free(&session.known);
+    map_free(&session.chosen);
+    map_free(&session.failed);
+    secrets_free(&session.secrets);
+    suite_close(&session.suite);
     return ok;
 }

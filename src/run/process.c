@@ -61,7 +61,10 @@ _Noreturn static void become(const Launcher *launcher, const Launch *launch, int
     sigaction(SIGPIPE, &launcher->pipe_action_before, NULL);
     sigaction(SIGXFSZ, &launcher->size_action_before, NULL);
     pthread_sigmask(SIG_SETMASK, &launcher->mask_before, NULL);
-    execvp(launch->program ? launch->program : launch->argv[0], (char *const *)launch->argv);
+    if ((!launch->folder || chdir(launch->folder) == 0) &&
+        (launch->output == 0 || dup2(launch->output, STDOUT_FILENO) >= 0) &&
+        (launch->errors == 0 || dup2(launch->errors, STDERR_FILENO) >= 0))
+        execvp(launch->program ? launch->program : launch->argv[0], (char *const *)launch->argv);
     int cause = errno;
     write_fully(failure_pipe, (Str){(const char *)&cause, sizeof cause});
     _exit(NOT_FOUND);
@@ -121,7 +124,8 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Erro
     }
     ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     ending->code = ending->signal ? SIGNAL_BASE + ending->signal : WEXITSTATUS(status);
-    ending->left_processes = !had_children && !await_leftovers();
+    ending->left_processes =
+        !had_children && (launch->without_waiting ? has_children() : !await_leftovers());
     return true;
 }
 
@@ -138,6 +142,13 @@ void launcher_close(const Launcher *launcher, Ending ending) {
         raise(ending.signal);
     }
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+const char *covlap_program(Arena *arena) {
+    char *self = realpath("/proc/self/exe", NULL);
+    const char *path = arena_copy(arena, str_from(self ? self : "covlap")).data;
+    free(self);
+    return path;
 }
 
 static const char *absolute_program(Arena *arena, const char *path) {

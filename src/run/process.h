@@ -24,6 +24,9 @@ typedef struct {
     const char *const *argv; /* ends in NULL */
     const Variable *variables;
     size_t variable_count;
+    const char *folder;   /* to start in; may be NULL */
+    int output, errors;   /* descriptors for those two streams; 0 keeps covlap's own */
+    bool without_waiting; /* for what the command leaves running */
 } Launch;
 
 typedef struct {
@@ -37,6 +40,9 @@ void launcher_open(Launcher *launcher);
 bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Error *error);
 /* Dies of the command's signal, if there was one. */
 void launcher_close(const Launcher *launcher, Ending ending);
+
+/* The absolute path of covlap itself. */
+const char *covlap_program(Arena *arena);
 
 /* The absolute path of the program that `search`, a list like PATH, gives for `word`; or NULL. */
 const char *program_find(Arena *arena, const char *word, const char *search);

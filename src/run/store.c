@@ -1,168 +1,288 @@
 #include "run/store.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/output.h"
-#include "read/discover.h"
-#include "read/gcov/packed.h"
+#include "base/path.h"
+#include "read/gcov/notes.h"
 #include "read/gcov/pairing.h"
-#include "read/llvm/profile.h"
 #include "read/llvm/program.h"
+#include "run/writer.h"
 
-void counter_variables(Variable *variables, const char *folder, Arena *arena) {
-    variables[0] = (Variable){"GCOV_PREFIX", folder};
-    variables[1] = (Variable){"GCOV_PREFIX_STRIP", NULL};
-    /* With %m, the processes of one program add up in one file. */
-    variables[2] =
-        (Variable){"LLVM_PROFILE_FILE", arena_format(arena, "%s/%%m.profraw", folder).data};
+typedef VECTOR(const Name *) Paths;
+
+static void list_sources_of_notes(Store *store, const char *path, Paths *sources) {
+    Error ignored; /* whoever reads the copy says what is wrong with it */
+    Reading reading = {.input = input_open(path, &ignored),
+                       .options = &(ReadOptions){.graphs = false},
+                       .names = store->names};
+    if (!reading.input)
+        return;
+    Notes notes;
+    bool more = false, ok = notes_open(&notes, &reading, &more, &ignored);
+    while (ok && more)
+        ok = notes_next_function(&notes, &more, &ignored);
+    VECTOR_EACH (const ObjectSource, source, &notes.sources.files)
+        if (source->kept)
+            VECTOR_PUSH(sources, source->path);
+    notes_close(&notes);
+    input_close(reading.input);
+}
+
+static void list_sources_of_program(Store *store, const char *path, Paths *sources) {
+    Error ignored;
+    LlvmProgram program = {.path = name_intern(store->names, str_from(path))};
+    const UnitFiles *last = NULL;
+    if (llvm_program_open(&program, store->names, &ignored))
+        VECTOR_EACH (const MappedFunction, function, &program.functions) {
+            for (size_t i = 0; function->files != last && i < function->files->count; i++)
+                if (!function->files->is_system[i])
+                    VECTOR_PUSH(sources, function->files->paths[i]);
+            last = function->files;
+        }
+    llvm_program_close(&program);
+}
+
+static int order_paths(const void *a, const void *b) {
+    return name_compare(*(const Name *const *)a, *(const Name *const *)b);
+}
+
+static uint64_t fingerprint_of(Store *store, const Name *source) {
+    size_t index =
+        map_index(&store->fingerprint_by_source, name_key(source), store->fingerprints.count);
+    if (index == store->fingerprints.count)
+        VECTOR_PUSH(&store->fingerprints, source_fingerprint(source->text));
+    return store->fingerprints.items[index];
+}
+
+/* A source that is newer than the build may not be what was built, and so gets no fingerprint. */
+static void list_sources(Store *store, const char *original, bool is_notes, uint64_t built,
+                         Buffer *list) {
+    Paths sources = {0};
+    (is_notes ? list_sources_of_notes : list_sources_of_program)(store, original, &sources);
+    VECTOR_SORT(&sources, order_paths);
+    for (size_t i = 0; i < sources.count; i++) {
+        const Name *source = sources.items[i];
+        if ((i == 0 || source != sources.items[i - 1]) && source->text[0] == '/' &&
+            !strchr(source->text, '\n') && fingerprint_of(store, source) != 0 &&
+            file_modified(source->text) <= built)
+            buffer_format(list, "%016" PRIx64 " %s\n", fingerprint_of(store, source), source->text);
+    }
+    VECTOR_FREE(&sources);
+}
+
+static bool make_copy(Store *store, const char *original, bool is_notes, LatestCopy *latest,
+                      Error *error) {
+    Buffer bytes = {0}, list = {0}, path = {0};
+    Str folder = str_from(store->folder), name = str_from(original);
+    bool ok = is_notes ? file_read(original, LIMIT_WHOLE_INPUT_BYTES, &bytes, error)
+                       : llvm_program_extract(original, &bytes, error);
+    if (ok) {
+        list_sources(store, original, is_notes, latest->modified, &list);
+        latest->sources = str_hash(buffer_str(&list));
+        latest->id = key_extend(key_extend(latest->sources, name), buffer_str(&bytes)) | 1;
+        latest->stamp = is_notes ? compiler_data_stamp(original) : 0;
+    }
+    ok = ok &&
+         output_replace(copy_path(&path, folder, name, latest->id, SOURCES_SUFFIX),
+                        buffer_str(&list), error) &&
+         output_replace(copy_path(&path, folder, name, latest->id, COPY_SUFFIX), buffer_str(&bytes),
+                        error);
+    buffer_free(&bytes);
+    buffer_free(&list);
+    buffer_free(&path);
+    return ok;
+}
+
+static bool find_or_make_copy(Store *store, const char *original, bool is_notes, LatestCopy *latest,
+                              Error *error) {
+    Buffer record = {0}, scratch = {0};
+    Str folder = str_from(store->folder), name = str_from(original);
+    copy_path(&record, folder, name, original_key(store->host, name), LATEST_SUFFIX);
+    LatestCopy now = {.modified = file_modified(original), .size = file_size(original)};
+    bool known = latest_copy_read(record.data, latest), ok = true;
+    if (!known || latest->modified != now.modified || latest->size != now.size ||
+        !is_regular_file(copy_path(&scratch, folder, name, latest->id, COPY_SUFFIX))) {
+        ok = make_copy(store, original, is_notes, &now, error);
+        store->replaced_copies |= known && latest->id != now.id;
+        *latest = now;
+        scratch.size = 0;
+        latest_copy_format(&scratch, latest);
+        ok = ok && output_replace(record.data, buffer_str(&scratch), error);
+    }
+    buffer_free(&record);
+    buffer_free(&scratch);
+    return ok;
+}
+
+static const LatestCopy *keep_copy(Store *store, Str path, bool is_notes, Error *error) {
+    size_t index = map_get(&store->copy_by_original, str_hash(path));
+    if (index != MAP_ABSENT)
+        return &store->copies.items[index];
+    const char *original =
+        arena_format(&store->arena, "%.*s%s", (int)path.size, path.data, is_notes ? ".gcno" : "")
+            .data;
+    LatestCopy latest;
+    if (!find_or_make_copy(store, original, is_notes, &latest, error))
+        return NULL;
+    map_set(&store->copy_by_original, str_hash(path), store->copies.count);
+    VECTOR_PUSH(&store->copies, latest);
+    return &VECTOR_LAST(&store->copies);
+}
+
+/* Writers share it, and a sweep has it alone. Close the result unless it is negative. */
+static int lock_folder(const char *folder, int how) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        flock(descriptor, how); /* some network file systems have no locks */
+    return descriptor;
+}
+
+static bool put(Store *store, TestFile *file, Error *error) {
+    if (!store->names) {
+        store->names = name_pool_new();
+        store->host = this_host(&store->arena);
+    }
+    file->host = store->host;
+    VECTOR_EACH (LinkedObject, object, &file->objects) {
+        const LatestCopy *copy = keep_copy(store, object->stem, true, error);
+        if (!copy)
+            return false;
+        object->copy = copy->id;
+        object->stamp = object->stamp != 0 ? object->stamp : (uint32_t)copy->stamp;
+    }
+    VECTOR_EACH (LinkedProgram, program, &file->programs) {
+        const LatestCopy *copy = keep_copy(store, program->path, false, error);
+        if (!copy)
+            return false;
+        program->copy = copy->id;
+    }
+    Buffer path = {0};
+    bool ok = test_file_write(test_file_path(&path, str_from(store->folder), file), file, error);
+    buffer_free(&path);
+    return ok;
+}
+
+bool store_put(Store *store, TestFile *file, Error *error) {
+    int lock = lock_folder(store->folder, LOCK_SH);
+    bool ok = put(store, file, error);
+    if (lock >= 0)
+        close(lock);
+    return ok;
+}
+
+void store_close(Store *store) {
+    if (store->names)
+        name_pool_free(store->names);
+    VECTOR_FREE(&store->copies);
+    VECTOR_FREE(&store->fingerprints);
+    map_free(&store->copy_by_original);
+    map_free(&store->fingerprint_by_source);
+    arena_free(&store->arena);
+}
+
+static bool stay_on_top(void *context, Str path) {
+    (void)context, (void)path;
+    return false;
 }
 
 typedef struct {
-    Storing *storing;
-    size_t prefix; /* the size of the folder's path */
-    Buffer bytes;
-} Harvest;
+    Arena arena;
+    TextList paths;
+} Listing;
 
-static const char *notes_path(Arena *arena, Str stem) {
-    return arena_format(arena, "%.*s.gcno", (int)stem.size, stem.data).data;
+static void add_to_listing(void *context, Str path) {
+    Listing *listing = context;
+    VECTOR_PUSH(&listing->paths, arena_copy(&listing->arena, path).data);
 }
 
-static void note_loss(Storing *storing, const char *what, Str path) {
-    if (storing->file.loss.size == 0)
-        storing->file.loss = arena_format(&storing->arena, "%s %.*s", what, STR_SHOWN(path));
-}
-
-static void take_counters(Harvest *harvest, Str path, Str stem) {
-    Storing *storing = harvest->storing;
-    if (!is_regular_file(notes_path(&storing->arena, stem)) &&
-        str_find_byte(stem, '#') != STR_NOT_FOUND)
-        stem = counters_unmangled(&harvest->bytes, stem);
-    LinkedObject object = {arena_copy(&storing->arena, stem), compiler_data_stamp(path.data), {0}};
-    const char *notes = notes_path(&storing->arena, object.stem);
-    CounterFile counters;
+/* All at once, since the caller may change the folder. */
+static Listing list_files(const char *folder) {
+    Listing listing = {0};
     Error ignored;
-    if (!counter_file_read(&counters, path.data, NULL, &ignored) || counters.empty) {
-        note_loss(storing, "a process was stopped while it wrote the counters of", object.stem);
-    } else if (notes[0] != '/' || !is_regular_file(notes)) {
-        note_loss(storing, "there is no", str_from(notes));
-    } else {
-        harvest->bytes.size = 0;
-        counters_pack(&harvest->bytes, &counters);
-        object.counters = arena_copy(&storing->arena, buffer_str(&harvest->bytes));
-        VECTOR_PUSH(&storing->file.objects, object);
-    }
-    counter_file_free(&counters);
+    folder_walk(folder,
+                &(FolderVisitor){.file = add_to_listing, .enter = stay_on_top, .context = &listing},
+                &ignored);
+    return listing;
 }
 
-static void take_profile(Harvest *harvest, Str path) {
-    Storing *storing = harvest->storing;
-    LlvmProfiles profiles = {0};
-    Error error;
-    bool read = file_read(path.data, LIMIT_WHOLE_INPUT_BYTES, &harvest->bytes, &error);
-    if (read && harvest->bytes.size == 0)
-        note_loss(storing, "a process ended before it wrote its", STR("profile"));
-    else if (read && llvm_profiles_parse(buffer_str(&harvest->bytes), "its profile", &profiles,
-                                         &error) == PROFILE_READ)
-        VECTOR_PUSH(&storing->file.profiles,
-                    arena_copy(&storing->arena, buffer_str(&harvest->bytes)));
-    else
-        note_loss(storing, "covlap cannot read", str_from(error.message));
-    llvm_profiles_free(&profiles);
+static void listing_free(Listing *listing) {
+    VECTOR_FREE(&listing->paths);
+    arena_free(&listing->arena);
 }
 
-static void take_file(void *context, Str path) {
-    Harvest *harvest = context;
-    Str stem = str_drop(path, harvest->prefix);
-    if (str_strip_suffix(&stem, STR(".gcda")))
-        take_counters(harvest, path, stem);
-    else if (str_ends_with(path, STR(".profraw")))
-        take_profile(harvest, path);
-}
-
-void storing_add_counts(Storing *storing, const char *folder) {
-    Harvest harvest = {storing, strlen(folder), {0}};
-    Error error;
-    if (!folder_walk(folder, &(FolderVisitor){.file = take_file, .context = &harvest}, &error))
-        note_loss(storing, "the test removed", str_from(folder));
-    buffer_free(&harvest.bytes);
-}
-
-void storing_add_program(Storing *storing, const char *path) {
-    if (llvm_program_probe(path, false) != MAPPING_KNOWN)
-        return;
-    LlvmProfiles profiles = {0};
-    Error ignored;
-    VECTOR_EACH (const Str, bytes, &storing->file.profiles)
-        llvm_profiles_parse(*bytes, "", &profiles, &ignored);
-    if (profiles.count == 0 || llvm_program_may_own(path, &profiles))
-        VECTOR_PUSH(&storing->file.programs, arena_copy(&storing->arena, str_from(path)));
-    llvm_profiles_free(&profiles);
-}
-
-static void take_notes(void *context, Str path) {
-    Storing *storing = context;
-    Str stem = path;
-    if (str_strip_suffix(&stem, STR(".gcno")) && !is_build_probe(path) &&
-        is_regular_file(path.data))
-        VECTOR_PUSH(
-            &storing->file.objects,
-            (LinkedObject){arena_copy(&storing->arena, stem), compiler_data_stamp(path.data), {0}});
-}
-
-bool storing_add_build(Storing *storing, Error *error) {
-    const char *build = storing->file.build.data;
-    NamePool *names = name_pool_new();
-    FoundPrograms programs = {0};
-    bool ok = folder_walk(build, &(FolderVisitor){.file = take_notes, .context = storing}, error) &&
-              discover_programs(build, names, &programs, error);
-    VECTOR_EACH (const FoundProgram, program, &programs)
-        storing_add_program(storing, program->path->text);
-    VECTOR_FREE(&programs);
-    name_pool_free(names);
-    return ok;
-}
-
-static bool read_notes(const char *path, Buffer *bytes, Error *error) {
-    return file_read(path, LIMIT_WHOLE_INPUT_BYTES, bytes, error);
-}
-
-/* A copy has the time of its original, and so shows whether it is still one. */
-static bool keep_copy(const Storing *storing, const char *original,
-                      bool (*read)(const char *, Buffer *, Error *), Error *error) {
-    Buffer path = {0}, bytes = {0};
-    const char *copy =
-        test_copy_path(&path, storing->output, storing->file.host, str_from(original));
-    uint64_t time = file_modified(original);
-    bool ok = true;
-    if (time != file_modified(copy)) {
-        ok = read(original, &bytes, error) && output_replace(copy, buffer_str(&bytes), error);
-        struct timespec then = {(time_t)(time / 1000000000), (long)(time % 1000000000)};
-        utimensat(AT_FDCWD, copy, (struct timespec[]){then, then}, 0);
-    }
-    buffer_free(&path);
-    buffer_free(&bytes);
-    return ok;
-}
-
-bool storing_write(const Storing *storing, Error *error) {
-    const TestFile *file = &storing->file;
+/* False if a test could not be read. */
+static bool visit_stored(const char *folder, StoredVisit *visit, void *context) {
+    Listing listing = list_files(folder);
     Arena arena = {0};
-    Buffer path = {0};
-    bool ok = true;
-    VECTOR_EACH (const LinkedObject, object, &file->objects)
-        ok = ok && keep_copy(storing, notes_path(&arena, object->stem), read_notes, error);
-    VECTOR_EACH (const Str, program, &file->programs)
-        ok = ok && keep_copy(storing, program->data, llvm_program_extract, error);
-    ok = ok && test_file_write(test_file_path(&path, storing->output, file), file, error);
-    buffer_free(&path);
+    bool all_read = true;
+    VECTOR_EACH (const char *const, path, &listing.paths) {
+        TestFile file;
+        if (!str_ends_with(str_from(*path), STR(TEST_DATA_SUFFIX)))
+            continue;
+        if (test_file_load(*path, &arena, &file))
+            visit(context, *path, &file);
+        else
+            all_read = false;
+        test_file_free(&file);
+        arena_reset(&arena);
+    }
     arena_free(&arena);
-    return ok;
+    listing_free(&listing);
+    return all_read;
 }
 
-void storing_free(Storing *storing) {
-    test_file_free(&storing->file);
-    arena_free(&storing->arena);
+void store_each(const char *folder, StoredVisit *visit, void *context) {
+    visit_stored(folder, visit, context);
+}
+
+static void mark_needed(void *context, const char *path, TestFile *file) {
+    (void)path;
+    Map *needed = context;
+    Buffer notes = {0};
+    VECTOR_EACH (const LinkedObject, object, &file->objects) {
+        notes.size = 0;
+        buffer_add(&notes, object->stem);
+        buffer_add_text(&notes, ".gcno");
+        map_set(needed, object->copy, 0);
+        map_set(needed, original_key(file->host, buffer_str(&notes)), 0);
+    }
+    VECTOR_EACH (const LinkedProgram, program, &file->programs) {
+        map_set(needed, program->copy, 0);
+        map_set(needed, original_key(file->host, program->path), 0);
+    }
+    buffer_free(&notes);
+}
+
+static bool is_needless(const char *path, const Map *needed) {
+    Str name = str_from(path), stem, digits;
+    uint64_t key;
+    return (str_strip_suffix(&name, STR(COPY_SUFFIX)) ||
+            str_strip_suffix(&name, STR(SOURCES_SUFFIX)) ||
+            str_strip_suffix(&name, STR(LATEST_SUFFIX))) &&
+           str_cut_last(name, '-', &stem, &digits) && digits.size == 16 &&
+           str_to_hex(digits, &key) && map_get(needed, key) == MAP_ABSENT;
+}
+
+void store_sweep(const char *folder) {
+    Buffer copies = {0};
+    buffer_format(&copies, "%s/" COPIES_FOLDER, folder);
+    int lock = lock_folder(folder, LOCK_EX);
+    Listing listing = list_files(buffer_text(&copies));
+    Map needed = {0};
+    if (visit_stored(folder, mark_needed, &needed))
+        VECTOR_EACH (const char *const, path, &listing.paths)
+            if (is_needless(*path, &needed))
+                unlink(*path);
+    rmdir(copies.data);
+    if (lock >= 0)
+        close(lock);
+    map_free(&needed);
+    listing_free(&listing);
+    buffer_free(&copies);
 }

@@ -1,31 +1,37 @@
-/* Puts what a test left in its private folder, and what is needed to read that, into the output. */
+/* The folder of stored tests, for those who write to it. Many processes may do so at once. */
 #ifndef COVLAP_RUN_STORE_H
 #define COVLAP_RUN_STORE_H
 
+#include "base/map.h"
+#include "base/name.h"
+#include "read/test_data/copies.h"
 #include "read/test_data/format.h"
-#include "run/process.h"
 
-/* Fill `output` and the file's names. Everything else is zero. */
+/* Start one as (Store){.folder = ...}. It looks at each object, program and source once, so it
+ * must not outlive a rebuild. One thread at a time. */
 typedef struct {
-    Str output;
-    TestFile file;
-    Arena arena; /* for the file's text */
-} Storing;
+    const char *folder;
+    Str host;
+    NamePool *names;
+    VECTOR(LatestCopy) copies;
+    Map copy_by_original;
+    VECTOR(uint64_t) fingerprints;
+    Map fingerprint_by_source;
+    bool replaced_copies; /* so some may no longer be needed */
+    Arena arena;
+} Store;
 
-/* The variables that send a command's counts to the folder. */
-enum { COUNTER_VARIABLES = 3 };
-void counter_variables(Variable *variables, const char *folder, Arena *arena);
+/* Writes a test that is masked already, in place of the one with its name and key. It copies the
+ * notes and programs that the test lists, and fills in the host, the ids of those copies, and any
+ * stamp that is 0. */
+bool store_put(Store *store, TestFile *file, Error *error);
+void store_close(Store *store);
 
-/* Takes the counts that lie in the folder. */
-void storing_add_counts(Storing *storing, const char *folder);
-/* Does nothing unless it is a program with LLVM's coverage mapping, and for a test one that ran.
- * The path is absolute. */
-void storing_add_program(Storing *storing, const char *path);
-/* Takes every object and program of a build, without counts. */
-bool storing_add_build(Storing *storing, Error *error);
+/* Calls `visit` for each test and suite record directly in the folder, if there is one. */
+typedef void StoredVisit(void *context, const char *path, TestFile *file);
+void store_each(const char *folder, StoredVisit *visit, void *context);
 
-/* Writes the copies that are missing or old, and then the file. */
-bool storing_write(const Storing *storing, Error *error);
-void storing_free(Storing *storing);
+/* Deletes the copies that no test refers to, and their folder if that empties it. */
+void store_sweep(const char *folder);
 
 #endif

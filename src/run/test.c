@@ -1,136 +1,208 @@
+#include "run/test.h"
+
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/leftovers.h"
-#include "base/number.h"
 #include "base/path.h"
-#include "base/scratch.h"
-#include "run/launch.h"
-#include "run/store.h"
+#include "run/counts.h"
+#include "run/identity.h"
+#include "run/selection.h"
+#include "run/suite.h"
 
-enum { LONGEST_NAME = 80, CARGO_HASH_DIGITS = 16 };
+enum { SIGNAL_BASE = 128, MAX_FILES_SEARCHED = 20000 };
 
-/* Cargo's hash changes with the flags, and tells a reader nothing. */
-static Str short_word(const char *word, bool is_program) {
-    Str text = str_from(word), stem, hash;
-    uint64_t number;
-    text = is_program || path_is_absolute(text) ? path_base_name(text) : text;
-    return is_program && str_cut_last(text, '-', &stem, &hash) && hash.size == CARGO_HASH_DIGITS &&
-                   str_to_hex(hash, &number)
-               ? stem
-               : text;
+static const NoticeKind replaced_test = {
+    "replaced-test", "tests replaced others of the same name that may be different tests",
+    "give each its own --name", NOTICE_EXPECTED};
+
+/* CTest also looks in the test's own folder. */
+static const char *find_on_path(const char *word, bool here_too, Arena *arena) {
+    const char *path = getenv("PATH");
+    return program_find(arena, word,
+                        arena_format(arena, "%s%s", here_too ? ".:" : "", path ? path : "").data);
 }
 
-static void name_by_command(Storing *storing, const char *const *words, Str folder) {
-    Buffer name = {0}, command = {0};
-    for (size_t i = 0; words[i]; i++) {
-        buffer_add_text(&name, i > 0 ? " " : "");
-        buffer_add(&name, short_word(words[i], i == 0));
-        buffer_add(&command, (Str){words[i], strlen(words[i]) + 1});
-    }
-    size_t size = LESSER(name.size, (size_t)LONGEST_NAME);
-    while (size < name.size && size > 0 &&
-           (name.data[size] & 0xc0) == 0x80) /* inside a character */
-        size--;
-    for (size_t i = 0; i < size; i++)
-        name.data[i] = (char)((unsigned char)name.data[i] < ' ' ? ' ' : name.data[i]);
-    storing->file.name = arena_format(&storing->arena, "%.*s%s", (int)size, buffer_text(&name),
-                                      size < name.size || size == 0 ? "..." : "");
-    storing->file.command = arena_copy(&storing->arena, buffer_str(&command));
-    storing->file.folder = folder;
-    buffer_free(&name);
-    buffer_free(&command);
+static void add_program(TestFile *test, const char *path, Arena *arena) {
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real)
+        counts_add_program(test, real, arena);
+    free(real);
 }
 
-static void describe_test(Storing *storing, const Job *job, const char *build) {
-    TestFile *file = &storing->file;
-    char *current = getcwd(NULL, 0);
-    Str folder = arena_copy(&storing->arena, str_from(current)), below = folder;
-    free(current);
-    *file = (TestFile){
-        .name = str_from(job->name), .host = this_host(&storing->arena), .build = str_from(build)};
-    if (!job->name) {
-        name_by_command(storing, job->words, folder);
-    } else if (build && !str_equal(folder, file->build)) { /* CMake's folders may repeat a name */
-        path_is_within(folder, file->build, &below);
-        file->command = file->name;
-        file->folder = below;
-    }
+static void add_named_programs(TestFile *test, const Launch *launch, Arena *arena) {
+    add_program(test, launch->program, arena);
+    for (const char *const *word = launch->argv; *word; word++)
+        add_program(test, find_on_path(*word, false, arena), arena);
 }
 
-static void add_programs(Storing *storing, const char *const *words, const char *search) {
-    for (size_t i = 0; words[i] && storing->file.profiles.count > 0; i++) {
-        const char *path = program_find(&storing->arena, words[i], search);
-        char *real = path ? realpath(path, NULL) : NULL;
-        if (real)
-            storing_add_program(storing, real);
-        free(real);
-    }
-}
-
-static void explain(Storing *storing, Ending ending) {
-    TestFile *file = &storing->file;
-    bool empty = file->objects.count + file->profiles.count == 0;
-    if (ending.signal != 0 && (empty || file->loss.size > 0))
-        file->loss = arena_format(&storing->arena, "it crashed or was killed, by signal %d (%s)",
+void test_collect(TestFile *test, const char *folder, Ending ending, Arena *arena) {
+    counts_collect(test, folder, arena);
+    bool empty = !test_file_has_counts(test);
+    if (ending.signal != 0 && (empty || test->loss.size > 0))
+        test->loss = arena_format(arena, "it crashed or was killed, by signal %d (%s)",
                                   ending.signal, strsignal(ending.signal));
-    else if (ending.left_processes && file->loss.size == 0)
-        file->loss = STR("processes that it started were still running when it ended");
-    else if (empty && file->loss.size == 0)
-        file->idleness = ending.code > 128
+    if (ending.left_processes)
+        counts_note_loss(test, arena, "processes that it started were still running at the end");
+    if (empty && test->loss.size == 0)
+        test->idleness = ending.code > SIGNAL_BASE
                              ? STR("what it started probably crashed, or is not instrumented")
                              : STR("it is not instrumented, or it ended by _exit");
 }
 
-/* CTest's time limit kills this process too. Its parent then finishes the file. */
-static const char *open_ctest_folder(Storing *storing, const char *parent, Error *error) {
-    char *folder = mkdtemp((char *)arena_format(&storing->arena, "%s/test-XXXXXX", parent).data);
-    if (!folder)
-        error_set_errno(error, "cannot make a folder in %s", parent);
-    return folder && test_file_write(
-                         arena_format(&storing->arena, "%s/" UNFINISHED_TEST, folder).data,
-                         &storing->file, error)
-               ? folder
-               : NULL;
+/* A suite searches its whole build once. Other tests search around their folder and objects. */
+static void find_strays(TestFile *test, uint64_t start, Arena *arena) {
+    Str top = test->folder;
+    VECTOR_EACH (const LinkedObject, object, &test->objects)
+        while (!path_is_within(object->stem, top, NULL) &&
+               path_is_within(path_folder(top), test->root, NULL) && top.size > 1)
+            top = path_folder(top);
+    counts_find_strays(test, arena_copy(arena, top).data, start, MAX_FILES_SEARCHED, arena);
 }
 
-static bool run_and_store(const Job *job, Storing *storing, const char *folder, Ending *ending,
-                          Error *error) {
-    bool in_ctest = storing->file.build.size > 0;
-    Variable variables[COUNTER_VARIABLES + 2] = {{CTEST_BUILD_VARIABLE, NULL},
-                                                 {CTEST_SCRATCH_VARIABLE, NULL}};
-    counter_variables(variables + 2, folder, &storing->arena);
-    /* CTest also looks in the test's own folder. */
-    const char *search = arena_format(&storing->arena, "%s%s", in_ctest ? ".:" : "",
-                                      getenv("PATH") ? getenv("PATH") : "")
-                             .data;
-    Launch launch = {in_ctest ? program_find(&storing->arena, job->words[0], search) : NULL,
-                     job->words, variables, COUNT_OF(variables)};
-    if (!launcher_run(job->launcher, &launch, ending, error)) {
-        /* No property of a test, such as WILL_FAIL, makes a pass of a signal. */
-        ending->signal = in_ctest ? SIGTERM : 0;
+static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const char *folder,
+                          Ending *ending, Arena *arena, Error *error) {
+    Variables variables = {0};
+    VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, NULL});
+    counts_redirect(&variables, folder, arena);
+    VECTOR_APPEND(&variables, launch.variables, launch.variable_count);
+    launch.variables = variables.items;
+    launch.variable_count = variables.count;
+    launch.without_waiting = job->suite != NULL;
+    bool ok = launcher_run(job->launcher, &launch, ending, error);
+    VECTOR_FREE(&variables);
+    test->verdict = ending->signal != 0 || job->launcher->interrupted ? VERDICT_KILLED
+                    : ending->code == 0                               ? VERDICT_PASSED
+                                                                      : VERDICT_FAILED;
+    return ok;
+}
+
+static bool run_in_suite(const Job *job, Store *store, TestFile *test, Launch launch,
+                         Ending *ending, Arena *arena, Error *error) {
+    const char *folder = suite_make_folder(job, arena, error);
+    if (!folder)
         return false;
+    bool ran = suite_hand_over(folder, test, arena, error) &&
+               run_in_folder(job, test, launch, folder, ending, arena, error);
+    if (ran && ending->left_processes)
+        return suite_hand_over(folder, test, arena, error);
+    if (ran) {
+        test_collect(test, folder, *ending, arena);
+        if (test->profiles.count > 0)
+            add_named_programs(test, &launch, arena);
     }
-    storing_add_counts(storing, folder);
-    add_programs(storing, job->words, search);
-    explain(storing, *ending);
-    if (!in_ctest) /* CTest may match the output against a pattern */
-        test_file_notices(&storing->file, job->notices);
-    return storing_write(storing, error);
+    bool ok = ran && suite_store(job, store, test, arena, error);
+    delete_tree(folder);
+    return ok;
+}
+
+static void retire_file(void *context, const char *folder, uint64_t repeat) {
+    Arena arena = {0};
+    const char *path = arena_format(&arena, "%s/%s", folder, (const char *)context).data;
+    TestFile file;
+    if (test_file_load(path, &arena, &file) && (file.version == 1 || file.repeat == repeat) &&
+        unlink(path) == 0) {
+        store_sweep(folder);
+        rmdir(folder);
+    }
+    test_file_free(&file);
+    arena_free(&arena);
+}
+
+void test_retire_other_runs(const Job *job, const char *file_name) {
+    job_each_other_run(job, retire_file, (void *)file_name);
+}
+
+static bool run_alone(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
+                      Arena *arena, Error *error) {
+    Scratch scratch;
+    if (!scratch_open(&scratch, error))
+        return false;
+    uint64_t start = file_modified(scratch.folder) + 1;
+    bool ok = run_in_folder(job, test, launch, scratch.folder, ending, arena, error);
+    if (ok) {
+        test_collect(test, scratch.folder, *ending, arena);
+        if (test->profiles.count > 0)
+            add_named_programs(test, &launch, arena);
+        if (test->case_name.size == 0)
+            find_strays(test, start, arena);
+        ok = store_put(store, test, error);
+    }
+    scratch_close(&scratch);
+    return ok;
+}
+
+bool test_run(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
+              Arena *arena, Error *error) {
+    return (job->suite ? run_in_suite : run_alone)(job, store, test, launch, ending, arena, error);
+}
+
+/* Masked secrets and roots are left out of a key, though they may be all that two tests differ in.
+ */
+static void notice_replacement(const Job *job, const TestFile *test, const char *path,
+                               Arena *arena) {
+    TestFile earlier;
+    if (job->name || !test_file_load(path, arena, &earlier))
+        return;
+    if (test->flags & TEST_MASKED)
+        notices_add(job->notices, &replaced_test, 1, "%.*s: what is masked may differ",
+                    STR_SHOWN(test->name));
+    else if (!str_equal(earlier.folder, test->folder) &&
+             is_folder(arena_copy(arena, earlier.folder).data))
+        notices_add(job->notices, &replaced_test, 1, "%.*s: the other ran in %.*s",
+                    STR_SHOWN(test->name), STR_SHOWN(earlier.folder));
+    test_file_free(&earlier);
+}
+
+static bool run_whole(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
+                      Arena *arena, Error *error) {
+    if (job->suite) /* its runner may match the output against a pattern, so no notices */
+        return test_run(job, store, test, launch, ending, arena, error);
+    Buffer path = {0};
+    notice_replacement(job, test, test_file_path(&path, str_from(job->output), test), arena);
+    bool ok = test_run(job, store, test, launch, ending, arena, error);
+    if (ok) {
+        test_file_notices(test, job->notices);
+        test_retire_other_runs(job, path_base_name(buffer_str(&path)).data);
+    }
+    buffer_free(&path);
+    return ok;
+}
+
+/* Its file may have another name, and would count a second time. */
+static void retire_version_1(const Job *job, Arena *arena) {
+    const char *path = test_path_in_version_1(job, job->output, arena);
+    TestFile file;
+    if (test_file_load(path, arena, &file) && file.version == 1)
+        unlink(path);
+    test_file_free(&file);
 }
 
 bool launch_test(const Job *job, Ending *ending, Error *error) {
-    const char *parent = job->name ? getenv(CTEST_SCRATCH_VARIABLE) : NULL;
-    Storing storing = {.output = str_from(job->output)};
-    describe_test(&storing, job, parent ? getenv(CTEST_BUILD_VARIABLE) : NULL);
-    Scratch scratch;
-    const char *folder = parent ? open_ctest_folder(&storing, parent, error)
-                         : scratch_open(&scratch, error) ? scratch.folder
-                                                         : NULL;
-    bool ok = folder && run_and_store(job, &storing, folder, ending, error);
-    if (folder && parent)
-        delete_tree(folder);
-    else if (folder)
-        scratch_close(&scratch);
-    storing_free(&storing);
+    Arena arena = {0};
+    Store store = {.folder = job->output};
+    TestFile test = {0};
+    test_describe_own(job, &test, &arena);
+    test_identify(job, &test, STR(""), &arena);
+    Launch launch = {.argv = job->words};
+    bool divisible = true, ok = true;
+    bool expected = job->suite && suite_recall(job, &test, &launch.program, &divisible, &arena);
+    if (job->suite) /* whatever it then stores: nothing, itself, or its cases */
+        suite_keep(job, started_key(test.name));
+    if (expected && !launch.program) /* a fixture may have built it since */
+        launch.program = find_on_path(job->words[0], true, &arena);
+    if (expected || test_must_run(job, &test))
+        ok = run_whole(job, &store, &test, launch, ending, &arena, error);
+    else if (job->suite)
+        suite_keep(job, test.key);
+    if (ok)
+        retire_version_1(job, &arena);
+    else if (expected) /* no property of a test, such as WILL_FAIL, makes a pass of a signal */
+        ending->signal = SIGTERM;
+    if (store.replaced_copies && !job->suite)
+        store_sweep(job->output);
+    test_file_free(&test);
+    store_close(&store);
+    arena_free(&arena);
     return ok;
 }

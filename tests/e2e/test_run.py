@@ -215,7 +215,7 @@ def test_version_1_still_reads_and_damage_is_named(covlap):
     assert hits_by_test(covlap, 3, "data") == {"gcc": 1, "llvm": 1}
     path = next((covlap.folder / "data").glob("gcc*"))
     whole = gzip.decompress(path.read_bytes())
-    for content, cause in (whole[:-9], "byte"), (whole.replace(b"data 1", b"data 2"), "version 2"):
+    for content, cause in (whole[:-9], "byte"), (whole.replace(b"data 1", b"data 9"), "version 9"):
         path.write_bytes(content)
         said = covlap("merge", "data", status=1).stderr
         assert path.name in said and cause in said

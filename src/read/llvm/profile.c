@@ -132,6 +132,7 @@ static Str take_raw_sections(Bytes *bytes, Raw *raw, LlvmProfile *profile, const
     bytes_take(bytes, field['u'], 8);
     bytes_take(bytes, field['4'], 1);
     profile->names = bytes_take(bytes, field['n'], 1);
+    profile->names_hash = str_hash(profile->names);
     bytes_align(bytes, start);
     bytes_take(bytes, field['v'], rounded_up(12 + raw->pointer_size, 8));
     bytes_take(bytes, field['w'], 1);

@@ -20,6 +20,7 @@ typedef struct {
     bool vectors_by_value; /* MC/DC as LLVM 18 numbered it */
     Str build_id;          /* may be empty */
     Str names;             /* of a raw one: chunks, as in its program */
+    uint64_t names_hash;   /* of those; a stored test keeps only this */
     VECTOR(ProfiledFunction) functions;
 } LlvmProfile;
 

@@ -60,7 +60,7 @@ void runs_add(LlvmRuns *runs, const LlvmProfile *profile, const Name *file, cons
               NamePool *names) {
     LlvmRun owner = {.build_id =
                          profile->build_id.size > 0 ? name_intern(names, profile->build_id) : NULL,
-                     .names_hash = str_hash(profile->names),
+                     .names_hash = profile->names_hash,
                      .indexed = profile->indexed,
                      .vectors_by_value = profile->vectors_by_value,
                      .test = test,

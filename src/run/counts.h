@@ -1,0 +1,26 @@
+/* A private folder for the counts of one command, and what is found in it afterwards. */
+#ifndef COVLAP_RUN_COUNTS_H
+#define COVLAP_RUN_COUNTS_H
+
+#include "read/test_data/format.h"
+#include "run/process.h"
+
+typedef VECTOR(Variable) Variables;
+
+/* Adds the variables that send a command's counts to the folder, or with NULL nowhere. */
+void counts_redirect(Variables *variables, const char *folder, Arena *arena);
+
+/* Adds the counts that lie in the folder to the test, and says there what was lost. */
+void counts_collect(TestFile *test, const char *folder, Arena *arena);
+/* Adds the file at an absolute path if it is a program with LLVM's coverage mapping, and for a test
+ * one that may have written its profiles. */
+void counts_add_program(TestFile *test, const char *path, Arena *arena);
+/* Only the first loss is kept. */
+PRINTF_LIKE(3) void counts_note_loss(TestFile *test, Arena *arena, const char *format, ...);
+
+/* Notes a loss if a counter file below `top` was written after `start`. It gives up after
+ * `max_files` files. */
+void counts_find_strays(TestFile *test, const char *top, uint64_t start, size_t max_files,
+                        Arena *arena);
+
+#endif

@@ -1,0 +1,219 @@
+#include "run/identity.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "read/test_data/secrets.h"
+#include "read/test_data/test_name.h"
+
+Str list_from_words(const char *const *words, Arena *arena) {
+    Buffer list = {0};
+    for (; *words; words++)
+        buffer_add(&list, (Str){*words, strlen(*words) + 1});
+    Str copy = arena_copy(arena, buffer_str(&list));
+    buffer_free(&list);
+    return copy;
+}
+
+const char **words_from_list(Str list, Arena *arena) {
+    const char **words = ARENA_NEW(arena, const char *, str_count_byte(list, '\0') + 2);
+    size_t count = 0;
+    for (Str word; str_next_field(&list, '\0', &word);)
+        words[count++] = arena_copy(arena, word).data;
+    return words;
+}
+
+/* Those that shells, terminals and runners set anew for each run, whatever the test. */
+static bool changes_with_each_run(const char *variable) {
+    static const char *const globs[] = {"_=*",
+                                        "PWD=*",
+                                        "OLDPWD=*",
+                                        "SHLVL=*",
+                                        "LINES=*",
+                                        "COLUMNS=*",
+                                        "LC_CTYPE=*",
+                                        "*TTY=*",
+                                        "SSH_*",
+                                        "TMUX*",
+                                        "DBUS_*",
+                                        "XDG_*",
+                                        "*SESSION*=*",
+                                        "*_PID=*",
+                                        "*RUN_ID=*",
+                                        "*BUILD_ID=*",
+                                        "*JOB_ID=*",
+                                        "MAKE*",
+                                        "MFLAGS=*",
+                                        "MALLOC_PERTURB_=*",
+                                        "MESON_TEST_ITERATION=*",
+                                        "NEXTEST*",
+                                        "CTEST_*",
+                                        "DART_TEST_*",
+                                        "DASHBOARD_TEST_*",
+                                        "COVLAP_*",
+                                        "GCOV_*",
+                                        "*LLVM_PROFILE_*",
+                                        "TMPDIR=*",
+                                        "*/tmp.??????????",
+                                        "*/tmp.?????????\?/*",
+                                        "*=???????\?-???\?-???\?-???\?-????????????"};
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        if (fnmatch(globs[i], variable, 0) == 0)
+            return true;
+    return false;
+}
+
+static int order_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool read_of_process(pid_t process, const char *what, Buffer *bytes, Arena *arena) {
+    Error ignored;
+    Input *input = input_open(arena_format(arena, "/proc/%d/%s", process, what).data, &ignored);
+    Str all;
+    bool ok = input && input_read_all(input, &all, &ignored);
+    bytes->size = 0;
+    if (ok)
+        buffer_add(bytes, all);
+    input_close(input);
+    return ok;
+}
+
+/* The parent, unless that only passes its own environment on. */
+static pid_t runner_process(Buffer *scratch, Arena *arena) {
+    pid_t parent = getppid();
+    Str before, after, field;
+    uint64_t grandparent;
+    /* PID (NAME) STATE PARENT ... */
+    if (read_of_process(parent, "stat", scratch, arena) &&
+        str_cut_last(buffer_str(scratch), ')', &before, &after) &&
+        (str_ends_with(before, STR("(timeout")) || str_ends_with(before, STR("(time"))) &&
+        (after = str_drop(after, sizeof " S"), str_next_field(&after, ' ', &field)) &&
+        str_to_u64(field, &grandparent))
+        return (pid_t)grandparent;
+    return parent;
+}
+
+/* Those that the runner did not have itself when it started. */
+static Str variables_set_by_runner(Arena *arena) {
+    Buffer inherited = {0};
+    Map known = {0};
+    TextList own = {0};
+    if (read_of_process(runner_process(&inherited, arena), "environ", &inherited, arena)) {
+        for (Str variable, rest = buffer_str(&inherited); str_next_field(&rest, '\0', &variable);)
+            map_set(&known, str_hash(variable), 0);
+        for (char **variable = environ; *variable; variable++)
+            if (map_get(&known, str_hash(str_from(*variable))) == MAP_ABSENT &&
+                !changes_with_each_run(*variable))
+                VECTOR_PUSH(&own, *variable);
+    }
+    VECTOR_SORT(&own, order_texts);
+    VECTOR_PUSH(&own, NULL);
+    Str list = list_from_words(own.items, arena);
+    VECTOR_FREE(&own);
+    map_free(&known);
+    buffer_free(&inherited);
+    return list;
+}
+
+static Str current_folder(Arena *arena) {
+    char *current = getcwd(NULL, 0);
+    Str folder = arena_copy(arena, str_from(current));
+    free(current);
+    return folder;
+}
+
+void test_describe_own(const Job *job, TestFile *test, Arena *arena) {
+    test->name = str_from(job->name);
+    test->command = list_from_words(job->words, arena);
+    test->folder = current_folder(arena);
+    test->environment = variables_set_by_runner(arena);
+}
+
+/* As key_extend, but wherever the root occurs in the text, its place on disk does not count. */
+static uint64_t extend_without_root(uint64_t key, Str text, Str root) {
+    for (size_t from = 0, at;
+         root.size > 1 && (at = str_find(str_drop(text, from), root)) != STR_NOT_FOUND;) {
+        size_t end = from + at + root.size;
+        if (end < text.size && (isalnum((unsigned char)text.data[end]) || text.data[end] == '-' ||
+                                text.data[end] == '_' || text.data[end] == '.')) {
+            from = end;
+            continue;
+        }
+        key = key_extend(key, str_take(text, from + at)) + 1;
+        text = str_drop(text, end);
+        from = 0;
+    }
+    return key_extend(key, text);
+}
+
+uint64_t build_key(Str root, Str build) {
+    return extend_without_root(0, build, root);
+}
+
+/* For LD_LIBRARY_PATH or PATH, what the runner only passed on differs between machines. */
+static uint64_t extend_with_variables(uint64_t key, Str list, Str root) {
+    for (Str variable, name, value; str_next_field(&list, '\0', &variable);) {
+        if (!str_cut(variable, '=', &name, &value) || !str_ends_with(name, STR("PATH")) ||
+            str_find_byte(value, ':') == STR_NOT_FOUND) {
+            key = extend_without_root(key, variable, root);
+            continue;
+        }
+        for (Str folder; str_next_field(&value, ':', &folder);)
+            if (!path_is_absolute(folder) || path_is_within(folder, root, NULL))
+                key = extend_without_root(key_extend(key, name), folder, root);
+    }
+    return key;
+}
+
+void test_identify(const Job *job, TestFile *test, Str properties, Arena *arena) {
+    Str root = test->root = str_from(job->root);
+    test->build = str_from(job->build);
+    test->repeat = job->repeat;
+    Secrets secrets = {0};
+    secrets_learn_environment(&secrets);
+    test_file_mask(test, &secrets, arena);
+    properties = secrets_mask(&secrets, properties, arena);
+    secrets_free(&secrets);
+
+    uint64_t place = extend_without_root(build_key(root, test->build), test->folder, root);
+    uint64_t whole = extend_with_variables(extend_without_root(place, test->command, root),
+                                           test->environment, root);
+    test->definition = extend_without_root(whole, properties, root);
+    if (test->name.size == 0) {
+        test->name = test_name_from_command(test->command, arena);
+        test->key = whole;
+    } else { /* a suite's folders may repeat a name */
+        test->key = job->build ? key_extend(place, test->name) : str_hash(test->name);
+    }
+}
+
+Str runner_name(const TestFile *test) {
+    Str name = test->name;
+    return test->case_name.size > 0 && str_strip_suffix(&name, test->case_name) &&
+                   str_strip_suffix(&name, STR(CASE_SEPARATOR))
+               ? name
+               : test->name;
+}
+
+const char *test_path_in_version_1(const Job *job, const char *output, Arena *arena) {
+    Str name = str_from(job->name), command = {0}, folder = current_folder(arena);
+    if (!job->name) {
+        command = list_from_words(job->words, arena);
+        name = test_name_from_command(command, arena);
+    } else if (job->build && !str_equal(folder, str_from(job->build))) {
+        command = name;
+        path_is_within(folder, str_from(job->build), &folder);
+    }
+    Buffer path = {0};
+    keyed_path(&path, str_from(output), name, key_of_version_1(name, command, folder),
+               TEST_DATA_SUFFIX);
+    const char *copy = arena_copy(arena, buffer_str(&path)).data;
+    buffer_free(&path);
+    return copy;
+}
