@@ -1,6 +1,5 @@
 #include "emit/digest.h"
 
-#include "analyze/causes/select.h"
 #include "analyze/causes/words.h"
 #include "analyze/function_names.h"
 #include "base/escape.h"
@@ -10,13 +9,13 @@
 
 /* Even if every byte of every name has to be escaped, the summary stays under the 65,536 characters
  * of a pull request comment. */
-enum { MAX_FILES = 20, MAX_GAPS = 10, MAX_GATES = 10, MAX_TEXT_BYTES = 160 };
+enum { MAX_FILES = 20, MAX_GAPS = 10, MAX_GATES = 10, MAX_TEXT_BYTES = 160, MAX_GATE_BYTES = 320 };
 
 /* Escapes the text, less its middle if it is long. */
-static void set_markdown(Value *values, const char *key, Str text) {
+static void set_markdown_within(Value *values, const char *key, Str text, size_t limit) {
     Buffer escaped = {0};
-    if (text.size > MAX_TEXT_BYTES) {
-        size_t head = MAX_TEXT_BYTES / 2, tail = text.size - head;
+    if (text.size > limit) {
+        size_t head = limit / 2, tail = text.size - head;
         while (head > 0 && (text.data[head] & 0xC0) == 0x80)
             head--;
         while (tail < text.size && (text.data[tail] & 0xC0) == 0x80)
@@ -28,6 +27,10 @@ static void set_markdown(Value *values, const char *key, Str text) {
     escape_markdown(&escaped, text);
     value_set_text(values, key, buffer_str(&escaped));
     buffer_free(&escaped);
+}
+
+static void set_markdown(Value *values, const char *key, Str text) {
+    set_markdown_within(values, key, text, MAX_TEXT_BYTES);
 }
 
 static void set_tally(Value *values, Tally tally) {
@@ -52,14 +55,23 @@ static void set_changed_files(Value *values, const Change *change) {
     FileChangeList files = change_worst_first(change);
     Value *rows = value_set_list(values, "files");
     Buffer text = {0};
+    bool has_untaken = false;
     for (size_t i = 0; i < files.count && i < MAX_FILES; i++) {
         Value *row = value_add_object(rows);
-        set_markdown(row, "name", files.items[i]->file->name);
-        set_tally(row, change_patch_tally(&files.items[i]->counts));
-        value_set_count(row, "lost_lines", files.items[i]->counts.of[CHANGE_LBC]);
-        change_describe_regressions(&text, files.items[i]);
+        const FileChange *file = files.items[i];
+        set_markdown(row, "name", file->name);
+        set_tally(row, change_patch_tally(&file->counts[METRIC_LINES]));
+        value_set_count(row, "lost_lines", file->counts[METRIC_LINES].of[CHANGE_LBC]);
+        change_describe_regressions(&text, file, METRIC_LINES);
         value_set_text(row, "uncovered", buffer_str(&text));
+        Tally arms = change_patch_tally(&file->counts[METRIC_BRANCHES]);
+        if (arms.found > 0)
+            set_tally(value_set_object(row, "new_branches"), arms);
+        change_describe_regressions(&text, file, METRIC_BRANCHES);
+        value_set_text(row, "untaken", buffer_str(&text));
+        has_untaken |= text.size > 0;
     }
+    value_set_flag(values, "has_untaken", has_untaken);
     value_set_flag(values, "has_files", files.count > 0);
     value_set_flag(values, "has_patch", change->has_patch);
     value_set_flag(values, "has_baseline", change->has_baseline);
@@ -89,7 +101,7 @@ static void set_gaps(Value *values, const Digest *digest) {
     size_t count = 0;
     for (size_t i = 0; i < digest->gaps->gaps.count; i++) {
         const Gap *gap = digest->gaps->gaps.items[i];
-        if ((digest->change && !gap_is_in_change(gap, digest->change)) || count++ >= MAX_GAPS)
+        if (count++ >= MAX_GAPS)
             continue;
         add_gap(rows, gap);
         if (gap->node->self_percent > 0)
@@ -120,18 +132,11 @@ static void add_cause(Value *rows, const Cause *cause) {
     buffer_free(&text);
 }
 
-static bool touches_change(const Cause *cause, const Change *change) {
-    for (size_t i = 0; i < cause->gap_count; i++)
-        if (gap_is_in_change(cause->gaps[i], change))
-            return true;
-    return false;
-}
-
 static void set_causes(Value *values, const Digest *digest) {
     Value *section = value_new_object(value_arena(values)), *rows = value_set_list(section, "rows");
     size_t count = 0;
     VECTOR_EACH (const Cause, cause, &digest->gaps->causes) {
-        if ((digest->change && !touches_change(cause, digest->change)) || count++ >= MAX_GAPS)
+        if (count++ >= MAX_GAPS)
             continue;
         add_cause(rows, cause);
         if (cause->sampled_percent > 0)
@@ -147,7 +152,7 @@ static void set_failed_gates(Value *values, Str lines) {
     Value *gates = value_set_list(values, "failed_gates");
     Str line;
     for (int i = 0; i < MAX_GATES && str_next_line(&lines, &line); i++)
-        set_markdown(value_add_object(gates), "message", line);
+        set_markdown_within(value_add_object(gates), "message", line, MAX_GATE_BYTES);
     value_set_flag(values, "more_failed_gates", lines.size > 0);
 }
 
@@ -182,8 +187,6 @@ static void fill_summary(Value *values, const Digest *digest) {
 static void fill_badge(Value *values, const Digest *digest) {
     static const char *const levels[] = {"low", "medium", "high"};
     set_tally(values, digest->totals.of[METRIC_LINES]);
-    if (digest->totals.of[METRIC_LINES].found > 0)
-        value_set_percent(values, "percent", digest->shown_rate, 1);
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         value_set_flag(values, levels[i], str_equal(digest->level, str_from(levels[i])));
 }

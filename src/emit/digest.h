@@ -12,11 +12,10 @@ typedef struct {
     const char *title;     /* may be NULL */
     const char *templates; /* a folder of replacements; may be NULL */
     Totals totals;
-    double shown_rate; /* of lines, as it fits its level */
     const Notices *notices;
     Str level;            /* of the line rate: "low", "medium" or "high" */
     const Change *change; /* may be NULL */
-    const GapList *gaps;  /* may be NULL */
+    const GapList *gaps;  /* of the change, if there is one; may be NULL */
     Str failed_gates;     /* a line for each */
 } Digest;
 

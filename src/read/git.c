@@ -180,10 +180,29 @@ static bool check_unwatched(const Part *part, Str path, Str recorded_hash) {
     return hash != NULL;
 }
 
+/* What a build wrote is no new source, even if .gitignore does not list its folder. */
+static bool lies_in_build_folder(const Part *part, Str path, Map *known) {
+    static const char *const marks[] = {"CMakeCache.txt", "build.ninja", "config.status",
+                                        "CACHEDIR.TAG"};
+    Str folder = path_folder(path);
+    if (folder.size == 0)
+        return false;
+    if (map_get(known, str_hash(folder)) == MAP_ABSENT) {
+        NamePool *names = part->repository.names;
+        bool found = lies_in_build_folder(part, folder, known);
+        Str whole = name_str(joined(names, name_str(part->repository.top), folder));
+        for (size_t i = 0; i < COUNT_OF(marks) && !found; i++)
+            found = access(joined(names, whole, str_from(marks[i]))->text, F_OK) == 0;
+        map_set(known, str_hash(folder), found);
+    }
+    return map_get(known, str_hash(folder));
+}
+
 /* A record is "? PATH", or "TAG MODE HASH STAGE\tPATH". */
-static bool read_listed(const Part *part, Str record, const Map *moved_submodules) {
+static bool read_listed(const Part *part, Str record, const Map *moved_submodules,
+                        Map *build_folders) {
     if (str_strip_prefix(&record, STR("? "))) {
-        if (!is_build_probe(record))
+        if (!is_build_probe(record) && !lies_in_build_folder(part, record, build_folders))
             add_unseen(part, record, false);
         return true;
     }
@@ -201,14 +220,15 @@ static bool read_listed(const Part *part, Str record, const Map *moved_submodule
 static bool read_part(const Part *part) {
     static const char *const arguments[] = {"ls-files",           "-z", "-v", "--stage", "--others",
                                             "--exclude-standard", NULL};
-    Map moved_submodules = {0};
+    Map moved_submodules = {0}, build_folders = {0};
     Buffer list = {0};
     bool ok = read_files(part) && read_submodules(part, &moved_submodules) &&
               git_collect(&part->repository, arguments, &list, part->error);
     for (Str record, rest = buffer_str(&list); ok && str_next_field(&rest, '\0', &record);)
-        ok = read_listed(part, record, &moved_submodules);
+        ok = read_listed(part, record, &moved_submodules, &build_folders);
     buffer_free(&list);
     map_free(&moved_submodules);
+    map_free(&build_folders);
     return ok;
 }
 

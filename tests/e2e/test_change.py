@@ -20,10 +20,12 @@ def test_tables(covlap):
     tables = covlap.tables(*summary(covlap, current, adds_lines("a.c", 2, 4), baseline))
     assert [row["category"] for row in tables["change"]] == CATEGORIES
     assert categories(tables) == {"LBC": 1, "UNC": 2, "GNC": 1, "UIC": 1, "GBC": 1, "CBC": 1}
-    assert tables["patch"] == [{"lines_hit": 1, "lines_found": 3, "lines_percent": 100 / 3}]
-    assert tables["changed_files"] == [
-        {**tables["patch"][0], "name": "a.c", "lost": 1, "gained": 1, "uncovered": "1-4, 6"}
-    ]
+    [patch], [file] = (
+        [{key: value for key, value in row.items() if value is not None} for row in tables[name]]
+        for name in ("patch", "changed_files")
+    )
+    assert patch == {"lines_hit": 1, "lines_found": 3, "lines_percent": 100 / 3}
+    assert file == {**patch, "name": "a.c", "lost": 1, "gained": 1, "uncovered": "1-4, 6"}
     assert len(tables["files"]) == 2 and tables["total"][0]["lines_found"] == 7
 
 
@@ -81,7 +83,7 @@ def test_the_patch_gate_passes_on_equal(covlap):
     command = summary(covlap, current, adds_lines("a.c", 1, 120)) + ["--fail-under-patch"]
     covlap(*command, "29")
     result = covlap(*command, "29.001", status=3)
-    assert "29 of 100 covered (29.00%), under 29.001%" in result.stderr
+    assert "29 of 100 covered (29.0%), under 29.001%" in result.stderr
     assert "new and uncovered" in result.stdout
 
 
@@ -97,7 +99,7 @@ def test_a_change_without_code_passes(covlap, diff):
     command = summary(covlap, {"src/a.c": {1: 0}}, diff)
     result = covlap(*command, "--fail-under-patch", "100", "--exclude", "tests/*")
     assert "adds no measured code" in result.stdout
-    assert ("src/a.h" in result.stderr) == ("src/a.h" in diff)
+    assert "src/a.h" not in result.stderr
 
 
 @pytest.mark.parametrize(

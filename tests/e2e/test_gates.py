@@ -13,7 +13,7 @@ INFO = (
 @pytest.mark.parametrize(
     "gate, passing, failing, message",
     [
-        ("lines", "66.666", "66.667", "lines: 2 of 3 covered (66.66%), under 66.667%"),
+        ("lines", "66.666", "66.667", "lines: 2 of 3 covered, just under 66.667%"),
         ("functions", "75", "75.01", "functions: 3 of 4"),
         ("branches", "50%", "51", "branches: 1 of 2"),
         ("conditions", "50", "100", "conditions: 1 of 2"),

@@ -188,9 +188,9 @@ def summarise(covlap):
 )
 def test_as_people_save_it(summarise, diff):
     assert summarise(diff).stdout.splitlines() == [
-        "category,meaning,lines",
-        "UNC,new and uncovered,2",
-        "GNC,new and covered,1",
+        "category,meaning,lines,branches,functions",
+        "UNC,new and uncovered,2,,",
+        "GNC,new and covered,1,,",
     ]
 
 

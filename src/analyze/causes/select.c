@@ -3,9 +3,18 @@
 #include "base/number.h"
 #include "model/symbol.h"
 
-void gaps_drop_minor(GapList *list) {
+static bool has_changed_arm(const Guard *guard, const Change *change) {
+    uint32_t line = guard->code_line ? guard->code_line : guard->line;
+    return change_has_regression(change_of_file(change, guard->file), METRIC_BRANCHES, line, line);
+}
+
+bool gap_is_changed_arm(const Gap *gap, const Change *change) {
+    return gap->kind == GAP_ARM && has_changed_arm(&gap->guard, change);
+}
+
+void gaps_drop_minor(GapList *list, const Change *change) {
     VECTOR_EACH (Gap, gap, &list->found)
-        if (gap->node->listed && gap_is_minor(gap)) {
+        if (gap->node->listed && gap_is_minor(gap) && !gap_is_changed_arm(gap, change)) {
             gap->node->listed = false;
             list->arms_left_out += !gap->node->accepted_by && gap->kind == GAP_ARM;
             list->minor_lines_left_out += gap->node->accepted_by ? 0 : gap->line_count;
@@ -67,8 +76,10 @@ void gaps_keep_matching(GapList *list, const Regex *regex) {
 bool gap_is_in_change(const Gap *gap, const Change *change) {
     const FileChange *file = change_of_file(change, gap->file);
     for (uint32_t i = 0; i < gap->line_count; i++)
-        if (change_has_regression(file, gap->lines[i], gap->lines[i]))
+        if (change_has_regression(file, METRIC_LINES, gap->lines[i], gap->lines[i]))
             return true;
+    if ((gap->kind == GAP_ARM || gap->kind == GAP_BRANCH) && has_changed_arm(&gap->guard, change))
+        return true;
     return gap->line_count == 0 && file && patch_adds(file->patch, gap->line, gap->line);
 }
 
@@ -90,4 +101,13 @@ void gaps_withhold_source(GapList *list) {
         gap->guard.statement = STR("");
         gap->guard.condition = (Condition){0};
     }
+}
+
+void gaps_list_all(GapList *list) {
+    VECTOR_EACH (Gap, gap, &list->found) {
+        gap->node->listed = true;
+        gap->node->cause = NULL;
+    }
+    list->gaps.count = list->causes.count = list->by_cause.count = 0;
+    list->accepted_count = list->arms_left_out = list->minor_lines_left_out = 0;
 }

@@ -14,7 +14,11 @@ bool gap_is_in_change(const Gap *gap, const Change *change);
 void gaps_keep_changed(GapList *list, const Change *change);
 
 /* Both count in the list what they leave out. */
-void gaps_drop_minor(GapList *list);
+/* An arm that hides no line is minor, unless the change (which may be NULL) leaves it untaken. */
+bool gap_is_changed_arm(const Gap *gap, const Change *change);
+void gaps_drop_minor(GapList *list, const Change *change);
+/* Undoes all the narrowing, and the ranking. */
+void gaps_list_all(GapList *list);
 void gaps_drop_accepted(GapList *list);
 
 /* Forgets all that was copied from source text. */

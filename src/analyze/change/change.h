@@ -1,4 +1,5 @@
-/* What a change did to coverage: each line's category, from a patch, a baseline, or both. */
+/* What a change did to coverage: the category of each line, function and branch arm, from a patch,
+ * a baseline, or both. Arms that exist only because of exceptions have none. */
 #ifndef COVLAP_ANALYZE_CHANGE_CHANGE_H
 #define COVLAP_ANALYZE_CHANGE_CHANGE_H
 
@@ -7,6 +8,9 @@
 #include "base/notice.h"
 #include "model/dataset.h"
 #include "model/patch.h"
+
+/* Lines, functions and branches: the metrics that have categories. */
+enum { CHANGE_METRICS = METRIC_BRANCHES + 1 };
 
 /* genhtml's categories, in the order in which tables list them. */
 typedef enum {
@@ -38,25 +42,30 @@ typedef struct {
     uint64_t of[CHANGE_NONE];
 } ChangeCounts;
 
-/* The added lines that are code, and how many of them were hit. */
+/* What was added, and how much of that was hit. */
 Tally change_patch_tally(const ChangeCounts *counts);
-/* With a baseline: its lines, less the excluded ones, and today's. */
+/* With a baseline: what it had, less what is excluded now. */
 Tally change_baseline_tally(const ChangeCounts *counts);
-Tally change_current_tally(const ChangeCounts *counts);
 uint64_t change_regression_count(const ChangeCounts *counts);
 
+/* A line, or the functions or arms of one category on a line. */
 typedef struct {
-    uint32_t line;
+    uint32_t line; /* as it is numbered now */
+    uint32_t count;
     ChangeCategory category;
-} ChangedLine;
+    const Name *symbol; /* of the first function */
+} ChangedPoint;
+
+typedef VECTOR(ChangedPoint) ChangedPoints;
 
 typedef struct {
-    const FileCoverage *file;
-    const FilePatch *patch; /* NULL if the patch leaves the file alone */
-    /* By current line number, in order. Lines that are as they were (CBC and UBC) and deleted ones
-     * are only counted. */
-    VECTOR(ChangedLine) lines;
-    ChangeCounts counts;
+    const Name *path;
+    Str name;
+    const FileCoverage *file; /* NULL if only the baseline has data for it */
+    const FilePatch *patch;   /* NULL if the patch leaves the file alone */
+    /* In order of line. What is as it was (CBC and UBC) and what was deleted is only counted. */
+    ChangedPoints points[CHANGE_METRICS];
+    ChangeCounts counts[CHANGE_METRICS];
 } FileChange;
 
 /* An example of each side when no paths matched, so that the counts cannot be trusted. */
@@ -65,10 +74,11 @@ typedef struct {
     const Name *covered;
 } PathMismatch;
 
-/* A source that the change's figures ought to hold, and do not. */
+/* Code that the change's figures ought to hold, and do not. */
 typedef struct {
     Str name;
     const char *why;
+    uint32_t line; /* 0: the whole file */
 } Unmeasured;
 
 typedef VECTOR(Unmeasured) UnmeasuredFiles;
@@ -76,22 +86,35 @@ typedef VECTOR(Unmeasured) UnmeasuredFiles;
 /* It borrows the coverage and the patch. Threads may share it. */
 typedef struct {
     bool has_patch, has_baseline;
-    /* Only the files that the patch touches or whose coverage differs, in the coverage's order. */
+    /* Whether the current run measured a metric, and whether the baseline did too. */
+    bool measured[CHANGE_METRICS], compared[CHANGE_METRICS];
+    /* Only the files that the patch touches or whose coverage differs, in order of path. */
     VECTOR(FileChange) files;
-    ChangeCounts counts; /* of all files, deleted ones too; only GNC and UNC without a baseline */
-    UnmeasuredFiles unmeasured; /* in order of name */
+    /* Of all files, deleted ones too; only GNC and UNC unless the metric is compared. */
+    ChangeCounts counts[CHANGE_METRICS];
+    Totals current;             /* only with a baseline */
+    UnmeasuredFiles unmeasured; /* in order of name and line */
+    uint64_t unused_lines;      /* added statements in functions that the compiler left out */
+    Str without_branches;       /* a file that gains code whose branches were not measured */
     PathMismatch patch_mismatch, baseline_mismatch;
 } Change;
 
+/* Questions about a path of the current tree. */
+typedef struct {
+    bool (*keeps)(void *context, Str path); /* the path filters do */
+    bool (*is_test)(void *context, Str path);
+    bool (*is_edited)(void *context, const FileCoverage *file); /* since it was compiled */
+    void *context;
+} TreeFacts;
+
 typedef struct {
     const Dataset *current;
-    const Coverage *baseline; /* may be NULL; loaded without anything that reads source text */
-    const Patch *patch;       /* may be NULL */
+    const Dataset *baseline; /* may be NULL; loaded without anything that reads source text */
+    const Patch *patch;      /* may be NULL */
     Str root;
     Str patch_folder; /* absolute: where the patch's relative paths should start */
-    /* Whether the path filters keep a file of the current tree. NULL keeps all. */
-    bool (*keeps)(void *context, Str path);
-    void *context;
+    bool fold_instances;
+    TreeFacts tree;
     NamePool *names;
     Notices *notices;
 } ChangeInputs;
@@ -101,21 +124,50 @@ void change_free(Change *change);
 
 /* NULL if nothing about the file changed, or if `change` is NULL. */
 const FileChange *change_of_file(const Change *change, const FileCoverage *file);
-/* Whether a line from `first` to `last` is a regression. `file` may be NULL. */
-bool change_has_regression(const FileChange *file, uint32_t first, uint32_t last);
-/* Replaces `runs` with the file's regressions, joined where no other line record comes between. */
-void change_regression_runs(const FileChange *file, LineRanges *runs);
-/* Replaces `text` with the first few of those runs: "12-15, 40, and 3 more". */
-void change_describe_regressions(Buffer *text, const FileChange *file);
+/* Whether there is a regression from line `first` to `last`. `file` may be NULL. */
+bool change_has_regression(const FileChange *file, Metric metric, uint32_t first, uint32_t last);
+/* Of all metrics. */
+uint64_t change_file_regressions(const FileChange *file);
+
+/* Regressions of one kind that lie together: lines that no other line record separates, or the
+ * functions or arms of one line. */
+typedef struct {
+    LineRange lines;
+    uint64_t count;
+    ChangeCategory category; /* of the first */
+    const Name *symbol;
+} ChangeRun;
+
+typedef VECTOR(ChangeRun) ChangeRuns;
+
+typedef enum {
+    RUNS_BY_CATEGORY,
+    /* What to send a reader to: categories are joined, and a function or an arm is left out if
+     * its line is newly uncovered too. */
+    RUNS_TO_REVIEW,
+} RunKind;
+
+/* Replaces `runs`. */
+void change_runs(const FileChange *file, Metric metric, RunKind kind, ChangeRuns *runs);
+/* Whether a run of lines has no counts now, as when nothing uses an inline function any more. */
+bool change_run_is_unused(const FileChange *file, const ChangeRun *run);
+/* Both replace `text` with the first few runs, the second with those to review: "12-15, 40, and 3
+ * more". They are true if the list is cut. */
+bool change_describe_runs(Buffer *text, const ChangeRuns *runs);
+bool change_describe_regressions(Buffer *text, const FileChange *file, Metric metric);
+
+#define CHANGE_FULL_LIST "covlap summary --by change lists every place"
 
 typedef VECTOR(const FileChange *) FileChangeList;
 /* Change.files, those with the most regressions first. The caller frees the vector. */
 FileChangeList change_worst_first(const Change *change);
 
-/* The tables `change` (lines by category), `changed_files`, and `patch` (one row). */
+/* The tables `change` (by category), `changed_files`, `patch` (one row), `newly_uncovered` (every
+ * run) and `unmeasured`. */
 Table change_table(const Change *change);
 Table change_files_table(const Change *change);
 Table change_patch_table(const Change *change);
+Table change_regressions_table(const Change *change);
 Table change_unmeasured_table(const Change *change);
 
 #endif

@@ -1,5 +1,5 @@
-#include "analyze/change/change.h"
-#include "analyze/change/pairing.h"
+#include "analyze/change/categories.h"
+#include "analyze/change/unmeasured.h"
 #include "base/number.h"
 #include "base/path.h"
 
@@ -7,85 +7,68 @@ static const NoticeKind stray_patch_notice = {
     .id = "patch-paths",
     .cause = "the diff's paths match no file of the coverage",
     .remedy = "set --root to the folder that the diff's paths start from, or use --path-map",
+    .flags = NOTICE_FAILS_CHANGE_GATES,
 };
 
 static const NoticeKind stray_baseline_notice = {
     .id = "baseline-paths",
     .cause = "the baseline's paths match no file of the coverage",
     .remedy = "map one to the other with --path-map",
+    .flags = NOTICE_FAILS_LOST_GATES,
 };
 
-typedef enum { NO_RECORD, NOT_HIT, HIT, STATE_COUNT } LineState;
+typedef struct {
+    Pairing pairing;
+    Categoriser categoriser;
+    ChangedSource source;
+    Change change;
+} Measurer;
 
-/* Of a line that the patch leaves alone: [before][now]. */
-static const ChangeCategory unchanged_categories[STATE_COUNT][STATE_COUNT] = {
-    [NO_RECORD] = {CHANGE_NONE, CHANGE_UIC, CHANGE_GIC},
-    [NOT_HIT] = {CHANGE_EUB, CHANGE_UBC, CHANGE_GBC},
-    [HIT] = {CHANGE_ECB, CHANGE_LBC, CHANGE_CBC},
-};
-
-static LineState state_of(const LineCount *line) {
-    return line->count > 0 ? HIT : NOT_HIT;
+static void free_points(FileChange *file) {
+    for (Metric metric = 0; metric <= METRIC_BRANCHES; metric++)
+        VECTOR_FREE(&file->points[metric]);
 }
 
-static void note_line(FileChange *file, uint32_t line, ChangeCategory category) {
-    file->counts.of[category]++;
-    if (category != CHANGE_CBC && category != CHANGE_UBC)
-        VECTOR_PUSH(&file->lines, (ChangedLine){line, category});
-}
-
-static bool is_excluded(const FileCoverage *file, uint32_t line) {
-    return file &&
-           (line_ranges_contain(&file->excluded_ranges, line) || line_find(&file->excluded, line));
-}
-
-/* The baseline's surviving records under their current numbers. Deleted ones are counted. */
-static void renumber_baseline(const FilePair *pair, FileChange *file, LineCounts *survivors) {
-    survivors->count = 0;
-    if (!pair->before)
-        return;
-    VECTOR_EACH (const LineCount, old, &pair->before->records.lines) {
-        uint32_t line = patch_new_line(pair->patch, old->line);
-        /* What the baseline hit only by luck is neither lost nor gained. */
-        const LineCount *now = pair->now && line_find(&pair->before->unsteady, old->line)
-                                   ? line_find(&pair->now->records.lines, line)
-                                   : NULL;
-        if (line == 0)
-            file->counts.of[old->count > 0 ? CHANGE_DCB : CHANGE_DUB]++;
-        else if (!is_excluded(pair->now, line))
-            VECTOR_PUSH(survivors, (LineCount){.count = (now ? now : old)->count, .line = line});
+static void categorise_file(Measurer *measurer, bool with_source, FileChange *file) {
+    measurer->categoriser.source = with_source ? &measurer->source : NULL;
+    for (Metric metric = 0; metric <= METRIC_BRANCHES; metric++) {
+        file->points[metric].count = 0;
+        file->counts[metric] = (ChangeCounts){0};
+        categorise(&measurer->categoriser, metric, measurer->change.compared[metric], file);
     }
 }
 
-static void compare_lines(const LineCounts *before, const LineCounts *now, bool has_baseline,
-                          FileChange *file) {
-    for (size_t i = 0, j = 0; i < before->count || j < now->count;) {
-        uint32_t old_line = i < before->count ? before->items[i].line : UINT32_MAX;
-        uint32_t new_line = j < now->count ? now->items[j].line : UINT32_MAX;
-        uint32_t line = LESSER(old_line, new_line);
-        LineState was =
-            i < before->count && old_line == line ? state_of(&before->items[i++]) : NO_RECORD;
-        LineState is = j < now->count && new_line == line ? state_of(&now->items[j++]) : NO_RECORD;
-        if (was == NO_RECORD && patch_adds(file->patch, line, line))
-            note_line(file, line, is == HIT ? CHANGE_GNC : CHANGE_UNC);
-        else if (has_baseline)
-            note_line(file, line, unchanged_categories[was][is]);
+static void add_pair(Measurer *measurer, const FilePair *pair) {
+    const ChangeInputs *inputs = measurer->pairing.inputs;
+    Change *change = &measurer->change;
+    FileChange file = {.path = pair->path,
+                       .name = pairing_name(&measurer->pairing, pair->path),
+                       .file = pair->now,
+                       .patch = pair->patch};
+    measurer->categoriser.pair = pair;
+    const Coverage *steady = pair->before ? inputs->baseline->steady : NULL;
+    measurer->categoriser.steady = steady ? coverage_find(steady, pair->before->path) : NULL;
+    /* Most files are as they were, and need not be read. */
+    if (!pair->patch || !pair->path)
+        categorise_file(measurer, false, &file);
+    bool with_source = pair->path && (pair->patch ? pair->now || pair->before || pair->expects_data
+                                                  : file.counts[METRIC_LINES].of[CHANGE_ECB] > 0);
+    if (with_source) {
+        changed_source_read(&measurer->source, &inputs->current->sources, pair);
+        categorise_file(measurer, true, &file);
     }
-}
-
-static void add_pair(Change *change, const FilePair *pair, LineCounts *scratch) {
-    static const LineCounts no_lines;
-    FileChange file = {.file = pair->now, .patch = pair->patch};
-    renumber_baseline(pair, &file, scratch);
-    if (pair->patch || change->has_baseline)
-        compare_lines(scratch, pair->now ? &pair->now->records.lines : &no_lines,
-                      change->has_baseline, &file);
-    for (int i = 0; i < CHANGE_NONE; i++)
-        change->counts.of[i] += file.counts.of[i];
-    if (pair->now && (pair->patch || file.lines.count > 0))
+    unmeasured_check_file(&measurer->pairing, pair, with_source ? &measurer->source : NULL, &file,
+                          change);
+    bool differs = pair->patch != NULL;
+    for (Metric metric = 0; metric <= METRIC_BRANCHES; metric++) {
+        differs |= file.points[metric].count > 0;
+        for (int i = 0; i < CHANGE_NONE; i++)
+            change->counts[metric].of[i] += file.counts[metric].of[i];
+    }
+    if (pair->now ? differs : change_file_regressions(&file) > 0)
         VECTOR_PUSH(&change->files, file);
     else
-        VECTOR_FREE(&file.lines);
+        free_points(&file);
 }
 
 /* The file that a reader can best hold against a stray path: one of the same name, if any. */
@@ -107,45 +90,74 @@ static PathMismatch mismatch_of(const ChangeInputs *inputs, const Name *stray,
     return (PathMismatch){stray, example};
 }
 
-void pairing_add_unmeasured(Pairing *pairing, const Name *path, const char *why) {
+Str pairing_name(const Pairing *pairing, const Name *path) {
     Str name = name_str(path);
     path_is_within(name, pairing->inputs->root, &name);
-    VECTOR_PUSH(&pairing->unmeasured, (Unmeasured){name, why});
+    return name;
 }
 
-static int compare_unmeasured(const void *a, const void *b) {
-    return str_compare(((const Unmeasured *)a)->name, ((const Unmeasured *)b)->name);
+static void pair_files(Pairing *pairing) {
+    const ChangeInputs *inputs = pairing->inputs;
+    VECTOR_EACH (const FileCoverage, file, &inputs->current->coverage.files) {
+        VECTOR_PUSH(&pairing->pairs, (FilePair){.now = file, .path = file->path});
+        pairing->measures_tests |= is_test_code(file, 0);
+        pairing->has_sources |= file->has_source && !is_system_header(name_str(file->path));
+    }
+    if (inputs->patch)
+        pair_patch(pairing);
+    if (inputs->baseline)
+        pair_baseline(pairing);
+}
+
+static bool measures(const Coverage *coverage, Metric metric) {
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        if (metric == METRIC_LINES ||
+            (metric == METRIC_FUNCTIONS ? file->records.functions.count > 0
+                                        : file->has_branch_data))
+            return true;
+    return false;
+}
+
+static int compare_files(const void *a, const void *b) {
+    return name_compare(((const FileChange *)a)->path, ((const FileChange *)b)->path);
 }
 
 Change change_measure(const ChangeInputs *inputs) {
-    Pairing pairing = {.inputs = inputs};
-    VECTOR_EACH (const FileCoverage, file, &inputs->current->coverage.files)
-        VECTOR_PUSH(&pairing.pairs, (FilePair){.now = file});
-    if (inputs->patch)
-        pair_patch(&pairing);
-    if (inputs->baseline)
-        pair_baseline(&pairing);
-
-    VECTOR_SORT(&pairing.unmeasured, compare_unmeasured);
-    Change change = {
-        .unmeasured = pairing.unmeasured,
+    Measurer measurer = {.pairing.inputs = inputs,
+                         .categoriser.fold_instances = inputs->fold_instances};
+    Pairing *pairing = &measurer.pairing;
+    pair_files(pairing);
+    Change *change = &measurer.change;
+    *change = (Change){
         .has_patch = inputs->patch != NULL,
         .has_baseline = inputs->baseline != NULL,
-        .patch_mismatch = mismatch_of(inputs, pairing.stray_patch_path, &stray_patch_notice),
+        .patch_mismatch = mismatch_of(inputs, pairing->stray_patch_path, &stray_patch_notice),
         .baseline_mismatch =
-            mismatch_of(inputs, pairing.stray_baseline_path, &stray_baseline_notice),
+            mismatch_of(inputs, pairing->stray_baseline_path, &stray_baseline_notice),
     };
-    LineCounts scratch = {0};
-    VECTOR_EACH (const FilePair, pair, &pairing.pairs)
-        add_pair(&change, pair, &scratch);
-    VECTOR_FREE(&scratch);
-    VECTOR_FREE(&pairing.pairs);
-    return change;
+    for (Metric metric = 0; metric <= METRIC_BRANCHES; metric++) {
+        change->measured[metric] = measures(&inputs->current->coverage, metric);
+        change->compared[metric] = change->measured[metric] && inputs->baseline &&
+                                   measures(&inputs->baseline->coverage, metric);
+    }
+    if (inputs->baseline)
+        change->current = totals_of_coverage(&inputs->current->coverage, false);
+    VECTOR_EACH (const FilePair, pair, &pairing->pairs)
+        if (pair->patch || inputs->baseline)
+            add_pair(&measurer, pair);
+    VECTOR_SORT(&change->files, compare_files);
+    unmeasured_finish(pairing, &measurer.source, change);
+    changed_source_free(&measurer.source);
+    VECTOR_FREE(&measurer.categoriser.before);
+    VECTOR_FREE(&measurer.categoriser.now);
+    VECTOR_FREE(&pairing->pairs);
+    VECTOR_FREE(&pairing->unseen);
+    return *change;
 }
 
 void change_free(Change *change) {
     VECTOR_EACH (FileChange, file, &change->files)
-        VECTOR_FREE(&file->lines);
+        free_points(file);
     VECTOR_FREE(&change->files);
     VECTOR_FREE(&change->unmeasured);
 }

@@ -91,20 +91,6 @@ static Str in_current_tree(Matcher *matcher, const FileCoverage *file) {
     return path_shift_apply(back, path, &matcher->path) ? buffer_str(&matcher->path) : path;
 }
 
-/* As a header does when its only test is deleted. No line is lost then, yet its coverage is. */
-static void note_if_vanished(Matcher *matcher, const FileCoverage *before, Str path) {
-    const ChangeInputs *inputs = matcher->pairing->inputs;
-    const SourceProvider *sources = &inputs->current->sources;
-    const Name *name = name_intern(inputs->names, path);
-    SourceText source = {0};
-    if (matcher->paired > 0 &&
-        totals_of_records(&before->records, false).of[METRIC_LINES].hit > 0 && sources->load &&
-        sources->load(sources->context, name, &source))
-        pairing_add_unmeasured(matcher->pairing, name,
-                               "the baseline covered it, and it has no data now");
-    source_free(&source);
-}
-
 static void add_leftovers(Matcher *matcher) {
     Pairing *pairing = matcher->pairing;
     VECTOR_EACH (FilePair, pair, &pairing->pairs)
@@ -116,13 +102,13 @@ static void add_leftovers(Matcher *matcher) {
         /* The baseline is loaded without path filters, which are written for the current tree. */
         if (matcher->taken[i] || is_system_header(path) || !pairing_keeps(pairing, path))
             continue;
-        VECTOR_PUSH(&pairing->pairs, (FilePair){.before = file});
-        note_if_vanished(matcher, file, path);
+        const Name *now_at = matcher->paired > 0 ? name_intern(pairing->inputs->names, path) : NULL;
+        VECTOR_PUSH(&pairing->pairs, (FilePair){.before = file, .path = now_at});
     }
 }
 
 void pair_baseline(Pairing *pairing) {
-    const Coverage *baseline = pairing->inputs->baseline;
+    const Coverage *baseline = &pairing->inputs->baseline->coverage;
     Matcher matcher = {.pairing = pairing,
                        .baseline = baseline,
                        .taken = allocate_zeroed(baseline->files.count, sizeof(bool))};

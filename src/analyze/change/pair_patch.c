@@ -3,26 +3,13 @@
 #include "analyze/change/pairing.h"
 #include "analyze/change/path_shift.h"
 #include "base/path.h"
-#include "source/tokens.h"
-
-static const NoticeKind unmeasured_notice = {
-    .id = "patch-unmeasured",
-    .cause = "changed source files have no coverage data, so their added lines are not counted",
-    .remedy = "build them with coverage, or leave them out with --exclude",
-    .flags = NOTICE_EXPECTED,
-};
-
-static const NoticeKind untracked_notice = {
-    .id = "since-untracked",
-    .cause = "source files are unknown to git, so they are no part of the change",
-    .remedy = "if they are new, run git add -N on them; if generated, list them in .gitignore",
-    .flags = NOTICE_EXPECTED,
-};
+#include "source/language.h"
 
 static const NoticeKind stale_notice = {
     .id = "patch-stale",
     .cause = "added lines are not where the diff puts them in the source",
     .remedy = "make the diff from the old version to the one that was built, in that order",
+    .flags = NOTICE_FAILS_CHANGE_GATES,
 };
 
 /* A file of the patch that no current file has been found for yet. */
@@ -157,15 +144,10 @@ static void match_elsewhere(Matcher *matcher) {
 
 /* The file's suffix, with one value for all of the C family. */
 static uint64_t kind_of(Str path) {
-    static const char *const c_family[] = {"c",   "cc",  "cp",  "cpp", "cxx", "c++",
-                                           "h",   "hh",  "hpp", "hxx", "h++", "inl",
-                                           "ipp", "tcc", "m",   "mm",  "cu"};
-    Str stem, suffix = path_base_name(path);
-    str_cut_last(suffix, '.', &stem, &suffix);
-    for (size_t i = 0; i < COUNT_OF(c_family); i++)
-        if (str_equal_ignoring_case(suffix, str_from(c_family[i])))
-            return 0;
-    return str_hash(suffix);
+    Str stem, suffix;
+    if (!str_cut_last(path_base_name(path), '.', &stem, &suffix))
+        return str_hash(path); /* such as a program */
+    return language_of(path)->id <= LANGUAGE_CXX ? 0 : str_hash(suffix);
 }
 
 static void survey_coverage(Matcher *matcher) {
@@ -182,11 +164,14 @@ static const Name *in_current_tree(Matcher *matcher, Str name) {
     return path ? path : in_patch_folder(matcher, name);
 }
 
-/* Documents, build files and other languages than the measured ones are not expected to match. */
-static bool adds_code(Matcher *matcher, const Loose *loose) {
-    return loose->patch->new_path && patch_adds(loose->patch, 1, UINT32_MAX) &&
-           map_get(&matcher->kinds, kind_of(loose->name)) != MAP_ABSENT &&
-           pairing_keeps(matcher->pairing, name_str(in_current_tree(matcher, loose->name)));
+/* Documents, build scripts and other languages than the measured ones never have data. Nor have
+ * tests, in a project that does not measure them. */
+static bool ought_to_have_data(const Matcher *matcher, Str path) {
+    const TreeFacts *tree = &matcher->inputs->tree;
+    return map_get(&matcher->kinds, kind_of(path)) != MAP_ABSENT &&
+           !str_equal(path_base_name(path), STR("build.rs")) &&
+           pairing_keeps(matcher->pairing, path) &&
+           (matcher->pairing->measures_tests || !tree->is_test(tree->context, path));
 }
 
 static void note_unplaced(Matcher *matcher) {
@@ -203,45 +188,24 @@ static bool is_unmeasured(const Matcher *matcher, const Loose *loose) {
            map_get(&matcher->unplaced, str_hash(path_base_name(loose->name))) == MAP_ABSENT;
 }
 
-/* A C or C++ file that defines no function can never have data. */
-static bool could_be_measured(Matcher *matcher, const Name *path) {
-    if (language_of(name_str(path))->id > LANGUAGE_CXX || !load_source(matcher, path))
-        return true;
-    FileTokens file = {0};
-    file_tokens_read(&file, &matcher->source, name_str(path));
-    bool defines = false;
-    for (uint32_t at = 0; at < tokens_count(&file.code) && !defines; at++)
-        defines = token_mark(&file.code, at) == '{' &&
-                  (token_mark(&file.code, at - 1) == ')' ||
-                   token_is_among(&file.code, at - 1, " const noexcept override ") ||
-                   TOKEN_IS(&file.code, at + 1, "return"));
-    file_tokens_free(&file);
-    return defines;
+static void add_unmatched(Matcher *matcher, const Loose *loose) {
+    FilePair pair = {.patch = loose->patch};
+    if (loose->patch->new_path) {
+        const Name *in_tree = in_current_tree(matcher, loose->name);
+        pair.path = loose->on_disk ? in_patch_folder(matcher, loose->name) : in_tree;
+        bool adds_code = patch_adds(loose->patch, 1, UINT32_MAX) &&
+                         ought_to_have_data(matcher, name_str(in_tree));
+        pair.expects_data = adds_code && is_unmeasured(matcher, loose);
+        if (adds_code && !pair.expects_data && !matcher->pairing->stray_patch_path)
+            matcher->pairing->stray_patch_path = name_intern(matcher->inputs->names, loose->name);
+    }
+    VECTOR_PUSH(&matcher->pairing->pairs, pair);
 }
 
-static void report_unseen(Matcher *matcher, const UnseenFile *file) {
+static void add_unseen(Matcher *matcher, const UnseenFile *file) {
     const Name *path = in_patch_folder(matcher, name_str(file->path));
-    bool has_data = coverage_find(matcher->coverage, path) != NULL;
-    notices_add(matcher->inputs->notices, &untracked_notice, has_data, "%s", file->path->text);
-    if (has_data ||
-        (map_get(&matcher->kinds, kind_of(name_str(path))) != MAP_ABSENT &&
-         pairing_keeps(matcher->pairing, name_str(path)) && could_be_measured(matcher, path)))
-        pairing_add_unmeasured(matcher->pairing, path,
-                               file->tracked ? "changed, but git is told not to look at it"
-                                             : "untracked, so git shows none of its lines");
-}
-
-static void report_loose(Matcher *matcher, const Loose *loose) {
-    if (!adds_code(matcher, loose))
-        return;
-    const Name *path = in_patch_folder(matcher, loose->name);
-    if (is_unmeasured(matcher, loose)) {
-        notices_add(matcher->inputs->notices, &unmeasured_notice, 1, "%.*s",
-                    STR_SHOWN(loose->name));
-        if (could_be_measured(matcher, path))
-            pairing_add_unmeasured(matcher->pairing, path, "changed, but no input has data for it");
-    } else if (!matcher->pairing->stray_patch_path)
-        matcher->pairing->stray_patch_path = name_intern(matcher->inputs->names, loose->name);
+    if (coverage_find(matcher->coverage, path) || ought_to_have_data(matcher, name_str(path)))
+        VECTOR_PUSH(&matcher->pairing->unseen, (UnseenFile){path, file->tracked});
 }
 
 static void check_against_source(Matcher *matcher, const FilePair *pair) {
@@ -266,10 +230,8 @@ void pair_patch(Pairing *pairing) {
         match_in_folder(&matcher, patch);
     match_elsewhere(&matcher);
     note_unplaced(&matcher);
-    VECTOR_EACH (const Loose, loose, &matcher.loose) {
-        report_loose(&matcher, loose);
-        VECTOR_PUSH(&pairing->pairs, (FilePair){.patch = loose->patch});
-    }
+    VECTOR_EACH (const Loose, loose, &matcher.loose)
+        add_unmatched(&matcher, loose);
     VECTOR_EACH (FilePair, pair, &pairing->pairs) {
         const FilePatch *patch = pair->patch;
         if (!patch)
@@ -279,7 +241,7 @@ void pair_patch(Pairing *pairing) {
             pair->old_path = in_current_tree(&matcher, name_in_tree(patch, patch->old_path));
     }
     VECTOR_EACH (const UnseenFile, file, &inputs->patch->unseen)
-        report_unseen(&matcher, file);
+        add_unseen(&matcher, file);
     VECTOR_FREE(&matcher.loose);
     map_free(&matcher.kinds);
     map_free(&matcher.unplaced);

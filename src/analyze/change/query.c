@@ -36,19 +36,19 @@ Tally change_baseline_tally(const ChangeCounts *counts) {
     return (Tally){hit, hit + of[CHANGE_UBC] + of[CHANGE_GBC] + of[CHANGE_EUB] + of[CHANGE_DUB]};
 }
 
-Tally change_current_tally(const ChangeCounts *counts) {
-    const uint64_t *of = counts->of;
-    uint64_t hit = of[CHANGE_GNC] + of[CHANGE_CBC] + of[CHANGE_GBC] + of[CHANGE_GIC];
-    return (Tally){hit, hit + of[CHANGE_UBC] + change_regression_count(counts)};
-}
-
 uint64_t change_regression_count(const ChangeCounts *counts) {
     return counts->of[CHANGE_UNC] + counts->of[CHANGE_LBC] + counts->of[CHANGE_UIC];
 }
 
+uint64_t change_file_regressions(const FileChange *file) {
+    uint64_t count = 0;
+    for (Metric metric = 0; metric <= METRIC_BRANCHES; metric++)
+        count += change_regression_count(&file->counts[metric]);
+    return count;
+}
+
 static int compare_with_file(const void *key, const void *item) {
-    const FileCoverage *wanted = key, *file = ((const FileChange *)item)->file;
-    return wanted == file ? 0 : name_compare(wanted->path, file->path);
+    return name_compare(((const FileCoverage *)key)->path, ((const FileChange *)item)->path);
 }
 
 const FileChange *change_of_file(const Change *change, const FileCoverage *file) {
@@ -58,47 +58,65 @@ const FileChange *change_of_file(const Change *change, const FileCoverage *file)
                    compare_with_file);
 }
 
-static size_t changed_lines_from(const FileChange *file, uint32_t line) {
-    size_t low = 0, high = file->lines.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->lines.items[middle].line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-bool change_has_regression(const FileChange *file, uint32_t first, uint32_t last) {
+bool change_has_regression(const FileChange *file, Metric metric, uint32_t first, uint32_t last) {
     if (!file)
         return false;
-    for (size_t i = changed_lines_from(file, first);
-         i < file->lines.count && file->lines.items[i].line <= last; i++)
-        if (change_is_regression(file->lines.items[i].category))
+    const ChangedPoints *points = &file->points[metric];
+    for (size_t i = FIRST_FROM(ChangedPoint, points, first);
+         i < points->count && points->items[i].line <= last; i++)
+        if (change_is_regression(points->items[i].category))
             return true;
     return false;
 }
 
-void change_regression_runs(const FileChange *file, LineRanges *runs) {
+static bool has_count(const FileChange *file, uint32_t line) {
+    return file->file && line_find(&file->file->records.lines, line);
+}
+
+bool change_run_is_unused(const FileChange *file, const ChangeRun *run) {
+    return run->category == CHANGE_LBC && !has_count(file, run->lines.first);
+}
+
+static bool continues(const FileChange *file, Metric metric, const ChangeRun *run, uint32_t line) {
+    if (metric != METRIC_LINES)
+        return run->lines.last == line;
+    if (!file->file)
+        return true;
     const LineCounts *records = &file->file->records.lines;
+    return has_count(file, line) == has_count(file, run->lines.last) &&
+           lines_from(records, run->lines.last + 1) == lines_from(records, line);
+}
+
+void change_runs(const FileChange *file, Metric metric, RunKind kind, ChangeRuns *runs) {
     runs->count = 0;
-    VECTOR_EACH (const ChangedLine, changed, &file->lines) {
-        if (!change_is_regression(changed->category))
+    VECTOR_EACH (const ChangedPoint, point, &file->points[metric]) {
+        if (!change_is_regression(point->category) ||
+            (kind == RUNS_TO_REVIEW && metric != METRIC_LINES &&
+             (point->line == 0 ||
+              change_has_regression(file, METRIC_LINES, point->line, point->line))))
             continue;
-        size_t index = lines_from(records, changed->line);
-        if (runs->count > 0 && records->items[index - 1].line == VECTOR_LAST(runs).last)
-            VECTOR_LAST(runs).last = changed->line;
-        else
-            VECTOR_PUSH(runs, (LineRange){changed->line, changed->line});
+        ChangeRun *run = runs->count > 0 ? &VECTOR_LAST(runs) : NULL;
+        if (run && (kind == RUNS_TO_REVIEW || run->category == point->category) &&
+            continues(file, metric, run, point->line)) {
+            run->lines.last = point->line;
+            run->count += point->count;
+        } else {
+            VECTOR_PUSH(runs, (ChangeRun){{point->line, point->line},
+                                          point->count,
+                                          point->category,
+                                          point->symbol});
+        }
     }
 }
 
 static int worst_first(const void *left, const void *right) {
     const FileChange *a = *(const FileChange *const *)left, *b = *(const FileChange *const *)right;
-    uint64_t a_count = change_regression_count(&a->counts);
-    uint64_t b_count = change_regression_count(&b->counts);
-    return a_count != b_count ? ORDER_OF(b_count, a_count) : ORDER_OF(a, b);
+    uint64_t a_lines = change_regression_count(&a->counts[METRIC_LINES]);
+    uint64_t b_lines = change_regression_count(&b->counts[METRIC_LINES]);
+    if (a_lines != b_lines)
+        return ORDER_OF(b_lines, a_lines);
+    uint64_t a_all = change_file_regressions(a), b_all = change_file_regressions(b);
+    return a_all != b_all ? ORDER_OF(b_all, a_all) : ORDER_OF(a, b);
 }
 
 FileChangeList change_worst_first(const Change *change) {

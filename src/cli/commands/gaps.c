@@ -1,9 +1,12 @@
-#include "cli/steps/gaps.h"
+#include <unistd.h>
+
 #include "analyze/causes/table.h"
 #include "cli/command.h"
 #include "cli/steps/comparison.h"
+#include "cli/steps/gaps.h"
 #include "cli/steps/gates.h"
 #include "cli/steps/join.h"
+#include "emit/gaps/annotations.h"
 #include "emit/gaps/formats.h"
 
 enum { DEFAULT_TOP = 20 };
@@ -49,18 +52,26 @@ static void write_tables(Run *run, const GapList *gaps, Buffer *out) {
     tables_free(&tables);
 }
 
-static void write_gaps(Run *run, const GapList *gaps, Buffer *out) {
+static void write_gnu(const Run *run, Annotations annotations, Buffer *out) {
+    char *folder = getcwd(NULL, 0);
+    annotations_write_gnu(out, annotations, name_str(run->root),
+                          folder ? str_from(folder) : name_str(run->root));
+    free(folder);
+}
+
+static void write_gaps(Run *run, const GapList *gaps, const Change *change, Buffer *out) {
     Str format = str_from(option_text(run->arguments, OPT_FORMAT, "text"));
     size_t top = (size_t)option_count(run->arguments, OPT_TOP, 0);
     if (!str_equal(format, STR("text")) && !str_equal(format, STR("markdown")))
         note_inference(run, gaps);
     if (str_equal(format, STR("text"))) {
         gaps_write_text(out, gaps, run_table_style(run, DEFAULT_TOP));
+        write_gnu(run, (Annotations){.change = change}, out);
     } else if (str_equal(format, STR("gnu"))) {
-        gaps_write_gnu(out, gaps, top);
+        write_gnu(run, (Annotations){gaps, change, top}, out);
     } else if (str_equal(format, STR("github"))) {
-        gaps_write_github(out, gaps,
-                          (size_t)option_count(run->arguments, OPT_TOP, MAX_ANNOTATIONS));
+        top = (size_t)option_count(run->arguments, OPT_TOP, MAX_ANNOTATIONS);
+        annotations_write_github(out, (Annotations){gaps, change, top});
     } else if (str_equal(format, STR("sarif"))) {
         if (!option_given(run->arguments, OPT_TOP) && gaps->gaps.count > MAX_SARIF_RESULTS) {
             top = MAX_SARIF_RESULTS;
@@ -93,7 +104,7 @@ static Status run_gaps(Run *run) {
               gaps_compute(run, &dataset, &join, comparison.change, &gaps);
     if (ok) {
         gates_check(run, &dataset.coverage, comparison.change);
-        write_gaps(run, &gaps.list, &out);
+        write_gaps(run, &gaps.list, comparison.change, &out);
         ok = run_print(run, buffer_str(&out));
     }
     buffer_free(&out);

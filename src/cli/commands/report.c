@@ -60,15 +60,19 @@ static bool *choose_files(const Run *run, const Coverage *coverage, const Findin
                 gap->node->listed || (gap->node->head == gap && gap->node->cause);
     } else {
         VECTOR_EACH (const FileChange, change, &findings->comparison.change->files)
-            paged[change->file - coverage->files.items] = true;
+            if (change->file)
+                paged[change->file - coverage->files.items] = true;
     }
     return paged;
 }
 
-static bool publish(Run *run, const Dataset *dataset, const Findings *findings, Site *site) {
+static bool publish(Run *run, const Dataset *dataset, Findings *findings, Site *site) {
     const Change *change = findings->comparison.change;
     if (!findings_add_pages(run, dataset, findings, site) || !run_check_strict(run) ||
         !site_write(site, &run->error))
+        return false;
+    /* The site has every gap. What follows it is about the change. */
+    if (change && !gaps_narrow_to_change(run, dataset, &findings->join, change, &findings->gaps))
         return false;
     gates_check(run, &dataset->coverage, change);
     Publication publication = {dataset, change, &findings->gaps.list, site};

@@ -69,9 +69,14 @@ static bool print_summary(Run *run, const Dataset *dataset, const Change *change
     /* Whoever gives a change asks about it, and wants every file too only if they say so. */
     bool breakdown = (!change && !dataset->steady) || option_given(run->arguments, OPT_BY) ||
                      style.format == TABLE_JSON;
-    bool ok = !breakdown || add_breakdown(run, dataset, fold, &tables);
+    bool by_change = option_is(run->arguments, OPT_BY, "change");
+    bool ok = !breakdown || by_change || add_breakdown(run, dataset, fold, &tables);
+    if (change && by_change)
+        VECTOR_PUSH(&tables, change_regressions_table(change));
     if (change)
         add_change(change, style, &tables);
+    if (change && !by_change && style.format == TABLE_JSON)
+        VECTOR_PUSH(&tables, change_regressions_table(change));
     Unsteady unsteady = {0};
     unsteady_compute(run, dataset, &unsteady);
     if (dataset->steady && !style_is_for_people(style))

@@ -124,8 +124,7 @@ static bool apply_value(Config *config, OptionId id, const char *value, Error *e
         operand = path_normalise(&config->scratch, config->folder, str_from(operand)).data;
         value = arena_format(&arguments->arena, "%.*s%s", (int)offset, value, operand).data;
     }
-    const char *refused =
-        config->found ? config_distrust(arguments, id, operand, config->folder) : NULL;
+    const char *refused = config->found ? config_distrust(id, operand, config->folder) : NULL;
     if (refused != NULL)
         return FAIL(error,
                     "a file that covlap only found may not %s; to trust it, name it with --config",

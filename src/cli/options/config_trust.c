@@ -63,8 +63,7 @@ static bool is_written(const Option *option) {
     return false;
 }
 
-const char *config_distrust(const Arguments *arguments, OptionId id, const char *value, Str root) {
-    (void)arguments;
+const char *config_distrust(OptionId id, const char *value, Str root) {
     const Option *option = option_get(id);
     Str text = str_from(value);
     if (id == OPT_ROOT)

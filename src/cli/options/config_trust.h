@@ -7,6 +7,6 @@
 
 /* Why a found file may not set this option to this value, or NULL if it may. `value` is absolute
  * if it is a path, and has lost any "FORMAT=". */
-const char *config_distrust(const Arguments *arguments, OptionId id, const char *value, Str root);
+const char *config_distrust(OptionId id, const char *value, Str root);
 
 #endif

@@ -1,6 +1,8 @@
 #include "cli/steps/comparison.h"
 
 #include "cli/command.h"
+#include "cli/steps/gates.h"
+#include "merge/source_finder.h"
 #include "read/git.h"
 #include "read/patch/patch_reader.h"
 
@@ -24,19 +26,15 @@ Status comparison_check_usage(Run *run) {
         return run_usage(run, "--patch takes one diff; join the files, or diff the whole change");
     if (revision && (revision[0] == '-' || revision[0] == '\0'))
         return run_usage(run, "--since takes a git revision, not '%s'", revision);
-    if (option_given(arguments, OPT_FAIL_UNDER_PATCH) && !has_patch(arguments))
-        return run_usage(run, "--fail-under-patch needs --patch or --since");
-    if (option_given(arguments, OPT_FAIL_ON_LOST) && !option_given(arguments, OPT_BASELINE))
-        return run_usage(run, "--fail-on-lost needs --baseline");
-    if (option_given(arguments, OPT_FAIL_ON_UNMEASURED) && !has_patch(arguments) &&
+    if (option_is(arguments, OPT_BY, "change") && !has_patch(arguments) &&
         !option_given(arguments, OPT_BASELINE))
-        return run_usage(run, "--fail-on-unmeasured needs --patch, --since or --baseline");
+        return run_usage(run, "--by change needs --patch, --since or --baseline");
     size_t readers = count_standard_input(&arguments->values[OPT_PATCH]) +
                      count_standard_input(&arguments->values[OPT_BASELINE]);
     if (readers > 0 && readers + count_standard_input(&arguments->inputs) > 1)
         return run_usage(run,
                          "only one of the inputs, --patch and --baseline can be standard input");
-    return STATUS_DONE;
+    return gates_check_usage(run);
 }
 
 static bool read_patch_file(Run *run, const char *path, Patch *patch) {
@@ -92,31 +90,41 @@ static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
     if (!ok)
         return false;
     if (baseline->coverage.files.count > 0)
-        inputs->baseline = &baseline->coverage;
-    else if (option_given(run->arguments, OPT_FAIL_ON_LOST) ||
-             !(run->arguments->command->bit & IN_REPORT))
+        inputs->baseline = baseline;
+    else if (gates_need_baseline(run) || !(run->arguments->command->bit & IN_REPORT))
         return FAIL(&run->error, "the baseline %s holds no coverage", paths->items[0]);
     return true;
 }
 
 typedef struct {
+    const Run *run;
     const FilterOptions *filter;
-    Str root;
-} PathFilter;
+    const Coverage *coverage;
+} Tree;
 
 static bool keeps_path(void *context, Str path) {
-    const PathFilter *paths = context;
-    return filter_keeps_path(paths->filter, paths->root, path);
+    const Tree *tree = context;
+    return filter_keeps_path(tree->filter, name_str(tree->run->root), path);
+}
+
+static bool is_test_file(void *context, Str path) {
+    const Tree *tree = context;
+    return filter_is_test_file(tree->filter, name_str(tree->run->root), path);
+}
+
+static bool is_edited(void *context, const FileCoverage *file) {
+    const Tree *tree = context;
+    return !file && tree;
 }
 
 bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
                      Comparison *comparison) {
-    PathFilter filter = {&plan->filter, name_str(run->root)};
+    Tree tree = {run, &plan->filter, &current->coverage};
     ChangeInputs inputs = {.current = current,
-                           .root = filter.root,
-                           .patch_folder = filter.root,
-                           .keeps = keeps_path,
-                           .context = &filter,
+                           .root = name_str(run->root),
+                           .patch_folder = name_str(run->root),
+                           .fold_instances = option_given(run->arguments, OPT_FOLD_INSTANCES),
+                           .tree = {keeps_path, is_test_file, is_edited, &tree},
                            .names = run->names,
                            .notices = run->notices};
     if (has_patch(run->arguments) && !load_patch(run, &comparison->patch, &inputs))

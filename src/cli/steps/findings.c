@@ -80,7 +80,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
     if (findings->gaps.blame.files)
         owners_add_page(site, &findings->gaps.blame);
     if (comparison->change)
-        change_add_page(site, comparison->change);
+        change_add_page(site, comparison->change, &findings->gaps.list);
     if (option_given(run->arguments, OPT_TESTS) && dataset->coverage.tests.count > 0)
         add_tests(run, &dataset->coverage, site);
     if (dataset->coverage.run_count > 1)

@@ -30,7 +30,7 @@ static bool narrow(Run *run, const Change *change, GapList *list) {
         gaps_keep_matching(list, regex);
     regex_free(regex);
     if (!option_given(run->arguments, OPT_ALL))
-        gaps_drop_minor(list);
+        gaps_drop_minor(list, change);
     return true;
 }
 
@@ -118,6 +118,18 @@ bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, con
     if (count > 0 && option_given(run->arguments, OPT_FAIL_ON_GAPS))
         run_fail_gate(run, "--fail-on-gaps: %zu %s", count,
                       count == 1 ? "gap remains" : "gaps remain");
+    return true;
+}
+
+bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *join,
+                           const Change *change, ReviewedGaps *gaps) {
+    gaps_list_all(&gaps->list);
+    if (!narrow(run, change, &gaps->list))
+        return false;
+    gaps_drop_accepted(&gaps->list);
+    gaps_rank(&gaps->list, &dataset->coverage, join);
+    if (gaps->blame.files)
+        causes_add_owners(&gaps->list, &gaps->blame);
     return true;
 }
 

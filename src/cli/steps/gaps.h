@@ -22,7 +22,11 @@ typedef struct {
  * a change (which may be NULL), only its gaps are listed. Free them whatever the result. */
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps);
-/* Parts of that. Free the blame whatever the result; `unsteady` stays empty without --runs. */
+/* Makes a list of all gaps what it would have been with the change. */
+bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *join,
+                           const Change *change, ReviewedGaps *gaps);
+/* Parts of gaps_compute. Free the blame whatever the result; `unsteady` stays empty without --runs.
+ */
 bool blame_compute(Run *run, const Coverage *coverage, Blame *blame);
 void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady);
 void reviewed_gaps_free(ReviewedGaps *gaps);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "cli/steps/gates.h"
+
 enum { MAX_NAMED = 10 };
 /* So that rounding cannot fail a growth that is exactly the limit. */
 static const double slack = 1e-9;
@@ -14,6 +16,7 @@ typedef struct {
 } Gate;
 
 static Gate gate_open(Run *run) {
+    gates_check_notices(run);
     return (Gate){.run = run, .limit = option_real(run->arguments, OPT_FAIL_ABOVE, INFINITY)};
 }
 

@@ -5,11 +5,14 @@
 #include "base/path.h"
 #include "cli/load.h"
 #include "emit/digest.h"
+#include "emit/gaps/annotations.h"
+#include "emit/gaps/formats.h"
 
 /* One --also. At most one of the formats is set. */
 typedef struct {
     const ExportFormat *export;
     const DigestFormat *digest;
+    bool annotations;
     const char *path; /* NULL if there is none */
 } Extra;
 
@@ -18,7 +21,9 @@ static Extra extra_at(const Run *run, size_t index) {
     if (!str_cut(str_from(run->arguments->values[OPT_ALSO].items[index]), '=', &name, &path) ||
         path.size == 0)
         return (Extra){0};
-    Extra extra = {.export = export_format_named(name), .path = path.data};
+    Extra extra = {.export = export_format_named(name),
+                   .annotations = str_equal(name, STR("github")),
+                   .path = path.data};
     for (size_t i = 0; digest_format_at(i); i++)
         if (str_equal(name, str_from(digest_format_at(i)->name)))
             extra.digest = digest_format_at(i);
@@ -35,6 +40,7 @@ static Status refuse_extra(Run *run, size_t index) {
         buffer_format(&names, ", %s", digest_format_at(i)->name);
     for (size_t i = 0; export_format_at(i); i++)
         buffer_format(&names, ", %s", export_format_at(i)->name);
+    buffer_add_text(&names, ", github");
     Status status =
         run_usage(run, "--also takes FORMAT=FILE, not '%s'; the formats are%s",
                   run->arguments->values[OPT_ALSO].items[index], buffer_text(&names) + 1);
@@ -60,7 +66,7 @@ Status publish_check_usage(Run *run) {
     Status status = STATUS_DONE;
     for (size_t i = 0; status == STATUS_DONE && i < extra_count(run); i++) {
         Extra extra = extra_at(run, i);
-        if (!extra.export && !extra.digest)
+        if (!extra.export && !extra.digest && !extra.annotations)
             status = refuse_extra(run, i);
         else if (!claim_path(run, &seen, extra.path))
             status = run_usage(run, "%s is named for two outputs", extra.path);
@@ -78,7 +84,6 @@ static bool write_digest(Run *run, const Publication *publication, Extra extra) 
                      .failed_gates = buffer_str(&run->failed_gates)};
     Tally lines = digest.totals.of[METRIC_LINES];
     digest.notices = run->notices;
-    digest.shown_rate = percent_of(lines.hit, lines.found);
     digest.level = site_level(publication->site, percent_of(lines.hit, lines.found));
     Buffer text = {0};
     bool ok = load_require_coverage(run, publication->dataset) &&
@@ -88,7 +93,18 @@ static bool write_digest(Run *run, const Publication *publication, Extra extra) 
     return ok;
 }
 
+static bool write_annotations(Run *run, const Publication *publication, const char *path) {
+    Buffer text = {0};
+    annotations_write_github(
+        &text, (Annotations){publication->gaps, publication->change, MAX_ANNOTATIONS});
+    bool ok = output_replace(path, buffer_str(&text), &run->error);
+    buffer_free(&text);
+    return ok;
+}
+
 static bool write_extra(Run *run, const Publication *publication, Extra extra) {
+    if (extra.annotations)
+        return write_annotations(run, publication, extra.path);
     if (extra.digest)
         return write_digest(run, publication, extra);
     Export export = export_from_options(run, publication->dataset, extra.path);

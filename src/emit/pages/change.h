@@ -4,8 +4,9 @@
 
 #include "analyze/change/change.h"
 #include "emit/site/site.h"
+#include "model/cause.h"
 
-void change_add_page(Site *site, const Change *change);
+void change_add_page(Site *site, const Change *change, const GapList *gaps);
 
 typedef void TextSetter(Value *object, const char *key, Str text);
 
