@@ -93,7 +93,7 @@ def test_only_what_every_baseline_run_hit_can_be_lost(covlap, runs, gate):
 
 def test_accepted_gaps_hold_for_every_run(covlap, runs):
     covlap("gaps", *runs, "--write-accepted", "accepted")
-    gate = ("--accepted", "accepted", "--fail-on-gaps", "--strict", "--allow", "unknown-objects")
+    gate = ("--accepted", "accepted", "--fail-on-gaps", "--allow", "unknown-objects", "--strict")
     for inputs in ("y1",), ("n1",), runs:
         covlap("gaps", *inputs, *gate)
     covlap("gaps", "less", *gate[:-1], status=3)
