@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "read/test_data/secrets.h"
+#include "run/affected/ctest_dependents.h"
 #include "run/counts.h"
 #include "run/ctest_hook.h"
 #include "run/ctest_list.h"
@@ -123,47 +124,6 @@ static bool list_tests(Session *session, Ending *ending) {
     return ok;
 }
 
-static bool mark_all(Map *marks, Str list) {
-    size_t before = marks->count;
-    for (Str item; str_next_field(&list, '\0', &item);)
-        map_set(marks, str_hash(item), 0);
-    return marks->count > before;
-}
-
-static bool any_marked(const Map *marks, Str list) {
-    for (Str item; str_next_field(&list, '\0', &item);)
-        if (map_get(marks, str_hash(item)) != MAP_ABSENT)
-            return true;
-    return false;
-}
-
-/* A test that runs brings its fixtures and its namesakes. A set-up that runs for its own sake may
- * now fail, so it brings the tests that need it. */
-static void add_dependent_tests(CTestTests *tests) {
-    Map changed = {0}, used = {0}, names = {0};
-    VECTOR_EACH (const CTestTest, test, tests)
-        if (test->runs)
-            mark_all(&changed, test->file.fixtures_set_up);
-    for (bool grew = true; grew;) {
-        grew = false;
-        VECTOR_EACH (CTestTest, test, tests) {
-            const TestFile *file = &test->file;
-            bool depends = any_marked(&changed, file->fixtures_needed);
-            test->runs |= depends || any_marked(&used, file->fixtures_set_up) ||
-                          any_marked(&used, file->fixtures_cleaned_up) ||
-                          any_marked(&names, test->name);
-            if (test->runs)
-                grew |= mark_all(&used, file->fixtures_needed) | mark_all(&names, test->name) |
-                        mark_all(&used, file->fixtures_set_up) |
-                        mark_all(&used, file->fixtures_cleaned_up) |
-                        (depends && mark_all(&changed, file->fixtures_set_up));
-        }
-    }
-    map_free(&changed);
-    map_free(&used);
-    map_free(&names);
-}
-
 /* Says how many tests are carried over. */
 static bool plan_tests(Session *session, size_t *carried) {
     Suite *suite = &session->suite;
@@ -172,9 +132,12 @@ static bool plan_tests(Session *session, size_t *carried) {
         map_set(&session->chosen, str_hash(test->file.name), 0);
         test->runs = !test->disabled && test_must_run(&suite->job, &test->file);
     }
-    add_dependent_tests(&session->selected);
+    ctest_add_dependent_tests(&suite->job, &session->selected);
     bool ok = true;
-    VECTOR_EACH (const CTestTest, test, &session->selected)
+    VECTOR_EACH (CTestTest, test, &session->selected) {
+        /* Only a test's own process can tell its cases, even in a dry run. */
+        if (test->runs && is_dry_run(&suite->job) && (!suite->job.cases || test->judged_as_whole))
+            test->runs = test_may_start(&suite->job, &test->file);
         if (test->runs) {
             ok = ok && suite_expect(suite, &test->file, test->program, !test->judged_as_whole,
                                     session->error);
@@ -183,6 +146,7 @@ static bool plan_tests(Session *session, size_t *carried) {
             ok = ok && ctest_hook_hide(suite, test->name, session->error);
             ++*carried;
         }
+    }
     return ok;
 }
 

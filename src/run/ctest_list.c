@@ -66,6 +66,8 @@ static void read_property(Parser *parser, CTestTest *test) {
         test->file.fixtures_set_up = value;
     } else if (is(name, "FIXTURES_CLEANUP")) {
         test->file.fixtures_cleaned_up = value;
+    } else if (is(name, "DEPENDS")) {
+        test->depends = value;
     }
     test->disabled |= is(name, "DISABLED");
     test->judged_as_whole |= str_ends_with(name, STR("_REGULAR_EXPRESSION")) ||

@@ -9,6 +9,7 @@ typedef struct {
     Str name;            /* as CTest has it */
     const char *program; /* as CTest found it; NULL if it did not */
     Str properties;      /* all of them, as text */
+    Str depends;         /* a list of the tests that CTest runs before it */
     bool disabled;
     bool judged_as_whole; /* by its output, or by a status that is not just 0 or not */
     bool runs;            /* for the list's user */

@@ -11,10 +11,13 @@ typedef struct {
     size_t measured; /* those with counts */
 } SuiteTotals;
 
+typedef struct Selection Selection; /* run/selection.h */
+
 /* Everything is borrowed, and all paths are absolute. */
 typedef struct {
     Launcher *launcher;
     Notices *notices;
+    Selection *selection;
     const char *output;
     const char *root;
     const char *const *words; /* the command, or ctest's options; they end in NULL */

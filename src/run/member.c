@@ -90,6 +90,7 @@ bool suite_recall(const Job *job, TestFile *test, const char **program, bool *di
     if (!test_file_load(path_for_key(job, "expected", test->key, arena), arena, &expected))
         return false;
     test->definition = expected.definition;
+    test->state = expected.state;
     test->source = expected.source;
     test->line = expected.line;
     test->fixtures_needed = expected.fixtures_needed;

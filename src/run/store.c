@@ -245,6 +245,9 @@ static void mark_needed(void *context, const char *path, TestFile *file) {
     (void)path;
     Map *needed = context;
     Buffer notes = {0};
+    uint64_t state;
+    if (str_to_hex(file->state, &state))
+        map_set(needed, state, 0);
     VECTOR_EACH (const LinkedObject, object, &file->objects) {
         notes.size = 0;
         buffer_add(&notes, object->stem);
@@ -264,6 +267,7 @@ static bool is_needless(const char *path, const Map *needed) {
     uint64_t key;
     return (str_strip_suffix(&name, STR(COPY_SUFFIX)) ||
             str_strip_suffix(&name, STR(SOURCES_SUFFIX)) ||
+            str_strip_suffix(&name, STR(SNAPSHOT_SUFFIX)) ||
             str_strip_suffix(&name, STR(LATEST_SUFFIX))) &&
            str_cut_last(name, '-', &stem, &digits) && digits.size == 16 &&
            str_to_hex(digits, &key) && map_get(needed, key) == MAP_ABSENT;

@@ -7,6 +7,7 @@
 #include "read/discover.h"
 #include "run/counts.h"
 #include "run/identity.h"
+#include "run/selection.h"
 #include "run/test.h"
 #include "run/writer.h"
 
@@ -84,7 +85,8 @@ bool suite_begin(Suite *suite, Error *error) {
         .key = build_key(root, build), .root = root, .build = build, .repeat = job->repeat};
     recall_record(suite);
     bool ok = list_build(suite, error) && store_record(suite, SUITE_UNFINISHED, error) &&
-              suite_write_settings(job, &suite->scratch.arena, error);
+              suite_write_settings(job, &suite->scratch.arena, error) &&
+              selection_share(job, error);
     suite->start = file_modified(scratch_path(&suite->scratch, SUITE_SETTINGS)) + 1;
     return ok;
 }
@@ -126,6 +128,7 @@ static bool store_handed_over(void *context, Str folder) {
             test.verdict = VERDICT_KILLED;
             test.loss = STR("it was killed, as by its time limit");
         }
+        test.flags |= TEST_LEFT_PROCESSES;
         test_collect(&test, folder.data, ending, &arena);
         finish->ok = finish->ok &&
                      suite_store(&finish->suite->job, &finish->store, &test, &arena, finish->error);

@@ -134,6 +134,8 @@ static bool run_alone(const Job *job, Store *store, TestFile *test, Launch launc
 
 bool test_run(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
               Arena *arena, Error *error) {
+    if (!test_may_start(job, test))
+        return true;
     return (job->suite ? run_in_suite : run_alone)(job, store, test, launch, ending, arena, error);
 }
 

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/job.h"
 #include "cli/messages.h"
+#include "cli/steps/selection.h"
 #include "run/suite.h"
 
 static bool check_usage(const Arguments *arguments, Error *error) {
@@ -23,12 +24,15 @@ static bool launch_once(const Job *job, void *context, Ending *ending, Error *er
 static bool launch_job(const Arguments *arguments, Job job, Arena *arena, Ending *ending,
                        Error *error) {
     const char *named = option_text(arguments, OPT_CTEST, NULL);
-    if (!named && suite_join(&job, arena))
-        return launch_test(&job, ending, error);
+    bool is_member = !named && suite_join(&job, arena);
     char *build = named ? realpath(named, NULL) : NULL;
-    job.build = build;
+    job.build = is_member ? job.build : build;
     bool ok = (build || !named || FAIL_ERRNO(error, "%s", named)) &&
-              launch_repeats(&job, launch_once, NULL, ending, error);
+              selection_open(&job, selection_options(arguments), error) &&
+              (is_member ? launch_test(&job, ending, error)
+                         : launch_repeats(&job, launch_once, NULL, ending, error)) &&
+              selection_print(arguments, &job, error);
+    selection_close(job.selection);
     free(build);
     return ok;
 }
@@ -37,7 +41,7 @@ static int launch(const Arguments *arguments) {
     Error error;
     Arena arena = {0};
     Job job;
-    if (!check_usage(arguments, &error) ||
+    if (!check_usage(arguments, &error) || !selection_check_usage(arguments, &error) ||
         !job_from_arguments(arguments, option_text(arguments, OPT_OUTPUT, DEFAULT_TEST_DATA), &job,
                             &arena, &error)) {
         print_usage_error(arguments->command, &error);
@@ -72,5 +76,6 @@ const Command run_command = {
     .operands = "-- COMMAND...",
     .summary = "run a test, or all of CTest's, and keep each one's coverage apart",
     .example = "covlap run --ctest build -- -j8",
+    .formats = TABLE_FORMATS,
     .launch = launch,
 };

@@ -12,6 +12,8 @@
 #define SOURCES_SUFFIX ".sources"
 /* For each host and original: which copy is of its latest build. */
 #define LATEST_SUFFIX ".latest"
+/* What a test's `state` names: run/affected/snapshot_file.h. */
+#define SNAPSHOT_SUFFIX ".snapshot"
 
 /* These replace the buffer's contents. `original` is the absolute path of the notes or program. */
 const char *copy_path(Buffer *out, Str folder, Str original, uint64_t id, const char *suffix);

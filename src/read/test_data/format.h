@@ -30,7 +30,12 @@ typedef struct {
     uint64_t copy;
 } LinkedProgram;
 
-enum { TEST_MASKED = 1, SUITE_UNFINISHED = 2 };
+enum {
+    TEST_MASKED = 1,
+    SUITE_UNFINISHED = 2,
+    TEST_LEFT_PROCESSES = 4, /* as a fixture's server, whose counts other tests then add to */
+    TEST_CARRIED_OVER = 8,   /* by --affected, from the build that it ran with */
+};
 
 /* One test, or without a name the record of a suite and its build. All text is borrowed, and a
  * "list" has a NUL after each item. A zeroed one is empty. */

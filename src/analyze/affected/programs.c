@@ -1,0 +1,148 @@
+/* The changes that reach every test of one program or shared library. */
+#include "analyze/affected/difference.h"
+
+typedef struct {
+    Difference *difference;
+    const Entry *before, *now;
+    VECTOR(const Entry *) units;
+    Map files; /* that its functions lie in */
+    bool has_rules;
+    bool may_differ;
+} Program;
+
+static void survey(Program *program) {
+    const Difference *difference = program->difference;
+    if (program->before->facts.flags & BINARY_HAS_MAPPING)
+        VECTOR_PUSH(&program->units, program->before);
+    VECTOR_EACH (const FileId, link, &program->before->links)
+        if (snapshot_find(difference->in.before, *link))
+            VECTOR_PUSH(&program->units, snapshot_find(difference->in.before, *link));
+    VECTOR_EACH (const Entry *const, unit, &program->units)
+        VECTOR_EACH (const UnitFunction, function, &(*unit)->functions)
+            if (function == (*unit)->functions.items || function[-1].file != function->file)
+                map_set(&program->files, function->file, 0);
+    VECTOR_EACH (const FileId *const, rule, &difference->rules)
+        program->has_rules |= map_get(&program->files, (*rule)[RULE_MAIN]) != MAP_ABSENT;
+}
+
+/* `suspected`: the answer where only dependency files could tell, and there are none. A rule is
+ * tied to a program by the functions of its main source. */
+static bool may_contain(const Program *program, const Entry *source, bool suspected) {
+    const Difference *difference = program->difference;
+    if (map_get(&program->files, source->facts.id) != MAP_ABSENT)
+        return true;
+    bool ruled_out = false;
+    VECTOR_EACH (const FileId *const, rule, &difference->rules) {
+        if (!rule_has(*rule, source->facts.id))
+            continue;
+        FileId main = (*rule)[RULE_MAIN];
+        if (map_get(&program->files, main) != MAP_ABSENT ||
+            map_get(&difference->has_functions, main) == MAP_ABSENT)
+            return true;
+        ruled_out = program->has_rules;
+    }
+    return !ruled_out && (suspected || language_of(source->path)->id == LANGUAGE_RUST ||
+                          is_included(difference, source));
+}
+
+static bool has_counters(const Program *program, FileId file, const Item *item) {
+    uint32_t last = item->is_unsure ? item->body_line : item->last_line;
+    VECTOR_EACH (const Entry *const, unit, &program->units)
+        VECTOR_EACH (const UnitFunction, function, &(*unit)->functions)
+            if (function->file == file && function->line >= item->line && function->line <= last &&
+                !function->initialises)
+                return true;
+    return false;
+}
+
+static const char *judge_body(const Program *program, FileId file, const BodyChange *body) {
+    const Entry *before = program->before;
+    const Item *item = body->item;
+    if (!program->may_differ)
+        return NULL;
+    if (before->links.count > 0 && (before->facts.flags & BINARY_OPTIMISED || body->always_inline))
+        return REASON(program->difference,
+                      "%s changed, and may be inlined into %.*s without counts", body->subject,
+                      STR_SHOWN(before->path));
+    if ((item->is_unsure || before->words.count == 0 ||
+         has_word(before->words.items, before->words.count, item->name)) &&
+        !has_counters(program, file, item))
+        return REASON(program->difference, "%s changed, and %.*s may hold it without counters",
+                      body->subject, STR_SHOWN(before->path));
+    return NULL;
+}
+
+/* A source of the program that is newer than the program, in one snapshot; else NULL. */
+static const Entry *unbuilt_source(const Program *program, const Snapshot *snapshot) {
+    uint64_t linked = snapshot_find(snapshot, program->before->facts.id)->facts.modified;
+    VECTOR_EACH (const Entry, entry, &snapshot->entries)
+        if (entry->items.count > 0 && entry->facts.modified > linked &&
+            may_contain(program, entry, false))
+            return entry;
+    return NULL;
+}
+
+static const char *judge_changes(const Program *program, ProgramVerdict *verdict) {
+    Difference *difference = program->difference;
+    bool bytes = false, tokens = false;
+    VECTOR_EACH (const SourceChange, change, &difference->changes) {
+        if (!may_contain(program, change->before, change->wide != NULL))
+            continue;
+        bytes = true;
+        tokens |= change->has_tokens;
+        verdict->has_new_case |= change->has_new_case;
+        const char *reason = change->wide;
+        VECTOR_EACH (const BodyChange, body, &change->bodies)
+            reason = reason ? reason : judge_body(program, change->before->facts.id, body);
+        if (reason)
+            return reason;
+    }
+    const EntryFacts *before = &program->before->facts, *now = &program->now->facts;
+    if (!tokens && binary_differs(difference, before, now) &&
+        (!bytes || before->sizes != now->sizes))
+        return REASON(difference, "%.*s changed, with no source to explain it",
+                      STR_SHOWN(program->now->path));
+    return NULL;
+}
+
+static uint64_t sum_of_links(const Entry *entry) {
+    uint64_t sum = entry->facts.flags;
+    VECTOR_EACH (const FileId, link, &entry->links)
+        sum = hash_mix(sum, *link);
+    return sum;
+}
+
+static const char *judge(Program *program, ProgramVerdict *verdict) {
+    Difference *difference = program->difference;
+    Str path = program->before->path;
+    if (!program->now)
+        return REASON(difference, "%.*s is gone", STR_SHOWN(path));
+    survey(program);
+    bool rebuilt =
+        has_moved(difference) || program->before->facts.content != program->now->facts.content;
+    /* The test's own command may be what builds it. */
+    program->may_differ = rebuilt || unbuilt_source(program, difference->in.now);
+    const char *reason = judge_changes(program, verdict);
+    if (reason)
+        return reason;
+    if (sum_of_links(program->before) != sum_of_links(program->now))
+        return REASON(difference, "%.*s is linked from other objects", STR_SHOWN(path));
+    const Entry *unbuilt = rebuilt ? unbuilt_source(program, difference->in.before) : NULL;
+    return unbuilt ? REASON(difference, "when it last ran, %.*s was newer than %.*s",
+                            STR_SHOWN(unbuilt->path), STR_SHOWN(path))
+                   : NULL;
+}
+
+const ProgramVerdict *judge_program(Difference *difference, size_t index) {
+    ProgramVerdict *verdict = &difference->verdicts[index];
+    if (verdict->known)
+        return verdict;
+    const Entry *before = difference->programs.items[index];
+    Program program = {difference, before,
+                       .now = snapshot_find(difference->in.now, before->facts.id)};
+    verdict->reason = judge(&program, verdict);
+    verdict->known = true;
+    VECTOR_FREE(&program.units);
+    map_free(&program.files);
+    return verdict;
+}
