@@ -94,7 +94,9 @@ static unsigned origins_of(const Fragment *fragment) {
     return FROM_NOTES | (fragment->stale ? FROM_STALE_COUNTERS : 0);
 }
 
-static void note_origin(FileSum *file, size_t input, const Name *version, unsigned origins) {
+static void note_origin(FileSum *file, size_t input, const Name *version, unsigned origins,
+                        uint64_t built) {
+    file->built = earliest_known(file->built, built);
     file->first_input = LESSER(file->first_input, input);
     file->origins |= origins;
     if (version != NULL && file->version != NULL && version != file->version)
@@ -115,7 +117,7 @@ void coverage_sum_add(CoverageSum *sum, Fragment *fragment, size_t input) {
         of_test = copy_for_test(&fragment->records, sum->detail == TESTS_HITS);
 
     FileSum *file = locked_file(sum, fragment->path);
-    note_origin(file, input, fragment->version, origins);
+    note_origin(file, input, fragment->version, origins, fragment->built);
     file->total.clashes |= clashes;
     if (fragment->share != SHARE_TEST)
         record_sum_add(&file->total, &fragment->records);
@@ -134,7 +136,7 @@ void coverage_sum_omit(CoverageSum *sum, const Name *path, const char *reason) {
 
 void file_sum_absorb(FileSum *file, FileSum *other) {
     file->omitted = other->omitted ? other->omitted : file->omitted;
-    note_origin(file, other->first_input, other->version, other->origins);
+    note_origin(file, other->first_input, other->version, other->origins, other->built);
     record_sum_absorb(&file->total, &other->total);
     VECTOR_EACH (TestSum, test, &other->tests)
         record_sum_absorb(sum_of_test(file, test->test), &test->sum);
@@ -176,6 +178,7 @@ void file_sum_finish(FileSum *file, FileCoverage *finished) {
     }
     VECTOR_SORT(&finished->tests, order_tests);
     free_tests(file);
+    finished->built = file->built;
     finished->records = record_sum_finish(&file->total);
     VECTOR_EACH (TestRecords, test, &finished->tests)
         records_keep_shared(&test->records, &finished->records);

@@ -28,6 +28,7 @@ typedef struct {
     size_t first_input;  /* the lowest index of an input that names it */
     const Name *version;
     unsigned origins;
+    uint64_t built;
     RecordSum total;
     VECTOR(TestSum) tests;
     Map test_by_name;

@@ -246,6 +246,19 @@ bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Er
                 : FAIL(error, "%s: not found", path->text);
 }
 
+bool source_is_edited(const SourceFinder *finder, const Coverage *coverage,
+                      const FileCoverage *file, uint64_t fingerprinted) {
+    uint64_t modified = file_modified(file->path->text);
+    if (file->built == 0 || modified <= file->built ||
+        (fingerprinted != 0 && modified > fingerprinted))
+        return false;
+    VECTOR_EACH (const FileCoverage, other, &coverage->files)
+        if (other->has_source && file_modified(other->path->text) <= other->built &&
+            source_policy_is_checked_out(finder->policy, other->path))
+            return true;
+    return false;
+}
+
 static bool provide_text(void *context, const Name *path, SourceText *source) {
     Error ignored;
     bool ok = source_access(context, path) == SOURCE_SHOWN &&

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "merge/source_policy.h"
+#include "model/coverage.h"
 #include "model/source.h"
 
 /* In a build of `covlap test`: links to the sources, which it may compile in their place. */
@@ -47,6 +48,12 @@ SourceAccess source_access(const SourceFinder *finder, const Name *path);
 /* Replaces the buffer's contents, whatever source_access says. It is for reading markers: text that
  * may reach an output comes from the provider, which loads only what may be shown. */
 bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Error *error);
+
+/* Whether a source is newer than its build while some other source is not. A checkout after the
+ * build makes all of them newer, though not what the build generated. Of a source that was touched
+ * after `fingerprinted` (0: never), the stored tests know better. */
+bool source_is_edited(const SourceFinder *finder, const Coverage *coverage,
+                      const FileCoverage *file, uint64_t fingerprinted);
 
 SourceProvider source_finder_provider(SourceFinder *finder);
 

@@ -117,3 +117,12 @@ SourceAccess source_policy_access(SourcePolicy *policy, const Name *path) {
     free(real);
     return access;
 }
+
+bool source_policy_is_checked_out(SourcePolicy *policy, const Name *path) {
+    char *real = realpath(path->text, NULL);
+    Str name;
+    bool is = real && path_is_within(str_from(real), str_from(policy->root), &name) &&
+              (is_tracked(policy, name) || policy->tracked.count == 0);
+    free(real);
+    return is;
+}

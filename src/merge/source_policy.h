@@ -18,5 +18,7 @@ SourcePolicy *source_policy_new(const Name *const *folders, size_t count, bool c
 void source_policy_free(SourcePolicy *policy);
 
 SourceAccess source_policy_access(SourcePolicy *policy, const Name *path);
+/* Whether it lies under the root and, if git tracks anything there, is tracked. */
+bool source_policy_is_checked_out(SourcePolicy *policy, const Name *path);
 
 #endif

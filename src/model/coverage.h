@@ -30,6 +30,7 @@ typedef struct {
     Str name;             /* to show: the end of `path`, relative to the root if it lies under it */
     bool has_source;      /* the source loader can read it */
     bool has_branch_data; /* branches were measured, whether or not the file has any */
+    uint64_t built;       /* its earliest Fragment.built; 0: unknown */
     const char *doubt;    /* why its figures may be wrong, in static words; usually NULL */
     Records records; /* excluded ones are gone. Empty only for a file that --all-sources added or
                         whose records were all excluded */

@@ -18,9 +18,14 @@ typedef struct {
     bool compiled;       /* straight from a compiler, so its records are not cross-checked */
     bool in_tree;        /* from the notes and counters of a build tree */
     bool stale;          /* its counters were from another build, so its counts are 0 */
+    uint64_t built;      /* when the compiler wrote its notes or its program; 0: unknown */
     Share share;
     Records records;
 } Fragment;
+
+static inline uint64_t earliest_known(uint64_t a, uint64_t b) {
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
 
 typedef struct Sink Sink;
 struct Sink {

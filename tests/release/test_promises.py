@@ -119,13 +119,26 @@ def test_exit_status_tables_and_columns_stay(both, command):
     assert now[: len(before)] == before
 
 
+def with_tags(tracefile):
+    """Marks fall-through arms with `f`, as releases did, in place of the comment that lists them."""
+    lines = []
+    for line in tracefile.splitlines(keepends=True):
+        if not line.startswith("#fallthrough:"):
+            lines.append(line)
+            continue
+        for back, digit in enumerate(reversed(line.split(":")[1].strip()), 1):
+            if digit == "1":
+                lines[-back] = lines[-back].replace(",", ",f", 1)
+    return "".join(lines)
+
+
 @every_release
 @pytest.mark.parametrize("form", ["json", "lcov", "lcov2"])
 def test_merged_files_open_whole(both, form):
     old, new = both
     old("merge", ".", "tests.info", "--tests", "--format", form, "-o", "stored")
     again = ("merge", "stored", "--tests", "--format", "lcov2")
-    assert new(*again).stdout == old(*again).stdout
+    assert with_tags(new(*again).stdout) == old(*again).stdout
 
 
 def test_stored_tests_open_whole(both):
@@ -133,7 +146,7 @@ def test_stored_tests_open_whole(both):
     old("run", "--name", "few", "--", "./a")
     old("run", "--name", "many", "--", "./a", "1", "2", "3", status=12)
     again = ("merge", "coverage-data", "--tests", "--format", "lcov2")
-    assert "TN:many" in old(*again).stdout and new(*again).stdout == old(*again).stdout
+    assert "TN:many" in old(*again).stdout and with_tags(new(*again).stdout) == old(*again).stdout
 
 
 @every_release

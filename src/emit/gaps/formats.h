@@ -7,10 +7,6 @@
 
 /* A few lines for each cause, up to TableStyle.top. */
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style);
-/* FILE:LINE: warning: ..., as compilers print it. With a `top` of 0, all of them. */
-void gaps_write_gnu(Buffer *out, const GapList *list, size_t top);
-/* Workflow commands that GitHub Actions turns into annotations. */
-void gaps_write_github(Buffer *out, const GapList *list, size_t top);
 /* SARIF 2.1.0. File names that are relative start at `root`. */
 void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root);
 

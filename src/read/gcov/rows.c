@@ -1,4 +1,5 @@
 /* Adds up each line's rows, which object.h describes, into the records of a fragment. */
+#include "base/file.h"
 #include "read/gcov/graph.h"
 #include "read/gcov/object.h"
 
@@ -152,10 +153,14 @@ size_t object_deliver(Object *object, bool forget_counts) {
     add_lines(&delivery);
     add_functions(&delivery);
     Sink *sink = object->reading->sink;
+    const char *notes =
+        object->share == SHARE_TEST ? NULL : input_plain_path(object->reading->input);
+    uint64_t built = notes ? file_modified(notes) : 0;
     for (size_t i = 0; i < sources->files.count; i++) {
         Fragment *fragment = &delivery.fragments[i];
         fragment->path = sources->files.items[i].path;
         fragment->compiled = fragment->in_tree = true;
+        fragment->built = built;
         fragment->test = object->test;
         fragment->share = object->share;
         fragment->stale = object->reading->note->outcome == INPUT_STALE;

@@ -10,6 +10,7 @@ enum { FUNCTIONS_PER_TASK = 512 };
 typedef struct {
     const Name *path;
     bool left_out, since_llvm_18;
+    uint64_t built;
     VECTOR(LlvmRegion) regions; /* here `file` is the variant of their function */
     Map region_by_place;
     Records records; /* its functions */
@@ -101,6 +102,7 @@ static bool add_function(const Delivery *delivery, Tally *tally, const SharedFun
         FileTally *file = file_of(tally, mapping->paths.items[number]);
         file->left_out = mapping->is_system.items[number] && !keeps_system;
         file->since_llvm_18 |= function->program->since_llvm_18;
+        file->built = earliest_known(file->built, function->program->modified);
         const uint32_t *first = &mapping->first_regions.items[number];
         for (uint32_t i = first[0]; i < first[1] && !file->left_out; i++) {
             LlvmRegion region = mapping->regions.items[i].region;
@@ -140,6 +142,7 @@ static void absorb(Tally *total, Tally *part) {
         FileTally *file = file_of(total, from->path);
         file->left_out = from->left_out;
         file->since_llvm_18 |= from->since_llvm_18;
+        file->built = earliest_known(file->built, from->built);
         VECTOR_EACH (const LlvmRegion, region, &from->regions)
             add_region(file, region);
         VECTOR_APPEND(&file->records.functions, from->records.functions.items,
@@ -158,6 +161,7 @@ static bool deliver_variant(const Reading *reading, FileTally *file, const Name 
                          .test = test,
                          .compiled = true,
                          .in_tree = true,
+                         .built = file->built,
                          .share = test ? SHARE_TEST : SHARE_TOTAL,
                          .records = file->records};
     file->records = (Records){0};
