@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/debug_sections.h"
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/number.h"
@@ -30,6 +31,8 @@ typedef struct {
 
 struct DebugInfo {
     int descriptor;
+    Elf *elf;
+    Arena sections;
     Dwarf *dwarf;
     NamePool *names;
     VECTOR(Unit) units;
@@ -37,6 +40,10 @@ struct DebugInfo {
     /* Both go from an address in libdw's memory to an index into `known`. */
     Map files, functions;
     VECTOR(const Name *) known;
+    DebugFrames scopes; /* each function and inlined call that was found */
+    CodePositions positions;
+    Map seen_scopes, seen_positions;
+    bool lacks_split_units;
     Buffer text;
 };
 
@@ -76,7 +83,11 @@ static void list_units(DebugInfo *info) {
 DebugInfo *debug_info_open(const char *path, NamePool *names) {
     DebugInfo *info = allocate(1, sizeof *info);
     *info = (DebugInfo){.descriptor = open(path, O_RDONLY | O_CLOEXEC), .names = names};
-    info->dwarf = info->descriptor < 0 ? NULL : dwarf_begin(info->descriptor, DWARF_C_READ);
+    info->elf = elf_begin(info->descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    if (info->elf) {
+        debug_sections_prepare(info->elf, &info->sections);
+        info->dwarf = dwarf_begin_elf(info->elf, DWARF_C_READ, NULL);
+    }
     if (info->dwarf)
         list_units(info);
     if (info->spans.count > 0)
@@ -98,7 +109,13 @@ void debug_info_close(DebugInfo *info) {
     map_free(&info->files);
     map_free(&info->functions);
     buffer_free(&info->text);
+    VECTOR_FREE(&info->scopes);
+    VECTOR_FREE(&info->positions);
+    map_free(&info->seen_scopes);
+    map_free(&info->seen_positions);
     dwarf_end(info->dwarf);
+    elf_end(info->elf);
+    arena_free(&info->sections);
     if (info->descriptor >= 0)
         close(info->descriptor);
     free(info);
@@ -119,7 +136,7 @@ static void list_functions(Unit *unit, Dwarf_Die *scope, unsigned depth) {
     }
 }
 
-static bool find_function(Unit *unit, uint64_t address, Dwarf_Die *function) {
+static bool find_function(DebugInfo *info, Unit *unit, uint64_t address, Dwarf_Die *function) {
     const Span *span;
     while (!(span = find_span(&unit->spans, address)) && unit->searched < SEARCH_EVERYTHING) {
         unit->searched++;
@@ -127,6 +144,7 @@ static bool find_function(Unit *unit, uint64_t address, Dwarf_Die *function) {
         uint8_t type = 0;
         Dwarf_Die split = {0};
         dwarf_cu_info(unit->root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+        info->lacks_split_units |= type == DW_UT_skeleton && !split.addr;
         list_functions(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->root, 0);
         VECTOR_SORT(&unit->spans, compare_spans);
     }
@@ -255,10 +273,77 @@ static const Name *function_name(DebugInfo *info, Dwarf_Die *die) {
     return info->known.items[index];
 }
 
-static DebugFrame describe(DebugInfo *info, Dwarf_Die *function) {
-    return (DebugFrame){.function = function_name(info, function),
-                        .definition_file = file_of(info, function, DW_AT_decl_file),
-                        .definition_line = line_of(function, DW_AT_decl_line)};
+static uint64_t row_address(Dwarf_Lines *rows, size_t index) {
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+    return address;
+}
+
+static void add_position(DebugInfo *info, DebugFrame frame, const Name *file, uint32_t line,
+                         uint32_t column) {
+    if (file != frame.definition_file || line < frame.definition_line)
+        return;
+    const uint64_t key[] = {name_key(file), frame.definition_line, map_pair(line, column)};
+    size_t count = info->positions.count;
+    if (map_index(&info->seen_positions, str_hash((Str){(const char *)key, sizeof key}), count) ==
+        count)
+        VECTOR_PUSH(&info->positions, (CodePosition){file, frame.definition_line, line, column});
+}
+
+/* Adds the places of the calls that were inlined into the scope, and lists their addresses. */
+static void add_calls(DebugInfo *info, Dwarf_Die *scope, DebugFrame frame, Spans *inlined,
+                      unsigned depth) {
+    Dwarf_Die die;
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_lexical_block && depth < LIMIT_NESTING)
+            add_calls(info, &die, frame, inlined, depth + 1);
+        if (tag != DW_TAG_inlined_subroutine)
+            continue;
+        add_spans(inlined, &die, 0);
+        add_position(info, frame, file_of(info, &die, DW_AT_call_file),
+                     line_of(&die, DW_AT_call_line), line_of(&die, DW_AT_call_column));
+    }
+}
+
+/* Of several rows at one address, the last is that of the instruction. The others may belong to
+ * inlined calls of which no code is left. */
+static void add_positions(DebugInfo *info, Unit *unit, Dwarf_Die *function, DebugFrame frame) {
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+    if (frame.definition_line == 0 || dwarf_getsrclines(&unit->root, &rows, &count) != 0)
+        return;
+    Spans own = {0}, inlined = {0};
+    add_spans(&own, function, 0);
+    add_calls(info, function, frame, &inlined, 0);
+    VECTOR_SORT(&inlined, compare_spans);
+    VECTOR_EACH (const Span, span, &own) {
+        LOWER_BOUND(first, count, row_address(rows, first) < span->start);
+        for (size_t i = first; i + 1 < count && row_address(rows, i) < span->end; i++) {
+            Dwarf_Line *row = dwarf_onesrcline(rows, i);
+            uint64_t address = row_address(rows, i);
+            int line = 0, column = 0;
+            if (address != row_address(rows, i + 1) && !find_span(&inlined, address) &&
+                dwarf_lineno(row, &line) == 0 && dwarf_linecol(row, &column) == 0 && line > 0)
+                add_position(info, frame,
+                             file_name(info, &unit->root, dwarf_linesrc(row, NULL, NULL)),
+                             (uint32_t)line, (uint32_t)column);
+        }
+    }
+    VECTOR_FREE(&own);
+    VECTOR_FREE(&inlined);
+}
+
+static DebugFrame describe(DebugInfo *info, Unit *unit, Dwarf_Die *function) {
+    size_t index = map_index(&info->seen_scopes, (uintptr_t)function->addr, info->scopes.count);
+    if (index == info->scopes.count) {
+        DebugFrame frame = {.function = function_name(info, function),
+                            .definition_file = file_of(info, function, DW_AT_decl_file),
+                            .definition_line = line_of(function, DW_AT_decl_line)};
+        VECTOR_PUSH(&info->scopes, frame);
+        add_positions(info, unit, function, frame);
+    }
+    return info->scopes.items[index];
 }
 
 static DebugFrame at_line(DebugFrame frame, const Name *file, uint32_t line) {
@@ -274,12 +359,12 @@ void debug_info_find(DebugInfo *info, uint64_t address, DebugFrames *frames) {
     Unit *unit = &info->units.items[span->owner];
     DebugFrame frame = {0};
     Dwarf_Die scope, call;
-    if (find_function(unit, address, &scope)) {
-        frame = describe(info, &scope);
+    if (find_function(info, unit, address, &scope)) {
+        frame = describe(info, unit, &scope);
         for (; find_inlined(&scope, address, &call, 0); scope = call) {
             VECTOR_PUSH(frames, at_line(frame, file_of(info, &call, DW_AT_call_file),
                                         line_of(&call, DW_AT_call_line)));
-            frame = describe(info, &call);
+            frame = describe(info, unit, &call);
         }
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit->root, address);
@@ -288,4 +373,12 @@ void debug_info_find(DebugInfo *info, uint64_t address, DebugFrames *frames) {
         frame = at_line(frame, file_name(info, &unit->root, dwarf_linesrc(row, NULL, NULL)),
                         (uint32_t)line);
     VECTOR_PUSH(frames, frame);
+}
+
+const CodePositions *debug_info_positions(const DebugInfo *info) {
+    return &info->positions;
+}
+
+bool debug_info_lacks_split_units(const DebugInfo *info) {
+    return info->lacks_split_units;
 }

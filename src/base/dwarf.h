@@ -17,7 +17,16 @@ typedef struct {
 
 typedef VECTOR(DebugFrame) DebugFrames;
 
-/* NULL if the file has no debug information. */
+/* Where in a function's source some of its code comes from. */
+typedef struct {
+    const Name *file; /* that defines the function */
+    uint32_t definition_line;
+    uint32_t line, column; /* 0: an unknown column */
+} CodePosition;
+
+typedef VECTOR(CodePosition) CodePositions;
+
+/* NULL if the file has no debug information. It must have been opened as an ElfFile before. */
 DebugInfo *debug_info_open(const char *path, NamePool *names);
 void debug_info_close(DebugInfo *info);
 
@@ -25,5 +34,9 @@ void debug_info_close(DebugInfo *info);
  * inside the one before. The last has the address's own line, and the others that of the call.
  * Appends nothing for code without debug information. */
 void debug_info_find(DebugInfo *info, uint64_t address, DebugFrames *frames);
+/* The distinct positions of the code of each function, and each inlined call, found so far. */
+const CodePositions *debug_info_positions(const DebugInfo *info);
+/* Whether functions were missed because the .dwo or .dwp file with them could not be read. */
+bool debug_info_lacks_split_units(const DebugInfo *info);
 
 #endif

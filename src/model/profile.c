@@ -93,6 +93,7 @@ static uint32_t find_function(Profile *profile, ProfileFunction function) {
         ProfileFunction *known = &profile->functions.items[index];
         if (compare_functions(known, &function) != 0)
             continue;
+        known->aliased |= function.aliased;
         known->overloaded |= function.overloaded;
         if (function.definition.file &&
             (!known->definition.file ||
@@ -239,6 +240,7 @@ static void absorb(Profile *into, Profile *from) {
         absorb_event(sum, event, frames, threads);
     }
     VECTOR_APPEND(&into->lineless, from->lineless.items, from->lineless.count);
+    VECTOR_APPEND(&into->code_positions, from->code_positions.items, from->code_positions.count);
     free(threads);
     free(frames);
 }
@@ -326,6 +328,28 @@ static void order_lineless(Profile *profile) {
     profile->lineless.count = kept;
 }
 
+static int compare_definitions(const void *left, const void *right) {
+    const CodePosition *a = left, *b = right;
+    return a->file != b->file ? name_compare(a->file, b->file)
+                              : ORDER_OF(a->definition_line, b->definition_line);
+}
+
+CodePositions profile_code_positions(const Profile *profile, const ProfileFunction *function) {
+    CodePosition key = {.file = function->definition.file,
+                        .definition_line = function->definition.line};
+    const CodePositions *all = &profile->code_positions;
+    CodePosition *first =
+        all->count ? bsearch(&key, all->items, all->count, sizeof key, compare_definitions) : NULL;
+    if (!first)
+        return (CodePositions){0};
+    CodePosition *last = first;
+    while (first > all->items && compare_definitions(first - 1, &key) == 0)
+        first--;
+    while (last < &VECTOR_LAST(all) && compare_definitions(last + 1, &key) == 0)
+        last++;
+    return (CodePositions){.items = first, .count = (size_t)(last - first) + 1};
+}
+
 static void free_index(Profile *profile) {
     if (!profile->index)
         return;
@@ -344,6 +368,7 @@ void profile_finish(Profile *profile) {
     absorb(ordered, profile);
     free_index(ordered);
     order_lineless(ordered);
+    VECTOR_SORT(&ordered->code_positions, compare_definitions);
     VECTOR_SORT(&ordered->events, compare_events);
     for (size_t i = 0; i < ordered->events.count; i++) {
         ProfileEvent *event = ordered->events.items[i];
@@ -373,6 +398,7 @@ void profile_free(Profile *profile) {
     VECTOR_FREE(&profile->frames);
     VECTOR_FREE(&profile->threads);
     VECTOR_FREE(&profile->lineless);
+    VECTOR_FREE(&profile->code_positions);
     free_index(profile);
     free(profile);
 }

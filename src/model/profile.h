@@ -14,6 +14,7 @@
 #define COVLAP_MODEL_PROFILE_H
 
 #include "base/buffer.h"
+#include "base/dwarf.h"
 #include "base/error.h"
 #include "base/map.h"
 #include "base/notice.h"
@@ -40,7 +41,7 @@ typedef struct {
     bool relative;    /* `line` is an offset from the function's first line */
 } SourcePosition;
 
-/* Key: all but the last two. */
+/* Key: all but the last three. */
 typedef struct {
     const Name *symbol; /* as the input spells it, mangled or not; or UNKNOWN_SYMBOL */
     const Name *module; /* the path of the program or library; NULL if unknown */
@@ -48,6 +49,7 @@ typedef struct {
     bool kernel;
     bool inlined;    /* its samples are the self weight of the function that it was inlined into */
     bool overloaded; /* one input had this name and module with several entries */
+    bool aliased;    /* its code, and `definition`, are those of a function that does the same */
     SourcePosition definition; /* where it starts, or only its file, if an input says so */
 } ProfileFunction;
 
@@ -112,6 +114,7 @@ struct Profile {
     VECTOR(ProfileFrame) frames;
     VECTOR(ProfileThread) threads;
     VECTOR(LinelessModule) lineless; /* once finished, distinct and ordered by module */
+    CodePositions code_positions;    /* once finished, ordered by file and definition */
     struct ProfileIndex *index;      /* while building */
 };
 
@@ -141,6 +144,9 @@ static inline const ProfileFunction *profile_function_at(const Profile *profile,
                                                          const CallNode *node) {
     return &profile->functions.items[profile->frames.items[node->frame].function];
 }
+
+/* A borrowed part of Profile.code_positions: those of the functions that start where this does. */
+CodePositions profile_code_positions(const Profile *profile, const ProfileFunction *function);
 
 /* What an event counts, without modifiers and sampling terms: "page-faults/period=8/u" and
  * "page-faults:u" give "page-faults"; "sched:sched_switch" stays. */

@@ -11,6 +11,7 @@ const char *match_kind_text(MatchKind kind) {
         [MATCH_CLONE] = "a clone, or a name with a prefix",
         [MATCH_VARIANT] = "a constructor or destructor variant",
         [MATCH_DEMANGLED] = "demangled name",
+        [MATCH_RUST_PATH] = "the same Rust path",
         [MATCH_DEFINITION] = "defined on the same line",
         [MATCH_NEIGHBOURS] = "in the file of its callers and callees",
         [UNMATCHED_AMBIGUOUS] = "several functions have this name",

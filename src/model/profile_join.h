@@ -41,6 +41,7 @@ typedef enum {
     MATCH_CLONE,      /* without a file prefix, a version, or a suffix such as .isra.0 */
     MATCH_VARIANT,    /* another variant of the constructor or destructor */
     MATCH_DEMANGLED,  /* by name, without parameters */
+    MATCH_RUST_PATH,  /* without hashes and type arguments */
     MATCH_DEFINITION, /* the only function that starts where debug information puts this one */
     MATCH_NEIGHBOURS, /* one of several namesakes, in the file of its callers and callees */
     UNMATCHED_AMBIGUOUS,
@@ -58,6 +59,9 @@ typedef struct {
      * still be a line, and the file as the profile spells it. */
     Place place;
     const Name *spelled_file;
+    /* Since it was recorded, its source has changed, so that its samples have no lines; or it has
+     * only moved, and their lines with it. */
+    bool edited, moved;
 } FunctionMatch;
 
 typedef struct {

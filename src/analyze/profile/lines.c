@@ -19,7 +19,8 @@ static uint32_t *list_rows(const ProfileJoin *join, LineRows *rows) {
     for (size_t i = 0; i < join->places.count; i++) {
         const ProfileFrame *frame = &join->profile->frames.items[i];
         Place place = join->places.items[i];
-        if (!place.path && !frame->position.relative)
+        if (!place.path && !frame->position.relative &&
+            !join->matches.items[frame->function].edited)
             place = (Place){frame->position.file, frame->position.line};
         of_frame[i] = PROFILE_NONE;
         if (!place.path || place.line == 0)

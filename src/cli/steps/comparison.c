@@ -77,6 +77,22 @@ static LoadPlan baseline_plan(const LoadPlan *current) {
     return plan;
 }
 
+/* Only a report compares samples: with the current ones, or else with the current coverage. */
+static void notice_unused(Run *run, const Dataset *baseline, const Dataset *current) {
+    static const NoticeKind unused_baseline = {
+        "unused-baseline",
+        "the baseline holds counters, or samples that have nothing to be compared with; they are "
+        "ignored",
+        "compare counters and samples with `covlap diff`, or give a report samples on both sides",
+        NOTICE_ODD};
+    bool compares_samples = run->arguments->command->bit & IN_REPORT &&
+                            (current->profile || baseline->coverage.files.count == 0);
+    if (baseline->counters)
+        notices_add(run->notices, &unused_baseline, 1, "its counters");
+    if (baseline->profile && !compares_samples)
+        notices_add(run->notices, &unused_baseline, 1, "its samples");
+}
+
 static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
                           ChangeInputs *inputs) {
     const TextList *paths = &run->arguments->values[OPT_BASELINE];
@@ -93,6 +109,7 @@ static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
         inputs->baseline = baseline;
     else if (gates_need_baseline(run) || !(run->arguments->command->bit & IN_REPORT))
         return FAIL(&run->error, "the baseline %s holds no coverage", paths->items[0]);
+    notice_unused(run, baseline, inputs->current);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/steps/join.h"
 
+#include "base/path.h"
 #include "merge/join/join.h"
 #include "model/symbol_display.h"
 
@@ -22,6 +23,32 @@ static const NoticeKind inferred_functions = {"inferred-functions",
 static const NoticeKind no_sample_lines = {
     "no-sample-lines", "samples in some programs have no source lines",
     "lines need the recorded build, with its debug information", NOTICE_EXPECTED};
+
+static const NoticeKind edited_since_recording = {
+    "edited-since-recording",
+    "functions have changed since they were recorded, or may have, so their samples count for the "
+    "function but for none of its lines",
+    "record a build of today's source", NOTICE_EXPECTED};
+
+static const NoticeKind moved_since_recording = {
+    "moved-since-recording",
+    "functions have moved in their files since they were recorded; their samples moved with them",
+    NULL, NOTICE_EXPECTED};
+
+static void notice_edits(Run *run, const ProfileJoin *join) {
+    Buffer name = {0};
+    for (size_t i = 0; i < join->matches.count; i++) {
+        const FunctionMatch *match = &join->matches.items[i];
+        if (!match->edited && !match->moved)
+            continue;
+        name.size = 0;
+        symbol_add_display_name(&name, name_str(join->profile->functions.items[i].symbol));
+        notices_add(run->notices, match->edited ? &edited_since_recording : &moved_since_recording,
+                    1, "%.*s in %.*s", STR_SHOWN(buffer_str(&name)),
+                    STR_SHOWN(path_base_name(name_str(match->place.path))));
+    }
+    buffer_free(&name);
+}
 
 static void notice_no_lines(Run *run, const Profile *profile) {
     Buffer why = {0};
@@ -71,6 +98,7 @@ static bool join_event(Run *run, const Profile *profile, const Coverage *coverag
         *join = join_profile(profile, event, coverage, run->sources);
     notice_no_lines(run, profile);
     notice_inferred(run, join);
+    notice_edits(run, join);
     return event != NULL;
 }
 

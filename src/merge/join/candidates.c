@@ -1,6 +1,7 @@
 #include "merge/join/candidates.h"
 
 #include "base/path.h"
+#include "model/rust_path.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
 #include "model/symbol_parts.h"
@@ -8,7 +9,14 @@
 /* Enough to call a name ambiguous, and few enough to look at each for every sampled function. */
 enum { MAX_CANDIDATES = 256 };
 
-typedef enum { SPELLING_LINKER, SPELLING_FULL, SPELLING_BRIEF, SPELLING_COUNT } Spelling;
+typedef enum {
+    SPELLING_LINKER,
+    SPELLING_FULL,
+    SPELLING_BRIEF,
+    SPELLING_RUST_PATH,
+    SPELLING_RUST_TRAIT,
+    SPELLING_COUNT
+} Spelling;
 
 /* Chains of the functions that share a spelling. */
 typedef struct {
@@ -19,7 +27,8 @@ typedef struct {
 struct CandidateIndex {
     Candidates all;
     Chains by[SPELLING_COUNT];
-    Buffer spelled, wanted;
+    bool has_rust;
+    Buffer spelled, wanted, demangled;
 };
 
 CandidateIndex *candidate_index_new(const Coverage *coverage) {
@@ -27,6 +36,8 @@ CandidateIndex *candidate_index_new(const Coverage *coverage) {
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         VECTOR_EACH (const FunctionCount, function, &file->records.functions)
             VECTOR_PUSH(&index->all, (Candidate){file, function});
+    VECTOR_EACH (const FileCoverage, file, &coverage->files)
+        index->has_rust |= str_ends_with(name_str(file->path), STR(".rs"));
     return index;
 }
 
@@ -38,13 +49,28 @@ void candidate_index_free(CandidateIndex *index) {
     VECTOR_FREE(&index->all);
     buffer_free(&index->spelled);
     buffer_free(&index->wanted);
+    buffer_free(&index->demangled);
     free(index);
+}
+
+/* The symbol may be demangled already. */
+static Str rust_path(CandidateIndex *index, Buffer *out, Str symbol) {
+    index->demangled.size = out->size = 0;
+    symbol_demangle(&index->demangled, symbol, SYMBOL_FULL, NULL);
+    rust_path_add(out, buffer_str(&index->demangled));
+    return buffer_str(out);
 }
 
 static Str spell(CandidateIndex *index, const Candidate *candidate, Spelling spelling) {
     Str symbol = symbol_strip_clone(name_str(candidate->function->symbol), NULL);
     if (spelling == SPELLING_LINKER)
         return symbol;
+    if (spelling >= SPELLING_RUST_PATH) {
+        if (!str_ends_with(name_str(candidate->file->path), STR(".rs")))
+            return STR("");
+        Str path = rust_path(index, &index->spelled, symbol);
+        return spelling == SPELLING_RUST_PATH ? path : rust_path_in_trait(path);
+    }
     index->spelled.size = 0;
     SymbolStyle style = spelling == SPELLING_FULL ? SYMBOL_FULL : SYMBOL_BRIEF;
     if (symbol_demangle(&index->spelled, symbol, style, NULL))
@@ -123,6 +149,40 @@ static bool collect_demangled(CandidateIndex *index, Str symbol, Candidates *fou
            collect(index, SPELLING_LINKER, brief, found);
 }
 
+/* A name without type arguments stands for all instances of a function. The one that ran most takes
+ * their samples, since it is not known that production runs any which the tests did not. */
+static void fold_instances(Candidates *found) {
+    size_t kept = 0;
+    VECTOR_EACH (const Candidate, candidate, found) {
+        Candidate *last = kept > 0 ? &found->items[kept - 1] : NULL;
+        if (!last || last->file != candidate->file ||
+            last->function->line != candidate->function->line)
+            found->items[kept++] = *candidate;
+        else if (candidate->function->hits > last->function->hits)
+            *last = *candidate;
+    }
+    found->count = kept;
+}
+
+/* The older mangling names a trait's default method after the trait alone, and an implementation
+ * for any type after its type parameter. The newer one names both after the actual type. */
+static bool collect_rust(CandidateIndex *index, Str symbol, Candidates *found) {
+    index->wanted.size = 0;
+    bool mangled = symbol_demangle(&index->wanted, symbol, SYMBOL_FULL, NULL);
+    if (!index->has_rust || (mangled && !symbol_is_rust(symbol)))
+        return false;
+    if (!collect(index, SPELLING_FULL, buffer_str(&index->wanted), found)) {
+        Str path = rust_path(index, &index->wanted, symbol);
+        if (path.size > 0 && !collect(index, SPELLING_RUST_PATH, path, found)) {
+            path = rust_path_is_for_any_type(path) ? rust_path_in_trait(path) : path;
+            if (path.size > 0)
+                collect(index, SPELLING_RUST_TRAIT, path, found);
+        }
+    }
+    fold_instances(found);
+    return found->count > 0;
+}
+
 MatchKind candidates_find(CandidateIndex *index, const Name *symbol, Candidates *found) {
     found->count = 0;
     Str file, plain = symbol_strip_clone(name_str(symbol), &file);
@@ -137,6 +197,8 @@ MatchKind candidates_find(CandidateIndex *index, const Name *symbol, Candidates 
     } else if (collect_demangled(index, plain, found)) {
         fold_variants(index, found);
         kind = MATCH_DEMANGLED;
+    } else if (collect_rust(index, plain, found)) {
+        kind = MATCH_RUST_PATH;
     } else {
         return UNMATCHED_NOT_COVERED;
     }

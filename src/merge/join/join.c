@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "merge/join/candidates.h"
+#include "merge/join/drift.h"
 #include "merge/join/neighbours.h"
 #include "merge/join/places.h"
+#include "model/symbol.h"
 
 typedef struct {
     bool sampled; /* by this event */
@@ -19,18 +21,6 @@ typedef struct {
     Candidate *chosen; /* for each sampled function; zeroed if it is unmatched */
     FrameFacts *frames;
 } Joiner;
-
-/* Moves on to the next function of the profile. Start with a zeroed one. */
-static bool next_function(const Profile *profile, SampledFunction *sampled) {
-    const ProfileFrame *first =
-        sampled->frames ? sampled->frames + sampled->frame_count : profile->frames.items;
-    size_t left = profile->frames.count - (size_t)(first - profile->frames.items), count = 0;
-    while (count < left && first[count].function == first->function)
-        count++;
-    if (count > 0)
-        *sampled = (SampledFunction){&profile->functions.items[first->function], first, count};
-    return count > 0;
-}
 
 /* The only candidate that holds any of the frames' lines, or NULL. */
 static const Candidate *pick_by_lines(Joiner *joiner, const Candidates *candidates,
@@ -94,10 +84,9 @@ static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *fo
         found->count = 0;
     if (found->count == 0) {
         /* A mangled name that the coverage lacks is another instance, or another function. */
-        Candidate defined =
-            function->inlined && !str_starts_with(name_str(function->symbol), STR("_Z"))
-                ? function_defined_at(joiner->places, function->definition)
-                : (Candidate){0};
+        Candidate defined = function->inlined && !symbol_is_mangled(name_str(function->symbol))
+                                ? function_defined_at(joiner->places, function->definition)
+                                : (Candidate){0};
         match->kind = defined.function ? MATCH_DEFINITION : UNMATCHED_NOT_COVERED;
         VECTOR_APPEND(found, &defined, (size_t)(defined.function != NULL));
     }
@@ -115,7 +104,7 @@ static void match_function(Joiner *joiner, CandidateIndex *index, Candidates *fo
 static void match_functions(Joiner *joiner) {
     CandidateIndex *index = candidate_index_new(joiner->coverage);
     Candidates found = {0};
-    for (SampledFunction sampled = {0}; next_function(joiner->profile, &sampled);)
+    for (SampledFunction sampled = {0}; next_sampled_function(joiner->profile, &sampled);)
         match_function(joiner, index, &found, sampled);
     VECTOR_FREE(&found);
     match_by_neighbours(&joiner->join, index, joiner->chosen);
@@ -155,13 +144,14 @@ static void name_other_modules(Joiner *joiner) {
 static void place_frames(Joiner *joiner) {
     const Profile *profile = joiner->profile;
     ProfileJoin *join = &joiner->join;
-    for (SampledFunction sampled = {0}; next_function(profile, &sampled);) {
+    for (SampledFunction sampled = {0}; next_sampled_function(profile, &sampled);) {
         uint32_t index = sampled.frames->function;
         if (join->matches.items[index].kind != UNMATCHED_KERNEL)
             place_function(joiner->places, sampled, joiner->chosen[index],
                            &join->matches.items[index],
                            &join->places.items[sampled.frames - profile->frames.items]);
     }
+    follow_edits(join, joiner->places, joiner->chosen);
     for (size_t i = 0; i < profile->frames.count; i++) {
         const ProfileFrame *frame = &profile->frames.items[i];
         Candidate matched = joiner->chosen[frame->function];

@@ -54,7 +54,8 @@ void match_by_neighbours(ProfileJoin *join, CandidateIndex *index, Candidate *ch
         if (join->matches.items[i].kind != UNMATCHED_AMBIGUOUS)
             continue;
         /* Demangled names may be overloads, which any file can call. */
-        if (candidates_find(index, profile->functions.items[i].symbol, &found) == MATCH_DEMANGLED)
+        MatchKind kind = candidates_find(index, profile->functions.items[i].symbol, &found);
+        if (kind == MATCH_DEMANGLED || kind == MATCH_RUST_PATH)
             continue;
         const Candidate *picked = pick(&company, i, &found);
         if (picked) {

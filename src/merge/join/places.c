@@ -112,7 +112,7 @@ static Place find_place(PlaceFinder *finder, SourcePosition position, Candidate 
     return (Place){spelled_file(finder, position.file).resolved, position.line};
 }
 
-static const SourceText *text_of(PlaceFinder *finder, const Name *path) {
+const SourceText *place_text(PlaceFinder *finder, const Name *path) {
     size_t index = map_index(&finder->text_by_path, name_key(path), finder->texts.count);
     if (index == finder->texts.count) {
         VECTOR_PUSH(&finder->texts, (SourceText){0});
@@ -126,12 +126,23 @@ static const SourceText *text_of(PlaceFinder *finder, const Name *path) {
 static bool could_define(PlaceFinder *finder, Place place, const Name *symbol) {
     if (!place.path)
         return false;
-    const SourceText *text = text_of(finder, place.path);
+    const SourceText *text = place_text(finder, place.path);
     finder->scratch.size = 0;
     symbol_demangle(&finder->scratch, symbol_strip_clone(name_str(symbol), NULL), SYMBOL_BRIEF,
                     NULL);
     return place.line <= source_line_count(text) &&
            symbol_is_mentioned(buffer_str(&finder->scratch), buffer_str(&text->bytes));
+}
+
+bool next_sampled_function(const Profile *profile, SampledFunction *sampled) {
+    const ProfileFrame *first =
+        sampled->frames ? sampled->frames + sampled->frame_count : profile->frames.items;
+    size_t left = profile->frames.count - (size_t)(first - profile->frames.items), count = 0;
+    while (count < left && first[count].function == first->function)
+        count++;
+    if (count > 0)
+        *sampled = (SampledFunction){&profile->functions.items[first->function], first, count};
+    return count > 0;
 }
 
 /* Without a stated definition, a function's lines include those of code that was inlined into it.

@@ -14,12 +14,18 @@ void place_finder_free(PlaceFinder *finder);
 /* Whether the path that a frame gives can mean this file. */
 bool place_may_be_in(PlaceFinder *finder, const Name *spelled, const FileCoverage *file);
 
+/* Empty if the file cannot be read. It is valid until the next call. */
+const SourceText *place_text(PlaceFinder *finder, const Name *path);
+
 /* A function of the profile with all its frames, which are ordered by file and line. */
 typedef struct {
     const ProfileFunction *function;
     const ProfileFrame *frames;
     size_t frame_count;
 } SampledFunction;
+
+/* Moves on to the next function of the profile. Start with a zeroed one. */
+bool next_sampled_function(const Profile *profile, SampledFunction *sampled);
 
 /* Sets the place of the function in `match`, and one in `places` for each frame. `matched` is what
  * the function matched; it may be zeroed. */

@@ -4,6 +4,12 @@
 #include "read/perf/printed.h"
 #include "read/perf/symbols.h"
 
+static const NoticeKind split_debug_info = {
+    "split-debug-info",
+    "a program was built with -gsplit-dwarf, and its .dwo files were not found; a .dwp file is not "
+    "read before elfutils 0.191. Its samples have lines, but no inlined calls",
+    "keep the .dwo files where they were built, or build without -gsplit-dwarf", NOTICE_EXPECTED};
+
 typedef struct {
     const Name *symbol;
     uint64_t start;
@@ -193,18 +199,25 @@ ResolvedAddress program_resolved(const Program *program, size_t address) {
                              answer.frame_count};
 }
 
-void program_report(const Program *program, Profile *profile) {
+void program_report(const Program *program, bool has_printed_lines, Profile *profile) {
     const RecordedModule *module = &program->copies.module;
     if (module->kind != MODULE_PRINTED && module->kind != MODULE_FILE)
         return;
-    copies_notice_other_builds(&program->copies);
-    if (program->frames.count > 0)
+    if (!has_printed_lines)
+        copies_notice_other_builds(&program->copies);
+    if (program->frames.count > 0) {
+        const CodePositions *positions = debug_info_positions(program->debug);
+        VECTOR_APPEND(&profile->code_positions, positions->items, positions->count);
+        notices_add(program->copies.reading->notices, &split_debug_info,
+                    debug_info_lacks_split_units(program->debug), "%s", module->name->text);
         return;
+    }
     NoLines reason = program->debug ? NO_LINES_NO_DEBUG_INFO : program->copies.reason;
     bool has_symbols = module->kind != MODULE_PRINTED;
     VECTOR_EACH (const SampledAddress, sampled, &program->addresses)
         has_symbols |= sampled->symbol != NULL;
     if (program->debug && !has_symbols)
         reason = NO_LINES_NO_SYMBOLS;
-    VECTOR_PUSH(&profile->lineless, (LinelessModule){module->name, reason});
+    if (!has_printed_lines)
+        VECTOR_PUSH(&profile->lineless, (LinelessModule){module->name, reason});
 }

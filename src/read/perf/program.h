@@ -31,7 +31,8 @@ void program_free(Program *program);
 void program_add(Program *program, const SampledAddress *addresses, size_t count);
 /* The rest are for when all are added. */
 ResolvedAddress program_resolved(const Program *program, size_t address);
-/* Raises its notices, and tells the profile if it is left without lines. */
-void program_report(const Program *program, Profile *profile);
+/* Raises its notices, and gives the profile the positions of its code, or else the reason why it
+ * has no lines. */
+void program_report(const Program *program, bool has_printed_lines, Profile *profile);
 
 #endif

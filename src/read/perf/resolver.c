@@ -103,9 +103,10 @@ static void wait_for_answers(Resolver *resolver) {
 
 void resolver_finish(Resolver *resolver, Profile *profile) {
     wait_for_answers(resolver);
-    for (size_t i = 0; i < resolver->sampled.count; i++)
-        if (!resolver->sampled.items[i]->has_lines)
-            program_report(resolver->sampled.items[i]->program, profile);
+    for (size_t i = 0; i < resolver->sampled.count; i++) {
+        const Module *module = resolver->sampled.items[i];
+        program_report(module->program, module->has_lines, profile);
+    }
 }
 
 ResolvedAddress resolver_answer(const Resolver *resolver, uint32_t module, uint32_t address) {

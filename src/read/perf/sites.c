@@ -1,6 +1,9 @@
 #include "read/perf/sites.h"
 
 #include "base/path.h"
+#include "model/symbol.h"
+#include "model/symbol_match.h"
+#include "model/symbol_parts.h"
 #include "read/perf/line.h"
 #include "read/perf/resolver.h"
 
@@ -94,6 +97,20 @@ static ProfileFunction inlined_function(NamePool *names, const DebugFrame *frame
         .inlined = true};
 }
 
+/* Compilers and linkers give functions that do the same one copy of their code, which debug
+ * information describes under one name. There, GCC has a constructor or destructor as C4 or D4. */
+static bool is_alias(const Name *symbol, const Name *described) {
+    Str ours = symbol_strip_clone(name_str(symbol), NULL), theirs = name_str(described);
+    if (!symbol_is_mangled(theirs))
+        return !str_contains(ours, symbol_own_word(theirs));
+    if (!symbol_is_mangled(ours))
+        return false; /* perf has demangled it */
+    for (size_t i = 1; ours.size == theirs.size && i < ours.size; i++)
+        if (ours.data[i] != theirs.data[i] && ours.data[i - 1] != 'C' && ours.data[i - 1] != 'D')
+            return true;
+    return ours.size != theirs.size;
+}
+
 static void expand_site(const Sites *sites, uint32_t index, Profile *profile, FrameRuns *runs) {
     const Site *site = &sites->known.items[index].site;
     if (site->host != PROFILE_NONE && resolve(sites, site->host).frames)
@@ -110,6 +127,7 @@ static void expand_site(const Sites *sites, uint32_t index, Profile *profile, Fr
         ProfileFunction function = i == 0 ? real
                                           : inlined_function(sites->reading->names, frame,
                                                              sites->modules.items[site->module]);
+        function.aliased = i == 0 && is_alias(real.symbol, frame->function);
         function.definition =
             (SourcePosition){frame->definition_file, frame->definition_line, false};
         VECTOR_PUSH(
