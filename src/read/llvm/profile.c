@@ -5,17 +5,19 @@
 
 #include <inttypes.h>
 
-#include "read/llvm/bytes.h"
+#include "read/llvm/names.h"
 
 #define INDEXED_MAGIC STR("\xfflprofi\x81")
 #define RAW_MAGIC STR("\x81rforpl\xff")
 #define RAW_MAGIC_32 STR("\x81Rforpl\xff")
 
 #define VARIANT_IR (UINT64_C(1) << 56)
-/* Counters of one byte, or records that are only in the debug information; and temporal ones. */
-#define VARIANTS_UNKNOWN (UINT64_C(0x17) << 59)
+#define VARIANT_SINGLE_BYTES (UINT64_C(1) << 60)
+/* Only the entries of functions are counted, or their first counters are times. */
+#define VARIANTS_UNKNOWN (UINT64_C(1) << 61 | UINT64_C(1) << 63)
 
-enum { OLDEST_INDEXED = 5, NEWEST_INDEXED = 13, INDEXED_WITH_BITMAPS = 11, MAX_VALUE_KINDS = 8 };
+enum { OLDEST_INDEXED = 5, INDEXED_WITH_BITMAPS = 11, INDEXED_PACKED = 14, NEWEST_INDEXED = 14 };
+enum { MAX_VALUE_KINDS = 8 };
 
 /* The header's 64-bit fields after the version:
  *
@@ -47,12 +49,13 @@ typedef struct {
     Bytes bytes;
     const char *name;
     Error *error;
+    bool pads_to_pages; /* as a continuous profile on macOS does */
 } Parser;
 
 typedef struct {
     const RawLayout *layout;
     uint64_t field[128]; /* by letter */
-    size_t pointer_size, record_size;
+    size_t pointer_size, record_size, counter_size;
     Str counters, bitmaps;
 } Raw;
 
@@ -107,9 +110,13 @@ static bool read_raw_record(const Raw *raw, Str record, size_t index, LlvmProfil
         bytes.rest = str_drop(record, rounded_up(used, 4));
         bitmap_size = bytes_number(&bytes, 4);
     }
-    bool ok =
-        section_part(raw, 'C', counters, index, raw->counters, count * 8, &function.counters) &&
-        section_part(raw, 'B', bitmap, index, raw->bitmaps, bitmap_size, &function.bitmap);
+    bool ok = section_part(raw, 'C', counters, index, raw->counters, count * raw->counter_size,
+                           &function.counters) &&
+              section_part(raw, 'B', bitmap, index, raw->bitmaps, bitmap_size, &function.bitmap);
+    if (ok && raw->counter_size == 1 && count > 0)
+        function.counters =
+            (Str){profile->widened + 8 * (function.counters.data - raw->counters.data),
+                  8 * function.counters.size};
     VECTOR_PUSH(&profile->functions, function);
     return ok;
 }
@@ -125,7 +132,7 @@ static Str take_raw_sections(Bytes *bytes, Raw *raw, LlvmProfile *profile, const
         rounded_up(strchr(raw->layout->pointers, 'B') ? rounded_up(size, 4) + 4 : size, 8);
     Str records = bytes_take(bytes, field['d'], raw->record_size);
     bytes_take(bytes, field['1'], 1);
-    raw->counters = bytes_take(bytes, field['c'], 8);
+    raw->counters = bytes_take(bytes, field['c'], raw->counter_size);
     bytes_take(bytes, field['2'], 1);
     raw->bitmaps = bytes_take(bytes, field['b'], 1);
     bytes_take(bytes, field['3'], 1);
@@ -138,6 +145,27 @@ static Str take_raw_sections(Bytes *bytes, Raw *raw, LlvmProfile *profile, const
     bytes_take(bytes, field['w'], 1);
     bytes_align(bytes, start);
     return records;
+}
+
+/* A single byte starts as 0xff, and becomes 0 when its code runs. That counts as once. */
+static char *widen_counters(Str bytes) {
+    char *counters = allocate_zeroed(bytes.size, 8);
+    for (size_t i = 0; i < bytes.size; i++)
+        counters[8 * i] = (char)(bytes.data[i] == 0);
+    return counters;
+}
+
+/* A full disk or a crash leaves zeros where a file's last blocks should be. The names come after
+ * the counters, and end in text or in a checksum. */
+static bool has_whole_names(Str names) {
+    Bytes bytes = {.rest = names};
+    NameChunk last = {0};
+    const char *end = names.data;
+    for (NameChunk chunk; chunk_next(&bytes, &chunk); end = bytes.rest.data)
+        last = chunk;
+    return names.size == 0 ||
+           (!bytes.overrun && last.stored.size > 0 && names.data + names.size - end < 8 &&
+            !str_ends_with(last.stored, last.size > 0 ? STR("\0\0\0\0") : STR("\0")));
 }
 
 /* Value data starts with its own size, and its number of kinds. */
@@ -167,11 +195,20 @@ static ProfileOutcome parse_raw(Parser *parser, LlvmProfile *profile) {
         return damaged(parser, start, "the header is damaged");
     profile->ir_level = version & VARIANT_IR;
     profile->vectors_by_value = raw.layout->version == 9;
+    raw.counter_size = version & VARIANT_SINGLE_BYTES ? 1 : 8;
     Str records = take_raw_sections(bytes, &raw, profile, start);
     if (bytes->overrun)
         return damaged(parser, bytes->rest.data, "the file ends before all that its header lists");
     if (raw.field['d'] == 0 && raw.field['c'] > 0)
-        return unknown(parser, "a raw", version | VARIANTS_UNKNOWN);
+        return damaged(
+            parser, start,
+            "a profile made with -profile-correlate has only bare counters, which covlap "
+            "does not read; build without that option, or merge it first with "
+            "llvm-profdata and its --binary-file or --debug-info");
+    if (!has_whole_names(profile->names))
+        return damaged(parser, profile->names.data, "the names are damaged, or end in zeros");
+    profile->widened = raw.counter_size == 1 ? widen_counters(raw.counters) : NULL;
+    parser->pads_to_pages = raw.field['1'] >= 8 || raw.field['2'] >= 8;
     size_t with_values = 0;
     VECTOR_RESERVE(&profile->functions, (size_t)raw.field['d']);
     for (size_t i = 0; i < raw.field['d']; i++) {
@@ -188,6 +225,13 @@ static ProfileOutcome parse_raw(Parser *parser, LlvmProfile *profile) {
     return PROFILE_READ;
 }
 
+/* A size, and that many bytes with padding to a multiple of 8. */
+static Str take_padded(Bytes *bytes) {
+    Str taken = bytes_take(bytes, bytes_number(bytes, 8), 1);
+    bytes_take(bytes, -taken.size % 8, 1);
+    return taken;
+}
+
 /* One name has a record for each hash. */
 static bool read_indexed_item(Bytes *bucket, uint64_t version, LlvmProfile *profile) {
     ProfiledFunction function = {.name = bytes_number(bucket, 8)};
@@ -197,8 +241,12 @@ static bool read_indexed_item(Bytes *bucket, uint64_t version, LlvmProfile *prof
     while (data.rest.size > 0) {
         function.hash = bytes_number(&data, 8);
         function.counters = bytes_take(&data, bytes_number(&data, 8), 8);
-        if (version >= INDEXED_WITH_BITMAPS)
+        if (version >= INDEXED_PACKED) {
+            function.bitmap = take_padded(&data);
+            take_padded(&data); /* which blocks a GPU's threads ran together */
+        } else if (version >= INDEXED_WITH_BITMAPS) {
             function.bitmap = bytes_take(&data, bytes_number(&data, 8), 8);
+        }
         skip_values(&data, &profile->has_values);
         VECTOR_PUSH(&profile->functions, function);
     }
@@ -216,14 +264,16 @@ static ProfileOutcome parse_indexed(Parser *parser, LlvmProfile *profile) {
         (version < OLDEST_INDEXED || version > NEWEST_INDEXED || (flagged & VARIANTS_UNKNOWN)))
         return unknown(parser, "an indexed", flagged);
     *profile = (LlvmProfile){.indexed = true,
+                             .wide_bitmaps = version < INDEXED_PACKED,
                              .ir_level = flagged & VARIANT_IR,
                              .vectors_by_value = version == INDEXED_WITH_BITMAPS};
-    uint64_t bucket_count = bytes_number(&table, 8);
-    bytes_number(&table, 8);
+    uint64_t bucket_count = bytes_number(&table, 8), names_left = bytes_number(&table, 8);
     Bytes offsets = {.rest = bytes_take(&table, bucket_count, 8)};
     if (bytes->overrun || table.overrun)
         return damaged(parser, parser->all.data + parser->all.size,
                        "the file ends before its index does");
+    if (bucket_count == 0 || offsets.rest.data < bytes->rest.data + 16)
+        return damaged(parser, offsets.rest.data, "the index is damaged, or all zeros");
     /* Buckets follow each other, so none can be read twice. */
     for (uint64_t done = 0; offsets.rest.size > 0;) {
         uint64_t offset = bytes_number(&offsets, 8);
@@ -231,31 +281,40 @@ static ProfileOutcome parse_indexed(Parser *parser, LlvmProfile *profile) {
             continue;
         Bytes bucket = {.rest = parser->all, .overrun = offset < done};
         bytes_take(&bucket, offset, 1);
-        for (uint64_t items = bytes_number(&bucket, 2); items > 0 && !bucket.overrun; items--)
+        for (uint64_t items = bytes_number(&bucket, 2); items > 0 && !bucket.overrun;
+             items--, names_left--)
             bucket.overrun = !read_indexed_item(&bucket, version, profile);
         if (bucket.overrun)
             return damaged(parser, bucket.rest.data, "a function's record is damaged");
         done = parser->all.size - bucket.rest.size;
     }
-    return PROFILE_READ;
+    return names_left == 0 ? PROFILE_READ
+                           : damaged(parser, offsets.rest.data,
+                                     "the index lacks some functions, or ends in zeros");
 }
 
 ProfileOutcome llvm_profiles_parse(Str bytes, const char *name, LlvmProfiles *profiles,
                                    Error *error) {
-    Parser parser = {bytes, {.rest = bytes}, name, error};
+    Parser parser = {bytes, {.rest = bytes}, name, .error = error};
     bool indexed = str_starts_with(bytes, INDEXED_MAGIC);
     ProfileOutcome outcome;
     do {
         VECTOR_PUSH(profiles, (LlvmProfile){0});
         outcome = (indexed ? parse_indexed : parse_raw)(&parser, &VECTOR_LAST(profiles));
+        const char *end = parser.bytes.rest.data;
         while (parser.bytes.rest.size > 0 && parser.bytes.rest.data[0] == '\0')
             parser.bytes.rest = str_drop(parser.bytes.rest, 1);
+        if (!indexed && outcome == PROFILE_READ && !parser.pads_to_pages &&
+            parser.bytes.rest.data - end >= 8)
+            outcome = damaged(&parser, end, "there are zeros where a profile should be");
     } while (!indexed && outcome == PROFILE_READ && parser.bytes.rest.size > 0);
     return outcome;
 }
 
 void llvm_profiles_free(LlvmProfiles *profiles) {
-    VECTOR_EACH (LlvmProfile, profile, profiles)
+    VECTOR_EACH (LlvmProfile, profile, profiles) {
         VECTOR_FREE(&profile->functions);
+        free(profile->widened);
+    }
     VECTOR_FREE(profiles);
 }

@@ -15,13 +15,15 @@ typedef struct {
 
 /* It borrows from the file's bytes. */
 typedef struct {
-    bool indexed; /* and then a byte of a bitmap takes 8 */
+    bool indexed;
+    bool wide_bitmaps; /* each of their bytes takes 8 */
     bool ir_level, has_values;
     bool vectors_by_value; /* MC/DC as LLVM 18 numbered it */
     Str build_id;          /* may be empty */
     Str names;             /* of a raw one: chunks, as in its program */
     uint64_t names_hash;   /* of those; a stored test keeps only this */
     VECTOR(ProfiledFunction) functions;
+    char *widened; /* owned: the counters, if the file has a single byte for each */
 } LlvmProfile;
 
 typedef VECTOR(LlvmProfile) LlvmProfiles;

@@ -38,7 +38,8 @@ static bool all_zero(Str bytes) {
            (bytes.data[0] == 0 && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0);
 }
 
-static void add_function(LlvmRun *run, const ProfiledFunction *function, Arena *arena) {
+static void add_function(LlvmRun *run, const ProfiledFunction *function, size_t stride,
+                         Arena *arena) {
     size_t index =
         map_index(&run->by_key, run_key(function->name, function->hash), run->functions.count);
     if (index == run->functions.count) {
@@ -46,7 +47,6 @@ static void add_function(LlvmRun *run, const ProfiledFunction *function, Arena *
         map_set(&run->by_name, function->name, index);
     }
     Counts *sum = &run->functions.items[index].counts;
-    size_t stride = run->indexed ? 8 : 1;
     make_room(sum, (uint32_t)(function->counters.size / 8),
               (uint32_t)(function->bitmap.size / stride), arena);
     Bytes counters = {.rest = function->counters};
@@ -76,7 +76,7 @@ void runs_add(LlvmRuns *runs, const LlvmProfile *profile, const Name *file, cons
     run->example = name_compare(file, run->example) < 0 ? file : run->example;
     VECTOR_EACH (const ProfiledFunction, function, &profile->functions)
         if (profile->indexed || !all_zero(function->counters))
-            add_function(run, function, &runs->arena);
+            add_function(run, function, profile->wide_bitmaps ? 8 : 1, &runs->arena);
     pthread_mutex_unlock(&runs->lock);
 }
 
