@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/job.h"
 #include "cli/options/root.h"
 #include "read/test_data/format.h"
 
@@ -19,9 +20,10 @@ static const char *find_data_folder(Arguments *arguments) {
     Str root = root_find(arguments, &top);
     char *current = realpath(".", NULL);
     Str folder = path_is_within(str_from(current), root, NULL) ? str_from(current) : root;
-    const char *path = DATA_FOLDER;
+    const char *path = DEFAULT_TEST_DATA;
     for (bool more = true; more && !is_folder(path); folder = path_folder(folder)) {
-        path = arena_format(&arguments->arena, "%.*s/" DATA_FOLDER, (int)folder.size, folder.data)
+        path = arena_format(&arguments->arena, "%.*s/" DEFAULT_TEST_DATA, (int)folder.size,
+                            folder.data)
                    .data;
         more = folder.size > root.size;
     }

@@ -4,10 +4,8 @@
 
 #include "cli/command.h"
 
-#define DATA_FOLDER "coverage-data"
-
-/* Without an INPUT, a command that reads coverage gets the nearest DATA_FOLDER between the current
- * folder and the root. Fails if operands are still missing. */
+/* Without an INPUT, a command that reads coverage gets the nearest coverage-data between the
+ * current folder and the root. Fails if operands are still missing. */
 bool operands_complete(Arguments *arguments, Error *error);
 /* For `report` and `gaps`, a folder of stored tests implies --tests. */
 void operands_imply_tests(Arguments *arguments);

@@ -81,6 +81,8 @@ Status run_end(Run *run, Status status) {
         print_error(&run->error);
     else if (status == STATUS_USAGE)
         print_usage_error(run->arguments->command, &run->error);
+    else if (status == STATUS_TESTS_FAILED)
+        print_message("covlap", "error: ", STR("tests failed; their output is above the report"));
     for (Str line, gates = buffer_str(&run->failed_gates); str_next_line(&gates, &line);) {
         print_message("covlap", "gate failed: ", line);
         status = status == STATUS_DONE ? STATUS_GATE : status;

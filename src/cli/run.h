@@ -14,9 +14,10 @@
 
 typedef enum {
     STATUS_DONE = 0,
-    STATUS_FAILED = 1, /* bad input or a failed write; Run.error says why */
-    STATUS_USAGE = 2,  /* Run.error says why */
-    STATUS_GATE = 3,   /* from run_end, after run_fail_gate */
+    STATUS_FAILED = 1,       /* bad input or a failed write; Run.error says why */
+    STATUS_USAGE = 2,        /* Run.error says why */
+    STATUS_GATE = 3,         /* from run_end, after run_fail_gate */
+    STATUS_TESTS_FAILED = 4, /* from `test`, which has written its report all the same */
 } Status;
 
 typedef struct {

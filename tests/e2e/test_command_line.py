@@ -8,8 +8,9 @@ import pytest
 COMMANDS = "report summary gaps merge profile overlap diff counters templates".split()
 
 
-def test_alone_it_names_three_commands(covlap):
-    assert re.findall(r"^  covlap (\w+)", covlap().stdout, re.M) == ["report", "summary", "gaps"]
+def test_alone_it_names_the_first_commands(covlap):
+    named = re.findall(r"^  covlap (\w+)", covlap().stdout, re.M)
+    assert named == ["test", "report", "summary", "gaps"]
     assert re.fullmatch(r"covlap \d+\.\d+\.\d+\n", covlap("--version").stdout)
 
 

@@ -8,6 +8,7 @@ static const char purpose[] =
 void help_introduction(Buffer *out) {
     buffer_format(out,
                   "%s\n"
+                  "  covlap test              build this project, run its tests and report\n"
                   "  covlap report build/     write the HTML report to coverage-report/\n"
                   "  covlap summary build/    print the coverage of each file\n"
                   "  covlap gaps build/       list the code that no test reached, worst first\n\n"
@@ -23,7 +24,7 @@ void help_commands(Buffer *out) {
                     "\nAn INPUT is a file, a folder, - for standard input, or @LIST with a path "
                     "on each line.\n"
                     "Exit status: 0 done, 1 bad input or a failed write, 2 bad usage, 3 a gate "
-                    "failed.\n\n"
+                    "failed,\n4 a test of 'covlap test' failed.\n\n"
                     "Example:\n  covlap report build/ perf.data -o site\n\n"
                     "'covlap COMMAND --help' lists a command's options.\n");
 }

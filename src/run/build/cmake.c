@@ -1,0 +1,157 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "run/build/compilers.h"
+#include "run/build/steps.h"
+
+/* The flags go into CMake's rules, as it loads those of each language. So they suit whichever
+ * compiler a preset or toolchain file picks, and no setting of the project's comes after them. */
+static const char rules[] =
+    "include_guard(GLOBAL)\n"
+    "function(covlap_instrument variable access)\n"
+    "  string(REGEX REPLACE \"^CMAKE_(.*)_INFORMATION_LOADED$\" \"\\\\1\" language ${variable})\n"
+    "  set(prefix CMAKE_${language})\n"
+    "  if(NOT access STREQUAL MODIFIED_ACCESS)\n"
+    "    return()\n"
+    "  elseif(${prefix}_COMPILER_ID MATCHES \"Clang|LLVM\")\n"
+    "    set(flags \"" EXACT_FLAGS " " CLANG_FLAGS " " NO_WARNINGS "\")\n"
+    "  elseif(${prefix}_COMPILER_ID STREQUAL \"GNU\")\n"
+    "    set(flags \"" EXACT_FLAGS " " GCC_FLAGS " " NO_WARNINGS "\")\n"
+    "  else()\n"
+    "    message(FATAL_ERROR \"covlap needs GCC or clang, not ${${prefix}_COMPILER}\")\n"
+    "  endif()\n"
+    "  foreach(rule COMPILE_OBJECT LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)\n"
+    "    set(${prefix}_${rule} \"${${prefix}_${rule}} ${flags}\" PARENT_SCOPE)\n"
+    "  endforeach()\n"
+    "endfunction()\n"
+    "variable_watch(CMAKE_C_INFORMATION_LOADED covlap_instrument)\n"
+    "variable_watch(CMAKE_CXX_INFORMATION_LOADED covlap_instrument)\n";
+
+static bool prepare(Build *build) {
+    compilers_choose(build);
+    return build_write(build, own_path(build, "coverage.cmake"), rules);
+}
+
+static Str list_tests(Build *build) {
+    COMMAND_ADD(build, "ctest", "--test-dir", BUILD_FOLDER, "--show-only");
+    return command_ask(build);
+}
+
+static bool has_tests(Build *build) {
+    return text_matches(list_tests(build), "Total Tests: [1-9]");
+}
+
+/* Also for a project that calls enable_testing() only in a subfolder. */
+static bool switch_tests_on(Build *build) {
+    COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "-DCMAKE_TESTING_ENABLED=ON");
+    Str cache = build_read(build, build_path(build, "CMakeCache.txt"));
+    for (Str line, name, value; str_next_line(&cache, &line);)
+        if (str_cut(line, ':', &name, &value) && str_starts_with(value, STR("BOOL=")) &&
+            text_matches(line, "(?i)^\\w+:BOOL=(OFF|NO|FALSE|0|)$") && is_test_switch(name) &&
+            !has_argument(build, build_text(build, "^(-D)?%.*s[:=]", STR_SHOWN(name))))
+            COMMAND_ADD(build, build_text(build, "-D%.*s=ON", STR_SHOWN(name)));
+    build->say(STR("the project has no tests by default, so covlap switches them on"));
+    return command_run(build, build->project, "configuring");
+}
+
+static bool configure(Build *build) {
+    COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "--no-warn-unused-cli",
+                "-DCMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH=" BUILD_FOLDER "/" OWN_FOLDER
+                "/coverage.cmake",
+                "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DBUILD_TESTING=ON");
+    if (!has_argument(build, "^--preset|CMAKE_BUILD_TYPE") && !build_get(build, "CMAKE_BUILD_TYPE"))
+        COMMAND_ADD(build, "-DCMAKE_BUILD_TYPE=Debug");
+    command_add(build, build->arguments.items, build->arguments.count);
+    return command_run(build, build->project, "configuring") &&
+           (has_tests(build) || switch_tests_on(build));
+}
+
+static void add_build_command(Build *build) {
+    COMMAND_ADD(build, "cmake", "--build", BUILD_FOLDER, "-j",
+                build_text(build, "%u", build->jobs));
+}
+
+static bool is_target(Build *build, Str targets, Str name) {
+    return str_contains(targets,
+                        str_from(build_text(build, "/CMakeFiles/%.*s.dir\n", STR_SHOWN(name))));
+}
+
+static Str list_targets(Build *build) {
+    return build_read(build, build_path(build, "CMakeFiles/TargetDirectories.txt"));
+}
+
+/* Test programs may be left out of `all`. CTest names those that it cannot find, but only until
+ * they exist, so the names are kept. */
+static bool compile_excluded_tests(Build *build) {
+    const char *path = own_path(build, "excluded-tests");
+    Str targets = list_targets(build), listing = list_tests(build);
+    Buffer names = {0};
+    buffer_add_byte(&names, '\n');
+    buffer_add(&names, str_drop(build_read(build, path), 1));
+    for (Str line; str_next_line(&listing, &line);) {
+        if (!str_strip_prefix(&line, STR("Could not find executable ")))
+            continue;
+        str_strip_suffix(&line, STR("_NOT_BUILT")); /* from gtest_discover_tests */
+        Str entry = str_from(build_text(build, "\n%.*s\n", STR_SHOWN(path_base_name(line))));
+        if (!str_contains(buffer_str(&names), entry))
+            buffer_add(&names, str_drop(entry, 1));
+    }
+    for (Str name, rest = buffer_str(&names); str_next_line(&rest, &name);) {
+        if (!is_target(build, targets, name))
+            continue;
+        if (build->command.count == 0) {
+            add_build_command(build);
+            COMMAND_ADD(build, "--target");
+        }
+        COMMAND_ADD(build, arena_copy(&build->arena, name).data);
+    }
+    bool ok = build_write(build, path, buffer_text(&names)) &&
+              (build->command.count == 0 || command_run(build, build->project, "building"));
+    buffer_free(&names);
+    return ok;
+}
+
+static bool compile(Build *build, Buffer *parts) {
+    add_build_command(build);
+    if (!command_run(build, build->project, "building") || !compile_excluded_tests(build))
+        return false;
+    list_compiled_objects(build, parts);
+    return true;
+}
+
+/* Some projects run their tests from a target, and not through CTest. */
+static bool test_by_target(Build *build, TestCommand *test) {
+    static const char *const usual[] = {"check", "run_tests", "run-tests", "runtests"};
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (!is_target(build, list_targets(build), str_from(usual[i])))
+            continue;
+        add_build_command(build);
+        COMMAND_ADD(build, "--target", usual[i]);
+        *test = (TestCommand){.launch = command_take(build, build->project), .rest_name = usual[i]};
+        return true;
+    }
+    return FAIL(build->error, "CTest knows no tests in this project; if an option switches them "
+                              "on, give it, as in: covlap test -- -DWITH_CHECKS=ON");
+}
+
+static bool plan_tests(Build *build, TestCommand *test) {
+    if (!has_tests(build))
+        return test_by_target(build, test);
+    COMMAND_ADD(build, "ctest", "--output-on-failure");
+    if (build->parallel_tests)
+        COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));
+    command_add(build, build->runner_arguments.items, build->runner_arguments.count);
+    *test = (TestCommand){.is_ctest = true, .launch = command_take(build, build->folder)};
+    test->launch.argv++;
+    return true;
+}
+
+const BuildSystem cmake_system = {
+    .name = "cmake",
+    .title = "CMake",
+    .markers = (const char *const[]){"CMakeLists.txt", NULL},
+    .top_pattern = "(?im)^\\s*project\\s*\\(",
+    .prepare = prepare,
+    .configure = configure,
+    .compile = compile,
+    .plan_tests = plan_tests,
+};

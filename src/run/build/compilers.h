@@ -1,0 +1,21 @@
+/* The flags that give exact counts for C and C++. They go after all of a project's own, so that its
+ * -O2, -flto or -Werror lose. */
+#ifndef COVLAP_RUN_BUILD_COMPILERS_H
+#define COVLAP_RUN_BUILD_COMPILERS_H
+
+#include "run/build/build.h"
+
+#define EXACT_FLAGS "-O0 -g -fno-lto"
+#define GCC_FLAGS "--coverage -fprofile-update=prefer-atomic"
+#define CLANG_FLAGS                                                                                \
+    "-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -Qunused-arguments"
+/* Some warnings arise only without optimisation. Tests of the compiler must still see theirs. */
+#define NO_WARNINGS "-w"
+
+/* Sets CC and CXX to what the user chose, there or in an argument. If only one was chosen, the
+ * other becomes its sibling, since GCC's and clang's counters do not link together. */
+void compilers_choose(Build *build);
+/* The same, and then points both to scripts that add the flags. */
+bool compilers_wrap(Build *build);
+
+#endif
