@@ -78,6 +78,18 @@
     tabular.querySelector(".scroll").after(note);
   }
 
+  /* A search result names its row in the address. */
+  function showNamedRows() {
+    const wanted = new URLSearchParams(location.search).get("rows");
+    const holds = (input) => input.offsetParent && input.closest(".tabular").textContent.includes(wanted);
+    const input = wanted && !history.state?.tables && Array.from(document.querySelectorAll(".tabular > .filter")).find(holds);
+    if (!input) return;
+    filterRows(Object.assign(input, { value: wanted }));
+    input.scrollIntoView();
+  }
+
+  window.addEventListener("load", showNamedRows);
+
   function restore() {
     for (const [index, { column, sign, filter }] of Object.entries(history.state?.tables ?? {})) {
       const tabular = document.querySelectorAll(".tabular")[index];

@@ -3,16 +3,38 @@
   "use strict";
 
   const NARROW_PIXELS = 18;
-  const MOST_NEIGHBOURS = 5;
+  const MAX_NEIGHBOURS = 5;
 
+  // A frame's `path` is a hash of the functions that lead to it, so it is the same in every report.
   function readFrames(graph) {
-    return [...graph.querySelectorAll(".flame-frame")].map((element) => ({
-      element,
-      x: parseFloat(element.getAttribute("x")),
-      y: parseFloat(element.getAttribute("y")),
-      width: parseFloat(element.getAttribute("width")),
-      name: element.querySelector("title").textContent.replace(/: [\d.]+%(;.*)?$/s, ""),
-    }));
+    const frames = [...graph.querySelectorAll(".flame-frame")].map((element) => {
+      const title = element.querySelector("title").textContent;
+      const [, name, percent] = /^(.*?): ([\d.]+)%(?:;.*)?$/s.exec(title) ?? [title, title, 100];
+      const [x, y, width] = ["x", "y", "width"].map((side) => parseFloat(element.getAttribute(side)));
+      return { element, x, y, width, title, name, percent: Number(percent) };
+    });
+    const rows = new Map(frames.map(({ y }) => [y, []]));
+    for (const frame of frames) rows.get(frame.y).push(frame);
+    let above = [];
+    for (const y of [...rows.keys()].sort((a, b) => a - b)) {
+      const row = rows.get(y).sort((a, b) => a.x - b.x);
+      let at = 0;
+      for (const frame of row) {
+        while (above[at + 1]?.x <= frame.x + frame.width / 2) at++;
+        Object.assign(frame, { row, parent: above[at], children: [] });
+        frame.parent?.children.push(frame);
+        frame.path = (Math.imul(frame.parent?.path ?? 0, 16777619) ^ frame.element.dataset.key) >>> 0;
+      }
+      above = row;
+    }
+    return frames;
+  }
+
+  // By its call path, or if that is gone, the widest frame of the function. Never another function.
+  function findFrame(frames, name, path) {
+    const onPath = frames.filter((frame) => frame.path.toString(36) === path && frame.element.dataset.key);
+    const named = frames.filter((frame) => frame.name === name).sort((a, b) => b.width - a.width);
+    return onPath.find((frame) => frame.name === name) ?? (onPath.length === 1 ? onPath[0] : named[0]);
   }
 
   // Edges are rounded, so a frame is placed by its middle.
@@ -71,7 +93,7 @@
     flame.classList.toggle("flame-searching", query !== "");
     named.forEach(({ element, name }) => element.classList.toggle("flame-match", names.has(name)));
     const all = stacks && window.covlap.stacks.measure(stacks, names);
-    const found = all?.frames >= matches.length ? all : { frames: matches.length, percent: coveredPercent(matches) };
+    const found = all?.frames >= matches.length ? all : { frames: matches.length, percent: (coveredPercent(matches) * frames[0].percent) / 100 };
     const hidden = found.frames - matches.length;
     flame.querySelector(".flame-found").textContent = query
       ? `${stacks?.complete === false ? "at least " : ""}${found.frames} ${found.frames === 1 ? "frame" : "frames"}, ` +
@@ -83,42 +105,52 @@
     return Object.assign(parent.appendChild(document.createElement(tag)), properties);
   }
 
-  async function showZoomed(flame, frame, isTop) {
+  // The panel keeps its size, so that the frames stay under the pointer.
+  async function showZoomed(flame, frame, missing) {
     const panel = flame.querySelector(".flame-zoomed");
-    const stacks = isTop ? null : await stacksOf(flame);
+    const stacks = frame.parent ? await stacksOf(flame) : null;
     if (!panel) return;
-    panel.hidden = isTop;
+    panel.hidden = false;
     panel.replaceChildren();
-    add(add(panel, "p"), "b", { textContent: frame.element.querySelector("title").textContent });
+    const heading = add(panel, "p");
+    add(heading, "b", { textContent: frame.title, title: frame.title });
+    if (missing) add(panel, "p", { textContent: `This graph has no frame for ${missing}, which the link names.`, className: "flame-missing" });
+    if (!frame.parent) {
+      add(panel, "p", { textContent: "Zoom to a frame to see its callers and callees here.", className: "muted" });
+      return;
+    }
     const links = add(panel, "p");
     const source = frame.element.querySelector("a")?.getAttribute("href");
     const { calls } = frame.element.dataset;
     if (source) add(links, "a", { textContent: "Source", href: source });
     if (calls) add(links, "a", { textContent: "All callers and callees", href: window.covlap.link(calls) });
-    (stacks ? window.covlap.stacks.neighbours(stacks, frame.name) : []).forEach((list, side) => {
-      const shown = list.slice(0, MOST_NEIGHBOURS).map(([name, percent]) => `${name} ${percent.toFixed(1)}%`);
-      if (list.length > 0) add(panel, "p", { textContent: `${side ? "Calls" : "Called by"}: ${shown.join(", ")}` });
+    const drawn = [[frame.parent].filter(({ parent }) => parent), [...frame.children].sort((a, b) => b.width - a.width)];
+    const sides = stacks ? window.covlap.stacks.neighbours(stacks, frame.name) : drawn.map((side, i) => side.map(({ name, percent }) => [name, i ? percent : frame.percent]));
+    sides.forEach((list, side) => {
+      const shown = list.slice(0, MAX_NEIGHBOURS).map(([name, percent]) => `${name} ${percent.toFixed(1)}%`);
+      const text = `${side ? "Calls" : "Called by"}: ${shown.join(", ")}`;
+      if (list.length > 0) add(panel, "p", { textContent: text, title: text });
     });
   }
 
-  // Frames come depth first, so the nearest one that fits is the neighbour.
-  function neighbour(frames, frame, key) {
-    const shown = frames.filter(({ element }) => !element.classList.contains("flame-hidden"));
-    const at = shown.indexOf(frame);
-    const before = shown.slice(0, at).reverse();
+  function neighbour(frame, key) {
+    const isShown = ({ element }) => !element.classList.contains("flame-hidden");
+    const row = frame.row.filter(isShown);
     return {
-      ArrowUp: () => before.find(({ y }) => y < frame.y),
-      ArrowDown: () => (shown[at + 1]?.y > frame.y ? shown[at + 1] : undefined),
-      ArrowLeft: () => before.find(({ y }) => y === frame.y),
-      ArrowRight: () => shown.slice(at + 1).find(({ y }) => y === frame.y),
-    }[key]?.();
+      ArrowUp: frame.parent,
+      ArrowDown: frame.children.find(isShown),
+      ArrowLeft: row[row.indexOf(frame) - 1],
+      ArrowRight: row[row.indexOf(frame) + 1],
+    }[key];
   }
 
   // The fragment picks the page in a single file, so the state is in the query.
-  function remember(key, value, isStep) {
+  function remember(values, isStep) {
     const url = new URL(location.href);
-    if (value) url.searchParams.set(key, value);
-    else url.searchParams.delete(key);
+    for (const [key, value] of Object.entries(values)) {
+      if (value) url.searchParams.set(key, value);
+      else url.searchParams.delete(key);
+    }
     if (url.href !== location.href) history[isStep ? "pushState" : "replaceState"](history.state, "", url);
   }
 
@@ -129,7 +161,7 @@
     const frames = readFrames(graph);
     const byElement = new Map(frames.map((frame) => [frame.element, frame]));
     const frameAt = (event) => byElement.get(event.target.closest(".flame-frame"));
-    const [zoomKey, searchKey] = ["zoom", "search"].map((key) => key + (index || ""));
+    const [zoomKey, pathKey, searchKey] = ["zoom", "path", "search"].map((key) => key + (index || ""));
     let zoomed = null;
     let tabStop = frames[0];
     const makeTabStop = (frame) => {
@@ -137,25 +169,28 @@
       tabStop = frame;
       frame.element.setAttribute("tabindex", "0");
     };
-    const show = (frame) => {
+    const show = (frame, missing) => {
       zoomed = frame;
       reset.disabled = frame === frames[0];
       zoom(graph, frames, frame);
       makeTabStop(frame);
-      showZoomed(flame, frame, frame === frames[0]);
+      showZoomed(flame, frame, missing);
     };
     const zoomTo = (frame) => {
       show(frame);
-      remember(zoomKey, frames.indexOf(frame), true);
+      remember({ [zoomKey]: frame.parent && frame.name, [pathKey]: frame.parent && frame.path.toString(36) }, true);
     };
     const restore = () => {
       const query = new URLSearchParams(location.search);
-      show(frames[Number(query.get(zoomKey))] ?? frames[0]);
+      const name = query.get(zoomKey);
+      const frame = name && findFrame(frames, name, query.get(pathKey));
+      show(frame || frames[0], frame ? null : name);
+      if (frame) flame.closest("details")?.setAttribute("open", "");
       search(flame, frames, (box.value = query.get(searchKey) ?? ""));
     };
     const describe = (event) => {
-      const title = frameAt(event)?.element.querySelector("title");
-      if (title) flame.querySelector(".flame-status").textContent = title.textContent;
+      const frame = frameAt(event);
+      if (frame) flame.querySelector(".flame-status").textContent = frame.title;
     };
 
     graph.addEventListener("click", (event) => {
@@ -172,7 +207,7 @@
       const source = frame.element.querySelector("a")?.getAttribute("href");
       if (event.key === "Enter" && frame === zoomed && source) location.href = source;
       else if (event.key === "Enter") zoomTo(frame);
-      makeTabStop(neighbour(frames, frame, event.key) ?? frame);
+      makeTabStop(neighbour(frame, event.key) ?? frame);
       tabStop.element.focus();
     });
     graph.addEventListener("mouseover", describe);
@@ -181,7 +216,7 @@
     document.addEventListener("keydown", ({ key }) => key === "Escape" && flame.offsetParent && zoomTo(frames[0]));
     box.addEventListener("input", () => {
       search(flame, frames, box.value);
-      remember(searchKey, box.value, false);
+      remember({ [searchKey]: box.value }, false);
     });
     window.addEventListener("popstate", restore);
     graph.querySelectorAll("a").forEach((link) => link.setAttribute("tabindex", "-1"));

@@ -113,7 +113,10 @@
   function resultItem({ url, name, place }) {
     const item = document.createElement("li");
     const link = item.appendChild(document.createElement("a"));
-    link.href = window.covlap.link(url);
+    const [page, rows] = url.split("?");
+    const target = new URL(window.covlap.link(page), location.href);
+    if (rows) target.searchParams.set("rows", name);
+    link.href = target;
     link.textContent = link.title = name;
     if (place) link.appendChild(document.createElement("small")).textContent = place.replace(/:0$/, "");
     return item;

@@ -33,6 +33,7 @@ ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t functio
         .path = name_str(match->place.path ? match->place.path : match->spelled_file),
         .module = name_str(sampled->module),
         .line = match->place.line,
+        .entry = sampled->entry,
         .inlined = sampled->inlined};
     /* A clone or a stub has samples of its own, and so keeps its suffix. */
     Str plain = symbol_strip_clone(symbol_strip_clone_marks(listed.symbol), NULL);
@@ -40,6 +41,7 @@ ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t functio
         listed.file = join->shares.items[match->share].file;
         listed.function = join->shares.items[match->share].function;
         listed.symbol = name_str(listed.function->symbol);
+        listed.entry = 0;
     }
     return listed;
 }
@@ -53,7 +55,7 @@ static void add_distinction(Buffer *out, const ListedFunction *listed, Distincti
         bool decoded = symbol_add_instance_name(out, symbol);
         if (distinction == BY_INSTANCE && decoded && out->size <= MAX_INSTANCE_BYTES)
             return;
-        uint64_t hash = str_hash(buffer_str(out));
+        uint64_t hash = str_hash(buffer_str(out)) + listed->entry;
         out->size = 0;
         buffer_add(out, listed->name);
         if (distinction == BY_HASH) /* only for telling apart by eye */
@@ -118,6 +120,15 @@ void functions_name_apart(ListedFunction *functions, size_t count, Arena *arena)
         listed->name = arena_copy(arena, buffer_str(&text));
     }
     buffer_free(&text);
+}
+
+const ListedFunction *profile_functions_named(const ProfileJoin *join, Arena *arena) {
+    size_t count = join->profile->functions.count;
+    ListedFunction *listed = ARENA_NEW(arena, ListedFunction, count);
+    for (size_t i = 0; i < count; i++)
+        listed[i] = listed_profile_function(join, (uint32_t)i);
+    functions_name_apart(listed, count, arena);
+    return listed;
 }
 
 void table_use_display_names(Table *table) {

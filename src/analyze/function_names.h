@@ -20,6 +20,7 @@ typedef struct {
     const FunctionCount *function;
     Str path, module;
     uint32_t line;
+    uint32_t entry; /* as in ProfileFunction */
     bool inlined;
     Str name; /* the result */
 } ListedFunction;
@@ -30,6 +31,9 @@ ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t functio
 /* Gives each its display name. Different functions that would share one get the first of these that
  * tells them apart: template arguments, file and line, module, a hash of the arguments. */
 void functions_name_apart(ListedFunction *functions, size_t count, Arena *arena);
+
+/* That for each function of a profile, in order. */
+const ListedFunction *profile_functions_named(const ProfileJoin *join, Arena *arena);
 
 /* Does that to a table's column `name`, from its column `symbol`, if it has both. */
 void table_use_display_names(Table *table);

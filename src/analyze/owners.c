@@ -3,13 +3,11 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "analyze/totals.h"
-
 enum { DAY = 24 * 60 * 60, NEW_DAYS = 30 };
 
 static const struct {
     const char *name;
-    int64_t most_days;
+    int64_t max_days;
 } ages[] = {{"up to a week", 7},
             {"up to a month", NEW_DAYS},
             {"up to six months", 182},
@@ -17,78 +15,99 @@ static const struct {
             {"older", 0},
             {"unknown", 0}};
 
-enum { AGE_OLDER = COUNT_OF(ages) - 2, AGE_UNKNOWN };
-
 static int64_t seconds_since(int64_t time, int64_t now) {
     return now - GREATER(LESSER(time, now), 0);
 }
 
 static size_t age_of(int64_t time, int64_t now) {
     size_t age = time == BLAME_UNKNOWN ? AGE_UNKNOWN : 0;
-    while (age < AGE_OLDER && seconds_since(time, now) > ages[age].most_days * DAY)
+    while (age < AGE_OLDER && seconds_since(time, now) > ages[age].max_days * DAY)
         age++;
     return age;
 }
 
-typedef struct {
-    Str name;
-    Tally lines;
-} Row;
-
-typedef VECTOR(Row) Rows;
-
-static void count_lines(const Blame *blame, Rows *rows, bool by_age) {
+static void count_lines(const Blame *blame, Owners *owners) {
     Map by_author = {0};
-    VECTOR_EACH (const FileCoverage, file, &blame->coverage->files)
+    VECTOR_EACH (const FileCoverage, file, &blame->coverage->files) {
+        size_t running = SIZE_MAX; /* the owner of the line before, if that never ran */
         VECTOR_EACH (const LineCount, line, &file->records.lines) {
             const Authored *authored = blame_of_line(blame, file, line->line);
-            size_t row = by_age ? age_of(authored->time, blame->now)
-                                : map_index(&by_author, name_key(authored->author), rows->count);
-            if (row == rows->count)
-                VECTOR_PUSH(rows, (Row){name_str(authored->author), {0}});
-            tally_add(&rows->items[row].lines, (Tally){line->count > 0, 1});
+            size_t row = owners->by_age
+                             ? age_of(authored->time, blame->now)
+                             : map_index(&by_author, name_key(authored->author), owners->count);
+            if (row >= owners->count)
+                VECTOR_PUSH(owners, (Owner){.name = name_str(authored->author)});
+            Owner *owner = &owners->items[row];
+            tally_add(&owner->lines, (Tally){line->count > 0, 1});
+            if (line->count == 0 && running != row)
+                VECTOR_PUSH(&owner->uncovered, (UncoveredRun){file, {line->line, 0}, 0});
+            running = line->count == 0 ? row : SIZE_MAX;
+            if (line->count == 0) {
+                VECTOR_LAST(&owner->uncovered).lines.last = line->line;
+                VECTOR_LAST(&owner->uncovered).count++;
+            }
         }
+    }
     map_free(&by_author);
 }
 
-/* Frees the rows. */
-static Table table_of(const char *name, const char *heading, Rows *rows) {
-    Table table = {.name = name};
-    table_add_columns(&table, &(Column){.name = "name", .title = heading}, 1);
-    totals_add_columns(&table, METRIC_LINES, METRIC_LINES);
-    table_add_columns(
-        &table, &(Column){.name = "lines_missed", .title = "Uncovered", .style = COLUMN_COUNT}, 1);
-    VECTOR_EACH (const Row, row, rows) {
-        table_add_text(&table, row->name);
-        totals_add_cells(&table, &(Totals){.of[METRIC_LINES] = row->lines}, METRIC_LINES,
-                         METRIC_LINES);
-        table_add_count(&table, row->lines.found - row->lines.hit);
-        table_end_row(&table);
-    }
-    VECTOR_FREE(rows);
-    return table;
-}
-
 static int most_missed_first(const void *left, const void *right) {
-    const Row *a = left, *b = right;
+    const Owner *a = left, *b = right;
     int order = ORDER_OF(b->lines.found - b->lines.hit, a->lines.found - a->lines.hit);
     return order ? order : str_compare(a->name, b->name);
 }
 
+Owners owners_by_author(const Blame *blame) {
+    Owners owners = {0};
+    count_lines(blame, &owners);
+    VECTOR_SORT(&owners, most_missed_first);
+    return owners;
+}
+
+Owners owners_by_age(const Blame *blame) {
+    Owners owners = {.by_age = true};
+    for (size_t age = 0; age < COUNT_OF(ages); age++)
+        VECTOR_PUSH(&owners, (Owner){.name = str_from(ages[age].name)});
+    count_lines(blame, &owners);
+    owners.count -= VECTOR_LAST(&owners).lines.found == 0;
+    return owners;
+}
+
+void owners_free(Owners *owners) {
+    VECTOR_EACH (Owner, owner, owners)
+        VECTOR_FREE(&owner->uncovered);
+    VECTOR_FREE(owners);
+}
+
+Table owners_table(const Owners *owners) {
+    Table table = {.name = owners->by_age ? "ages" : "authors"};
+    table_add_columns(
+        &table, &(Column){.name = "name", .title = owners->by_age ? "Last changed" : "Author"}, 1);
+    totals_add_columns(&table, METRIC_LINES, METRIC_LINES);
+    table_add_columns(
+        &table, &(Column){.name = "lines_missed", .title = "Uncovered", .style = COLUMN_COUNT}, 1);
+    VECTOR_EACH (const Owner, owner, owners) {
+        table_add_text(&table, owner->name);
+        totals_add_cells(&table, &(Totals){.of[METRIC_LINES] = owner->lines}, METRIC_LINES,
+                         METRIC_LINES);
+        table_add_count(&table, owner->lines.found - owner->lines.hit);
+        table_end_row(&table);
+    }
+    return table;
+}
+
+static Table table_only(Owners owners) {
+    Table table = owners_table(&owners);
+    owners_free(&owners);
+    return table;
+}
+
 Table authors_table(const Blame *blame) {
-    Rows rows = {0};
-    count_lines(blame, &rows, false);
-    VECTOR_SORT(&rows, most_missed_first);
-    return table_of("authors", "Author", &rows);
+    return table_only(owners_by_author(blame));
 }
 
 Table ages_table(const Blame *blame) {
-    Rows rows = {0};
-    for (size_t age = 0; age < COUNT_OF(ages); age++)
-        VECTOR_PUSH(&rows, (Row){str_from(ages[age].name), {0}});
-    count_lines(blame, &rows, true);
-    rows.count -= VECTOR_LAST(&rows).lines.found == 0;
-    return table_of("ages", "Last changed", &rows);
+    return table_only(owners_by_age(blame));
 }
 
 void add_age(Buffer *out, int64_t time, int64_t now) {

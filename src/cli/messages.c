@@ -49,6 +49,8 @@ void print_notices(const Notices *notices) {
     Buffer out = {0};
     VECTOR_EACH (const Notice, notice, notices_list(notices)) {
         const NoticeKind *kind = notice->kind;
+        if (kind->flags & NOTICE_UNPRINTED)
+            continue;
         if (notice_is_expected(kind) && kind->remedy == NULL) {
             buffer_format(&out, "covlap: %s (%zu) [%s]\n", kind->cause, notice->count, kind->id);
             continue;

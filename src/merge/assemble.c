@@ -41,7 +41,7 @@ static const NoticeKind withheld_source = {
     "must lie under the root and be tracked by git",
     NOTICE_EXPECTED};
 static const NoticeKind system_headers = {"system-headers", "system headers were left out", NULL,
-                                          NOTICE_EXPECTED};
+                                          NOTICE_EXPECTED | NOTICE_UNPRINTED};
 
 /* The placements of one file of the coverage. */
 typedef struct {

@@ -152,4 +152,5 @@ const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT] = {
     {"if_true", BRANCH_IF_TRUE},
     {"if_false", BRANCH_IF_FALSE},
     {"tagged_f", BRANCH_TAGGED_F},
+    {"in_macro", BRANCH_IN_MACRO},
 };

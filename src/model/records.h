@@ -35,6 +35,7 @@ enum {
     BRANCH_IF_TRUE = 256,     /* LLVM says which side an arm is */
     BRANCH_IF_FALSE = 512,
     BRANCH_TAGGED_F = 1024, /* a tracefile said "f", as only lcov 2.5 and later do */
+    BRANCH_IN_MACRO = 2048, /* LLVM says that its condition lies in the macro used at its column */
 };
 
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
@@ -188,7 +189,7 @@ typedef struct {
     uint32_t bit;
 } BranchFlagName;
 
-enum { BRANCH_FLAG_COUNT = 11 };
+enum { BRANCH_FLAG_COUNT = 12 };
 extern const BranchFlagName branch_flag_names[BRANCH_FLAG_COUNT];
 
 #endif

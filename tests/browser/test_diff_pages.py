@@ -28,7 +28,7 @@ def test_charts_show_units_and_selections_without_scripts(covlap, browse):
     assert "Temperature celsius" in charts[3].text
     assert texts(charts[3], ".counter-mark text") == ["1", "2-3"]
     assert texts(charts[3], "circle title")[-1] == "42.5 celsius at 0.09 s"
-    assert "every 50 ms: counters 20" in texts(page, ".counter-selections li")[1]
+    assert "every 50 ms: Temperature" in texts(page, ".counter-selections li")[1]
 
 
 def test_a_missing_value_breaks_the_line(covlap, browse):

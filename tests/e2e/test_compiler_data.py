@@ -75,7 +75,7 @@ def test_counts_equal_gcov(covlap, level):
     assert oracle.from_tracefile(covlap("merge", out, *EXACT).stdout).differences(expected) == []
 
     ours = covlap("merge", out)
-    assert "SF:/usr/" not in ours.stdout and "system headers were left out" in ours.stderr
+    assert "SF:/usr/" not in ours.stdout and "system headers" not in ours.stderr
     for counts in vars(expected).values():
         for key in [key for key in counts if key[0].startswith("/usr/")]:
             del counts[key]

@@ -68,7 +68,7 @@ def test_line_states(covlap):
     page = page_of(report(covlap, section("a.c", *counts, *arms, *outcomes)), "a.c")
     states = ["hit", "part", "miss", "", "excluded", "hit", "part"]
     assert listed_lines(page) == dict(enumerate(states, 1))
-    assert "Exception arm" not in page and "exception arms</" in page
+    assert "Exception arm" not in page and "exception handling</" in page
     for words in "<var>1,234</var>", "Branch 1: never taken", "conditions 1/2", "(a&lt;b)":
         assert words in page
     assert "<th>Conditions</th><td>1</td><td>2</td>" in page

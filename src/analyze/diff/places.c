@@ -1,5 +1,6 @@
 #include "analyze/diff/places.h"
 
+#include "analyze/function_names.h"
 #include "base/path.h"
 
 /* A library's file may have the base name of one of the project's, so the line is part of it. */
@@ -21,6 +22,10 @@ static void add_place(DiffPlaces *places, Map *map, uint64_t key, Place place) {
 void diff_places_add(DiffPlaces *places, const Diff *diff, const ProfileJoin *join) {
     const Profile *profile = join->profile;
     places->runs++;
+    map_set(&places->functions_by_profile, (uintptr_t)profile, places->functions.count);
+    const ListedFunction *named = profile_functions_named(join, &places->names);
+    for (size_t i = 0; i < join->matches.count; i++)
+        VECTOR_PUSH(&places->functions, (RunFunction){named[i].name, join->matches.items[i].place});
     for (size_t i = 0; i < join->matches.count; i++)
         if (join->matches.items[i].place.path)
             add_place(places, &places->by_symbol,
@@ -47,6 +52,14 @@ Place diff_place_of_symbol(const DiffPlaces *places, const Name *symbol) {
     return find_place(places, &places->by_symbol, name_key(symbol));
 }
 
+const RunFunction *diff_run_function(const DiffPlaces *places, const Profile *profile,
+                                     uint32_t function) {
+    size_t first = map_get(&places->functions_by_profile, (uintptr_t)profile);
+    return first == MAP_ABSENT || function == PROFILE_NONE
+               ? NULL
+               : &places->functions.items[first + function];
+}
+
 Place diff_place_of_entry(const DiffPlaces *places, const DiffEntry *entry) {
     const DiffKey *key = &entry->key;
     if (entry->file)
@@ -60,4 +73,7 @@ void diff_places_free(DiffPlaces *places) {
     VECTOR_FREE(&places->known);
     map_free(&places->by_symbol);
     map_free(&places->by_line);
+    map_free(&places->functions_by_profile);
+    VECTOR_FREE(&places->functions);
+    arena_free(&places->names);
 }

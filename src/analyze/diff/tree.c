@@ -13,6 +13,7 @@ static uint32_t child_of(Overlay *overlay, uint32_t parent, const Name *symbol) 
     if (index == tree->count) {
         DiffNode node = {.symbol = symbol,
                          .parent = parent,
+                         .function = {PROFILE_NONE, PROFILE_NONE},
                          .depth = parent == PROFILE_NONE ? 0 : tree->items[parent].depth + 1,
                          .origin = (uint32_t)index};
         VECTOR_PUSH(tree, node);
@@ -31,9 +32,11 @@ static void lay_over(Overlay *overlay, const Diff *diff, const DiffSide *side, s
         placed[i] = PROFILE_NONE;
         if (node->parent == PROFILE_NONE)
             continue;
-        placed[i] = child_of(overlay, placed[node->parent],
-                             symbols[profile->frames.items[node->frame].function]);
+        uint32_t function = profile->frames.items[node->frame].function;
+        placed[i] = child_of(overlay, placed[node->parent], symbols[function]);
         DiffNode *merged = &overlay->tree.items[placed[i]];
+        merged->function[run] =
+            merged->total[run] == 0 || merged->function[run] == function ? function : PROFILE_NONE;
         merged->total[run] = saturating_add(merged->total[run], node->total.value);
         merged->self[run] = saturating_add(merged->self[run], node->self.value);
     }

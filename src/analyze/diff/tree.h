@@ -9,6 +9,8 @@ typedef struct {
     const Name *symbol;
     uint64_t total[2], self[2];
     uint32_t parent; /* a lower index, or PROFILE_NONE for an outermost frame */
+    /* In each run's profile: PROFILE_NONE if it has none here, or several of this symbol. */
+    uint32_t function[2];
     uint32_t depth;
     uint32_t origin; /* its index before ordering */
 } DiffNode;

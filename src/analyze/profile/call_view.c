@@ -22,16 +22,10 @@ Str call_view_name(CallView *view, uint32_t function) {
 }
 
 void call_view_use_display_names(CallView *view) {
-    const ProfileJoin *join = view->join;
-    size_t count = join->profile->functions.count;
-    ListedFunction *listed = allocate(count, sizeof *listed);
-    for (size_t i = 0; i < count; i++)
-        listed[i] = listed_profile_function(join, (uint32_t)i);
-    functions_name_apart(listed, count, &view->arena);
-    for (size_t i = 0; i < count; i++)
+    const ListedFunction *listed = profile_functions_named(view->join, &view->arena);
+    for (size_t i = 0; i < view->join->profile->functions.count; i++)
         view->names[i] = listed[i].name;
     view->for_people = true;
-    free(listed);
 }
 
 Str call_view_thread_name(CallView *view, uint32_t thread) {

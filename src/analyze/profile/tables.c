@@ -167,7 +167,7 @@ Table profile_tree_table(CallView *view, ProfileTableStyle style, size_t first) 
     table_add_columns(&table, shape, COUNT_OF(shape));
     add_function_columns(&table);
     size_t end =
-        style.most_rows ? LESSER(first + style.most_rows, view->nodes.count) : view->nodes.count;
+        style.max_rows ? LESSER(first + style.max_rows, view->nodes.count) : view->nodes.count;
     for (size_t i = first; i < end; i++) {
         const ViewNode *node = &view->nodes.items[i];
         if (node->function == PROFILE_NONE)

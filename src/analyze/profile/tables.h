@@ -11,7 +11,7 @@ typedef struct {
     bool by_self;     /* order functions by self cost */
     bool for_people;  /* indent names to show structure */
     bool links_calls; /* the flat table ends in a cell that a page makes a link of */
-    size_t most_rows; /* of the tree; 0: all */
+    size_t max_rows;  /* of the tree; 0: all */
     Str root;         /* files under it are named relative to it */
 } ProfileTableStyle;
 

@@ -38,7 +38,7 @@ static void shorten(Table *table) {
 
 /* A tree can have millions of rows, so they are not all held at once. */
 static bool stream_tree(Run *run, CallView *view) {
-    ProfileTableStyle style = {.most_rows = STREAMED_ROWS, .root = name_str(run->root)};
+    ProfileTableStyle style = {.max_rows = STREAMED_ROWS, .root = name_str(run->root)};
     Output *output = run_check_strict(run)
                          ? output_open(option_text(run->arguments, OPT_OUTPUT, NULL), &run->error)
                          : NULL;

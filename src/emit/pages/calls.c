@@ -65,6 +65,13 @@ CallLinks calls_add_page(Site *site, CallView *view) {
            shown = LESSER(count, (size_t)FUNCTIONS_PER_PAGE * MAX_PAGES);
     CallLinks links = {.urls = ARENA_NEW(arena, Str, count)};
     Entry *entries = allocate_zeroed(count, sizeof *entries);
+    VECTOR_EACH (const ProfileFunction, function, &view->join->profile->functions)
+        if (!function->inlined)
+            site_name_symbol(
+                site, name_str(function->symbol),
+                arena_copy(arena,
+                           call_view_name(
+                               view, (uint32_t)(function - view->join->profile->functions.items))));
     Value *page = NULL, *sections = NULL;
     for (size_t i = 0; i < count; i++) {
         const ViewFunction *row = &view->functions.items[i];

@@ -28,10 +28,23 @@ static void add_charts(Page *page, Value *charts, const CounterView *view, Str *
         page->text.size = 0;
         counter_add_label(&page->text, series->counter);
         value_set_text(chart, "label", buffer_str(&page->text));
+        site_add_findable(page->site,
+                          (Findable){urls[i], buffer_str(&page->text), .page = "Counters"});
         counter_chart(chart, series, start_ns, end_ns);
         value_set_format(chart, "peak_time", "%.9g s",
                          (double)(series->figures.peak_ns - start_ns) / 1e9);
     }
+}
+
+/* Counters are in order of id. One that --counter left out has only that. */
+static void add_counter_name(Buffer *out, const CounterRecording *recording, uint32_t id) {
+    const Counter *counters = recording->counters.items;
+    LOWER_BOUND(at, recording->counters.count, counters[at].id < id);
+    buffer_add_text(out, out->size > 0 ? ", " : "");
+    if (at < recording->counters.count && counters[at].id == id)
+        counter_add_label(out, &counters[at]);
+    else
+        buffer_format(out, "counter %u", id);
 }
 
 static void add_selections(Page *page, Value *object, const CounterRecording *recording,
@@ -51,6 +64,10 @@ static void add_selections(Page *page, Value *object, const CounterRecording *re
         VECTOR_EACH (const uint32_t, id, &selection->ids)
             buffer_format(&page->text, "%s%u", page->text.size > 0 ? ", " : "", *id);
         value_set_text(item, "ids", buffer_str(&page->text));
+        page->text.size = 0;
+        VECTOR_EACH (const uint32_t, id, &selection->ids)
+            add_counter_name(&page->text, recording, *id);
+        value_set_text(item, "names", buffer_str(&page->text));
     }
 }
 

@@ -5,12 +5,12 @@
 
 enum { MAX_ROWS = 2000, CARD_ROWS = 6, MAX_FLAME_GRAPHS = 8 };
 
-static Value *add_page(Site *site, bool front) {
-    return site_add_page(site, (SitePage){.file = front ? "index.html" : "diff.html",
-                                          .template = "diff.html",
-                                          .heading = "What got hotter or colder",
-                                          .tab = "Diff",
-                                          .order = ORDER_COMPARISON});
+static SitePage page_of(bool front) {
+    return (SitePage){.file = front ? "index.html" : "diff.html",
+                      .template = "diff.html",
+                      .heading = "What got hotter or colder",
+                      .tab = "Diff",
+                      .order = ORDER_COMPARISON};
 }
 
 static void set_figures(Value *object, const Diff *diff, size_t side) {
@@ -33,7 +33,8 @@ static void set_figures(Value *object, const Diff *diff, size_t side) {
 }
 
 /* `diff` is a copy, so that a card can cut its rows short. */
-static const Value *function_table(DiffLinks *links, Diff diff, size_t max_rows, bool card) {
+static const Value *function_table(DiffLinks *links, Diff diff, const SitePage *page, bool card) {
+    size_t max_rows = card ? CARD_ROWS : MAX_ROWS;
     if (card)
         diff.entries.count = LESSER(diff.entries.count, max_rows);
     Table table =
@@ -58,6 +59,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t max_rows,
                                                      .link_column = link,
                                                      .urls = urls,
                                                      .bar_columns = buffer_text(&bars),
+                                                     .searched_page = page,
                                                      .plain = card});
     buffer_free(&bars);
     free(urls);
@@ -65,7 +67,8 @@ static const Value *function_table(DiffLinks *links, Diff diff, size_t max_rows,
     return value;
 }
 
-static void add_section(DiffLinks *links, const Diff *diff, Value *section, size_t *graphs) {
+static void add_section(DiffLinks *links, const Diff *diff, const SitePage *page, Value *section,
+                        size_t *graphs) {
     const ProfileEvent *event = diff->sides.items[0].event;
     value_set_text(section, "event", name_str(event ? event->name : NULL));
     Value *pairs = value_set_list(section, "pairs");
@@ -78,7 +81,7 @@ static void add_section(DiffLinks *links, const Diff *diff, Value *section, size
         value_set(pair, "flame", room ? diff_flame(links, diff, side) : NULL);
         value_set_flag(pair, "flame_left_out", event && !room);
     }
-    value_set(section, "functions", function_table(links, *diff, MAX_ROWS, false));
+    value_set(section, "functions", function_table(links, *diff, page, false));
 }
 
 static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool *names) {
@@ -95,18 +98,19 @@ static const Value *block_table(DiffLinks *links, const Table *blocks, NamePool 
     return value;
 }
 
-static void add_card(DiffLinks *links, const Diff *diff) {
+static void add_card(DiffLinks *links, const Diff *diff, const SitePage *page) {
     if (diff->sides.items[1].lacks_event)
         return;
     Value *card = site_add_card(links->site, "diff-card.html", ORDER_COMPARISON);
     set_figures(card, diff, 1);
-    value_set(card, "functions", function_table(links, *diff, CARD_ROWS, true));
+    value_set(card, "functions", function_table(links, *diff, page, true));
 }
 
 void diff_add_page(DiffLinks *links, DiffPage content) {
     const Diffs *diffs = content.diffs;
     const Table *blocks = content.blocks;
-    Value *page = add_page(links->site, content.front);
+    SitePage where = page_of(content.front);
+    Value *page = site_add_page(links->site, where);
     value_set(page, "matrix", content.matrix);
     Table inputs = diff_inputs_table(diffs->items, diffs->count);
     value_set(page, "compared", site_table(links->site, &inputs, (SiteTableStyle){.plain = true}));
@@ -117,14 +121,14 @@ void diff_add_page(DiffLinks *links, DiffPage content) {
     Value *sections = value_set_list(page, "sections");
     size_t graphs = 0;
     for (size_t i = 0; i < diffs->count; i++)
-        add_section(links, diffs->items[i], value_add_object(sections), &graphs);
+        add_section(links, diffs->items[i], &where, value_add_object(sections), &graphs);
     if (!content.front)
-        add_card(links, diffs->items[0]);
+        add_card(links, diffs->items[0], &where);
 }
 
 void counter_diff_add_page(Site *site, const Table *table, const DiffInput *inputs, size_t count) {
     Table compared = diff_labels_table(inputs, count);
-    Value *page = add_page(site, true);
+    Value *page = site_add_page(site, page_of(true));
     value_set(page, "compared", site_table(site, &compared, (SiteTableStyle){.plain = true}));
     value_set(page, "counters", site_table(site, table, (SiteTableStyle){0}));
     table_free(&compared);

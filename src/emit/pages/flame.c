@@ -1,14 +1,14 @@
 #include "emit/pages/flame.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "model/symbol_parts.h"
 
 enum { ROW_HEIGHT = 20, MAX_NAME_BYTES = 300 };
 
 #define CHARACTERS_PER_PERCENT 1.5 /* in a desktop window */
 
-static const PruneLimits flame_limits = {
-    .most_nodes = 5000, .most_depth = 200, .least_percent = 0.02};
+static const PruneLimits flame_limits = {.max_nodes = 5000, .max_depth = 200, .min_percent = 0.02};
 
 typedef struct {
     uint64_t weight;
@@ -35,13 +35,13 @@ bool *flame_prune(const FlameNode *nodes, size_t count, PruneLimits limits) {
     VECTOR(Contender) contenders = {0};
     for (uint32_t i = 0; i < count; i++) {
         depths[i] = nodes[i].parent == FLAME_NO_PARENT ? 0 : depths[nodes[i].parent] + 1;
-        if (depths[i] < limits.most_depth && nodes[i].weight > 0 &&
-            percent_of(nodes[i].weight, total) >= limits.least_percent)
+        if (depths[i] < limits.max_depth && nodes[i].weight > 0 &&
+            percent_of(nodes[i].weight, total) >= limits.min_percent)
             VECTOR_PUSH(&contenders, (Contender){nodes[i].weight, i});
     }
     VECTOR_SORT(&contenders, compare_contenders);
     bool *kept = allocate_zeroed(count, sizeof *kept);
-    for (size_t i = 0; i < LESSER(contenders.count, limits.most_nodes); i++) {
+    for (size_t i = 0; i < LESSER(contenders.count, limits.max_nodes); i++) {
         uint32_t index = contenders.items[i].index;
         kept[index] = nodes[index].parent == FLAME_NO_PARENT || kept[nodes[index].parent];
     }
@@ -81,17 +81,24 @@ void flame_set_pruned(Value *object, size_t count, PruneLimits limits) {
         return;
     Value *pruned = value_set_object(object, "pruned");
     value_set_count(pruned, "count", count);
-    value_set_count(pruned, "most_nodes", limits.most_nodes);
-    value_set_number(pruned, "most_depth", limits.most_depth);
-    value_set_real(pruned, "least_percent", limits.least_percent, 2);
+    value_set_count(pruned, "most_nodes", limits.max_nodes);
+    value_set_number(pruned, "most_depth", limits.max_depth);
+    value_set_real(pruned, "least_percent", limits.min_percent, 2);
 }
 
-static void add_frame(Value *frames, FlameLabel label, double x, double width, uint32_t row) {
+uint64_t flame_key(Str symbol, const Name *path) {
+    return str_hash(symbol) + 3 * str_hash(path_base_name(name_str(path)));
+}
+
+/* `scale` is the share of the whole that the graph's width stands for. */
+static void add_frame(Value *frames, FlameLabel label, double x, double width, uint32_t row,
+                      double scale) {
     Value *frame = value_add_object(frames);
     value_set_real(frame, "x", x, 4);
     value_set_real(frame, "width", width, 4);
     value_set_number(frame, "y", row * ROW_HEIGHT);
-    value_set_percent(frame, "percent", width, 2);
+    value_set_percent(frame, "percent", width * scale, 2);
+    value_set_number(frame, "key", (uint32_t)label.key); /* only tells siblings apart */
     flame_set_label(frame, label);
     bool fits = (double)label.name.size < width * CHARACTERS_PER_PERCENT;
     set_shortened(frame, "label", fits ? label.name : symbol_without_scopes(label.name));
@@ -100,9 +107,13 @@ static void add_frame(Value *frames, FlameLabel label, double x, double width, u
 const Value *flame_graph(Site *site, const FlameTree *tree) {
     Value *graph = site_object(site);
     Value *frames = value_set_list(graph, "frames");
-    add_frame(frames, (FlameLabel){.name = STR("all")}, 0, 100, 0);
-
     uint64_t total = total_weight(tree->nodes, tree->count);
+    bool filtered = tree->whole > total;
+    double scale = filtered ? percent_of(total, tree->whole) / 100 : 1;
+    add_frame(frames,
+              (FlameLabel){.name = filtered ? STR("all that pass the filters") : STR("all")}, 0,
+              100, 0, scale);
+
     bool *kept = flame_prune(tree->nodes, tree->count, flame_limits);
     Placement *places = allocate_zeroed(tree->count, sizeof *places);
     Placement all = {0};
@@ -116,7 +127,7 @@ const Value *flame_graph(Site *site, const FlameTree *tree) {
         parent->next_child += width;
         places[i] = (Placement){x, parent->row + 1};
         if (kept[i]) {
-            add_frame(frames, tree->label(tree->context, i), x, width, places[i].row);
+            add_frame(frames, tree->label(tree->context, i), x, width, places[i].row, scale);
             last_row = GREATER(last_row, places[i].row);
         }
         pruned += !kept[i] && node->weight > 0;

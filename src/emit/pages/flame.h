@@ -16,6 +16,7 @@ typedef struct {
 /* The text is copied before the next call. */
 typedef struct {
     Str name;
+    uint64_t key;       /* of its function, the same in every report: see flame_key */
     Str detail;         /* follows the name and the share in the tooltip; may be empty */
     Str url, calls_url; /* to its source, and to its callers and callees; either may be empty */
     const char *kind;   /* a static CSS class, which sets --flame-fill; may be NULL */
@@ -28,16 +29,20 @@ typedef struct {
     /* Asked only for the frames that are drawn. */
     FlameLabel (*label)(void *context, size_t node);
     void *context;
+    uint64_t whole; /* what shares are of, if filters have left the tree less; else 0 */
 } FlameTree;
+
+/* `path` may be NULL. The line is no part of it, since edits move that. */
+uint64_t flame_key(Str symbol, const Name *path);
 
 /* The values of {{#key}}{{>flame.html}}{{/key}}. Nothing of the tree is borrowed. */
 const Value *flame_graph(Site *site, const FlameTree *tree);
 
 /* Which nodes a page has room for: the heaviest, with their ancestors. */
 typedef struct {
-    size_t most_nodes;
-    uint32_t most_depth;
-    double least_percent;
+    size_t max_nodes;
+    uint32_t max_depth;
+    double min_percent;
 } PruneLimits;
 
 /* A flag for each node, to be freed. */

@@ -31,7 +31,8 @@ static void set_summary(Value *values, const Overlap *overlap) {
     VECTOR_FREE(&figures);
 }
 
-static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *placed) {
+static void add_list(const OverlapPages *pages, const SitePage *page, Value *list,
+                     const PlacedTable *placed) {
     const Table *table = &placed->table;
     Str *urls = allocate(placed->origins.count, sizeof *urls);
     for (size_t i = 0; i < placed->origins.count; i++) {
@@ -43,6 +44,7 @@ static void add_list(const OverlapPages *pages, Value *list, const PlacedTable *
         .max_rows = MAX_ROWS,
         .link_column = table_column(table, "name") == SIZE_MAX ? "file" : "name",
         .urls = urls,
+        .searched_page = page,
         .bar_columns = "base_percent|test_percent|self_percent",
     };
     value_set_text(list, "heading", str_from(table->title));
@@ -70,7 +72,7 @@ static Value *add_page(const OverlapPages *pages, const Overlap *overlap, SitePa
     size_t count = overlap_lists(overlap, listing, placed);
     Value *lists = value_set_list(values, "lists");
     for (size_t i = 0; i < count; i++) {
-        add_list(pages, value_add_object(lists), &placed[i]);
+        add_list(pages, &page, value_add_object(lists), &placed[i]);
         placed_table_free(&placed[i]);
     }
     return values;

@@ -75,16 +75,15 @@ static void set_branch_owners(Site *site, Value *page, const TestResults *result
 
 void tests_add_page(Site *site, const TestResults *results) {
     set_figures(site_add_card(site, "tests-card.html", ORDER_TESTS), results);
-    Value *page = site_add_page(site, (SitePage){.file = "tests.html",
-                                                 .template = "tests.html",
-                                                 .heading = "Tests",
-                                                 .tab = "Tests",
-                                                 .order = ORDER_TESTS});
+    SitePage where = {"tests.html", "tests.html", "Tests", "Tests", NULL, ORDER_TESTS};
+    Value *page = site_add_page(site, where);
     set_figures(page, results);
     Table table = tests_table(results);
     value_set(page, "table",
               site_table(site, &table,
-                         (SiteTableStyle){.max_rows = MAX_TESTS, .bar_columns = "lines_percent"}));
+                         (SiteTableStyle){.max_rows = MAX_TESTS,
+                                          .bar_columns = "lines_percent",
+                                          .searched_page = &where}));
     table_free(&table);
     set_subset(page, results);
     set_owners(site, page, results);

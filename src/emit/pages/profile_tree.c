@@ -9,9 +9,8 @@
 #include "emit/pages/flame.h"
 
 /* Browsers flatten elements that nest a few hundred deep. */
-static const PruneLimits tree_limits = {
-    .most_nodes = 4000, .most_depth = 150, .least_percent = 0.01};
-static const PruneLimits data_limits = {.most_nodes = 500000, .most_depth = UINT32_MAX};
+static const PruneLimits tree_limits = {.max_nodes = 4000, .max_depth = 150, .min_percent = 0.01};
+static const PruneLimits data_limits = {.max_nodes = 500000, .max_depth = UINT32_MAX};
 static const double open_percent = 5;
 
 typedef struct {
@@ -51,10 +50,12 @@ static FlameLabel label_node(void *context, size_t index) {
         buffer_format(&labeller->detail, "; about %.1f ms", node->total.time_ns / 1e6);
     if (node->function == PROFILE_NONE) {
         label.name = call_view_thread_name(labeller->view, node->thread);
+        label.key = flame_key(name_str(join->profile->threads.items[node->thread].comm), NULL);
     } else {
         const ProfileFunction *function = &join->profile->functions.items[node->function];
         const FunctionMatch *match = &join->matches.items[node->function];
         label.name = call_view_name(labeller->view, node->function);
+        label.key = flame_key(name_str(function->symbol), match->place.path);
         label.url = site_source_url(labeller->site, match->place.path, match->place.line);
         label.calls_url = call_links_url(labeller->calls, node->thread, node->function);
         label.kind = plain_kind(join, function);
@@ -121,8 +122,8 @@ static void add_tree_data(Labeller *labeller, const FlameNode *nodes, Buffer *ou
     bool *kept = flame_prune(nodes, view->nodes.count, data_limits);
     Buffer names = {0};
     Map numbers = {0};
-    buffer_format(out, "%" PRIu64 " %d\n", view->shown.value,
-                  view->nodes.count <= data_limits.most_nodes);
+    buffer_format(out, "%" PRIu64 " %d\n", view->join->total,
+                  view->nodes.count <= data_limits.max_nodes);
     for (size_t i = 0; i < view->nodes.count; i++) {
         const ViewNode *node = &view->nodes.items[i];
         if (!kept[i])
@@ -156,7 +157,7 @@ void profile_tree_pages_fill(Site *site, CallView *view, const CallLinks *calls,
     Labeller labeller = {.site = site, .view = view, .calls = calls};
     add_tree_data(&labeller, nodes, site_add_data(site, "stacks"));
     fill_tree(&labeller, nodes, tree_page);
-    FlameTree tree = {nodes, view->nodes.count, label_node, &labeller};
+    FlameTree tree = {nodes, view->nodes.count, label_node, &labeller, view->join->total};
     value_set(flame_page, "graph", flame_graph(site, &tree));
     buffer_free(&labeller.detail);
     free(nodes);

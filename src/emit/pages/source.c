@@ -108,7 +108,8 @@ static void list_lines(SourcePage *page) {
     value_set_flag(page->values, "missing", !has_text && !options->no_source);
     value_set_flag(page->values, "too_short", has_text && others.count > 0);
     VECTOR_FREE(&others);
-    listing_add_counts(&writer->arena, page->file->coverage, page->lines, page->count, true);
+    listing_add_counts(&writer->arena, page->file->coverage, page->lines, page->count,
+                       has_text ? &writer->source : &(SourceText){0});
 }
 
 /* `*at` is the index to search on from; the line is among the listed ones. */

@@ -48,7 +48,7 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
                              .code = arena_copy(&site->arena, buffer_str(&code))};
     }
     buffer_free(&code);
-    listing_add_counts(&site->arena, file ? file->coverage : NULL, lines, count, false);
+    listing_add_counts(&site->arena, file ? file->coverage : NULL, lines, count, NULL);
     if (file && plan->with_changes)
         add_changes(site, file, lines, range);
     Value *part = value_add_object(parts);

@@ -1,5 +1,6 @@
 #include "emit/site/listing.h"
 
+#include "analyze/arm_source.h"
 #include "base/number.h"
 
 /* A line with more arms or conditions than this lists the first ones. */
@@ -9,6 +10,9 @@ typedef struct {
     Str name;
     uint64_t index, count;
     uint32_t target;
+    ArmSource source;
+    uint32_t column,
+        test; /* `test` numbers the conditions of one use of a macro that has several */
     bool taken, exception, unreachable;
 } Arm;
 
@@ -36,10 +40,19 @@ typedef struct {
 } Decision;
 
 static const Field arm_fields[] = {
-    FIELD(Arm, name, FIELD_TEXT),        FIELD(Arm, index, FIELD_NUMBER),
-    FIELD(Arm, count, FIELD_COUNT),      FIELD(Arm, target, FIELD_LINE),
-    FIELD(Arm, taken, FIELD_FLAG),       FIELD(Arm, exception, FIELD_FLAG),
+    FIELD(Arm, name, FIELD_TEXT),
+    FIELD(Arm, index, FIELD_NUMBER),
+    FIELD(Arm, count, FIELD_COUNT),
+    FIELD(Arm, target, FIELD_LINE),
+    FIELD(Arm, taken, FIELD_FLAG),
+    FIELD(Arm, exception, FIELD_FLAG),
     FIELD(Arm, unreachable, FIELD_FLAG),
+    FIELD(Arm, column, FIELD_LINE),
+    FIELD(Arm, test, FIELD_LINE),
+    {"condition", FIELD_TEXT, offsetof(Arm, source.text)},
+    {"way", FIELD_TEXT, offsetof(Arm, source.side)},
+    {"in_macro", FIELD_FLAG, offsetof(Arm, source.in_macro)},
+    {"is_cut", FIELD_FLAG, offsetof(Arm, source.is_cut)},
 };
 static const Field outcome_fields[] = {
     FIELD(Outcome, expression, FIELD_TEXT),  FIELD(Outcome, term, FIELD_NUMBER),
@@ -75,6 +88,8 @@ const Shape listed_line_shape = SHAPE(ListedLine, line_fields);
 
 /* The records of one line. */
 typedef struct {
+    const Records *records;
+    Str text;
     const LineCount *line;
     const BranchCount *arms;
     const ConditionCount *outcomes;
@@ -130,7 +145,7 @@ static void take_outcomes(Cursor *cursor, uint32_t number, LineRecords *found) {
 }
 
 static LineRecords take_records(Cursor *cursor, uint32_t number) {
-    LineRecords found = {0};
+    LineRecords found = {.records = cursor->records};
     const LineCounts *lines = &cursor->records->lines;
     for (; cursor->line < lines->count && lines->items[cursor->line].line <= number; cursor->line++)
         if (lines->items[cursor->line].line == number)
@@ -162,6 +177,16 @@ static Structs ratio_structs(Arena *arena, Ratio ratio) {
     return (Structs){&ratio_shape, kept, 1};
 }
 
+static void number_tests(Arm *arms, const BranchCount *records, size_t count) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        uint32_t tests = 0;
+        for (; end < count && records[end].column == records[first].column; end++)
+            arms[end].test = tests += end == first || records[end].block != records[end - 1].block;
+        for (size_t i = first; i < end && tests == 1; i++)
+            arms[i].test = 0;
+    }
+}
+
 static Structs list_arms(Arena *arena, const LineRecords *found) {
     size_t count = LESSER(found->arm_count, (size_t)MAX_LISTED);
     Arm *arms = ARENA_NEW(arena, Arm, count);
@@ -171,10 +196,13 @@ static Structs list_arms(Arena *arena, const LineRecords *found) {
                         .index = i,
                         .count = arm->taken,
                         .target = arm->target_line == arm->line ? 0 : arm->target_line,
+                        .source = arm_source(found->records, arm, found->text),
+                        .column = arm->column,
                         .taken = arm->taken > 0,
                         .exception = arm->flags & BRANCH_EXCEPTION,
                         .unreachable = arm->flags & BRANCH_UNREACHABLE};
     }
+    number_tests(arms, found->arms, count);
     return (Structs){&arm_shape, arms, count};
 }
 
@@ -250,7 +278,7 @@ Str listing_state(LineStatus status) {
 }
 
 void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
-                        bool details) {
+                        const SourceText *source) {
     if (!file || count == 0)
         return;
     const Records *records = &file->records;
@@ -282,8 +310,10 @@ void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *line
         line->state = listing_state(line->status);
         line->counted = found.line != NULL;
         line->count = found.line ? found.line->count : 0;
-        if (details && (found.decides || found.outcome_count > 0) &&
-            (found.evaluated || line->number > uncalled_until))
+        if (source && (found.decides || found.outcome_count > 0) &&
+            (found.evaluated || line->number > uncalled_until)) {
+            found.text = source_line(source, line->number);
             line->decision = describe_decision(arena, &found);
+        }
     }
 }

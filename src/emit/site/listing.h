@@ -4,6 +4,7 @@
 
 #include "emit/template/value.h"
 #include "model/coverage.h"
+#include "model/source.h"
 
 typedef enum { LINE_PLAIN, LINE_HIT, LINE_PARTLY, LINE_MISSED, LINE_EXCLUDED } LineStatus;
 
@@ -25,8 +26,9 @@ extern const Shape listed_line_shape;
 /* The status as templates know it: "hit", "part", "miss", "excluded" or nothing. */
 Str listing_state(LineStatus status);
 
-/* Fills in the status and count of lines in ascending order, and with `details` the decision. */
+/* Fills in the status and count of lines in ascending order, and the decision if the file's
+ * `source` is given, be it empty. */
 void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
-                        bool details);
+                        const SourceText *source);
 
 #endif

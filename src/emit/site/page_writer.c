@@ -8,6 +8,8 @@ typedef struct {
     Str metric, percent, level;
     uint64_t hit, found, missed;
     bool measured, leading;
+    bool is_part; /* of the branches */
+    Structs parts;
 } Rate;
 
 static const Field rate_fields[] = {
@@ -15,6 +17,7 @@ static const Field rate_fields[] = {
     FIELD(Rate, level, FIELD_TEXT),    FIELD(Rate, hit, FIELD_COUNT),
     FIELD(Rate, found, FIELD_COUNT),   FIELD(Rate, missed, FIELD_COUNT),
     FIELD(Rate, measured, FIELD_FLAG), FIELD(Rate, leading, FIELD_FLAG),
+    FIELD(Rate, is_part, FIELD_FLAG),  FIELD(Rate, parts, FIELD_STRUCTS),
 };
 static const Shape rate_shape = SHAPE(Rate, rate_fields);
 
@@ -101,6 +104,16 @@ static void set_navigation(PageWriter *writer, Value *page, const PageHead *head
         add_link(writer, crumbs, head, head->parent_label, head->parent_url);
 }
 
+/* They add up: the second also has the normal return of each call that may throw. */
+static Structs branch_parts(PageWriter *writer, const Totals *totals) {
+    Tally all = totals->of[METRIC_BRANCHES], decisions = totals->decisions;
+    Rate *parts = ARENA_NEW(&writer->arena, Rate, 2);
+    parts[0] = rate_of(writer, "decisions in the code", decisions);
+    parts[1] = rate_of(writer, "exception handling",
+                       (Tally){all.hit - decisions.hit, all.found - decisions.found});
+    return (Structs){&rate_shape, parts, 2};
+}
+
 static void set_totals(PageWriter *writer, Value *page, const Totals *totals) {
     unsigned always = 1U << METRIC_LINES | 1U << METRIC_FUNCTIONS | 1U << METRIC_BRANCHES;
     Value *values = value_set_object(page, "totals");
@@ -111,6 +124,8 @@ static void set_totals(PageWriter *writer, Value *page, const Totals *totals) {
         all[METRIC_BRANCHES] = rate_of(writer, "Decisions", totals->decisions);
         memcpy(all + METRIC_BRANCHES + 1, (const Rate *)rates.items + METRIC_BRANCHES,
                (rates.count - METRIC_BRANCHES) * sizeof *all);
+        all[METRIC_BRANCHES].is_part = true;
+        all[METRIC_BRANCHES + 1].parts = branch_parts(writer, totals);
         rates = (Structs){&rate_shape, all, rates.count + 1};
     }
     value_set_structs(values, "rates", rates);

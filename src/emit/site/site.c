@@ -26,6 +26,8 @@ void site_free(Site *site) {
     VECTOR_EACH (const ScriptData, data, &site->data)
         buffer_free(data->text);
     VECTOR_FREE(&site->data);
+    map_free(&site->name_by_symbol);
+    VECTOR_FREE(&site->names);
     buffer_free(&site->findable);
     source_free(&site->excerpted);
     VECTOR_FREE(&site->excerpted_spans);
@@ -86,6 +88,14 @@ Buffer *site_add_data(Site *site, const char *name) {
 void site_add_findable(Site *site, Findable thing) {
     search_index_add_other(&site->findable, thing.url, thing.name, str_from(thing.page));
     search_index_add_symbol(&site->findable, thing.symbol);
+}
+
+void site_name_symbol(Site *site, Str symbol, Str name) {
+    size_t index = map_index(&site->name_by_symbol, str_hash(symbol), site->names.count);
+    if (index == site->names.count)
+        VECTOR_PUSH(&site->names, name);
+    else if (!str_equal(site->names.items[index], name))
+        site->names.items[index] = STR("");
 }
 
 bool site_is_themed(const Site *site) {

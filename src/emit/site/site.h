@@ -102,6 +102,10 @@ typedef struct {
 /* The text is copied. */
 void site_add_findable(Site *site, Findable thing);
 
+/* Tells the site what a sampled symbol is called, so that every table of functions shows that. One
+ * that is given two names keeps neither. The name must live as long as the site. */
+void site_name_symbol(Site *site, Str symbol, Str name);
+
 /* Whether the user's own templates may show what the built-in ones do not. */
 bool site_is_themed(const Site *site);
 
@@ -132,7 +136,10 @@ typedef struct {
     const Str *second_urls; /* for each row, the URL of the cell in `second_column`; may be NULL */
     const char *second_column;
     const char *bar_columns; /* "self_percent|inclusive_percent": these get bars, as rates do */
-    bool plain;              /* no filter box, as on a card */
+    /* The page that the table is on, if the search box is to find its rows by the column `name`.
+     * With a column `symbol` too, the names of site_name_symbol take the place of its own. */
+    const SitePage *searched_page;
+    bool plain; /* no filter box, as on a card */
 } SiteTableStyle;
 
 /* The values of {{#key}}{{>table.html}}{{/key}}. Nothing of the table is borrowed. */

@@ -87,6 +87,8 @@ struct Site {
     VECTOR(Card) cards;
     VECTOR(LateFill) late_fills;
     VECTOR(ScriptData) data;
+    Map name_by_symbol; /* from its hash to an index in `names`, which is empty for several */
+    VECTOR(Str) names;
     Buffer findable;            /* the end of the search index */
     const Name *excerpted_path; /* of the last excerpt */
     SourceText excerpted;

@@ -133,11 +133,25 @@ static size_t *choose_rows(const Table *table, const ShownColumn *shown, size_t 
     return rows;
 }
 
+/* What has a name from site_name_symbol is found elsewhere already. */
+static void name_row(Site *site, const SiteTableStyle *style, Str symbol, HtmlCell *cell) {
+    size_t known = map_get(&site->name_by_symbol, str_hash(symbol));
+    if (known != MAP_ABSENT && site->names.items[known].size > 0) {
+        cell->text = site->names.items[known];
+        cell->brief = cell->text.size <= MAX_BRIEF_BYTES;
+    } else if (!style->plain) {
+        const SitePage *page = style->searched_page;
+        Str url = arena_format(&site->arena, "%s?rows=", page->file); /* a script adds the name */
+        site_add_findable(site, (Findable){url, cell->text, page->heading, symbol});
+    }
+}
+
 static Structs convert_rows(Site *site, const Table *table, const SiteTableStyle *style,
                             const ShownColumn *shown, size_t width, size_t height) {
     HtmlRow *rows = ARENA_NEW(&site->arena, HtmlRow, height);
     size_t *chosen = choose_rows(table, shown, width, height, style->plain);
     size_t second = style->second_urls ? table_column(table, style->second_column) : SIZE_MAX;
+    size_t name = table_column(table, "name"), symbol = table_column(table, "symbol");
     Buffer scratch = {0};
     for (size_t y = 0; y < height; y++) {
         const Cell *row = table_row(table, chosen[y]);
@@ -152,6 +166,11 @@ static Structs convert_rows(Site *site, const Table *table, const SiteTableStyle
                 cells[x].url = url;
             else if (shown[x].index == second)
                 cells[x].url = arena_copy(&site->arena, style->second_urls[chosen[y]]);
+            if (style->searched_page && shown[x].index == name && cell->type == CELL_TEXT)
+                name_row(site, style,
+                         symbol != SIZE_MAX && row[symbol].type == CELL_TEXT ? row[symbol].text
+                                                                             : STR(""),
+                         &cells[x]);
         }
         rows[y].cells = (Structs){&cell_shape, cells, width};
     }

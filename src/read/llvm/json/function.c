@@ -147,8 +147,9 @@ static int compare_items(const void *left, const void *right) {
 
 static void add_points(const LlvmFunction *function, const Item *item, uint32_t ordinal,
                        LlvmPoints *points) {
-    LlvmPoint point = {item->true_count, item->false_count, item->terms, item->use.line,
-                       item->use.column, ordinal,           0,           item->arms};
+    LlvmPoint point = {item->true_count,     item->false_count, item->terms, item->use.line,
+                       item->use.column,     ordinal,           0,           item->arms,
+                       item->place.file != 0};
     if (item->terms == 0)
         llvm_points_add(points, point);
     /* An independence pair shows both outcomes of its term at once. */

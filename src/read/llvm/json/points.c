@@ -26,6 +26,7 @@ static void fold(LlvmPoints *points) {
             kept->true_count += point->true_count; /* so that a negative part cancels out */
             kept->false_count += point->false_count;
             kept->arms |= point->arms;
+            kept->in_macro |= point->in_macro;
         } else {
             kept = &points->all.items[points->distinct++];
             *kept = *point;
@@ -45,6 +46,7 @@ static void add_branch(Records *records, const LlvmPoint *point) {
                                 point->false_count > INT64_MAX ? 0 : point->false_count};
     uint32_t flags = counts[0] > 0 || counts[1] > 0 ? BRANCH_EVALUATED : 0,
              column = GREATER(point->column, 1);
+    flags |= point->in_macro ? BRANCH_IN_MACRO : 0;
     for (uint32_t arm = 0; arm < 2; arm++)
         if (point->arms & (arm == 0 ? ARM_TRUE : ARM_FALSE))
             VECTOR_PUSH(

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t ordinal; /* tells apart those that one use of a macro holds */
     uint32_t term;
     unsigned arms; /* those that some instance has; a term that is a constant has none */
+    bool in_macro;
 } LlvmPoint;
 
 typedef struct {
