@@ -33,9 +33,13 @@ def judge_links(bench: Bench, name: str) -> None:
     for program in LINKED[name][0]:
         call_judge.add_program(machine, corpus / "build" / program)
     uncovered = call_judge.uncovered_lines(bench.run(bench.covlap, "merge", corpus / "build"))
-    verdicts = call_judge.judge(machine, gaps_of(bench, corpus), uncovered, corpus)
+    gaps = gaps_of(bench, corpus)
+    verdicts = call_judge.judge(machine, gaps, uncovered, corpus)
     share(bench, "links that are right", verdicts.right, len(verdicts.wrong), 97)
     share(bench, "called functions tied", verdicts.tied, len(verdicts.untied), LINKED[name][1])
+    verdicts = call_judge.judge_objects(machine, gaps, corpus)
+    if verdicts.right or verdicts.wrong:
+        share(bench, "overrides rightly tied", verdicts.right, len(verdicts.wrong), 97)
 
 
 def judge_conditions(bench: Bench, corpus: Path, built: Path, programs: list[Path]) -> None:

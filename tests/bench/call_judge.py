@@ -107,3 +107,23 @@ def judge(machine: Machine, gaps: list[Row], uncovered: set[Place], root: Path) 
             else:
                 verdicts.untied.append(gap)
     return verdicts
+
+
+def judge_objects(machine: Machine, gaps: list[Row], root: Path) -> Verdicts:
+    """An override's link is right if code at its place calls a constructor of its class. A class
+    whose constructors have no lines cannot be judged."""
+    made: dict[str, set[Place]] = defaultdict(set)
+    for gap in gaps:
+        scope, _, name = (gap["short_name"] or "").rpartition("::")
+        start = machine.starts.get((gap["symbol"], os.path.normpath(root / gap["file"])))
+        if start and scope.rpartition("::")[2] == name:
+            made[scope] |= machine.calls[start]
+    verdicts = Verdicts()
+    for gap in gaps:
+        if gap["object_file"] and (places := made.get(gap["short_name"].rpartition("::")[0])):
+            path, line = os.path.normpath(root / gap["object_file"]), gap["object_line"]
+            if any(file == path and abs(at - line) <= STATEMENT_LINES for file, at in places):
+                verdicts.right += 1
+            else:
+                verdicts.wrong.append(gap)
+    return verdicts

@@ -32,6 +32,8 @@ static const Column columns[] = {
     {.name = "caller_line"},
     {.name = "condition"},
     {.name = "needs"},
+    {.name = "object_file"},
+    {.name = "object_line"},
 };
 
 static const Column cause_columns[] = {
@@ -95,6 +97,11 @@ static FunctionNames names_of(NameCache *cache, const Gap *gap, Arena *arena) {
     return names;
 }
 
+static void add_caller(Table *table, const Caller *caller, bool shown) {
+    table_add_optional_text(table, shown ? caller->name : STR(""));
+    table_add_line(table, shown ? caller->line : 0);
+}
+
 static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_copy(table, str_from(gap->id));
     table_add_text(table, str_from(gap_kind_name(gap->kind)));
@@ -113,11 +120,12 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_bool(table, gap->guard.shared);
     table_add_bool(table, gap->guard.inferred);
     table_add_copy(table, str_from(gap->node->head->id));
-    bool named = gap->node->caller && gap->node->caller->naming != NAMING_PERHAPS;
-    table_add_optional_text(table, named ? gap->node->caller->name : STR(""));
-    table_add_line(table, named ? gap->node->caller->line : 0);
+    const Caller *caller = gap->node->caller;
+    bool makes_object = caller && caller->naming == NAMING_CONSTRUCTS;
+    add_caller(table, caller, caller && caller->naming != NAMING_PERHAPS && !makes_object);
     table_add_optional_text(table, gap->guard.condition.text);
     table_add_optional_text(table, gap->guard.condition.needs);
+    add_caller(table, caller, makes_object);
     table_end_row(table);
 }
 
