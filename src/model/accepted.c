@@ -30,6 +30,16 @@ Str accepted_file(const AcceptedGap *entry) {
     return str_take(entry->description, str_find(entry->description, STR(": ")));
 }
 
+void accepted_add_entry_text(Buffer *out, const AcceptedGap *entry) {
+    buffer_add(out, entry->comments);
+    buffer_add_text(out, entry->id);
+    buffer_add_byte(out, ' ');
+    buffer_add(out, entry->description);
+    buffer_add_text(out, entry->reason.size > 0 ? " # " : " #");
+    buffer_add(out, entry->reason);
+    buffer_add_byte(out, '\n');
+}
+
 void accepted_free(Accepted *accepted) {
     VECTOR_FREE(&accepted->entries);
     VECTOR_FREE(&accepted->reviewed);

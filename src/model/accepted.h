@@ -34,6 +34,7 @@ typedef struct {
     VECTOR(AcceptedGap) entries; /* ids are unique */
     VECTOR(ReviewedCode) reviewed;
     Str last_comments; /* those below the last entry */
+    uint64_t version;
     Map by_id;
     Arena arena; /* for the text and the fingerprints */
 } Accepted;
@@ -47,6 +48,8 @@ AcceptedGap *accepted_entry(Accepted *accepted, const char *id);
 AcceptedGap *accepted_owner(const Accepted *accepted, const ReviewedCode *code);
 /* The file that an entry's description names. */
 Str accepted_file(const AcceptedGap *entry);
+/* Appends its lines of the file. */
+void accepted_add_entry_text(Buffer *out, const AcceptedGap *entry);
 void accepted_free(Accepted *accepted);
 
 #endif

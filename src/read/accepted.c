@@ -12,7 +12,7 @@ static bool is_title(Str line) {
     return str_equal_ignoring_case(str_take(line, title.size), title);
 }
 
-static bool check_title(Input *input, Str line, Error *error) {
+static bool check_title(Input *input, Str line, Accepted *accepted, Error *error) {
     uint64_t version;
     if (!is_title(line) ||
         !str_to_u64(str_trim(str_drop(line, sizeof ACCEPTED_TITLE - 1)), &version) || version == 0)
@@ -24,6 +24,7 @@ static bool check_title(Input *input, Str line, Error *error) {
                             "accepted gaps of version %" PRIu64
                             " need a newer covlap; this one reads version %d",
                             version, ACCEPTED_VERSION);
+    accepted->version = version;
     return true;
 }
 
@@ -49,6 +50,18 @@ static size_t find_reason(Str rest) {
     return rest.size;
 }
 
+/* A merge of two branches can give one id two reasons. */
+static void add_reason(Accepted *accepted, AcceptedGap *entry, Str reason) {
+    if (reason.size == 0 || str_contains(entry->reason, reason))
+        return;
+    Buffer both = {0};
+    buffer_add(&both, entry->reason);
+    buffer_add_text(&both, both.size > 0 ? "; " : "");
+    buffer_add(&both, reason);
+    entry->reason = arena_copy(&accepted->arena, buffer_str(&both));
+    buffer_free(&both);
+}
+
 static bool read_entry(Input *input, Str line, Accepted *accepted, Buffer *comments, Error *error) {
     char id[GAP_ID_DIGITS];
     Str rest = line;
@@ -58,10 +71,12 @@ static bool read_entry(Input *input, Str line, Accepted *accepted, Buffer *comme
                             GAP_ID_DIGITS, STR_SHOWN(line));
     size_t mark = find_reason(rest);
     AcceptedGap *entry = accepted_entry(accepted, id);
-    if (entry->description.size == 0)
-        entry->description = arena_copy(&accepted->arena, str_trim(str_take(rest, mark)));
-    if (entry->reason.size == 0)
-        entry->reason = arena_copy(&accepted->arena, str_trim(str_drop(rest, mark + 1)));
+    Str description = str_trim(str_take(rest, mark));
+    if (!str_contains(description, STR(": "))) /* not covlap's, so a reason without its # */
+        add_reason(accepted, entry, description);
+    else if (entry->description.size == 0)
+        entry->description = arena_copy(&accepted->arena, description);
+    add_reason(accepted, entry, str_trim(str_drop(rest, mark + 1)));
     if (entry->comments.size == 0) {
         entry->comments = arena_copy(&accepted->arena, buffer_str(comments));
         comments->size = 0;
@@ -115,7 +130,7 @@ bool accepted_read(Input *input, Accepted *accepted, Error *error) {
             buffer_add(&comments, line);
             buffer_add_byte(&comments, '\n');
         } else if (!titled || is_title(line)) {
-            titled = ok = check_title(input, line, error);
+            titled = ok = check_title(input, line, accepted, error);
         } else if (line.data[0] == '=') {
             ok = read_reviewed(input, line, accepted, &seen_reviewed, error);
         } else {

@@ -145,7 +145,7 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     function.returned = returned_by(scanner, header->end);
     if (scanner->has_classes)
         declare(scanner, function);
-    if (!has_body || (scanner->records->lines.count == 0 && !scanner->assignments))
+    if (!has_body)
         return;
     scanner->unmeasured = !has_counts(scanner, header->first, token_partner(tokens, header->end));
     VECTOR_PUSH(&scanner->definitions, definition);

@@ -6,23 +6,8 @@ import re
 
 import pytest
 
-from support import need, run
-
-
-def build(covlap, files, *arguments, compiler=None, level="-O0"):
-    for name, text in files.items():
-        covlap.write(name, text)
-    sources = [name for name in files if not name.endswith(".h")]
-    compiler = compiler or ("g++" if sources[0].endswith(".cpp") else "gcc")
-    for stale in covlap.folder.glob("*.gc*"):
-        stale.unlink()
-    run(need(compiler), "--coverage", "-w", level, *sources, "-o", "program", cwd=covlap.folder)
-    run(covlap.folder / "program", *arguments, cwd=covlap.folder)
-
-
-def by_name(rows):
-    return {row["short_name"]: row for row in rows}
-
+from cause_support import build, by_name, remaining
+from support import run
 
 CALLS = {
     "calls.h": "int hooked(void);\n#define HOOK() hooked()\nint island(void);\n",
@@ -302,10 +287,6 @@ def test_annotations_stay_within_what_github_takes(covlap):
     sarif = covlap("gaps", "a.info", "--format", "sarif")
     assert len(json.loads(sarif.stdout)["runs"][0]["results"]) == 25000
     assert "(10) [cut-sarif]" in sarif.stderr
-
-
-def remaining(covlap, *options):
-    return covlap.tables("gaps", ".", "--accepted", "ok.txt", *options)["gaps"]
 
 
 def test_a_head_accepts_what_only_it_reaches(covlap):

@@ -106,22 +106,49 @@ static ReviewedCode code_of(Hasher *hasher, const Gap *gap, Arena *arena) {
     return code;
 }
 
-ReviewedCode *gaps_fingerprint(const GapList *list, SourceProvider sources, Arena *arena) {
-    ReviewedCode *codes = allocate(list->found.count, sizeof *codes);
+static bool is_repeated(const Hasher *hasher, uint32_t line) {
+    return line > 0 && line < hasher->lines.count &&
+           map_get(&hasher->repeats, hasher->lines.items[line].own) > 1;
+}
+
+static GapCode describe_gap(Hasher *hasher, const Gap *gap, Arena *arena) {
+    uint32_t guard = gap->guard.file == gap->file ? gap->guard.line : gap->line;
+    const LineFacts *lines = hasher->lines.items;
+    return (GapCode){code_of(hasher, gap, arena),
+                     .under_guard = GREATER(guard, gap->line) < hasher->lines.count &&
+                                    lines[gap->line].outer == lines[guard].own,
+                     .has_twin = gap->kind != GAP_FUNCTION && is_repeated(hasher, guard) &&
+                                 is_repeated(hasher, gap->line)};
+}
+
+static void start_file(Hasher *hasher, const FileCoverage *file, SourceProvider sources,
+                       Fingerprints *taken) {
+    hasher->file = file;
+    hasher->name_hash = 0;
+    sources.load(sources.context, file->path, &hasher->source);
+    read_facts(hasher);
+    for (uint32_t line = 1; line < hasher->lines.count; line++)
+        VECTOR_PUSH(&taken->lines, fingerprint_of(hasher, line));
+    VECTOR_EACH (const LineCount, line, &file->records.lines)
+        if (line->line >= hasher->lines.count)
+            VECTOR_PUSH(&taken->lines, fingerprint_of(hasher, line->line));
+}
+
+void fingerprints_take(Fingerprints *taken, const GapList *list, SourceProvider sources,
+                       Arena *arena) {
     Hasher hasher = {0};
-    for (size_t i = 0; i < list->found.count; i++) {
-        const Gap *gap = &list->found.items[i];
-        if (hasher.file == NULL || gap->file != hasher.file) {
-            hasher.file = gap->file;
-            hasher.name_hash = 0;
-            sources.load(sources.context, gap->file->path, &hasher.source);
-            read_facts(&hasher);
-        }
-        codes[i] = code_of(&hasher, gap, arena);
+    VECTOR_EACH (const Gap, gap, &list->found) {
+        if (hasher.file == NULL || gap->file != hasher.file)
+            start_file(&hasher, gap->file, sources, taken);
+        VECTOR_PUSH(&taken->gaps, describe_gap(&hasher, gap, arena));
     }
     source_free(&hasher.source);
     VECTOR_FREE(&hasher.lines);
     map_free(&hasher.repeats);
     buffer_free(&hasher.scratch);
-    return codes;
+}
+
+void fingerprints_free(Fingerprints *taken) {
+    VECTOR_FREE(&taken->gaps);
+    VECTOR_FREE(&taken->lines);
 }

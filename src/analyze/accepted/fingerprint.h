@@ -6,8 +6,22 @@
 
 #include "model/accepted.h"
 
-/* For each gap of GapList.found, its code, with fingerprints but no ids. Lines that merely close a
- * block have none, unless the gap holds nothing else. The caller frees the array. */
-ReviewedCode *gaps_fingerprint(const GapList *list, SourceProvider sources, Arena *arena);
+/* One of today's gaps. Lines that merely close a block are left out, unless it holds nothing else.
+ */
+typedef struct {
+    ReviewedCode code; /* without ids */
+    bool under_guard;  /* its first line is indented under its guard's */
+    bool has_twin;     /* its function has other lines like its guard's and its first */
+} GapCode;
+
+/* A zeroed one is empty. */
+typedef struct {
+    VECTOR(GapCode) gaps;          /* for each of GapList.found */
+    VECTOR(LineFingerprint) lines; /* every line of their files */
+} Fingerprints;
+
+void fingerprints_take(Fingerprints *taken, const GapList *list, SourceProvider sources,
+                       Arena *arena);
+void fingerprints_free(Fingerprints *taken);
 
 #endif

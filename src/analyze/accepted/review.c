@@ -1,9 +1,9 @@
-/* A gap is accepted if each of its lines was reviewed: so what is left of an accepted gap stays
- * accepted, and new code in it does not. Each reviewed line stands for one line of today. An entry
- * without reviewed code, from version 1 or from a person, goes by its id. */
+/* A gap is accepted if each of its lines was reviewed, behind a guard that is still there: so what
+ * is left of an accepted gap stays accepted, and new code in it does not. Each reviewed line stands
+ * for one line of today. An entry without reviewed code, from version 1 or from a person, goes by
+ * its id. */
 #include "analyze/accepted/review.h"
 
-#include "analyze/accepted/fingerprint.h"
 #include "analyze/causes/reach.h"
 #include "analyze/causes/words.h"
 #include "base/path.h"
@@ -23,8 +23,25 @@ static const NoticeKind changed_entry = {
 
 static const NoticeKind dropped_reason = {
     .id = "dropped-reason",
-    .cause = "these reasons and comments are no longer in the file, as their gaps are gone",
+    .cause =
+        "reasons or comments are no longer in the file, as their gaps are gone; each was printed",
     .remedy = "copy any that still hold to another entry",
+    .flags = NOTICE_EXPECTED,
+};
+
+static const NoticeKind ambiguous_id = {
+    .id = "ambiguous-accepted-gap",
+    .cause = "an id without fingerprints stands for one of several gaps that look alike, so an "
+             "edit may have moved it to another",
+    .remedy = "check that it is the gap that was reviewed, and write the file again with "
+              "--write-accepted",
+};
+
+static const NoticeKind ambiguous_old_id = {
+    .id = "old-accepted-gaps",
+    .cause =
+        "a file of accepted gaps of version 1 cannot tell gaps that look alike apart after an edit",
+    .remedy = "write the file again with --write-accepted",
     .flags = NOTICE_EXPECTED,
 };
 
@@ -33,6 +50,8 @@ typedef struct {
     bool whole;               /* all of it was reviewed */
     bool behind;              /* ...as code behind an entry, and not as one */
     bool borrowed;            /* an arm on a line of some other gap's entry */
+    bool by_id;               /* its entry has no fingerprints */
+    bool guard_gone;          /* a line of it was reviewed behind a guard that has changed since */
     bool accepted;
 } Verdict;
 
@@ -41,6 +60,7 @@ typedef struct {
     const Accepted *accepted;
     Verdict *verdicts; /* for each gap */
     bool *applies;     /* for each entry */
+    bool *has_guard;   /* for each piece of reviewed code, whether that line is still there */
 } Match;
 
 typedef struct {
@@ -59,10 +79,42 @@ static uint64_t fingerprint_key(LineFingerprint fingerprint, int pass) {
                     pass == BY_NEIGHBOURS ? 0 : fingerprint.by_place);
 }
 
-static void credit(Match *match, size_t gap, const ReviewedCode *code) {
+static void find_guards(const Review *review, Match *match) {
+    Map present = {0};
+    const Accepted *accepted = match->accepted;
+    VECTOR_EACH (const ReviewedCode, code, &accepted->reviewed)
+        for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
+            map_set(&present, fingerprint_key(code->fingerprints[0], pass),
+                    fingerprint_key(code->fingerprints[0], BY_BOTH) == 0);
+    VECTOR_EACH (const LineFingerprint, line, &review->today.lines)
+        for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
+            if (map_get(&present, fingerprint_key(*line, pass)) == false)
+                map_set(&present, fingerprint_key(*line, pass), true);
+    for (size_t i = 0; i < accepted->reviewed.count; i++)
+        for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
+            match->has_guard[i] |=
+                map_get(&present,
+                        fingerprint_key(accepted->reviewed.items[i].fingerprints[0], pass)) == true;
+    map_free(&present);
+}
+
+/* Edits around a guard can change both its fingerprints. The id holds its text too, and so does the
+ * line that is indented under it. */
+static bool keeps_guard(const Review *review, const Match *match, size_t gap,
+                        const ReviewedCode *code) {
+    const Gap *found = &review->list->found.items[gap];
+    const GapCode *today = &review->today.gaps.items[gap];
+    return match->has_guard[code - match->accepted->reviewed.items] ||
+           strcmp(code->id, found->id) == 0 || strcmp(code->id, found->record_id) == 0 ||
+           (today->under_guard &&
+            today->code.fingerprints[1].by_place == code->fingerprints[1].by_place);
+}
+
+static void credit(const Review *review, Match *match, size_t gap, const ReviewedCode *code) {
     const AcceptedGap *entry = accepted_owner(match->accepted, code);
     Verdict *verdict = &match->verdicts[gap];
     verdict->entry = verdict->entry ? verdict->entry : entry;
+    verdict->guard_gone |= !keeps_guard(review, match, gap, code);
     verdict->behind |= strcmp(entry->id, code->id) != 0;
     match->applies[entry - match->accepted->entries.items] = true;
 }
@@ -88,11 +140,12 @@ static void match_pass(const Review *review, Match *match, ReviewedLines *lines,
             map_set(&heads, key, i + 1);
         }
     for (size_t gap = 0; gap < review->list->found.count; gap++)
-        for (size_t i = 1; i < review->codes[gap].count; i++, matched++) {
-            uint64_t key = fingerprint_key(review->codes[gap].fingerprints[i], pass);
+        for (size_t i = 1; i < review->today.gaps.items[gap].code.count; i++, matched++) {
+            uint64_t key =
+                fingerprint_key(review->today.gaps.items[gap].code.fingerprints[i], pass);
             const ReviewedCode *code = *matched ? NULL : take_reviewed(lines, &heads, key);
             if (code)
-                credit(match, gap, code);
+                credit(review, match, gap, code);
             *matched |= code != NULL;
         }
     map_free(&heads);
@@ -105,13 +158,14 @@ static void match_lines(const Review *review, Match *match) {
             VECTOR_PUSH(&lines, (Reviewed){.code = code, .fingerprint = code->fingerprints[i]});
     size_t total = 0, gap_count = review->list->found.count;
     for (size_t gap = 0; gap < gap_count; gap++)
-        total += review->codes[gap].count - 1;
+        total += review->today.gaps.items[gap].code.count - 1;
     bool *matched = allocate_zeroed(total, sizeof *matched), *next = matched;
     for (int pass = 0; pass < PASSES; pass++)
         match_pass(review, match, &lines, matched, pass);
     for (size_t gap = 0; gap < gap_count; gap++) {
-        size_t count = review->codes[gap].count - 1;
-        match->verdicts[gap].whole = count > 0 && memchr(next, false, count) == NULL;
+        size_t count = review->today.gaps.items[gap].code.count - 1;
+        match->verdicts[gap].whole =
+            count > 0 && memchr(next, false, count) == NULL && !match->verdicts[gap].guard_gone;
         next += count;
     }
     free(matched);
@@ -127,14 +181,17 @@ static void match_lineless(const Review *review, Match *match) {
             for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
                 map_index(&known, fingerprint_key(codes[k].fingerprints[i], pass), k);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
-        if (review->codes[gap].count > 1)
+        if (review->today.gaps.items[gap].code.count > 1)
             continue;
         const Gap *found = &review->list->found.items[gap];
         size_t k =
-            map_get(&known, fingerprint_key(review->codes[gap].fingerprints[0], BY_NEIGHBOURS));
+            map_get(&known, fingerprint_key(review->today.gaps.items[gap].code.fingerprints[0],
+                                            BY_NEIGHBOURS));
         k = k != MAP_ABSENT
                 ? k
-                : map_get(&known, fingerprint_key(review->codes[gap].fingerprints[0], BY_PLACE));
+                : map_get(&known,
+                          fingerprint_key(review->today.gaps.items[gap].code.fingerprints[0],
+                                          BY_PLACE));
         const AcceptedGap *own = accepted_find(match->accepted, found->id);
         match->verdicts[gap].whole = k != MAP_ABSENT;
         if (k != MAP_ABSENT && own) {
@@ -159,7 +216,7 @@ static void match_ids(const Review *review, Match *match) {
                              : found->id;
         const AcceptedGap *entry = accepted_find(match->accepted, id);
         if (entry && map_get(&with_code, gap_id_key(id)) == MAP_ABSENT) {
-            match->verdicts[gap] = (Verdict){.entry = entry, .whole = true};
+            match->verdicts[gap] = (Verdict){.entry = entry, .whole = true, .by_id = true};
             match->applies[entry - match->accepted->entries.items] = true;
         }
     }
@@ -190,49 +247,50 @@ static void pass_on_entries(const GapList *list, Match *match, const Reach *reac
     VECTOR_FREE(&pending);
 }
 
-/* A function without an entry is accepted if only accepted gaps lead to it. */
+/* What was reviewed as code behind an entry stays accepted while only accepted gaps lead to it.
+ * Code that has no fingerprints is accepted only behind an entry that has none either. */
 static void spread(const Review *review, Match *match) {
     const Gap *gaps = review->list->found.items;
+    Verdict *verdicts = match->verdicts;
     size_t count = review->list->found.count;
     Reach reach = {0};
     reach_build(&reach, review->list);
-    bool *covered = allocate_zeroed(count, sizeof(bool)), *open = allocate(count, sizeof(bool));
-    bool *called = allocate_zeroed(count, sizeof(bool));
+    bool *flags = allocate_zeroed(count, 4 * sizeof(bool));
+    bool *called = flags, *behind_any = called + count, *behind_id = behind_any + count,
+         *open = behind_id + count;
     VECTOR_EACH (const Edge, edge, &reach.edges)
         called[edge->to] = true;
     for (uint32_t i = 0; i < count; i++) {
-        Verdict *verdict = &match->verdicts[i];
-        verdict->accepted = open[i] = verdict->whole && !(verdict->behind && called[i]);
-        if (verdict->accepted)
-            reach_flood(&reach, i, covered);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const Verdict *verdict = &match->verdicts[i];
-        bool changed = verdict->entry && !verdict->whole;
-        bool with_file = gaps[i].node->head->node->whole_file && gaps[i].node->depth == 1 &&
-                         !called[i] && match->verdicts[gaps[i].node->head - gaps].accepted &&
-                         !changed;
-        if (with_file)
-            reach_flood(&reach, i, covered);
+        const GapNode *node = gaps[i].node;
+        bool with_file = node->head->node->whole_file && node->depth == 1 && !called[i] &&
+                         verdicts[node->head - gaps].by_id;
+        verdicts[i].accepted = open[i] = verdicts[i].whole && !(verdicts[i].behind && called[i]);
+        if (verdicts[i].accepted || with_file)
+            reach_flood(&reach, i, behind_any);
+        if (verdicts[i].by_id || with_file)
+            reach_flood(&reach, i, behind_id);
     }
     for (uint32_t i = 0; i < count; i++)
-        if (!open[i] && (!covered[i] || (match->verdicts[i].entry && !match->verdicts[i].whole)))
+        if (!open[i] &&
+            !(verdicts[i].whole ? behind_any[i]
+                                : !verdicts[i].entry &&
+                                      (behind_id[i] || (behind_any[i] && gaps[i].line_count == 0))))
             reach_flood(&reach, i, open);
     for (uint32_t i = 0; i < count; i++)
-        match->verdicts[i].accepted |= !open[i];
+        verdicts[i].accepted |= !open[i];
     pass_on_entries(review->list, match, &reach);
-    free(called);
-    free(open);
-    free(covered);
+    free(flags);
     reach_free(&reach);
 }
 
 static Match match_file(Review *review, const Accepted *accepted) {
-    if (!review->codes)
-        review->codes = gaps_fingerprint(review->list, review->dataset->sources, &review->arena);
+    if (review->today.gaps.count == 0)
+        fingerprints_take(&review->today, review->list, review->dataset->sources, &review->arena);
     Match match = {accepted, ARENA_NEW(&review->arena, Verdict, review->list->found.count),
-                   ARENA_NEW(&review->arena, bool, accepted->entries.count)};
+                   ARENA_NEW(&review->arena, bool, accepted->entries.count),
+                   ARENA_NEW(&review->arena, bool, accepted->reviewed.count)};
     if (accepted->entries.count > 0) {
+        find_guards(review, &match);
         match_lines(review, &match);
         match_lineless(review, &match);
         match_ids(review, &match);
@@ -278,6 +336,11 @@ void review_accept(Review *review, const Accepted *accepted, const char *path) {
         Gap *gap = &review->list->found.items[i];
         const Verdict *verdict = &match.verdicts[i];
         gap->node->accepted_by = verdict->accepted ? verdict->entry : NULL;
+        if (verdict->by_id && review->today.gaps.items[i].has_twin &&
+            strcmp(verdict->entry->id, gap->id) != 0)
+            notices_add(review->notices, accepted->version == 1 ? &ambiguous_old_id : &ambiguous_id,
+                        1, "%s: %s is now %.*s:%u", path, verdict->entry->id,
+                        STR_SHOWN(gap->file->name), gap->line);
         if (verdict->entry && !verdict->whole && !verdict->accepted && !gap_is_minor(gap))
             notices_add(review->notices, &changed_entry, 1, "%.*s:%u", STR_SHOWN(gap->file->name),
                         gap->line);
@@ -289,6 +352,7 @@ typedef struct {
     Review *review;
     Match matches[2];
     Accepted *next;
+    Buffer *dropped;
     Map heirs; /* for each earlier entry, by address, the index of one that has its words now */
 } Record;
 
@@ -318,7 +382,7 @@ static void add_entry(Record *record, size_t index) {
 }
 
 static void add_reviewed(Record *record, size_t index, const char *head_id) {
-    ReviewedCode code = record->review->codes[index];
+    ReviewedCode code = record->review->today.gaps.items[index].code;
     memcpy(code.id, record->review->list->found.items[index].id, GAP_ID_DIGITS);
     memcpy(code.head_id, head_id, GAP_ID_DIGITS);
     VECTOR_PUSH(&record->next->reviewed, code);
@@ -351,9 +415,8 @@ static void keep_unseen(Record *record, const Match *match, const char *path) {
                 *accepted_entry(record->next, entry->id) = *entry;
         } else if (path && map_get(&record->heirs, entry_key(entry)) == MAP_ABSENT &&
                    entry->reason.size + entry->comments.size > 0) {
-            notices_add(record->review->notices, &dropped_reason, 1, "%s: %.*s # %.*s %.*s", path,
-                        STR_SHOWN(entry->description), STR_SHOWN(entry->reason),
-                        STR_SHOWN(str_trim(entry->comments)));
+            notices_add(record->review->notices, &dropped_reason, 1, "%s: %s", path, entry->id);
+            accepted_add_entry_text(record->dropped, entry);
         }
     }
     VECTOR_EACH (const ReviewedCode, code, &old->reviewed)
@@ -364,9 +427,11 @@ static void keep_unseen(Record *record, const Match *match, const char *path) {
 }
 
 void review_record(Review *review, const Accepted *const earlier[2], const char *path,
-                   Accepted *next) {
-    Record record = {
-        review, {match_file(review, earlier[0]), match_file(review, earlier[1])}, .next = next};
+                   Accepted *next, Buffer *dropped) {
+    Record record = {review,
+                     {match_file(review, earlier[0]), match_file(review, earlier[1])},
+                     .next = next,
+                     .dropped = dropped};
     const Gap *gaps = review->list->found.items;
     size_t count = review->list->found.count;
     if (earlier[1]->entries.count == 0)
@@ -388,6 +453,6 @@ void review_record(Review *review, const Accepted *const earlier[2], const char 
 }
 
 void review_free(Review *review) {
-    free(review->codes);
+    fingerprints_free(&review->today);
     arena_free(&review->arena);
 }

@@ -7,6 +7,7 @@
 #include "analyze/owners.h"
 #include "base/file.h"
 #include "base/output.h"
+#include "cli/messages.h"
 #include "emit/gaps/formats.h"
 #include "read/accepted.h"
 #include "read/blame.h"
@@ -36,13 +37,16 @@ static bool narrow(Run *run, const Change *change, GapList *list) {
 
 static bool write_accepted(Run *run, Review *review, const Accepted *accepted, const char *path) {
     Accepted overwritten = {0}, next = {0};
-    Buffer text = {0};
+    Buffer text = {0}, dropped = {0};
     bool ok = !is_regular_file(path) || read_accepted(run, path, &overwritten);
     if (ok) {
-        review_record(review, (const Accepted *[]){&overwritten, accepted}, path, &next);
+        review_record(review, (const Accepted *[]){&overwritten, accepted}, path, &next, &dropped);
         accepted_write(&text, &next);
         ok = run_check_strict(run) && output_replace(path, buffer_str(&text), &run->error);
     }
+    for (Str line, rest = buffer_str(&dropped); ok && str_next_line(&rest, &line);)
+        print_message("covlap", "dropped: ", line);
+    buffer_free(&dropped);
     buffer_free(&text);
     accepted_free(&next);
     accepted_free(&overwritten);
@@ -64,7 +68,7 @@ static bool review_gaps(Run *run, const Dataset *dataset, const Change *change,
     Review of_runs = review;
     of_runs.list = &gaps->unsteady.gaps;
     of_runs.of_all_runs = true;
-    of_runs.codes = NULL;
+    of_runs.today = (Fingerprints){0};
     of_runs.arena = (Arena){0};
     bool ok = narrow(run, change, &gaps->list) &&
               (!write_path || ((!dataset->steady || narrow(run, change, of_runs.list)) &&
@@ -100,7 +104,9 @@ void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps) {
     GapSearch search = search_of(run, dataset, &dataset->coverage);
-    causes_find(&search, &gaps->list);
+    causes_find_in_project(&search, &gaps->list, &gaps->project);
+    if (!gaps->project.has_assignments)
+        project_free(&gaps->project);
     unsteady_compute(run, dataset, &gaps->unsteady);
     if (!review_gaps(run, dataset, change, gaps))
         return false;
@@ -135,6 +141,7 @@ bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *
 
 void reviewed_gaps_free(ReviewedGaps *gaps) {
     gap_list_free(&gaps->list);
+    project_free(&gaps->project);
     accepted_free(&gaps->accepted);
     unsteady_free(&gaps->unsteady);
     blame_free(&gaps->blame);

@@ -2,6 +2,7 @@
 #ifndef COVLAP_CLI_STEPS_GAPS_H
 #define COVLAP_CLI_STEPS_GAPS_H
 
+#include "analyze/causes/links.h"
 #include "analyze/causes/unsteady.h"
 #include "analyze/change/change.h"
 #include "cli/run.h"
@@ -12,6 +13,8 @@
 /* Start with a zeroed one. The list points into the dataset, and into `accepted`. */
 typedef struct {
     GapList list;
+    Project
+        project; /* kept only if its `has_assignments` was set, so that causes can be explained */
     Accepted accepted;
     Blame blame;       /* with --blame */
     Unsteady unsteady; /* with --runs */

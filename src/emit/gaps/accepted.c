@@ -37,15 +37,8 @@ void accepted_write(Buffer *out, const Accepted *accepted) {
     VECTOR_APPEND(&sorted, accepted->entries.items, accepted->entries.count);
     VECTOR_SORT(&sorted, compare_entries);
     buffer_format(out, ACCEPTED_TITLE " %d\n" ACCEPTED_LEGEND "\n", ACCEPTED_VERSION);
-    VECTOR_EACH (const AcceptedGap, entry, &sorted) {
-        buffer_add(out, entry->comments);
-        buffer_add_text(out, entry->id);
-        buffer_add_byte(out, ' ');
-        buffer_add(out, entry->description);
-        buffer_add_text(out, entry->reason.size > 0 ? " # " : " #");
-        buffer_add(out, entry->reason);
-        buffer_add_byte(out, '\n');
-    }
+    VECTOR_EACH (const AcceptedGap, entry, &sorted)
+        accepted_add_entry_text(out, entry);
     buffer_add(out, accepted->last_comments);
     write_reviewed(out, accepted);
     VECTOR_FREE(&sorted);

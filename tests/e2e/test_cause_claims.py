@@ -1,0 +1,301 @@
+"""What a cause claims is true: dead code, its own lines, its group, and an override's object."""
+
+import pytest
+
+from cause_support import build, by_name
+
+UNSPELLED = {
+    "unused.h": """void by_inline(int), in_unused_table(int);
+inline void unused() {
+    void (*table[])(int) = {in_unused_table};
+    by_inline(table[0] != 0);
+}
+""",
+    "main.cpp": """#include "unused.h"
+volatile int s;
+struct V {
+    int a[2];
+    int *begin() {
+        return a; }
+    int *end() {
+        return a + 2; }
+    operator bool() const {
+        return a[0]; }
+};
+#define CALL(name) on_##name(1)
+#define JOIN(a, b) a##b
+#ifdef LOUD
+#define LOG(x) loud(x)
+#define TRACE trace
+#else
+#define LOG(x) quiet(x)
+#define TRACE
+#endif
+"""
+    + "".join(
+        f"void {name}(int x) {{\n    s = x;\n}}\n"
+        for name in "on_stop left_right loud quiet trace compared as_argument by_inline "
+        "in_unused_table orphan".split()
+    )
+    + """template <void (*F)(int)> int take() { return 0; }
+int main(int c, char **) {
+    V v = {{1, 2}};
+    void (*none)(int) = 0;
+    if (c > 5) {
+        for (int x : v)
+            s = x + (v ? 1 : 0);
+        CALL(stop);
+        JOIN(left, _right)(1);
+        LOG(c);
+        TRACE(s);
+    }
+    return (compared == none) + take<as_argument>();
+}
+""",
+}
+
+
+def test_only_what_nothing_could_name_is_called_dead(covlap):
+    build(covlap, UNSPELLED)
+    tables = covlap.tables("gaps", ".")
+    causes, gaps = by_name(tables["causes"]), by_name(tables["gaps"])
+    assert [name for name, cause in causes.items() if "dead code" in cause["reason"]] == ["orphan"]
+    behind = {name for name, gap in gaps.items() if gap["cause"] == causes["main"]["id"]}
+    assert behind == {"main", "V::begin", "V::end"}
+    assert "in code without counts, at unused.h:3" in causes["in_unused_table"]["reason"]
+
+
+def test_a_function_that_only_its_own_lambda_calls_has_no_caller(covlap):
+    source = """template <class F> void later(F f) { f(); }
+void retry(int x) {
+    later([x] {
+        retry(x - 1);
+    });
+}
+int main() {}
+"""
+    build(covlap, {"main.cpp": source})
+    assert by_name(covlap.tables("gaps", ".")["gaps"])["retry"]["caller_line"] is None
+
+
+def test_a_call_that_was_made_is_not_put_down_to_another_overload(covlap):
+    puts = "".join(f"int put({kind}) {{\n    return 0;\n}}\n" for kind in ("int", "char *", "double"))
+    build(covlap, {"main.cpp": puts + "int main(int c, char **) {\n    return put(c);\n}\n"})
+    causes = covlap.tables("gaps", ".")["causes"]
+    assert [cause["reason"] for cause in causes] == ["the function was never called"] * 2
+    for style in "text", "markdown", "gnu":
+        shown = covlap("gaps", ".", "--format", style).stdout
+        assert "put(double)" in shown.replace("\\", "") and "put(char" in shown.replace("\\", "")
+
+
+PRINTERS = """struct Printer { virtual int print() = 0; };
+struct Plain : Printer {
+    int print() override {
+        return 0; }
+};
+struct Fancy : Printer {
+    int print() override {
+        return 2; }
+};
+int main(int c, char **) {
+    Printer *p, *spare = SPARE;
+    if (c > 5)
+        p = new Fancy;
+    else
+        p = new Plain;
+    return p->print();
+}
+"""
+
+
+@pytest.mark.parametrize("spare, condition, line", [("0", "c > 5", 13), ("new Fancy", None, None)])
+def test_an_override_waits_for_the_object_only_if_none_was_made(covlap, spare, condition, line):
+    build(covlap, {"main.cpp": PRINTERS.replace("SPARE", spare)})
+    tables = covlap.tables("gaps", ".")
+    gap = by_name(tables["gaps"])["Fancy::print"]
+    (cause,) = (cause for cause in tables["causes"] if cause["id"] == gap["cause"])
+    assert (cause["condition"], gap["object_line"]) == (condition, line)
+
+
+def test_own_lines_are_what_meeting_the_condition_gains(covlap):
+    source = """volatile int s;
+static void shared(int op) {
+    if (op == 0)
+        return;
+    s = 1;
+    s = 2;
+    s = 3;
+}
+static void own(void) {
+    s = 4;
+}
+void api(void) {
+    shared(1);
+}
+int main(int c, char **v) {
+    if (c > 1) {
+        own();
+        shared(0);
+    }
+    return 0;
+}
+"""
+    build(covlap, {"main.c": source})
+    first = covlap.tables("gaps", ".")["causes"][0]
+    assert (first["condition"], first["lines"], first["own_lines"]) == ("c > 1", 11, 5)
+    assert "hides 11 lines (5 its own)" in covlap("gaps", ".").stdout
+
+
+# Guards with the same letter are one group, and those with a dash stand alone.
+SETTINGS = {
+    "types.h": """typedef struct machine { int trace, level; struct machine *next; } machine;
+struct other { int trace; };
+extern int verbose;
+extern volatile int s;
+void elsewhere(machine *m);
+""",
+    "main.c": """#include "types.h"
+volatile int s;
+int verbose;
+static int mode;
+struct { int strict; } cfg;
+static void here(machine *m, struct other *o, int n) {
+    int a = 0, verbose = 0;
+    machine copy = *m;
+    if (m->trace) // a
+        s++;
+    if (m->next->trace) // a
+        s++;
+    if (o->trace) // -
+        s++;
+    if (copy.trace) // -
+        s++;
+    if (m->level > 1) // b
+        s++;
+    if (m->level > 2) // -
+        s++;
+    if (m->level > n) // -
+        s++;
+    if (m->level > n) // -
+        s++;
+    if (verbose) // -
+        s++;
+    if (mode) // -
+        s++;
+    if (cfg.strict) // c
+        s++;
+}
+int main(void) {
+    machine m = {.next = &m};
+    struct other o = {0};
+    here(&m, &o, 5);
+    elsewhere(&m);
+    if (verbose) // d
+        s++;
+    if (!cfg.strict) // c
+        return 0;
+    s++;
+}
+""",
+    "other.c": """#include "types.h"
+static int mode;
+void elsewhere(struct machine *it) {
+    if (it->level > 1) // b
+        s++;
+    if (mode) // -
+        s++;
+    if (verbose) // d
+        s++;
+}
+""",
+}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_causes_that_one_setting_meets_are_a_group(covlap, compiler):
+    build(covlap, SETTINGS, compiler=compiler)
+    causes = covlap.tables("gaps", ".")["causes"]
+    letters = [SETTINGS[c["file"]].splitlines()[c["guard_line"] - 1][-1] for c in causes]
+    assert "".join(sorted(letters)) == "--------aabbccdd"
+    for cause, letter in zip(causes, letters):
+        assert cause["group"] == (None if letter == "-" else causes[letters.index(letter)]["id"])
+    assert letters[:8:2] == letters[1:8:2]
+    assert covlap("gaps", ".").stdout.count("hides 2 lines in 2 places") == 4
+
+
+def test_a_getter_is_its_member(covlap):
+    source = """volatile int s;
+class Job {
+  public:
+    bool late() const { return late_; }
+    bool next() { return s++ < 0; }
+    void run() {
+        if (late_)
+            s++;
+    }
+  private:
+    bool late_{false};
+};
+int main() {
+    Job job, *p = &job;
+    p->run();
+    if (p->late())
+        s++;
+    if (p->next())
+        s++;
+    if (p->next())
+        s++;
+}
+"""
+    build(covlap, {"main.cpp": source})
+    grouped = [c["condition"] for c in covlap.tables("gaps", ".")["causes"] if c["group"]]
+    assert grouped == ["late_", "p->late()"]
+
+
+def test_causes_in_test_code_come_last(covlap):
+    test = "int f(int);\nint main(int c) {\n  if (c > 5) {\n    c++;\n    c++;\n  }\n  return f(0);}"
+    code = "void abort(void);\nint f(int n) {\n  if (n)\n    abort();\n  return 0;\n}\n"
+    build(covlap, {"tests/main.c": test, "lib.c": code})
+    assert [c["file"] for c in covlap.tables("gaps", ".")["causes"]] == ["lib.c", "tests/main.c"]
+
+
+def test_headers_are_not_looked_for_outside_the_root(covlap):
+    main = '#include "hook.h"\nint hooked(void) {\n  return 1;\n}\n'
+    main += "int main(int c) {\n  if (c > 5)\n    HOOK();\n  return 0;\n}\n"
+    covlap.write("project/hook.h", '#include "../outside.h"\n')
+    build(covlap, {"project/main.c": main, "outside.h": "#define HOOK() hooked()\n"})
+    for root, line in (".", 7), ("project", None):
+        gaps = by_name(covlap.tables("gaps", ".", "--root", root)["gaps"])
+        assert gaps["hooked"]["caller_line"] == line
+
+
+def complexities(covlap, data):
+    rows = covlap.tables("summary", data, "--by", "function")["functions"]
+    return {row["name"]: row["complexity"] for row in rows}
+
+
+def test_complexity_leaves_out_inlined_code(covlap):
+    source = """#include <atomic>
+std::atomic<int> n;
+__attribute__((always_inline)) inline int sign(int x) {
+    return x > 0 ? n.load() : x < 0 ? -x : 0;
+}
+int main(int c, char **) {
+    if (n.compare_exchange_strong(c, sign(c)))
+        n.store(n.load() + 1);
+}
+"""
+    build(covlap, {"main.cpp": source})
+    assert complexities(covlap, ".")["main"] == 2
+
+
+def test_functions_from_one_macro_keep_their_own_complexity(covlap):
+    source = """volatile int s;
+#define DEFINE(T) int T##_get(void) { return s; } void T##_set(int x) { if (x) s = 1; }
+DEFINE(tree)
+int main(void) { return 0; }
+"""
+    build(covlap, {"main.c": source})
+    covlap("merge", ".", "--format", "lcov2", "-o", "all.trace")
+    assert complexities(covlap, ".") == {"tree_get": 1, "tree_set": 2, "main": 1}
+    assert complexities(covlap, "all.trace") == {"tree_get": None, "tree_set": None, "main": 1}
