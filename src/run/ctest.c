@@ -30,17 +30,10 @@ typedef struct {
     Error *error;
 } Session;
 
-static bool is_one_of(const char *word, const char *choices) {
-    Str option = str_take(str_from(word), str_find_byte(str_from(word), '='));
-    for (Str choice, rest = str_from(choices); str_next_field(&rest, ' ', &choice);)
-        if (str_equal(option, choice))
-            return true;
-    return false;
-}
-
 static bool only_asks(const char *const *words) {
     for (; *words; words++)
-        if (is_one_of(*words, "-N --show-only --print-labels --list-presets --help -h --version"))
+        if (is_option_among(*words,
+                            "-N --show-only --print-labels --list-presets --help -h --version"))
             return true;
     return false;
 }
@@ -50,17 +43,17 @@ static void add_options(TextList *argv, const char *const *words, bool asking) {
     for (; *words; words++)
         if (!asking)
             VECTOR_PUSH(argv, *words);
-        else if (is_one_of(*words, "-T --test-action -M --test-model -D --dashboard -O "
-                                   "--output-log --output-junit"))
+        else if (is_option_among(*words, "-T --test-action -M --test-model -D --dashboard -O "
+                                         "--output-log --output-junit"))
             words += !strchr(*words, '=') && words[1];
-        else if (!is_one_of(*words, "-Q --quiet -V --verbose -VV --extra-verbose --debug"))
+        else if (!is_option_among(*words, "-Q --quiet -V --verbose -VV --extra-verbose --debug"))
             VECTOR_PUSH(argv, *words);
 }
 
 static const char *test_folder(const Job *job, Arena *arena) {
     const char *named = NULL;
     for (const char *const *word = job->words; *word; word++)
-        if (is_one_of(*word, "--test-dir"))
+        if (is_option_among(*word, "--test-dir"))
             named = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
     char *real = named ? realpath(named, NULL) : NULL;
     const char *folder = real ? arena_copy(arena, str_from(real)).data : job->build;

@@ -80,20 +80,46 @@ static bool came_from_terminal(const siginfo_t *info) {
            (info->si_signo == SIGINT || info->si_signo == SIGQUIT || info->si_signo == SIGWINCH);
 }
 
-static int await_command(Launcher *launcher, pid_t command) {
+/* Returns the status of the last to end. */
+static int await_processes(Launcher *launcher, pid_t *processes, size_t count) {
     sigset_t awaited = awaited_signals();
     for (;;) {
         int status;
-        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
-            if (ended == command)
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+            for (size_t i = 0; i < count; i++)
+                if (processes[i] == ended)
+                    processes[i] = processes[--count];
+            if (count == 0)
                 return status;
+        }
         siginfo_t info;
         if (sigwaitinfo(&awaited, &info) < 0 || info.si_signo == SIGCHLD)
             continue;
         launcher->interrupted |= asks_to_end(info.si_signo);
-        if (!came_from_terminal(&info))
-            kill(command, info.si_signo);
+        for (size_t i = 0; i < count && !came_from_terminal(&info); i++)
+            kill(processes[i], info.si_signo);
     }
+}
+
+void launcher_run_workers(Launcher *launcher, size_t count, void (*work)(void *), void *context) {
+    pid_t *workers = allocate(count, sizeof *workers);
+    size_t started = 0;
+    for (pid_t worker; count > 1 && started < count && (worker = fork()) >= 0;) {
+        if (worker == 0) {
+#ifdef __linux__
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+            work(context);
+            _exit(0);
+        }
+        workers[started++] = worker;
+    }
+    if (started > 0)
+        await_processes(launcher, workers, started);
+    else
+        work(context);
+    free(workers);
 }
 
 /* A server that the test has just told to stop still has its counters to write. */
@@ -117,7 +143,7 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Erro
     close(failure[1]);
     bool started = read(failure[0], &cause, sizeof cause) <= 0 && command > 0;
     close(failure[0]);
-    int status = command > 0 ? await_command(launcher, command) : 0;
+    int status = command > 0 ? await_processes(launcher, &command, 1) : 0;
     if (!started) {
         ending->code = cause == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
         return FAIL(error, "cannot run %s: %s", launch->argv[0], strerror(cause));
@@ -142,6 +168,14 @@ void launcher_close(const Launcher *launcher, Ending ending) {
         raise(ending.signal);
     }
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+bool is_option_among(const char *word, const char *options) {
+    Str option = str_take(str_from(word), str_find_byte(str_from(word), '='));
+    for (Str choice, rest = str_from(options); str_next_field(&rest, ' ', &choice);)
+        if (str_equal(option, choice))
+            return true;
+    return false;
 }
 
 const char *covlap_program(Arena *arena) {

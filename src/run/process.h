@@ -38,8 +38,14 @@ typedef struct {
 void launcher_open(Launcher *launcher);
 /* Fails if the command could not start. It waits up to a second for what the command left. */
 bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Error *error);
+/* Calls `work` in so many processes at once, each of which gets the signals that covlap does. One
+ * is enough for a count below 2, and is this one. */
+void launcher_run_workers(Launcher *launcher, size_t count, void (*work)(void *), void *context);
 /* Dies of the command's signal, if there was one. */
 void launcher_close(const Launcher *launcher, Ending ending);
+
+/* Whether the word is one of the options, which spaces separate, alone or before `=`. */
+bool is_option_among(const char *word, const char *options);
 
 /* The absolute path of covlap itself. */
 const char *covlap_program(Arena *arena);

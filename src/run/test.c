@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/leftovers.h"
 #include "base/path.h"
+#include "run/cases.h"
 #include "run/counts.h"
 #include "run/identity.h"
 #include "run/selection.h"
@@ -165,6 +166,7 @@ static bool run_whole(const Job *job, Store *store, TestFile *test, Launch launc
     bool ok = test_run(job, store, test, launch, ending, arena, error);
     if (ok) {
         test_file_notices(test, job->notices);
+        cases_retire(job, test);
         test_retire_other_runs(job, path_base_name(buffer_str(&path)).data);
     }
     buffer_free(&path);
@@ -193,10 +195,15 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
         suite_keep(job, started_key(test.name));
     if (expected && !launch.program) /* a fixture may have built it since */
         launch.program = find_on_path(job->words[0], true, &arena);
-    if (expected || test_must_run(job, &test))
+    CaseQuery query;
+    if (job->cases && cases_find(job, launch, divisible, &query)) {
+        ok = cases_run(job, &test, launch, expected, &query, ending, error);
+        cases_close(&query);
+    } else if (expected || test_must_run(job, &test)) {
         ok = run_whole(job, &store, &test, launch, ending, &arena, error);
-    else if (job->suite)
+    } else if (job->suite) {
         suite_keep(job, test.key);
+    }
     if (ok)
         retire_version_1(job, &arena);
     else if (expected) /* no property of a test, such as WILL_FAIL, makes a pass of a signal */
