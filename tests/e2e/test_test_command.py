@@ -1,9 +1,12 @@
 """`covlap test` on small projects of each build system."""
 
+import os
+import re
+
 import pytest
 
 from reports import files, lines
-from support import need, run
+from support import PROGRAM, TOP, need, run
 
 pytestmark = pytest.mark.slow
 
@@ -255,3 +258,39 @@ def test_tests_that_measure_nothing_fail(covlap):
     assert "nothing was measured" in covlap("test", status=1).stderr
     covlap.write("CMakeLists.txt", "project(p C)\nadd_library(a src/part.c)\n")
     assert "no tests" in covlap("test", "--", "-DNEW=1", status=1).stderr
+
+
+def follow_recipe(covlap, word, setup):
+    """Runs the manual's commands that hold this word, after a build by hand."""
+    manual = (TOP / "docs/test-command.md").read_text().partition("## Using your own build")[2]
+    recipe = next(text for text in re.findall("```sh\n(.*?)```", manual, re.S) if word in text)
+    (covlap.folder / "bin").mkdir()
+    (covlap.folder / "bin/covlap").symlink_to(PROGRAM)
+    env = {"PATH": f"{covlap.folder}/bin:{os.environ['PATH']}", "CC": "gcc --coverage"}
+    run("sh", "-ec", f"{setup}\n{recipe}", cwd=covlap.folder, env=env)
+
+
+def test_the_recipe_for_meson(covlap):
+    create(covlap, "meson", **{"meson.build": MESON.replace(", c_args: '-O3'", "")})
+    options = "--buildtype=debug -Dwerror=false -Db_lto=false -Dtests=true"
+    follow_recipe(covlap, "meson test", f"meson setup build {options}")
+    assert counts(covlap) == COUNTS and len(names(covlap)) == 2
+
+
+def test_the_recipe_for_automake(covlap):
+    automake = AUTOMAKE.replace("other.sh", "other.sh more.test") + "TEST_EXTENSIONS = .sh .test\n"
+    configure = (CONFIGURE % "").replace("-O2 -Wall -Werror", "")
+    create(covlap, "autotools", **{"Makefile.am": automake, "configure.ac": configure})
+    covlap.write("more.test", "#!/bin/sh\n! ./usual 1 2 3 4 5\n").chmod(0o755)
+    follow_recipe(covlap, "make check", "autoreconf -i; ./configure --enable-tests")
+    assert counts(covlap) == {**COUNTS, 5: 3, 10: 3, 12: 2, 13: 1} and len(names(covlap)) == 3
+
+
+def test_the_recipe_for_cargo(covlap):
+    need("cargo")
+    for name, text in WORKSPACE.items():
+        covlap.write(name, text.replace("#[cfg(mine)]", ""))
+    follow_recipe(covlap, "cargo test", "")
+    found = files(covlap, "--binary", "target")
+    assert set(found) == {"lib.rs", "api.rs", "old.rs"} and lines(found["lib.rs"])[7] == 2
+    assert not list(covlap.folder.rglob("*.profraw"))
