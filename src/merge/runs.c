@@ -1,9 +1,6 @@
 /* Until the end, each count of the steady copy is the number of runs that hit the record. */
 #include "merge/runs.h"
 
-#define EACH_COUNTED_KIND(DO)                                                                      \
-    DO(lines, count) DO(functions, hits) DO(branches, taken) DO(regions, count)
-
 void runs_start(Dataset *sum) {
     Coverage *steady = sum->steady = allocate_zeroed(1, sizeof *steady);
     steady->by_path = sum->coverage.by_path;
@@ -37,24 +34,35 @@ static int regions_order(const RegionCount *a, const RegionCount *b) {
     return region_order(a, b);
 }
 
-static void count_file(Records *tally, const Records *run) {
+/* `row` is zeroed. */
+static void count_file(Records *tally, const Records *run, uint64_t *row) {
+    size_t first = 0;
 #define COUNT(kind, field)                                                                         \
     for (size_t i = 0, k = 0; i < tally->kind.count && k < run->kind.count;) {                     \
         int order = kind##_order(&tally->kind.items[i], &run->kind.items[k]);                      \
-        tally->kind.items[i].field += order == 0 && run->kind.items[k].field > 0;                  \
+        uint64_t hit = order == 0 && run->kind.items[k].field > 0;                                 \
+        tally->kind.items[i].field += hit;                                                         \
+        row[(first + i) / 64] |= hit << (first + i) % 64;                                          \
         i += order <= 0;                                                                           \
         k += order >= 0;                                                                           \
-    }
+    }                                                                                              \
+    first += tally->kind.count;
     EACH_COUNTED_KIND(COUNT)
 #undef COUNT
+    (void)first;
 }
 
 void runs_count(Dataset *sum, const Coverage *run) {
     sum->coverage.run_count++;
-    VECTOR_EACH (FileCoverage, file, &sum->steady->files) {
+    for (size_t i = 0; i < sum->coverage.files.count; i++) {
+        FileCoverage *file = &sum->coverage.files.items[i];
+        size_t start = file->run_hits.count;
+        for (size_t word = 0; word < run_row_words(&file->records); word++)
+            VECTOR_PUSH(&file->run_hits, 0);
         const FileCoverage *own = coverage_find(run, file->path);
         if (own)
-            count_file(&file->records, &own->records);
+            count_file(&sum->steady->files.items[i].records, &own->records,
+                       file->run_hits.items + start);
     }
 }
 

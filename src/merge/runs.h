@@ -5,7 +5,7 @@
 #include "model/dataset.h"
 
 /* In this order, with each run added once. Together they fill Dataset.steady, and the sum's
- * `run_count` and `unsteady` lines. */
+ * `run_count`, `run_hits` and `unsteady` lines. */
 void runs_start(Dataset *sum);
 void runs_count(Dataset *sum, const Coverage *run);
 void runs_finish(Dataset *sum);

@@ -31,6 +31,7 @@ void file_coverage_free(FileCoverage *file) {
     records_free(&file->records);
     VECTOR_FREE(&file->excluded);
     VECTOR_FREE(&file->unsteady);
+    VECTOR_FREE(&file->run_hits);
     VECTOR_FREE(&file->excluded_ranges);
     VECTOR_FREE(&file->test_code);
     VECTOR_EACH (TestRecords, test, &file->tests)

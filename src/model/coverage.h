@@ -4,7 +4,7 @@
 #define COVLAP_MODEL_COVERAGE_H
 
 #include "base/map.h"
-#include "model/records.h"
+#include "model/run_hits.h"
 #include "model/stored_test.h"
 
 typedef struct {
@@ -38,6 +38,7 @@ typedef struct {
     LineRanges excluded_ranges; /* every excluded source line, code or not; ordered and disjoint */
     LineRanges test_code;       /* ordered and disjoint; 0 to UINT32_MAX for a whole file */
     LineCounts unsteady;        /* lines that only some runs hit; the count is how many did */
+    RunHits run_hits;           /* empty unless runs were compared */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
 } FileCoverage;
 

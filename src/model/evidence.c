@@ -22,3 +22,18 @@ uint64_t evidence_count(const Evidence *evidence, const Records *records) {
     }
     return sum;
 }
+
+uint64_t evidence_sum(const Evidence *evidence) {
+    uint64_t sum = evidence->region ? evidence->region->count : 0;
+    for (size_t i = 0; i < evidence->arm_count; i++)
+        sum = saturating_add(sum, evidence->arms[i]->taken);
+    return sum;
+}
+
+Answer evidence_is_hit(const Evidence *evidence, const Hits *hits) {
+    bool hit = (evidence->region && region_is_hit(hits, evidence->region)) ||
+               (evidence->line && line_is_hit(hits, evidence->line));
+    for (size_t i = 0; !hit && i < evidence->arm_count; i++)
+        hit = arm_is_hit(hits, evidence->arms[i]);
+    return hit ? ANSWER_YES : evidence_is_known(evidence) ? ANSWER_NO : ANSWER_UNKNOWN;
+}

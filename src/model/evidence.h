@@ -2,9 +2,10 @@
 #ifndef COVLAP_MODEL_EVIDENCE_H
 #define COVLAP_MODEL_EVIDENCE_H
 
-#include "model/records.h"
+#include "model/run_hits.h"
 
-/* At most one kind is set, and a zeroed one is unknown. It borrows all that it points to. */
+/* At most one kind is set, and a zeroed one is unknown. It borrows all that it points to. A line
+ * shows only whether the thing happened. */
 typedef struct {
     const BranchCount *const *arms;
     size_t arm_count;
@@ -12,10 +13,15 @@ typedef struct {
     const LineCount *line;
 } Evidence;
 
+typedef enum { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } Answer;
+
 static inline bool evidence_is_known(const Evidence *evidence) {
     return evidence->arm_count > 0 || evidence->region || evidence->line;
 }
 
+uint64_t evidence_sum(const Evidence *evidence);
+/* The evidence points into the records of `hits`. */
+Answer evidence_is_hit(const Evidence *evidence, const Hits *hits);
 /* The sum of the records with the same keys, as in one test's share of the file. */
 uint64_t evidence_count(const Evidence *evidence, const Records *records);
 

@@ -32,7 +32,6 @@ typedef struct {
     Str text; /* the operand as written, on one line */
     Str needs;
     ConditionForm form;
-    uint64_t evaluations;
     uint32_t first_token, end_token; /* of the text in the guard's file; equal within a #define */
     LineRange lines;                 /* of the statement's head */
     uint32_t side_line; /* of the `else` or label where the untaken side starts; 0: none */

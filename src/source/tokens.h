@@ -34,6 +34,14 @@ typedef struct {
     uint16_t mark;
 } Token;
 
+typedef struct {
+    uint32_t first, end;
+} TokenRange;
+
+static inline bool token_range_holds(TokenRange range, uint32_t at) {
+    return at >= range.first && at < range.end;
+}
+
 /* It borrows the source's text. Every function here takes any index, even one that has wrapped. */
 typedef struct {
     const char *text;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/causes/sampled.h"
+#include "analyze/gaps/nearest.h"
 
 static double known(double percent) {
     return isnan(percent) ? 0.0 : percent;
@@ -129,29 +130,11 @@ static void gather_causes(GapList *list) {
 }
 
 static void name_nearest_tests(GapList *list, const Coverage *coverage) {
-    Map sizes = {0};
-    VECTOR_EACH (const FileCoverage, file, &coverage->files)
-        VECTOR_EACH (const TestRecords, test, &file->tests) {
-            size_t size = map_index(&sizes, name_key(test->test), 0);
-            VECTOR_EACH (const LineCount, line, &test->records.lines)
-                size += line->count > 0;
-            map_set(&sizes, name_key(test->test), size);
-        }
-    VECTOR_EACH (Cause, cause, &list->causes) {
-        const Guard *guard = &cause->head->guard;
-        size_t least = SIZE_MAX;
-        for (size_t i = 0; guard->file && i < guard->file->tests.count; i++) {
-            const TestRecords *test = &guard->file->tests.items[i];
-            size_t size = map_get(&sizes, name_key(test->test));
-            const LineCount *line =
-                size < least ? line_find(&test->records.lines, guard->line) : NULL;
-            if (line && line->count > 0) {
-                least = size;
-                cause->nearest_test = test->test;
-            }
-        }
-    }
-    map_free(&sizes);
+    NearestTests tests;
+    nearest_tests_start(&tests, coverage);
+    VECTOR_EACH (Cause, cause, &list->causes)
+        cause->nearest_test = nearest_test(&tests, &cause->head->guard);
+    nearest_tests_free(&tests);
 }
 
 void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join) {

@@ -111,7 +111,7 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_add_count(table, gap->line_count);
     table_add_optional_text(table, names.full);
     table_add_line(table, gap->guard.line);
-    table_add_count_if(table, gap->guard.file != NULL, gap->guard.hits);
+    table_add_count_if(table, gap->guard.hits > 0, gap->guard.hits);
     table_add_real(table, gap->node->self_percent);
     table_add_optional_text(table, names.brief);
     table_add_optional_text(table, name_str(gap->function ? gap->function->symbol : NULL));

@@ -1,43 +1,143 @@
 #include "analyze/causes/unsteady.h"
 
+#include "analyze/gaps/unsteady.h"
 #include "analyze/gaps/words.h"
+
+enum { MAX_CALLS_UP = 16, MAX_CALLERS = 32, MAX_ARMS_BACK = 64 };
+
+typedef struct {
+    const Coverage *steady;
+    UnsteadyFile *files;
+    Map steady_gaps; /* by file and line, for those that are unsteady */
+    const Gaps *found;
+} Search;
+
+static uint64_t line_key(const Search *search, const FileCoverage *steady, uint32_t line) {
+    return map_pair((uint32_t)(steady - search->steady->files.items), line);
+}
+
+/* The caller's line, or else an arm of its statement, if the same runs hit it. */
+static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t line, uint64_t runs) {
+    size_t at = FIRST_FROM(UnsteadyPlace, &file->lines, line);
+    if (at < file->lines.count && file->lines.items[at].line == line &&
+        file->lines.items[at].runs == runs)
+        return &file->lines.items[at];
+    at = FIRST_FROM(UnsteadyPlace, &file->arms, line + 1);
+    for (size_t i = at; i-- > at - LESSER(at, MAX_ARMS_BACK);) {
+        const UnsteadyPlace *arm = &file->arms.items[i];
+        if (arm->runs == runs &&
+            line <= GREATER(arm->gap->guard.condition.lines.last, arm->gap->line))
+            return arm;
+    }
+    return NULL;
+}
+
+/* A function that only some runs called hangs on whatever a call in just those runs hangs on. */
+static Gap *head_of(const Search *search, const FileCoverage *steady, const UnsteadyPlace *place) {
+    for (int depth = 0; depth < MAX_CALLS_UP && place->gap->kind == GAP_FUNCTION; depth++) {
+        const GapNode *node =
+            search->found
+                ->items[map_get(&search->steady_gaps, line_key(search, steady, place->line))]
+                .node;
+        const UnsteadyPlace *best = NULL;
+        for (const Caller *caller = node->callers;
+             caller < node->callers + LESSER(node->caller_count, MAX_CALLERS); caller++) {
+            const UnsteadyPlace *call =
+                caller->file
+                    ? place_of_call(&search->files[caller->file - search->steady->files.items],
+                                    caller->line, place->runs)
+                    : NULL;
+            if (call && call->gap != place->gap &&
+                (!best || (best->gap->guard.condition.text.size == 0 &&
+                           call->gap->guard.condition.text.size > 0))) {
+                best = call;
+                steady = caller->file;
+            }
+        }
+        if (!best)
+            break;
+        place = best;
+    }
+    return place->gap;
+}
+
+/* Gaps of different files may have one guard, as may those that a line of other runs splits. */
+static int compare_heads(const UnsteadyLine *a, const UnsteadyLine *b) {
+    GapPlace x = gap_place(a->head), y = gap_place(b->head);
+    const Condition *p = &a->head->guard.condition, *q = &b->head->guard.condition;
+    int order = ORDER_OF(x.file, y.file);
+    order = order ? order
+                  : ORDER_OF(map_pair(x.line, p->first_token), map_pair(y.line, q->first_token));
+    order = order ? order
+                  : ORDER_OF(map_pair(p->end_token, a->head->kind == GAP_FUNCTION),
+                             map_pair(q->end_token, b->head->kind == GAP_FUNCTION));
+    order = order ? order : str_compare(p->needs, q->needs);
+    return order ? order : ORDER_OF(a->runs, b->runs);
+}
 
 static int compare_lines(const void *left, const void *right) {
     const UnsteadyLine *a = left, *b = right;
-    if (a->head != b->head)
-        return ORDER_OF(a->head, b->head);
-    return a->file != b->file ? ORDER_OF(a->file, b->file) : ORDER_OF(a->line, b->line);
+    int order = compare_heads(a, b);
+    order = order ? order : ORDER_OF(a->file, b->file);
+    return order ? order : ORDER_OF(a->line, b->line);
 }
 
 static int compare_groups(const void *left, const void *right) {
     const UnsteadyGroup *a = left, *b = right;
-    return a->count != b->count ? ORDER_OF(b->count, a->count) : ORDER_OF(a->head, b->head);
+    return a->count != b->count ? ORDER_OF(b->count, a->count) : ORDER_OF(a->lines, b->lines);
 }
 
-void unsteady_find(const GapSearch *search, Unsteady *unsteady) {
-    unsteady->runs = search->coverage->run_count;
-    causes_find(search, &unsteady->gaps);
-    VECTOR_EACH (Gap, gap, &unsteady->gaps.found)
-        for (uint32_t i = 0; i < gap->line_count && gap->file->unsteady.count > 0; i++) {
-            const LineCount *line = line_find(&gap->file->unsteady, gap->lines[i]);
-            gap->unsteady |= line != NULL;
-            if (line)
-                VECTOR_PUSH(&unsteady->lines, (UnsteadyLine){gap->node->head, gap->file, line->line,
-                                                             (uint32_t)line->count});
+static void find_lines(Search *search, const GapSearch *sum, bool with_source, Unsteady *unsteady) {
+    search->files = unsteady_guards(sum, &unsteady->arenas);
+    for (size_t i = 0; i < sum->coverage->files.count; i++) {
+        const FileCoverage *file = &sum->coverage->files.items[i];
+        for (size_t k = 0; k < file->unsteady.count; k++) {
+            const UnsteadyPlace *place = &search->files[i].lines.items[k];
+            Gap *head = head_of(search, &search->steady->files.items[i], place);
+            if (!with_source)
+                head->guard.condition = (Condition){0};
+            VECTOR_PUSH(&unsteady->lines,
+                        (UnsteadyLine){head, file, place->line,
+                                       (uint32_t)file->unsteady.items[k].count, place->runs});
         }
+    }
+    for (size_t i = 0; i < sum->coverage->files.count; i++) {
+        VECTOR_FREE(&search->files[i].lines);
+        VECTOR_FREE(&search->files[i].arms);
+    }
+    free(search->files);
+}
+
+void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_source,
+                   Unsteady *unsteady) {
+    unsteady->runs = steady->run_count;
+    GapSearch in_steady = *sum;
+    in_steady.coverage = steady;
+    causes_find(&in_steady, &unsteady->gaps);
+    Search search = {steady, .found = &unsteady->gaps.found};
+    VECTOR_EACH (Gap, gap, &unsteady->gaps.found)
+        for (uint32_t i = 0; i < gap->line_count && gap->file->unsteady.count > 0; i++)
+            if (line_find(&gap->file->unsteady, gap->lines[i])) {
+                gap->unsteady = true;
+                map_set(&search.steady_gaps, line_key(&search, gap->file, gap->lines[i]),
+                        (size_t)(gap - unsteady->gaps.found.items));
+            }
+    find_lines(&search, sum, with_source, unsteady);
+    map_free(&search.steady_gaps);
     VECTOR_SORT(&unsteady->lines, compare_lines);
     VECTOR_EACH (const UnsteadyLine, line, &unsteady->lines) {
-        if (line == unsteady->lines.items || line->head != line[-1].head)
-            VECTOR_PUSH(&unsteady->groups, (UnsteadyGroup){line->head, line, 0, 0});
-        UnsteadyGroup *group = &VECTOR_LAST(&unsteady->groups);
-        group->count++;
-        group->runs_hit = GREATER(group->runs_hit, line->runs_hit);
+        if (line == unsteady->lines.items || compare_heads(line, line - 1) != 0)
+            VECTOR_PUSH(&unsteady->groups, (UnsteadyGroup){line->head, line, 0, line->runs_hit});
+        VECTOR_LAST(&unsteady->groups).count++;
     }
     VECTOR_SORT(&unsteady->groups, compare_groups);
 }
 
 void unsteady_free(Unsteady *unsteady) {
     gap_list_free(&unsteady->gaps);
+    VECTOR_EACH (Arena, arena, &unsteady->arenas)
+        arena_free(arena);
+    VECTOR_FREE(&unsteady->arenas);
     VECTOR_FREE(&unsteady->lines);
     VECTOR_FREE(&unsteady->groups);
 }

@@ -7,16 +7,17 @@
 #include "model/table.h"
 
 typedef struct {
-    const Gap *head;
+    const Gap *head; /* in the runs that missed the line; it has no id and no node */
     const FileCoverage *file;
     uint32_t line, runs_hit;
+    uint64_t runs; /* a hash of which they are */
 } UnsteadyLine;
 
 typedef struct {
     const Gap *head;
     const UnsteadyLine *lines; /* in order of file and line; at least one */
     size_t count;
-    uint32_t runs_hit; /* the most of its lines' */
+    uint32_t runs_hit; /* the same runs hit all its lines */
 } UnsteadyGroup;
 
 /* A zeroed one is empty. */
@@ -25,10 +26,12 @@ typedef struct {
     VECTOR(UnsteadyLine) lines;
     VECTOR(UnsteadyGroup) groups; /* the largest first */
     size_t runs;
+    Arenas arenas; /* for the heads */
 } Unsteady;
 
-/* The search's coverage is a Dataset.steady. */
-void unsteady_find(const GapSearch *search, Unsteady *unsteady);
+/* `sum` searches the sum of the runs, and `steady` is its Dataset.steady. */
+void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_source,
+                   Unsteady *unsteady);
 void unsteady_free(Unsteady *unsteady);
 
 /* " was true in only 2 of 6 runs", to follow the head's condition if it has one. */

@@ -2,12 +2,13 @@
  * weighed; and each file's lines are gathered into gaps, in parallel again. */
 #include "analyze/gaps/find.h"
 
-#include "analyze/gaps/draft.h"
-#include "base/number.h"
+#include "analyze/gaps/gather.h"
+#include "analyze/gaps/text.h"
 
 typedef struct {
     Claims claims;         /* by this file's functions */
     const Claim **winners; /* for each of this file's line records */
+    bool *arm_in_graph;    /* for each of its branch records, as in Gathering */
     Gaps gaps;
 } FileWork;
 
@@ -16,8 +17,7 @@ typedef struct {
     FileWork *files;
     ReasonFinder *finders; /* these three have an item for each worker */
     Arena *reason_arenas;
-    Draft *drafts;
-    Map guarding_arms;
+    Gathering *gatherings;
     GapVisitor visitor;
 } Work;
 
@@ -26,26 +26,9 @@ static bool claim_task(void *context, size_t index, unsigned worker, Error *erro
     Work *work = context;
     const FileCoverage *file = &work->search->coverage->files.items[index];
     work->files[index].winners = allocate_zeroed(file->records.lines.count, sizeof(Claim *));
+    work->files[index].arm_in_graph = allocate_zeroed(file->records.branches.count, sizeof(bool));
     reasons_find(&work->finders[worker], file, &work->files[index].claims);
     return true;
-}
-
-static bool is_same_reason(const Reason *a, const Reason *b) {
-    return a->graph != b->graph && a->kind == b->kind && a->guard.file == b->guard.file &&
-           a->guard.line == b->guard.line && a->function_file == b->function_file &&
-           a->function->line == b->function->line;
-}
-
-/* Instances that claim one line for one reason give one gap, even if one has a line more. */
-static void join_instances(Reason *first, Reason *later) {
-    first = first->same_as ? first->same_as : first;
-    if (later->same_as || !is_same_reason(first, later))
-        return;
-    later->same_as = first;
-    first->guard.hits = first->own_hits && later->own_hits
-                            ? saturating_add(first->guard.hits, later->guard.hits)
-                            : GREATER(first->guard.hits, later->guard.hits);
-    first->own_hits &= later->own_hits;
 }
 
 static const Claim **winner_of(const Work *work, const Claim *claim) {
@@ -56,13 +39,8 @@ static const Claim **winner_of(const Work *work, const Claim *claim) {
 static void weigh_claims(Work *work) {
     size_t file_count = work->search->coverage->files.count;
     for (size_t i = 0; i < file_count; i++)
-        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
-            const Claim **winner = winner_of(work, claim);
-            if (!*winner || claim->strength < (*winner)->strength)
-                *winner = claim;
-            else if (claim->strength == (*winner)->strength)
-                join_instances((*winner)->reason, claim->reason);
-        }
+        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims)
+            claim_weigh(claim, winner_of(work, claim));
 }
 
 /* An arm guards a gap if its reason won a line, or another graph did. */
@@ -77,8 +55,29 @@ static void find_guarding_arms(Work *work) {
         }
         VECTOR_EACH (const ReasonArm, arm, &work->files[i].claims.arms)
             if (arm->reason->hides_lines)
-                map_set(&work->guarding_arms, arm_key(arm->record), 0);
+                work->files[arm->file - work->search->coverage->files.items]
+                    .arm_in_graph[arm->record - arm->file->records.branches.items] = true;
     }
+}
+
+static void add_statements(Gathering *gathering, SourceProvider sources) {
+    const FileCoverage *other_file = NULL; /* for guards that inlining took out of the gap's file */
+    SourceText other_source = {0};
+    VECTOR_EACH (OpenGap, open, &gathering->gaps) {
+        const Guard *guard = &open->gap.guard;
+        if (!guard->file)
+            continue;
+        if (guard->file != gathering->file && guard->file != other_file) {
+            other_file = guard->file;
+            sources.load(sources.context, other_file->path, &other_source);
+        }
+        const SourceText *source =
+            guard->file == gathering->file ? &gathering->source : &other_source;
+        gathering->scratch.size = 0;
+        text_join(&gathering->scratch, source, text_statement(source, guard->code_line));
+        open->gap.guard.statement = arena_copy(gathering->arena, buffer_str(&gathering->scratch));
+    }
+    source_free(&other_source);
 }
 
 static bool gather_task(void *context, size_t index, unsigned worker, Error *error) {
@@ -87,30 +86,20 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
     const GapSearch *search = work->search;
     const FileCoverage *file = &search->coverage->files.items[index];
 
-    Draft *draft = &work->drafts[worker];
-    draft->file = file;
-    draft->gaps.count = 0;
-    VECTOR_ZEROED(&draft->gap_numbers, file->records.lines.count);
-    map_free(&draft->inferred_arms);
-    search->sources.load(search->sources.context, file->path, &draft->source);
-
-    file_tokens_read(&draft->tokens, &draft->source, name_str(file->path));
-    unmet_start(&draft->unmet, &draft->tokens, &file->records, draft->arena);
-    draft_add_claimed(draft, work->files[index].winners);
-    draft_add_inferred(draft);
-    draft_refine_by_regions(draft);
-    draft_add_lineless(draft);
-    draft_settle(draft);
-    draft_add_ids(draft);
-    draft_add_conditions(draft);
-    draft_add_guard_texts(draft, search->sources);
-    VECTOR_RESERVE(&work->files[index].gaps, draft->gaps.count);
-    VECTOR_EACH (const DraftGap, draft_gap, &draft->gaps)
-        VECTOR_PUSH(&work->files[index].gaps, draft_gap->gap);
+    Gathering *gathering = &work->gatherings[worker];
+    gathering->arm_in_graph = work->files[index].arm_in_graph;
+    gather_open(gathering, file, search->sources);
+    gather_lines(gathering, file, NULL, work->files[index].winners);
+    gather_lineless(gathering);
+    gather_add_ids(gathering);
+    add_statements(gathering, search->sources);
+    VECTOR_RESERVE(&work->files[index].gaps, gathering->gaps.count);
+    VECTOR_EACH (const OpenGap, open, &gathering->gaps)
+        VECTOR_PUSH(&work->files[index].gaps, open->gap);
     work->visitor.visit(work->visitor.context,
-                        &(FileGaps){file, index, &draft->source, &draft->tokens,
-                                    work->files[index].gaps.items, draft->gaps.count,
-                                    draft->arena});
+                        &(FileGaps){file, index, &gathering->source, &gathering->tokens,
+                                    work->files[index].gaps.items, gathering->gaps.count,
+                                    gathering->arena});
     return true;
 }
 
@@ -120,17 +109,17 @@ static void work_free(Work *work) {
         VECTOR_FREE(&work->files[i].claims.arms);
         VECTOR_FREE(&work->files[i].gaps);
         free(work->files[i].winners);
+        free(work->files[i].arm_in_graph);
     }
     for (unsigned i = 0; i < work->search->workers.jobs; i++) {
         reason_finder_free(&work->finders[i]);
         arena_free(&work->reason_arenas[i]);
-        draft_free(&work->drafts[i]);
+        gather_free(&work->gatherings[i]);
     }
     free(work->files);
     free(work->finders);
     free(work->reason_arenas);
-    free(work->drafts);
-    map_free(&work->guarding_arms);
+    free(work->gatherings);
 }
 
 void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas) {
@@ -141,14 +130,13 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
                  .files = allocate_zeroed(file_count, sizeof(FileWork)),
                  .finders = allocate_zeroed(jobs, sizeof(ReasonFinder)),
                  .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
-                 .drafts = allocate_zeroed(jobs, sizeof(Draft))};
+                 .gatherings = allocate_zeroed(jobs, sizeof(Gathering))};
     VECTOR_ZEROED(arenas, (size_t)jobs);
 
     for (unsigned i = 0; i < jobs; i++) {
-        work.finders[i] = (ReasonFinder){.coverage = search->coverage,
-
-                                         .arena = &work.reason_arenas[i]};
-        work.drafts[i] = (Draft){.guarding_arms = &work.guarding_arms, .arena = &arenas->items[i]};
+        work.finders[i] =
+            (ReasonFinder){.coverage = search->coverage, .arena = &work.reason_arenas[i]};
+        work.gatherings[i] = (Gathering){.arena = &arenas->items[i]};
     }
 
     Error never;

@@ -1,187 +1,335 @@
 #include "analyze/gaps/guard.h"
 
-#include "base/number.h"
-
-bool is_own_line(const Subject *subject, FlowLine at) {
-    const FunctionCount *function = subject->function;
-    return subject->trace->files.items[at.file] == subject->file && at.line >= function->line &&
-           (function->end_line == 0 || at.line <= function->end_line);
+static const Decision *decision_of(const Gathering *gathering, Goal goal) {
+    return &gathering->outcomes.flow.decisions.items[goal.decision - 1];
 }
 
-Reason blank_reason(const Subject *subject, GapKind kind) {
-    return (Reason){.kind = kind,
-                    .function_file = subject->file,
-                    .function = subject->function,
-                    .graph = subject->graph};
+static Str text_of(Gathering *gathering, TokenRange range) {
+    gathering->scratch.size = 0;
+    tokens_join(&gathering->scratch, &gathering->tokens.code, range.first, range.end);
+    return arena_copy(gathering->arena, buffer_str(&gathering->scratch));
 }
 
-/* Where a block that ran ends. If that is not in the coverage, the last place before it that is. */
-static FlowLine end_of_block(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MAX_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
-        const FlowBlock *block = &subject->graph->blocks[index];
-        for (uint32_t i = block->line_count; i-- > 0;) {
-            FlowLine at = subject->graph->lines[block->first_line + i];
-            if (at.line != 0 && subject->trace->files.items[at.file])
-                return at;
-        }
-        index = subject->trace->blocks.items[index].came_from;
+static Str truth_name(bool value) {
+    return value ? STR("true") : STR("false");
+}
+
+static bool is_c_family(const Gathering *gathering) {
+    LanguageId id = gathering->tokens.language->id;
+    return (id == LANGUAGE_C || id == LANGUAGE_CXX) && tokens_count(&gathering->tokens.code) > 0;
+}
+
+/* The largest term whose value the goal's would settle, and which never had that either. */
+static Goal widen(const Gathering *gathering, Goal goal) {
+    const Outcomes *outcomes = &gathering->outcomes;
+    for (Goal wider = goal; outcomes->terms.items[goal.term].parent != NO_TERM; goal = wider) {
+        wider.term = outcomes->terms.items[goal.term].parent;
+        wider.value =
+            (goal.value == WAY_TRUE) != (outcomes->terms.items[wider.term].kind == TERM_NOT);
+        if (term_had(outcomes, &gathering->arrivals.hits, wider.term, wider.value) != ANSWER_NO)
+            break;
     }
-    return (FlowLine){0};
+    return goal;
 }
 
-static Guard guard_on_line(const Subject *subject, FlowLine at) {
-    if (at.line == 0)
-        return (Guard){0};
-    const FileCoverage *file = subject->trace->files.items[at.file];
-    const LineCount *line = line_find(&file->records.lines, at.line);
-    line = line ? line : line_find(&file->excluded, at.line);
-    return (Guard){file, .hits = line ? line->count : 0, .line = at.line};
-}
-
-static bool has_other_instances(const Subject *subject) {
-    const FunctionCounts *all = &subject->file->records.functions;
-    const FunctionCount *function = subject->function;
-    return function->graph->next ||
-           (function > all->items && function[-1].line == function->line) ||
-           (function < &VECTOR_LAST(all) && function[1].line == function->line);
-}
-
-static size_t arms_on_line(const Subject *subject, FlowLine at) {
-    Map *counts = &subject->finder->arms_per_line;
-    bool counted = counts->count > 0;
-    for (uint32_t i = 0; !counted && i < subject->graph->arc_count; i++)
-        if (subject->trace->arms.items[i]) {
-            FlowLine arm_at = subject->graph->arcs[i].branch_at;
-            uint64_t key = map_pair(arm_at.file, arm_at.line);
-            map_set(counts, key, map_index(counts, key, 0) + 1);
-        }
-    return map_get(counts, map_pair(at.file, at.line));
-}
-
-/* Arms merge by their position on the line. If some other copy of the line has more arms than this
- * graph, the records mix different decisions, and do not say how often this one was evaluated. */
-static bool arms_are_mixed(const Subject *subject, FlowLine at) {
-    if (is_own_line(subject, at) && !has_other_instances(subject))
-        return false;
-    const BranchCounts *all = &subject->trace->files.items[at.file]->records.branches;
-    return branches_from(all, at.line + 1) - branches_from(all, at.line) !=
-           arms_on_line(subject, at);
-}
-
-static Guard branch_guard(const Subject *subject, uint32_t index) {
-    const FlowBlock *block = &subject->graph->blocks[index];
-    FlowLine at = {0};
-    uint64_t hits = 0;
-    for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
-        const FlowArc *arc = &subject->graph->arcs[i];
-        if (arc->branch_at.line != 0 && subject->trace->files.items[arc->branch_at.file])
-            at = arc->branch_at;
-        if (subject->trace->arms.items[i])
-            hits = saturating_add(hits, subject->trace->arms.items[i]->taken);
-    }
-    Guard guard = guard_on_line(subject, at.line ? at : end_of_block(subject, index));
-    if (hits > 0 && !arms_are_mixed(subject, at))
-        guard.hits = hits;
-    return guard;
-}
-
-static bool graphs_hold_every_call(const FunctionCount *function) {
-    uint64_t calls = 0;
-    for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-        calls = saturating_add(calls, graph->blocks[FLOW_ENTRY].count);
-    return calls == function->hits;
-}
-
-/* No record counts calls. The graph does, unless some of the counts came from a tracefile. */
-static void set_call_guard(const Subject *subject, uint32_t index, Reason *reason) {
-    FlowLine at = end_of_block(subject, index);
-    reason->guard = guard_on_line(subject, at);
-    if (!graphs_hold_every_call(subject->function))
-        return;
-    /* The records cannot tell which of a line's calls failed to return. */
-    for (int step = 0; step < MAX_BLOCKS_WALKED; step++) {
-        if (index == FLOW_ENTRY || end_of_block(subject, index).line != at.line)
-            return;
-        if (subject->graph->blocks[index].count > 0) {
-            reason->guard.hits = subject->graph->blocks[index].count;
-            reason->own_hits = true;
-            return;
-        }
-        index = subject->trace->blocks.items[index].came_from;
-    }
-}
-
-/* Whether the straight code after a call leads to a decision that was made. */
-static bool returned_elsewhere(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MAX_BLOCKS_WALKED; step++) {
-        const FlowBlock *block = &subject->graph->blocks[index];
-        const FlowArc *onward = NULL;
-        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
-            if (!(subject->graph->arcs[i].flags & (ARC_FAKE | ARC_THROW)))
-                onward = &subject->graph->arcs[i];
-        if (!onward || onward->target == FLOW_EXIT ||
-            subject->trace->blocks.items[onward->target].in_count != 1)
-            return false;
-        index = onward->target;
-        if (subject->trace->blocks.items[index].ran)
+static bool is_label_of(const Flow *flow, uint32_t label, uint32_t head) {
+    for (uint32_t at = flow->steps.items[label].ways; at != 0; at = flow->ways.items[at - 1].next)
+        if (flow->ways.items[at - 1].kind == WAY_LABEL && flow->ways.items[at - 1].from == head)
             return true;
-    }
     return false;
 }
 
-/* The last decision on the way to a block that ran, or else the entry. */
-static uint32_t decision_before(const Subject *subject, uint32_t index) {
-    for (int step = 0; step < MAX_BLOCKS_WALKED && index != FLOW_ENTRY; step++) {
-        index = subject->trace->blocks.items[index].came_from;
-        if (!subject->trace->blocks.items[index].calls &&
-            subject->graph->blocks[index].arc_count > 1)
-            return index;
-    }
-    return FLOW_ENTRY;
+/* An arm of a switch knows only the first line that it leads to. That tells its label if no other
+ * code and no other group of labels stands between the two. */
+static Goal goal_of_switch_arm(const Gathering *gathering, Goal goal, const BranchCount *arm) {
+    const Flow *flow = &gathering->outcomes.flow;
+    const Tokens *code = &gathering->tokens.code;
+    const Decision *decision = decision_of(gathering, goal);
+    uint32_t token = tokens_from_line(&gathering->tokens, arm->target_line);
+    if (!token_range_holds(decision->sides[true], token))
+        return (Goal){0};
+    uint32_t at = flow_step_at(flow, token);
+    for (uint32_t later = at + 1;
+         later < flow->steps.count &&
+         token_line(code, flow->steps.items[later].text.first) == arm->target_line;
+         later++)
+        if (flow->steps.items[later].kind == STEP_LABEL &&
+            flow->steps.items[later - 1].kind != STEP_LABEL)
+            return (Goal){0};
+    for (at -= flow->steps.items[at].kind != STEP_LABEL;
+         token_mark(code, flow->steps.items[at].text.first) == '{' && at > 0;)
+        at--;
+    for (; is_label_of(flow, at, decision->step); at--)
+        goal.label = at;
+    return goal.label ? goal : (Goal){0};
 }
 
-Reason reason_at_block(const Subject *subject, uint32_t index) {
-    const TracedBlock *block = &subject->trace->blocks.items[index];
-    Reason reason = blank_reason(subject, GAP_BRANCH);
-    reason.kind_in_source =
-        !subject->trace->marks_calls || subject->graph->blocks[index].exceptional;
-    if (!block->calls && block->open_arcs > 0) {
-        reason.guard = branch_guard(subject, index);
-        return reason;
-    }
-    /* A line that only this instance has, amid code that only other instances ran. */
-    uint32_t decision = has_other_instances(subject) && returned_elsewhere(subject, index)
-                            ? decision_before(subject, index)
-                            : FLOW_ENTRY;
-    if (decision != FLOW_ENTRY) {
-        reason.guard = branch_guard(subject, decision);
-        reason.one_instance = true;
-    } else {
-        reason.kind = GAP_CALL;
-        set_call_guard(subject, index, &reason);
-    }
-    return reason;
+/* LLVM has an arm on each label, and one on the subject for a `default` that is not written. */
+static Goal goal_of_label_arm(Gathering *gathering, const BranchCount *arm, uint32_t step) {
+    const Flow *flow = &gathering->outcomes.flow;
+    uint32_t head = step;
+    for (uint32_t at = flow->steps.items[step].ways; at != 0; at = flow->ways.items[at - 1].next)
+        head = flow->ways.items[at - 1].kind == WAY_LABEL ? flow->ways.items[at - 1].from : head;
+    uint32_t index = flow->steps.items[head].first_decision;
+    if (!(arm->flags & BRANCH_IF_TRUE) || flow->steps.items[head].kind != STEP_HEAD ||
+        flow->decisions.items[index].kind != DECISION_SWITCH)
+        return (Goal){0};
+    uint32_t root = outcomes_root(&gathering->outcomes, index);
+    if (head != step)
+        return (Goal){index + 1, root, WAY_LABEL, step};
+    ArmRange arms = arms_at(&gathering->outcomes, flow->decisions.items[index].condition);
+    return arms.first == arm && arms.end - arm <= 2 && !gathering->outcomes.terms.items[root].hiding
+               ? (Goal){index + 1, root, WAY_DEFAULT, 0}
+               : (Goal){0};
 }
 
-Reason reason_of_no_throw(const Subject *subject, uint32_t index) {
-    Reason reason = blank_reason(subject, GAP_CATCH);
-    reason.guard = branch_guard(subject, index);
-    return reason;
+static const BranchCount *own_arm(const Gathering *gathering, const BranchCount *arm) {
+    return &gathering->outcomes.file->records.branches.items[arm_index(gathering, arm)];
 }
 
-/* GCC sends all of a function's computed gotos through one block without lines. */
-Reason reason_of_no_jump(const Subject *subject) {
-    Reason reason = blank_reason(subject, GAP_BRANCH);
-    const TracedBlock *blocks = subject->trace->blocks.items, *exit = &blocks[FLOW_EXIT];
-    for (uint32_t i = 0; i < LESSER(exit->in_count, MAX_BLOCKS_WALKED); i++) {
-        const FlowArc *arc =
-            &subject->graph->arcs[subject->trace->incoming.items[exit->first_in + i]];
-        const FlowBlock *block = &subject->graph->blocks[arc->source];
-        if ((arc->flags & ARC_FAKE) && block->arc_count == 1 && block->line_count == 0 &&
-            blocks[arc->source].ran) {
-            reason.guard = guard_on_line(subject, end_of_block(subject, arc->source));
-            reason.shared = blocks[arc->source].in_count > 1;
+/* By what the arm counts. Where several lead to the gap, they may all be one term's. */
+static Origin origin_of_arm(Gathering *gathering, const OpenGap *open) {
+    Outcomes *outcomes = &gathering->outcomes;
+    const BranchCount *arm = own_arm(gathering, open->stop.arm);
+    Goal goal = outcomes->of_arm.items[arm_index(gathering, open->stop.arm)];
+    if (goal.decision == 0 && arm->column != 0 && outcomes->flow.steps.count > 0) {
+        uint32_t step =
+            flow_step_at(&outcomes->flow, token_at(&gathering->tokens, arm->line, arm->column));
+        return (Origin){goal_of_label_arm(gathering, arm, step), .step = step + 1};
+    }
+    if (goal.decision != 0 && goal.value == WAY_LABEL)
+        goal = open->gap.kind == GAP_ARM &&
+                       evidence_is_known(&outcomes->of_term.items[goal.term].evaluated)
+                   ? goal_of_switch_arm(gathering, goal, arm)
+                   : (Goal){0};
+    else if (goal.decision != 0 &&
+             term_had(outcomes, &gathering->arrivals.hits, goal.term, goal.value) == ANSWER_NO)
+        goal = open->stop.several ? widen(gathering, goal) : goal;
+    else
+        goal = (Goal){0};
+    return (Origin){goal, goal.decision ? decision_of(gathering, goal)->step + 1 : 0,
+                    open->stop.several, open->stop.shared};
+}
+
+/* Where a graph's arm has no known meaning, the source may tell, if it blames the same lines. */
+static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
+    Origin origin = open->stop.arm ? origin_of_arm(gathering, open) : NO_ORIGIN;
+    if (origin.goal.decision != 0 || open->gap.kind == GAP_ARM)
+        return origin;
+    origin = origin_of(&gathering->arrivals, tokens_from_line(&gathering->tokens, open->gap.line));
+    if (origin.goal.decision == 0)
+        return NO_ORIGIN;
+    LineRange span = decision_span(&gathering->outcomes, decision_of(gathering, origin.goal));
+    origin.several |= open->stop.several;
+    origin.shared = open->stop.shared;
+    return open->stop.shared || (open->stop.line >= span.first && open->stop.line <= span.last)
+               ? origin
+               : NO_ORIGIN;
+}
+
+/* Whether the function around the token is declared to return an Option. */
+static bool returns_option(const Gathering *gathering, uint32_t token) {
+    const Tokens *tokens = &gathering->tokens.code;
+    const FunctionCount *function =
+        function_around(&gathering->file->records, token_line(tokens, token));
+    uint32_t at = function ? tokens_from_line(&gathering->tokens, function->line) : token;
+    while (at < token && token_mark(tokens, at) != MARK_ARROW && token_mark(tokens, at) != '{')
+        at = token_after(tokens, at);
+    return token_mark(tokens, at) == MARK_ARROW && TOKEN_IS(tokens, at + 1, "Option");
+}
+
+static Condition condition_of(Gathering *gathering, Goal goal) {
+    const Tokens *code = &gathering->tokens.code;
+    const Decision *decision = decision_of(gathering, goal);
+    TokenRange text = gathering->outcomes.terms.items[goal.term].text;
+    Condition condition = {
+        text_of(gathering, text), truth_name(goal.value), CONDITION_TRUTH, text.first, text.end,
+        .lines = decision->lines};
+    if (decision->kind == DECISION_SWITCH) {
+        TokenRange label = gathering->outcomes.flow.steps.items[goal.label].text;
+        condition.form =
+            gathering->tokens.language->id == LANGUAGE_RUST ? CONDITION_PATTERN : CONDITION_LABEL;
+        condition.needs = goal.label ? text_of(gathering, label) : STR("default");
+        condition.side_line = goal.label ? token_line(code, label.first) : 0;
+    } else if (decision->kind == DECISION_TRY) {
+        condition.form = CONDITION_PATTERN;
+        condition.needs = returns_option(gathering, text.end) ? STR("None") : STR("Err");
+    } else if (decision->kind == DECISION_RANGE_LOOP) {
+        condition.form = CONDITION_RANGE;
+    } else if (decision->kind == DECISION_IF &&
+               gathering->outcomes.terms.items[goal.term].next[goal.value] == TERM_EXIT(false) &&
+               decision->sides[false].first < decision->sides[false].end) {
+        condition.side_line = token_line(code, decision->sides[false].first);
+    }
+    return condition;
+}
+
+static bool mark_arms(Gathering *gathering, const Evidence *evidence) {
+    for (size_t i = 0; i < evidence->arm_count; i++)
+        gathering->arm_has_gap
+            .items[evidence->arms[i] - gathering->outcomes.file->records.branches.items] = true;
+    return evidence->arm_count > 0;
+}
+
+/* Some untaken arm of those lines leads to the gap, though it is not known which. */
+static void mark_spare_arm(Gathering *gathering, LineRange lines) {
+    const BranchCounts *arms = &gathering->file->records.branches;
+    size_t at = gathering->next_spare_arm;
+    if (at >= arms->count || arms->items[at].line < lines.first ||
+        arms->items[at].line > lines.last)
+        at = branches_from(arms, lines.first);
+    for (; at < arms->count && arms->items[at].line <= lines.last; at++)
+        if (arms->items[at].taken == 0 && !(arms->items[at].flags & BRANCH_EXCEPTION) &&
+            !gathering->arm_has_gap.items[at]) {
+            gathering->arm_has_gap.items[gathering->next_spare_arm = at] = true;
+            return;
         }
+}
+
+static void mark_arms_of(Gathering *gathering, Goal goal) {
+    const Outcomes *outcomes = &gathering->outcomes;
+    const Term *terms = outcomes->terms.items;
+    bool marked = goal.value == WAY_LABEL && label_arm(outcomes, goal.label);
+    for (uint32_t i = goal.term; i < terms[goal.term].end && goal.value <= WAY_TRUE; i++)
+        for (int value = 0; value < 2; value++)
+            if (terms[i].next[value] == terms[goal.term].next[goal.value])
+                marked |= mark_arms(gathering, &outcomes->of_term.items[i].had[value]);
+    if (marked && goal.value == WAY_LABEL)
+        mark_arms(gathering, &(Evidence){(const BranchCount *[]){label_arm(outcomes, goal.label)},
+                                         1, NULL, NULL});
+    if (!marked)
+        mark_spare_arm(gathering, decision_span(outcomes, decision_of(gathering, goal)));
+}
+
+static void name_operand(Gathering *gathering, OpenGap *open, Guard *guard) {
+    Goal goal = goal_narrow(&gathering->outcomes, &gathering->arrivals.hits, open->origin.goal);
+    const Outcome *outcome = outcome_of_evaluation(&gathering->outcomes, goal.term);
+    guard->file = gathering->file;
+    guard->condition = condition_of(gathering, goal);
+    guard->line = token_line(&gathering->tokens.code, guard->condition.first_token);
+    guard->hits = outcome->hits;
+    guard->evaluations = outcome->evaluated;
+    guard->code_line =
+        outcome->evaluated.arm_count > 0 ? outcome->evaluated.arms[0]->line : guard->line;
+    if (open->stop.guessed && open->gap.kind != GAP_ARM)
+        mark_arms_of(gathering, goal);
+}
+
+/* Of the tests that LLVM puts on a macro in the step, the last to be made that has an arm that was
+ * never taken; or the gap's own arm. NULL if there is none. */
+static const BranchCount *untaken_in_macro(const Gathering *gathering, const OpenGap *open) {
+    const Outcomes *outcomes = &gathering->outcomes;
+    const Hits *hits = &gathering->arrivals.hits;
+    uint32_t index = open->origin.step - 1;
+    const FlowStep *step = &outcomes->flow.steps.items[index];
+    if (step->kind > STEP_JUMP || step->first_decision < flow_decisions_end(&outcomes->flow, index))
+        return NULL;
+    if (open->gap.kind == GAP_ARM)
+        return open->stop.arm && open->stop.arm->column ? own_arm(gathering, open->stop.arm) : NULL;
+    ArmRange arms = arms_at(outcomes, step->text);
+    const BranchCount *found = NULL;
+    for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
+        if (arm[1].block == arm->block && arm_is_hit(hits, arm) != arm_is_hit(hits, arm + 1))
+            found = arm + arm_is_hit(hits, arm);
+    return found;
+}
+
+static bool name_macro(Gathering *gathering, const OpenGap *open, Guard *guard) {
+    const Tokens *code = &gathering->tokens.code;
+    const BranchCount *arm = untaken_in_macro(gathering, open);
+    uint32_t word = arm ? token_at(&gathering->tokens, arm->line, arm->column) : 0;
+    ArmRange arms =
+        arm ? arms_at(&gathering->outcomes, (TokenRange){word, word + 1}) : (ArmRange){0};
+    const BranchCount *other = arm ? arm + (arm->flags & BRANCH_IF_TRUE ? 1 : -1) : NULL;
+    if (!arms.first || token_mark(code, word) != MARK_WORD || other < arms.first ||
+        other >= arms.end || other->block != arm->block)
+        return false;
+    TokenRange text = {word,
+                       token_mark(code, word + 1) == '(' ? token_after(code, word + 1) : word + 1};
+    guard->file = gathering->file;
+    guard->line = guard->code_line = arm->line;
+    guard->condition = (Condition){text_of(gathering, text),
+                                   truth_name(arm->flags & BRANCH_IF_TRUE),
+                                   CONDITION_MACRO,
+                                   text.first,
+                                   text.end,
+                                   .lines = {arm->line, token_line(code, text.end - 1)}};
+    guard->evaluations =
+        outcomes_keep_arms(&gathering->outcomes, (const BranchCount *[]){arm, other}, 2);
+    guard->hits = evidence_sum(&guard->evaluations);
+    mark_arms(gathering, &(Evidence){.arms = &arm, .arm_count = 1});
+    return true;
+}
+
+static void name_line(const Gathering *gathering, Stop stop, Guard *guard) {
+    guard->file = stop.file;
+    guard->line = guard->code_line = stop.line;
+    guard->hits = stop.hits;
+    const FileCoverage *file = stop.file == gathering->file ? gathering->outcomes.file : stop.file;
+    guard->evaluations.line = file ? line_find(&file->records.lines, stop.line) : NULL;
+}
+
+/* A statement ran, and what follows it did not. That is a call, unless it has tests of its own. */
+static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
+    const Tokens *code = &gathering->tokens.code;
+    const Records *records = &gathering->file->records;
+    TokenRange text = gathering->outcomes.flow.steps.items[open->origin.step - 1].text;
+    LineRange lines = {token_line(code, text.first), token_line(code, text.end - 1)};
+    const LineCount *line = line_find(&records->lines, lines.first);
+    if (!line || line->count == 0 || open->gap.line <= lines.last)
+        return;
+    bool untaken = false;
+    for (size_t i = branches_from(&records->branches, lines.first);
+         i < records->branches.count && records->branches.items[i].line <= lines.last; i++)
+        untaken |= records->branches.items[i].taken == 0 &&
+                   !(records->branches.items[i].flags & BRANCH_EXCEPTION);
+    if (token_line(code, text.first - 1) == lines.first ||
+        (!untaken && token_mark(code, text.end - 1) != ';'))
+        return;
+    name_line(gathering, (Stop){gathering->file, line->count, line->line, .arm = NULL}, guard);
+    if (untaken)
+        mark_spare_arm(gathering, lines);
+    else if (tokens_hiding(code, text) == HIDES_PERHAPS)
+        open->gap.kind = GAP_CALL;
+    else
+        *guard = (Guard){.inferred = guard->inferred};
+}
+
+void guard_settle(Gathering *gathering, OpenGap *open) {
+    Stop stop = open->stop;
+    bool decides = open->gap.kind == GAP_BRANCH || open->gap.kind == GAP_ARM;
+    if (decides && stop.file == gathering->file && open->origin.step == 0 &&
+        (!stop.guessed || open->gap.kind == GAP_ARM))
+        open->origin = origin_of_stop(gathering, open);
+    bool has_regions = gathering->file->records.regions.count > 0;
+    Guard guard = {.inferred = stop.guessed && !has_regions,
+                   .shared = open->origin.goal.decision ? open->origin.shared : stop.shared,
+                   .one_instance = stop.one_instance};
+    bool trusts_source =
+        stop.guessed && open->gap.kind != GAP_ARM &&
+        (is_c_family(gathering) || (has_regions && gathering->tokens.code.all.count > 0));
+    if (open->origin.goal.decision != 0) {
+        name_operand(gathering, open, &guard);
+    } else if (open->origin.step != 0 && name_macro(gathering, open, &guard)) {
+    } else if (trusts_source && open->origin.step != 0) {
+        name_statement(gathering, open, &guard);
+    } else if (!trusts_source) {
+        name_line(gathering, stop, &guard);
+        if (stop.guessed && stop.arm)
+            gathering->arm_has_gap.items[arm_index(gathering, stop.arm)] = true;
     }
-    return reason;
+    open->gap.guard = guard;
+}
+
+Answer guard_was_met(const Gathering *gathering, const OpenGap *open, const Hits *hits) {
+    Goal goal = open->origin.goal;
+    const BranchCount *arm =
+        goal.value == WAY_LABEL ? label_arm(&gathering->outcomes, goal.label) : NULL;
+    if (open->gap.guard.condition.form == CONDITION_MACRO)
+        arm = open->gap.guard.evaluations.arms[0];
+    if (arm)
+        return arm_is_hit(hits, arm) ? ANSWER_YES : ANSWER_NO;
+    return goal.decision && goal.value <= WAY_TRUE
+               ? term_had(&gathering->outcomes, hits, goal.term, goal.value)
+               : ANSWER_UNKNOWN;
 }

@@ -1,9 +1,9 @@
 /* Gaps from line, function and branch records alone. */
-#include "analyze/gaps/draft.h"
+#include "analyze/gaps/gather.h"
 #include "analyze/gaps/text.h"
 #include "base/number.h"
 
-enum { MAX_DECISIONS_BACK = 32 };
+enum { MAX_TESTS_BACK = 32 };
 
 /* Follows the nesting of functions down a file. */
 typedef struct {
@@ -46,9 +46,10 @@ static bool is_untaken(const BranchCount *arm) {
     return arm->taken == 0 && !(arm->flags & (BRANCH_EXCEPTION | BRANCH_UNREACHABLE));
 }
 
-static bool is_guarding(const Draft *draft, const BranchCount *arm) {
-    return map_get(draft->guarding_arms, arm_key(arm)) != MAP_ABSENT ||
-           map_get(&draft->inferred_arms, arm_key(arm)) != MAP_ABSENT;
+static bool is_guarding(const Gathering *gathering, const BranchCount *arm) {
+    size_t index = arm_index(gathering, arm);
+    return gathering->arm_has_gap.items[index] ||
+           (gathering->arm_in_graph && gathering->arm_in_graph[index]);
 }
 
 /* A line that ran, and has an arm that was never taken. */
@@ -57,148 +58,183 @@ typedef struct {
     const FunctionCount *function;
     size_t next_arm, end_arm; /* those before `next_arm` are taken, or have a gap */
     size_t indent;            /* of the statement; SIZE_MAX until it is needed */
-} Decision;
+} OpenLine;
 
-typedef VECTOR(Decision) Decisions;
+typedef VECTOR(OpenLine) OpenLines;
 
-static bool find_free_arm(const Draft *draft, Decision *decision) {
-    const BranchCount *arms = draft->file->records.branches.items;
-    while (
-        decision->next_arm < decision->end_arm &&
-        (!is_untaken(&arms[decision->next_arm]) || is_guarding(draft, &arms[decision->next_arm])))
-        decision->next_arm++;
-    return decision->next_arm < decision->end_arm;
+static bool find_free_arm(const Gathering *gathering, OpenLine *test) {
+    const BranchCount *arms = gathering->file->records.branches.items;
+    while (test->next_arm < test->end_arm &&
+           (!is_untaken(&arms[test->next_arm]) || is_guarding(gathering, &arms[test->next_arm])))
+        test->next_arm++;
+    return test->next_arm < test->end_arm;
 }
 
-static size_t statement_indent(const Draft *draft, uint32_t line) {
-    return text_indent(source_line(&draft->source, text_statement(&draft->source, line).first));
+static size_t statement_indent(const Gathering *gathering, uint32_t line) {
+    return text_indent(
+        source_line(&gathering->source, text_statement(&gathering->source, line).first));
 }
 
 /* How deeply the guard of code that starts on `line` may be nested: as deeply as that code, or as
  * the `else` or brace above it that opens its block. */
-static size_t deepest_guard_indent(const Draft *draft, uint32_t line) {
-    size_t indent = text_indent(source_line(&draft->source, line));
-    Str above = source_line(&draft->source, line - 1);
-    bool opens = str_contains(above, STR("else")) || str_ends_with(str_trim(above), STR("{"));
-    return opens ? LESSER(indent, text_indent(above)) : indent;
+static size_t deepest_guard_indent(const Gathering *gathering, uint32_t line) {
+    size_t indent = text_indent(source_line(&gathering->source, line));
+    Str before = source_line(&gathering->source, line - 1);
+    bool opens = str_contains(before, STR("else")) || str_ends_with(str_trim(before), STR("{"));
+    return opens ? LESSER(indent, text_indent(before)) : indent;
 }
 
 /* The nearest decision above that has an arm to spare. One that is nested more deeply than the gap
  * is in some other arm, unless the gap follows it directly. */
-static Decision *nearest_decision(const Draft *draft, Decisions *decisions, const LineCount *start,
-                                  const FunctionCount *function) {
-    size_t indent = deepest_guard_indent(draft, start->line);
-    for (size_t back = 1; back <= LESSER(decisions->count, MAX_DECISIONS_BACK); back++) {
-        Decision *decision = &decisions->items[decisions->count - back];
-        if (decision->function != function)
+static OpenLine *nearest_test(const Gathering *gathering, OpenLines *above, const LineCount *start,
+                              const FunctionCount *function) {
+    size_t indent = deepest_guard_indent(gathering, start->line);
+    for (size_t back = 1; back <= LESSER(above->count, MAX_TESTS_BACK); back++) {
+        OpenLine *test = &above->items[above->count - back];
+        if (test->function != function)
             continue;
-        if (decision->indent == SIZE_MAX)
-            decision->indent = statement_indent(draft, decision->line->line);
-        if (decision->indent <= indent || decision->line + 1 == start)
-            return decision;
+        if (test->indent == SIZE_MAX)
+            test->indent = statement_indent(gathering, test->line->line);
+        if (test->indent <= indent || test->line + 1 == start)
+            return test;
     }
     return NULL;
 }
 
-static uint32_t add_guarded_gap(Draft *draft, Decisions *decisions, const LineCount *start,
+static uint32_t add_guarded_gap(Gathering *gathering, OpenLines *above, const LineCount *start,
                                 const FunctionCount *function) {
-    Gap gap = {.kind = GAP_BRANCH,
-               .function_file = draft->file,
-               .function = function,
-               .guard.inferred = true};
-    Decision *decision = nearest_decision(draft, decisions, start, function);
-    if (decision) {
-        gap.guard = (Guard){draft->file, .hits = decision->line->count,
-                            .line = decision->line->line, .inferred = true};
-        map_set(&draft->inferred_arms,
-                arm_key(&draft->file->records.branches.items[decision->next_arm]), 0);
-        if (!find_free_arm(draft, decision)) {
-            size_t after = (size_t)(&VECTOR_LAST(decisions) - decision);
-            memmove(decision, decision + 1, after * sizeof *decision);
-            decisions->count--;
+    Gap gap = {.kind = GAP_BRANCH, .function_file = gathering->file, .function = function};
+    Stop stop = {.guessed = true};
+    OpenLine *test = nearest_test(gathering, above, start, function);
+    if (test) {
+        stop = (Stop){gathering->file, test->line->count, test->line->line,
+                      &gathering->file->records.branches.items[test->next_arm], .guessed = true};
+        gathering->arm_has_gap.items[test->next_arm] = true;
+        if (!find_free_arm(gathering, test)) {
+            size_t after = (size_t)(&VECTOR_LAST(above) - test);
+            memmove(test, test + 1, after * sizeof *test);
+            above->count--;
         }
     }
-    return draft_add_gap(draft, (DraftGap){.gap = gap, .kind_in_source = true});
+    return gather_add_gap(gathering, (OpenGap){gap, stop, .kind_in_source = true});
 }
 
-static void note_decision(const Draft *draft, Decisions *decisions, const LineCount *line,
-                          const FunctionCount *function) {
-    const BranchCounts *arms = &draft->file->records.branches;
-    Decision decision = {line, function, branches_from(arms, line->line),
-                         branches_from(arms, line->line + 1), SIZE_MAX};
-    if (find_free_arm(draft, &decision))
-        VECTOR_PUSH(decisions, decision);
+static void note_test(const Gathering *gathering, OpenLines *above, const LineCount *line,
+                      const FunctionCount *function) {
+    const BranchCounts *arms = &gathering->file->records.branches;
+    OpenLine test = {line, function, branches_from(arms, line->line),
+                     branches_from(arms, line->line + 1), SIZE_MAX};
+    if (find_free_arm(gathering, &test))
+        VECTOR_PUSH(above, test);
 }
 
-static uint32_t add_function_gap(Draft *draft, const FunctionCount *function) {
+static uint32_t add_function_gap(Gathering *gathering, const FunctionCount *function) {
     Gap gap = {.kind = GAP_FUNCTION,
                .line = function->line,
                .last_line = function->line,
-               .function_file = draft->file,
+               .function_file = gathering->file,
                .function = function};
-    return draft_add_gap(draft, (DraftGap){.gap = gap});
+    return gather_add_gap(gathering, (OpenGap){.gap = gap});
 }
 
-static bool all_claimed(const Draft *draft) {
-    for (size_t i = 0; i < draft->gap_numbers.count; i++)
-        if (draft->file->records.lines.items[i].count == 0 && draft->gap_numbers.items[i] == 0)
+static bool all_claimed(const Gathering *gathering) {
+    for (size_t i = 0; i < gathering->gap_numbers.count; i++)
+        if (gathering->file->records.lines.items[i].count == 0 &&
+            gathering->gap_numbers.items[i] == 0)
             return false;
     return true;
 }
 
-/* Both sides of one choice are uncovered only where different runs missed them. */
-static bool starts_other_way(const Draft *draft, const LineCount *line) {
-    if (draft->file->unsteady.count == 0)
+bool gather_inferred(Gathering *gathering) {
+    if (all_claimed(gathering))
         return false;
-    uint32_t end = tokens_from_line(&draft->tokens, line->line) + 2;
-    for (uint32_t at = tokens_from_line(&draft->tokens, line[-1].line + 1); at < end; at++)
-        if (token_is_among(&draft->tokens.code, at, " else case default "))
-            return line_find(&draft->file->unsteady, line->line) ||
-                   line_find(&draft->file->unsteady, line[-1].line);
-    return false;
-}
-
-void draft_add_inferred(Draft *draft) {
-    if (all_claimed(draft))
-        return;
-    const Records *records = &draft->file->records;
+    const Records *records = &gathering->file->records;
     Nesting nesting = {.functions = &records->functions};
-    Decisions decisions = {0};
+    OpenLines above = {0};
     uint32_t *function_gaps = allocate_zeroed(records->functions.count, sizeof(uint32_t));
     uint32_t run = 0; /* the number of the gap that an uncovered line would continue */
     for (size_t i = 0; i < records->lines.count; i++) {
         const LineCount *line = &records->lines.items[i];
         const FunctionCount *function = function_at(&nesting, line->line, line->count > 0);
         if (line->count > 0)
-            note_decision(draft, &decisions, line, function);
-        if (line->count > 0 || draft->gap_numbers.items[i] != 0) {
+            note_test(gathering, &above, line, function);
+        if (line->count > 0 || gathering->gap_numbers.items[i] != 0) {
             run = 0;
         } else if (function && function->hits == 0) {
             uint32_t *number = &function_gaps[function - records->functions.items];
-            *number =
-                draft_add_line(draft, *number ? *number : add_function_gap(draft, function), i);
+            *number = gather_add_line(gathering,
+                                      *number ? *number : add_function_gap(gathering, function), i);
         } else {
-            if (run == 0 || draft->gaps.items[run - 1].gap.function != function ||
-                starts_other_way(draft, line))
-                run = add_guarded_gap(draft, &decisions, line, function);
-            draft_add_line(draft, run, i);
+            if (run == 0 || gathering->gaps.items[run - 1].gap.function != function)
+                run = add_guarded_gap(gathering, &above, line, function);
+            gather_add_line(gathering, run, i);
         }
     }
     free(function_gaps);
-    VECTOR_FREE(&decisions);
+    VECTOR_FREE(&above);
     VECTOR_FREE(&nesting.open);
+    return true;
 }
 
-static void add_lineless_functions(Draft *draft) {
-    const FunctionCounts *functions = &draft->file->records.functions;
+static bool is_in_directive(const Gathering *gathering, uint32_t line) {
+    const Tokens *directives = &gathering->tokens.directives;
+    return token_line(directives, (uint32_t)FIRST_FROM(Token, &directives->all, line)) == line;
+}
+
+/* A line without code of its own, such as a comment, goes with the lines before it. */
+static Origin origin_of_line(Gathering *gathering, uint32_t line, bool is_first) {
+    uint32_t token = tokens_from_line(&gathering->tokens, line);
+    return is_first || token_line(&gathering->tokens.code, token) == line
+               ? origin_of(&gathering->arrivals, token)
+               : NO_ORIGIN;
+}
+
+void gather_split_inferred(Gathering *gathering) {
+    const LineCounts *lines = &gathering->file->records.lines;
+    for (uint32_t i = 0, run = 0, part = 0; i < lines->count; i++) {
+        uint32_t number = gathering->gap_numbers.items[i], line = lines->items[i].line;
+        OpenGap *open = number ? &gathering->gaps.items[number - 1] : NULL;
+        if (!open || !open->stop.guessed || open->gap.kind != GAP_BRANCH || open->gap.in_macro)
+            continue;
+        if (number != run) {
+            open->gap.in_macro = !open->gap.function && is_in_directive(gathering, line) &&
+                                 gathering->file->records.regions.count > 0;
+            if (open->gap.in_macro)
+                continue;
+            run = part = number;
+            open->gap.line_count = 0;
+        }
+        Origin origin = origin_of_line(gathering, line, line == open->gap.line);
+        OpenGap *last = &gathering->gaps.items[part - 1];
+        uint32_t token = tokens_from_line(&gathering->tokens, last->gap.line);
+        /* The rest of a condition belongs with the side that it would have led to. */
+        bool adopts = last->origin.step == 0 && origin.step != 0 &&
+                      origin.step - 1 == flow_step_at(&gathering->outcomes.flow, token);
+        if (last->gap.line_count == 0 || adopts)
+            last->origin = origin;
+        else if (origin.goal.decision != 0 && !origins_are_equal(origin, last->origin))
+            part = gather_add_gap(gathering, (OpenGap){{.kind = GAP_BRANCH,
+                                                        .function_file = gathering->file,
+                                                        .function = open->gap.function},
+                                                       open->stop,
+                                                       .origin = origin,
+                                                       .split_from = run});
+        gather_add_line(gathering, part, i);
+    }
+}
+
+static void add_lineless_functions(Gathering *gathering) {
+    const FunctionCounts *functions = &gathering->file->records.functions;
     Map listed = {0};
-    VECTOR_EACH (const DraftGap, draft_gap, &draft->gaps)
-        if (draft_gap->gap.kind == GAP_FUNCTION && draft_gap->gap.function_file == draft->file)
-            map_set(&listed, draft_gap->gap.function->line, 0);
+    VECTOR_EACH (const OpenGap, open, &gathering->gaps)
+        if (open->gap.kind == GAP_FUNCTION && open->gap.function_file == gathering->file)
+            map_set(&listed, open->gap.function->line, 0);
     for (size_t next = 0; next < functions->count;) {
         const FunctionCount *function = next_position(functions, &next);
-        if (function->hits == 0 && map_get(&listed, function->line) == MAP_ABSENT)
-            add_function_gap(draft, function);
+        if (function->hits == 0 && map_get(&listed, function->line) == MAP_ABSENT) {
+            add_function_gap(gathering, function);
+            gather_settle(gathering, &VECTOR_LAST(&gathering->gaps));
+        }
     }
     map_free(&listed);
 }
@@ -213,25 +249,57 @@ static bool was_reached(const BranchCount *arm) {
     return (arm->flags & BRANCH_EVALUATED) || !is_from_compiler(arm);
 }
 
-void draft_add_lineless(Draft *draft) {
-    const Records *records = &draft->file->records;
-    add_lineless_functions(draft);
-    Nesting nesting = {.functions = &records->functions};
-    VECTOR_EACH (const BranchCount, arm, &records->branches) {
-        if (!is_untaken(arm) || !was_reached(arm) || is_guarding(draft, arm))
-            continue;
-        const LineCount *line = line_find(&records->lines, arm->line);
+static void add_arm(Gathering *gathering, const FunctionCount *function, Stop stop, Origin origin) {
+    Gap gap = {.kind = GAP_ARM,
+               .line = stop.line,
+               .last_line = stop.line,
+               .function_file = gathering->file,
+               .function = function};
+    gather_add_gap(gathering, (OpenGap){gap, stop, .origin = origin});
+    gather_settle(gathering, &VECTOR_LAST(&gathering->gaps));
+}
+
+static uint64_t origin_key(Origin origin) {
+    return map_pair(origin.goal.label ? origin.goal.label : origin.goal.term, origin.goal.value);
+}
+
+/* Without branch records, regions are all that shows a way that hides no whole line. */
+static void add_lineless_regions(Gathering *gathering) {
+    const Records *records = &gathering->file->records;
+    Map known = {0};
+    VECTOR_EACH (const OpenGap, open, &gathering->gaps)
+        if (open->origin.goal.decision != 0)
+            map_set(&known, origin_key(open->origin), 0);
+    VECTOR_EACH (const RegionCount, region, &records->regions) {
+        const LineCount *line =
+            region->count == 0 ? line_find(&records->lines, region->line) : NULL;
         if (!line || line->count == 0)
             continue;
-        const FunctionCount *function = function_at(&nesting, arm->line, true);
-        Gap gap = {.kind = GAP_ARM,
-                   .line = arm->line,
-                   .last_line = arm->line,
-                   .function_file = draft->file,
-                   .function = function,
-                   .guard = {draft->file, .hits = line->count, .line = arm->line,
-                             .inferred = !is_from_compiler(arm)}};
-        draft_add_gap(draft, (DraftGap){.gap = gap, .arm = arm});
+        Origin origin = origin_of(&gathering->arrivals,
+                                  token_at(&gathering->tokens, region->line, region->column));
+        size_t next = known.count + 1;
+        if (origin.goal.decision != 0 && map_index(&known, origin_key(origin), next) == next)
+            add_arm(gathering, function_around(records, region->line),
+                    (Stop){gathering->file, line->count, region->line, .guessed = true}, origin);
+    }
+    map_free(&known);
+}
+
+void gather_lineless(Gathering *gathering) {
+    const Records *records = &gathering->file->records;
+    add_lineless_functions(gathering);
+    Nesting nesting = {.functions = &records->functions};
+    VECTOR_EACH (const BranchCount, arm, &records->branches) {
+        if (!is_untaken(arm) || !was_reached(arm) || is_guarding(gathering, arm))
+            continue;
+        const LineCount *line = line_find(&records->lines, arm->line);
+        if (line && line->count > 0)
+            add_arm(gathering, function_at(&nesting, arm->line, true),
+                    (Stop){gathering->file, line->count, arm->line, arm,
+                           .guessed = !is_from_compiler(arm)},
+                    NO_ORIGIN);
     }
     VECTOR_FREE(&nesting.open);
+    if (records->branches.count == 0)
+        add_lineless_regions(gathering);
 }

@@ -1,7 +1,7 @@
 /* Code that never ran is split by dominance. With all that did run taken as one node, each block
  * that this node dominates directly starts a reason, and the blocks below it in the dominator tree
  * belong to the same one. */
-#include "analyze/gaps/guard.h"
+#include "analyze/gaps/blocks.h"
 
 static Reason *keep_reason(const Subject *subject, Reason reason) {
     Reason *kept = ARENA_NEW(subject->finder->arena, Reason, 1);
@@ -37,8 +37,7 @@ static void claim_uncalled(const Subject *subject) {
 static bool is_better_reason(const Reason *a, const Reason *b) {
     if ((a->kind == GAP_CATCH) != (b->kind == GAP_CATCH))
         return b->kind == GAP_CATCH;
-    return a->guard.hits != b->guard.hits ? a->guard.hits > b->guard.hits
-                                          : a->guard.line < b->guard.line;
+    return a->stop.hits != b->stop.hits ? a->stop.hits > b->stop.hits : a->stop.line < b->stop.line;
 }
 
 /* At the end of a scope, every way out passes through the destructors, and a test of the compiler's
@@ -67,7 +66,11 @@ static Reason reason_for_arc(const Subject *subject, const FlowArc *arc) {
         *known = keep_reason(subject, reason_at_block(subject, arc->source));
         (*known)->way_in = reason_of_way_in(subject, arc->source);
     }
-    return **known;
+    Reason reason = **known;
+    if (reason.kind == GAP_BRANCH && !reason.stop.one_instance &&
+        subject->trace->files.items[arc->branch_at.file] == reason.stop.file)
+        reason.stop.arm = subject->trace->arms.items[arc - subject->graph->arcs];
+    return reason;
 }
 
 /* Inherits the reason of the predecessors if they all have the same, and else starts one. Arcs that
@@ -77,7 +80,7 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
     const uint32_t *incoming = subject->trace->incoming.items + blocks[index].first_in;
     Reason best = {0}, *inherited = NULL;
     size_t reasons = 0;
-    bool shared = false, jumped_to = false;
+    bool shared = false, several = false, jumped_to = false;
     for (uint32_t i = 0; i < blocks[index].in_count; i++) {
         const FlowArc *arc = &subject->graph->arcs[incoming[i]];
         Reason *before = subject->finder->block_reasons.items[arc->source];
@@ -90,7 +93,8 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
             continue;
         Reason reason = ran ? reason_for_arc(subject, arc) : *before;
         inherited = ran ? inherited : before;
-        shared |= reason.shared || (reasons > 0 && reason.guard.line != best.guard.line);
+        shared |= reason.stop.shared || (reasons > 0 && reason.stop.line != best.stop.line);
+        several |= reason.stop.several || reasons > 0;
         if (reasons++ == 0 || is_better_reason(&reason, &best))
             best = reason;
     }
@@ -98,7 +102,8 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
         return keep_reason(subject, reason_of_no_jump(subject));
     if (reasons == 0 || (reasons == 1 && inherited))
         return inherited;
-    best.shared = shared;
+    best.stop.shared = shared;
+    best.stop.several = several;
     return keep_reason(subject, best);
 }
 
@@ -136,8 +141,10 @@ static void claim_block(const Subject *subject, uint32_t index, Reason *reason) 
     for (uint32_t i = 0; !thrown && i < blocks[index].in_count; i++) {
         uint32_t arc = subject->trace->incoming.items[blocks[index].first_in + i];
         if (subject->trace->arms.items[arc] && blocks[subject->graph->arcs[arc].source].ran)
-            VECTOR_PUSH(&subject->claims->arms,
-                        (ReasonArm){subject->trace->arms.items[arc], reason});
+            VECTOR_PUSH(
+                &subject->claims->arms,
+                (ReasonArm){subject->trace->files.items[subject->graph->arcs[arc].branch_at.file],
+                            subject->trace->arms.items[arc], reason});
     }
 }
 
@@ -163,7 +170,7 @@ void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims
     VECTOR_EACH (const FunctionCount, function, &file->records.functions)
         for (const FlowGraph *graph = function->graph; graph; graph = graph->next) {
             if (graph->block_count <= FLOW_EXIT ||
-                !trace_lines(&finder->trace, finder->coverage, graph))
+                !trace_lines(&finder->trace, finder->coverage, file, graph))
                 continue;
             Subject subject = {finder, &finder->trace, graph, file, function, claims};
             if (function->hits == 0)
@@ -171,6 +178,32 @@ void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims
             else
                 claim_guarded(&subject);
         }
+}
+
+static bool is_same_reason(const Reason *a, const Reason *b) {
+    return a->graph != b->graph && a->kind == b->kind && a->stop.file == b->stop.file &&
+           a->stop.line == b->stop.line && a->function_file == b->function_file &&
+           a->function->line == b->function->line;
+}
+
+/* Instances that claim one line for one reason give one gap, even if one has a line more. */
+static void join_instances(Reason *first, Reason *later) {
+    first = first->same_as ? first->same_as : first;
+    if (later->same_as || !is_same_reason(first, later))
+        return;
+    later->same_as = first;
+    first->stop.hits = first->own_hits && later->own_hits
+                           ? saturating_add(first->stop.hits, later->stop.hits)
+                           : GREATER(first->stop.hits, later->stop.hits);
+    first->own_hits &= later->own_hits;
+    first->stop.several |= later->stop.several || later->stop.arm != first->stop.arm;
+}
+
+void claim_weigh(const Claim *claim, const Claim **winner) {
+    if (!*winner || claim->strength < (*winner)->strength)
+        *winner = claim;
+    else if (claim->strength == (*winner)->strength)
+        join_instances((*winner)->reason, claim->reason);
 }
 
 void reason_finder_free(ReasonFinder *finder) {

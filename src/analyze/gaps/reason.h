@@ -6,15 +6,25 @@
 #include "analyze/gaps/trace.h"
 #include "model/gap.h"
 
+/* The branch or call at which control stopped short of a gap, as the records alone show it. */
+typedef struct {
+    const FileCoverage *file; /* NULL: there is none */
+    uint64_t hits;
+    uint32_t line;
+    const BranchCount *arm;    /* that was not taken, in `file`; may be NULL */
+    bool several;              /* other arms lead there too */
+    bool shared, one_instance; /* as in Guard */
+    bool guessed;              /* without a flow graph */
+} Stop;
+
 typedef struct Reason {
     GapKind kind; /* GAP_CATCH stands for all that only a throw leads to */
-    Guard guard;
+    Stop stop;
     const FileCoverage *function_file;
     const FunctionCount *function;
     const FlowGraph *graph;
-    bool shared, one_instance; /* as in Gap */
     bool kind_in_source; /* it may be a handler or clean-up, and only the source text can tell */
-    bool own_hits;       /* guard.hits is for this graph alone, so that instances add up */
+    bool own_hits;       /* stop.hits is for this graph alone, so that instances add up */
     /* Why the last other way into the guard was not taken; NULL if there is no such way. */
     struct Reason *way_in;
     /* Set once the claims are weighed. */
@@ -42,6 +52,7 @@ typedef struct {
 
 /* An untaken arm that leads to a reason's code. */
 typedef struct {
+    const FileCoverage *file;
     const BranchCount *record;
     Reason *reason;
 } ReasonArm;
@@ -54,7 +65,6 @@ typedef struct {
 /* One thread's means of finding reasons. Set the first two, and leave the rest zero. */
 typedef struct {
     const Coverage *coverage;
-
     Arena *arena; /* for the reasons */
     Trace trace;
     VECTOR(Reason *) block_reasons;
@@ -62,8 +72,11 @@ typedef struct {
     Map arms_per_line;
 } ReasonFinder;
 
-/* Adds the claims of all the file's functions. They may be on lines of other files. */
+/* Adds the claims of all the file's functions. It may be a copy of one of the coverage's. They may
+ * be on lines of other files. */
 void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims);
+/* Against the strongest claim so far on its line, which may be NULL. */
+void claim_weigh(const Claim *claim, const Claim **winner);
 void reason_finder_free(ReasonFinder *finder);
 
 #endif

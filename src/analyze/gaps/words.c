@@ -80,7 +80,7 @@ static const Wording wordings[GAP_KIND_COUNT] = {
     [GAP_CALL] = {"a call never returned", "the call on ", " was made ", " and never returned"},
     [GAP_CATCH] = {"no exception reached the handler", "no exception reached the handler from ",
                    ", which ran ", ""},
-    [GAP_ARM] = {NULL, "the test on ", " ran ", " and has an arm that was never taken"},
+    [GAP_ARM] = {NULL, "", " ran ", " and has an arm that was never taken"},
     [GAP_UNWIND] = {"no exception needed the clean-up", "no exception needed the clean-up after ",
                     ", which ran ", ""},
 };
@@ -94,7 +94,7 @@ void condition_verdict(Buffer *out, const Condition *condition, bool was_met) {
         return;
     }
     if (holds || str_equal(condition->needs, STR("false"))) {
-        buffer_add_text(out, " was");
+        buffer_add_text(out, condition->form == CONDITION_MACRO ? " has a test that was" : " was");
         buffer_add_text(out, never);
     } else {
         buffer_add_text(out, never);
@@ -128,8 +128,10 @@ void gap_guard_reason(Buffer *out, const Gap *gap) {
         buffer_add_text(out, "the function ran only where it was inlined");
     } else if (has_condition) {
         condition_verdict(out, &gap->guard.condition, false);
-        buffer_add_text(out, " (");
-        words_add_counted(out, gap->guard.condition.evaluations, " evaluation)", " evaluations)");
+        if (gap->guard.hits > 0) {
+            buffer_add_text(out, " (");
+            words_add_counted(out, gap->guard.hits, " evaluation)", " evaluations)");
+        }
     } else if (gap->guard.file) {
         add_guard_reason(out, gap);
     } else {

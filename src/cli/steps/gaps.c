@@ -94,8 +94,8 @@ bool blame_compute(Run *run, const Coverage *coverage, Blame *blame) {
 void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
     if (!dataset->steady)
         return;
-    GapSearch search = search_of(run, dataset, dataset->steady);
-    unsteady_find(&search, unsteady);
+    GapSearch search = search_of(run, dataset, &dataset->coverage);
+    unsteady_find(&search, dataset->steady, !option_given(run->arguments, OPT_NO_SOURCE), unsteady);
     notices_add(run->notices, &one_run,
                 unsteady->runs < 2 && run->arguments->values[OPT_BASELINE].count < 2, "%s",
                 run->arguments->inputs.items[0]);

@@ -1,0 +1,199 @@
+#include "analyze/gaps/arrival.h"
+
+/* Only so many of a statement's decisions are looked at, which keeps the time linear. */
+enum { MAX_DECISIONS = 64 };
+
+static Answer answer_of(bool yes) {
+    return yes ? ANSWER_YES : ANSWER_NO;
+}
+
+const BranchCount *label_arm(const Outcomes *outcomes, uint32_t step) {
+    uint32_t token = outcomes->flow.steps.items[step].text.first;
+    ArmRange arms = arms_at(outcomes, (TokenRange){token, token + 1});
+    return arms.first && arms.first->flags & BRANCH_IF_TRUE ? arms.first : NULL;
+}
+
+/* `has_code` is false if no line of the step has a record, as in a part that #if leaves out. */
+static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
+    const Tokens *code = &arrivals->outcomes->tokens->code;
+    const LineCounts *lines = &arrivals->hits.records->lines;
+    uint32_t first = token_line(code, step->text.first);
+    uint32_t last = GREATER(first, token_line(code, step->text.end - 1));
+    bool starts_line = token_line(code, step->text.first - 1) < first;
+    size_t at = lines_from(lines, first);
+    *has_code = at < lines->count && lines->items[at].line <= last;
+    for (; at < lines->count && lines->items[at].line <= last; at++)
+        if (line_is_hit(&arrivals->hits, &lines->items[at]))
+            return starts_line && step->kind < STEP_JOIN &&
+                           (lines->items[at].line == first || lines->items[at].line < last ||
+                            token_line(code, step->text.end) > last)
+                       ? ANSWER_YES
+                       : ANSWER_UNKNOWN;
+    return *has_code ? ANSWER_NO : ANSWER_UNKNOWN;
+}
+
+/* A use of a macro has no region in clang's data, so one around it proves only what did not run. */
+static Answer step_ran(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
+    Outcomes *outcomes = arrivals->outcomes;
+    Answer answer = ran_by_lines(arrivals, step, has_code);
+    if (answer == ANSWER_NO || !*has_code)
+        return answer;
+    if (step->kind == STEP_HEAD) {
+        uint32_t root = outcomes_root(outcomes, step->first_decision);
+        Answer evaluated = term_was_evaluated(outcomes, &arrivals->hits, root);
+        return evaluated == ANSWER_UNKNOWN ? answer : evaluated;
+    }
+    if (arrivals->hits.records->regions.count == 0 || step->text.first == step->text.end)
+        return answer;
+    const RegionCount *region = region_of(outcomes, step->text);
+    if (!region)
+        return answer;
+    bool hit = region_is_hit(&arrivals->hits, region);
+    bool is_own = region_starts_in(outcomes, region, step->text);
+    return is_own || (!hit && step->kind < STEP_JOIN) ? answer_of(hit) : answer;
+}
+
+static uint64_t hits_of(const Outcomes *outcomes, Origin origin) {
+    return origin.goal.decision ? outcome_of_evaluation(outcomes, origin.goal.term)->hits : 0;
+}
+
+/* People name a test before a call, a label before a `default` that is not written, and the test
+ * that was passed over most often. */
+static Origin better_origin(const Outcomes *outcomes, Origin a, Origin b) {
+    if (a.step == 0 || b.step == 0)
+        return a.step ? a : b;
+    bool by_kind = !a.goal.decision != !b.goal.decision;
+    uint64_t hits_a = hits_of(outcomes, a), hits_b = hits_of(outcomes, b);
+    bool second = by_kind            ? b.goal.decision != 0
+                  : hits_a != hits_b ? hits_b > hits_a
+                                     : b.step < a.step;
+    Origin best = second ? b : a;
+    best.shared = a.shared || b.shared || (a.step != b.step && !by_kind);
+    best.several = a.several || !origins_are_equal(a, b);
+    return best;
+}
+
+static Answer way_was_taken(const Arrivals *arrivals, Goal goal) {
+    if (goal.value <= WAY_TRUE)
+        return term_had(arrivals->outcomes, &arrivals->hits, goal.term, goal.value);
+    const BranchCount *arm = goal.label ? label_arm(arrivals->outcomes, goal.label) : NULL;
+    return arm ? answer_of(arm_is_hit(&arrivals->hits, arm)) : ANSWER_UNKNOWN;
+}
+
+/* What would be to blame if control never went this way. */
+static Arrival follow(const Arrivals *arrivals, const Way *way, uint32_t target) {
+    Outcomes *outcomes = arrivals->outcomes;
+    const FlowStep *step = &outcomes->flow.steps.items[way->from];
+    Arrival from = arrivals->of_step.items[way->from];
+    if (from.ran == ANSWER_NO)
+        return from;
+    Origin origin = {.step = way->from + 1};
+    if (way->kind != WAY_ON) {
+        origin.goal =
+            (Goal){step->first_decision + 1, outcomes_root(outcomes, step->first_decision),
+                   way->kind, way->kind == WAY_LABEL ? target : 0};
+        Answer taken = way_was_taken(arrivals, origin.goal);
+        return (Arrival){taken == ANSWER_YES ? NO_ORIGIN : origin, taken};
+    }
+    if (step->kind != STEP_PLAIN || !tokens_hiding(&outcomes->tokens->code, step->text))
+        return from;
+    /* A call need not return, so what follows it no longer shows whether it was reached. */
+    return (Arrival){from.origin.goal.decision ? NO_ORIGIN : origin, ANSWER_UNKNOWN};
+}
+
+static Arrival arrive(const Arrivals *arrivals, uint32_t index) {
+    const Flow *flow = &arrivals->outcomes->flow;
+    const FlowStep *step = &flow->steps.items[index];
+    bool has_code;
+    Answer ran = step_ran(arrivals, step, &has_code);
+    if (ran == ANSWER_YES)
+        return (Arrival){.ran = ran};
+    Arrival arrival = {.ran = ANSWER_NO};
+    for (uint32_t at = step->ways; at != 0; at = flow->ways.items[at - 1].next) {
+        Arrival way = follow(arrivals, &flow->ways.items[at - 1], index);
+        arrival.origin = better_origin(arrivals->outcomes, arrival.origin, way.origin);
+        arrival.ran = way.ran == ANSWER_NO || arrival.ran == ANSWER_YES ? arrival.ran : way.ran;
+    }
+    /* A function may be called from anywhere, and a handler has no way in. */
+    if (arrival.ran == ANSWER_NO && !arrival.origin.goal.decision &&
+        (step->kind == STEP_ENTRY || step->ways == 0) && has_code)
+        arrival.ran = ANSWER_UNKNOWN;
+    if (ran == ANSWER_NO)
+        arrival.ran = ANSWER_NO;
+    else if (arrival.ran == ANSWER_YES)
+        arrival = (Arrival){.ran = step->kind == STEP_ENTRY ? ANSWER_UNKNOWN : ANSWER_YES};
+    return arrival;
+}
+
+/* The token lies in the condition. If an operand from there on was skipped, the one before it
+ * always left early. GCC can put an operand's test on the line of the operator before it. */
+static Goal goal_of_skipped(Arrivals *arrivals, Goal whole, uint32_t token) {
+    const Outcomes *outcomes = arrivals->outcomes;
+    const Tokens *code = &outcomes->tokens->code;
+    const Term *terms = outcomes->terms.items;
+    uint32_t end = terms[whole.term].end, at = whole.term;
+    at +=
+        (uint32_t)first_from(terms + at, end - at, sizeof(Term), offsetof(Term, text.first), token);
+    at -= at > whole.term && token < terms[at - 1].text.end;
+    uint32_t last_line = token_line(code, token) + (outcomes->file->records.regions.count == 0);
+    while (at < end && token_line(code, terms[at].text.first) <= last_line &&
+           term_was_evaluated(outcomes, &arrivals->hits, at) == ANSWER_YES)
+        at++;
+    if (at == end || term_was_evaluated(outcomes, &arrivals->hits, at) != ANSWER_NO)
+        return (Goal){0};
+    while (at != whole.term && term_was_evaluated(outcomes, &arrivals->hits, at) != ANSWER_YES)
+        at = terms[at].parent;
+    for (uint32_t child = at + 1; child < terms[at].end && terms[child].end < terms[at].end;
+         child = terms[child].end)
+        if (term_was_evaluated(outcomes, &arrivals->hits, terms[child].end) == ANSWER_NO) {
+            arrivals->skipped = (TokenRange){terms[child].text.end, terms[at].text.end};
+            return arrivals->skipped_by =
+                       (Goal){whole.decision, child, term_goes_on(&terms[at]), 0};
+        }
+    return (Goal){0};
+}
+
+static Goal goal_within(Arrivals *arrivals, uint32_t index, uint32_t token) {
+    Outcomes *outcomes = arrivals->outcomes;
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    bool is_statement = decision_is_statement(decision);
+    if (token < decision->condition.first ||
+        (!is_statement && token >= GREATER(decision->sides[false].end, decision->sides[true].end)))
+        return (Goal){0};
+    Goal goal = {index + 1, outcomes_root(outcomes, index), .label = 0};
+    if (term_was_evaluated(outcomes, &arrivals->hits, goal.term) != ANSWER_YES)
+        return (Goal){0};
+    if (token < decision->condition.end)
+        return goal_of_skipped(arrivals, goal, token);
+    /* After a statement's condition comes the step of a `for`. */
+    goal.value = is_statement || token < decision->sides[true].end;
+    Answer had = term_had(outcomes, &arrivals->hits, goal.term, goal.value);
+    const RegionCount *region = had == ANSWER_UNKNOWN && !is_statement
+                                    ? region_of(outcomes, decision->sides[goal.value])
+                                    : NULL;
+    return had == ANSWER_NO || (region && !region_is_hit(&arrivals->hits, region)) ? goal
+                                                                                   : (Goal){0};
+}
+
+Origin origin_of(Arrivals *arrivals, uint32_t token) {
+    const Flow *flow = &arrivals->outcomes->flow;
+    if (flow->steps.count == 0 || token >= tokens_count(&arrivals->outcomes->tokens->code))
+        return NO_ORIGIN;
+    uint32_t step = flow_step_at(flow, token), end = flow_decisions_end(flow, step);
+    if (arrivals->of_step.count == 0)
+        arrivals->skipped = (TokenRange){0};
+    while (arrivals->of_step.count <= step) {
+        Arrival next = arrive(arrivals, (uint32_t)arrivals->of_step.count);
+        VECTOR_PUSH(&arrivals->of_step, next);
+    }
+    if (arrivals->of_step.items[step].ran == ANSWER_NO)
+        return arrivals->of_step.items[step].origin;
+    Origin origin = {.step = step + 1};
+    if (token_range_holds(arrivals->skipped, token))
+        origin.goal = arrivals->skipped_by;
+    for (uint32_t i = flow->steps.items[step].first_decision, tried = 0;
+         i < end && !origin.goal.decision && tried < MAX_DECISIONS; i++, tried++)
+        origin.goal = goal_within(arrivals, i, token);
+    return origin.goal.decision || end == flow->steps.items[step].first_decision ? origin
+                                                                                 : NO_ORIGIN;
+}

@@ -1,0 +1,311 @@
+/* Notes give a test only its line. So the decisions of a function that share lines form a group,
+ * and the tests on those lines are shared out among them. */
+#include "analyze/gaps/match_graph.h"
+
+#include "analyze/gaps/blocks.h"
+
+typedef struct {
+    uint32_t function; /* its line */
+    LineRange lines;
+    uint32_t decision;
+} Member;
+
+typedef struct {
+    uint32_t function;
+    LineRange lines;
+    uint32_t first, end; /* its members */
+    uint64_t shape;      /* of the records of its tests; 0 until a graph has been matched */
+    uint64_t entries;    /* into its first test, by the graphs' own counts */
+    bool mixed;          /* instances add different tests to the same records */
+    bool uncounted;      /* the graphs' own counts are not all that there are */
+} Group;
+
+typedef struct {
+    uint32_t group, block;
+} GroupedTest;
+
+typedef struct {
+    GraphMatcher matcher;
+    VECTOR(Member) members;
+    VECTOR(Group) groups;
+    VECTOR(GroupedTest) tests;
+    Indices blocks, order;
+} Grouping;
+
+static int compare_members(const void *left, const void *right) {
+    const Member *a = left, *b = right;
+    uint64_t start_a = map_pair(a->function, a->lines.first),
+             start_b = map_pair(b->function, b->lines.first);
+    return start_a != start_b ? ORDER_OF(start_a, start_b) : ORDER_OF(a->decision, b->decision);
+}
+
+/* Where every arm was taken in every run, nothing will be asked. */
+static bool is_settled(const FileCoverage *file, LineRange lines) {
+    const BranchCounts *all = &file->records.branches;
+    for (size_t i = branches_from(all, lines.first);
+         i < all->count && all->items[i].line <= lines.last; i++)
+        if (all->items[i].taken == 0 || file->run_hits.count > 0)
+            return false;
+    return true;
+}
+
+static void find_groups(Grouping *grouping) {
+    const Outcomes *outcomes = grouping->matcher.outcomes;
+    const FunctionCount *function = NULL;
+    VECTOR_EACH (const Decision, decision, &outcomes->flow.decisions) {
+        uint32_t index = (uint32_t)(decision - outcomes->flow.decisions.items);
+        if (index == 0 || decision[-1].body != decision->body)
+            function = function_around(&outcomes->file->records,
+                                       token_line(&outcomes->tokens->code, decision->body));
+        if (function && function->graph)
+            VECTOR_PUSH(&grouping->members,
+                        (Member){function->line, decision_span(outcomes, decision), index});
+    }
+    VECTOR_SORT(&grouping->members, compare_members);
+    const Member *members = grouping->members.items;
+    for (uint32_t i = 0; i < grouping->members.count;) {
+        Group group = {members[i].function, members[i].lines, .first = i};
+        for (; i < grouping->members.count && members[i].function == group.function &&
+               members[i].lines.first <= group.lines.last;
+             i++)
+            group.lines.last = GREATER(group.lines.last, members[i].lines.last);
+        group.end = i;
+        if (!is_settled(outcomes->file, group.lines))
+            VECTOR_PUSH(&grouping->groups, group);
+    }
+}
+
+static int compare_line_to_group(const void *key, const void *item) {
+    const Member *a = key;
+    const Group *b = item;
+    if (a->function != b->function)
+        return ORDER_OF(a->function, b->function);
+    return (a->lines.first > b->lines.last) - (a->lines.first < b->lines.first);
+}
+
+static int compare_tests(const void *left, const void *right) {
+    const GroupedTest *a = left, *b = right;
+    return ORDER_OF(map_pair(a->group, a->block), map_pair(b->group, b->block));
+}
+
+static Group *group_at(const Grouping *grouping, const FunctionCount *function, FlowLine at) {
+    Member key = {function->line, {at.line, at.line}, 0};
+    return at.file != 0 ? NULL
+                        : bsearch(&key, grouping->groups.items, grouping->groups.count,
+                                  sizeof(Group), compare_line_to_group);
+}
+
+/* clang can leave an arc out of its notes, and its count then goes to the tests around it. What
+ * shows is a block that nothing leads to. */
+static void mark_lost_arcs(Grouping *grouping, const FunctionCount *function) {
+    const FlowGraph *graph = grouping->matcher.graph;
+    VECTOR_ZEROED(&grouping->blocks, graph->block_count);
+    for (uint32_t i = 0; i < graph->arc_count; i++)
+        grouping->blocks.items[graph->arcs[i].target]++;
+    for (uint32_t i = FLOW_EXIT + 1; i < graph->block_count; i++) {
+        Group *group = grouping->blocks.items[i] == 0 && graph->blocks[i].line_count > 0
+                           ? group_at(grouping, function, graph->lines[graph->blocks[i].first_line])
+                           : NULL;
+        if (group)
+            group->mixed = group->uncounted = true;
+    }
+}
+
+static void find_tests(Grouping *grouping, const FunctionCount *function) {
+    GraphMatcher *matcher = &grouping->matcher;
+    const FlowGraph *graph = matcher->graph;
+    VECTOR_ZEROED(&matcher->ahead, graph->block_count);
+    grouping->tests.count = 0;
+    matcher->by_clang = true;
+    for (uint32_t i = graph->block_count; i-- > 0;) {
+        const FlowBlock *block = &graph->blocks[i];
+        const FlowArc *onward = NULL;
+        uint32_t ways = 0;
+        for (uint32_t k = block->first_arc; k < block->first_arc + block->arc_count; k++) {
+            matcher->by_clang &= graph->arcs[k].flags == 0;
+            ways += arc_is_ordinary(&graph->arcs[k]);
+            onward = arc_is_ordinary(&graph->arcs[k]) ? &graph->arcs[k] : onward;
+        }
+        if (ways == 1 && onward->target > i)
+            matcher->ahead.items[i] = matcher->ahead.items[onward->target];
+        if (ways < 2)
+            continue;
+        matcher->ahead.items[i] = i;
+        const Group *group = group_at(grouping, function, onward->branch_at);
+        if (group)
+            VECTOR_PUSH(&grouping->tests,
+                        (GroupedTest){(uint32_t)(group - grouping->groups.items), i});
+    }
+    VECTOR_SORT(&grouping->tests, compare_tests);
+}
+
+static const Decision *decision_at(const Grouping *grouping, uint32_t index) {
+    return &grouping->matcher.outcomes->flow.decisions.items[index];
+}
+
+/* Where the decision's tests come among the others. GCC puts those of a loop after its body. */
+static uint32_t test_place(const Grouping *grouping, uint32_t index) {
+    const Decision *decision = decision_at(grouping, index);
+    bool is_loop = decision->kind == DECISION_LOOP || decision->kind == DECISION_RANGE_LOOP;
+    return is_loop && !grouping->matcher.by_clang ? 2 * decision->sides[true].end - 1
+                                                  : 2 * decision->condition.first;
+}
+
+/* Leaves out decisions within a condition, which its operand hides. False if the order is unsure,
+ * as among the arguments of a call. */
+static bool order_members(Grouping *grouping, const Group *group) {
+    enum { MAX_MEMBERS = 64 };
+    Indices *order = &grouping->order;
+    order->count = 0;
+    const Decision *last = NULL;
+    for (uint32_t i = group->first; i < group->end; i++) {
+        uint32_t index = grouping->members.items[i].decision;
+        const Decision *decision = decision_at(grouping, index);
+        if (last && token_range_holds(last->condition, decision->condition.first))
+            continue;
+        if (order->count == MAX_MEMBERS || (last && last->body != decision->body) ||
+            (last && last->step == decision->step &&
+             !token_range_holds((TokenRange){last->sides[true].first, last->sides[false].end},
+                                decision->condition.first)) ||
+            (last && last->step == decision->step && decision_is_statement(last)))
+            return false;
+        last = decision;
+        VECTOR_PUSH(order, index);
+        for (uint32_t *at = &VECTOR_LAST(order);
+             at > order->items && test_place(grouping, at[-1]) >= test_place(grouping, index);
+             at--) {
+            at[0] = at[-1];
+            at[-1] = index;
+        }
+    }
+    return true;
+}
+
+/* Whether the tests are as many as the operands, and not by chance. */
+static bool counts_agree(Grouping *grouping, Tests tests) {
+    Outcomes *outcomes = grouping->matcher.outcomes;
+    uint32_t expected = 0;
+    Hiding hiding = HIDES_NOTHING, allowed = HIDES_LIKELY;
+    VECTOR_EACH (const uint32_t, index, &grouping->order) {
+        const Decision *decision = decision_at(grouping, *index);
+        expected += expected_tests(&grouping->matcher, *index);
+        const Term *root = &outcomes->terms.items[outcomes->roots.items[*index] - 1];
+        hiding = GREATER(hiding, root->hiding);
+        if (root->may_be_constant || root->may_fold)
+            allowed = HIDES_NOTHING;
+        else if (decision->kind == DECISION_TERNARY && grouping->order.count > 1)
+            allowed = LESSER(allowed, HIDES_PERHAPS);
+    }
+    const Decision *first = decision_at(grouping, grouping->order.items[0]);
+    if (allowed == HIDES_NOTHING)
+        hiding |= hiding_beside(outcomes, first, false) | hiding_beside(outcomes, first, true);
+    return expected == tests.count && LESSER(hiding, HIDES_LIKELY) <= allowed;
+}
+
+static void match_group(Grouping *grouping, const Group *group, Tests tests) {
+    GraphMatcher *matcher = &grouping->matcher;
+    Outcomes *outcomes = matcher->outcomes;
+    if (!order_members(grouping, group))
+        return;
+    bool agree = counts_agree(grouping, tests);
+    const Decision *first = decision_at(grouping, grouping->order.items[0]);
+    bool starts_clear = !hiding_beside(outcomes, first, false);
+    VECTOR_EACH (const uint32_t, index, &grouping->order) {
+        const Decision *decision = decision_at(grouping, *index);
+        uint32_t own = expected_tests(matcher, *index);
+        const Term *root = &outcomes->terms.items[outcomes->roots.items[*index] - 1];
+        bool is_last = index == &VECTOR_LAST(&grouping->order);
+        bool is_plain = !root->hiding && !root->may_be_constant && !root->may_fold &&
+                        own <= tests.count && decision->kind != DECISION_TERNARY &&
+                        test_place(grouping, *index) == 2 * decision->condition.first;
+        if (!agree && !(starts_clear && is_plain)) {
+            /* The rest are its own, unless something else on its lines may have tests. */
+            bool clear = starts_clear && !hiding_beside(outcomes, decision, true);
+            if (is_last && tests.count > 0 &&
+                (clear ||
+                 (grouping->order.count == 1 && !root->may_be_constant && !root->may_fold)))
+                match_tests(matcher, *index, tests, !clear);
+            return;
+        }
+        if (!agree && is_last && !hiding_beside(outcomes, decision, true))
+            own = tests.count;
+        match_tests(matcher, *index, (Tests){tests.blocks, own}, agree);
+        tests = (Tests){tests.blocks + own, tests.count - own};
+    }
+}
+
+static uint64_t shape_of(const FlowGraph *graph, Tests tests) {
+    uint64_t shape = 1;
+    for (uint32_t i = 0; i < tests.count; i++) {
+        const FlowBlock *block = &graph->blocks[tests.blocks[i]];
+        for (const FlowArc *arc = graph->arcs + block->first_arc;
+             arc < graph->arcs + block->first_arc + block->arc_count; arc++)
+            shape = (shape ^ map_pair(arc->branch_at.line, arc->branch_id * 8 + arc->flags)) *
+                    0x9e3779b97f4a7c15U;
+    }
+    return shape | 1;
+}
+
+static void match_graph(Grouping *grouping, const FunctionCount *function) {
+    const FlowGraph *graph = grouping->matcher.graph;
+    find_tests(grouping, function);
+    if (grouping->matcher.by_clang)
+        mark_lost_arcs(grouping, function);
+    for (size_t i = 0; i < grouping->tests.count;) {
+        uint32_t index = grouping->tests.items[i].group;
+        grouping->blocks.count = 0;
+        /* Tests that only a throw leads to are clean-up, unless they all are, as in a handler. */
+        bool in_handler = graph->blocks[grouping->tests.items[i].block].exceptional;
+        for (; i < grouping->tests.count && grouping->tests.items[i].group == index; i++)
+            if (graph->blocks[grouping->tests.items[i].block].exceptional == in_handler)
+                VECTOR_PUSH(&grouping->blocks, grouping->tests.items[i].block);
+        Group *group = &grouping->groups.items[index];
+        Tests tests = {grouping->blocks.items, (uint32_t)grouping->blocks.count};
+        if (group->shape == 0 && !group->mixed)
+            match_group(grouping, group, tests);
+        group->mixed |= group->shape != 0 && group->shape != shape_of(graph, tests);
+        group->shape = shape_of(graph, tests);
+        group->entries = saturating_add(group->entries, graph->blocks[tests.blocks[0]].count);
+        group->uncounted |= !graphs_hold_every_call(function);
+    }
+}
+
+/* What the graphs could not match must not be guessed from the counts either. */
+static void finish_group(Grouping *grouping, const Group *group) {
+    Outcomes *outcomes = grouping->matcher.outcomes;
+    for (uint32_t i = group->first; i < group->end; i++) {
+        uint32_t index = grouping->members.items[i].decision;
+        uint32_t root = outcomes_read_terms(outcomes, index);
+        const Decision *decision = decision_at(grouping, index);
+        const Term *term = &outcomes->terms.items[root];
+        if (group->mixed)
+            memset(&outcomes->of_term.items[root], 0, (term->end - root) * sizeof(Outcome));
+        bool counted = i == group->first && !group->uncounted && !term->may_be_constant &&
+                       (decision->kind == DECISION_IF || decision->kind == DECISION_SWITCH) &&
+                       hiding_beside(outcomes, decision, false) != HIDES_LIKELY;
+        if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
+            outcomes_use_line(outcomes, index, counted ? group->entries : 0);
+    }
+}
+
+void match_graphs(Outcomes *outcomes) {
+    Grouping grouping = {.matcher.outcomes = outcomes};
+    find_groups(&grouping);
+    VECTOR_EACH (const FunctionCount, function, &outcomes->file->records.functions)
+        for (const FlowGraph *graph = function->graph;
+             graph && function->hits > 0 && grouping.groups.count > 0; graph = graph->next) {
+            grouping.matcher.graph = graph;
+            match_graph(&grouping, function);
+        }
+    VECTOR_EACH (const Group, group, &grouping.groups)
+        finish_group(&grouping, group);
+    VECTOR_FREE(&grouping.matcher.ahead);
+    VECTOR_FREE(&grouping.matcher.units);
+    VECTOR_FREE(&grouping.matcher.sizes);
+    VECTOR_FREE(&grouping.matcher.arms);
+    VECTOR_FREE(&grouping.members);
+    VECTOR_FREE(&grouping.groups);
+    VECTOR_FREE(&grouping.tests);
+    VECTOR_FREE(&grouping.blocks);
+    VECTOR_FREE(&grouping.order);
+}

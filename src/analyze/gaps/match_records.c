@@ -1,0 +1,233 @@
+/* Matches operands to records without a flow graph. */
+#include "analyze/gaps/outcomes.h"
+#include "base/search.h"
+
+static uint64_t place_of(const Outcomes *outcomes, uint32_t token) {
+    return map_pair(token_line(&outcomes->tokens->code, token),
+                    token_column(outcomes->tokens, token));
+}
+
+ArmRange arms_at(const Outcomes *outcomes, TokenRange range) {
+    const BranchCounts *all = &outcomes->file->records.branches;
+    uint64_t start = place_of(outcomes, range.first);
+    LOWER_BOUND(first, all->count,
+                map_pair(all->items[first].line, all->items[first].column) < start);
+    if (first == all->count || all->items[first].column == 0 ||
+        map_pair(all->items[first].line, all->items[first].column) >
+            place_of(outcomes, range.end - 1))
+        return (ArmRange){0};
+    ArmRange arms = {all->items + first, all->items + first};
+    while (arms.end < all->items + all->count && arms.end->line == arms.first->line &&
+           arms.end->column == arms.first->column)
+        arms.end++;
+    return arms;
+}
+
+const RegionCount *region_of(const Outcomes *outcomes, TokenRange range) {
+    const RegionCounts *all = &outcomes->file->records.regions;
+    uint64_t place = place_of(outcomes, range.first);
+    LOWER_BOUND(inside, all->count,
+                map_pair(all->items[inside].line, all->items[inside].column) <= place);
+    size_t around = inside;
+    while (around != 0 &&
+           map_pair(all->items[around - 1].end_line, all->items[around - 1].end_column) <= place)
+        around = outcomes->outer_region.items[around - 1];
+    const RegionCount *found = around ? &all->items[around - 1] : NULL;
+    for (; !(found && found->count > 0) && inside < all->count &&
+           region_starts_in(outcomes, &all->items[inside], range);
+         inside++)
+        found = !found || all->items[inside].count > 0 ? &all->items[inside] : found;
+    return found;
+}
+
+bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range) {
+    uint64_t start = map_pair(region->line, region->column);
+    return start >= place_of(outcomes, range.first) && start <= place_of(outcomes, range.end - 1);
+}
+
+/* A macro's tests all lie where it is used, and the first that it evaluates is the most frequent.
+ * Only a test that stands alone there has the operand's own value. */
+static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
+    const Term *term = &outcomes->terms.items[goal.term];
+    ArmRange arms = arms_at(outcomes, text);
+    const BranchCount *most = NULL;
+    for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
+        if (arm[1].block == arm->block &&
+            (!most || arm->taken + arm[1].taken > most->taken + most[1].taken))
+            most = arm;
+    bool leads = most && map_pair(most->line, most->column) <= place_of(outcomes, term->text.first);
+    if (!most || (!leads && term->hiding == HIDES_LIKELY &&
+                  token_mark(&outcomes->tokens->code, term->text.first) != '!'))
+        return false;
+    Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){most, most + 1}, 2);
+    outcomes_set_evaluated(outcomes, goal.term, both);
+    for (size_t i = 0; i < 2 && arms.end - arms.first == 2 && (leads || !term->hiding); i++) {
+        goal.value = most[i].flags & BRANCH_IF_TRUE ? WAY_TRUE : WAY_FALSE;
+        outcomes_set_had(outcomes, goal, (Evidence){.arms = both.arms + i, .arm_count = 1});
+    }
+    return true;
+}
+
+void match_positions(Outcomes *outcomes, uint32_t index) {
+    const Tokens *code = &outcomes->tokens->code;
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    uint32_t root = outcomes_read_terms(outcomes, index);
+    bool is_first = true;
+    for (uint32_t i = root; i < outcomes->terms.items[root].end; i++) {
+        TokenRange text = outcomes->terms.items[i].text;
+        if (outcomes->terms.items[i].kind != TERM_OPERAND)
+            continue;
+        while (text.first > decision->condition.first && token_mark(code, text.first - 1) == '(' &&
+               token_partner(code, text.first - 1) == text.end)
+            text = (TokenRange){text.first - 1, text.end + 1};
+        /* The test of `for (x : xs)` lies on its colon. */
+        if (decision->kind == DECISION_SWITCH || decision->kind == DECISION_TRY ||
+            !match_arms(outcomes, (Goal){index + 1, i, .label = 0}, text)) {
+            /* A use of a macro has no region, so the one around it need not count it. */
+            const RegionCount *region = region_of(outcomes, text);
+            if (region && (is_first || region_starts_in(outcomes, region, text)))
+                outcomes_set_evaluated(outcomes, i, (Evidence){.region = region});
+        }
+        is_first = false;
+    }
+}
+
+typedef VECTOR(const BranchCount *) Arms;
+
+/* Without those of exceptions. Instances add their arms by position, so where only some can throw,
+ * different tests mix, and then there are none. */
+static void find_arms(const Records *records, LineRange lines, Arms *arms) {
+    const BranchCounts *all = &records->branches;
+    const FunctionCount *function = function_around(records, lines.first);
+    bool has_instances = function && function < &VECTOR_LAST(&records->functions) &&
+                         function[1].line == function->line;
+    for (size_t i = branches_from(all, lines.first);
+         i < all->count && all->items[i].line <= lines.last;) {
+        ArmGroup group = arm_group_at(all, i);
+        for (size_t k = 0; k < group.count; k++, i++)
+            if (!arm_goes_with_exceptions(group, k))
+                VECTOR_PUSH(arms, &group.arms[k]);
+        if (group.exceptions > 0 && has_instances) {
+            arms->count = 0;
+            return;
+        }
+    }
+}
+
+static uint64_t pair_sum(const BranchCount *const *pair) {
+    return saturating_add(pair[0]->taken, pair[1]->taken);
+}
+
+/* Whether the first arm of the last test leads to the true side, by the count of that side. */
+static Answer first_arm_enters(const Outcomes *outcomes, const Decision *decision,
+                               const BranchCount *const *pair, uint64_t entered_before) {
+    const Tokens *code = &outcomes->tokens->code;
+    uint32_t first = decision->sides[true].first;
+    first += token_mark(code, first) == '{';
+    const LineCount *line = line_find(&outcomes->file->records.lines, token_line(code, first));
+    if (!decision_is_statement(decision) || first + 1 >= decision->sides[true].end ||
+        token_mark(code, first + 1) == ':')
+        return ANSWER_UNKNOWN;
+    /* GCC, which alone marks a fall-through, lists the arm into a loop's body or `if`'s first. */
+    if (token_line(code, first) <= decision->lines.last)
+        return (pair[0]->flags | pair[1]->flags) & BRANCH_FALLTHROUGH &&
+                       decision->sides[false].first == decision->sides[false].end
+                   ? ANSWER_YES
+                   : ANSWER_UNKNOWN;
+    if (!line || (pair[0]->taken == 0) == (pair[1]->taken == 0) ||
+        (entered_before > 0 && line->count != entered_before))
+        return ANSWER_UNKNOWN;
+    return (line->count > entered_before) == (pair[0]->taken > 0) ? ANSWER_YES : ANSWER_NO;
+}
+
+/* Records do not say which arm is the true one. But one outcome of each operand leads to the next
+ * operand, so the counts tell, and they also show when the records are not the operands' at all. */
+static bool fit_counts(Outcomes *outcomes, uint32_t index, Evidence all) {
+    uint32_t root = outcomes_read_terms(outcomes, index), end = outcomes->terms.items[root].end;
+    const Term *terms = outcomes->terms.items;
+    uint64_t *arrived = allocate_zeroed(end - root, sizeof *arrived), entered = 0;
+    const BranchCount *const *pair = all.arms;
+    bool fits = true;
+    for (uint32_t i = root; fits && i < end; i++) {
+        if (terms[i].kind != TERM_OPERAND) {
+            arrived[i + 1 - root] += arrived[i - root];
+            continue;
+        }
+        outcomes_set_evaluated(outcomes, i, (Evidence){.arms = pair, .arm_count = 2});
+        bool value = terms[i].next[true] == (i + 1 < end ? i + 1 : TERM_EXIT(true));
+        Answer by_first;
+        if (i + 1 < end) {
+            uint64_t onward = pair_sum(pair + 2) - arrived[i + 1 - root];
+            uint32_t other = terms[i].next[!value];
+            fits = onward == pair[0]->taken || onward == pair[1]->taken;
+            by_first = pair[0]->taken == pair[1]->taken ? ANSWER_UNKNOWN
+                       : onward == pair[0]->taken       ? ANSWER_YES
+                                                        : ANSWER_NO;
+            if (other != TERM_EXIT(false))
+                *(other < end ? &arrived[other - root] : &entered) += pair_sum(pair) - onward;
+        } else {
+            by_first =
+                first_arm_enters(outcomes, &outcomes->flow.decisions.items[index], pair, entered);
+        }
+        for (size_t k = 0; k < 2 && by_first != ANSWER_UNKNOWN; k++)
+            outcomes_set_had(
+                outcomes, (Goal){index + 1, i, value == ((k == 0) == (by_first == ANSWER_YES)), 0},
+                (Evidence){.arms = pair + k, .arm_count = 1});
+        pair += 2;
+    }
+    free(arrived);
+    return fits;
+}
+
+static bool shares_lines(const Outcomes *outcomes, uint32_t a, uint32_t b) {
+    const Decision *all = outcomes->flow.decisions.items;
+    return a < b && b < outcomes->flow.decisions.count &&
+           decision_span(outcomes, &all[a]).last >= decision_span(outcomes, &all[b]).first;
+}
+
+static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const Arms *arms) {
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    uint32_t root = outcomes->roots.items[index] - 1;
+    const Term *term = &outcomes->terms.items[root];
+    size_t operands = 0;
+    for (uint32_t i = root; i < term->end; i++)
+        operands += outcomes->terms.items[i].kind == TERM_OPERAND;
+    /* In a loop's head, clang's last test is that of the whole condition. */
+    return arms->count == 2 * operands &&
+           !(term->may_fold && (term->hiding || hiding_beside(outcomes, decision, true))) &&
+           !(operands > 1 && decision->kind != DECISION_IF &&
+             pair_sum(arms->items) == pair_sum(&VECTOR_LAST(arms) - 1) &&
+             !((arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH));
+}
+
+void match_counts(Outcomes *outcomes, uint32_t index) {
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    const Records *records = &outcomes->file->records;
+    uint32_t root = outcomes_read_terms(outcomes, index), end = outcomes->terms.items[root].end;
+    bool alone = !shares_lines(outcomes, index - 1, index) &&
+                 !shares_lines(outcomes, index, index + 1) &&
+                 hiding_beside(outcomes, decision, false) != HIDES_LIKELY;
+    Arms arms = {0};
+    if (alone && !outcomes->terms.items[root].may_be_constant)
+        find_arms(records, decision_span(outcomes, decision), &arms);
+    Evidence all = outcomes_keep_arms(outcomes, arms.items, arms.count);
+    bool is_switch = decision->kind == DECISION_SWITCH;
+    bool fitted = !is_switch && may_be_one_test_each(outcomes, index, &arms) &&
+                  fit_counts(outcomes, index, all);
+    VECTOR_FREE(&arms);
+    if (fitted)
+        return;
+    memset(&outcomes->of_term.items[root], 0, (end - root) * sizeof(Outcome));
+    if (is_switch && !outcomes->terms.items[root].hiding &&
+        !hiding_beside(outcomes, decision, true))
+        outcomes_set_had(outcomes, (Goal){index + 1, root, WAY_LABEL, 0}, all);
+    /* A line counts its statement only if no loop or later line comes back to it. */
+    const LineCount *line = line_find(&records->lines, decision->lines.first);
+    bool once = alone && decision->lines.first == decision->lines.last &&
+                (is_switch || decision->kind == DECISION_IF);
+    outcomes_use_line(outcomes, index, 0);
+    if (all.arm_count >= 2 && decision->kind == DECISION_IF)
+        outcomes_set_evaluated(outcomes, root, (Evidence){.arms = all.arms, .arm_count = 2});
+    else if (once && line && outcomes->of_term.items[root].evaluated.line)
+        outcomes->of_term.items[root].hits = line->count;
+}

@@ -1,0 +1,176 @@
+#include "analyze/gaps/outcomes.h"
+
+static void nest_regions(Outcomes *outcomes) {
+    const RegionCounts *all = &outcomes->file->records.regions;
+    VECTOR_ZEROED(&outcomes->outer_region, all->count);
+    for (uint32_t i = 1; i < all->count; i++) {
+        uint32_t outer = i;
+        uint64_t start = map_pair(all->items[i].line, all->items[i].column);
+        while (outer != 0 &&
+               map_pair(all->items[outer - 1].end_line, all->items[outer - 1].end_column) <= start)
+            outer = outcomes->outer_region.items[outer - 1];
+        outcomes->outer_region.items[i] = outer;
+    }
+}
+
+void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileTokens *tokens,
+                    Arena *arena) {
+    outcomes->file = file;
+    outcomes->tokens = tokens;
+    outcomes->arena = arena;
+    flow_read(&outcomes->flow, tokens, &file->records.lines);
+    outcomes->terms.count = outcomes->of_term.count = 0;
+    VECTOR_ZEROED(&outcomes->roots, outcomes->flow.decisions.count);
+    VECTOR_ZEROED(&outcomes->of_arm, file->records.branches.count);
+    nest_regions(outcomes);
+    bool has_graphs = false;
+    VECTOR_EACH (const FunctionCount, function, &file->records.functions)
+        has_graphs |= function->graph && file->records.regions.count == 0;
+    if (has_graphs)
+        match_graphs(outcomes);
+    /* With graphs, the rest have no untaken arm, and are seldom asked for. */
+    for (uint32_t i = 0; i < outcomes->flow.decisions.count && !has_graphs; i++)
+        outcomes_root(outcomes, i);
+}
+
+void outcomes_free(Outcomes *outcomes) {
+    flow_free(&outcomes->flow);
+    VECTOR_FREE(&outcomes->terms);
+    VECTOR_FREE(&outcomes->of_term);
+    VECTOR_FREE(&outcomes->roots);
+    VECTOR_FREE(&outcomes->of_arm);
+    VECTOR_FREE(&outcomes->outer_region);
+}
+
+uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t index) {
+    if (outcomes->roots.items[index] != 0)
+        return outcomes->roots.items[index] - 1;
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    bool is_value = decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_SWITCH ||
+                    decision->kind == DECISION_TRY;
+    uint32_t root = (is_value ? terms_add_operand : terms_read)(
+        &outcomes->terms, &outcomes->tokens->code, decision->condition);
+    while (outcomes->of_term.count < outcomes->terms.count)
+        VECTOR_PUSH(&outcomes->of_term, (Outcome){0});
+    outcomes->roots.items[index] = root + 1;
+    return root;
+}
+
+uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision) {
+    bool is_new = outcomes->roots.items[decision] == 0;
+    uint32_t root = outcomes_read_terms(outcomes, decision);
+    if (is_new)
+        (outcomes->file->records.regions.count > 0 ? match_positions : match_counts)(outcomes,
+                                                                                     decision);
+    return root;
+}
+
+LineRange decision_span(const Outcomes *outcomes, const Decision *decision) {
+    TokenRange text = outcomes->flow.steps.items[decision->step].text;
+    return (LineRange){token_line(&outcomes->tokens->code, text.first),
+                       token_line(&outcomes->tokens->code, text.end - 1)};
+}
+
+Hiding hiding_beside(const Outcomes *outcomes, const Decision *decision, bool after) {
+    enum { MAX_TOKENS = 200 };
+    const FileTokens *file = outcomes->tokens;
+    LineRange span = decision_span(outcomes, decision);
+    TokenRange text =
+        after ? (TokenRange){decision->condition.end, tokens_from_line(file, span.last + 1)}
+              : (TokenRange){tokens_from_line(file, span.first), decision->condition.first};
+    if (text.end - text.first > MAX_TOKENS)
+        return HIDES_LIKELY;
+    text.first += after && decision->kind == DECISION_TERNARY;
+    Hiding hiding = tokens_hiding(&file->code, text);
+    /* The end of a scope may run destructors, and then pick where to go on. */
+    for (uint32_t at = text.first; at < text.end && file->language->id == LANGUAGE_CXX; at++)
+        hiding = token_mark(&file->code, at) == '}' ? GREATER(hiding, HIDES_PERHAPS) : hiding;
+    return hiding;
+}
+
+Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count) {
+    const BranchCount **kept = ARENA_NEW(outcomes->arena, const BranchCount *, count);
+    for (size_t i = 0; i < count; i++)
+        kept[i] = arms[i];
+    return (Evidence){.arms = kept, .arm_count = count};
+}
+
+void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence) {
+    outcomes->of_term.items[term].evaluated = evidence;
+    outcomes->of_term.items[term].hits = evidence_sum(&evidence);
+}
+
+void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence) {
+    if (goal.value <= WAY_TRUE)
+        outcomes->of_term.items[goal.term].had[goal.value] = evidence;
+    for (size_t i = 0; i < evidence.arm_count; i++)
+        outcomes->of_arm.items[evidence.arms[i] - outcomes->file->records.branches.items] = goal;
+}
+
+void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
+    const Tokens *code = &outcomes->tokens->code;
+    const Decision *decision = &outcomes->flow.decisions.items[index];
+    uint32_t first = outcomes->flow.steps.items[decision->step].text.first;
+    Outcome *outcome = &outcomes->of_term.items[outcomes_read_terms(outcomes, index)];
+    first -= TOKEN_IS(code, first - 1, "else");
+    if (decision_is_statement(decision) && token_line(code, first - 1) < token_line(code, first))
+        outcome->evaluated.line =
+            line_find(&outcomes->file->records.lines, token_line(code, decision->condition.first));
+    outcome->hits = hits;
+}
+
+const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term) {
+    while (outcomes->terms.items[term].kind != TERM_OPERAND &&
+           !evidence_is_known(&outcomes->of_term.items[term].evaluated) &&
+           outcomes->of_term.items[term].hits == 0)
+        term++;
+    return &outcomes->of_term.items[term];
+}
+
+/* A first operand is evaluated whenever the term around it is. */
+Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term) {
+    return evidence_is_hit(&outcome_of_evaluation(outcomes, term)->evaluated, hits);
+}
+
+Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t index, bool value) {
+    const Term *term = &outcomes->terms.items[index];
+    Answer answer = evidence_is_hit(&outcomes->of_term.items[index].had[value], hits);
+    if (answer != ANSWER_UNKNOWN)
+        return answer;
+    if (term_was_evaluated(outcomes, hits, index) == ANSWER_NO)
+        return ANSWER_NO;
+    if (term->kind == TERM_OPERAND)
+        return ANSWER_UNKNOWN;
+    if (term->kind == TERM_NOT)
+        return term_had(outcomes, hits, index + 1, !value);
+    /* Only the last operand can make && true, and any can make it false. */
+    answer = ANSWER_NO;
+    for (uint32_t child = index + 1; child < term->end && answer != ANSWER_YES;
+         child = outcomes->terms.items[child].end)
+        if (value != term_goes_on(term) || outcomes->terms.items[child].end == term->end) {
+            Answer own = term_had(outcomes, hits, child, value);
+            answer = own == ANSWER_NO ? answer : own;
+        }
+    return answer;
+}
+
+/* `a && b` that was never true is down to one of them. One that was never false is not. */
+Goal goal_narrow(const Outcomes *outcomes, const Hits *hits, Goal goal) {
+    const Term *terms = outcomes->terms.items, *term = &terms[goal.term];
+    Goal inner = goal;
+    inner.term++;
+    if (term->kind == TERM_NOT) {
+        inner.value = goal.value == WAY_TRUE ? WAY_FALSE : WAY_TRUE;
+        inner = goal_narrow(outcomes, hits, inner);
+        return inner.term == goal.term + 1 ? goal : inner;
+    }
+    if (term->kind == TERM_OPERAND || (goal.value == WAY_TRUE) != term_goes_on(term))
+        return goal;
+    for (Answer next; terms[inner.term].end < term->end; inner.term = terms[inner.term].end) {
+        if ((next = term_was_evaluated(outcomes, hits, terms[inner.term].end)) == ANSWER_NO)
+            break;
+        if (next == ANSWER_UNKNOWN)
+            return goal;
+    }
+    return goal_narrow(outcomes, hits, inner);
+}

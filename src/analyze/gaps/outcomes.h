@@ -1,0 +1,84 @@
+/* Which records of a file count each outcome of each operand in its source. They are matched by
+ * the shape of flow graphs, by LLVM's positions, or by their counts. What does not fit stays
+ * unknown. */
+#ifndef COVLAP_ANALYZE_GAPS_OUTCOMES_H
+#define COVLAP_ANALYZE_GAPS_OUTCOMES_H
+
+#include "base/arena.h"
+#include "model/evidence.h"
+#include "source/flow.h"
+#include "source/terms.h"
+
+typedef struct {
+    Evidence evaluated; /* of a compound term, only if its first operand has none */
+    uint64_t hits;      /* how often that was; 0 if it is unknown */
+    Evidence had[2];
+} Outcome;
+
+/* A value of a term. For a switch, `value` is WAY_LABEL or WAY_DEFAULT. */
+typedef struct {
+    uint32_t decision; /* 1 + its index; 0: there is no goal */
+    uint32_t term;
+    WayKind value;
+    uint32_t label; /* the step, for WAY_LABEL; 0 if it is unknown */
+} Goal;
+
+/* A zeroed one is ready for outcomes_start, which can be called again and again. */
+typedef struct {
+    const FileCoverage *file;
+    const FileTokens *tokens;
+    Arena *arena; /* for the evidence */
+    Flow flow;
+    Terms terms;
+    VECTOR(Outcome) of_term;
+    Indices roots;        /* for each decision, 1 + its term; 0 until it is needed */
+    VECTOR(Goal) of_arm;  /* for each branch record, the outcome that it counts */
+    Indices outer_region; /* for each region, 1 + the one that holds it */
+} Outcomes;
+
+void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileTokens *tokens,
+                    Arena *arena);
+void outcomes_free(Outcomes *outcomes);
+
+/* The whole condition of a decision, with its evidence. It may move the terms. */
+uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision);
+/* The one that says how often the term was evaluated. */
+const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term);
+
+/* These three read the counts of `hits`, which is the file or a part of its runs. */
+Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term);
+Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t term, bool value);
+/* For a value that the term never had: goes down to the operand that decides, if one does. */
+Goal goal_narrow(const Outcomes *outcomes, const Hits *hits, Goal goal);
+
+/* What the ways of matching share. */
+
+void match_graphs(Outcomes *outcomes);
+void match_positions(Outcomes *outcomes, uint32_t decision);
+void match_counts(Outcomes *outcomes, uint32_t decision);
+
+/* As outcomes_root, without evidence. */
+uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t decision);
+/* Where a compiler may put the decision's tests. */
+LineRange decision_span(const Outcomes *outcomes, const Decision *decision);
+/* Of the text that shares those lines, before it and after it. */
+Hiding hiding_beside(const Outcomes *outcomes, const Decision *decision, bool after);
+Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count);
+void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence);
+void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence);
+/* Falls back on the record of a line that starts with the decision. */
+void outcomes_use_line(Outcomes *outcomes, uint32_t decision, uint64_t hits);
+
+/* LLVM's records, by position. */
+
+typedef struct {
+    const BranchCount *first, *end;
+} ArmRange;
+
+/* The arms of the first place within the tokens that has any. */
+ArmRange arms_at(const Outcomes *outcomes, TokenRange range);
+/* The region around the first token, or if that never ran the first inside that did; or NULL. */
+const RegionCount *region_of(const Outcomes *outcomes, TokenRange range);
+bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range);
+
+#endif

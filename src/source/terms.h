@@ -1,0 +1,47 @@
+/* A condition as a tree of &&, || and !, whose leaves are its operands. */
+#ifndef COVLAP_SOURCE_TERMS_H
+#define COVLAP_SOURCE_TERMS_H
+
+#include "source/tokens.h"
+
+typedef enum { TERM_OPERAND, TERM_AND, TERM_OR, TERM_NOT } TermKind;
+
+/* Beside the index of a term: none, and the two ways out of the whole condition. */
+#define NO_TERM UINT32_MAX
+#define TERM_EXIT(value) (UINT32_MAX - 1 - (value))
+
+/* How likely text is to hold tests that it does not show. */
+typedef enum {
+    HIDES_NOTHING,
+    HIDES_PERHAPS, /* it has a call, which may be a macro */
+    HIDES_LIKELY,  /* it has a macro in capitals, or a decision of its own */
+} Hiding;
+
+/* Terms lie in order of their text, each just before its children. `!` is a term only before
+ * && or ||, and else part of an operand. */
+typedef struct {
+    TokenRange text; /* without parentheses around it */
+    uint32_t parent;
+    uint32_t end;     /* the index after its last descendant */
+    uint32_t next[2]; /* what is evaluated after it is false, and true */
+    TermKind kind;
+    Hiding hiding;        /* the most of its operands' */
+    bool may_be_constant; /* an operand has no variable, so it may have no test */
+    bool may_fold;        /* it holds neighbours like `c >= 'a' && c <= 'z'`: one test for GCC */
+    bool is_range;        /* it is nothing but such neighbours */
+} Term;
+
+typedef VECTOR(Term) Terms;
+
+/* Both append a tree, and return the index of its root. The second makes one operand of it all. */
+uint32_t terms_read(Terms *terms, const Tokens *tokens, TokenRange condition);
+uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text);
+
+Hiding tokens_hiding(const Tokens *tokens, TokenRange range);
+
+/* The value of an operand of && or || with which evaluation goes on to the next. */
+static inline bool term_goes_on(const Term *parent) {
+    return parent->kind == TERM_AND;
+}
+
+#endif
