@@ -113,3 +113,60 @@ def test_a_profile_alone_links_to_its_sources(browse, covlap):
     page = browse(covlap.folder / "out")
     page.find_element("link text", "mix").click()
     assert "shapes.cpp" in page.title and page.current_url.endswith("#L11")
+
+
+def zoomed(page):
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    panel = find(page, ".flame-zoomed")[0]
+    WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: "Call" in panel.text)
+    return panel.text
+
+
+def test_a_second_click_in_the_same_place_opens_the_source(browse, site):
+    from selenium.webdriver import ActionChains
+
+    page = browse(site, "flame-graph.html")
+    ActionChains(page, duration=0).click(box(page, "geo::fib")).perform()
+    assert "Called by" in zoomed(page)
+    ActionChains(page, duration=0).click().perform()
+    assert page.current_url.endswith("#L25")
+
+
+def test_a_zoom_link_names_its_function_among_overloads(browse, covlap):
+    stacks = "main;a;_Z1fi 30\nmain;b;_Z1fd 20\n"
+    covlap("report", covlap.write("p.folded", stacks), "-o", "out")
+    page = browse(covlap.folder / "out", "flame-graph.html")
+    find(page, ".flame-frame")[-1].click()
+    assert zoomed(page).startswith("f(double)") and zoomed(page).endswith("Called by: b 40.0%")
+    address = page.current_url.rpartition("/")[2]
+
+    covlap("report", covlap.write("p.folded", f"{stacks}main;c;_Z1fd 50\n"), "-o", "moved")
+    assert zoomed(browse(covlap.folder / "moved", address)).startswith("f(double): 20.00%")
+    covlap("report", covlap.write("p.folded", "main;a;_Z1fi 3\nmain;b;g 2\n"), "-o", "gone")
+    page = browse(covlap.folder / "gone", address)
+    assert "no frame for f(double)" in find(page, ".flame-zoomed")[0].text
+
+
+def test_with_a_focus_every_share_is_of_all_samples(browse, covlap):
+    covlap.write("p.folded", "main;a;f 20\nmain;b 80\n")
+    covlap("report", "p.folded", "--focus", "^a$", "-o", "out")
+    page = browse(covlap.folder / "out", "flame-graph.html?search=f")
+    box(page, "a").click()
+    assert zoomed(page).startswith("a: 20.00%") and zoomed(page).endswith("Calls: f 20.0%")
+    assert find(page, ".flame-found")[0].text == "1 frame, 20.00%"
+
+
+def test_the_differential_graph_has_keys_and_source_links(browse, covlap):
+    from selenium.webdriver import ActionChains, Keys
+
+    profile = PROFILES / "inlined-srcline.perf-script.txt"
+    covlap("diff", profile, profile, *SOURCES, "--html", "out")
+    page = browse(covlap.folder / "out")
+    page.execute_script("arguments[0].setAttribute('tabindex', 0); arguments[0].focus()",
+                        frame(page, "geo::fib"))
+    ActionChains(page).send_keys(Keys.UP, Keys.ENTER, Keys.DOWN).perform()
+    below = page.execute_script("return document.activeElement.textContent").split(": ")[0]
+    assert below in zoomed(page).partition("Calls: ")[2]
+    find(page, ".flame-zoomed a")[0].click()
+    assert "shapes.cpp" in page.title
