@@ -5,6 +5,13 @@ import os
 from support import need
 
 
+def until(page, condition):
+    """Waits for a true value, and gives it."""
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    return WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: condition())
+
+
 class Chromium:
     FLAGS = """headless=new disable-gpu disable-dev-shm-usage no-proxy-server disable-quic
     no-first-run disable-background-networking disable-component-update disable-sync"""

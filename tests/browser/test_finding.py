@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from browser_engines import until
 from change_support import commit
 from support import Covlap
 
@@ -72,12 +73,6 @@ def folder(tmp_path_factory):
 def shown(page, selector):
     script = "return [...document.querySelectorAll(arguments[0])].filter(e => e.checkVisibility())"
     return page.execute_script(script, selector)
-
-
-def until(page, condition):
-    from selenium.webdriver.support.ui import WebDriverWait
-
-    return WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: condition())
 
 
 def functions_page(folder):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from browser_engines import until
 from support import DATA, Covlap
 
 PROFILES = DATA / "profiles"
@@ -116,10 +117,8 @@ def test_a_profile_alone_links_to_its_sources(browse, covlap):
 
 
 def zoomed(page):
-    from selenium.webdriver.support.ui import WebDriverWait
-
     panel = find(page, ".flame-zoomed")[0]
-    WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: "Call" in panel.text)
+    until(page, lambda: "Call" in panel.text)
     return panel.text
 
 
@@ -130,14 +129,14 @@ def test_a_second_click_in_the_same_place_opens_the_source(browse, site):
     ActionChains(page, duration=0).click(box(page, "geo::fib")).perform()
     assert "Called by" in zoomed(page)
     ActionChains(page, duration=0).click().perform()
-    assert page.current_url.endswith("#L25")
+    assert until(page, lambda: page.current_url.partition("#")[2]) == "L25"
 
 
 def test_a_zoom_link_names_its_function_among_overloads(browse, covlap):
     stacks = "main;a;_Z1fi 30\nmain;b;_Z1fd 20\n"
     covlap("report", covlap.write("p.folded", stacks), "-o", "out")
     page = browse(covlap.folder / "out", "flame-graph.html")
-    find(page, ".flame-frame")[-1].click()
+    find(page, ".flame-frame rect")[-1].click()
     assert zoomed(page).startswith("f(double)") and zoomed(page).endswith("Called by: b 40.0%")
     address = page.current_url.rpartition("/")[2]
 
