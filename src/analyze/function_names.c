@@ -8,11 +8,83 @@
 #include "model/symbol_match.h"
 #include "model/symbol_parts.h"
 
-enum { MAX_INSTANCE_BYTES = 100 };
+enum { MAX_HEAD_BYTES = 400, MAX_INSTANCE_BYTES = 100 };
+
+static bool names_no_function(Str word) {
+    static const char *const words[] = {"decltype", "__attribute__", "__declspec", "alignas",
+                                        "requires", "noexcept",      "explicit",   "pub"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (str_equal(word, str_from(words[i])))
+            return true;
+    return false;
+}
+
+/* What stands before the first list of parameters; empty if that is no name. */
+static Str defined_name(Str head) {
+    Str name = {0};
+    bool joins = false, in_operator = false;
+    SymbolPiece piece;
+    for (Str group = head; symbol_next_piece(&head, &piece); group = head) {
+        char first = piece.text.data[0];
+        if (first == '(' && !names_no_function(name))
+            return str_trim(name);
+        if (piece.kind == PIECE_OPEN && symbol_skip_group(&group))
+            head = group;
+        bool is_word = piece.kind == PIECE_WORD || piece.kind == PIECE_OPERATOR || first == '~';
+        if (in_operator || (name.size > 0 && (piece.kind == PIECE_SCOPE || (joins && is_word))))
+            name = str_between(name.data, head.data);
+        else if (is_word)
+            name = piece.text;
+        else if (first != '<' && !is_space(first))
+            name = STR("");
+        if (first == ';' || first == '{')
+            break;
+        joins = piece.kind == PIECE_SCOPE || first == '~';
+        in_operator |= piece.kind == PIECE_OPERATOR;
+    }
+    return STR("");
+}
+
+/* Replaces `out` from `start` on, if the source has a name that starts with `prefix`. */
+static bool take_name_from_source(Buffer *out, size_t start, const FileCoverage *file,
+                                  uint32_t line, Str prefix) {
+    SourceText source = {0};
+    Str name = {0};
+    if (file->has_source && file->sources.load &&
+        file->sources.load(file->sources.context, file->path, &source) &&
+        source_line(&source, line).size > 0) {
+        Str rest =
+            str_between(source_line(&source, line).data, source.bytes.data + source.bytes.size);
+        name = defined_name(str_take(rest, MAX_HEAD_BYTES));
+    }
+    bool found = name.size > 0 && str_starts_with(name, prefix) && !str_contains(name, STR("\n"));
+    if (found) {
+        out->size = start;
+        buffer_add(out, name);
+    }
+    source_free(&source);
+    return found;
+}
 
 bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCount *function) {
-    (void)file;
-    return !function || symbol_add_display_name(out, name_str(function->symbol));
+    if (!function)
+        return true;
+    size_t start = out->size;
+    if (!symbol_add_display_name(out, name_str(function->symbol)))
+        return take_name_from_source(out, start, file, function->line, STR(""));
+    /* The symbol of a templated conversion does not name the type that it converts to. */
+    Str own = symbol_without_scopes(str_drop(buffer_str(out), start));
+    if (!str_starts_with(own, STR("operator ")))
+        return true;
+    Str type = symbol_strip_parameters(own);
+    if (str_ends_with(type, STR(ELLIPSIS ">"))) {
+        char *tail = str_duplicate(str_drop(own, type.size));
+        if (take_name_from_source(out, out->size - own.size, file, function->line,
+                                  STR("operator ")))
+            buffer_add_text(out, tail);
+        free(tail);
+    }
+    return true;
 }
 
 bool is_deleting_destructor(const Records *records, const FunctionCount *function) {

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "model/run_hits.h"
+#include "model/source.h"
 #include "model/stored_test.h"
 
 typedef struct {
@@ -26,8 +27,10 @@ typedef struct {
 } TestRecords;
 
 typedef struct {
-    const Name *path;     /* normalised: absolute if resolved, else as the input gave it */
-    Str name;             /* to show: the end of `path`, relative to the root if it lies under it */
+    const Name *path; /* normalised: absolute if resolved, else as the input gave it */
+    Str name;         /* to show: the end of `path`, relative to the root if it lies under it */
+    SourceProvider
+        sources;          /* the way to its text, for the name of a symbol that cannot be decoded */
     bool has_source;      /* the source loader can read it */
     bool has_branch_data; /* branches were measured, whether or not the file has any */
     uint64_t built;       /* its earliest Fragment.built; 0: unknown */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "model/symbol.h"
+#include "model/symbol_match.h"
 #include "model/symbol_parts.h"
 
 enum {
@@ -262,9 +263,17 @@ static bool may_be_demangled(Str name) {
     return has_marks;
 }
 
+/* LLVM calls a static C function "FILE:NAME". */
+static Str without_file(Str symbol) {
+    Str file;
+    symbol_strip_clone(symbol, &file);
+    return str_ends_with(file, STR(".c")) ? str_drop(symbol, file.size + 1) : symbol;
+}
+
 bool symbol_add_display_name(Buffer *out, Str symbol) {
     Buffer name = {0};
     bool mangled = symbol_is_mangled(symbol);
+    symbol = mangled ? symbol : without_file(symbol);
     bool generic = mangled && symbol_demangle(&name, symbol, SYMBOL_GENERIC, NULL);
     name.size = generic ? name.size : 0;
     bool decoded = generic || (mangled && symbol_demangle(&name, symbol, SYMBOL_BRIEF, NULL));

@@ -27,6 +27,7 @@ SYMBOLS = [
     "_ZlsIiEvR1ST_",
     f"_ZN{len(LONG)}{LONG}3runEv",
 ]
+SCROLL_TO = "arguments[0].scrollIntoView({ block: 'center' }); return scrollY"
 FIRST_RESULTS = """
 const [queries, done] = arguments;
 const input = [...document.querySelectorAll(".search input")].find((box) => box.offsetParent);
@@ -54,7 +55,8 @@ def folder(tmp_path_factory):
         records += [f"FN:{line},{symbol}", f"FNDA:0,{symbol}", f"DA:{line},0"]
         records += [f"BRDA:{line},0,0,-", f"BRDA:{line},0,1,-"]
     covlap.write("names.cpp", "{}\n" * 14)
-    records += ["FN:3,_ZN3BoxIcE3putERKc", "end_of_record", "SF:f.c", "FN:1,f", "FNDA:9,f", "DA:1,9"]
+    records += ["FN:3,_ZN3BoxIcE3putERKc", "end_of_record"]
+    records += ["SF:f.c", "FN:1,f", "FNDA:9,f", "DA:1,9"]
     source = ["void f(int x) {"]
     for number in range(CAUSES):
         source += [f"    if (x == {number})", "        far();" if number == 229 else "        x++;"]
@@ -62,7 +64,8 @@ def folder(tmp_path_factory):
         records += [f"DA:{line},9", f"BRDA:{line},0,0,0", f"BRDA:{line},0,1,9", f"DA:{line + 1},0"]
     covlap.write("f.c", "\n".join(source) + "\n}\n")
     covlap.write("lib/far.c", "\nvoid far(void) {}\n")
-    records += ["end_of_record", "SF:lib/far.c", "FN:2,far", "FNDA:0,far", "DA:2,0", "end_of_record"]
+    records += ["end_of_record", "SF:lib/far.c"]
+    records += ["FN:2,far", "FNDA:0,far", "DA:2,0", "end_of_record"]
     covlap.write("a.info", "\n".join(records) + "\n")
     commit(covlap.folder)
     covlap("report", "a.info", "--blame", "-o", "site")
@@ -149,8 +152,7 @@ def test_the_gaps_filter_goes_on_and_survives_back(browse, folder, start):
     until(page, lambda: len(shown(page, ".cause-matches li")) == CAUSES)
     for index in 40, -1:  # a card on this page, and one on another
         link = shown(page, ".cause-matches li > a")[index]
-        top = page.execute_script(
-            "arguments[0].scrollIntoView({ block: 'center' }); return scrollY", link)
+        top = page.execute_script(SCROLL_TO, link)
         link.click()
         until(page, lambda: shown(page, ".gap:target"))
         page.back()
@@ -164,7 +166,7 @@ def test_back_in_a_single_file_keeps_a_table_as_it_was(browse, folder):
     page = browse(folder, f"one.html#{anchor}", size=(1280, 400))
     shown(page, ".filter")[0].send_keys("Box")
     link = shown(page, ".functions td:first-child > a")[-1]
-    top = page.execute_script("arguments[0].scrollIntoView({block: 'center'}); return scrollY", link)
+    top = page.execute_script(SCROLL_TO, link)
     link.click()
     page.back()
     until(page, lambda: abs(page.execute_script("return scrollY") - top) < 2)

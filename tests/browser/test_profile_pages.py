@@ -25,7 +25,7 @@ def frame(page, name):
     """The first frame of that function."""
     return page.execute_script(
         """return [...document.querySelectorAll(".flame-frame")].find(
-            frame => frame.querySelector("title").textContent.split(/\\(|: /)[0] === arguments[0])""",
+            f => f.querySelector("title").textContent.split(/\\(|: /)[0] === arguments[0])""",
         name,
     )
 

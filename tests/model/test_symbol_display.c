@@ -4,6 +4,7 @@
 /* A symbol, the function's name, and the instance's. */
 static const char *const names[][3] = {
     {"main", "main", "main"},
+    {"lib/a.c:helper", "helper", "lib/a.c:helper"},
     {"_ZN3geo5scaleEi", "geo::scale(int)", "geo::scale(int)"},
     {"a.cpp:_ZN12_GLOBAL__N_11fB5cxx11Ev", "f()", "f()"},
     {"_Z3maxIiET_S0_S0_", "max<…>(T, T)", "max<int>(int, int)"},
