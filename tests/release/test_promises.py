@@ -154,7 +154,8 @@ def test_accepted_gaps_still_hold(both, covlap):
     old, new = both
     old("gaps", ".", "--write-accepted", "gaps.txt")
     stored = covlap.folder / "gaps.txt"
-    stored.write_text(stored.read_text().rstrip("\n") + " # needs four words\n")
+    entry = r"(?m)^[0-9a-f]{12} .*"
+    stored.write_text(re.sub(entry, r"\g<0> # needs four words", stored.read_text(), count=1))
     new("gaps", ".", "--fail-on-gaps", status=3)
     new("gaps", ".", "--accepted", "gaps.txt", "--fail-on-gaps", "--write-accepted", "gaps.txt")
     assert "# needs four words" in stored.read_text()
