@@ -3,7 +3,7 @@
   "use strict";
 
   const NOISE = /\(anonymous namespace\)::|\[abi:\w+\]|__cxx11::|(?<=std::)__1::/g;
-  const PIECES = /operator ?(?:<=>|<<=?|>>=?|[<>]=?|->\*?)(?: ?(?=<))?|->|[<>\n]|\w+|[^<>\n\w-]+|-/g;
+  const PIECES = /operator ?(?:<=>|<<=?|>>=?|[<>]=?|->\*?|\(\)|\[\])(?: ?(?=<))?|->|[<>\n]|\w+|[^<>\n\w-]+|-/g;
 
   /* In lower case and without template arguments, so that Box::put is Box<…>::put. The brackets of
      Rust's <T as Trait>::name follow no name, and stay. */

@@ -18,21 +18,23 @@
     return (~sum >>> 0).toString(16).padStart(8, "0");
   }
 
-  /* The index has the checksum of each symbol. A program may have a clone of the function that
-     was measured, or another variant of a constructor or destructor. */
+  /* The index has only a checksum of each symbol, and of each instance's name. */
+  function holding(entries, texts) {
+    const sums = texts.map(checksum);
+    return entries.filter(({ symbols }) => sums.some((sum) => symbols.includes(sum) && symbols.match(/.{8}/g).includes(sum)));
+  }
+
+  /* A program may have a clone of the function that was measured, or another variant of a
+     constructor or destructor. */
   function findMangled(entries, text) {
     const symbol = /(?:^|[\s:;_<`'"(])(_[ZR][\w.$]+)/.exec(text)?.[1]
       .replace(/(\.(cold|isra|constprop|part|lto_priv|llvm|__uniq|localalias)(\.\d+)?)+$/, "");
     if (!symbol) return [];
-    const holding = (symbols) => {
-      const sums = symbols.map(checksum);
-      return entries.filter((entry) => sums.some((sum) => entry.symbols.includes(sum) && entry.symbols.match(/.{8}/g).includes(sum)));
-    };
     const variants = [...symbol.matchAll(/[CD][0-5]/g)].flatMap(({ index }) =>
       ["1", "2"].map((digit) => symbol.slice(0, index + 1) + digit + symbol.slice(index + 2)),
     );
-    const exact = holding([symbol]);
-    return exact.length > 0 ? exact : holding(variants);
+    const exact = holding(entries, [symbol]);
+    return exact.length > 0 ? exact : holding(entries, variants);
   }
 
   /* emit/site/search_index.h describes the text. Files come first, and then functions. */
@@ -89,15 +91,15 @@
     const words = wanted.split(/\s+/).filter(Boolean);
     const fitting = (all) =>
       entries.filter(({ key, place }) => all.some((word) => key.includes(word)) && all.every((word) => key.includes(word) || place.toLowerCase().includes(word)));
-    let found = entries.filter(({ name }) => name === text);
-    found = [...new Set([...found, ...fitting(words)])];
+    const exact = new Set([...entries.filter(({ name }) => name === text), ...holding(entries, [text])]);
+    let found = [...new Set([...exact, ...fitting(words)])];
     /* A return type, or a type that the source spells in another way, need not match. */
     if (found.length === 0 && text.includes("(") && words.length > 1) found = fitting([words.find((word) => word.endsWith("operator")) ?? words.at(-1)]);
     const tokens = plain(text).match(/\w+|[&*]+/g) ?? [];
     const ranked = found.map((entry) => {
       const close = closeness(entry.key, wanted);
       const shared = close <= 1 || found.length <= MAX_RESULTS ? sharedTokens(entry, tokens) : 0;
-      return { entry, rank: [entry.name !== text, close, -shared, entry.order, entry.key.length, entry.name.length] };
+      return { entry, rank: [!exact.has(entry), close, -shared, entry.order, entry.key.length, entry.name.length] };
     });
     ranked.sort((a, b) => a.rank.reduce((order, part, i) => order || part - b.rank[i], 0));
     return ranked.map(({ entry }) => entry);

@@ -67,7 +67,8 @@ typedef struct {
 } Assembler;
 
 static FileCoverage new_file(const Assembly *assembly, const Name *path) {
-    FileCoverage file = {.path = path, .name = name_str(path)};
+    FileCoverage file = {
+        .path = path, .name = name_str(path), .sources = source_finder_provider(assembly->finder)};
     path_is_within(name_str(path), name_str(assembly->root), &file.name);
     return file;
 }

@@ -100,6 +100,7 @@ def test_search_finds_every_spelling_first(browse, folder):
         "Box::operator[]": 6,
         "Box<int>::operator<": 7,
         "Box::operator()": 8,
+        "bool Box<int>::operator()<long>(long) const": 8,
         "scale(double)": 2,
         "geo::scale(int)::{lambda(int)#1}::operator()(int) const": 10,
         "(anonymous namespace)::put_all()": 11,

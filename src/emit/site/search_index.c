@@ -33,13 +33,15 @@ void search_index_add_other(Buffer *index, Str url, Str name, Str page) {
 }
 
 /* CRC-32, since a script computes it in four lines. A collision only adds a search result. */
+void search_index_add_instance(Buffer *index, Str name) {
+    uLong sum = crc32_z(0, (const Bytef *)name.data, name.size);
+    for (int shift = 28; shift >= 0; shift -= 4)
+        buffer_add_byte(index, "0123456789abcdef"[sum >> shift & 15]);
+}
+
 void search_index_add_symbol(Buffer *index, Str symbol) {
     if (!symbol_is_mangled(symbol))
         return;
     symbol = symbol_strip_clone(symbol, NULL);
-    if (str_starts_with(symbol, STR("__")))
-        symbol = str_drop(symbol, 1);
-    uLong sum = crc32_z(0, (const Bytef *)symbol.data, symbol.size);
-    for (int shift = 28; shift >= 0; shift -= 4)
-        buffer_add_byte(index, "0123456789abcdef"[sum >> shift & 15]);
+    search_index_add_instance(index, str_drop(symbol, str_starts_with(symbol, STR("__"))));
 }

@@ -5,7 +5,8 @@
  *          line  name  symbols         a function of the file above
  *     URL  name  page  symbols         anything else, with the name of the page that shows it
  *
- * Mangled names would be most of the site's size, so `symbols` has eight hex digits for each. */
+ * Mangled names would be most of the site's size, so `symbols` has eight hex digits for each, and
+ * for the name of each instance. */
 #ifndef COVLAP_EMIT_SITE_SEARCH_INDEX_H
 #define COVLAP_EMIT_SITE_SEARCH_INDEX_H
 
@@ -17,5 +18,6 @@ void search_index_add_function(Buffer *index, uint32_t line, Str name);
 void search_index_add_other(Buffer *index, Str url, Str name, Str page);
 /* Adds to the last line, unless the symbol is not mangled. */
 void search_index_add_symbol(Buffer *index, Str symbol);
+void search_index_add_instance(Buffer *index, Str name);
 
 #endif
