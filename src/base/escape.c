@@ -180,3 +180,19 @@ size_t utf8_length(Str text) {
         length += (text.data[i] & 0xc0) != 0x80;
     return length;
 }
+
+void escape_shell(Buffer *out, Str word) {
+    bool plain = word.size > 0;
+    for (size_t i = 0; i < word.size; i++) {
+        char c = word.data[i];
+        plain &= is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') ||
+                 (c && strchr("_-+=.,:/@%", c));
+    }
+    buffer_add_text(out, plain ? "" : "'");
+    for (Str before; str_cut(word, '\'', &before, &word);) {
+        buffer_add(out, before);
+        buffer_add_text(out, "'\\''");
+    }
+    buffer_add(out, word);
+    buffer_add_text(out, plain ? "" : "'");
+}

@@ -16,6 +16,8 @@ void escape_terminal(Buffer *out, Str text);
 void escape_markdown(Buffer *out, Str text);
 /* One CSV field, quoted if need be. A leading apostrophe keeps a spreadsheet from running it. */
 void escape_csv(Buffer *out, Str text);
+/* One word for a shell, quoted if need be. Its bytes stay as they are, UTF-8 or not. */
+void escape_shell(Buffer *out, Str word);
 /* A URL path: percent-encodes all but unreserved characters and slashes. */
 void escape_url(Buffer *out, Str text);
 

@@ -27,7 +27,7 @@ const Command *command_at(size_t index);
 const Command *command_named(const char *name);
 
 extern const Command test_command, run_command, report_command, summary_command, merge_command,
-    gaps_command, profile_command, overlap_command, diff_command, counters_command,
+    gaps_command, explain_command, profile_command, overlap_command, diff_command, counters_command,
     templates_command, manual_command, completions_command, lcov_command, geninfo_command,
     genhtml_command, bazel_command;
 

@@ -54,7 +54,7 @@ static bool holds_stored_tests(const char *path) {
 }
 
 void operands_imply_tests(Arguments *arguments) {
-    if (!(arguments->command->bit & (IN_REPORT | IN_GAPS)))
+    if (!(arguments->command->bit & (IN_REPORT | IN_GAPS | IN_EXPLAIN)))
         return;
     VECTOR_EACH (const char *const, input, &arguments->inputs) {
         /* --repeat stores each run in a numbered folder. */

@@ -140,7 +140,7 @@ static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
         return add_step(scanner, (Step){.member = word, .of = of});
     }
     if (TOKEN_IS(tokens, at, "this") || TOKEN_IS(tokens, at, "self"))
-        return add_step(scanner, (Step){.type.name = scanner->context});
+        return add_step(scanner, (Step){.type = {scanner->self_type, scanner->context}});
     Local *local = find_local(scanner, word);
     if (local && local->step == 0)
         local->step = type_step(scanner, local->type_end - 1);
@@ -350,7 +350,8 @@ static void add_use(Scanner *scanner, uint32_t at, Use use, uint32_t open) {
                                  : mark == MARK_SCOPE ? ACCESS_SCOPE
                                                       : ACCESS_NONE,
                        .arguments = ARGUMENTS_UNKNOWN};
-    if (mention.access == ACCESS_NONE && find_local(scanner, mention.word))
+    if (mention.access == ACCESS_NONE && scanner->has_declarations &&
+        find_local(scanner, mention.word))
         return;
     if (mention.access == ACCESS_SCOPE)
         mention.step = type_step(scanner, before - 1);
@@ -423,8 +424,11 @@ void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
         unsigned mark = tokens->all.items[at].mark;
         if (mark == MARK_WORD) {
             uint32_t word = at;
+            if (scanner->outline->language == LANGUAGE_RUST)
+                scan_rust_word(scanner, at);
             at = scan_word(scanner, at);
-            if (scanner->assignments || (scanner->wanted && scanner->wanted[word]))
+            if (scanner->assignments || scanner->wants_all ||
+                (scanner->wanted && scanner->wanted[word]))
                 scan_reference(scanner, word);
         } else if (mark == '}')
             while (scanner->locals.count > 0 &&

@@ -145,8 +145,11 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     function.returned = returned_by(scanner, header->end);
     if (scanner->has_classes)
         declare(scanner, function);
-    if (!has_body)
+    uint32_t last_line = token_line(tokens, token_partner(tokens, header->end));
+    if (!has_body || (scanner->around_line && (scanner->around_line < definition.first_line ||
+                                               scanner->around_line > last_line)))
         return;
+    scanner->wants_all = scanner->around_line != 0;
     scanner->unmeasured = !has_counts(scanner, header->first, token_partner(tokens, header->end));
     VECTOR_PUSH(&scanner->definitions, definition);
     scanner->context = function.scope;
@@ -156,7 +159,7 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     if (header->colon && scanner->has_classes)
         scan_initialisers(scanner, header->colon, header->end);
     scan_code(scanner, header->end + 1, token_partner(tokens, header->end));
-    scanner->unmeasured = false;
+    scanner->unmeasured = scanner->wants_all = false;
 }
 
 /* The name of the declarator that starts here; `next` is past the declarator. */
@@ -405,6 +408,8 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
                        .tokens = &file->code,
                        .records = request.records,
                        .wanted = request.wanted,
+                       .around_line = request.around_line,
+                       .wants_all = request.around_line && language > LANGUAGE_CXX,
                        .assignments = request.assignments,
                        .has_classes = language == LANGUAGE_CXX,
                        .has_declarations = language == LANGUAGE_CXX || language == LANGUAGE_C,
@@ -413,9 +418,11 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
         scan_scope(&scanner, 0, tokens_count(&file->code), WORD_NONE, 0);
     else
         scan_code(&scanner, 0, tokens_count(&file->code));
-    list_named(&scanner, file);
-    scan_directives(&scanner, &file->directives);
-    list_callables(&scanner);
+    if (request.around_line == 0) {
+        list_named(&scanner, file);
+        scan_directives(&scanner, &file->directives);
+        list_callables(&scanner);
+    }
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
     VECTOR_FREE(&scanner.function_names);

@@ -42,7 +42,8 @@ typedef struct {
     bool by_value;  /* a member that its class constructs and destroys */
 } Declaration;
 
-/* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type. */
+/* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type.
+ * Rust's types are no classes, and stand in `type.scope`. */
 typedef struct {
     TypeName type;
     Word member;
@@ -80,11 +81,17 @@ typedef struct {
     uint32_t line, first, token;
     uint32_t declared; /* of a local or a parameter: the token that declares it */
     uint8_t refers;
-    bool in_scope; /* it follows `::` */
+    uint32_t value_words; /* of an assignment: the word_bits of the names in what it assigns */
+    bool in_scope;        /* it follows `::` */
     bool is_call, has_member, is_set;
 } Reference;
 
 typedef VECTOR(Reference) References;
+
+/* For a set of words that may wrongly seem to hold another. */
+static inline uint32_t word_bits(Word word) {
+    return 1U << (word & 31) | 1U << (word >> 5 & 31) | 1U << (word >> 10 & 31);
+}
 
 /* A function of the coverage, with all its instances. */
 typedef struct {
@@ -116,6 +123,8 @@ typedef struct {
     const Records *records; /* empty for a header that has no coverage */
     const bool *wanted;     /* for each code token, whether its reference is; may be NULL */
     bool assignments;
+    uint32_t around_line; /* unless 0: all references of the function there are wanted, and the code
+                             of others need not be read */
 } OutlineRequest;
 
 static inline uint32_t short_hash(Str word) {
@@ -132,8 +141,8 @@ size_t callables_from(const Outline *outline, uint32_t line);
 /* The index of the first reference at or after the token, likewise. */
 size_t references_from(const Outline *outline, uint32_t token);
 
-/* The bracket that holds the token, if it opens close by; else the token itself. */
-uint32_t bracket_around(const Tokens *tokens, uint32_t at);
+/* The bracket that holds the token, if it opens within that many steps; else the token itself. */
+uint32_t bracket_around(const Tokens *tokens, uint32_t at, int max_steps);
 bool is_in_capitals(Str word);
 
 #endif

@@ -2,10 +2,11 @@
 #include "base/search.h"
 #include "source/scanner.h"
 
-uint32_t bracket_around(const Tokens *tokens, uint32_t at) {
+enum { MAX_VALUE_TOKENS = 12 };
+
+uint32_t bracket_around(const Tokens *tokens, uint32_t at, int max_steps) {
     uint32_t open = at - 1;
-    for (int step = 0; step < MAX_STATEMENT_TOKENS && token_mark(tokens, open) != MARK_NONE;
-         step++) {
+    for (int step = 0; step < max_steps && token_mark(tokens, open) != MARK_NONE; step++) {
         if (token_partner(tokens, open) >= at)
             return open;
         open = token_before(tokens, open);
@@ -54,7 +55,7 @@ static bool is_increment(unsigned mark) {
 static bool is_set_by_call(const Tokens *tokens, uint32_t first, bool is_local) {
     static const char *const verbs[] = {"store",  "set_", "_add",  "_sub",   "exchange", "xchg",
                                         "insert", "init", "scanf", "INSERT", "INIT",     "ADD"};
-    uint32_t open = bracket_around(tokens, first);
+    uint32_t open = bracket_around(tokens, first, MAX_STATEMENT_TOKENS);
     if (token_mark(tokens, open) != '(' || token_mark(tokens, open - 1) != MARK_WORD)
         return false;
     for (size_t i = 0; i < COUNT_OF(verbs); i++)
@@ -92,10 +93,10 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
 /* What the braces around a designator such as `.x = 1` initialise. */
 static uint32_t initialised_step(Scanner *scanner, uint32_t designator) {
     const Tokens *tokens = scanner->tokens;
-    uint32_t open = bracket_around(tokens, designator);
+    uint32_t open = bracket_around(tokens, designator, MAX_STATEMENT_TOKENS);
     unsigned before = token_mark(tokens, open - 1);
     bool is_element = before == '{' || before == ',';
-    open = is_element ? bracket_around(tokens, open) : open;
+    open = is_element ? bracket_around(tokens, open, MAX_STATEMENT_TOKENS) : open;
     uint32_t last = open - 1 - (token_mark(tokens, open - 1) == '=');
     if (token_mark(tokens, open) != '{' || is_element != (token_mark(tokens, last) == ']'))
         return add_step(scanner, (Step){0});
@@ -116,7 +117,8 @@ static uint32_t owner_step(Scanner *scanner, uint32_t access) {
 void scan_reference(Scanner *scanner, uint32_t at) {
     const Tokens *tokens = scanner->tokens;
     uint32_t next = after_subscripts(tokens, at + 1);
-    bool sets = is_set(scanner, at, next), wanted = scanner->wanted && scanner->wanted[at];
+    bool sets = is_set(scanner, at, next),
+         wanted = scanner->wants_all || (scanner->wanted && scanner->wanted[at]);
     if (!sets && !wanted)
         return;
     unsigned mark = token_mark(tokens, next);
@@ -139,15 +141,20 @@ void scan_reference(Scanner *scanner, uint32_t at) {
         reference.declared = local->token;
     }
     if (local && local->token == at) {
-        reference.is_set = mark == '=' || mark == '(' || mark == '{' || mark == ':';
+        reference.is_set = !local->is_parameter && (!scanner->has_declarations || mark == '=' ||
+                                                    mark == '(' || mark == '{' || mark == ':');
         reference.is_call = false;
     } else if (token_mark(tokens, at - 1) == '*' && !is_increment(mark)) {
         reference.is_set = false; /* only what it points to is */
     }
     if (wanted)
         VECTOR_PUSH(&scanner->outline->references, reference);
-    if (reference.is_set && !local && scanner->assignments)
-        VECTOR_PUSH(&scanner->outline->assignments, reference);
+    if (!reference.is_set || local || !scanner->assignments)
+        return;
+    for (uint32_t i = next; i < next + MAX_VALUE_TOKENS && token_mark(tokens, i) != ';'; i++)
+        if (token_mark(tokens, i) == MARK_WORD)
+            reference.value_words |= word_bits(word_at(scanner, i));
+    VECTOR_PUSH(&scanner->outline->assignments, reference);
 }
 
 void add_initialiser(Scanner *scanner, uint32_t at, Word scope) {

@@ -24,7 +24,9 @@ typedef struct {
     const Tokens *tokens;
     const Records *records;
     const bool *wanted;
-    bool assignments;
+    uint32_t around_line;
+    bool assignments, wants_all;
+    Word self_type;                        /* in Rust */
     bool in_unnamed_namespace, unmeasured; /* the function around has no counts */
     bool has_classes, has_declarations;    /* C++; and C too */
     Mentions *target;
@@ -68,6 +70,9 @@ void scan_code(Scanner *scanner, uint32_t first, uint32_t end);
 void scan_reference(Scanner *scanner, uint32_t at);
 /* Of a member or a global, where it is declared or a constructor initialises it. */
 void add_initialiser(Scanner *scanner, uint32_t at, Word scope);
+
+/* rust.c */
+void scan_rust_word(Scanner *scanner, uint32_t at);
 
 /* named.c */
 void list_named(Scanner *scanner, const FileTokens *file);

@@ -39,7 +39,7 @@ static bool outline_header(void *context, size_t index, unsigned worker, Error *
     file_tokens_read(&reader->tokens, &reader->source, name_str(unit->path));
     const Records none = {0};
     outline_read(&unit->outline, &reader->tokens,
-                 (OutlineRequest){&none, NULL, search->assignments});
+                 (OutlineRequest){&none, .assignments = search->assignments});
     return true;
 }
 

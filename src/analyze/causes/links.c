@@ -323,12 +323,15 @@ static bool link_free(Seeker *seeker, const Mention *mention, Word scope) {
 
 static void link_mention(Seeker *seeker, const Outline *outline, const Mention *mention, int depth);
 
+const Chained *macro_find(const Chains *macros, const Unit *unit, Word word) {
+    const Chained *own = chains_first(macros, key_of(name_key(unit->path), word));
+    return own ? own : chains_first(macros, word);
+}
+
 /* Of a macro that is defined in several ways, nothing tells which one was compiled. */
 static bool link_macro(Seeker *seeker, Word word, int depth) {
     const Index *index = seeker->index;
-    const Chained *entry =
-        chains_first(&index->macros, key_of(file_key(index, seeker->unit), word));
-    entry = entry ? entry : chains_first(&index->macros, word);
+    const Chained *entry = macro_find(&index->macros, &index->units->items[seeker->unit], word);
     if (!entry)
         return false;
     bool in_doubt = seeker->in_doubt;
@@ -425,7 +428,7 @@ void project_link(Project *project, Workers workers) {
     project->classes = index.classes;
     map_free(&index.used_classes);
     chains_free(&index.callables);
-    chains_free(&index.macros);
+    project->macros = index.macros;
     map_free(&index.library_words);
     map_free(&index.known_words);
     free(index.places);
@@ -439,5 +442,6 @@ void project_free(Project *project) {
     }
     VECTOR_FREE(&project->units);
     classes_free(&project->classes);
+    chains_free(&project->macros);
     *project = (Project){0};
 }

@@ -37,6 +37,7 @@ typedef VECTOR(Unit) Units;
 typedef struct {
     Units units;
     Classes classes;
+    Chains macros;
     bool has_assignments; /* set it first, if the outlines are to list them */
 } Project;
 
@@ -44,6 +45,8 @@ typedef struct {
 void project_add_headers(Project *project, SourceProvider sources, Workers workers);
 /* Fills the classes, and each unit's links. */
 void project_link(Project *project, Workers workers);
+/* The definitions that a use in that unit may mean; NULL if there is none. */
+const Chained *macro_find(const Chains *macros, const Unit *unit, Word word);
 void project_free(Project *project);
 
 #endif

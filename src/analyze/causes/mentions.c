@@ -104,7 +104,7 @@ static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
     Outline *outline = &unit->outline;
     bool *operands = operand_tokens(file);
     outline_read(outline, file->tokens,
-                 (OutlineRequest){&file->coverage->records, operands, assignments});
+                 (OutlineRequest){&file->coverage->records, operands, .assignments = assignments});
     free(operands);
     unit_add_operands(unit, file);
     VECTOR_EACH (Mention, mention, &outline->mentions)

@@ -185,14 +185,23 @@ Table gaps_table(const GapList *list, bool for_people, Notices *notices) {
     return table;
 }
 
-Table causes_table(const GapList *list, bool for_people, Notices *notices) {
+static Table table_of_causes(const Cause *causes, size_t count, bool for_people, Notices *notices) {
     Table table = {.name = "causes", .title = "Causes"};
     table_add_columns(&table, cause_columns, COUNT_OF(cause_columns));
     NameCache cache = {.notices = notices, .for_people = for_people};
-    VECTOR_EACH (const Cause, cause, &list->causes)
-        add_cause_row(&table, cause, names_of(&cache, cause->head, &table.arena), &cache.scratch);
+    for (size_t i = 0; i < count; i++)
+        add_cause_row(&table, &causes[i], names_of(&cache, causes[i].head, &table.arena),
+                      &cache.scratch);
     name_cache_free(&cache);
     return table;
+}
+
+Table causes_table(const GapList *list, bool for_people, Notices *notices) {
+    return table_of_causes(list->causes.items, list->causes.count, for_people, notices);
+}
+
+Table one_cause_table(const Cause *cause) {
+    return table_of_causes(cause, cause != NULL, false, NULL);
 }
 
 Table accepted_table(const GapList *list) {

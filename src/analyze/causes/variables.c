@@ -8,6 +8,10 @@ static Variable declared_in(const Project *project, uint32_t unit, Word scope, W
     const Chained *entry = chains_first(members, key_of(scope, word));
     bool is_shared = scope != WORD_NONE,
          in_header = path_is_header(name_str(project->units.items[unit].path));
+    if (scope != WORD_NONE && entry && !entry->next) { /* one type, whoever uses it */
+        unit = entry->unit;
+        in_header = false;
+    }
     for (int i = 0; entry && i < MAX_NAMESAKES; i++, entry = chains_next(members, entry)) {
         const Declaration *declared = entry->item;
         if (declared->declares != DECLARES_VARIABLE)
@@ -53,6 +57,9 @@ Variable variable_of(const Project *project, uint32_t unit, const Outline *outli
     Class owner = {.word = reference->context};
     if (reference->refers == REFERS_TO_MEMBER)
         owner = classes_of_step(classes, outline, reference->of, reference->context);
+    if (reference->refers == REFERS_TO_MEMBER && outline->language == LANGUAGE_RUST &&
+        !reference->is_call && !reference->in_scope)
+        owner = (Class){.word = outline->steps.items[reference->of - 1].type.scope};
     const Declaration *member = classes_find_member(classes, owner.word, word);
     if (member && member->declares == DECLARES_FUNCTION) {
         word = member_of_getter(classes, member);
@@ -72,4 +79,10 @@ Variable variable_of(const Project *project, uint32_t unit, const Outline *outli
     /* A macro may have declared it. */
     Word scope = owner.word ? owner.word : only_owner(classes, word);
     return scope ? declared_in(project, unit, scope, word) : (Variable){0};
+}
+
+bool project_declares(const Project *project, Word context, Word word) {
+    const Classes *classes = &project->classes;
+    return is_class(classes, word) || classes_find_member(classes, context, word) ||
+           chains_first(&classes->members, key_of(WORD_NONE, word));
 }

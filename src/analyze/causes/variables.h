@@ -13,4 +13,7 @@ typedef struct {
 Variable variable_of(const Project *project, uint32_t unit, const Outline *outline,
                      const Reference *reference);
 
+/* Whether the project declares anything of that name, in the class or outside all. */
+bool project_declares(const Project *project, Word context, Word word);
+
 #endif

@@ -158,8 +158,10 @@ bool arguments_parse(Arguments *arguments, int argc, char **argv, Error *error) 
         else
             ok = arguments_add(arguments, id_of(arguments, code), optarg, error);
     }
+    TextList *rest =
+        arguments->command->bit == IN_EXPLAIN ? &arguments->command_words : &arguments->inputs;
     for (int i = optind; ok && i < argc; i++)
-        VECTOR_PUSH(&arguments->inputs, argv[i]);
+        VECTOR_PUSH(rest, argv[i]);
     buffer_free(&letters);
     return ok;
 }
@@ -168,6 +170,7 @@ void arguments_free(Arguments *arguments) {
     for (size_t i = 0; i < OPTION_COUNT; i++)
         VECTOR_FREE(&arguments->values[i]);
     VECTOR_FREE(&arguments->inputs);
+    VECTOR_FREE(&arguments->command_words);
     arena_free(&arguments->arena);
 }
 

@@ -14,8 +14,9 @@ typedef struct {
     const Command *command;
     TextList values[OPTION_COUNT]; /* in the order given; a flag has "" */
     TextList inputs;
-    bool tests_implied; /* --tests was not asked for, so exports do not name tests */
-    Arena arena;        /* for values that nothing else keeps alive */
+    TextList command_words; /* for `explain`, what follows -- */
+    bool tests_implied;     /* --tests was not asked for, so exports do not name tests */
+    Arena arena;            /* for values that nothing else keeps alive */
 } Arguments;
 
 /* argv[0] is the command's name. The strings are borrowed. */

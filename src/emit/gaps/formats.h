@@ -4,11 +4,16 @@
 
 #include "emit/table_format.h"
 #include "model/accepted.h"
+#include "model/explanation.h"
 
 /* A few lines for each cause, up to TableStyle.top. */
 void gaps_write_text(Buffer *out, const GapList *list, TableStyle style);
 /* SARIF 2.1.0. File names that are relative start at `root`. */
 void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root);
+
+void explanation_write_text(Buffer *out, const Explanation *explanation, bool color);
+/* In any other format. */
+void explanation_write_tables(Buffer *out, const Explanation *explanation, TableFormat format);
 
 /* The entries are ordered by description, so that the file changes little from run to run. */
 void accepted_write(Buffer *out, const Accepted *accepted);

@@ -1,30 +1,13 @@
 /* The line-oriented formats of gaps. */
 #include "analyze/causes/words.h"
 #include "analyze/function_names.h"
-#include "base/escape.h"
 #include "emit/gaps/formats.h"
-
-typedef struct {
-    Buffer *out;
-    Buffer text;
-    bool color;
-} Printer;
-
-static const char BOLD[] = "\033[1m", DIM[] = "\033[2m", RED[] = "\033[31m", CYAN[] = "\033[36m";
-
-/* Moves the pending text to the output, in a colour unless that is NULL. */
-static void flush(Printer *printer, const char *color) {
-    bool colored = color && printer->color;
-    buffer_add_text(printer->out, colored ? color : "");
-    escape_terminal(printer->out, buffer_str(&printer->text));
-    buffer_add_text(printer->out, colored ? "\033[0m" : "");
-    printer->text.size = 0;
-}
+#include "emit/gaps/printer.h"
 
 static void print_heading(Printer *printer, const Cause *cause) {
     Buffer *text = &printer->text;
     cause_location(text, cause);
-    flush(printer, BOLD);
+    printer_flush(printer, BOLD);
     if (cause->head->function && !cause->head->node->whole_file) {
         buffer_add_text(text, " in ");
         function_add_name(text, cause->head->function_file, cause->head->function);
@@ -32,18 +15,18 @@ static void print_heading(Printer *printer, const Cause *cause) {
     buffer_add_text(text, "   ");
     cause_entry_extent(text, cause);
     buffer_add_text(text, cause->sampled_percent > 0 || cause->function_percent > 0 ? ", " : "");
-    flush(printer, NULL);
+    printer_flush(printer, NULL);
     cause_share(text, cause);
-    flush(printer, cause->sampled_percent > 0 ? RED : NULL);
+    printer_flush(printer, cause->sampled_percent > 0 ? RED : NULL);
     buffer_format(text, "  [%s %s]", cause_kind_name(cause), cause->head->id);
-    flush(printer, DIM);
+    printer_flush(printer, DIM);
 }
 
 static void print_detail(Printer *printer, const char *color) {
     if (printer->text.size == 0)
         return;
     buffer_add_text(printer->out, "\n    ");
-    flush(printer, color);
+    printer_flush(printer, color);
 }
 
 static void add_functions_behind(Buffer *text, const Cause *cause) {
@@ -123,11 +106,14 @@ void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
     }
     gaps_overview(out, list);
     if (shown < list->causes.count)
-        buffer_format(out, " Showing the first %zu; --top 0 shows all.", shown);
+        buffer_format(out, " Showing the first %zu; covlap gaps --top 0 shows all.", shown);
     gaps_left_out(&printer.text, list);
     buffer_add_text(out, printer.text.size > 0 ? "\n" : "");
-    flush(&printer, NULL);
+    printer_flush(&printer, NULL);
     buffer_add_byte(out, '\n');
+    if (shown > 0)
+        buffer_format(out, "To see how a test could meet the first, run covlap explain %s.\n",
+                      list->causes.items[0].head->id);
     const char *note = gaps_inference_note(list);
     if (note)
         buffer_format(out, "%s\n", note);

@@ -1,0 +1,153 @@
+#include "analyze/explain/parts.h"
+
+enum {
+    SIGNATURE_LINES = 3,
+    LINES_BEFORE_GUARD = 14,
+    GAP_LINES = 8,
+    FUNCTION_LINES = 24,
+    TEST_LINES = 24,
+};
+
+static void add_test(Explainer *explainer, const Name *name, Explanation *explanation) {
+    TestRow test = {name, .stored = coverage_stored_test(explainer->coverage, name)};
+    const StoredTest *stored = test.stored;
+    if (stored && stored->source)
+        test.source = explainer_row(
+            explainer,
+            explainer->sources.locate(explainer->sources.context, name_str(stored->source)),
+            stored->line);
+    if (stored && stored->command)
+        test.command = explainer_command(explainer, name_str(stored->folder),
+                                         name_str(stored->environment), name_str(stored->command));
+    VECTOR_PUSH(&explanation->tests, test);
+}
+
+/* Where its runner did not say where the test is, its own code that leads to the guard does. */
+static void add_nearest_test(Explainer *explainer, const Cause *cause, Explanation *explanation) {
+    if (!cause->nearest_test)
+        return;
+    add_test(explainer, cause->nearest_test, explanation);
+    SourceRow *source = &VECTOR_LAST(&explanation->tests).source;
+    const SourceRow *start =
+        explanation->route.count > 0 ? &explanation->route.items[0].site : NULL;
+    const FileCoverage *file = start ? coverage_find(explainer->coverage, start->path) : NULL;
+    const FunctionCount *function = file && is_test_code(file, start->line)
+                                        ? function_around(&file->records, start->line)
+                                        : NULL;
+    if (function && source->line == 0)
+        *source = explainer_row(explainer, start->path, function->line);
+}
+
+void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
+    explanation->cause = cause;
+    add_origins(explainer, cause->head, false, explanation);
+    if (cause->nearest_test)
+        add_route(explainer, cause, explanation);
+    add_nearest_test(explainer, cause, explanation);
+}
+
+static CallRow call_row(Explainer *explainer, const Caller *caller, const Gap *callee) {
+    CallRow row = {explainer_row(explainer, caller->path, caller->line),
+                   name_of_function(explainer, callee->function), caller->naming};
+    if (caller->gap)
+        row.site.function = name_of_function(explainer, caller->gap->function);
+    return row;
+}
+
+static void add_chain(Explainer *explainer, const Gap *gap, CallRows *chain) {
+    for (; gap != gap->node->head && gap->node->caller; gap = gap->node->caller->gap)
+        VECTOR_PUSH(chain, call_row(explainer, gap->node->caller, gap));
+    for (size_t i = 0; i < chain->count / 2; i++) {
+        CallRow swapped = chain->items[i];
+        chain->items[i] = chain->items[chain->count - 1 - i];
+        chain->items[chain->count - 1 - i] = swapped;
+    }
+}
+
+static uint32_t last_line_of(const FileCoverage *file, const FunctionCount *function) {
+    return function_last_line(&file->records, (size_t)(function - file->records.functions.items));
+}
+
+/* The function's signature, what leads up to the line, and the line itself. */
+static void add_lead_in(Explainer *explainer, SourceRows *rows, const FileCoverage *file,
+                        LineRange lines, uint32_t before) {
+    const FunctionCount *function = function_around(&file->records, lines.first);
+    uint32_t top = function ? LESSER(function->line, lines.first) : lines.first;
+    add_excerpt(explainer, rows, file->path,
+                (LineRange){top, LESSER(top + SIGNATURE_LINES - 1, lines.last)});
+    add_excerpt(explainer, rows, file->path,
+                (LineRange){lines.first - LESSER(lines.first - top, before), lines.last});
+}
+
+static void add_excerpts(Explainer *explainer, const Gap *head, Explanation *explanation) {
+    const Guard *guard = &head->guard;
+    if (guard->file)
+        add_lead_in(explainer, &explanation->excerpt, guard->file,
+                    guard->condition.text.size > 0 ? guard->condition.lines
+                                                   : (LineRange){guard->line, guard->line},
+                    LINES_BEFORE_GUARD);
+    uint32_t first = guard->file ? head->line : gap_place(head).line,
+             side = guard->condition.side_line;
+    if (guard->file == head->file && side != 0 && side < first && first - side <= GAP_LINES)
+        first = side;
+    if (!head->node->whole_file)
+        add_excerpt(explainer, &explanation->excerpt, head->file->path,
+                    (LineRange){first, LESSER(head->last_line,
+                                              first + (guard->file ? GAP_LINES : FUNCTION_LINES))});
+
+    const SourceRow *start =
+        explanation->route.count > 0 ? &explanation->route.items[0].site : NULL;
+    const SourceRow *test =
+        explanation->tests.count > 0 ? &explanation->tests.items[0].source : NULL;
+    const FileCoverage *file = start ? coverage_find(explainer->coverage, start->path) : NULL;
+    if (file && is_test_code(file, start->line)) {
+        add_lead_in(explainer, &explanation->test_excerpt, file,
+                    (LineRange){start->line, start->line + 2}, TEST_LINES);
+    } else if (test && test->line != 0) {
+        file = coverage_find(explainer->coverage, test->path);
+        const FunctionCount *function =
+            file ? function_around(&file->records, test->line + 1) : NULL;
+        add_excerpt(
+            explainer, &explanation->test_excerpt, test->path,
+            (LineRange){test->line, LESSER(function ? last_line_of(file, function) : UINT32_MAX,
+                                           test->line + TEST_LINES)});
+    }
+}
+
+static void explain_run(Explainer *explainer, Explanation *explanation) {
+    const FileCoverage *file = coverage_find(explainer->coverage, explanation->place.path);
+    uint32_t line = explanation->place.line;
+    VECTOR_EACH (const TestRecords, test, &file->tests) {
+        const LineCount *count = line_find(&test->records.lines, line);
+        if (count && count->count > 0)
+            add_test(explainer, test->test, explanation);
+    }
+    VECTOR_EACH (const Cause, cause, &explainer->list->causes) {
+        const Gap *head = cause->head;
+        const LineRange *lines = &head->guard.condition.lines;
+        if ((head->guard.file == file &&
+             (head->guard.line == line || (lines->first <= line && line <= lines->last))) ||
+            (head->function_file == file && head->function && head->function->line == line))
+            VECTOR_PUSH(&explanation->guarded, head);
+    }
+}
+
+void explain_fully(Explainer *explainer, Explanation *explanation) {
+    const Gap *gap = explanation->place.gap;
+    if (!gap) {
+        explain_run(explainer, explanation);
+        return;
+    }
+    const Cause *cause = explanation->cause = gap->node->cause;
+    const GapNode *head = cause->head->node;
+    add_chain(explainer, gap, &explanation->chain);
+    add_origins(explainer, cause->head, true, explanation);
+    add_route(explainer, cause, explanation);
+    add_nearest_test(explainer, cause, explanation);
+    add_excerpts(explainer, cause->head, explanation);
+    const Gap *named = head->whole_file ? gap : cause->head;
+    for (size_t i = 0; named->kind == GAP_FUNCTION && i < named->node->caller_count &&
+                       (explainer->max_rows == 0 || i < explainer->max_rows);
+         i++)
+        VECTOR_PUSH(&explanation->callers, call_row(explainer, &named->node->callers[i], named));
+}

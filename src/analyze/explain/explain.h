@@ -1,0 +1,50 @@
+/* Gathers what a reviewer needs to write the test that a cause lacks. */
+#ifndef COVLAP_ANALYZE_EXPLAIN_EXPLAIN_H
+#define COVLAP_ANALYZE_EXPLAIN_EXPLAIN_H
+
+#include "analyze/causes/links.h"
+#include "model/explanation.h"
+
+/* One file's text, and its tokens if they were needed. */
+typedef struct {
+    const Name *path;
+    SourceText source;
+    FileTokens tokens;
+    bool has_tokens;
+} OpenFile;
+
+/* Set the first six, and leave the rest zero. The project has its assignments. One thread at a
+ * time. */
+typedef struct {
+    const Project *project;
+    const Coverage *coverage;
+    const GapList *list;
+    SourceProvider sources;
+    Str root;
+    size_t max_rows; /* for each origin; 0: all */
+
+    Chains assignments; /* by word */
+    Chains callers;     /* links, by the unit and line of what they name */
+    OpenFile guard_file, quoted_file;
+    Arena arena; /* for the text of explanations */
+    Buffer scratch;
+} Explainer;
+
+/* What a card shows: the operand's origins, and the nearest test. Causes in one file are quicker to
+ * explain one after another. */
+void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation);
+
+/* Everything but what a debugger sees. The explanation has its place, whose gap has a cause. */
+void explain_fully(Explainer *explainer, Explanation *explanation);
+
+/* Sets the explanation's place, from an id, a rank, FILE:LINE or a function's name. */
+bool explain_locate(Explainer *explainer, Str where, Explanation *explanation, Error *error);
+
+/* A row for any line. `path` may be NULL. */
+SourceRow explainer_row(Explainer *explainer, const Name *path, uint32_t line);
+/* The words as a line for a shell in the root. Both lists have a NUL after each item. */
+Str explainer_command(Explainer *explainer, Str folder, Str environment, Str words);
+
+void explainer_free(Explainer *explainer);
+
+#endif

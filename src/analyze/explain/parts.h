@@ -1,0 +1,37 @@
+/* What the files of the explainer share. */
+#ifndef COVLAP_ANALYZE_EXPLAIN_PARTS_H
+#define COVLAP_ANALYZE_EXPLAIN_PARTS_H
+
+#include "analyze/explain/explain.h"
+
+/* rows.c */
+void open_file(const Explainer *explainer, OpenFile *file, const Name *path, bool with_tokens);
+void open_file_free(OpenFile *file);
+/* NULL for a header that has none. */
+const FileCoverage *coverage_of_unit(const Explainer *explainer, uint32_t unit);
+uint32_t unit_of_file(const Explainer *explainer, const FileCoverage *file);
+/* The gaps of a file. */
+const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *count);
+Str name_of_function(Explainer *explainer, const FunctionCount *function);
+/* Appends lines as they are written. */
+void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines);
+/* The links to the functions that start on a line. Each entry's unit is the caller's. */
+const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line);
+/* Of the line that counts for a link from that unit. */
+uint64_t link_hits(const Explainer *explainer, uint32_t unit, const Link *link);
+
+/* origins.c */
+/* Fills the origins, and what a debugger needs. With `deep` it follows arguments into callers. */
+void add_origins(Explainer *explainer, const Gap *head, bool deep, Explanation *explanation);
+
+/* failures.c */
+/* Whether the condition needs that library call, whose result it tests, to fail. */
+bool needs_failure(const Tokens *tokens, const Condition *condition, const Tokens *call_tokens,
+                   uint32_t call);
+/* A function such as strlen, whose result follows from its arguments. */
+bool is_pure_call(const Tokens *tokens, uint32_t call);
+
+/* route.c */
+void add_route(Explainer *explainer, const Cause *cause, Explanation *explanation);
+
+#endif

@@ -1,0 +1,186 @@
+/* Turns places into rows, with their text, counts and functions. */
+#include "analyze/explain/parts.h"
+#include "analyze/gaps/words.h"
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/search.h"
+
+enum { MAX_ROW_LINES = 4, MAX_ROW_BYTES = 160 };
+
+void open_file(const Explainer *explainer, OpenFile *file, const Name *path, bool with_tokens) {
+    if (file->path != path) {
+        explainer->sources.load(explainer->sources.context, path, &file->source);
+        file->path = path;
+        file->has_tokens = false;
+    }
+    if (with_tokens && !file->has_tokens)
+        file_tokens_read(&file->tokens, &file->source, name_str(path));
+    file->has_tokens |= with_tokens;
+}
+
+void open_file_free(OpenFile *file) {
+    source_free(&file->source);
+    file_tokens_free(&file->tokens);
+}
+
+const FileCoverage *coverage_of_unit(const Explainer *explainer, uint32_t unit) {
+    return unit < explainer->coverage->files.count ? &explainer->coverage->files.items[unit] : NULL;
+}
+
+uint32_t unit_of_file(const Explainer *explainer, const FileCoverage *file) {
+    return (uint32_t)(file - explainer->coverage->files.items);
+}
+
+const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *count) {
+    LOWER_BOUND(first, list->found.count, list->found.items[first].file < file);
+    LOWER_BOUND(end, list->found.count, list->found.items[end].file <= file);
+    *count = end - first;
+    return *count > 0 ? &list->found.items[first] : NULL;
+}
+
+static const Gap *gap_at(const GapList *list, const FileCoverage *file, uint32_t line) {
+    size_t count;
+    const Gap *gaps = gaps_in_file(list, file, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (line < gaps[i].line || line > gaps[i].last_line)
+            continue;
+        LOWER_BOUND(at, gaps[i].line_count, gaps[i].lines[at] < line);
+        if (at < gaps[i].line_count && gaps[i].lines[at] == line)
+            return &gaps[i];
+    }
+    return NULL;
+}
+
+Str name_of_function(Explainer *explainer, const FunctionCount *function) {
+    explainer->scratch.size = 0;
+    function_short_name(&explainer->scratch, function);
+    return arena_copy(&explainer->arena, buffer_str(&explainer->scratch));
+}
+
+static Str keep_short(Explainer *explainer, Str text) {
+    size_t size = LESSER(text.size, MAX_ROW_BYTES);
+    while (size < text.size && ((unsigned char)text.data[size] & 0xc0) == 0x80)
+        size++;
+    return size == text.size ? arena_copy(&explainer->arena, text)
+                             : arena_format(&explainer->arena, "%.*s ...", (int)size, text.data);
+}
+
+/* A statement goes on while a parenthesis is open or the line ends in an operator. */
+static Str statement_at(Explainer *explainer, uint32_t line) {
+    Buffer *text = &explainer->scratch;
+    text->size = 0;
+    for (uint32_t at = line; at < line + MAX_ROW_LINES; at++) {
+        Str part = str_trim(source_line(&explainer->quoted_file.source, at));
+        bool continued =
+            str_strip_suffix(&part, STR("\\")) &&
+            str_starts_with(str_trim(source_line(&explainer->quoted_file.source, line)), STR("#"));
+        part = str_trim(part);
+        buffer_add_text(text, at > line && part.size > 0 ? " " : "");
+        buffer_add(text, part);
+        Str all = buffer_str(text);
+        if (part.size == 0 || (!continued && str_count_byte(all, '(') <= str_count_byte(all, ')') &&
+                               !strchr("=|&+?", part.data[part.size - 1])))
+            break;
+    }
+    return keep_short(explainer, buffer_str(text));
+}
+
+static SourceRow bare_row(Explainer *explainer, const Name *path, uint32_t line) {
+    SourceRow row = {.path = path, .file = name_str(path), .line = line};
+    const FileCoverage *file = coverage_find(explainer->coverage, path);
+    path_is_within(row.file, explainer->root, &row.file);
+    if (file) {
+        row.file = file->name;
+        row.count = line_find(&file->records.lines, line);
+        row.gap = row.count && row.count->count == 0 ? gap_at(explainer->list, file, line) : NULL;
+    }
+    open_file(explainer, &explainer->quoted_file, path, false);
+    return row;
+}
+
+SourceRow explainer_row(Explainer *explainer, const Name *path, uint32_t line) {
+    if (!path)
+        return (SourceRow){0};
+    SourceRow row = bare_row(explainer, path, line);
+    const FileCoverage *file = coverage_find(explainer->coverage, path);
+    row.function = name_of_function(explainer, file ? function_around(&file->records, line) : NULL);
+    row.text = statement_at(explainer, line);
+    return row;
+}
+
+void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines) {
+    open_file(explainer, &explainer->quoted_file, path, false);
+    const SourceText *source = &explainer->quoted_file.source;
+    uint32_t first =
+        GREATER(lines.first,
+                rows->count > 0 && VECTOR_LAST(rows).path == path ? VECTOR_LAST(rows).line + 1 : 1);
+    for (uint32_t line = first; line <= lines.last && line <= source_line_count(source); line++) {
+        SourceRow row = bare_row(explainer, path, line);
+        row.text = keep_short(explainer, source_line(source, line));
+        VECTOR_PUSH(rows, row);
+    }
+}
+
+const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line) {
+    const Units *units = &explainer->project->units;
+    for (uint32_t i = explainer->callers.entries.count > 0 ? 0 : (uint32_t)units->count; i-- > 0;)
+        for (size_t k = units->items[i].links.count; k-- > 0;) {
+            const Link *link = &units->items[i].links.items[k];
+            if (link->naming < NAMING_TABLE && link->record != 0)
+                chains_add(
+                    &explainer->callers,
+                    map_pair(link->unit,
+                             units->items[link->unit].outline.callables.items[link->callable].line),
+                    link, i);
+        }
+    return chains_first(&explainer->callers, map_pair(unit, line));
+}
+
+uint64_t link_hits(const Explainer *explainer, uint32_t unit, const Link *link) {
+    return link->record
+               ? coverage_of_unit(explainer, unit)->records.lines.items[link->record - 1].count
+               : 0;
+}
+
+static void add_words(Buffer *out, Str words, bool are_variables) {
+    for (Str word, name; str_next_field(&words, '\0', &word);) {
+        if (are_variables && str_cut(word, '=', &name, &word)) {
+            buffer_add(out, name);
+            buffer_add_byte(out, '=');
+        }
+        escape_shell(out, word);
+        buffer_add_byte(out, ' ');
+    }
+}
+
+Str explainer_command(Explainer *explainer, Str folder, Str environment, Str words) {
+    Buffer *out = &explainer->scratch;
+    out->size = 0;
+    Str below = folder, program = words;
+    path_is_within(folder, explainer->root, &below);
+    if (below.size > 0) {
+        buffer_add_text(out, "(cd ");
+        escape_shell(out, below);
+        buffer_add_text(out, " && ");
+    }
+    add_words(out, environment, true);
+    if (folder.size > 1 &&
+        path_is_within(str_take(words, str_find_byte(words, '\0')), folder, NULL)) {
+        program = str_drop(words, folder.size + 1);
+        buffer_add_text(out,
+                        str_find_byte(program, '/') < str_find_byte(program, '\0') ? "" : "./");
+    }
+    add_words(out, program, false);
+    out->size -= out->size > 0;
+    buffer_add_text(out, below.size > 0 ? ")" : "");
+    return arena_copy(&explainer->arena, buffer_str(out));
+}
+
+void explainer_free(Explainer *explainer) {
+    chains_free(&explainer->assignments);
+    chains_free(&explainer->callers);
+    open_file_free(&explainer->guard_file);
+    open_file_free(&explainer->quoted_file);
+    arena_free(&explainer->arena);
+    buffer_free(&explainer->scratch);
+}

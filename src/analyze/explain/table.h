@@ -1,0 +1,19 @@
+/* An explanation in words and as tables, which borrow from it. */
+#ifndef COVLAP_ANALYZE_EXPLAIN_TABLE_H
+#define COVLAP_ANALYZE_EXPLAIN_TABLE_H
+
+#include "model/explanation.h"
+#include "model/table.h"
+
+/* "src/spill.c:40 never ran: evict calls it, from behind src/plan.c:88" */
+void explanation_headline(Buffer *out, const Explanation *explanation);
+/* " is set at", to follow its name. */
+const char *origin_verb(OriginKind kind);
+/* "ran 9 times", "never ran: it needs `n > 3` to be true", or nothing. */
+void row_add_state(Buffer *out, const SourceRow *row, const Cause *explained);
+
+enum { EXPLANATION_TABLES = 12 };
+/* The one cause comes first. */
+void explanation_tables(const Explanation *explanation, Table tables[EXPLANATION_TABLES]);
+
+#endif
