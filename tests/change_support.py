@@ -1,5 +1,9 @@
 """Tracefiles and git repositories for the tests of change coverage."""
 
+import os
+import shutil
+import time
+
 from support import need, run
 
 CATEGORIES = "UNC LBC UIC UBC GBC GIC GNC CBC EUB ECB DUB DCB".split()
@@ -41,9 +45,9 @@ def commit(folder, message="change"):
     git(folder, "commit", "-q", "--allow-empty", "-m", message)
 
 
-def categories(tables):
-    """The categories of a summary that have lines."""
-    return {row["category"]: row["lines"] for row in tables["change"] if row["lines"]}
+def categories(tables, metric="lines"):
+    """The categories of a summary that have any."""
+    return {row["category"]: row[metric] for row in tables["change"] if row[metric]}
 
 
 def adds_lines(path, first, count):
@@ -55,3 +59,49 @@ def adds_lines(path, first, count):
 
 def numbered(count):
     return text_of(f"line {i + 1}" for i in range(count))
+
+
+class Project:
+    """A repository whose sources are compiled into build/ and run once."""
+
+    FLAGS = {"gcc": ["--coverage"], "clang": ["-fprofile-instr-generate", "-fcoverage-mapping"]}
+
+    def __init__(self, covlap, files, compiler="gcc"):
+        self.covlap, self.folder, self.compiler = covlap, covlap.folder, compiler
+        self.write({".gitignore": "build/\nsite/\ncoverage-data/\n*.info\n*.json\n", **files})
+        commit(self.folder)
+
+    def write(self, files):
+        for name, text in files.items():
+            self.covlap.write(name, text)
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        self.covlap.write(name, text.replace(old, new))
+
+    def touch(self, name, seconds):
+        """Dates a file so many seconds from now, since the clock may not tick between two steps."""
+        os.utime(self.folder / name, (time.time() + seconds,) * 2)
+
+    def build(self, *sources):
+        sources = sources or sorted(path.name for path in self.folder.glob("*.c*"))
+        is_cxx = any(name.endswith(".cpp") for name in sources)
+        name = {"gcc": "g++", "clang": "clang++"}[self.compiler] if is_cxx else self.compiler
+        shutil.rmtree(self.folder / "build", ignore_errors=True)
+        (self.folder / "build").mkdir()
+        run(need(name), *self.FLAGS[self.compiler], *sources, "-o", "build/t", cwd=self.folder)
+
+    def test(self, *sources):
+        self.build(*sources)
+        run("build/t", cwd=self.folder, env={"LLVM_PROFILE_FILE": "build/t.profraw"})
+
+    def keep_baseline(self, form="lcov2"):
+        self.test()
+        self.covlap("merge", "build", "--format", form, "-o", "old.info")
+
+    def summary(self, *options, status=0):
+        return self.covlap("summary", "build", "--since", "HEAD", *options, status=status).stderr
+
+    def tables(self, *options):
+        return self.covlap.tables("summary", "build", "--since", "HEAD", *options)

@@ -15,8 +15,9 @@ enum {
     NOTICE_FAILS_CHANGE_GATES = 1 << 2, /* the diff does not fit the coverage */
     NOTICE_FAILS_PATCH_GATES = 1 << 3,  /* added code has no counts */
     NOTICE_FAILS_LOST_GATES = 1 << 4,   /* code has counts in only one of the two runs */
-    NOTICE_FAILS_GROWTH_GATE = 1 << 5,  /* samples or counters are cut short or missing */
-    NOTICE_UNPRINTED = 1 << 6,          /* nearly every run has it, so only the Inputs page does */
+    NOTICE_FAILS_TOTAL_GATES = 1 << 5,  /* code that never ran may be missing from the totals */
+    NOTICE_FAILS_GROWTH_GATE = 1 << 6,  /* samples or counters are cut short or missing */
+    NOTICE_UNPRINTED = 1 << 7,          /* nearly every run has it, so only the Inputs page does */
 };
 
 /* A static constant, defined where it is raised. */

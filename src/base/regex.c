@@ -8,7 +8,7 @@
 
 static const NoticeKind gave_up = {
     "pattern-limit", "a regular expression passed PCRE2's limits, and was taken not to match",
-    "rewrite it without nested repeats such as (a+)+", NOTICE_ODD};
+    "rewrite it without nested repeats such as (a+)+", NOTICE_FAILS_GATES};
 
 /* Alternatives are compiled apart, so that each keeps its own group numbers and flags. */
 struct Regex {

@@ -87,6 +87,14 @@ static const Name *default_test(const Loader *loader, const FoundInput *found) {
     return found->run;
 }
 
+/* A report is at least as old as its build. One that was copied or unpacked along with its sources
+ * may be a moment older than some of them, which is no edit. */
+static uint64_t time_written(const Input *input) {
+    const uint64_t second = 1000000000;
+    uint64_t modified = is_regular_file(input_name(input)) ? file_modified(input_name(input)) : 0;
+    return modified == 0 ? 0 : modified + second;
+}
+
 static bool read_input(Loader *loader, size_t index, Notices *notices, Error *error) {
     const FoundInput *found = &loader->found.items[index];
     Input *input = input_open(found->path->text, error);
@@ -95,6 +103,7 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
     Intake intake = intake_open(&loader->collector, index, default_test(loader, found),
                                 loader->plan->keep_going);
     intake.folder = source_folder_of(loader->run->finder, found->path);
+    intake.written = time_written(input);
     Reading reading = {.input = input,
                        .options = &loader->options,
                        .test = intake.default_test,

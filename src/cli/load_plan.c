@@ -31,7 +31,9 @@ LoadPlan load_plan(const Run *run) {
                 .notes_dirs = values[OPT_NOTES],
                 .gcov_tool = option_text(arguments, OPT_GCOV_TOOL, NULL),
                 .skip_unrun = option_given(arguments, OPT_SKIP_UNRUN),
-                .needs_exception_arms = option_given(arguments, OPT_NO_EXCEPTION_BRANCHES),
+                .needs_exception_arms = option_given(arguments, OPT_NO_EXCEPTION_BRANCHES) ||
+                                        option_given(arguments, OPT_FAIL_UNDER_PATCH_BRANCHES) ||
+                                        option_given(arguments, OPT_FAIL_ON_LOST_BRANCHES),
                 .system_headers = option_given(arguments, OPT_SYSTEM_HEADERS),
                 .perf_tool = option_text(arguments, OPT_PERF, NULL),
                 .line_jobs = run->workers.jobs,

@@ -62,18 +62,25 @@ static void add_classic_functions(Buffer *out, const FunctionCounts *functions) 
     }
 }
 
+/* lcov stops if functions start on one line and end on different ones, as a lambda and the function
+ * around it may. They share the latest end, and a comment keeps each other one. */
 static void add_modern_functions(Buffer *out, const FunctionCounts *functions) {
     size_t positions = 0;
+    uint32_t end_line = 0;
     VECTOR_EACH (const FunctionCount, function, functions) {
-        if (positions == 0 || function->line != function[-1].line ||
-            function->end_line != function[-1].end_line) {
-            add_numbers(out, STR("FNL:"), positions++, function->line,
-                        function->end_line ? ',' : '\n');
-            if (function->end_line != 0)
-                add_number(out, STR(""), function->end_line, '\n');
+        if (positions == 0 || function->line != function[-1].line) {
+            end_line = 0;
+            for (const FunctionCount *same = function;
+                 same <= &VECTOR_LAST(functions) && same->line == function->line; same++)
+                end_line = GREATER(end_line, same->end_line);
+            add_numbers(out, STR("FNL:"), positions++, function->line, end_line ? ',' : '\n');
+            if (end_line != 0)
+                add_number(out, STR(""), end_line, '\n');
         }
         add_numbers(out, STR("FNA:"), positions - 1, function->hits, ',');
         add_text(out, name_str(function->symbol), '\n');
+        if (function->end_line != end_line)
+            add_number(out, STR(TRACEFILE_END_LINE), function->end_line, '\n');
     }
 }
 

@@ -63,6 +63,7 @@ static void add_coverage(Sink *sink, Fragment *fragment) {
     Intake *intake = intake_of(sink);
     const Name *test = fragment->test, *path = fragment->path;
     drop_nameless(fragment);
+    fragment->built = fragment->built ? fragment->built : intake->written;
     if (name_str(test).size == 0)
         fragment->test = intake->default_test;
     if (intake->collector->finder && intake->folder && !records_empty(&fragment->records))

@@ -19,6 +19,7 @@ typedef struct {
     size_t input;
     const Name *default_test;
     const Name *folder;  /* absolute: where the input lies; may be NULL */
+    uint64_t written;    /* for fragments that do not know when they were built; may be 0 */
     CoverageSum *staged; /* NULL: coverage goes straight in */
     Dataset held;        /* the other kinds always wait for intake_commit */
 } Intake;

@@ -5,7 +5,7 @@ static const NoticeKind source_versions = {
     "merge only runs of one revision, or compare them with --baseline", NOTICE_FAILS_GATES};
 static const NoticeKind moved_function = {
     "moved-function", "inputs disagree on where a function starts; the lowest line is used",
-    "merge only runs of one revision and one set of build options", NOTICE_ODD};
+    "merge only runs of one revision and one set of build options", NOTICE_FAILS_GATES};
 static const NoticeKind idle_function = {
     "function-without-lines", "functions were called, yet none of their lines ran",
     "the counts are kept as they are; check the tool that wrote them", NOTICE_ODD};

@@ -4,7 +4,7 @@
 
 static const NoticeKind open_region = {
     "open-exclusion", "an exclusion starts and never stops, so it runs to the end of the file",
-    "add the matching _STOP marker", NOTICE_ODD};
+    "add the matching _STOP marker", NOTICE_FAILS_GATES};
 static const NoticeKind wrong_arm_count = {
     "marker-mismatch", "a GCOVR_EXCL_BR_WITHOUT_HIT marker does not match its line, and is ignored",
     "write the untaken and the total number of arms, as in 1/4", NOTICE_ODD};

@@ -178,6 +178,7 @@ const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint
 
 /* Comments in covlap's own tracefiles. docs/exports.md describes them. */
 #define TRACEFILE_FALLTHROUGH "#fallthrough:"
+#define TRACEFILE_END_LINE "#end:"
 #define TRACEFILE_INCOMPLETE "#incomplete"
 
 #define COVERAGE_JSON_FORMAT "covlap-coverage"

@@ -20,7 +20,7 @@ enum { MAX_SOURCES_TRIED = 100 };
 
 static const NoticeKind impossible_ratio = {
     "impossible-ratio", "lines claim more taken branches than they have; all count as taken",
-    "check the tool that wrote the report", NOTICE_ODD};
+    "check the tool that wrote the report", NOTICE_FAILS_GATES};
 
 typedef struct {
     Fields fields;

@@ -17,7 +17,8 @@ static const NoticeKind fractional_weights = {
     "shares are unaffected; write whole weights to merge the file with others", NOTICE_EXPECTED};
 static const NoticeKind two_weights = {
     "two-weights", "all folded stacks end in two numbers; the first is read as part of a name",
-    "if they are the weights of two runs, give each run's own file to `covlap diff`", NOTICE_ODD};
+    "if they are the weights of two runs, give each run's own file to `covlap diff`",
+    NOTICE_FAILS_GROWTH_GATE};
 
 typedef struct {
     Reading *reading;

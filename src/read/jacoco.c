@@ -13,7 +13,7 @@
 
 static const NoticeKind no_source_name = {
     "class-without-source", "classes name no source file, and were left out",
-    "compile them with debug information (javac -g)", NOTICE_ODD};
+    "compile them with debug information (javac -g)", NOTICE_FAILS_GATES};
 
 typedef struct {
     Fields fields;

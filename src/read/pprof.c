@@ -30,7 +30,7 @@ enum {
 
 static const NoticeKind negative_values = {
     "negative-samples", "a pprof profile has negative values, which count as 0",
-    "give `covlap diff` the two profiles in place of their difference", NOTICE_ODD};
+    "give `covlap diff` the two profiles in place of their difference", NOTICE_FAILS_GROWTH_GATE};
 
 typedef struct {
     uint64_t number, value; /* value: of a varint */

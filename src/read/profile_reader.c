@@ -1,7 +1,8 @@
 #include "read/profile_reader.h"
 
 static const NoticeKind no_samples = {"no-samples", "a profile holds no samples",
-                                      "record for longer, or sample more often", NOTICE_ODD};
+                                      "record for longer, or sample more often",
+                                      NOTICE_FAILS_GROWTH_GATE};
 
 bool profile_hand_over(Reading *reading, Profile *profile, bool ok, Error *error) {
     if (ok && profile->frames.count > 0 && profile->events.count > 0)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -93,6 +94,10 @@ static bool make_copy(Store *store, const char *original, bool is_notes, LatestC
                         buffer_str(&list), error) &&
          output_replace(copy_path(&path, folder, name, latest->id, COPY_SUFFIX), buffer_str(&bytes),
                         error);
+    /* The copy's time says which sources are newer than the build. */
+    struct stat status;
+    if (ok && stat(original, &status) == 0)
+        utimensat(AT_FDCWD, path.data, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
     buffer_free(&bytes);
     buffer_free(&list);
     buffer_free(&path);

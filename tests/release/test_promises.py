@@ -120,7 +120,7 @@ def test_exit_status_tables_and_columns_stay(both, command):
 
 
 def with_tags(tracefile):
-    """Marks fall-through arms with `f`, as releases did, in place of the comment that lists them."""
+    """Tags fall-through arms with `f`, as releases did, in place of the comment on them."""
     lines = []
     for line in tracefile.splitlines(keepends=True):
         if not line.startswith("#fallthrough:"):

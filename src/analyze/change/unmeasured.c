@@ -23,16 +23,16 @@ static const NoticeKind unused_function = {
 static const NoticeKind vanished = {
     "lost-source", "source files that the baseline covered have no data now",
     "add the input that held them, or leave them out with --exclude",
-    NOTICE_EXPECTED | NOTICE_FAILS_LOST_GATES};
+    NOTICE_EXPECTED | NOTICE_FAILS_GATES};
 static const NoticeKind not_in_baseline = {
     "baseline-lacks-source",
     "the baseline has no data for source files that existed then, so what they lost is unknown",
     "give the whole baseline, made with the same build options and filters",
     NOTICE_EXPECTED | NOTICE_FAILS_LOST_GATES};
 static const NoticeKind taken_as_new = {
-    "new-source",
-    "source files that the baseline lacks are taken as new or never run, so they have lost nothing",
-    "if it should have them, check that it is whole; --since or --patch says which files are new",
+    "no-baseline-hits",
+    "source files that the baseline lacks or never ran are taken to have lost nothing",
+    "if they did run then, give the whole baseline; --since or --patch says which files are new",
     NOTICE_EXPECTED};
 static const NoticeKind idle_baseline = {
     "baseline-never-ran", "the baseline covers no line at all, so nothing can be lost",
@@ -83,37 +83,46 @@ static void check_added_code(const Pairing *pairing, const FilePair *pair,
         change->without_branches = file->name;
 }
 
-/* What is known to be lost is reported as that. */
+static bool is_header(Str name) {
+    return language_of(name)->id == LANGUAGE_CXX && path_is_header(name);
+}
+
+/* A header has no data once nothing uses it, and its lines are then lost. Any other file that is
+ * still there means that a part of the data is missing. */
 static void check_vanished(const Pairing *pairing, const FilePair *pair,
                            const ChangedSource *source, const FileChange *file, Change *change) {
-    if (pair->expects_data && source->adds_statements)
-        return;
     /* If the others are here and it is not, it was deleted or generated. */
     if (!source->has_text && pairing->has_sources)
         return;
-    bool lost = file->counts[METRIC_LINES].of[CHANGE_LBC] > 0;
+    bool was_read = source->has_text && language_of(file->name)->id <= LANGUAGE_CXX;
     VECTOR_EACH (const ChangedPoint, point, &file->points[METRIC_LINES]) {
-        if (point->category != CHANGE_ECB && point->category != CHANGE_LBC)
+        if (point->category != (was_read ? CHANGE_LBC : CHANGE_ECB))
             continue;
-        if (!lost)
+        if (!was_read || !is_header(file->name))
             raise_notice(pairing, &vanished, file->name, point->line);
-        VECTOR_PUSH(&change->unmeasured,
-                    (Unmeasured){file->name, "the baseline covered it, and it has no data now", 0});
+        if (!pair->expects_data || !source->adds_statements)
+            VECTOR_PUSH(
+                &change->unmeasured,
+                (Unmeasured){file->name, "the baseline covered it, and it has no data now", 0});
         return;
     }
 }
 
 /* A header has data only once something uses its code, tests come and go, and lcov leaves out what
  * never ran. */
-static void check_baseline_has(const Pairing *pairing, const FileChange *file) {
+static void check_baseline_has(const Pairing *pairing, const FileChange *file, bool in_baseline) {
     const TreeFacts *tree = &pairing->inputs->tree;
     const ChangeCounts *lines = &file->counts[METRIC_LINES];
-    if (lines->of[CHANGE_UIC] + file->counts[METRIC_BRANCHES].of[CHANGE_UIC] > 0 &&
-        !path_is_header(file->name) && !pairing->stray_baseline_path &&
+    bool never_ran = lines->of[CHANGE_GBC] > 0 && change_baseline_tally(lines).hit == 0;
+    ChangeCategory unknown = in_baseline ? CHANGE_UBC : CHANGE_UIC;
+    if ((!in_baseline || never_ran) &&
+        lines->of[unknown] + file->counts[METRIC_BRANCHES].of[unknown] > 0 &&
+        !is_header(file->name) && !pairing->stray_baseline_path &&
         !tree->is_test(tree->context, name_str(file->path)))
         raise_notice(pairing,
-                     pairing->inputs->patch && lines->of[CHANGE_GIC] > 0 ? &not_in_baseline
-                                                                         : &taken_as_new,
+                     pairing->inputs->patch && !in_baseline && lines->of[CHANGE_GIC] > 0
+                         ? &not_in_baseline
+                         : &taken_as_new,
                      file->name, 0);
 }
 
@@ -123,8 +132,8 @@ void unmeasured_check_file(const Pairing *pairing, const FilePair *pair,
         check_added_code(pairing, pair, source, file, change);
     if (source && pair->before && !pair->now)
         check_vanished(pairing, pair, source, file, change);
-    if (pair->now && !pair->before)
-        check_baseline_has(pairing, file);
+    if (pair->now)
+        check_baseline_has(pairing, file, pair->before != NULL);
 }
 
 static void check_unseen(const Pairing *pairing, const UnseenFile *file, ChangedSource *source,

@@ -8,7 +8,8 @@
 static const NoticeKind no_shared_counter = {
     .id = "diff-no-shared-counter",
     .cause = "an input has values for none of the baseline's counters",
-    .remedy = "record the same counters, in the same units and scopes, in both runs"};
+    .remedy = "record the same counters, in the same units and scopes, in both runs",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 
 static double amount_of(const CounterPair *pair, size_t side) {
     const CounterSum *sum = &pair->sums[side];

@@ -3,7 +3,8 @@
 static const NoticeKind unused_name = {
     .id = "diff-unused-name",
     .cause = "names given to a filter are in no input",
-    .remedy = "give whole names, as the table shows them without the filter"};
+    .remedy = "give whole names, as the table shows them without the filter",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 
 static bool parse_factors(DiffOptions *options, Str text) {
     Str first, second;

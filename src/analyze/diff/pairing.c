@@ -4,11 +4,13 @@
 static const NoticeKind unpaired_event = {
     .id = "diff-unpaired-event",
     .cause = "an input lacks an event of the baseline, so its values for that event are missing",
-    .remedy = "record the same events, or pick one with --event"};
+    .remedy = "record the same events, or pick one with --event",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 static const NoticeKind empty_side = {
     .id = "diff-zero-total",
     .cause = "an input has a total of zero, so all its shares count as 0",
-    .remedy = "check that the program ran, and the filters"};
+    .remedy = "check that the program ran, and the filters",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 static const NoticeKind nothing_in_common = {
     .id = "diff-nothing-in-common",
     .cause = "an input has nothing in common with the baseline, so every row is new or vanished",

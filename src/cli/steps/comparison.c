@@ -1,8 +1,10 @@
 #include "cli/steps/comparison.h"
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/steps/gates.h"
 #include "merge/source_finder.h"
+#include "read/formats.h"
 #include "read/git.h"
 #include "read/patch/patch_reader.h"
 
@@ -117,6 +119,7 @@ typedef struct {
     const Run *run;
     const FilterOptions *filter;
     const Coverage *coverage;
+    uint64_t fingerprinted;
 } Tree;
 
 static bool keeps_path(void *context, Str path) {
@@ -131,12 +134,24 @@ static bool is_test_file(void *context, Str path) {
 
 static bool is_edited(void *context, const FileCoverage *file) {
     const Tree *tree = context;
-    return !file && tree;
+    return source_is_edited(tree->run->finder, tree->coverage, file, tree->fingerprinted);
+}
+
+/* 0 if there is none. */
+static uint64_t last_stored_test_time(const Dataset *dataset) {
+    uint64_t last = 0;
+    VECTOR_EACH (const InputNote, input, &dataset->inputs)
+        if (input->format == test_data_format.name) {
+            uint64_t stored = file_modified(input->path->text);
+            last = GREATER(last, stored);
+        }
+    return last;
 }
 
 bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
                      Comparison *comparison) {
-    Tree tree = {run, &plan->filter, &current->coverage};
+    Tree tree = {run, &plan->filter, &current->coverage,
+                 has_patch(run->arguments) ? last_stored_test_time(current) : 0};
     ChangeInputs inputs = {.current = current,
                            .root = name_str(run->root),
                            .patch_folder = name_str(run->root),

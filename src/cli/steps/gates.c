@@ -71,12 +71,15 @@ bool gates_need_baseline(const Run *run) {
 
 static bool is_failed_by(const Run *run, OptionId gate, Reads reads, const Notice *notice) {
     static const unsigned flags[] = {
+        [READS_COVERAGE] = NOTICE_FAILS_TOTAL_GATES,
         [READS_PATCH] = NOTICE_FAILS_CHANGE_GATES | NOTICE_FAILS_PATCH_GATES,
         [READS_BASELINE] = NOTICE_FAILS_CHANGE_GATES | NOTICE_FAILS_LOST_GATES,
         [READS_EITHER] = NOTICE_FAILS_CHANGE_GATES | NOTICE_FAILS_LOST_GATES,
         [READS_PROFILES] = NOTICE_FAILS_GROWTH_GATE};
     /* With a change, `gaps` lists only the gaps of that. */
-    if (gate == OPT_FAIL_ON_GAPS && run->arguments->command->bit == IN_GAPS)
+    if (gate == OPT_FAIL_ON_GAPS && run->arguments->command->bit == IN_GAPS &&
+        (option_given(run->arguments, OPT_PATCH) || option_given(run->arguments, OPT_SINCE) ||
+         option_given(run->arguments, OPT_BASELINE)))
         return is_failed_by(run, OPT_FAIL_ON_LOST, READS_BASELINE, notice) ||
                is_failed_by(run, OPT_FAIL_UNDER_PATCH, READS_PATCH, notice);
     return notice->kind->flags & (NOTICE_FAILS_GATES | flags[reads]) &&

@@ -4,6 +4,12 @@
 
 #include "cli/steps/gates.h"
 
+static const NoticeKind missing_counter = {
+    "diff-missing-counter",
+    "counters of the baseline have no value in another input, so their growth is unknown",
+    "record the same counters in both runs, or name those to judge with --symbols",
+    NOTICE_EXPECTED | NOTICE_FAILS_GROWTH_GATE};
+
 enum { MAX_NAMED = 10 };
 /* So that rounding cannot fail a growth that is exactly the limit. */
 static const double slack = 1e-9;
@@ -16,7 +22,6 @@ typedef struct {
 } Gate;
 
 static Gate gate_open(Run *run) {
-    gates_check_notices(run);
     return (Gate){.run = run, .limit = option_real(run->arguments, OPT_FAIL_ABOVE, INFINITY)};
 }
 
@@ -27,6 +32,7 @@ static bool is_named_breach(Gate *gate, double growth) {
 }
 
 static void gate_close(Gate *gate) {
+    gates_check_notices(gate->run);
     if (gate->breaches > MAX_NAMED)
         run_fail_gate(gate->run, "%zu more grew past the limit", gate->breaches - MAX_NAMED);
     buffer_free(&gate->label);
@@ -53,7 +59,15 @@ void growth_gate_check_shares(Run *run, const Diffs *diffs) {
     gate_close(&gate);
 }
 
-static void judge_counter(Gate *gate, const Counter *counter, double growth, const char *input) {
+static void judge_counter(Gate *gate, const CounterPair *pair, size_t side, const char *input) {
+    const Counter *counter = pair->counter;
+    double growth = counter_growth(pair, side);
+    if (isfinite(gate->limit) && pair->sums[0].values > 0 && pair->sums[side].values == 0) {
+        gate->label.size = 0;
+        counter_add_label(&gate->label, counter);
+        notices_add(gate->run->notices, &missing_counter, 1, "%s: %s", input,
+                    buffer_text(&gate->label));
+    }
     if (!is_named_breach(gate, growth))
         return;
     counter_add_label(&gate->label, counter);
@@ -69,6 +83,6 @@ void growth_gate_check_counters(Run *run, const CounterDiff *diff, const DiffInp
     Gate gate = gate_open(run);
     for (size_t side = 1; side < diff->side_count; side++)
         VECTOR_EACH (const CounterPair, pair, &diff->pairs)
-            judge_counter(&gate, pair->counter, counter_growth(pair, side), inputs[side].label);
+            judge_counter(&gate, pair, side, inputs[side].label);
     gate_close(&gate);
 }

@@ -31,16 +31,19 @@ static const NoticeKind unselected = {
     .id = "counters-unselected",
     .cause = "no counters were selected, so the stream holds no values",
     .remedy = "send a periodic counter selection from a connected tool or a packet handler; "
-              "Arm NN's file-only mode sends none"};
+              "Arm NN's file-only mode sends none",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 static const NoticeKind uncaptured = {
     .id = "counters-uncaptured",
     .cause = "counters were selected, but the stream ends before their first capture",
-    .remedy = "run for longer, or select a shorter period"};
+    .remedy = "run for longer, or select a shorter period",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 static const NoticeKind sequenced = {
     .id = "counters-sequenced",
     .cause = "a timeline packet has a sequence number, so its length is in doubt; the stream is "
              "read up to it",
-    .remedy = "record without timeline packets"};
+    .remedy = "record without timeline packets",
+    .flags = NOTICE_FAILS_GROWTH_GATE};
 
 /* What an id stands for at this point of the stream. */
 typedef struct {

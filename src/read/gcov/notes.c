@@ -246,6 +246,11 @@ bool notes_next_function(Notes *notes, bool *found, Error *error) {
             return FAIL_AT_BYTE(notes->input, offset_of(notes), error, "%s", problem);
         advance(notes, RECORD_HEAD_BYTES + (size_t)size);
     }
+    /* clang ends its notes with zeros. GCC does not, but gives every function a line. */
+    if (*found && notes->window.size == 0 &&
+        (notes->by_clang || (notes->function.runs.count == 0 && !notes->function.artificial)))
+        return FAIL_AT_BYTE(notes->input, offset_of(notes), error,
+                            "the file ends in the middle of a function");
     return !*found || finish_function(notes, error);
 }
 

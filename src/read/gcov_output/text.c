@@ -16,11 +16,12 @@ static const NoticeKind percentages = {
     "gcov-percentages", "branches are given as percentages, so each taken one counts as 1",
     "run gcov with -b -c", NOTICE_ODD};
 static const NoticeKind unknown_row = {"gcov-unknown-row", "rows of gcov text were not understood",
-                                       "check that the file is gcov's own output", NOTICE_ODD};
+                                       "check that the file is gcov's own output",
+                                       NOTICE_FAILS_GATES};
 
 static const NoticeKind no_rows = {
     "gcov-without-source", "gcov text has no rows for some files, because gcov did not find them",
-    "run gcov in the folder where the compiler ran, or use its JSON", NOTICE_ODD};
+    "run gcov in the folder where the compiler ran, or use its JSON", NOTICE_FAILS_GATES};
 
 typedef struct {
     Fields fields;

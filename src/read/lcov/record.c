@@ -280,8 +280,13 @@ static bool read_summary(Tracefile *file, Str number) {
 /* covlap writes as comments what lcov has no record for, or none that all its versions read. */
 static void read_comment(Tracefile *file, Str text) {
     BranchCounts *arms = &file->fragment.records.branches;
+    FunctionCounts *functions = &file->fragment.records.functions;
+    uint64_t line;
     if (str_equal(text, STR(TRACEFILE_INCOMPLETE)))
         notice_incomplete_input(file->reading);
+    else if (str_strip_prefix(&text, STR(TRACEFILE_END_LINE)) && functions->count > 0 &&
+             str_to_u64(text, &line) && line <= LIMIT_LINE_NUMBER)
+        VECTOR_LAST(functions).end_line = (uint32_t)line;
     /* If a script has removed arms since, the digits no longer say which they mean. */
     else if (str_strip_prefix(&text, STR(TRACEFILE_FALLTHROUGH)) && text.size == arms->count)
         for (size_t i = 0; i < text.size; i++)

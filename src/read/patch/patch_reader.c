@@ -13,6 +13,7 @@ static const NoticeKind one_sided_notice = {
     .id = "patch-one-sided",
     .cause = "the diff names new or deleted files without their lines, so they are not measured",
     .remedy = "make it with diff -ruN",
+    .flags = NOTICE_FAILS_PATCH_GATES,
 };
 
 const NoticeKind empty_patch_notice = {

@@ -18,7 +18,7 @@
 
 static const NoticeKind trace_errors = {
     "trace-errors", "perf could not decode parts of a hardware trace, so samples are missing",
-    "record with a larger buffer (-m)", NOTICE_ODD};
+    "record with a larger buffer (-m)", NOTICE_FAILS_GROWTH_GATE};
 static const NoticeKind empty_chains = {
     "empty-call-chains", "samples have an empty call chain, and count as " UNKNOWN_SYMBOL,
     "give perf.data itself, which knows their functions; -fno-omit-frame-pointer avoids them",

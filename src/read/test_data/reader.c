@@ -21,7 +21,8 @@ static const NoticeKind stale_test = {
     "run them again, or delete the folder", NOTICE_FAILS_GATES};
 static const NoticeKind unknown_objects = {
     "unknown-objects", "test data knows only the code that its tests linked or started",
-    "add the rest of the build with --notes BUILD, or for LLVM --binary BUILD", NOTICE_ODD};
+    "add the rest of the build with --notes BUILD, or for LLVM --binary BUILD",
+    NOTICE_FAILS_TOTAL_GATES};
 static const NoticeKind edited_source = {
     "edited-source",
     "sources were edited after their tests ran, so counts may be on the wrong lines",
