@@ -211,7 +211,7 @@
       tabStop.element.focus();
     });
     graph.addEventListener("mouseover", describe);
-    graph.addEventListener("focusin", describe);
+    flame.addEventListener("focusin", describe);
     reset.addEventListener("click", () => zoomTo(frames[0]));
     document.addEventListener("keydown", ({ key }) => key === "Escape" && flame.offsetParent && zoomTo(frames[0]));
     box.addEventListener("input", () => {

@@ -47,8 +47,9 @@
       return query === "" ? () => true : quoted || fields.exact ? exactly(query) : fuzzy(query);
     };
     const either = (test, other) => (text) => test(text) || test(other(text));
+    const byWordsOfName = (query) => (name) => hasWords(plain(query))(query.includes("(") ? name : withoutParameters(name));
     const byFile = read("file", hasWords, (query) => either(endsIn(query, "/"), fileOf));
-    const byName = read("function", (query) => hasWords(plain(query)), (query) => either(endsIn(plain(query), "::"), withoutParameters));
+    const byName = read("function", byWordsOfName, (query) => either(endsIn(plain(query), "::"), withoutParameters));
     const byText = read("text", hasWords, hasPhrase);
     /* The places of a cause that fit every field: its head, and the functions behind it. */
     return (cause) => {

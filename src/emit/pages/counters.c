@@ -36,15 +36,22 @@ static void add_charts(Page *page, Value *charts, const CounterView *view, Str *
     }
 }
 
-/* Counters are in order of id. One that --counter left out has only that. */
-static void add_counter_name(Buffer *out, const CounterRecording *recording, uint32_t id) {
+/* Counters are in order of id. Those that --counter left out have no name any more. */
+static void add_counter_names(Buffer *out, const CounterRecording *recording,
+                              const CounterSelection *selection) {
     const Counter *counters = recording->counters.items;
-    LOWER_BOUND(at, recording->counters.count, counters[at].id < id);
-    buffer_add_text(out, out->size > 0 ? ", " : "");
-    if (at < recording->counters.count && counters[at].id == id)
+    size_t others = 0;
+    VECTOR_EACH (const uint32_t, id, &selection->ids) {
+        LOWER_BOUND(at, recording->counters.count, counters[at].id < *id);
+        if (at == recording->counters.count || counters[at].id != *id) {
+            others++;
+            continue;
+        }
+        buffer_add_text(out, out->size > 0 ? "; " : "");
         counter_add_label(out, &counters[at]);
-    else
-        buffer_format(out, "counter %u", id);
+    }
+    if (others > 0)
+        buffer_format(out, "%s%zu not shown here", out->size > 0 ? "; and " : "", others);
 }
 
 static void add_selections(Page *page, Value *object, const CounterRecording *recording,
@@ -65,8 +72,7 @@ static void add_selections(Page *page, Value *object, const CounterRecording *re
             buffer_format(&page->text, "%s%u", page->text.size > 0 ? ", " : "", *id);
         value_set_text(item, "ids", buffer_str(&page->text));
         page->text.size = 0;
-        VECTOR_EACH (const uint32_t, id, &selection->ids)
-            add_counter_name(&page->text, recording, *id);
+        add_counter_names(&page->text, recording, selection);
         value_set_text(item, "names", buffer_str(&page->text));
     }
 }
