@@ -110,7 +110,8 @@ def from_tracefile(text: str, base_names: bool = False) -> Counts:
             hits, *symbol = fields[tag == "FNA" :]
             counts.functions[name, ",".join(symbol)] += int(hits)
         elif tag == "MCDC":
-            decision = int(fields[5].split()[0][1:]) if fields[5].startswith("#") else 0
-            key = (name, int(fields[0]), int(fields[1]), decision, int(fields[4]), fields[2])
+            mark = fields[5].split()[0][1:] if fields[5].startswith("#") else "0"
+            decision, term, *_ = map(int, [*mark.split("."), fields[4]])
+            key = (name, int(fields[0]), int(fields[1]), decision, term, fields[2])
             counts.conditions[key] |= int(fields[3] != "0")
     return counts

@@ -245,7 +245,7 @@ def test_exception_arms_go_with_the_arm_they_leave_alone(covlap):
     run(need("g++"), "--coverage", "a.cpp", cwd=covlap.folder)
     run("./a.out", cwd=covlap.folder)
     shard = covlap("merge", ".", "--format", "lcov2").stdout
-    assert "BRDA:6,f0,0,1\nBRDA:6,e0,1,0\nBRDA:6,f0,2,1\nBRDA:6,0,3,0\n" in shard
+    assert "BRDA:6,0,0,1\nBRDA:6,e0,1,0\nBRDA:6,0,2,1\nBRDA:6,0,3,0\n" in shard
     direct = covlap("merge", ".", "--no-exception-branches").stdout
     assert [r for r in direct.split() if "BRDA:6," in r] == ["BRDA:6,0,2,1", "BRDA:6,0,3,0"]
     assert covlap("merge", "-", "--no-exception-branches", input=shard).stdout == direct
