@@ -8,7 +8,7 @@ common_cflags = -std=c11 -pthread $(LTO_CFLAGS) $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -Isrc $(LIBRARY_CPPFLAGS)
 AM_CFLAGS = $(common_cflags) $(warnings)
 
-generated_sources = embedded_templates.c notice_ids.c src/read/pprof.pb-c.c
+generated_sources = embedded_templates.c embedded_watcher.c notice_ids.c src/read/pprof.pb-c.c
 
 bin_PROGRAMS = covlap
 covlap_SOURCES = src/cli/main.c $(core_sources) $(core_headers)
@@ -21,6 +21,9 @@ CLEANFILES = $(generated_sources) $(BUILT_SOURCES) covlap.1 $(completions) $(EXT
 
 embedded_templates.c: $(template_files) build-aux/embed-templates files.am
 	$(AM_V_GEN)$(srcdir)/build-aux/embed-templates $(srcdir)/templates >$@.new && mv $@.new $@
+
+embedded_watcher.c: src/run/watcher/watcher.c src/run/watcher/log.h build-aux/embed-watcher
+	$(AM_V_GEN)$(srcdir)/build-aux/embed-watcher $(srcdir)/src $(CC) >$@.new && mv $@.new $@
 
 notice_ids.c: $(core_sources) build-aux/list-notices files.am
 	$(AM_V_GEN)(cd $(srcdir) && build-aux/list-notices $(core_sources)) >$@.new && mv $@.new $@
@@ -164,6 +167,7 @@ clean-local:
 EXTRA_DIST = README README.md CHANGELOG.md LICENSE bootstrap debian docs samples $(template_files) \
 	action.yml integrations .github build-aux/static build-aux/relink build-aux/describe-notices \
 	.ci .clang-format .clang-tidy .flake8 src/read/pprof.proto \
+	build-aux/embed-watcher src/run/watcher/watcher.c \
 	build-aux/embed-templates build-aux/lint build-aux/linters build-aux/list-files \
 	build-aux/list-notices build-aux/packages.sh $(python_modules) tests/pytest.ini \
 	tests/bench tests/browser tests/data tests/e2e tests/fuzz tests/install tests/release

@@ -53,17 +53,10 @@ typedef struct {
     Progress *progress;
 } Batch;
 
-static Str joined(Str first, Str second, Arena *arena) {
-    char *both = ARENA_NEW(arena, char, first.size + second.size + 1);
-    memcpy(both, first.data, first.size);
-    memcpy(both + first.size, second.data, second.size);
-    return (Str){both, first.size + second.size};
-}
-
 static Str command_without_selection(const CaseQuery *query, Arena *arena) {
     Str command = list_from_words(query->launch.argv, arena);
     VECTOR_EACH (const char *const, word, &query->kept)
-        command = joined(command, (Str){*word, strlen(*word) + 1}, arena);
+        command = list_join(command, (Str){*word, strlen(*word) + 1}, arena);
     return command;
 }
 
@@ -83,7 +76,7 @@ static void describe_case(Case *described, const TestFile *parent, const TestCas
     TestFile *file = &described->file;
     *file = *parent;
     file->case_name = secrets_mask_known(secrets, listed->name, arena);
-    file->command = joined(parent->command, secrets_mask_known(secrets, selector, arena), arena);
+    file->command = list_join(parent->command, secrets_mask_known(secrets, selector, arena), arena);
     file->flags |= str_ends_with(file->command, selector) ? 0 : TEST_MASKED;
     if (listed->source.size > 0) {
         file->source = listed->source;
@@ -92,7 +85,8 @@ static void describe_case(Case *described, const TestFile *parent, const TestCas
     /* Its runner has made a test of this very case. */
     if (selector.size == 0 && str_ends_with(parent->name, file->case_name))
         return;
-    file->name = joined(joined(parent->name, STR(CASE_SEPARATOR), arena), file->case_name, arena);
+    file->name =
+        list_join(list_join(parent->name, STR(CASE_SEPARATOR), arena), file->case_name, arena);
     file->key = key_extend(key_extend(parent->key, listed->name), listed->scope);
     file->definition = key_extend(parent->definition, selector);
 }
@@ -109,8 +103,9 @@ static void describe_cases(Batch *batch, const TestFile *whole, Launch launch, T
     bool as_given = query->cases.count == 1 && (batch->job->name || query->indivisible);
     VECTOR_EACH (const TestCase, listed, &query->cases) {
         Case described = {
-            .words = as_given ? launch.argv
-                              : words_from_list(joined(command, listed->selector, arena), arena)};
+            .words = as_given
+                         ? launch.argv
+                         : words_from_list(list_join(command, listed->selector, arena), arena)};
         describe_case(&described, as_given ? whole : parent, listed,
                       as_given ? STR("") : listed->selector, &secrets, arena);
         while (map_index(&keys, described.file.key, batch->all.count) != batch->all.count)

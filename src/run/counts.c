@@ -2,6 +2,9 @@
 
 #include <dirent.h>
 #include <endian.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/limits.h"
@@ -14,9 +17,40 @@
 
 #define ERRORS_FILE "libgcov-errors"
 
-void counts_redirect(Variables *variables, const char *folder, Arena *arena) {
+const char *counts_make_folder(const char *parent, Arena *arena, Error *error) {
+    char *folder = mkdtemp((char *)arena_format(arena, "%s/" COUNTS_PREFIX "XXXXXX", parent).data);
+    if (!folder) {
+        error_set_errno(error, "cannot make a folder in %s", parent);
+    } else if (geteuid() == 0) {
+        chmod(folder, 0777);
+        chmod(parent, 0711);
+    }
+    return folder;
+}
+
+bool counts_are_continuous(void) {
     const char *own = getenv("LLVM_PROFILE_FILE");
-    const char *continuous = own && strstr(own, "%c") ? "%c" : "";
+    return own && strstr(own, "%c");
+}
+
+bool counts_has_profile_of(const char *folder, uint64_t pid) {
+    Buffer prefix = {0};
+    buffer_format(&prefix, "%" PRIu64 "-", pid);
+    DIR *entries = opendir(folder);
+    bool found = false;
+    for (const struct dirent *entry; entries && !found && (entry = readdir(entries)) != NULL;) {
+        struct stat status;
+        found = str_starts_with(str_from(entry->d_name), buffer_str(&prefix)) &&
+                fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && status.st_size > 0;
+    }
+    if (entries)
+        closedir(entries);
+    buffer_free(&prefix);
+    return found;
+}
+
+void counts_redirect(Variables *variables, const char *folder, Arena *arena) {
+    const char *continuous = counts_are_continuous() ? "%c" : "";
     const Variable added[] = {
         {"GCOV_PREFIX", folder ? folder : "/dev/null"},
         /* libgcov crashes if it has to put a prefix before a relative name, as after
@@ -32,9 +66,23 @@ void counts_redirect(Variables *variables, const char *folder, Arena *arena) {
     VECTOR_APPEND(variables, added, COUNT_OF(added));
 }
 
+bool counts_run_without(Launcher *launcher, Launch launch, Ending *ending, Error *error) {
+    Arena arena = {0};
+    Variables variables = {0};
+    counts_redirect(&variables, NULL, &arena);
+    VECTOR_APPEND(&variables, launch.variables, launch.variable_count);
+    launch.variables = variables.items;
+    launch.variable_count = variables.count;
+    bool ok = launcher_run(launcher, &launch, ending, error);
+    VECTOR_FREE(&variables);
+    arena_free(&arena);
+    return ok;
+}
+
 void counts_note_loss(TestFile *test, Arena *arena, const char *format, ...) {
-    if (test->loss.size > 0)
+    if (test->loss.size > 0 && !(test->flags & TEST_LOST_IN_CHILD))
         return;
+    test->flags &= ~(uint64_t)TEST_LOST_IN_CHILD;
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -192,13 +240,20 @@ void counts_collect(TestFile *test, const char *folder, Arena *arena) {
     buffer_free(&collection.notes);
 }
 
-void counts_add_program(TestFile *test, const char *path, Arena *arena) {
+static bool lists_program(const TestFile *test, Str path) {
     VECTOR_EACH (const LinkedProgram, program, &test->programs)
-        if (str_equal(program->path, str_from(path)))
-            return;
-    if (llvm_program_probe(path, false) == MAPPING_KNOWN &&
-        (test->name.size == 0 || llvm_program_may_own(path, &test->profiles)))
-        VECTOR_PUSH(&test->programs, (LinkedProgram){arena_copy(arena, str_from(path)), 0});
+        if (str_equal(program->path, path))
+            return true;
+    return false;
+}
+
+void counts_add_program(TestFile *test, const char *path, Arena *arena) {
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real && !lists_program(test, str_from(real)) &&
+        llvm_program_probe(real, false) == MAPPING_KNOWN &&
+        (test->name.size == 0 || llvm_program_may_own(real, &test->profiles)))
+        VECTOR_PUSH(&test->programs, (LinkedProgram){arena_copy(arena, str_from(real)), 0});
+    free(real);
 }
 
 typedef struct {

@@ -99,21 +99,17 @@ static bool take_names(Session *session) {
 static bool list_tests(Session *session, Ending *ending) {
     Suite *suite = &session->suite;
     const char *path = scratch_path(&suite->scratch, "list.json");
-    Variables variables = {0};
-    VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, suite->scratch.folder});
-    counts_redirect(&variables, NULL, session->arena);
     Launch launch = {.argv = command_line(&suite->job, true, session->arena),
-                     .variables = variables.items,
-                     .variable_count = variables.count,
+                     .variables = &(Variable){SUITE_VARIABLE, suite->scratch.folder},
+                     .variable_count = 1,
                      .output = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)};
     bool ok = (launch.output >= 0 || FAIL_ERRNO(session->error, "%s", path)) &&
-              launcher_run(suite->job.launcher, &launch, ending, session->error) &&
+              counts_run_without(suite->job.launcher, launch, ending, session->error) &&
               (ending->code == 0 || FAIL(session->error, "CTest could not list its tests")) &&
               take_names(session) &&
               ctest_list_read(path, &session->selected, session->arena, session->error);
     if (launch.output >= 0)
         close(launch.output);
-    VECTOR_FREE(&variables);
     return ok;
 }
 
@@ -227,14 +223,8 @@ static bool run_session(Session *session, Ending *ending) {
 
 static bool ask_only(const Job *job, Ending *ending, Error *error) {
     Arena arena = {0};
-    Variables variables = {0};
-    counts_redirect(&variables, NULL, &arena);
-    bool ok = launcher_run(job->launcher,
-                           &(Launch){.argv = command_line(job, false, &arena),
-                                     .variables = variables.items,
-                                     .variable_count = variables.count},
-                           ending, error);
-    VECTOR_FREE(&variables);
+    bool ok = counts_run_without(job->launcher, (Launch){.argv = command_line(job, false, &arena)},
+                                 ending, error);
     arena_free(&arena);
     return ok;
 }

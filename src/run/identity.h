@@ -8,6 +8,7 @@
 /* Words that end in NULL as a list, and back. */
 Str list_from_words(const char *const *words, Arena *arena);
 const char **words_from_list(Str list, Arena *arena);
+Str list_join(Str first, Str second, Arena *arena);
 
 /* Fills in the command, folder and variables of the test that this process is to run. */
 void test_describe_own(const Job *job, TestFile *test, Arena *arena);

@@ -49,7 +49,11 @@ bool suite_write_settings(const Job *job, Arena *arena, Error *error) {
         [SET_JOBS] = number_text(job->jobs, arena),
         [SET_REPEAT] = number_text(job->repeat, arena),
     };
-    return write_words(arena_format(arena, "%s/" SUITE_SETTINGS, job->suite).data, words, arena,
+    /* A link, so that no secret is written. */
+    return (symlink(arena_format(arena, "/proc/%d/environ", getpid()).data,
+                    arena_format(arena, "%s/" SUITE_ENVIRONMENT, job->suite).data) == 0 ||
+            FAIL_ERRNO(error, "cannot write in %s", job->suite)) &&
+           write_words(arena_format(arena, "%s/" SUITE_SETTINGS, job->suite).data, words, arena,
                        error);
 }
 
@@ -100,14 +104,6 @@ bool suite_recall(const Job *job, TestFile *test, const char **program, bool *di
     *divisible = expected.repeat;
     test_file_free(&expected);
     return true;
-}
-
-const char *suite_make_folder(const Job *job, Arena *arena, Error *error) {
-    char *folder =
-        mkdtemp((char *)arena_format(arena, "%s/" SUITE_TESTS "/XXXXXX", job->suite).data);
-    if (!folder)
-        error_set_errno(error, "cannot make a folder in %s", job->suite);
-    return folder;
 }
 
 bool suite_hand_over(const char *folder, const TestFile *test, Arena *arena, Error *error) {

@@ -18,8 +18,7 @@ bool suite_open(Suite *suite, const Job *job, Error *error) {
     if (!scratch_open(&suite->scratch, error))
         return false;
     suite->job.suite = suite->scratch.folder;
-    if (folder_make(scratch_path(&suite->scratch, SUITE_TESTS), error) &&
-        folder_make(scratch_path(&suite->scratch, OTHERS_FOLDER), error))
+    if (folder_make(scratch_path(&suite->scratch, OTHERS_FOLDER), error))
         return true;
     scratch_close(&suite->scratch);
     return false;
@@ -120,8 +119,9 @@ typedef struct {
 static bool store_handed_over(void *context, Str folder) {
     Finish *finish = context;
     Arena arena = {0};
-    TestFile test;
-    if (test_file_load(arena_format(&arena, "%s/" SUITE_HANDED_OVER, folder.data).data, &arena,
+    TestFile test = {0};
+    if (str_starts_with(path_base_name(folder), STR(COUNTS_PREFIX)) &&
+        test_file_load(arena_format(&arena, "%s/" SUITE_HANDED_OVER, folder.data).data, &arena,
                        &test)) {
         Ending ending = {.left_processes = finish->suite->ending.left_processes};
         if (test.verdict == VERDICT_UNKNOWN) {
@@ -233,7 +233,7 @@ bool suite_finish(Suite *suite, const SuiteOutcome *outcome, Error *error) {
                      .store = {.folder = job->output},
                      .error = error,
                      .ok = true};
-    bool ok = folder_walk(scratch_path(&suite->scratch, SUITE_TESTS),
+    bool ok = folder_walk(suite->scratch.folder,
                           &(FolderVisitor){
                               .file = ignore_file, .enter = store_handed_over, .context = &finish},
                           error) &&

@@ -50,9 +50,8 @@ bool suite_join(Job *job, Arena *arena);
 /* Adds what suite_expect said of the test, if anything. */
 bool suite_recall(const Job *job, TestFile *test, const char **program, bool *divisible,
                   Arena *arena);
-/* Makes a private folder that outlives this process. While a file that suite_hand_over wrote is in
- * it, the suite will store that test with the counts in the folder. */
-const char *suite_make_folder(const Job *job, Arena *arena, Error *error);
+/* `folder` is a test's own, in job->suite. While it exists, the suite will store the test with the
+ * counts in it. */
 bool suite_hand_over(const char *folder, const TestFile *test, Arena *arena, Error *error);
 /* Stores a test, and adds its counts to those that it has had in this run already. */
 bool suite_store(const Job *job, Store *store, TestFile *test, Arena *arena, Error *error);
@@ -66,7 +65,7 @@ static inline uint64_t started_key(Str name) {
 
 /* The files in the private folder. */
 #define SUITE_SETTINGS "settings"
-#define SUITE_TESTS "tests"
+#define SUITE_ENVIRONMENT "environment"
 #define SUITE_HANDED_OVER "test"
 bool suite_write_settings(const Job *job, Arena *arena, Error *error);
 

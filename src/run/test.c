@@ -10,6 +10,7 @@
 #include "run/identity.h"
 #include "run/selection.h"
 #include "run/suite.h"
+#include "run/watch.h"
 
 enum { SIGNAL_BASE = 128, MAX_FILES_SEARCHED = 20000 };
 
@@ -24,26 +25,20 @@ static const char *find_on_path(const char *word, bool here_too, Arena *arena) {
                         arena_format(arena, "%s%s", here_too ? ".:" : "", path ? path : "").data);
 }
 
-static void add_program(TestFile *test, const char *path, Arena *arena) {
-    char *real = path ? realpath(path, NULL) : NULL;
-    if (real)
-        counts_add_program(test, real, arena);
-    free(real);
-}
-
 static void add_named_programs(TestFile *test, const Launch *launch, Arena *arena) {
-    add_program(test, launch->program, arena);
+    counts_add_program(test, launch->program, arena);
     for (const char *const *word = launch->argv; *word; word++)
-        add_program(test, find_on_path(*word, false, arena), arena);
+        counts_add_program(test, find_on_path(*word, false, arena), arena);
 }
 
 void test_collect(TestFile *test, const char *folder, Ending ending, Arena *arena) {
     counts_collect(test, folder, arena);
+    bool watched = watch_review(test, folder, arena);
     bool empty = !test_file_has_counts(test);
     if (ending.signal != 0 && (empty || test->loss.size > 0))
         test->loss = arena_format(arena, "it crashed or was killed, by signal %d (%s)",
                                   ending.signal, strsignal(ending.signal));
-    if (ending.left_processes)
+    if (ending.left_processes && !watched)
         counts_note_loss(test, arena, "processes that it started were still running at the end");
     if (empty && test->loss.size == 0)
         test->idleness = ending.code > SIGNAL_BASE
@@ -66,6 +61,7 @@ static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const c
     Variables variables = {0};
     VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, NULL});
     counts_redirect(&variables, folder, arena);
+    watch_prepare(folder, &launch, &variables, arena);
     VECTOR_APPEND(&variables, launch.variables, launch.variable_count);
     launch.variables = variables.items;
     launch.variable_count = variables.count;
@@ -80,7 +76,7 @@ static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const c
 
 static bool run_in_suite(const Job *job, Store *store, TestFile *test, Launch launch,
                          Ending *ending, Arena *arena, Error *error) {
-    const char *folder = suite_make_folder(job, arena, error);
+    const char *folder = counts_make_folder(job->suite, arena, error);
     if (!folder)
         return false;
     bool ran = suite_hand_over(folder, test, arena, error) &&
@@ -120,9 +116,10 @@ static bool run_alone(const Job *job, Store *store, TestFile *test, Launch launc
     if (!scratch_open(&scratch, error))
         return false;
     uint64_t start = file_modified(scratch.folder) + 1;
-    bool ok = run_in_folder(job, test, launch, scratch.folder, ending, arena, error);
+    const char *folder = counts_make_folder(scratch.folder, arena, error);
+    bool ok = folder && run_in_folder(job, test, launch, folder, ending, arena, error);
     if (ok) {
-        test_collect(test, scratch.folder, *ending, arena);
+        test_collect(test, folder, *ending, arena);
         if (test->profiles.count > 0)
             add_named_programs(test, &launch, arena);
         if (test->case_name.size == 0)
@@ -182,7 +179,18 @@ static void retire_version_1(const Job *job, Arena *arena) {
     test_file_free(&file);
 }
 
+/* cargo-nextest asks each program for its cases through the runner. */
+static bool only_lists(const char *const *words) {
+    for (; words[0] && words[1] && words[2]; words++)
+        if (strcmp(words[0], "--list") == 0 && strcmp(words[1], "--format") == 0 &&
+            strcmp(words[2], "terse") == 0)
+            return true;
+    return false;
+}
+
 bool launch_test(const Job *job, Ending *ending, Error *error) {
+    if (only_lists(job->words))
+        return counts_run_without(job->launcher, (Launch){.argv = job->words}, ending, error);
     Arena arena = {0};
     Store store = {.folder = job->output};
     TestFile test = {0};

@@ -181,7 +181,8 @@ static void judge_tests(const Survey *survey, TestResults *results) {
         if (survey->results[test].unique_lines > 0)
             VECTOR_FREE(&survey->results[test].unique_branches);
         results->branches_only_count += survey->results[test].unique_branches.count > 0;
-        results->redundant_count += survey->results[test].unique_points == 0;
+        results->redundant_count +=
+            survey->results[test].unique_points == 0 && !survey->results[test].lost_counts;
     }
     free(reached_by);
 
@@ -189,6 +190,9 @@ static void judge_tests(const Survey *survey, TestResults *results) {
     VECTOR_EACH (const size_t, test, &subset)
         survey->results[*test].subset_rank = ++results->subset_size;
     VECTOR_FREE(&subset);
+    VECTOR_EACH (TestResult, test, &results->tests)
+        if (test->lost_counts && test->subset_rank == 0)
+            test->subset_rank = ++results->subset_size;
 }
 
 static bool has_only_test_code(const Coverage *coverage) {
@@ -208,7 +212,9 @@ TestResults tests_measure(const Coverage *coverage, bool fold_instances) {
                      .sets = allocate_zeroed(count, sizeof(PointSet))};
     Totals project = totals_of_coverage(coverage, fold_instances);
     for (size_t test = 0; test < count; test++) {
+        const StoredTest *stored = coverage_stored_test(coverage, coverage->tests.items[test]);
         survey.results[test].name = coverage->tests.items[test];
+        survey.results[test].lost_counts = stored && stored->lost_counts;
         for (int metric = 0; metric < METRIC_COUNT; metric++)
             survey.results[test].totals.of[metric].found = project.of[metric].found;
         map_set(&survey.test_index, name_key(coverage->tests.items[test]), test);

@@ -19,6 +19,7 @@ typedef struct {
     Totals totals;          /* what it hits, out of all that the project has */
     uint64_t unique_lines;  /* that no other test reaches */
     uint64_t unique_points; /* 0: the test adds nothing to all the others together */
+    bool lost_counts;       /* so it may add more than is known, and is never redundant */
     UniqueRuns unique_runs;
     UniqueRuns
         unique_branches; /* lines with arms that it alone takes, if it has no line of its own */
@@ -28,11 +29,12 @@ typedef struct {
 /* It borrows the coverage. */
 typedef struct {
     VECTOR(TestResult) tests; /* in the order of Coverage.tests */
-    /* The subset hits every point that the whole suite hits, and none of its tests can go. It is
-     * small, but not always the smallest. */
+    /* The subset hits every point that the whole suite hits, and none of its tests can go, as far
+     * as is known: it ends with those that lost counts. It is small, but not always the smallest.
+     */
     size_t subset_size;
     size_t branches_only_count; /* tests that have unique_branches */
-    size_t redundant_count;     /* tests with no unique point */
+    size_t redundant_count;     /* tests with no unique point, and all their counts */
 } TestResults;
 
 TestResults tests_measure(const Coverage *coverage, bool fold_instances);

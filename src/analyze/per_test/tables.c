@@ -35,7 +35,7 @@ Table tests_table(const TestResults *results) {
         totals_add_cells(&table, &test->totals, METRIC_LINES, METRIC_CONDITIONS);
         table_add_count(&table, test->unique_lines);
         table_add_count(&table, test->unique_points);
-        table_add_bool(&table, test->unique_points == 0);
+        table_add_bool(&table, test->unique_points == 0 && !test->lost_counts);
         table_add_bool(&table, test->subset_rank > 0);
         table_add_count_if(&table, test->subset_rank > 0, test->subset_rank);
         totals_add_cells(&table, &test->totals, METRIC_REGIONS, METRIC_REGIONS);

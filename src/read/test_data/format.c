@@ -15,25 +15,32 @@ static const NoticeKind lost_counts = {
     "a process writes its counts only when it returns from main or calls exit, and they are kept "
     "only if it inherits GCOV_PREFIX and LLVM_PROFILE_FILE",
     NOTICE_FAILS_GATES};
+static const NoticeKind child_lost_counts = {
+    "child-lost-counts",
+    "tests passed, but started processes that ended without writing their counts, as a death test "
+    "does; the lines that only those ran read as uncovered",
+    "let such a process call exit, or __gcov_dump or __llvm_profile_write_file before it ends",
+    NOTICE_ODD};
 static const NoticeKind no_counts = {
     "test-without-counts", "tests wrote no counts",
     "build with --coverage, -fprofile-instr-generate -fcoverage-mapping or -C instrument-coverage",
     NOTICE_EXPECTED};
-static const NoticeKind unfinished_suite = {
+const NoticeKind unfinished_suite_notice = {
     "unfinished-run", "runs of a test suite were interrupted, so tests are missing or out of date",
     "run the whole suite again", NOTICE_FAILS_GATES};
 
 void test_file_notices(const TestFile *file, Notices *notices) {
     Str name = file->name.size > 0 ? file->name : file->build;
-    notices_add(notices, &lost_counts, file->loss.size > 0, "%.*s: %.*s", STR_SHOWN(name),
-                STR_SHOWN(file->loss));
+    bool in_child = (file->flags & TEST_LOST_IN_CHILD) && file->verdict == VERDICT_PASSED;
+    notices_add(notices, in_child ? &child_lost_counts : &lost_counts, file->loss.size > 0,
+                "%.*s: %.*s", STR_SHOWN(name), STR_SHOWN(file->loss));
     notices_add(notices, &no_counts, file->idleness.size > 0, "%.*s: %.*s", STR_SHOWN(name),
                 STR_SHOWN(file->idleness));
     if ((file->flags & SUITE_UNFINISHED) && file->repeat > 0)
-        notices_add(notices, &unfinished_suite, 1, "%.*s, run %" PRIu64, STR_SHOWN(name),
+        notices_add(notices, &unfinished_suite_notice, 1, "%.*s, run %" PRIu64, STR_SHOWN(name),
                     file->repeat);
     else if (file->flags & SUITE_UNFINISHED)
-        notices_add(notices, &unfinished_suite, 1, "%.*s", STR_SHOWN(name));
+        notices_add(notices, &unfinished_suite_notice, 1, "%.*s", STR_SHOWN(name));
 }
 
 const TestField *test_field_at(size_t index) {

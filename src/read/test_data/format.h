@@ -35,6 +35,7 @@ enum {
     SUITE_UNFINISHED = 2,
     TEST_LEFT_PROCESSES = 4, /* as a fixture's server, whose counts other tests then add to */
     TEST_CARRIED_OVER = 8,   /* by --affected, from the build that it ran with */
+    TEST_LOST_IN_CHILD = 16, /* its loss is only of a process that no run would have counted */
 };
 
 /* One test, or without a name the record of a suite and its build. All text is borrowed, and a
@@ -96,6 +97,7 @@ static inline bool test_file_has_counts(const TestFile *file) {
     return file->objects.count + file->profiles.count > 0;
 }
 
+extern const NoticeKind unfinished_suite_notice;
 /* Names a test that lost counts or has none, and a suite that was cut short. */
 void test_file_notices(const TestFile *file, Notices *notices);
 

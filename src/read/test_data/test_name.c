@@ -5,15 +5,20 @@
 
 enum { MAX_NAME_BYTES = 80, CARGO_HASH_DIGITS = 16 };
 
-/* Cargo's hash changes with the flags, and tells a reader nothing. */
-static Str short_word(Str word, bool is_program) {
+bool strip_cargo_hash(Str *program) {
     Str stem, hash;
     uint64_t number;
+    bool has = str_cut_last(*program, '-', &stem, &hash) && hash.size == CARGO_HASH_DIGITS &&
+               str_to_hex(hash, &number);
+    *program = has ? stem : *program;
+    return has;
+}
+
+static Str short_word(Str word, bool is_program) {
     word = is_program || path_is_absolute(word) ? path_base_name(word) : word;
-    return is_program && str_cut_last(word, '-', &stem, &hash) && hash.size == CARGO_HASH_DIGITS &&
-                   str_to_hex(hash, &number)
-               ? stem
-               : word;
+    if (is_program)
+        strip_cargo_hash(&word);
+    return word;
 }
 
 Str test_name_from_command(Str command, Arena *arena) {

@@ -8,4 +8,7 @@
  * that is cut cannot be recognised. */
 Str test_name_from_command(Str command, Arena *arena);
 
+/* Cargo ends a program's name in a hash that changes with the flags. False if there is none. */
+bool strip_cargo_hash(Str *program);
+
 #endif

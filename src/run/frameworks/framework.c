@@ -50,28 +50,24 @@ Str query_run(CaseQuery *query, const TextList *arguments, const char *const *wo
     for (; *words; words++)
         VECTOR_PUSH(&argv, *words);
     VECTOR_PUSH(&argv, NULL);
-    Variables variables = {0};
-    VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, NULL});
-    counts_redirect(&variables, NULL, &query->scratch.arena);
-    VECTOR_APPEND(&variables, variable, variable ? 1 : 0);
+    const Variable variables[] = {{SUITE_VARIABLE, NULL}, variable ? *variable : (Variable){0}};
     const char *path = scratch_path(&query->scratch, "printed");
     Launch launch = {query->launch.program,
                      argv.items,
-                     variables.items,
-                     variables.count,
+                     variables,
+                     variable ? 2 : 1,
                      .output = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600),
                      .errors = open("/dev/null", O_WRONLY | O_CLOEXEC),
                      .without_waiting = true};
     Buffer printed = {0};
     Ending ending;
     Error ignored; /* running the program as one test will say what is wrong */
-    if (launcher_run(query->launcher, &launch, &ending, &ignored) && ending.signal == 0)
+    if (counts_run_without(query->launcher, launch, &ending, &ignored) && ending.signal == 0)
         file_read(path, LIMIT_WHOLE_INPUT_BYTES, &printed, &ignored);
     close(launch.output);
     close(launch.errors);
     Str copy = arena_copy(&query->scratch.arena, buffer_str(&printed));
     buffer_free(&printed);
-    VECTOR_FREE(&variables);
     VECTOR_FREE(&argv);
     return copy;
 }

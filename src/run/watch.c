@@ -1,0 +1,201 @@
+#include "run/watch.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/elf_file.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/output.h"
+#include "run/watcher/log.h"
+
+#define LIBRARY_FILE "covlap-watcher.so"
+#define LOG_FILE "/processes"
+/* For those whom the library hinders after all. */
+#define NO_WATCH_VARIABLE "COVLAP_NO_PRELOAD"
+
+static bool is_foreign(const char *program) {
+    enum { MACHINE = offsetof(Elf32_Ehdr, e_machine) };
+    char head[MACHINE + sizeof(Elf32_Half)];
+    int file = open(program, O_RDONLY | O_CLOEXEC);
+    bool is_elf = file >= 0 && read(file, head, sizeof head) == sizeof head &&
+                  memcmp(head, ELFMAG, SELFMAG) == 0;
+    if (file >= 0)
+        close(file);
+    return strstr(program, "/qemu-") ||
+           (is_elf &&
+            (head[EI_CLASS] != watcher_library.data[EI_CLASS] ||
+             memcmp(head + MACHINE, watcher_library.data + MACHINE, sizeof(Elf32_Half)) != 0));
+}
+
+static bool can_preload(const char *folder, const Launch *launch, Arena *arena) {
+    struct statvfs system;
+    const char *program =
+        launch->program ? launch->program : program_find(arena, launch->argv[0], getenv("PATH"));
+    return !getenv(NO_WATCH_VARIABLE) && !strpbrk(folder, " :$") && statvfs(folder, &system) == 0 &&
+           !(system.f_flag & ST_NOEXEC) && program && !is_foreign(program);
+}
+
+static bool create(const char *path, Str bytes, mode_t mode) {
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    bool ok = file >= 0 && fchmod(file, mode) == 0 && write_fully(file, bytes);
+    return file >= 0 && close(file) == 0 && ok;
+}
+
+void watch_prepare(const char *folder, const Launch *launch, Variables *variables, Arena *arena) {
+    const char *library = arena_format(arena, "%s" WATCHER_FILE, folder).data;
+    const char *log = arena_format(arena, "%s" LOG_FILE, folder).data, *own = getenv("LD_PRELOAD");
+    if (!can_preload(folder, launch, arena) ||
+        !create(arena_format(arena, "%s/" LIBRARY_FILE, folder).data, watcher_library, 0755) ||
+        symlink(LIBRARY_FILE, library) != 0 || !create(log, STR(""), 0666))
+        return;
+    VECTOR_PUSH(variables, (Variable){WATCH_LOG_VARIABLE, log});
+    if (!own || !strstr(own, WATCHER_FILE)) /* else a test runs covlap */
+        VECTOR_PUSH(variables,
+                    (Variable){"LD_PRELOAD", own && own[0]
+                                                 ? arena_format(arena, "%s:%s", own, library).data
+                                                 : library});
+}
+
+/* The last record of a process. */
+typedef struct {
+    char kind;
+    uint64_t pid;
+    Str paths;
+} Process;
+
+typedef enum {
+    NOT_INSTRUMENTED,
+    COUNTS_AT_EXIT,
+    COUNTS_WHEN_IT_LIKES, /* it calls for them to be written, or does so all the time */
+} Instrumentation;
+
+typedef struct {
+    TestFile *test;
+    const char *folder;
+    Arena *arena;
+    VECTOR(Process) processes;
+    Map process_by_pid, seen, instrumentation;
+} Review;
+
+static Instrumentation probe(const char *path) {
+    ElfFile elf = {0};
+    Error ignored;
+    Str symbols = {0}, counters = {0};
+    if (is_elf_file(path) && elf_file_open(&elf, path, &ignored)) {
+        elf_file_section(&elf, ".strtab", &symbols, &ignored);
+        elf_file_section(&elf, "__llvm_prf_cnts", &counters, &ignored);
+    }
+    bool by_gcc = str_contains(symbols, STR("__gcov_init\0"));
+    /* libgcov's own exec functions need __gcov_dump too. */
+    bool dumps = by_gcc ? str_contains(symbols, STR("__gcov_dump\0")) &&
+                              !str_contains(symbols, STR("__gcov_exec"))
+                        : counters.size > 0 && counts_are_continuous();
+    bool counts = by_gcc || counters.size > 0 || str_contains(symbols, STR("llvm_gcov_init\0"));
+    elf_file_close(&elf);
+    return dumps ? COUNTS_WHEN_IT_LIKES : counts ? COUNTS_AT_EXIT : NOT_INSTRUMENTED;
+}
+
+/* The most that any of the files does. */
+static Instrumentation instrumentation_of(Review *review, Str paths) {
+    size_t most = NOT_INSTRUMENTED;
+    for (Str path; str_next_field(&paths, '\0', &path);) {
+        if (map_get(&review->instrumentation, str_hash(path)) == MAP_ABSENT)
+            map_set(&review->instrumentation, str_hash(path), probe(path.data));
+        size_t own = map_get(&review->instrumentation, str_hash(path));
+        most = own > most ? own : most;
+    }
+    return (Instrumentation)most;
+}
+
+static void add_programs(Review *review, Str paths) {
+    for (Str path; review->test->profiles.count > 0 && str_next_field(&paths, '\0', &path);) {
+        size_t next = review->seen.count;
+        if (map_index(&review->seen, str_hash(path), next) == next)
+            counts_add_program(review->test, path.data, review->arena);
+    }
+}
+
+static bool next_record(Str *rest, Process *record) {
+    size_t end = str_find(*rest, STR("\0\0"));
+    Str head;
+    if (end == STR_NOT_FOUND)
+        return false;
+    record->paths = str_take(*rest, end + 1);
+    *rest = str_drop(*rest, end + 2);
+    str_next_field(&record->paths, '\0', &head);
+    record->kind = head.data[0];
+    return str_to_u64(str_drop(head, 1), &record->pid) && record->pid <= INT32_MAX;
+}
+
+static void read_log(Review *review, Str log) {
+    for (Process record; next_record(&log, &record);) {
+        if (record.kind == WATCH_UNSET) {
+            if (instrumentation_of(review, record.paths) != NOT_INSTRUMENTED)
+                counts_note_loss(review->test, review->arena,
+                                 "%s was started without GCOV_PREFIX and LLVM_PROFILE_FILE",
+                                 record.paths.data);
+            continue;
+        }
+        add_programs(review, record.paths);
+        size_t index = map_index(&review->process_by_pid, record.pid, review->processes.count);
+        if (index == review->processes.count)
+            VECTOR_PUSH(&review->processes, record);
+        review->processes.items[index] = record;
+    }
+}
+
+/* One that has ended, and that its parent has not waited for, has no program any more. */
+static bool is_running(const Review *review, const Process *process) {
+    char byte;
+    return readlink(arena_format(review->arena, "/proc/%" PRIu64 "/exe", process->pid).data, &byte,
+                    1) > 0 ||
+           errno == EACCES;
+}
+
+static void note_losses(Review *review) {
+    TestFile *test = review->test;
+    const char *ended = NULL;
+    VECTOR_EACH (const Process, process, &review->processes) {
+        Instrumentation kind = process->kind == WATCH_EXITED
+                                   ? NOT_INSTRUMENTED
+                                   : instrumentation_of(review, process->paths);
+        if (kind != NOT_INSTRUMENTED && is_running(review, process))
+            counts_note_loss(test, review->arena, "%s was still running at the end",
+                             process->paths.data);
+        else if (kind == COUNTS_AT_EXIT && process->kind != WATCH_EXECUTES && !ended &&
+                 !counts_has_profile_of(review->folder, process->pid))
+            ended = process->paths.data;
+    }
+    if (ended && test->loss.size == 0) {
+        counts_note_loss(test, review->arena,
+                         "a process of %s crashed, was killed, called _exit or gave up its rights",
+                         ended);
+        test->flags |= TEST_LOST_IN_CHILD;
+    }
+}
+
+bool watch_review(TestFile *test, const char *folder, Arena *arena) {
+    Review review = {test, folder, arena, .processes = {0}};
+    Buffer log = {0};
+    Error ignored;
+    bool watched = file_read(arena_format(arena, "%s" LOG_FILE, folder).data,
+                             LIMIT_WHOLE_INPUT_BYTES, &log, &ignored) &&
+                   log.size > 0;
+    if (watched) {
+        read_log(&review, buffer_str(&log));
+        note_losses(&review);
+    }
+    VECTOR_FREE(&review.processes);
+    map_free(&review.process_by_pid);
+    map_free(&review.seen);
+    map_free(&review.instrumentation);
+    buffer_free(&log);
+    return watched;
+}
