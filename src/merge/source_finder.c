@@ -169,10 +169,9 @@ static const Name *find_through_links(const SourceFinder *finder, Str spelled) {
     return found;
 }
 
-/* A project that was built through links to it still gets names from the root. */
+/* A project that was built through a link to it still gets names from the root. */
 static const Name *preferring_root(const SourceFinder *finder, const Name *path) {
-    if ((path_is_within(name_str(path), name_str(finder->root), NULL) &&
-         !str_contains(name_str(path), STR("/" SOURCE_VIEW_FOLDER "/"))) ||
+    if (path_is_within(name_str(path), name_str(finder->root), NULL) ||
         is_system_header(name_str(path)))
         return path;
     const Name *real = real_path(finder->names, path->text);
@@ -210,6 +209,18 @@ static SuffixMatch find_by_suffix(const SourceFinder *finder, Str path) {
     return match;
 }
 
+/* The project's own file, for a link to it in BUILD_FOLDER. The link may have been deleted. */
+static const Name *outside_build(const SourceFinder *finder, const Name *path) {
+    Str text = name_str(path), build = STR("/" BUILD_FOLDER "/");
+    size_t at = str_find(text, build);
+    const Name *own = at == STR_NOT_FOUND
+                          ? NULL
+                          : existing(finder, name_intern(finder->names, str_take(text, at)),
+                                     str_drop(text, at + build.size));
+    uint64_t identity = own ? file_identity(path->text) : 0;
+    return own && (identity == 0 || identity == file_identity(own->text)) ? own : path;
+}
+
 ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search) {
     const Name *normal = intern_path(finder->names, STR(""), spelled);
     const Name *given = mapped(finder, normal);
@@ -218,7 +229,7 @@ ResolvedPath source_resolve(SourceFinder *finder, Str spelled, bool search) {
         return (ResolvedPath){found ? PATH_FOUND : PATH_MISSING, given, given};
     }
     const Name *found = given == normal ? find_through_links(finder, spelled) : NULL;
-    const Name *direct = find_directly(finder, given);
+    const Name *direct = find_directly(finder, outside_build(finder, given));
     if (direct != NULL && (found == NULL || found == real_path(finder->names, direct->text)))
         found = direct;
     if (found != NULL)

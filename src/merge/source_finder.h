@@ -8,8 +8,8 @@
 #include "model/coverage.h"
 #include "model/source.h"
 
-/* In a build of `covlap test`: links to the sources, which it may compile in their place. */
-#define SOURCE_VIEW_FOLDER ".covlap/source"
+/* Where `covlap test` builds. It may compile links there, in place of the sources themselves. */
+#define BUILD_FOLDER "coverage-build"
 
 typedef struct SourceFinder SourceFinder;
 

@@ -141,10 +141,17 @@ static bool plan_tests(Session *session, size_t *carried) {
 
 static bool run_tests(Session *session, Ending *ending) {
     Suite *suite = &session->suite;
-    Variable launcher = {CTEST_LAUNCHER_VARIABLE, covlap_program(session->arena)};
+    const Launch *settings = suite->job.settings;
+    size_t count = settings ? settings->variable_count : 0;
+    Variable *variables = ARENA_NEW(session->arena, Variable, count + 1);
+    for (size_t i = 0; i < count; i++)
+        variables[i] = settings->variables[i];
+    variables[count] = (Variable){CTEST_LAUNCHER_VARIABLE, covlap_program(session->arena)};
     Launch launch = {.argv = command_line(&suite->job, false, session->arena),
-                     .variables = &launcher,
-                     .variable_count = 1};
+                     .variables = variables,
+                     .variable_count = count + 1,
+                     .output = settings ? settings->output : 0,
+                     .errors = settings ? settings->errors : 0};
     return suite_run(suite, &launch, ending, session->error) &&
            (ending->code != 0 || take_names(session));
 }

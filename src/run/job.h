@@ -28,6 +28,7 @@ typedef struct {
     uint64_t repeat;          /* the one under way, from 1 */
     /* For a suite */
     const char *build;
+    const Launch *settings;   /* its variables and streams go to CTest; may be NULL */
     const TextList *programs; /* the build's LLVM programs; NULL: all that lie in it */
     SuiteTotals *totals;      /* may be NULL */
     const char *suite;        /* the private folder that a suite shares with its tests */

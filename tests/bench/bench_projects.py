@@ -38,7 +38,7 @@ PROJECTS = (
     Project("json-c", "cmake", "gcc"),
     Project("libyaml", "cmake", "gcc"),
     Project("cmark", "cmake", "clang"),
-    Project("libtsm", "cmake", "gcc", ("-DBUILD_TESTING=ON",)),
+    Project("cmocka", "cmake", "gcc", ("-DUNIT_TESTING=ON",)),
     Project("tllist", "meson", "gcc"),
     Project("tinyxml2", "meson", "clang"),
     Project("libogg", "autotools", "gcc"),

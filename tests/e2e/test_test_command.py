@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -198,6 +199,43 @@ def test_a_project_that_was_built_in_its_own_folder_is_left_alone(covlap):
     assert tree() == before
     assert names(covlap) == ["make check", "other.sh", "usual"]
     assert counts(covlap) == {**COUNTS, 5: 3, 10: 3, 12: 2, 13: 1}
+
+
+def test_tests_that_expect_a_build_in_the_source_folder(covlap):
+    script = "#!/bin/sh\nOTHER=1 ./usual && read word <data.txt && echo $word >>data.txt\n"
+    create(covlap, "autotools", **{"other.sh": script, "data.txt": "word\n"})
+    covlap("test")
+    assert untracked(covlap) == ""
+    (covlap.folder / "data.txt").unlink()
+    covlap("test", status=4)
+    shutil.rmtree(covlap.folder / "coverage-build")
+    assert {row["name"] for row in covlap.tables("summary")["files"]} == set(SOURCES)
+
+
+NESTED = """cmake_minimum_required(VERSION 3.13)
+project(p NONE)
+enable_language(C)
+set(CMAKE_C_FLAGS --coverage)
+option(P_NETWORK_TESTS "" OFF)
+add_library(part STATIC src/part.c)
+if(P_NETWORK_TESTS)
+  message(FATAL_ERROR "not asked for")
+endif()
+add_subdirectory(tests)
+"""
+NESTED_TESTS = """enable_testing()
+add_test(NAME user COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/user user
+  --build-generator ${CMAKE_GENERATOR} --build-options -DPART=$<TARGET_FILE:part> --test-command u)
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_test_may_build_its_own_project_against_the_library(covlap, compiler):
+    user = "project(u C)\nadd_executable(u ../check.c)\ntarget_link_libraries(u ${PART})\n"
+    lists = {"CMakeLists.txt": NESTED, "tests/CMakeLists.txt": NESTED_TESTS}
+    create(covlap, "cmake", **lists, **{"user/CMakeLists.txt": user})
+    covlap("test", "--", f"-DCMAKE_C_COMPILER={need(compiler)}")
+    assert lines(files(covlap)["part.c"])[5] == 1
 
 
 PACKAGE = '[package]\nname = "%s"\nversion = "0.1.0"\nedition = "2021"\n'

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "merge/source_finder.h"
 #include "run/build/compilers.h"
 #include "run/build/source_view.h"
 #include "run/build/steps.h"
+#include "run/build/test_switches.h"
 
 /* GNU Make reads this before every Makefile. `covlap-programs` builds what `check` would, without
  * running it, and lists the parts. Each test goes to the wrapper whatever its extension, driver or
@@ -33,107 +33,107 @@ static const char wrapper_script[] = "#!/bin/sh\n"
                                      "kind=$1 name=${2#./}\n"
                                      "shift 2\n"
                                      "test $kind = driver || exec %s --name \"$name\" -- \"$@\"\n"
+                                     "export COVLAP_PROTOCOL=other\n"
                                      "for word; do\n"
                                      "  shift\n"
                                      "  set -- \"$@\" \"$word\"\n"
-                                     "  if test \"$kind$word\" = driver--; then\n"
+                                     "  case $kind:$word in\n"
+                                     "  driver:*tap-driver*) COVLAP_PROTOCOL=tap ;;\n"
+                                     "  driver:*/test-driver) unset COVLAP_PROTOCOL ;;\n"
+                                     "  driver:--)\n"
                                      "    set -- \"$@\" %s --name \"$name\" --\n"
-                                     "    kind=\n"
-                                     "  fi\n"
+                                     "    kind= ;;\n"
+                                     "  esac\n"
                                      "done\n"
                                      "exec env \"$@\"\n";
 
-static const char *view_of(Build *build) {
-    return build_path(build, SOURCE_VIEW_FOLDER);
-}
-
-/* Make would rewrite a `configure` that is under version control, if the times asked for it. */
-static bool needs_view(Build *build) {
-    if (!is_regular_file(project_path(build, "configure")) ||
-        is_regular_file(project_path(build, "config.status")))
-        return true;
-    COMMAND_ADD(build, "git", "ls-files", "configure");
-    return str_equal(command_ask(build), STR("configure\n"));
+/* A project that reaches out of its own folder would find nothing there from a view. */
+static bool builds_in_view(Build *build) {
+    static const char *const outside = "(?m)^[^#\\n]*(srcdir[)}]?/|[\\s=]|-[IL])\\.\\./";
+    return !is_regular_file(project_path(build, "configure")) ||
+           is_regular_file(project_path(build, "config.status")) ||
+           !text_matches(build_read(build, project_path(build, "Makefile.am")), outside);
 }
 
 static bool prepare(Build *build) {
+    bool has_view = is_regular_file(build_path(build, "config.status"))
+                        ? is_regular_file(build_path(build, "configure"))
+                        : builds_in_view(build);
     return compilers_wrap(build) && build_write(build, own_path(build, "covlap.mk"), make_rules) &&
-           (!(is_folder(view_of(build)) || needs_view(build)) ||
-            source_view_update(build, view_of(build)));
+           (!has_view || source_view_update(build));
 }
 
-/* A project's own script knows what else must be generated first. Some also run configure. */
-static bool generate_configure(Build *build, const char *view) {
-    static const char *const scripts[] = {"autogen.sh", "bootstrap", "bootstrap.sh", "buildconf"};
+/* A project's own script knows what else must be generated first. One that also runs configure
+ * does so with covlap's compilers, but without the user's arguments. */
+static bool generate_configure(Build *build) {
+    static const char *const scripts[] = {"./autogen.sh", "./bootstrap", "./bootstrap.sh",
+                                          "./buildconf"};
+    build_set(build, "NOCONFIGURE", "1");
     for (size_t i = 0; i < COUNT_OF(scripts) && build->command.count == 0; i++) {
-        const char *script = build_text(build, "%s/%s", view, scripts[i]);
-        Str text = build_read(build, script);
-        if (text.size > 0 && (str_contains(text, STR("NOCONFIGURE")) ||
-                              !text_matches(text, "(?m)^[^#\\n]*/configure\"?(\\s|$)")))
-            COMMAND_ADD(build, "env", "NOCONFIGURE=1", access(script, X_OK) == 0 ? "env" : "sh",
-                        build_text(build, "./%s", scripts[i]));
+        const char *script = build_path(build, scripts[i]);
+        if (!text_matches(build_read(build, script), "auto(re)?conf|autogen"))
+            continue;
+        if (access(script, X_OK) != 0)
+            COMMAND_ADD(build, "sh");
+        COMMAND_ADD(build, scripts[i]);
     }
     if (build->command.count == 0)
         COMMAND_ADD(build, "autoreconf", "--install");
-    return command_run(build, view, "generating configure");
+    return command_run(build, build->folder, "generating configure");
 }
 
-/* From the build's folder. */
-static const char *configure_script(Build *build) {
-    return is_folder(view_of(build)) ? SOURCE_VIEW_FOLDER "/configure" : "../configure";
+/* `configure --help` lists --enable-tests unless it is the default. NULL if there is none. */
+static const char *find_test_switch(Build *build, const char *script) {
+    COMMAND_ADD(build, "sh", build_path(build, script), "--help");
+    Str help = command_ask(build);
+    for (Str line; str_next_line(&help, &line);) {
+        Str option = str_trim(line);
+        Str name = option = str_take(option, strcspn(option.data, " =[\n"));
+        if (str_strip_prefix(&name, STR("--enable-")) &&
+            test_switch_of(name, STR("")) == SWITCH_OWN &&
+            !has_argument(build, build_text(build, "^--(en|dis)able-\\Q%.*s", STR_SHOWN(name))))
+            return arena_copy(&build->arena, option).data;
+    }
+    return NULL;
 }
 
-static bool run_configure(Build *build, const TextList *extra) {
-    if (access(build_path(build, configure_script(build)), X_OK) != 0)
+static bool run_configure(Build *build, const char *script, const char *test_switch) {
+    if (access(build_path(build, script), X_OK) != 0)
         COMMAND_ADD(build, "sh");
-    COMMAND_ADD(build, configure_script(build));
-    command_add(build, extra->items, extra->count);
+    COMMAND_ADD(build, script);
+    if (test_switch)
+        COMMAND_ADD(build, test_switch);
     VECTOR_EACH (const char *const, argument, &build->arguments)
         if (!text_matches(str_from(*argument), "^(CC|CXX)="))
             COMMAND_ADD(build, *argument);
     return command_run(build, build->folder, "configuring");
 }
 
-static void add_make(Build *build, const char *folder) {
-    const char *make = build_get(build, "MAKE");
-    COMMAND_ADD(build, make ? make : "make", "-C", folder, "--no-print-directory");
-}
-
-/* Options such as --enable-tests, which `configure --help` lists only if they are off. */
-static void find_test_switches(Build *build, TextList *switches) {
-    COMMAND_ADD(build, "sh", build_path(build, configure_script(build)), "--help");
-    Str help = command_ask(build);
-    for (Str line; str_next_line(&help, &line);) {
-        Str option = str_trim(line), name;
-        option = str_take(option, strcspn(option.data, " =[\n"));
-        name = option;
-        if (str_strip_prefix(&name, STR("--enable-")) && is_test_switch(name) &&
-            !has_argument(build, build_text(build, "^--(en|dis)able-\\Q%.*s", STR_SHOWN(name))))
-            VECTOR_PUSH(switches, arena_copy(&build->arena, option).data);
-    }
-}
-
+/* The switch may only insist on more tests, whose framework is not installed. */
 static bool configure(Build *build) {
-    const char *view = view_of(build);
-    if (!is_regular_file(project_path(build, "configure")) && !generate_configure(build, view))
+    if (!is_regular_file(project_path(build, "configure")) && !generate_configure(build))
         return false;
-    TextList switches = {0};
-    find_test_switches(build, &switches);
-    bool ok = run_configure(build, &switches);
-    VECTOR_FREE(&switches);
-    return ok;
+    const char *script = builds_in_view(build) ? "./configure" : "../configure";
+    const char *test_switch = find_test_switch(build, script);
+    return run_configure(build, script, test_switch) ||
+           (test_switch && !build->launcher->interrupted && run_configure(build, script, NULL));
+}
+
+static void add_make(Build *build) {
+    const char *make = build_get(build, "MAKE");
+    COMMAND_ADD(build, make ? make : "make", "-C", BUILD_FOLDER, "--no-print-directory");
 }
 
 /* MAKEFILES cannot hold a space, but Make also looks for them in its include folders. */
 static void add_make_with_rules(Build *build) {
-    add_make(build, BUILD_FOLDER);
+    add_make(build);
     COMMAND_ADD(build, "-I", build_path(build, OWN_FOLDER));
     build_set(build, "MAKEFILES", "covlap.mk");
 }
 
 static bool compile(Build *build, Buffer *parts) {
     const char *jobs = build_text(build, "-j%u", build->jobs), *list = own_path(build, "new-parts");
-    add_make(build, BUILD_FOLDER);
+    add_make(build);
     COMMAND_ADD(build, jobs);
     if (!command_run(build, build->project, "building"))
         return false;

@@ -1,11 +1,15 @@
 #include "run/build/build.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/leftovers.h"
 #include "base/map.h"
+#include "base/number.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "run/build/steps.h"
@@ -154,7 +158,18 @@ static bool make_build(Build *build, bool anew, bool *has_remains) {
     return ok;
 }
 
+/* On the project's marker file, as other steps lock the folders. It is held until the build is
+ * freed. Some network file systems have no locks. */
+static bool lock_project(Build *build) {
+    const char *marker = find_marker(build, build->system, str_from(build->project));
+    build->lock = open(marker, O_RDONLY | O_CLOEXEC);
+    return flock(build->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           FAIL(build->error, "another covlap test is using %s", build->folder);
+}
+
 bool build_update(Build *build) {
+    if (!lock_project(build))
+        return false;
     Str settings = build_read(build, own_path(build, "settings"));
     bool anew = !str_equal(settings, str_from(describe_settings(build))), has_remains;
     if (anew && settings.size > 0)
@@ -172,11 +187,18 @@ static bool run_tests(const Job *job, void *context, Ending *ending, Error *erro
     TestCommand test;
     if (!build->system->plan_tests(build, &test))
         return false;
+    /* The runner would report on tests that did not run. */
+    int silence = is_dry_run(job) ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
+    test.launch.output = test.launch.errors = GREATER(silence, 0);
     Job own = *job;
+    own.settings = &test.launch;
     own.words = test.launch.argv;
-    return test.is_ctest ? launch_ctest(&own, ending, error)
-                         : launch_suite(&own, &test.launch, build->runner_arguments.count == 0,
-                                        test.rest_name, ending, error);
+    bool ok = test.is_ctest ? launch_ctest(&own, ending, error)
+                            : launch_suite(&own, &test.launch, build->runner_arguments.count == 0,
+                                           test.rest_name, ending, error);
+    if (silence > 0)
+        close(silence);
+    return ok;
 }
 
 bool build_test(Build *build, Job job, Ending *ending) {
@@ -201,6 +223,8 @@ bool build_test(Build *build, Job job, Ending *ending) {
 }
 
 void build_free(Build *build) {
+    if (build->lock > 0)
+        close(build->lock);
     VECTOR_FREE(&build->named_tests);
     VECTOR_FREE(&build->variables);
     VECTOR_FREE(&build->command);

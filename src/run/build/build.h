@@ -5,15 +5,15 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "merge/source_finder.h"
 #include "run/job.h"
-
-#define BUILD_FOLDER "coverage-build"
 
 typedef struct BuildSystem BuildSystem;
 
 /* A test that its runner will start without saying its name. */
 typedef struct {
     const char *name;         /* NULL: it is not instrumented, and runs without covlap */
+    bool speaks_tap;          /* its runner judges it by its output */
     const char *folder;       /* NULL: any */
     Str command, environment; /* words and NAME=VALUE, each followed by a NUL */
 } NamedTest;
@@ -35,6 +35,7 @@ typedef struct {
     VECTOR(NamedTest) named_tests;
     VECTOR(Variable) variables; /* for every command */
     TextList command;           /* the one being put together */
+    int lock;
     Arena arena;
 } Build;
 

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "run/build/compilers.h"
 #include "run/build/steps.h"
+#include "run/build/test_switches.h"
 
 /* The flags go into CMake's rules, as it loads those of each language. So they suit whichever
  * compiler a preset or toolchain file picks, and no setting of the project's comes after them. */
@@ -14,11 +15,14 @@ static const char rules[] =
     "    return()\n"
     "  elseif(${prefix}_COMPILER_ID MATCHES \"Clang|LLVM\")\n"
     "    set(flags \"" EXACT_FLAGS " " CLANG_FLAGS " " NO_WARNINGS "\")\n"
+    "    set(runtime \"" CLANG_RUNTIME "\")\n"
     "  elseif(${prefix}_COMPILER_ID STREQUAL \"GNU\")\n"
     "    set(flags \"" EXACT_FLAGS " " GCC_FLAGS " " NO_WARNINGS "\")\n"
+    "    set(runtime \"" GCC_RUNTIME "\")\n"
     "  else()\n"
     "    message(FATAL_ERROR \"covlap needs GCC or clang, not ${${prefix}_COMPILER}\")\n"
     "  endif()\n"
+    "  file(WRITE \"${CMAKE_BINARY_DIR}/" OWN_FOLDER "/runtime\" ${runtime})\n"
     "  foreach(rule COMPILE_OBJECT LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)\n"
     "    set(${prefix}_${rule} \"${${prefix}_${rule}} ${flags}\" PARENT_SCOPE)\n"
     "  endforeach()\n"
@@ -40,15 +44,29 @@ static bool has_tests(Build *build) {
     return text_matches(list_tests(build), "Total Tests: [1-9]");
 }
 
+static Str cache_value(Str cache, Str start) {
+    Str rest = str_drop(str_drop(cache, str_find(cache, start)), start.size);
+    return str_take(rest, str_find_byte(rest, '\n'));
+}
+
+static void add_test_switches(Build *build, Str cache, TestSwitch kind) {
+    Str project = cache_value(cache, STR("\nCMAKE_PROJECT_NAME:STATIC="));
+    for (Str line, name, value; str_next_line(&cache, &line);)
+        if (str_cut(line, ':', &name, &value) && str_starts_with(value, STR("BOOL=")) &&
+            text_matches(line, "(?i)^[\\w-]+:BOOL=(OFF|NO|FALSE|0|)$") &&
+            test_switch_of(name, project) == kind &&
+            !has_argument(build, build_text(build, "^(-D)?%.*s[:=]", STR_SHOWN(name))))
+            COMMAND_ADD(build, build_text(build, "-D%.*s=ON", STR_SHOWN(name)));
+}
+
 /* Also for a project that calls enable_testing() only in a subfolder. */
 static bool switch_tests_on(Build *build) {
     COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "-DCMAKE_TESTING_ENABLED=ON");
+    size_t bare = build->command.count;
     Str cache = build_read(build, build_path(build, "CMakeCache.txt"));
-    for (Str line, name, value; str_next_line(&cache, &line);)
-        if (str_cut(line, ':', &name, &value) && str_starts_with(value, STR("BOOL=")) &&
-            text_matches(line, "(?i)^\\w+:BOOL=(OFF|NO|FALSE|0|)$") && is_test_switch(name) &&
-            !has_argument(build, build_text(build, "^(-D)?%.*s[:=]", STR_SHOWN(name))))
-            COMMAND_ADD(build, build_text(build, "-D%.*s=ON", STR_SHOWN(name)));
+    add_test_switches(build, cache, SWITCH_OWN);
+    if (build->command.count == bare)
+        add_test_switches(build, cache, SWITCH_FOREIGN);
     build->say(STR("the project has no tests by default, so covlap switches them on"));
     return command_run(build, build->project, "configuring");
 }
@@ -136,6 +154,10 @@ static bool test_by_target(Build *build, TestCommand *test) {
 static bool plan_tests(Build *build, TestCommand *test) {
     if (!has_tests(build))
         return test_by_target(build, test);
+    /* For a test that builds a project of its own against a static library of this one. */
+    const char *flags = getenv("LDFLAGS"),
+               *runtime = build_read(build, own_path(build, "runtime")).data;
+    build_set(build, "LDFLAGS", build_text(build, "%s %s", flags ? flags : "", runtime));
     COMMAND_ADD(build, "ctest", "--output-on-failure");
     if (build->parallel_tests)
         COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));

@@ -7,8 +7,14 @@
 
 #define EXACT_FLAGS "-O0 -g -fno-lto"
 #define GCC_FLAGS "--coverage -fprofile-update=prefer-atomic"
+/* Where a project adds --coverage by itself, every line would count twice. */
 #define CLANG_FLAGS                                                                                \
-    "-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -Qunused-arguments"
+    "-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -Qunused-arguments "      \
+    "-Xclang -fprofile-exclude-files=."
+/* These link what instrumented objects need, wherever they stand on the command line. */
+#define GCC_RUNTIME                                                                                \
+    "-Wl,-u,__gcov_init,-u,__gcov_exit,-u,__gcov_merge_add,-u,__gcov_merge_ior,-lgcov"
+#define CLANG_RUNTIME "-fprofile-instr-generate"
 /* Some warnings arise only without optimisation. Tests of the compiler must still see theirs. */
 #define NO_WARNINGS "-w"
 

@@ -2,6 +2,7 @@
 #include "run/build/compilers.h"
 #include "run/build/steps.h"
 #include "run/build/test_names.h"
+#include "run/build/test_switches.h"
 
 #define MESON_TEST_LIST "meson-info/intro-tests.json"
 
@@ -38,7 +39,8 @@ static void add_test_switch(Build *build, JsonReader *json) {
         else
             json_skip(json);
     }
-    if (on && is_own && !strchr(name, ':') && is_test_switch(str_from(name)) &&
+    if (on && is_own && !strchr(name, ':') &&
+        test_switch_of(str_from(name), STR("")) != SWITCH_NONE &&
         !has_argument(build, build_text(build, "^(-D)?\\Q%s\\E=", name)))
         COMMAND_ADD(build, build_text(build, "-D%s=%s", name, on));
 }
@@ -103,6 +105,8 @@ static void add_named_test(Build *build, JsonReader *json) {
             test.name = arena_copy(&build->arena, json_read_string(json)).data;
         else if (str_equal(key, STR("workdir")) && json_peek(json) == JSON_STRING)
             test.folder = arena_copy(&build->arena, json_read_string(json)).data;
+        else if (str_equal(key, STR("protocol")))
+            test.speaks_tap = str_equal(json_read_string(json), STR("tap"));
         else if (str_equal(key, STR("cmd")))
             test.command = read_list(build, json);
         else if (str_equal(key, STR("env")))

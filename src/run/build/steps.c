@@ -166,14 +166,6 @@ Str command_ask(Build *build) {
     return output;
 }
 
-bool is_test_switch(Str name) {
-    return text_matches(name, "(?i)(^|[_-])(unit)?test(s|ing)?$|build_?tests?$") &&
-           !text_matches(name, "(?i)(^|[_-])(no|not|dont|disable|skip|without|exclude|only|install"
-                               "\\w*|fuzz\\w*|perf\\w*|bench\\w*|long|slow|stress|extra|online|net"
-                               "\\w*|remote|integration|valgrind|cuda|gpu|python|gtest|gmock|system"
-                               "|external)[_-]");
-}
-
 /* The object that a command writes; flags may change without any part going. */
 static Str object_of(Str command) {
     size_t at = str_find(command, STR(" -o "));

@@ -40,8 +40,6 @@ bool command_capture(Build *build, const char *doing, Str *output);
 /* Runs it without a word, for all that it prints; empty if it cannot run. */
 Str command_ask(Build *build);
 
-/* Whether an option of this name switches a project's own tests on. */
-bool is_test_switch(Str name);
 /* Appends a line for each command in the build's compile_commands.json. */
 void list_compiled_objects(Build *build, Buffer *parts);
 

@@ -37,6 +37,7 @@ const char *test_names_write_wrapper(Build *build) {
             buffer_format(&command, "%s ", word.data);
         buffer_format(&script, "case \"$* \" in %s*) ", shell_quoted(build, buffer_text(&command)));
         add_conditions(build, &script, test);
+        buffer_add_text(&script, test->speaks_tap ? "export COVLAP_PROTOCOL=tap && " : "");
         if (test->name == NULL)
             buffer_add_text(&script, "exec \"$@\" ;; esac\n");
         else
