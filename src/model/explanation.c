@@ -1,7 +1,7 @@
 #include "model/explanation.h"
 
 void explanation_free(Explanation *explanation) {
-    VECTOR_EACH (Origin, origin, &explanation->origins)
+    VECTOR_EACH (ValueOrigin, origin, &explanation->origins)
         VECTOR_FREE(&origin->rows);
     VECTOR_FREE(&explanation->origins);
     VECTOR_FREE(&explanation->chain);

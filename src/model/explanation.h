@@ -32,7 +32,7 @@ typedef struct {
     OriginKind kind;
     SourceRows rows;
     size_t left_out;
-} Origin;
+} ValueOrigin;
 
 /* A call that leads from one function to another. */
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
     SourceRow place;    /* that was asked about; without a gap if it ran */
     const Cause *cause; /* NULL if it ran */
     CallRows chain;     /* from the cause's head down to the place */
-    VECTOR(Origin) origins;
+    VECTOR(ValueOrigin) origins;
     CallRows callers;            /* of a head that is a function: where it is named */
     CallRows route;              /* calls that ran, from a test or an entry point to the guard */
     VECTOR(TestRow) tests;       /* the nearest; or those that ran the place */

@@ -66,12 +66,20 @@ static bool leaves_before(const Tokens *tokens, uint32_t set, uint32_t use) {
     return token_is_among(tokens, last, " return throw ");
 }
 
+static bool is_static(const Tokens *tokens, uint32_t declared) {
+    for (uint32_t at = declared;
+         token_mark(tokens, at) == MARK_WORD || token_mark(tokens, at) == '*'; at--)
+        if (TOKEN_IS(tokens, at, "static"))
+            return true;
+    return false;
+}
+
 bool local_find_assignments(const Tokens *tokens, const Outline *outline, const Reference *use,
                             Indices *found) {
     const Reference *all = outline->references.items;
     size_t here = references_from(outline, use->token), first = here;
     uint32_t since = use->declared;
-    bool settled = false;
+    bool settled = false, lasts = is_static(tokens, use->declared);
     while (!settled && first > 0 && all[first - 1].token >= use->declared) {
         const Reference *set = &all[--first];
         settled = set->is_set && set->declared == use->declared && !set->has_member &&
@@ -82,9 +90,11 @@ bool local_find_assignments(const Tokens *tokens, const Outline *outline, const 
     }
     for (size_t i = first; i < outline->references.count; i++) {
         const Reference *set = &all[i];
-        if (set->is_set && set->declared == use->declared && i != here &&
-            !leaves_before(tokens, set->token, use->token) &&
-            (i < here || loops_back(tokens, set->token, use->token, since)))
+        if (!set->is_set || set->declared != use->declared || i == here)
+            continue;
+        if ((lasts && !settled) ||
+            (!leaves_before(tokens, set->token, use->token) &&
+             (i < here || loops_back(tokens, set->token, use->token, since))))
             VECTOR_PUSH(found, (uint32_t)i);
     }
     return settled;

@@ -140,7 +140,8 @@ static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
         return add_step(scanner, (Step){.member = word, .of = of});
     }
     if (TOKEN_IS(tokens, at, "this") || TOKEN_IS(tokens, at, "self"))
-        return add_step(scanner, (Step){.type = {scanner->self_type, scanner->context}});
+        return add_step(scanner,
+                        (Step){.type = {.scope = scanner->self_type, .name = scanner->context}});
     Local *local = find_local(scanner, word);
     if (local && local->step == 0)
         local->step = type_step(scanner, local->type_end - 1);
@@ -367,8 +368,10 @@ static bool stands_alone(const Tokens *tokens, uint32_t at, unsigned next) {
     unsigned before = token_mark(tokens, at - 1);
     bool ends = next == ')' || next == ',' || next == ';' || next == '}' || next == MARK_NONE ||
                 next == MARK_DIRECTIVE || (next == ':' && before == '?');
+    bool is_statement =
+        next == ';' && (before == ';' || before == '{' || before == '}'); /* a macro */
     return ends && before != '.' && before != MARK_ARROW && !TOKEN_IS(tokens, at - 1, "goto") &&
-           !is_in_capitals(token_text(tokens, at));
+           (is_statement || !is_in_capitals(token_text(tokens, at)));
 }
 
 /* Each of these returns the last token that it has dealt with. */

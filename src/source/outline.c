@@ -355,7 +355,9 @@ static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end, Map *seen)
     scanner->locals.count = 0;
     if (token_mark(tokens, body) == '(' && token_text(tokens, body).data == text.data + text.size)
         while (body < end && token_mark(tokens, body++) != ')')
-            VECTOR_PUSH(&scanner->locals, (Local){.word = word_at(scanner, body)});
+            if (token_mark(tokens, body) == MARK_WORD)
+                VECTOR_PUSH(&scanner->locals,
+                            (Local){.word = word_at(scanner, body), .is_parameter = true});
     Declaration macro = {.word = word_at(scanner, name),
                          .line = token_line(tokens, name),
                          .declares = DECLARES_MACRO,
@@ -365,7 +367,12 @@ static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end, Map *seen)
     match_brackets(&alone);
     scanner->tokens = &alone;
     scanner->table_end = 0;
+    scanner->macro = macro.word;
+    const References *assignments = &scanner->outline->assignments;
+    size_t first_assignment = assignments->count;
     scan_code(scanner, 0, end - body);
+    for (size_t i = first_assignment; i < assignments->count; i++)
+        macro.sets_member |= assignments->items[i].macro_argument != 0;
     list_pasted(scanner);
     macro.mention_count = (uint32_t)scanner->target->count - macro.first_mention;
     if (body == name + 1 && holds_members(&alone))

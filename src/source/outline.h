@@ -38,8 +38,9 @@ typedef struct {
     uint8_t declares;
     uint8_t parameters, defaults;
     bool is_virtual;
-    bool is_static; /* a global that other files cannot name */
-    bool by_value;  /* a member that its class constructs and destroys */
+    bool sets_member; /* a macro, of one of its arguments */
+    bool is_static;   /* a global that other files cannot name */
+    bool by_value;    /* a member that its class constructs and destroys */
 } Declaration;
 
 /* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type.
@@ -79,10 +80,13 @@ typedef struct {
     Word word, context; /* as in Mention */
     uint32_t of;        /* of a member: what it is a member of, as Mention.step */
     uint32_t line, first, token;
+    uint32_t step;     /* of its own value, if all references were wanted */
     uint32_t declared; /* of a local or a parameter: the token that declares it */
     uint8_t refers;
     uint32_t value_words; /* of an assignment: the word_bits of the names in what it assigns */
-    bool in_scope;        /* it follows `::` */
+    uint8_t
+        macro_argument; /* of a member that the macro `context` sets: 1 + the place of its owner */
+    bool in_scope;      /* it follows `::` */
     bool is_call, has_member, is_set;
 } Reference;
 

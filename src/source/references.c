@@ -83,7 +83,7 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
     unsigned before = token_mark(tokens, first - 1), outer = token_mark(tokens, first - 2);
     if (assigns)
         return before != '*' || first == at;
-    if (before == '&' &&
+    if (before == '&' && next == at + 1 &&
         (outer == '(' || outer == ',' || (outer == ')' && token_mark(tokens, first - 3) == '*')))
         return is_set_by_call(tokens, first,
                               first == at && find_local(scanner, word_at(scanner, at)));
@@ -129,8 +129,12 @@ void scan_reference(Scanner *scanner, uint32_t at) {
                            .token = at,
                            .is_call = mark == '(' && next == at + 1,
                            .is_set = sets};
-    reference.has_member =
-        is_access(token_mark(tokens, reference.is_call ? token_after(tokens, next) : next));
+    uint32_t after = reference.is_call ? token_after(tokens, next) : next;
+    while (token_mark(tokens, after) == ')' &&
+           token_mark(tokens, token_before(tokens, after)) != MARK_WORD)
+        after++; /* ((T *)p)->member */
+    reference.has_member = is_access(token_mark(tokens, after));
+    reference.step = scanner->wants_all ? step_ending_at(scanner, at, 0) : 0;
     const Local *local = NULL;
     if (is_access(token_mark(tokens, at - 1))) {
         reference.refers = REFERS_TO_MEMBER;
@@ -151,6 +155,14 @@ void scan_reference(Scanner *scanner, uint32_t at) {
         VECTOR_PUSH(&scanner->outline->references, reference);
     if (!reference.is_set || local || !scanner->assignments)
         return;
+    uint32_t owner = at - 2 - (token_mark(tokens, at - 2) == ')');
+    const Local *argument = scanner->macro && reference.of && owner - reference.first <= 1
+                                ? find_local(scanner, word_at(scanner, owner))
+                                : NULL;
+    if (argument && argument->is_parameter) {
+        reference.context = scanner->macro;
+        reference.macro_argument = (uint8_t)(argument - scanner->locals.items + 1);
+    }
     for (uint32_t i = next; i < next + MAX_VALUE_TOKENS && token_mark(tokens, i) != ';'; i++)
         if (token_mark(tokens, i) == MARK_WORD)
             reference.value_words |= word_bits(word_at(scanner, i));

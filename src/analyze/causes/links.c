@@ -101,7 +101,7 @@ static void build_index(Index *index) {
             if (declared->declares == DECLARES_CLASS || declared->declares == DECLARES_ALIAS) {
                 map_set(&index->known_words, declared->word, 0);
             } else if (declared->declares == DECLARES_MACRO) {
-                if (declared->mention_count > 0)
+                if (declared->mention_count > 0 || declared->sets_member)
                     map_set(&index->known_words, declared->word, 0);
                 chains_add(&index->macros, key_of(file_key(index, unit), declared->word), declared,
                            unit);
@@ -334,6 +334,9 @@ static bool link_macro(Seeker *seeker, Word word, int depth) {
     const Chained *entry = macro_find(&index->macros, &index->units->items[seeker->unit], word);
     if (!entry)
         return false;
+    if (depth == 0 && seeker->site->record != 0 && ((const Declaration *)entry->item)->sets_member)
+        VECTOR_PUSH(&index->units->items[seeker->unit].setter_uses,
+                    (SetterUse){word, seeker->site->line});
     bool in_doubt = seeker->in_doubt;
     seeker->in_doubt |= entry->next != 0;
     for (; entry && depth < MAX_MACRO_DEPTH && seeker->budget-- > 0;
@@ -438,6 +441,7 @@ void project_free(Project *project) {
     VECTOR_EACH (Unit, unit, &project->units) {
         outline_free(&unit->outline);
         VECTOR_FREE(&unit->links);
+        VECTOR_FREE(&unit->setter_uses);
         VECTOR_FREE(&unit->operands);
     }
     VECTOR_FREE(&project->units);

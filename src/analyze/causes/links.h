@@ -21,11 +21,18 @@ typedef struct {
     uint32_t first, end; /* its references in the outline */
 } Operand;
 
+/* A use of a macro that sets a member of one of its arguments. */
+typedef struct {
+    Word macro;
+    uint32_t line;
+} SetterUse;
+
 /* One source file. */
 typedef struct {
     const Name *path;
     Outline outline;
     VECTOR(Link) links; /* from this file */
+    VECTOR(SetterUse) setter_uses;
     VECTOR(Operand) operands;
     size_t gap_count;
 } Unit;

@@ -22,27 +22,59 @@ static void add_test(Explainer *explainer, const Name *name, Explanation *explan
     VECTOR_PUSH(&explanation->tests, test);
 }
 
-/* Where its runner did not say where the test is, its own code that leads to the guard does. */
+static bool is_only_tests(const Records *all, const FunctionCount *function) {
+    for (size_t i = functions_from(&all->functions, function->line);
+         i < all->functions.count && all->functions.items[i].line == function->line; i++)
+        if (all->functions.items[i].symbol == function->symbol)
+            return all->functions.items[i].hits == function->hits;
+    return false;
+}
+
+static bool is_called_by_name(Explainer *explainer, uint32_t unit, uint32_t line) {
+    for (const Chained *entry = callers_of(explainer, unit, line); entry;
+         entry = chains_next(&explainer->callers, entry)) {
+        const Link *link = entry->item;
+        if (link->naming <= NAMING_PASSED && link_hits(explainer, entry->unit, link) > 0 &&
+            (link->naming == NAMING_CALL || entry->unit == unit))
+            return true;
+    }
+    return false;
+}
+
+/* The one function of test code that only this test ran, and that only a runner calls. */
+static SourceRow find_test_function(Explainer *explainer, const Name *test) {
+    const FileCoverage *found_file = NULL;
+    uint32_t found_line = 0;
+    VECTOR_EACH (const FileCoverage, file, &explainer->coverage->files) {
+        const Records *own = file->test_code.count > 0 ? records_of_test(file, test) : NULL;
+        for (size_t i = 0; own && i < own->functions.count; i++) {
+            const FunctionCount *function = &own->functions.items[i];
+            if (function->hits == 0 || (file == found_file && function->line == found_line) ||
+                !is_test_code(file, function->line) || !is_only_tests(&file->records, function) ||
+                is_called_by_name(explainer, unit_of_file(explainer, file), function->line))
+                continue;
+            if (found_file)
+                return (SourceRow){0};
+            found_file = file;
+            found_line = function->line;
+        }
+    }
+    return explainer_row(explainer, found_file ? found_file->path : NULL, found_line);
+}
+
 static void add_nearest_test(Explainer *explainer, const Cause *cause, Explanation *explanation) {
     if (!cause->nearest_test)
         return;
     add_test(explainer, cause->nearest_test, explanation);
     SourceRow *source = &VECTOR_LAST(&explanation->tests).source;
-    const SourceRow *start =
-        explanation->route.count > 0 ? &explanation->route.items[0].site : NULL;
-    const FileCoverage *file = start ? coverage_find(explainer->coverage, start->path) : NULL;
-    const FunctionCount *function = file && is_test_code(file, start->line)
-                                        ? function_around(&file->records, start->line)
-                                        : NULL;
-    if (function && source->line == 0)
-        *source = explainer_row(explainer, start->path, function->line);
+    SourceRow found =
+        source->line == 0 ? find_test_function(explainer, cause->nearest_test) : *source;
+    *source = found.path ? found : *source;
 }
 
 void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
     explanation->cause = cause;
     add_origins(explainer, cause->head, false, explanation);
-    if (cause->nearest_test)
-        add_route(explainer, cause, explanation);
     add_nearest_test(explainer, cause, explanation);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
 
     Chains assignments; /* by word */
     Chains callers;     /* links, by the unit and line of what they name */
+    Map setters;        /* whether an assignment in a macro is to some variable */
     OpenFile guard_file, quoted_file;
     Arena arena; /* for the text of explanations */
     Buffer scratch;

@@ -10,6 +10,8 @@ void open_file_free(OpenFile *file);
 /* NULL for a header that has none. */
 const FileCoverage *coverage_of_unit(const Explainer *explainer, uint32_t unit);
 uint32_t unit_of_file(const Explainer *explainer, const FileCoverage *file);
+/* NULL if the test ran nothing in the file. */
+const Records *records_of_test(const FileCoverage *file, const Name *test);
 /* The gaps of a file. */
 const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *count);
 Str name_of_function(Explainer *explainer, const FunctionCount *function);

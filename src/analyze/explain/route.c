@@ -1,5 +1,6 @@
-/* Finds how running code gets to a guard: the shortest chain of calls that ran, from a test if one
- * can be reached, and else from a function that nothing calls. */
+/* Finds how running code gets to a guard: a chain of calls that ran, from a test if one can be
+ * reached, and else from a function that nothing calls. A call that is seldom made is more likely
+ * to be about this code than a common one, so it counts as shorter. */
 #include "analyze/explain/parts.h"
 
 enum { MAX_FUNCTIONS_SEARCHED = 2000 };
@@ -9,6 +10,8 @@ typedef struct {
     const FunctionCount *function;
     const Link *link; /* in this function, to the one at `callee`; NULL for the guard's */
     size_t callee;
+    unsigned distance;
+    bool searched;
 } Stop;
 
 /* With a test, by its own counts. */
@@ -18,13 +21,19 @@ static bool link_ran(const Explainer *explainer, uint32_t unit, const Link *link
     if (link->naming == NAMING_CONSTRUCTS || link->naming == NAMING_PERHAPS ||
         link_hits(explainer, unit, link) == 0)
         return false;
-    VECTOR_EACH (const TestRecords, records, &file->tests)
-        if (records->test == test) {
-            const LineCount *line = line_find(&records->records.lines,
-                                              file->records.lines.items[link->record - 1].line);
-            return line && line->count > 0;
-        }
-    return test == NULL;
+    const Records *own = test ? records_of_test(file, test) : NULL;
+    const LineCount *line =
+        own ? line_find(&own->lines, file->records.lines.items[link->record - 1].line) : NULL;
+    return !test || (line && line->count > 0);
+}
+
+/* `count` if there is none. */
+static size_t nearest_unsearched(const Stop *stops, size_t count) {
+    size_t nearest = count;
+    for (size_t i = 0; i < count; i++)
+        if (!stops[i].searched && (nearest == count || stops[i].distance < stops[nearest].distance))
+            nearest = i;
+    return nearest;
 }
 
 void add_route(Explainer *explainer, const Cause *cause, Explanation *explanation) {
@@ -34,29 +43,41 @@ void add_route(Explainer *explainer, const Cause *cause, Explanation *explanatio
     VECTOR(Stop) stops = {0};
     Map seen = {0};
     VECTOR_PUSH(&stops,
-                (Stop){unit_of_file(explainer, head->function_file), head->function, NULL, 0});
+                (Stop){unit_of_file(explainer, head->function_file), head->function, .link = NULL});
     map_set(&seen, map_pair(stops.items[0].unit, head->function->line), 0);
     size_t start = 0;
-    for (size_t at = 0; at < stops.count && at < MAX_FUNCTIONS_SEARCHED; at++) {
+    for (size_t at = 0; at < stops.count && stops.count < MAX_FUNCTIONS_SEARCHED;
+         at = nearest_unsearched(stops.items, stops.count)) {
+        stops.items[at].searched = true;
         Stop stop = stops.items[at];
         bool is_called = false;
-        if (is_test_code(coverage_of_unit(explainer, stop.unit), stop.function->line)) {
-            start = at;
-            break;
-        }
+        bool in_test = is_test_code(coverage_of_unit(explainer, stop.unit), stop.function->line);
         for (const Chained *entry = callers_of(explainer, stop.unit, stop.function->line); entry;
              entry = chains_next(&explainer->callers, entry)) {
             const Link *link = entry->item;
             const Records *records = &coverage_of_unit(explainer, entry->unit)->records;
             const FunctionCount *caller =
                 function_around(records, records->lines.items[link->record - 1].line);
-            if (!caller || !link_ran(explainer, entry->unit, link, cause->nearest_test))
+            if (!caller || (in_test && link->naming != NAMING_CALL) ||
+                !link_ran(explainer, entry->unit, link, cause->nearest_test))
                 continue;
             is_called = true;
-            if (map_index(&seen, map_pair(entry->unit, caller->line), stops.count) == stops.count)
-                VECTOR_PUSH(&stops, (Stop){entry->unit, caller, link, at});
+            Stop next = {entry->unit,
+                         caller,
+                         link,
+                         at,
+                         stop.distance + 64 -
+                             (unsigned)__builtin_clzll(link_hits(explainer, entry->unit, link)),
+                         false};
+            size_t known = map_index(&seen, map_pair(entry->unit, caller->line), stops.count);
+            if (known == stops.count)
+                VECTOR_PUSH(&stops, next);
+            else if (next.distance < stops.items[known].distance)
+                stops.items[known] = next;
         }
-        start = start == 0 && !is_called ? at : start;
+        start = !is_called && (start == 0 || in_test) ? at : start;
+        if (in_test && !is_called)
+            break;
     }
     for (const Stop *stop = &stops.items[start]; stop->link; stop = &stops.items[stop->callee]) {
         CallRow row = {explainer_row(explainer, coverage_of_unit(explainer, stop->unit)->path,

@@ -31,6 +31,13 @@ uint32_t unit_of_file(const Explainer *explainer, const FileCoverage *file) {
     return (uint32_t)(file - explainer->coverage->files.items);
 }
 
+const Records *records_of_test(const FileCoverage *file, const Name *test) {
+    LOWER_BOUND(at, file->tests.count, name_compare(file->tests.items[at].test, test) < 0);
+    return at < file->tests.count && file->tests.items[at].test == test
+               ? &file->tests.items[at].records
+               : NULL;
+}
+
 const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *count) {
     LOWER_BOUND(first, list->found.count, list->found.items[first].file < file);
     LOWER_BOUND(end, list->found.count, list->found.items[end].file <= file);
@@ -179,6 +186,7 @@ Str explainer_command(Explainer *explainer, Str folder, Str environment, Str wor
 void explainer_free(Explainer *explainer) {
     chains_free(&explainer->assignments);
     chains_free(&explainer->callers);
+    map_free(&explainer->setters);
     open_file_free(&explainer->guard_file);
     open_file_free(&explainer->quoted_file);
     arena_free(&explainer->arena);

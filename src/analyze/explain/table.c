@@ -3,6 +3,7 @@
 #include "analyze/causes/table.h"
 #include "analyze/causes/words.h"
 #include "analyze/cells.h"
+#include "model/symbol_parts.h"
 
 static void add_times(Buffer *out, uint64_t count) {
     if (count == 1)
@@ -27,7 +28,7 @@ void explanation_headline(Buffer *out, const Explanation *explanation) {
     if (explanation->chain.count > 0) {
         const CallRow *last = &VECTOR_LAST(&explanation->chain);
         buffer_add_text(out, ": ");
-        buffer_add(out, last->site.function);
+        buffer_add(out, row_function(&last->site));
         buffer_add_text(out, last->naming == NAMING_CALL     ? " calls it, from behind "
                              : last->naming == NAMING_PASSED ? " passes it on, from behind "
                                                              : " makes its object, from behind ");
@@ -50,11 +51,24 @@ const char *origin_verb(OriginKind kind) {
     return verbs[kind];
 }
 
-void row_add_state(Buffer *out, const SourceRow *row, const Cause *explained) {
+Str row_function(const SourceRow *row) {
+    Str name = row->function, scopes = str_take(name, name.size - symbol_without_scopes(name).size);
+    if (!str_strip_suffix(&scopes, STR("::")))
+        return name;
+    Str class = symbol_without_scopes(scopes);
+    return str_drop(name, str_starts_with(class, STR("(anonymous")) ? scopes.size + 2
+                                                                    : scopes.size - class.size);
+}
+
+void row_add_count(Buffer *out, const SourceRow *row) {
     if (row->count && row->count->count > 0)
         add_times(out, row->count->count);
     else if (row->count)
         buffer_add_text(out, "never ran");
+}
+
+void row_add_state(Buffer *out, const SourceRow *row, const Cause *explained) {
+    row_add_count(out, row);
     const Gap *head = row->gap ? row->gap->node->head : NULL;
     if (!head || (explained && head == explained->head) || head->guard.condition.text.size == 0)
         return;
@@ -136,7 +150,7 @@ static Table assignments_table(const Explanation *explanation) {
                                      {.name = "cause", .title = "Its cause", .optional = true}};
     Table table =
         start_table("assignments", "Where the values come from", columns, COUNT_OF(columns));
-    VECTOR_EACH (const Origin, origin, &explanation->origins) {
+    VECTOR_EACH (const ValueOrigin, origin, &explanation->origins) {
         VECTOR_EACH (const SourceRow, row, &origin->rows) {
             table_add_text(&table, origin->name);
             add_place(&table, row);
@@ -246,7 +260,7 @@ static Table notes_table(const Explanation *explanation) {
         table_add_text(&table, str_from(*note));
         table_end_row(&table);
     }
-    VECTOR_EACH (const Origin, origin, &explanation->origins)
+    VECTOR_EACH (const ValueOrigin, origin, &explanation->origins)
         if (origin->left_out > 0) {
             table_add_text(&table,
                            arena_format(&table.arena,
@@ -265,7 +279,7 @@ void explanation_tables(const Explanation *explanation, Table tables[EXPLANATION
         assignments_table(explanation),
         calls_table("callers", "Where the function is named", &explanation->callers),
         tests_table(explanation),
-        calls_table("route", "Calls that ran and lead to the guard", &explanation->route),
+        calls_table("route", "Calls that ran and can lead to the guard", &explanation->route),
         stack_table(explanation),
         values_table(explanation),
         guarded_table(explanation),

@@ -9,7 +9,11 @@
 void explanation_headline(Buffer *out, const Explanation *explanation);
 /* " is set at", to follow its name. */
 const char *origin_verb(OriginKind kind);
-/* "ran 9 times", "never ran: it needs `n > 3` to be true", or nothing. */
+/* Its function with the class, but without further scopes. */
+Str row_function(const SourceRow *row);
+/* "ran 9 times", "never ran", or nothing. */
+void row_add_count(Buffer *out, const SourceRow *row);
+/* The same, and the condition that kept it from running unless that is the one explained. */
 void row_add_state(Buffer *out, const SourceRow *row, const Cause *explained);
 
 enum { EXPLANATION_TABLES = 12 };

@@ -12,8 +12,6 @@
 #include "run/debugger.h"
 #include "run/identity.h"
 
-enum { DEFAULT_ROWS = 6 };
-
 static void add_note(Explainer *explainer, Explanation *explanation, const char *lead,
                      const char *text) {
     VECTOR_PUSH(&explanation->notes, arena_format(&explainer->arena, "%s%s", lead, text).data);
@@ -111,10 +109,8 @@ static void observe(const Run *run, Explainer *explainer, Explanation *explanati
 
 static bool explain(Run *run, const Dataset *dataset, const ProfileJoin *join, ReviewedGaps *gaps) {
     const Arguments *arguments = run->arguments;
-    Explainer explainer = {
-        &gaps->project,      &dataset->coverage,
-        &gaps->list,         dataset->sources,
-        name_str(run->root), .max_rows = (size_t)option_count(arguments, OPT_TOP, DEFAULT_ROWS)};
+    Explainer explainer = gaps_explainer(run, dataset, gaps);
+    explainer.max_rows = (size_t)option_count(arguments, OPT_TOP, explainer.max_rows);
     Explanation explanation = {0};
     Buffer out = {0};
     bool ok =

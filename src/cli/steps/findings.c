@@ -41,6 +41,7 @@ bool findings_make(Run *run, const LoadPlan *plan, const Dataset *dataset, Findi
         return false;
     if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
         return FAIL(&run->error, "--only changed: there is no coverage to compare");
+    findings->gaps.project.has_assignments = !option_given(run->arguments, OPT_NO_SOURCE);
     return join_dataset(run, dataset, &findings->join) &&
            gaps_compute(run, dataset, &findings->join, NULL, &findings->gaps) &&
            history_load(run, dataset, &findings->history);
@@ -76,7 +77,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
     if (dataset->profile && !add_profile(run, &findings->join, site))
         return false;
     if (dataset->coverage.files.count > 0)
-        gaps_add_pages(site, &findings->gaps.list);
+        gaps_add_pages(site, gaps_explainer(run, dataset, &findings->gaps));
     risk_add_page(site, &dataset->coverage);
     if (findings->gaps.blame.files)
         owners_add_page(site, &findings->gaps.blame);

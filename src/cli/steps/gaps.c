@@ -139,6 +139,12 @@ bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *
     return true;
 }
 
+Explainer gaps_explainer(const Run *run, const Dataset *dataset, const ReviewedGaps *gaps) {
+    enum { DEFAULT_ROWS = 6 };
+    return (Explainer){&gaps->project,   &dataset->coverage,  &gaps->list,
+                       dataset->sources, name_str(run->root), .max_rows = DEFAULT_ROWS};
+}
+
 void reviewed_gaps_free(ReviewedGaps *gaps) {
     gap_list_free(&gaps->list);
     project_free(&gaps->project);

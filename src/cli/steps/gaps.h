@@ -2,9 +2,9 @@
 #ifndef COVLAP_CLI_STEPS_GAPS_H
 #define COVLAP_CLI_STEPS_GAPS_H
 
-#include "analyze/causes/links.h"
 #include "analyze/causes/unsteady.h"
 #include "analyze/change/change.h"
+#include "analyze/explain/explain.h"
 #include "cli/run.h"
 #include "model/accepted.h"
 #include "model/blame.h"
@@ -32,6 +32,7 @@ bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *
  */
 bool blame_compute(Run *run, const Coverage *coverage, Blame *blame);
 void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady);
+Explainer gaps_explainer(const Run *run, const Dataset *dataset, const ReviewedGaps *gaps);
 void reviewed_gaps_free(ReviewedGaps *gaps);
 
 #endif

@@ -43,7 +43,7 @@ static void print_row(Printer *printer, const SourceRow *row, Widths widths, con
     size_t start = text->size;
     buffer_add_text(text, how);
     if (row->function.size > 0)
-        buffer_format(text, "%sin %.*s", how[0] ? ", " : "", STR_SHOWN(row->function));
+        buffer_format(text, "%sin %.*s", how[0] ? ", " : "", STR_SHOWN(row_function(row)));
     buffer_add_text(text, row->count && text->size > start ? ", " : "");
     row_add_state(text, row, cause);
     end_line(printer, row->gap ? RED : DIM);
@@ -59,7 +59,7 @@ static void print_calls(Printer *printer, const char *title, const CallRows *cal
         print_row(printer, &call->site, widths, naming_label(call->naming), cause);
 }
 
-static void print_origin(Printer *printer, const Origin *origin, const Cause *cause) {
+static void print_origin(Printer *printer, const ValueOrigin *origin, const Cause *cause) {
     buffer_add(&printer->text, origin->name);
     printer_flush(printer, BOLD);
     buffer_format(printer->out, "%s\n", origin_verb(origin->kind));
@@ -99,7 +99,7 @@ static void print_stack(Printer *printer, const SourceRows *stack) {
     buffer_add_text(&printer->text,
                     count < stack->count ? "it gets there by   ... > " : "it gets there by   ");
     while (count-- > 0) {
-        buffer_add(&printer->text, stack->items[count].function);
+        buffer_add(&printer->text, row_function(&stack->items[count]));
         buffer_add_text(&printer->text, count > 0 ? " > " : "");
     }
     end_line(printer, NULL);
@@ -214,9 +214,11 @@ void explanation_write_text(Buffer *out, const Explanation *explanation, bool co
         print_run(&printer, explanation);
     print_calls(&printer, "from there it is reached by\n", &explanation->chain, cause);
     print_calls(&printer, "the function is named at\n", &explanation->callers, cause);
-    VECTOR_EACH (const Origin, origin, &explanation->origins)
+    VECTOR_EACH (const ValueOrigin, origin, &explanation->origins)
         print_origin(&printer, origin, cause);
-    print_calls(&printer, "calls that ran and lead to the guard\n", &explanation->route, cause);
+    if (explanation->stack.count == 0)
+        print_calls(&printer, "calls that ran and can lead to the guard\n", &explanation->route,
+                    cause);
     if (cause && explanation->tests.count > 0)
         print_test(&printer, "nearest test: ", explanation->tests.items, true);
     print_stack(&printer, &explanation->stack);

@@ -2,10 +2,10 @@
 #ifndef COVLAP_EMIT_PAGES_GAPS_H
 #define COVLAP_EMIT_PAGES_GAPS_H
 
+#include "analyze/explain/explain.h"
 #include "emit/site/site.h"
-#include "model/cause.h"
 
-/* The list is borrowed until site_write. */
-void gaps_add_pages(Site *site, const GapList *list);
+/* The explainer is unused so far. What it points to is borrowed until site_write. */
+void gaps_add_pages(Site *site, Explainer explainer);
 
 #endif

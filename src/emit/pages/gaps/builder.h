@@ -12,12 +12,12 @@ typedef struct {
 
 typedef struct {
     Str id, kind, location, url, page_url, function, extent, share, condition, verdict, guard;
-    Str nearest_test;
+    Str nearest_test, test_location, test_url, test_command, explain_command;
     uint64_t rank, lines, behind_count, caller_count;
     uint32_t more_behind, more_callers;
     Str author, age;
-    bool is_new, defensive, sampled, has_behind, has_callers;
-    Structs behind, callers, stack;
+    bool in_group, is_new, defensive, sampled, has_behind, has_callers;
+    Structs origins, behind, callers, stack;
     const Value *excerpt, *far_guard;
 } CauseRow;
 
@@ -28,8 +28,10 @@ typedef struct {
     Site *site;
     const GapList *list;
     Arena *arena;
-    CauseRow *causes;      /* as in the list */
-    GapRow *gaps;          /* cause by cause */
+    CauseRow *causes;     /* as in the list */
+    GapRow *gaps;         /* cause by cause */
+    CauseRow *top_causes; /* for the card: one of each group */
+    Explainer explainer;
     GapRow *top_gaps;      /* for the card: the first of the ranking */
     size_t detailed_count; /* of the causes that show source */
     Buffer *index;
@@ -52,7 +54,9 @@ static inline CauseRow *row_of_cause(const Builder *builder, const Cause *cause)
 
 /* rows.c: takes the Builder. Each cause has its rank and page_url already. */
 void fill_rows(void *context);
-/* marks.c: likewise. */
+/* facts.c: for a cause that has a card. */
+void add_facts(Builder *builder, const Cause *cause);
+/* marks.c: as for fill_rows. */
 void mark_sources(Builder *builder);
 
 #endif

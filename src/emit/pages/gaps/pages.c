@@ -85,7 +85,16 @@ static bool add_accepted_page(Site *site, const GapList *list) {
     return any;
 }
 
-void gaps_add_pages(Site *site, const GapList *list) {
+static size_t count_top_entries(const GapList *list) {
+    size_t count = 0;
+    for (size_t i = 0; i < list->causes.count && count < CARD_ROWS;
+         i += cause_entry_size(&list->causes.items[i]))
+        count++;
+    return count;
+}
+
+void gaps_add_pages(Site *site, Explainer explainer) {
+    const GapList *list = explainer.list;
     Value *card = site_add_card(site, "gaps-card.html", ORDER_GAPS);
     Arena *arena = value_arena(card);
     Builder *builder = ARENA_NEW(arena, Builder, 1);
@@ -94,6 +103,8 @@ void gaps_add_pages(Site *site, const GapList *list) {
                          arena,
                          .causes = ARENA_NEW(arena, CauseRow, list->causes.count + 1),
                          .gaps = ARENA_NEW(arena, GapRow, list->gaps.count + 1),
+                         .top_causes = ARENA_NEW(arena, CauseRow, CARD_ROWS),
+                         .explainer = explainer,
                          .top_gaps = ARENA_NEW(arena, GapRow, CARD_ROWS),
                          .detailed_count = DETAILED_CAUSES,
                          .index = site_add_data(site, "causes")};
@@ -109,9 +120,8 @@ void gaps_add_pages(Site *site, const GapList *list) {
         add_page(builder, &summary, page, stretch);
     }
     set_summary(builder, &summary, card);
-    value_set_structs(
-        card, "causes",
-        (Structs){&cause_row_shape, builder->causes, LESSER(list->causes.count, CARD_ROWS)});
+    value_set_structs(card, "causes",
+                      (Structs){&cause_row_shape, builder->top_causes, count_top_entries(list)});
     value_set_structs(
         card, "gaps",
         (Structs){&gap_row_shape, builder->top_gaps, LESSER(list->gaps.count, CARD_ROWS)});

@@ -60,6 +60,12 @@ static const Field cause_fields[] = {
     FIELD(CauseRow, verdict, FIELD_TEXT),
     FIELD(CauseRow, guard, FIELD_TEXT),
     FIELD(CauseRow, nearest_test, FIELD_TEXT),
+    FIELD(CauseRow, test_location, FIELD_TEXT),
+    FIELD(CauseRow, test_url, FIELD_TEXT),
+    FIELD(CauseRow, test_command, FIELD_TEXT),
+    FIELD(CauseRow, explain_command, FIELD_TEXT),
+    FIELD(CauseRow, origins, FIELD_STRUCTS),
+    FIELD(CauseRow, in_group, FIELD_FLAG),
     FIELD(CauseRow, author, FIELD_TEXT),
     FIELD(CauseRow, age, FIELD_TEXT),
     FIELD(CauseRow, is_new, FIELD_FLAG),
@@ -218,12 +224,13 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     row->author = name_str(cause->author);
     row->age = cause->age;
     row->is_new = cause->is_new;
-    row->defensive = head->node->defensive && !head->node->whole_file;
+    row->defensive = cause_is_defensive(cause);
+    row->in_group = cause->group && cause->group != cause;
     row->sampled = cause->sampled_percent > 0;
     row->stack = stack_rows(builder, cause->heaviest_stack);
     cause_location(&builder->text, cause);
     row->location = keep_text(builder);
-    cause_extent(&builder->text, cause);
+    cause_entry_extent(&builder->text, cause);
     row->extent = keep_text(builder);
     cause_share(&builder->text, cause);
     row->share = keep_text(builder);
@@ -292,6 +299,8 @@ static void add_all_excerpts(Builder *builder, GapRow *const *rows) {
         GapRow *row = rows[gap - list->found.items];
         if (!cause || cause->rank > builder->detailed_count)
             continue;
+        if (gap == gap->node->head)
+            add_facts(builder, gap->node->cause);
         if (gap == gap->node->head && !gap->node->whole_file) {
             add_excerpts(builder, gap, &cause->excerpt, &cause->far_guard);
             if (row) {
@@ -357,6 +366,10 @@ void fill_rows(void *context) {
     add_all_excerpts(builder, rows);
     for (size_t i = 0; i < LESSER(list->gaps.count, CARD_ROWS); i++)
         builder->top_gaps[i] = *rows[list->gaps.items[i] - list->found.items];
+    for (size_t i = 0, top = 0; i < list->causes.count && top < CARD_ROWS;
+         i += cause_entry_size(&list->causes.items[i]))
+        builder->top_causes[top++] = builder->causes[i];
+    explainer_free(&builder->explainer);
     free(rows);
     buffer_free(&builder->text);
 }

@@ -1,0 +1,129 @@
+/* The assignments to a member or a global, wherever they are. */
+#include "analyze/explain/tracer.h"
+#include "source/lexer.h"
+
+static const Chained *assignments_of(Explainer *explainer, Word word) {
+    const Units *units = &explainer->project->units;
+    for (uint32_t i = explainer->assignments.entries.count > 0 ? 0 : (uint32_t)units->count;
+         i-- > 0;)
+        VECTOR_EACH (const Reference, set, &units->items[i].outline.assignments)
+            chains_add(&explainer->assignments, set->word, set, i);
+    return chains_first(&explainer->assignments, word);
+}
+
+static bool names_constant(const Tracer *tracer, const Reference *set) {
+    VECTOR_EACH (const Word, word, &tracer->constants)
+        if ((set->value_words & word_bits(*word)) == word_bits(*word))
+            return true;
+    return false;
+}
+
+/* What never ran may be what would meet the condition. Tests show how, but set less than code does.
+ */
+static int order_of_line(const Explainer *explainer, uint32_t unit, uint32_t line) {
+    const FileCoverage *file = coverage_of_unit(explainer, unit);
+    const LineCount *count = file ? line_find(&file->records.lines, line) : NULL;
+    return file && is_test_code(file, line) ? 3 : !count ? 2 : count->count > 0;
+}
+
+/* How well an assignment fits the condition, the best first. */
+typedef enum { NAMES_ITS_CONSTANT, NAMES_NO_CONSTANT, NAMES_OTHER_CONSTANT } Fit;
+
+static Fit fit_of_line(const Tracer *tracer, Candidate place) {
+    Explainer *explainer = tracer->explainer;
+    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[place.unit].path,
+              false);
+    Str text = source_line(&explainer->quoted_file.source, place.line);
+    Fit fit = NAMES_NO_CONSTANT;
+    for (size_t first = 0, end = 0; first < text.size; first = ++end) {
+        while (end < text.size && lexer_is_word_byte(text.data[end]))
+            end++;
+        Str word = {text.data + first, end - first};
+        VECTOR_EACH (const Word, constant, &tracer->constants)
+            if (word.size > 0 && *constant == str_hash(word))
+                return NAMES_ITS_CONSTANT;
+        if (word.size > 1 && is_in_capitals(word) &&
+            !str_starts_with(str_drop(text, end), STR("(")))
+            fit = NAMES_OTHER_CONSTANT;
+    }
+    return fit;
+}
+
+/* The member that the macro sets there, by the type of the argument. */
+static uint64_t member_set_by_use(Explainer *explainer, const Reference *set, Candidate use) {
+    OpenFile file = {0};
+    Body body;
+    body_read(&body, explainer, &file, use.unit, use.line);
+    Reference member = {.word = set->word, .refers = REFERS_TO_MEMBER};
+    uint32_t first, end;
+    if (body_find_argument(&body, use.line, set->context, set->macro_argument - 1U, &first, &end)) {
+        uint32_t cast_end = token_partner(body.tokens, first);
+        bool is_cast = cast_end > first && token_mark(body.tokens, cast_end - 1) == '*';
+        size_t last = references_from(&body.outline, end - 1);
+        if (is_cast)
+            VECTOR_PUSH(&body.outline.steps,
+                        (Step){.type.name = str_hash(token_text(body.tokens, cast_end - 2))});
+        if (last < body.outline.references.count &&
+            body.outline.references.items[last].token == end - 1)
+            member.of = is_cast ? (uint32_t)body.outline.steps.count
+                                : body.outline.references.items[last].step;
+    }
+    uint64_t key =
+        member.of ? variable_of(explainer->project, use.unit, &body.outline, &member).key : 0;
+    outline_free(&body.outline);
+    open_file_free(&file);
+    return key;
+}
+
+/* Appends the uses of a macro that sets the variable. Its first and last use must agree on that. */
+static bool add_macro_uses(Explainer *explainer, const Reference *set, Variable variable,
+                           Candidates *found) {
+    size_t first = found->count;
+    for (uint32_t unit = 0; unit < explainer->coverage->files.count; unit++)
+        VECTOR_EACH (const SetterUse, use, &explainer->project->units.items[unit].setter_uses)
+            if (use->macro == set->context)
+                VECTOR_PUSH(found, (Candidate){unit, use->line, 0});
+    uint64_t question = key_of((uintptr_t)set, variable.key);
+    if (map_get(&explainer->setters, question) == MAP_ABSENT)
+        map_set(&explainer->setters, question,
+                found->count > first &&
+                    member_set_by_use(explainer, set, found->items[first]) == variable.key &&
+                    member_set_by_use(explainer, set, VECTOR_LAST(found)) == variable.key);
+    found->count = map_get(&explainer->setters, question) ? found->count : first;
+    return found->count > first;
+}
+
+void trace_variable(Tracer *tracer, const Body *body, const Reference *reference,
+                    Variable variable) {
+    enum { LINE_ORDERS = 4, MAX_USES_READ = 64 };
+    Explainer *explainer = tracer->explainer;
+    const Project *project = explainer->project;
+    Candidates found = {0};
+    bool any_fits = false, tests_bits = token_mark(body->tokens, reference->token + 1) == '&';
+    for (const Chained *entry = assignments_of(explainer, variable.word); entry;
+         entry = chains_next(&explainer->assignments, entry)) {
+        const Reference *set = entry->item;
+        size_t first = found.count;
+        if (!(set->macro_argument && add_macro_uses(explainer, set, variable, &found)) &&
+            variable_of(project, entry->unit, &project->units.items[entry->unit].outline, set)
+                    .key != variable.key)
+            continue;
+        VECTOR_PUSH(&found, (Candidate){entry->unit, set->line, 0});
+        for (size_t i = first; i < found.count; i++) {
+            Candidate *place = &found.items[i];
+            Fit fit = names_constant(tracer, set) ? NAMES_ITS_CONSTANT
+                      : i + 1 < found.count && i - first < MAX_USES_READ
+                          ? fit_of_line(tracer, *place)
+                          : NAMES_NO_CONSTANT;
+            place->order =
+                (int)fit * LINE_ORDERS + order_of_line(explainer, place->unit, place->line);
+            any_fits |= fit == NAMES_ITS_CONSTANT;
+        }
+    }
+    size_t kept = 0;
+    VECTOR_EACH (const Candidate, place, &found)
+        if (!tests_bits || !any_fits || place->order < LINE_ORDERS) /* the rest set other bits */
+            found.items[kept++] = *place;
+    found.count = kept;
+    add_origin(tracer, body, reference, ORIGIN_SET, &found);
+}

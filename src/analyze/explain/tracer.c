@@ -1,0 +1,76 @@
+#include "analyze/explain/tracer.h"
+
+enum { MAX_ORIGINS = 8 };
+
+void body_read(Body *body, Explainer *explainer, OpenFile *file, uint32_t unit, uint32_t line) {
+    const FileCoverage *coverage = coverage_of_unit(explainer, unit);
+    open_file(explainer, file, coverage->path, true);
+    *body = (Body){.unit = unit, .tokens = &file->tokens.code};
+    outline_read(&body->outline, &file->tokens,
+                 (OutlineRequest){&coverage->records, .around_line = line});
+}
+
+bool tracer_is_new(Tracer *tracer, uint64_t key) {
+    size_t count = tracer->seen.count;
+    return tracer->explanation->origins.count < MAX_ORIGINS &&
+           map_index(&tracer->seen, key, count) == count;
+}
+
+Str tokens_text(Explainer *explainer, const Tokens *tokens, uint32_t first, uint32_t end,
+                const char *suffix) {
+    explainer->scratch.size = 0;
+    tokens_join(&explainer->scratch, tokens, first, end);
+    buffer_add_text(&explainer->scratch, suffix);
+    return arena_copy(&explainer->arena, buffer_str(&explainer->scratch));
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    return a->unit != b->unit ? ORDER_OF(a->unit, b->unit) : ORDER_OF(a->line, b->line);
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *a = left, *b = right;
+    return a->order != b->order ? ORDER_OF(a->order, b->order) : compare_places(a, b);
+}
+
+void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
+                Candidates *found) {
+    Explainer *explainer = tracer->explainer;
+    VECTOR_SORT(found, compare_candidates);
+    size_t distinct = 0;
+    VECTOR_EACH (const Candidate, candidate, found)
+        if (distinct == 0 || compare_places(candidate, &found->items[distinct - 1]) != 0)
+            found->items[distinct++] = *candidate;
+    found->count = explainer->max_rows > 0 ? LESSER(distinct, explainer->max_rows) : distinct;
+    VECTOR_SORT(found, compare_places);
+    uint32_t first = reference->is_call && kind != ORIGIN_SET ? reference->token : reference->first;
+    ValueOrigin origin = {tokens_text(explainer, body->tokens, first, reference->token + 1,
+                                      reference->is_call ? "()" : ""),
+                          kind, .left_out = distinct - found->count};
+    VECTOR_EACH (const Candidate, candidate, found)
+        VECTOR_PUSH(&origin.rows,
+                    explainer_row(explainer, explainer->project->units.items[candidate->unit].path,
+                                  candidate->line));
+    if (origin.rows.count > 0)
+        VECTOR_PUSH(&tracer->explanation->origins, origin);
+    VECTOR_FREE(found);
+}
+
+bool body_find_argument(const Body *body, uint32_t line, Word callee, uint32_t place,
+                        uint32_t *first, uint32_t *end) {
+    VECTOR_EACH (const Reference, call, &body->outline.references) {
+        if (call->line != line || call->word != callee || !call->is_call)
+            continue;
+        uint32_t close = token_partner(body->tokens, call->token + 1);
+        *end = call->token + 1;
+        for (uint32_t i = 0; i <= place; i++) {
+            *first = *end + 1;
+            if (*first >= close)
+                return false;
+            *end = expression_end(body->tokens, *first);
+        }
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,63 @@
+/* The state of add_origins, for the files that do its work. */
+#ifndef COVLAP_ANALYZE_EXPLAIN_TRACER_H
+#define COVLAP_ANALYZE_EXPLAIN_TRACER_H
+
+#include "analyze/causes/variables.h"
+#include "analyze/explain/parts.h"
+#include "source/locals.h"
+
+/* A function whose references are at hand. */
+typedef struct {
+    uint32_t unit;
+    const Tokens *tokens;
+    Outline outline;
+} Body;
+
+typedef struct {
+    Explainer *explainer;
+    Explanation *explanation;
+    const Condition *condition;
+    const Tokens *condition_tokens;
+    VECTOR(Word) constants; /* that the condition compares with */
+    bool deep;
+    Map seen;
+} Tracer;
+
+/* How far a name is from the operand. */
+typedef struct {
+    int depth;
+    bool is_result; /* the operand tests just this value */
+} Distance;
+
+/* A row before its text is read. The lowest `order` is the most telling. */
+typedef struct {
+    uint32_t unit, line;
+    int order;
+} Candidate;
+
+typedef VECTOR(Candidate) Candidates;
+
+/* tracer.c */
+/* Of the function at that line. It borrows the file's tokens; free its outline. */
+void body_read(Body *body, Explainer *explainer, OpenFile *file, uint32_t unit, uint32_t line);
+/* The tokens of an argument, from 0, of a call on that line; false if there is none. */
+bool body_find_argument(const Body *body, uint32_t line, Word callee, uint32_t place,
+                        uint32_t *first, uint32_t *end);
+/* True once for each key, while there is room for origins. */
+bool tracer_is_new(Tracer *tracer, uint64_t key);
+Str tokens_text(Explainer *explainer, const Tokens *tokens, uint32_t first, uint32_t end,
+                const char *suffix);
+/* Keeps the most telling candidates, and frees them. */
+void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
+                Candidates *found);
+
+/* members.c */
+void trace_variable(Tracer *tracer, const Body *body, const Reference *reference,
+                    Variable variable);
+
+/* calls.c */
+/* False if the call says nothing, so that its receiver may. */
+bool trace_call(Tracer *tracer, const Body *body, const Reference *call, Distance distance);
+void trace_errno(Tracer *tracer, const Body *body, const Reference *use);
+
+#endif

@@ -1,0 +1,89 @@
+/* What `covlap explain` would say, on the cards of the leading causes. */
+#include "analyze/causes/words.h"
+#include "analyze/explain/table.h"
+#include "emit/pages/gaps/builder.h"
+
+/* More say too much about the machine for a page that is published. */
+enum { MAX_PUBLISHED_VARIABLES = 4 };
+
+typedef struct {
+    Str location, url, text, function, state;
+    bool never_ran;
+} AssignmentRow;
+
+typedef struct {
+    Str name, verb;
+    uint32_t more;
+    Structs assignments;
+} OriginRow;
+
+static const Field assignment_fields[] = {
+    FIELD(AssignmentRow, location, FIELD_TEXT), FIELD(AssignmentRow, url, FIELD_TEXT),
+    FIELD(AssignmentRow, text, FIELD_TEXT),     FIELD(AssignmentRow, function, FIELD_TEXT),
+    FIELD(AssignmentRow, state, FIELD_TEXT),    FIELD(AssignmentRow, never_ran, FIELD_FLAG),
+};
+static const Field origin_fields[] = {
+    FIELD(OriginRow, name, FIELD_TEXT),
+    FIELD(OriginRow, verb, FIELD_TEXT),
+    FIELD(OriginRow, more, FIELD_LINE),
+    FIELD(OriginRow, assignments, FIELD_STRUCTS),
+};
+static const Shape assignment_shape = SHAPE(AssignmentRow, assignment_fields);
+static const Shape origin_shape = SHAPE(OriginRow, origin_fields);
+
+static Str location_of(Builder *builder, const SourceRow *row) {
+    if (row->line != 0)
+        words_add_place(&builder->text, row->file, row->line);
+    else
+        buffer_add(&builder->text, row->file);
+    return keep_text(builder);
+}
+
+static OriginRow origin_row(Builder *builder, const ValueOrigin *origin) {
+    AssignmentRow *rows = ARENA_NEW(builder->arena, AssignmentRow, origin->rows.count);
+    for (size_t i = 0; i < origin->rows.count; i++) {
+        const SourceRow *row = &origin->rows.items[i];
+        rows[i] = (AssignmentRow){
+            location_of(builder, row), site_source_url(builder->site, row->path, row->line),
+            arena_copy(builder->arena, row->text), arena_copy(builder->arena, row_function(row)),
+            .never_ran = row->gap != NULL};
+        row_add_count(&builder->text, row);
+        rows[i].state = keep_text(builder);
+    }
+    return (OriginRow){arena_copy(builder->arena, origin->name),
+                       str_from(origin_verb(origin->kind)),
+                       (uint32_t)origin->left_out,
+                       {&assignment_shape, rows, origin->rows.count}};
+}
+
+static Str published_command(Builder *builder, const TestRow *test) {
+    const StoredTest *stored = test->stored;
+    size_t variables =
+        test->command.size > 0 ? str_count_byte(name_str(stored->environment), '\0') : 0;
+    if (variables <= MAX_PUBLISHED_VARIABLES)
+        return arena_copy(builder->arena, test->command);
+    buffer_add(&builder->text, explainer_command(&builder->explainer, name_str(stored->folder),
+                                                 STR(""), name_str(stored->command)));
+    buffer_format(&builder->text, " # with %zu variables, which covlap explain gives", variables);
+    return keep_text(builder);
+}
+
+void add_facts(Builder *builder, const Cause *cause) {
+    Explanation explanation = {0};
+    explain_briefly(&builder->explainer, cause, &explanation);
+    CauseRow *row = row_of_cause(builder, cause);
+    OriginRow *origins = ARENA_NEW(builder->arena, OriginRow, explanation.origins.count);
+    for (size_t i = 0; i < explanation.origins.count; i++)
+        origins[i] = origin_row(builder, &explanation.origins.items[i]);
+    row->origins = (Structs){&origin_shape, origins, explanation.origins.count};
+    VECTOR_EACH (const TestRow, test, &explanation.tests) {
+        row->test_location = location_of(builder, &test->source);
+        row->test_url = site_source_url(builder->site, test->source.path, test->source.line);
+        row->test_command = published_command(builder, test);
+    }
+    row->explain_command =
+        arena_format(builder->arena, "covlap explain %s%s", cause->head->id,
+                     builder->explainer.coverage->stored.count > 0 ? "" : " INPUT...");
+    explanation_free(&explanation);
+    arena_reset(&builder->explainer.arena);
+}
