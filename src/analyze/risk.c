@@ -64,6 +64,16 @@ static bool shares_line(const FunctionCounts *all, const FunctionCount *function
                           &all->items[functions_from(all, function->line + 1) - 1]);
 }
 
+/* Symbols are in order, so instances lie together, and few of the many need to be demangled. */
+static size_t end_of_instances(const FunctionCounts *all, size_t first) {
+    const FunctionCount *function = &all->items[first];
+    size_t count = functions_from(all, function->line + 1) - first;
+    if (has_same_name(function, &function[count - 1]))
+        return first + count;
+    LOWER_BOUND(same, count - 1, has_same_name(function, &function[same]));
+    return first + same;
+}
+
 Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called) {
     const Records *records = &file->records;
     if (!file->has_branch_data || function->line == 0 ||
@@ -123,9 +133,7 @@ Table risk_table(const Coverage *coverage, size_t most) {
         const FunctionCounts *all = &file->records.functions;
         for (size_t next = 0; next < all->count;) {
             RiskRow row = {file, &all->items[next], false, {0}};
-            for (; next < all->count && all->items[next].line == row.function->line &&
-                   has_same_name(row.function, &all->items[next]);
-                 next++)
+            for (size_t end = end_of_instances(all, next); next < end; next++)
                 row.called |= all->items[next].hits > 0;
             row.risk = function_risk(file, row.function, row.called);
             if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))

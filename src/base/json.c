@@ -15,8 +15,12 @@ enum { CHUNK_BYTES = 32 << 10 };
 typedef struct {
     JsonType type; /* a key is a string; a closing bracket is JSON_END */
     uint32_t offset_in_chunk;
-    uint32_t text_start, text_size;
+    uint32_t text_start, text_size; /* in `texts`; a small count has itself, and IS_SMALL */
 } Token;
+
+/* Coverage reports are mostly small counts, so these are not kept as text. */
+#define IS_SMALL UINT32_MAX
+enum { MAX_SMALL_DIGITS = 9 };
 
 struct JsonReader {
     Input *input;
@@ -24,6 +28,8 @@ struct JsonReader {
     VECTOR(Token) tokens;
     size_t next;
     Buffer texts;
+    Str chunk;
+    char digits[U64_DIGITS]; /* of the last small count that was wanted as text */
     uint64_t chunk_offset, token_offset;
     size_t depth;
     size_t stalled_bytes; /* fed since the last token */
@@ -49,7 +55,18 @@ static int on_bool(void *context, int value) {
 }
 
 static int on_number(void *context, const char *text, size_t size) {
-    return queue(context, JSON_NUMBER, text, size);
+    JsonReader *reader = context;
+    uint32_t value = 0;
+    bool is_small = size <= MAX_SMALL_DIGITS;
+    for (size_t i = 0; is_small && i < size; i++) {
+        is_small = is_digit(text[i]);
+        value = value * 10 + (uint32_t)(text[i] - '0');
+    }
+    size_t end = (uintptr_t)text + size - (uintptr_t)reader->chunk.data;
+    if (!is_small || end > reader->chunk.size) /* or it began in the chunk before */
+        return queue(reader, JSON_NUMBER, text, size);
+    VECTOR_PUSH(&reader->tokens, (Token){JSON_NUMBER, (uint32_t)end, value, IS_SMALL});
+    return 1;
 }
 
 static int on_string(void *context, const unsigned char *text, size_t size) {
@@ -140,6 +157,7 @@ static void parse_chunk(JsonReader *reader) {
     reader->tokens.count = reader->next = reader->texts.size = 0;
     /* yajl scans an unfinished token again with every chunk, so chunks grow with it. */
     Str chunk = input_peek(reader->input, GREATER(reader->stalled_bytes, CHUNK_BYTES));
+    reader->chunk = chunk;
     reader->chunk_offset = input_offset(reader->input);
     reader->at_end = chunk.size == 0;
     yajl_status status =
@@ -167,6 +185,8 @@ static Str consume(JsonReader *reader) {
         return STR("");
     const Token *token = &reader->tokens.items[reader->next++];
     reader->token_offset = reader->chunk_offset + token->offset_in_chunk;
+    if (token->text_size == IS_SMALL)
+        return str_between(reader->digits, put_u64(reader->digits, token->text_start));
     return token->text_size ? (Str){reader->texts.data + token->text_start, token->text_size}
                             : STR("");
 }
@@ -215,6 +235,18 @@ bool json_next_key(JsonReader *reader, Str *key) {
 
 bool json_read_bool(JsonReader *reader) {
     return expect(reader, JSON_BOOL).size > 0;
+}
+
+size_t json_read_small_counts(JsonReader *reader, uint64_t *values, size_t most) {
+    size_t count = 0, next = reader->next;
+    const Token *tokens = reader->tokens.items;
+    most = reader->failed ? 0 : LESSER(most, reader->tokens.count - next);
+    for (; count < most && tokens[next].text_size == IS_SMALL; next++)
+        values[count++] = tokens[next].text_start;
+    if (count > 0)
+        reader->token_offset = reader->chunk_offset + tokens[next - 1].offset_in_chunk;
+    reader->next = next;
+    return count;
 }
 
 uint64_t json_read_u64(JsonReader *reader) {

@@ -44,6 +44,9 @@ bool json_next_item(JsonReader *reader);
 
 bool json_read_bool(JsonReader *reader);
 uint64_t json_read_u64(JsonReader *reader);
+/* A short cut: it reads up to `most` of the next values, as long as they are whole numbers below a
+ * billion. It may stop sooner, so go on in the usual way. Returns how many it read. */
+size_t json_read_small_counts(JsonReader *reader, uint64_t *values, size_t most);
 Str json_read_string(JsonReader *reader);
 /* A number's or a string's text, as written. */
 Str json_read_scalar(JsonReader *reader);

@@ -42,6 +42,12 @@ __attribute__((returns_nonnull)) void *vector_zeroed(void *items, size_t *capaci
     ((v)->count = (total), (void)((v)->items = vector_zeroed((v)->items, &(v)->capacity,           \
                                                              (v)->count, sizeof *(v)->items)))
 
+/* Gives back the room to grow, for a vector that is complete and will be kept for long. */
+#define VECTOR_SHRINK(v)                                                                           \
+    ((void)((v)->count < (v)->capacity &&                                                          \
+            ((v)->items =                                                                          \
+                 reallocate((v)->items, (v)->capacity = (v)->count, sizeof *(v)->items))))
+
 #define VECTOR_LAST(v) ((v)->items[(v)->count - 1])
 
 #define VECTOR_SORT(v, compare)                                                                    \

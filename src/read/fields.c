@@ -90,10 +90,16 @@ const Name *field_symbol(Fields *fields, Str symbol) {
 }
 
 uint64_t field_json_count(Fields *fields) {
+    uint64_t small;
+    if (json_read_small_counts(fields->json, &small, 1) > 0)
+        return small;
     return field_count(fields, json_read_scalar(fields->json), "a value");
 }
 
 uint32_t field_json_number(Fields *fields) {
+    uint64_t small;
+    if (json_read_small_counts(fields->json, &small, 1) > 0)
+        return (uint32_t)small;
     return field_number(fields, json_read_scalar(fields->json), "a line, column or index");
 }
 

@@ -45,7 +45,11 @@ const InputFormat *input_format_of(Str head) {
 }
 
 bool input_suffix_is_searched(Str path) {
+    enum { SHORTEST_ENDING = 3 }; /* most files of a tree end in .c, .h, .o, .s or .d */
     str_strip_suffix(&path, STR(".gz"));
+    Str stem, ending;
+    if (!str_cut_last(path, '.', &stem, &ending) || ending.size < SHORTEST_ENDING)
+        return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         for (Str suffix, rest = str_from(formats[i]->suffixes);
              str_next_field(&rest, ' ', &suffix);)

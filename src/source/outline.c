@@ -430,6 +430,10 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
         scan_directives(&scanner, &file->directives);
         list_callables(&scanner);
     }
+    VECTOR_SHRINK(&outline->mentions);
+    VECTOR_SHRINK(&outline->macro_mentions);
+    VECTOR_SHRINK(&outline->declarations);
+    VECTOR_SHRINK(&outline->named);
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
     VECTOR_FREE(&scanner.function_names);

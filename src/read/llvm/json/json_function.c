@@ -21,7 +21,9 @@ static Tuple read_tuple(JsonFunction *item, Fields *fields, size_t least) {
     Tuple tuple = {0};
     bool past_numbers = false;
     item->covered.count = 0;
-    for (json_enter_array(json); json_next_item(json);) {
+    json_enter_array(json);
+    tuple.count = json_read_small_counts(json, tuple.values, MAX_VALUES);
+    while (json_next_item(json)) {
         if (!past_numbers && json_peek(json) == JSON_ARRAY) {
             for (json_enter_array(json); json_next_item(json);)
                 VECTOR_PUSH(&item->covered, json_read_bool(json));
