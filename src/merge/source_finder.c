@@ -257,17 +257,22 @@ bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Er
                 : FAIL(error, "%s: not found", path->text);
 }
 
-bool source_is_edited(const SourceFinder *finder, const Coverage *coverage,
-                      const FileCoverage *file, uint64_t fingerprinted) {
-    uint64_t modified = file_modified(file->path->text);
-    if (file->built == 0 || modified <= file->built ||
-        (fingerprinted != 0 && modified > fingerprinted))
-        return false;
-    VECTOR_EACH (const FileCoverage, other, &coverage->files)
-        if (other->has_source && file_modified(other->path->text) <= other->built &&
-            source_policy_is_checked_out(finder->policy, other->path))
+static bool has_older_source(const SourceAges *ages) {
+    VECTOR_EACH (const FileCoverage, file, &ages->coverage->files)
+        if (file->has_source && file_modified(file->path->text) <= file->built &&
+            source_policy_is_checked_out(ages->finder->policy, file->path))
             return true;
     return false;
+}
+
+bool source_is_edited(SourceAges *ages, const FileCoverage *file) {
+    uint64_t modified = file->built != 0 ? file_modified(file->path->text) : 0;
+    if (modified <= file->built || (ages->fingerprinted != 0 && modified > ages->fingerprinted))
+        return false;
+    if (!ages->has_looked)
+        ages->has_older_source = has_older_source(ages);
+    ages->has_looked = true;
+    return ages->has_older_source;
 }
 
 static bool provide_text(void *context, const Name *path, SourceText *source) {

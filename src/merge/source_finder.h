@@ -49,11 +49,17 @@ SourceAccess source_access(const SourceFinder *finder, const Name *path);
  * may reach an output comes from the provider, which loads only what may be shown. */
 bool source_read(const SourceFinder *finder, const Name *path, Buffer *bytes, Error *error);
 
+/* For one thread. Set the first three. */
+typedef struct {
+    const SourceFinder *finder;
+    const Coverage *coverage;
+    uint64_t fingerprinted; /* stored tests know better of what was touched after this; 0: never */
+    bool has_looked, has_older_source;
+} SourceAges;
+
 /* Whether a source is newer than its build while some other source is not. A checkout after the
- * build makes all of them newer, though not what the build generated. Of a source that was touched
- * after `fingerprinted` (0: never), the stored tests know better. */
-bool source_is_edited(const SourceFinder *finder, const Coverage *coverage,
-                      const FileCoverage *file, uint64_t fingerprinted);
+ * build makes all of them newer, though not what the build generated. */
+bool source_is_edited(SourceAges *ages, const FileCoverage *file);
 
 SourceProvider source_finder_provider(SourceFinder *finder);
 

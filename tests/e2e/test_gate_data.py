@@ -25,7 +25,7 @@ def test_an_edit_that_was_never_compiled(covlap, compiler):
     for gate in PATCH_GATES:
         assert "edited after they were compiled: m.c" in project.summary(gate, status=3)
     project.summary(*PATCH_GATES, "--allow=patch-not-built")
-    project.summary("--fail-under-lines=50")
+    assert "[newer-source]" in covlap("summary", "build", "--fail-under-lines=50").stderr
     project.touch("z.c", 60)  # as after a checkout
     project.summary(*PATCH_GATES)
 

@@ -9,7 +9,8 @@ static bool has_changed_arm(const Guard *guard, const Change *change) {
 }
 
 bool gap_is_changed_arm(const Gap *gap, const Change *change) {
-    return gap->kind == GAP_ARM && has_changed_arm(&gap->guard, change);
+    return gap->kind == GAP_ARM && !is_test_code(gap->file, gap->line) &&
+           has_changed_arm(&gap->guard, change);
 }
 
 void gaps_drop_minor(GapList *list, const Change *change) {

@@ -14,7 +14,8 @@ bool gap_is_in_change(const Gap *gap, const Change *change);
 void gaps_keep_changed(GapList *list, const Change *change);
 
 /* Both count in the list what they leave out. */
-/* An arm that hides no line is minor, unless the change (which may be NULL) leaves it untaken. */
+/* An arm that hides no line is minor, unless the change (which may be NULL) leaves it untaken.
+ * In test code it stays minor, since every assertion has one. */
 bool gap_is_changed_arm(const Gap *gap, const Change *change);
 void gaps_drop_minor(GapList *list, const Change *change);
 /* Undoes all the narrowing, and the ranking. */

@@ -159,7 +159,8 @@ bool change_describe_regressions(Buffer *text, const FileChange *file, Metric me
 #define CHANGE_FULL_LIST "covlap summary --by change lists every place"
 
 typedef VECTOR(const FileChange *) FileChangeList;
-/* Change.files, those with the most regressions first. The caller frees the vector. */
+/* Change.files, those with the most regressions first, and tests after the code they test. The
+ * caller frees the vector. */
 FileChangeList change_worst_first(const Change *change);
 
 /* The tables `change` (by category), `changed_files`, `patch` (one row), `newly_uncovered` (every

@@ -109,8 +109,16 @@ void change_runs(const FileChange *file, Metric metric, RunKind kind, ChangeRuns
     }
 }
 
+static int urgency(const FileChange *file) {
+    return change_file_regressions(file) == 0          ? 0
+           : file->file && is_test_code(file->file, 0) ? 1
+                                                       : 2;
+}
+
 static int worst_first(const void *left, const void *right) {
     const FileChange *a = *(const FileChange *const *)left, *b = *(const FileChange *const *)right;
+    if (urgency(a) != urgency(b))
+        return urgency(b) - urgency(a);
     uint64_t a_lines = change_regression_count(&a->counts[METRIC_LINES]);
     uint64_t b_lines = change_regression_count(&b->counts[METRIC_LINES]);
     if (a_lines != b_lines)

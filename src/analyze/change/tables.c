@@ -111,12 +111,12 @@ static void add_file_columns(Table *table) {
     static const struct {
         const char *patch_titles[RATE_COLUMNS], *names[3], *titles[3];
     } of[CHANGE_METRICS] = {
-        [METRIC_LINES] = {{"New, covered", "New code", "New %"},
+        [METRIC_LINES] = {{"Hit", "New lines", "Lines %"},
                           {"lost", "gained", "uncovered"},
-                          {"Lost", "Gained", "Newly uncovered lines"}},
-        [METRIC_BRANCHES] = {{NULL, NULL, "New branches %"},
+                          {"Lost", "Gained", "Uncovered lines"}},
+        [METRIC_BRANCHES] = {{NULL, NULL, "Branches %"},
                              {"branches_lost", "branches_gained", "branches_uncovered"},
-                             {NULL, NULL, "Newly untaken branches"}},
+                             {NULL, NULL, "Untaken branches"}},
         [METRIC_FUNCTIONS] = {{NULL},
                               {"functions_lost", "functions_gained", "functions_uncovered"},
                               {NULL}},

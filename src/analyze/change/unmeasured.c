@@ -9,7 +9,7 @@ static const NoticeKind no_data = {
     NOTICE_EXPECTED | NOTICE_FAILS_PATCH_GATES};
 static const NoticeKind not_compiled = {"patch-not-built",
                                         "changed source files were edited after they were compiled",
-                                        "build and test again", NOTICE_FAILS_CHANGE_GATES};
+                                        "build and test again", NOTICE_FAILS_GATES};
 static const NoticeKind untracked = {
     "since-untracked",
     "measured source files are unknown to git, so they are no part of the change",

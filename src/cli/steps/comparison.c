@@ -8,6 +8,11 @@
 #include "read/git.h"
 #include "read/patch/patch_reader.h"
 
+static const NoticeKind newer_source = {
+    "newer-source",
+    "source files are newer than their build, so the gates may be judging an earlier version",
+    "build and test again", NOTICE_EXPECTED};
+
 static bool has_patch(const Arguments *arguments) {
     return option_given(arguments, OPT_PATCH) || option_given(arguments, OPT_SINCE);
 }
@@ -118,8 +123,7 @@ static bool load_baseline(Run *run, const LoadPlan *current, Dataset *baseline,
 typedef struct {
     const Run *run;
     const FilterOptions *filter;
-    const Coverage *coverage;
-    uint64_t fingerprinted;
+    SourceAges ages;
 } Tree;
 
 static bool keeps_path(void *context, Str path) {
@@ -133,8 +137,15 @@ static bool is_test_file(void *context, Str path) {
 }
 
 static bool is_edited(void *context, const FileCoverage *file) {
-    const Tree *tree = context;
-    return source_is_edited(tree->run->finder, tree->coverage, file, tree->fingerprinted);
+    Tree *tree = context;
+    return source_is_edited(&tree->ages, file);
+}
+
+/* Without a diff nothing says whether code changed, or only a comment or the file's time. */
+static void notice_newer_sources(Run *run, Tree *tree) {
+    VECTOR_EACH (const FileCoverage, file, &tree->ages.coverage->files)
+        notices_add(run->notices, &newer_source, is_edited(tree, file), "%.*s",
+                    STR_SHOWN(file->name));
 }
 
 /* 0 if there is none. */
@@ -150,8 +161,13 @@ static uint64_t last_stored_test_time(const Dataset *dataset) {
 
 bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
                      Comparison *comparison) {
-    Tree tree = {run, &plan->filter, &current->coverage,
-                 has_patch(run->arguments) ? last_stored_test_time(current) : 0};
+    bool checks_ages = has_patch(run->arguments) || gates_are_given(run);
+    Tree tree = {run,
+                 &plan->filter,
+                 {run->finder, &current->coverage,
+                  .fingerprinted = checks_ages ? last_stored_test_time(current) : 0}};
+    if (checks_ages && !has_patch(run->arguments))
+        notice_newer_sources(run, &tree);
     ChangeInputs inputs = {.current = current,
                            .root = name_str(run->root),
                            .patch_folder = name_str(run->root),

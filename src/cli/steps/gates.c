@@ -61,6 +61,13 @@ Status gates_check_usage(Run *run) {
     return STATUS_DONE;
 }
 
+bool gates_are_given(const Run *run) {
+    for (size_t i = 0; i < COUNT_OF(all_gates); i++)
+        if (option_given(run->arguments, all_gates[i].option))
+            return true;
+    return false;
+}
+
 bool gates_need_baseline(const Run *run) {
     for (size_t i = 0; i < COUNT_OF(all_gates); i++)
         if ((all_gates[i].reads == READS_BASELINE || all_gates[i].reads == READS_EITHER) &&
@@ -206,9 +213,14 @@ static void locate(Run *run, OptionId gate, const Change *change, Metric metric,
         run_fail_gate(run, "--%s: %.*s:%" PRIu32 ": %" PRIu64 " %s %s%s%s%s", name_of(gate),
                       STR_SHOWN(file->name), runs.items[0].lines.first, count,
                       nouns[metric][count > 1],
-                      category == CHANGE_LBC ? "lost coverage" : "added and never taken",
+                      category == CHANGE_LBC   ? "lost coverage"
+                      : metric == METRIC_LINES ? "added and never run"
+                                               : "added and never taken",
                       is_spread ? ", at " : "", is_spread ? buffer_text(&places) : "",
-                      is_cut ? "; " CHANGE_FULL_LIST : "");
+                      is_cut ? "; " CHANGE_FULL_LIST
+                      : file->file && is_test_code(file->file, runs.items[0].lines.first)
+                          ? "; --exclude-test-code leaves tests out"
+                          : "");
     }
     if (unnamed > 0)
         run_fail_gate(run, "--%s: and %" PRIu64 " %s in %zu more files; " CHANGE_FULL_LIST,
@@ -220,12 +232,12 @@ static void locate(Run *run, OptionId gate, const Change *change, Metric metric,
 static void check_patch(Run *run, const Change *change) {
     Tally added = change_patch_tally(&change->counts[METRIC_LINES]);
     added.found += change->unused_lines;
-    if (added.found > 0)
-        check_rate(run, OPT_FAIL_UNDER_PATCH,
-                   change->unused_lines > 0
-                       ? STR("added lines, with those of functions that have no counts")
-                       : STR("added lines"),
-                   added, threshold(run, OPT_FAIL_UNDER_PATCH));
+    Str what = change->unused_lines > 0
+                   ? STR("added lines, with those of functions that have no counts")
+                   : STR("added lines");
+    if (added.found > 0 &&
+        check_rate(run, OPT_FAIL_UNDER_PATCH, what, added, threshold(run, OPT_FAIL_UNDER_PATCH)))
+        locate(run, OPT_FAIL_UNDER_PATCH, change, METRIC_LINES, CHANGE_UNC);
 }
 
 static void check_patch_branches(Run *run, const Change *change) {

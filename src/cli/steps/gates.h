@@ -7,6 +7,7 @@
 
 /* Before any loading: STATUS_DONE, or a usage error, such as a gate with nothing to judge. */
 Status gates_check_usage(Run *run);
+bool gates_are_given(const Run *run);
 bool gates_need_baseline(const Run *run);
 
 /* Calls run_fail_gate for each gate that was given and fails. `change` may be NULL. */

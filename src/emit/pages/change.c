@@ -13,6 +13,7 @@ enum {
     MAX_RUNS_OF_EXCERPT = 12,
     EXCERPT_LINES = 40,
     CONTEXT_LINES = 2,
+    MAX_LINES_TO_GUARD = 8,
 };
 
 /* The template variable of each metric's figures; that of lines came first. */
@@ -181,16 +182,22 @@ typedef struct {
     size_t next_run;
 } FileReview;
 
-/* Which condition each newly untaken arm in the range still needs. */
-static void set_reasons(const FileReview *review, Value *place, LineRange range) {
+/* Where the gap is news: at its guard if that is, else at its first line. */
+static uint32_t line_to_explain(const FileChange *file, const Gap *gap) {
+    uint32_t line = gap->guard.code_line ? gap->guard.code_line : gap->guard.line;
+    return change_has_regression(file, METRIC_BRANCHES, line, line) ? line : gap->line;
+}
+
+/* Lists the conditions that the lines still need, and gives the first line of any just above. */
+static uint32_t set_reasons(const FileReview *review, Value *place, LineRange range) {
     Value *list = value_set_list(place, "reasons");
     Buffer text = {0};
     size_t count = 0;
+    uint32_t top = range.first;
     VECTOR_EACH (Gap *const, gap, review->untaken) {
         const Guard *guard = &(*gap)->guard;
-        uint32_t line = guard->code_line ? guard->code_line : guard->line;
-        if (guard->file != review->file->file || line < range.first || line > range.last ||
-            count++ >= MAX_RUNS_OF_EXCERPT)
+        uint32_t line = guard->file == review->file->file ? line_to_explain(review->file, *gap) : 0;
+        if (line < range.first || line > range.last || count++ >= MAX_RUNS_OF_EXCERPT)
             continue;
         Value *reason = value_add_object(list);
         text.size = 0;
@@ -199,9 +206,12 @@ static void set_reasons(const FileReview *review, Value *place, LineRange range)
         value_set_text(reason, "condition", guard->condition.text);
         site_set_line_range(review->site, reason, review->file->path,
                             (LineRange){guard->line, guard->line});
+        if (guard->line + MAX_LINES_TO_GUARD >= range.first)
+            top = LESSER(top, guard->line);
     }
     value_set_flag(place, "has_reasons", count > 0);
     buffer_free(&text);
+    return top;
 }
 
 /* One excerpt, for the next run and those whose context touches it. */
@@ -222,9 +232,9 @@ static void add_place(FileReview *review, Value *places) {
     review->next_run = next;
     value_set_flag(place, "more_runs", next - first > MAX_RUNS_OF_EXCERPT);
     value_set_flag(place, "unused", change_run_is_unused(review->file, &runs->items[first]));
-    range = (LineRange){range.first - LESSER(range.first - 1, CONTEXT_LINES),
-                        range.last + CONTEXT_LINES};
-    set_reasons(review, place, range);
+    uint32_t guard = set_reasons(review, place, range);
+    range.first -= LESSER(range.first - 1, CONTEXT_LINES);
+    range = (LineRange){LESSER(range.first, guard), range.last + CONTEXT_LINES};
     value_set(place, "excerpt", site_excerpt(review->site, path, range, 0, EXCERPT_LINES));
 }
 
@@ -253,7 +263,7 @@ static void set_review(Site *site, Value *values, const Change *change, const Ga
     GapPointers untaken = {0};
     VECTOR_EACH (Gap, gap, &gaps->found)
         if ((gap->kind == GAP_ARM || gap->kind == GAP_BRANCH) && gap->guard.file &&
-            gap_is_in_change(gap, change))
+            gap->guard.condition.text.size > 0 && gap_is_in_change(gap, change))
             VECTOR_PUSH(&untaken, gap);
     VECTOR_SORT(&untaken, compare_guards);
     FileChangeList files = change_worst_first(change);
