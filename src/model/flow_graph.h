@@ -35,6 +35,7 @@ typedef struct {
     uint32_t first_arc, arc_count;   /* its outgoing arcs, in the order of their branch ids */
     uint32_t first_line, line_count; /* in the compiler's order: the last is where the block ends */
     bool exceptional;                /* reached only through a throw; never set for clang */
+    bool miscounted;                 /* the notes lack an arc, and its count went through here */
 } FlowBlock;
 
 typedef struct FlowGraph {

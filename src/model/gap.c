@@ -1,8 +1,8 @@
 #include "model/gap.h"
 
 const char *gap_kind_name(GapKind kind) {
-    static const char *const names[GAP_KIND_COUNT] = {"function", "branch", "call",
-                                                      "catch",    "arm",    "unwind"};
+    static const char *const names[GAP_KIND_COUNT] = {"function", "branch", "call", "catch",
+                                                      "arm",      "unwind", "brace"};
     return names[kind];
 }
 
@@ -15,5 +15,5 @@ GapPlace gap_place(const Gap *gap) {
 }
 
 bool gap_is_minor(const Gap *gap) {
-    return gap->line_count == 0 || gap->kind == GAP_UNWIND;
+    return gap->line_count == 0 || gap->kind == GAP_UNWIND || gap->kind == GAP_BRACE;
 }

@@ -14,9 +14,10 @@ typedef enum {
     GAP_CATCH,    /* an exception handler */
     GAP_ARM,      /* an untaken arm that hides no line */
     GAP_UNWIND,   /* the compiler's clean-up after an exception */
+    GAP_BRACE,    /* a closing brace that nothing leads to, as after a `break` */
 } GapKind;
 
-enum { GAP_KIND_COUNT = GAP_UNWIND + 1, GAP_ID_DIGITS = 12 };
+enum { GAP_KIND_COUNT = GAP_BRACE + 1, GAP_ID_DIGITS = 12 };
 
 /* What is said of a condition's text and of the value that it needs. */
 typedef enum {
@@ -66,6 +67,7 @@ typedef struct {
     const FileCoverage *function_file; /* after inlining it need not be `file` */
     const FunctionCount *function;     /* one instance; NULL if unknown */
     Guard guard;
+    uint32_t used_in;     /* of a macro that never ran: 1 + the index of a gap that uses it; or 0 */
     bool only_inlined;    /* the function ran, but never as a copy of its own */
     bool unsteady;        /* some runs did hit lines of it */
     bool in_macro;        /* LLVM counts the lines of a macro's definition */
@@ -77,7 +79,8 @@ typedef VECTOR(Arena) Arenas;
 
 /* "function", "branch", ... */
 const char *gap_kind_name(GapKind kind);
-/* Whether the gap is listed only on request: an arm, clean-up, or a function with no line. */
+/* Whether the gap is listed only on request: an arm, clean-up, a brace, or a function with no line.
+ */
 bool gap_is_minor(const Gap *gap);
 
 /* Where to send a reader: the guard, or else the start of the function or the gap. */

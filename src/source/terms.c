@@ -55,10 +55,15 @@ static TokenRange compared_part(const Tokens *tokens, TokenRange range) {
     return (TokenRange){range.first + (token_mark(tokens, range.first) == '!'), range.end};
 }
 
+static bool compares_with_constant(const Tokens *tokens, const Term *term, TokenRange compared) {
+    return has_no_variable(tokens, (TokenRange){compared.end, term->text.end});
+}
+
 static bool compare_one_thing(const Tokens *tokens, const Term *left, const Term *right) {
     TokenRange a = compared_part(tokens, left->text), b = compared_part(tokens, right->text);
     bool same = left->kind == TERM_OPERAND && right->kind == TERM_OPERAND &&
-                left->hiding != HIDES_PERHAPS && a.end - a.first == b.end - b.first;
+                left->hiding != HIDES_PERHAPS && compares_with_constant(tokens, left, a) &&
+                compares_with_constant(tokens, right, b) && a.end - a.first == b.end - b.first;
     for (uint32_t i = 0; same && a.first + i < a.end; i++)
         same = str_equal(token_text(tokens, a.first + i), token_text(tokens, b.first + i));
     return same;
@@ -122,8 +127,11 @@ uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text) 
 static void adopt(Terms *terms, const Tokens *tokens, uint32_t index, uint32_t child) {
     Term *term = &terms->items[index], *added = &terms->items[child];
     bool folds = child > index + 1 && compare_one_thing(tokens, term + 1, added);
+    bool was_range = term->is_range;
     term->is_range = folds && (child == index + 2 || term->is_range);
     term->may_fold |= term->is_range || added->may_fold;
+    term->may_fold_part |=
+        added->may_fold_part || (was_range && !folds) || (child > index + 2 && folds);
     term->may_be_constant |= added->may_be_constant;
     term->hiding = GREATER(term->hiding, added->hiding);
     term->end = added->end;

@@ -28,6 +28,7 @@ typedef struct {
     Hiding hiding;        /* the most of its operands' */
     bool may_be_constant; /* an operand has no variable, so it may have no test */
     bool may_fold;        /* it holds neighbours like `c >= 'a' && c <= 'z'`: one test for GCC */
+    bool may_fold_part;   /* ...and some of them stand beside other operands */
     bool is_range;        /* it is nothing but such neighbours */
 } Term;
 

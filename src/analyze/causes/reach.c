@@ -46,6 +46,8 @@ void reach_build(Reach *reach, const GapList *list) {
             map_set(&main_gaps, position_key(&gaps[i]), i);
     for (uint32_t i = 0; i < list->found.count; i++) {
         const Gap *gap = &gaps[i];
+        if (gap->used_in != 0)
+            VECTOR_PUSH(&reach->edges, (Edge){gap->used_in - 1, i, NULL});
         size_t main =
             gap->kind == GAP_FUNCTION ? map_get(&main_gaps, position_key(gap)) : MAP_ABSENT;
         if (main != MAP_ABSENT && main != i)

@@ -199,8 +199,9 @@ void gaps_left_out(Buffer *out, const GapList *list) {
         return;
     buffer_add_text(out, out->size > 0 ? " Not listed: " : "Not listed: ");
     if (lines > 0)
-        words_add_counted(out, lines, " uncovered line that is only clean-up after an exception",
-                          " uncovered lines that are only clean-up after exceptions");
+        words_add_counted(out, lines,
+                          " uncovered line that is only a brace, or clean-up after an exception",
+                          " uncovered lines that are only braces, or clean-up after exceptions");
     buffer_add_text(out, lines > 0 && arms > 0 ? ", and " : "");
     if (arms > 0)
         words_add_counted(out, arms, " untaken arm that hides no line",

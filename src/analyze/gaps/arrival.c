@@ -13,13 +13,33 @@ const BranchCount *label_arm(const Outcomes *outcomes, uint32_t step) {
     return arms.first && arms.first->flags & BRANCH_IF_TRUE ? arms.first : NULL;
 }
 
+/* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
+static bool line_speaks_for(const Outcomes *outcomes, const FlowStep *step) {
+    const Tokens *code = &outcomes->tokens->code;
+    if (step->kind == STEP_HEAD ||
+        (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
+         !TOKEN_IS(code, step->text.first, "goto")) ||
+        (step->kind == STEP_PLAIN && (tokens_hiding(code, step->text) != HIDES_LIKELY ||
+                                      token_mark(code, step->text.first + 1) != '(')))
+        return true;
+    if (step->kind == STEP_LABEL && !token_is_among(code, step->text.first, " case default "))
+        return false; /* its line may count only the jumps */
+    uint32_t after = step->text.end + (step->kind == STEP_LABEL);
+    after += token_mark(code, after) == '{' ||
+             (step->kind == STEP_JOIN && TOKEN_IS(code, after, "else"));
+    after += token_mark(code, after) == '{';
+    return token_line(code, step->text.first - 1) < token_line(code, step->text.first) &&
+           token_line(code, after) != token_line(code, step->text.end - 1);
+}
+
 /* `has_code` is false if no line of the step has a record, as in a part that #if leaves out. */
 static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
     const Tokens *code = &arrivals->outcomes->tokens->code;
     const LineCounts *lines = &arrivals->hits.records->lines;
     uint32_t first = token_line(code, step->text.first);
     uint32_t last = GREATER(first, token_line(code, step->text.end - 1));
-    bool starts_line = token_line(code, step->text.first - 1) < first;
+    bool starts_line = token_line(code, step->text.first - 1 -
+                                            TOKEN_IS(code, step->text.first - 1, "else")) < first;
     size_t at = lines_from(lines, first);
     *has_code = at < lines->count && lines->items[at].line <= last;
     for (; at < lines->count && lines->items[at].line <= last; at++)
@@ -29,7 +49,10 @@ static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool 
                             token_line(code, step->text.end) > last)
                        ? ANSWER_YES
                        : ANSWER_UNKNOWN;
-    return *has_code ? ANSWER_NO : ANSWER_UNKNOWN;
+    return *has_code && (arrivals->hits.records->regions.count > 0 ||
+                         line_speaks_for(arrivals->outcomes, step))
+               ? ANSWER_NO
+               : ANSWER_UNKNOWN;
 }
 
 /* A use of a macro has no region in clang's data, so one around it proves only what did not run. */
@@ -93,7 +116,12 @@ static Arrival follow(const Arrivals *arrivals, const Way *way, uint32_t target)
             (Goal){step->first_decision + 1, outcomes_root(outcomes, step->first_decision),
                    way->kind, way->kind == WAY_LABEL ? target : 0};
         Answer taken = way_was_taken(arrivals, origin.goal);
-        return (Arrival){taken == ANSWER_YES ? NO_ORIGIN : origin, taken};
+        /* GCC gives neighbouring labels one block. */
+        origin.several = way->kind == WAY_LABEL && taken == ANSWER_UNKNOWN &&
+                         target + 1 < outcomes->flow.steps.count &&
+                         outcomes->flow.steps.items[target + 1].kind == STEP_LABEL;
+        bool may_be_unreached = from.ran == ANSWER_UNKNOWN && from.origin.goal.decision != 0;
+        return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin, taken};
     }
     if (step->kind != STEP_PLAIN || !tokens_hiding(&outcomes->tokens->code, step->text))
         return from;
@@ -175,19 +203,41 @@ static Goal goal_within(Arrivals *arrivals, uint32_t index, uint32_t token) {
                                                                                    : (Goal){0};
 }
 
-Origin origin_of(Arrivals *arrivals, uint32_t token) {
-    const Flow *flow = &arrivals->outcomes->flow;
-    if (flow->steps.count == 0 || token >= tokens_count(&arrivals->outcomes->tokens->code))
-        return NO_ORIGIN;
-    uint32_t step = flow_step_at(flow, token), end = flow_decisions_end(flow, step);
+static Arrival arrival_at(Arrivals *arrivals, uint32_t step) {
     if (arrivals->of_step.count == 0)
         arrivals->skipped = (TokenRange){0};
     while (arrivals->of_step.count <= step) {
         Arrival next = arrive(arrivals, (uint32_t)arrivals->of_step.count);
         VECTOR_PUSH(&arrivals->of_step, next);
     }
-    if (arrivals->of_step.items[step].ran == ANSWER_NO)
-        return arrivals->of_step.items[step].origin;
+    return arrivals->of_step.items[step];
+}
+
+Origin origin_of(Arrivals *arrivals, uint32_t token) {
+    const Flow *flow = &arrivals->outcomes->flow;
+    const Tokens *code = &arrivals->outcomes->tokens->code;
+    if (flow->steps.count == 0 || token >= tokens_count(code))
+        return NO_ORIGIN;
+    uint32_t step = flow_step_at(flow, token), end = flow_decisions_end(flow, step);
+    /* A line may start with steps that have no code. Regions count those too. */
+    bool by_regions =
+        arrivals->hits.records->regions.count > 0 && !TOKEN_IS(code, token + 1, "else");
+    uint32_t first = 0;
+    for (uint32_t at = step; at < flow->steps.count; at++) {
+        Arrival arrival = arrival_at(arrivals, at);
+        const FlowStep *own = &flow->steps.items[at];
+        bool after_label = at > step && own[-1].kind == STEP_LABEL && !first;
+        if (at > step && token_line(code, own->text.first) != token_line(code, token) &&
+            !after_label)
+            break;
+        if (arrival.ran == ANSWER_NO && (own->kind < STEP_LABEL || by_regions))
+            return arrival.origin;
+        first = !first && arrival.ran == ANSWER_NO ? at + 1 : first;
+        if (by_regions || (arrival.ran == ANSWER_YES && own->kind < STEP_LABEL))
+            break;
+    }
+    if (first != 0)
+        return arrivals->of_step.items[first - 1].origin;
     Origin origin = {.step = step + 1};
     if (token_range_holds(arrivals->skipped, token))
         origin.goal = arrivals->skipped_by;

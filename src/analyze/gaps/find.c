@@ -2,7 +2,7 @@
  * weighed; and each file's lines are gathered into gaps, in parallel again. */
 #include "analyze/gaps/find.h"
 
-#include "analyze/gaps/gather.h"
+#include "analyze/gaps/macro_uses.h"
 #include "analyze/gaps/text.h"
 
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const GapSearch *search;
     FileWork *files;
+    MacroUses *macro_uses; /* for each file too */
     ReasonFinder *finders; /* these three have an item for each worker */
     Arena *reason_arenas;
     Gathering *gatherings;
@@ -93,6 +94,7 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
     gather_lineless(gathering);
     gather_add_ids(gathering);
     add_statements(gathering, search->sources);
+    macro_uses_read(&work->macro_uses[index], gathering);
     VECTOR_RESERVE(&work->files[index].gaps, gathering->gaps.count);
     VECTOR_EACH (const OpenGap, open, &gathering->gaps)
         VECTOR_PUSH(&work->files[index].gaps, open->gap);
@@ -117,6 +119,7 @@ static void work_free(Work *work) {
         gather_free(&work->gatherings[i]);
     }
     free(work->files);
+    free(work->macro_uses);
     free(work->finders);
     free(work->reason_arenas);
     free(work->gatherings);
@@ -128,6 +131,7 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
     Work work = {.search = search,
                  .visitor = visitor,
                  .files = allocate_zeroed(file_count, sizeof(FileWork)),
+                 .macro_uses = allocate_zeroed(file_count, sizeof(MacroUses)),
                  .finders = allocate_zeroed(jobs, sizeof(ReasonFinder)),
                  .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
                  .gatherings = allocate_zeroed(jobs, sizeof(Gathering))};
@@ -144,7 +148,10 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
-    for (size_t i = 0; i < file_count; i++)
+    for (size_t i = 0; i < file_count; i++) {
+        work.macro_uses[i].first_gap = found->count;
         VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
+    }
+    macro_uses_tie(work.macro_uses, file_count, found->items);
     work_free(&work);
 }

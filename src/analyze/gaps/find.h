@@ -14,7 +14,8 @@ typedef struct {
     Str root;
 } GapSearch;
 
-/* One file, when its gaps are final. The gaps move later, and the text and tokens do not last. */
+/* One file, when its gaps are final, but for the guards of macros that never ran. The gaps move
+ * later, and the text and tokens do not last. */
 typedef struct {
     const FileCoverage *coverage;
     size_t index;             /* among the coverage's files */

@@ -2,6 +2,7 @@
 
 #include "analyze/gaps/guard.h"
 #include "analyze/gaps/text.h"
+#include "source/macro_bodies.h"
 
 uint32_t gather_add_gap(Gathering *gathering, OpenGap gap) {
     gap.gap.file = gathering->file;
@@ -150,7 +151,7 @@ static GapKind settled_kind(const Gathering *gathering, const OpenGap *open) {
     if (line)
         return starts_handler(gathering, line) ? GAP_CATCH : gap->kind;
     bool is_cxx = gap->function && str_contains(name_str(gap->function->symbol), STR("_Z"));
-    return is_cxx ? GAP_UNWIND : gap->kind;
+    return is_cxx && gathering->file->records.regions.count == 0 ? GAP_UNWIND : gap->kind;
 }
 
 /* An optimiser leaves a function's own copy uncalled where it inlined every call. */
@@ -169,11 +170,29 @@ static bool ran_only_inlined(const Gap *gap) {
     return false;
 }
 
+/* LLVM counts the brace after a jump, though there is no code on it. */
+static bool is_stray_brace(const Gathering *gathering, const OpenGap *open) {
+    const Flow *flow = &gathering->outcomes.flow;
+    const Gap *gap = &open->gap;
+    if (gathering->file->records.regions.count == 0 || flow->steps.count == 0 ||
+        gap->line_count == 0 || gap->kind != GAP_BRANCH || open->origin.step != 0 || gap->in_macro)
+        return false;
+    const Tokens *code = &gathering->tokens.code;
+    for (uint32_t at = tokens_from_line(&gathering->tokens, gap->line);
+         at < tokens_from_line(&gathering->tokens, gap->last_line + 1); at++)
+        if (token_mark(code, at) != '}' && token_mark(code, at) != ';')
+            return false;
+    return true;
+}
+
 void gather_settle(Gathering *gathering, OpenGap *open) {
     open->record_kind = open->gap.kind;
     open->gap.only_inlined = open->gap.kind == GAP_FUNCTION && ran_only_inlined(&open->gap);
     open->gap.kind = open->gap.only_inlined ? GAP_BRANCH : open->gap.kind;
-    guard_settle(gathering, open);
+    if (is_stray_brace(gathering, open))
+        open->gap.kind = GAP_BRACE;
+    else
+        guard_settle(gathering, open);
 }
 
 void gather_open(Gathering *gathering, const FileCoverage *file, SourceProvider sources) {
@@ -182,26 +201,65 @@ void gather_open(Gathering *gathering, const FileCoverage *file, SourceProvider 
     outcomes_start(&gathering->outcomes, file, &gathering->tokens, gathering->arena);
 }
 
+static bool is_in_macro(const Gathering *gathering, const Gap *gap) {
+    const Tokens *directives = &gathering->tokens.directives;
+    return gap->kind == GAP_BRANCH && gathering->file->records.regions.count > 0 &&
+           token_line(directives, (uint32_t)FIRST_FROM(Token, &directives->all, gap->line)) ==
+               gap->line;
+}
+
+static void settle_all(Gathering *gathering, bool in_macro) {
+    size_t count = gathering->gaps.count;
+    gathering->arrivals.of_step.count = 0;
+    gather_split_inferred(gathering, in_macro);
+    if (gathering->gaps.count > count)
+        fill_lines(gathering);
+    VECTOR_EACH (OpenGap, open, &gathering->gaps)
+        if (open->gap.in_macro == in_macro)
+            gather_settle(gathering, open);
+}
+
+/* LLVM adds up all uses of a macro on the lines of its definition, which then reads as a function.
+ */
+static void settle_macros(Gathering *gathering) {
+    FileTokens code = gathering->tokens;
+    Outcomes of_code = gathering->outcomes;
+    file_tokens_of_macros(&gathering->tokens, &code);
+    gathering->outcomes = (Outcomes){0};
+    outcomes_start(&gathering->outcomes, of_code.file, &gathering->tokens, gathering->arena);
+    settle_all(gathering, true);
+    VECTOR_EACH (OpenGap, open, &gathering->gaps)
+        if (open->gap.in_macro) {
+            open->stop.several |= open->origin.several;
+            open->origin = NO_ORIGIN;
+            open->gap.guard.condition.first_token = open->gap.guard.condition.end_token = 0;
+        }
+    outcomes_free(&gathering->outcomes);
+    file_tokens_free(&gathering->tokens);
+    gathering->tokens = code;
+    gathering->outcomes = of_code;
+}
+
 void gather_lines(Gathering *gathering, const FileCoverage *file, const uint64_t *row,
                   const Claim *const *winners) {
     gathering->file = file;
-    gathering->gaps.count = gathering->arrivals.of_step.count = gathering->next_spare_arm = 0;
+    gathering->gaps.count = gathering->next_spare_arm = 0;
     gathering->arrivals.outcomes = &gathering->outcomes;
     gathering->arrivals.hits = (Hits){&gathering->outcomes.file->records, row};
     VECTOR_ZEROED(&gathering->gap_numbers, file->records.lines.count);
     VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
     gather_claimed(gathering, winners);
-    bool any_inferred = gather_inferred(gathering);
+    bool any_inferred = gather_inferred(gathering), any_in_macro = false;
     fill_lines(gathering);
-    VECTOR_EACH (OpenGap, open, &gathering->gaps)
+    VECTOR_EACH (OpenGap, open, &gathering->gaps) {
         open->gap.kind = settled_kind(gathering, open);
-    if (any_inferred) {
-        gather_split_inferred(gathering);
-        fill_lines(gathering);
-        VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
+        any_in_macro |= open->gap.in_macro = is_in_macro(gathering, &open->gap);
     }
-    VECTOR_EACH (OpenGap, open, &gathering->gaps)
-        gather_settle(gathering, open);
+    if (any_inferred)
+        VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
+    if (any_in_macro)
+        settle_macros(gathering);
+    settle_all(gathering, false);
 }
 
 void gather_free(Gathering *gathering) {

@@ -54,8 +54,8 @@ uint32_t gather_add_gap(Gathering *gathering, OpenGap gap);
 uint32_t gather_add_line(Gathering *gathering, uint32_t number, size_t record);
 /* Gives a gap to each run of uncovered lines that have none yet. False if there are no such. */
 bool gather_inferred(Gathering *gathering);
-/* Splits those runs where the source shows another reason. */
-void gather_split_inferred(Gathering *gathering);
+/* Splits those runs where the source shows another reason: those in macros, or the others. */
+void gather_split_inferred(Gathering *gathering, bool in_macro);
 void gather_settle(Gathering *gathering, OpenGap *open);
 
 #endif

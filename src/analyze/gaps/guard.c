@@ -14,11 +14,6 @@ static Str truth_name(bool value) {
     return value ? STR("true") : STR("false");
 }
 
-static bool is_c_family(const Gathering *gathering) {
-    LanguageId id = gathering->tokens.language->id;
-    return (id == LANGUAGE_C || id == LANGUAGE_CXX) && tokens_count(&gathering->tokens.code) > 0;
-}
-
 /* The largest term whose value the goal's would settle, and which never had that either. */
 static Goal widen(const Gathering *gathering, Goal goal) {
     const Outcomes *outcomes = &gathering->outcomes;
@@ -61,7 +56,12 @@ static Goal goal_of_switch_arm(const Gathering *gathering, Goal goal, const Bran
         at--;
     for (; is_label_of(flow, at, decision->step); at--)
         goal.label = at;
-    return goal.label ? goal : (Goal){0};
+    /* With clang, each of a group has an arm of its own. */
+    const LineCount *line = line_find(&gathering->file->records.lines, arm->target_line);
+    return goal.label && (flow->steps.items[goal.label + 1].kind != STEP_LABEL ||
+                          (line && line->count == 0))
+               ? goal
+               : (Goal){0};
 }
 
 /* LLVM has an arm on each label, and one on the subject for a `default` that is not written. */
@@ -116,7 +116,16 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
     Origin origin = open->stop.arm ? origin_of_arm(gathering, open) : NO_ORIGIN;
     if (origin.goal.decision != 0 || open->gap.kind == GAP_ARM)
         return origin;
-    origin = origin_of(&gathering->arrivals, tokens_from_line(&gathering->tokens, open->gap.line));
+    /* A gap that starts within a condition may go on in the side that it leads to. */
+    for (uint32_t i = 0; i < open->gap.line_count && origin.goal.decision == 0; i++) {
+        uint32_t token = tokens_from_line(&gathering->tokens, open->gap.lines[i]);
+        const Flow *flow = &gathering->outcomes.flow;
+        origin = origin_of(&gathering->arrivals, token);
+        origin.several |= i > 0;
+        if (flow->steps.count == 0 ||
+            flow->steps.items[flow_step_at(flow, token)].text.first == token)
+            break;
+    }
     if (origin.goal.decision == 0)
         return NO_ORIGIN;
     LineRange span = decision_span(&gathering->outcomes, decision_of(gathering, origin.goal));
@@ -305,13 +314,13 @@ void guard_settle(Gathering *gathering, OpenGap *open) {
     Guard guard = {.inferred = stop.guessed && !has_regions,
                    .shared = open->origin.goal.decision ? open->origin.shared : stop.shared,
                    .one_instance = stop.one_instance};
-    bool trusts_source =
-        stop.guessed && open->gap.kind != GAP_ARM &&
-        (is_c_family(gathering) || (has_regions && gathering->tokens.code.all.count > 0));
+    bool trusts_source = stop.guessed && open->gap.kind != GAP_ARM &&
+                         source_line_count(&gathering->source) > 0 &&
+                         (has_regions || gathering->tokens.language->id <= LANGUAGE_CXX);
     if (open->origin.goal.decision != 0) {
         name_operand(gathering, open, &guard);
     } else if (open->origin.step != 0 && name_macro(gathering, open, &guard)) {
-    } else if (trusts_source && open->origin.step != 0) {
+    } else if (trusts_source && open->origin.step != 0 && !open->gap.in_macro) {
         name_statement(gathering, open, &guard);
     } else if (!trusts_source) {
         name_line(gathering, stop, &guard);
@@ -327,6 +336,9 @@ Answer guard_was_met(const Gathering *gathering, const OpenGap *open, const Hits
         goal.value == WAY_LABEL ? label_arm(&gathering->outcomes, goal.label) : NULL;
     if (open->gap.guard.condition.form == CONDITION_MACRO)
         arm = open->gap.guard.evaluations.arms[0];
+    else if (goal.value >= WAY_LABEL && open->stop.arm && open->stop.file == gathering->file &&
+             !open->stop.guessed && !open->origin.several)
+        arm = own_arm(gathering, open->stop.arm);
     if (arm)
         return arm_is_hit(hits, arm) ? ANSWER_YES : ANSWER_NO;
     return goal.decision && goal.value <= WAY_TRUE

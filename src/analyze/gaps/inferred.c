@@ -5,41 +5,65 @@
 
 enum { MAX_TESTS_BACK = 32 };
 
+/* The functions that start at one place, as one. */
+typedef struct {
+    const FunctionCount *function;
+    uint32_t end_line;
+} Position;
+
 /* Follows the nesting of functions down a file. */
 typedef struct {
     const FunctionCounts *functions;
     size_t next;
-    VECTOR(const FunctionCount *) open; /* the innermost last */
+    VECTOR(Position) open; /* the innermost last */
 } Nesting;
 
-/* Of the functions that start where the next one does, one that was called if there is any. */
-static const FunctionCount *next_position(const FunctionCounts *functions, size_t *next) {
-    const FunctionCount *chosen = &functions->items[(*next)++];
-    for (; *next < functions->count && functions->items[*next].line == chosen->line; ++*next)
-        if (chosen->hits == 0 && functions->items[*next].hits > 0)
-            chosen = &functions->items[*next];
-    return chosen;
+static bool is_rust_closure(const FunctionCount *function) {
+    Str symbol = name_str(function->symbol);
+    return str_starts_with(symbol, STR("_RNC")) || str_contains(symbol, STR("$u7b$closure$u7d$"));
+}
+
+/* Takes one that was called, if there is any. rustc makes an `async fn` of its head, and of a
+ * closure for its body, which starts where the head ends. */
+static Position next_position(const FunctionCounts *functions, size_t *next) {
+    const FunctionCount *first = &functions->items[(*next)++];
+    Position position = {first, first->end_line};
+    for (; *next < functions->count; ++*next) {
+        const FunctionCount *other = &functions->items[*next], *chosen = position.function;
+        bool one_async = chosen->hits == 0 && other->hits == 0 &&
+                         is_rust_closure(other) != is_rust_closure(chosen) &&
+                         (other->line == first->line ||
+                          (other->line == chosen->end_line && is_rust_closure(other)));
+        if (one_async)
+            position = (Position){is_rust_closure(other) ? chosen : other,
+                                  GREATER(position.end_line, other->end_line)};
+        else if (other->line != first->line && other->line != other[-1].line)
+            break;
+        else if (chosen->hits == 0 && other->hits > 0)
+            position = (Position){other, other->end_line};
+    }
+    return position;
 }
 
 /* Without its end line, an uncalled function ends at the next line that ran: that belongs to the
  * function around it. Its first line may have run, as a definition. */
-static bool has_ended(const FunctionCount *function, uint32_t line, bool line_ran) {
-    if (function->end_line != 0)
-        return line > function->end_line;
-    return function->hits == 0 && line_ran && line > function->line;
+static bool has_ended(Position position, uint32_t line, bool line_ran) {
+    if (position.end_line != 0)
+        return line > position.end_line;
+    return position.function->hits == 0 && line_ran && line > position.function->line;
 }
 
 /* Lines come in ascending order. NULL outside every function. */
 static const FunctionCount *function_at(Nesting *nesting, uint32_t line, bool line_ran) {
     const FunctionCounts *functions = nesting->functions;
     while (nesting->next < functions->count && functions->items[nesting->next].line <= line) {
-        const FunctionCount *function = next_position(functions, &nesting->next);
-        if (function->line != 0)
-            VECTOR_PUSH(&nesting->open, function);
+        Position position = next_position(functions, &nesting->next);
+        if (position.function->line != 0)
+            VECTOR_PUSH(&nesting->open, position);
     }
     while (nesting->open.count > 0 && has_ended(VECTOR_LAST(&nesting->open), line, line_ran))
         nesting->open.count--;
-    return nesting->open.count > 0 ? VECTOR_LAST(&nesting->open) : NULL;
+    return nesting->open.count > 0 ? VECTOR_LAST(&nesting->open).function : NULL;
 }
 
 static bool is_untaken(const BranchCount *arm) {
@@ -176,11 +200,6 @@ bool gather_inferred(Gathering *gathering) {
     return true;
 }
 
-static bool is_in_directive(const Gathering *gathering, uint32_t line) {
-    const Tokens *directives = &gathering->tokens.directives;
-    return token_line(directives, (uint32_t)FIRST_FROM(Token, &directives->all, line)) == line;
-}
-
 /* A line without code of its own, such as a comment, goes with the lines before it. */
 static Origin origin_of_line(Gathering *gathering, uint32_t line, bool is_first) {
     uint32_t token = tokens_from_line(&gathering->tokens, line);
@@ -189,18 +208,22 @@ static Origin origin_of_line(Gathering *gathering, uint32_t line, bool is_first)
                : NO_ORIGIN;
 }
 
-void gather_split_inferred(Gathering *gathering) {
+static bool is_in_other_macro(const Gathering *gathering, const OpenGap *open, uint32_t line) {
+    const Decision *decision =
+        &gathering->outcomes.flow.decisions.items[open->origin.goal.decision - 1];
+    return line > token_line(&gathering->tokens.code,
+                             token_partner(&gathering->tokens.code, decision->body));
+}
+
+void gather_split_inferred(Gathering *gathering, bool in_macro) {
     const LineCounts *lines = &gathering->file->records.lines;
     for (uint32_t i = 0, run = 0, part = 0; i < lines->count; i++) {
         uint32_t number = gathering->gap_numbers.items[i], line = lines->items[i].line;
         OpenGap *open = number ? &gathering->gaps.items[number - 1] : NULL;
-        if (!open || !open->stop.guessed || open->gap.kind != GAP_BRANCH || open->gap.in_macro)
+        if (!open || !open->stop.guessed || open->gap.kind != GAP_BRANCH ||
+            open->gap.in_macro != in_macro)
             continue;
         if (number != run) {
-            open->gap.in_macro = !open->gap.function && is_in_directive(gathering, line) &&
-                                 gathering->file->records.regions.count > 0;
-            if (open->gap.in_macro)
-                continue;
             run = part = number;
             open->gap.line_count = 0;
         }
@@ -210,12 +233,16 @@ void gather_split_inferred(Gathering *gathering) {
         /* The rest of a condition belongs with the side that it would have led to. */
         bool adopts = last->origin.step == 0 && origin.step != 0 &&
                       origin.step - 1 == flow_step_at(&gathering->outcomes.flow, token);
-        if (last->gap.line_count == 0 || adopts)
+        if (last->gap.line_count == 0 || adopts) {
             last->origin = origin;
-        else if (origin.goal.decision != 0 && !origins_are_equal(origin, last->origin))
+            last->stop.several = last->gap.line_count > 0;
+        } else if ((origin.goal.decision != 0 || (in_macro && last->origin.goal.decision != 0 &&
+                                                  is_in_other_macro(gathering, last, line))) &&
+                   !origins_are_equal(origin, last->origin))
             part = gather_add_gap(gathering, (OpenGap){{.kind = GAP_BRANCH,
                                                         .function_file = gathering->file,
-                                                        .function = open->gap.function},
+                                                        .function = open->gap.function,
+                                                        .in_macro = in_macro},
                                                        open->stop,
                                                        .origin = origin,
                                                        .split_from = run});
@@ -230,7 +257,7 @@ static void add_lineless_functions(Gathering *gathering) {
         if (open->gap.kind == GAP_FUNCTION && open->gap.function_file == gathering->file)
             map_set(&listed, open->gap.function->line, 0);
     for (size_t next = 0; next < functions->count;) {
-        const FunctionCount *function = next_position(functions, &next);
+        const FunctionCount *function = next_position(functions, &next).function;
         if (function->hits == 0 && map_get(&listed, function->line) == MAP_ABSENT) {
             add_function_gap(gathering, function);
             gather_settle(gathering, &VECTOR_LAST(&gathering->gaps));

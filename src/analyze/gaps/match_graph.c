@@ -95,19 +95,33 @@ static Group *group_at(const Grouping *grouping, const FunctionCount *function, 
                                   sizeof(Group), compare_line_to_group);
 }
 
-/* clang can leave an arc out of its notes, and its count then goes to the tests around it. What
- * shows is a block that nothing leads to. */
-static void mark_lost_arcs(Grouping *grouping, const FunctionCount *function) {
-    const FlowGraph *graph = grouping->matcher.graph;
-    VECTOR_ZEROED(&grouping->blocks, graph->block_count);
-    for (uint32_t i = 0; i < graph->arc_count; i++)
-        grouping->blocks.items[graph->arcs[i].target]++;
-    for (uint32_t i = FLOW_EXIT + 1; i < graph->block_count; i++) {
-        Group *group = grouping->blocks.items[i] == 0 && graph->blocks[i].line_count > 0
-                           ? group_at(grouping, function, graph->lines[graph->blocks[i].first_line])
-                           : NULL;
-        if (group)
-            group->mixed = group->uncounted = true;
+/* clang marks no throws. But it gives the block that takes one the function's last line, and of the
+ * other blocks that start there, only such ones do not lead straight to the return. */
+static void find_catches(GraphMatcher *matcher) {
+    const FlowGraph *graph = matcher->graph;
+    uint32_t last = 0, returning = 0;
+    for (uint32_t i = 0; i < graph->line_count; i++)
+        last = graph->lines[i].file == 0 ? GREATER(last, graph->lines[i].line) : last;
+    bool *ends = matcher->catches.items;
+    for (uint32_t i = 0; i < graph->arc_count && returning == 0; i++) {
+        const FlowBlock *block = &graph->blocks[graph->arcs[i].source];
+        if (graph->arcs[i].target == FLOW_EXIT && block->line_count > 0 &&
+            graph->lines[block->first_line + block->line_count - 1].line == last)
+            ends[returning = graph->arcs[i].source] = true;
+    }
+    for (uint32_t i = graph->arc_count; i-- > 0;) {
+        uint32_t line = first_line_of(graph, graph->arcs[i].source);
+        ends[graph->arcs[i].source] |= ends[graph->arcs[i].target] && (line == last || line == 0);
+    }
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        matcher->catches.items[i] =
+            !ends[i] && i > FLOW_EXIT + 1 && first_line_of(graph, i) == last;
+    /* Only a call leads there, and it returns to the next block. */
+    for (const FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
+        const FlowBlock *block = &graph->blocks[arc->source];
+        const FlowArc *first = &graph->arcs[block->first_arc];
+        matcher->catches.items[arc->target] &=
+            block->arc_count == 2 && first[arc == first].target == arc->source + 1;
     }
 }
 
@@ -115,19 +129,28 @@ static void find_tests(Grouping *grouping, const FunctionCount *function) {
     GraphMatcher *matcher = &grouping->matcher;
     const FlowGraph *graph = matcher->graph;
     VECTOR_ZEROED(&matcher->ahead, graph->block_count);
+    VECTOR_ZEROED(&matcher->catches, graph->block_count);
     grouping->tests.count = 0;
     matcher->by_clang = true;
+    for (uint32_t i = 0; i < graph->arc_count && matcher->by_clang; i++)
+        matcher->by_clang = graph->arcs[i].flags == 0;
+    if (matcher->by_clang && matcher->outcomes->tokens->language->id == LANGUAGE_CXX)
+        find_catches(matcher);
     for (uint32_t i = graph->block_count; i-- > 0;) {
         const FlowBlock *block = &graph->blocks[i];
         const FlowArc *onward = NULL;
         uint32_t ways = 0;
-        for (uint32_t k = block->first_arc; k < block->first_arc + block->arc_count; k++) {
-            matcher->by_clang &= graph->arcs[k].flags == 0;
-            ways += arc_is_ordinary(&graph->arcs[k]);
-            onward = arc_is_ordinary(&graph->arcs[k]) ? &graph->arcs[k] : onward;
+        EACH_ARC_OF(matcher, i) {
+            ways++;
+            onward = arc;
         }
         if (ways == 1 && onward->target > i)
             matcher->ahead.items[i] = matcher->ahead.items[onward->target];
+        for (uint32_t k = 0; block->miscounted && k < block->line_count; k++) {
+            Group *group = group_at(grouping, function, graph->lines[block->first_line + k]);
+            if (group)
+                group->mixed = group->uncounted = true;
+        }
         if (ways < 2)
             continue;
         matcher->ahead.items[i] = i;
@@ -181,56 +204,88 @@ static bool order_members(Grouping *grouping, const Group *group) {
     return true;
 }
 
-/* Whether the tests are as many as the operands, and not by chance. */
-static bool counts_agree(Grouping *grouping, Tests tests) {
-    Outcomes *outcomes = grouping->matcher.outcomes;
-    uint32_t expected = 0;
-    Hiding hiding = HIDES_NOTHING, allowed = HIDES_LIKELY;
-    VECTOR_EACH (const uint32_t, index, &grouping->order) {
-        const Decision *decision = decision_at(grouping, *index);
-        expected += expected_tests(&grouping->matcher, *index);
-        const Term *root = &outcomes->terms.items[outcomes->roots.items[*index] - 1];
-        hiding = GREATER(hiding, root->hiding);
-        if (root->may_be_constant || root->may_fold)
-            allowed = HIDES_NOTHING;
-        else if (decision->kind == DECISION_TERNARY && grouping->order.count > 1)
-            allowed = LESSER(allowed, HIDES_PERHAPS);
-    }
-    const Decision *first = decision_at(grouping, grouping->order.items[0]);
-    if (allowed == HIDES_NOTHING)
-        hiding |= hiding_beside(outcomes, first, false) | hiding_beside(outcomes, first, true);
-    return expected == tests.count && LESSER(hiding, HIDES_LIKELY) <= allowed;
+/* How far a decision's tests may be more than its operands, or fewer. */
+static Hiding may_have_more(const Grouping *grouping, uint32_t index) {
+    const Outcomes *outcomes = grouping->matcher.outcomes;
+    return outcomes->terms.items[outcomes->roots.items[index] - 1].hiding;
 }
 
+static bool may_have_fewer(const Grouping *grouping, uint32_t index) {
+    const Outcomes *outcomes = grouping->matcher.outcomes;
+    const Term *root = &outcomes->terms.items[outcomes->roots.items[index] - 1];
+    const Decision *decision = decision_at(grouping, index);
+    const Tokens *code = &outcomes->tokens->code;
+    return root->may_be_constant || (root->may_fold && !grouping->matcher.by_clang) ||
+           (decision->kind == DECISION_TERNARY && !tokens_hiding(code, decision->sides[true]) &&
+            !tokens_hiding(code, decision->sides[false]));
+}
+
+/* Of all the text on the group's lines that lies in no condition. */
+static Hiding hiding_between(const Grouping *grouping, const Group *group) {
+    const Outcomes *outcomes = grouping->matcher.outcomes;
+    uint32_t at = tokens_from_line(outcomes->tokens, group->lines.first);
+    Hiding hiding = HIDES_NOTHING;
+    for (uint32_t i = group->first; i <= group->end; i++) {
+        uint32_t end = tokens_from_line(outcomes->tokens, group->lines.last + 1);
+        TokenRange next =
+            i < group->end ? decision_at(grouping, grouping->members.items[i].decision)->condition
+                           : (TokenRange){end, end};
+        Hiding own =
+            at < next.first ? hiding_beside(outcomes, (TokenRange){at, next.first}) : HIDES_NOTHING;
+        hiding = GREATER(hiding, own);
+        at = GREATER(at, next.end + (token_mark(&outcomes->tokens->code, next.end) == '?'));
+    }
+    return hiding;
+}
+
+/* Each decision gets as many tests as it has operands. If they are more or fewer, that must be one
+ * decision's doing; or else only the plain ones at the start are sure. */
 static void match_group(Grouping *grouping, const Group *group, Tests tests) {
     GraphMatcher *matcher = &grouping->matcher;
-    Outcomes *outcomes = matcher->outcomes;
     if (!order_members(grouping, group))
         return;
-    bool agree = counts_agree(grouping, tests);
-    const Decision *first = decision_at(grouping, grouping->order.items[0]);
-    bool starts_clear = !hiding_beside(outcomes, first, false);
+    Hiding beside = hiding_between(grouping, group), most = beside;
+    uint32_t expected = 0, odd = 0, odd_count = 0;
+    bool fewer = false;
     VECTOR_EACH (const uint32_t, index, &grouping->order) {
-        const Decision *decision = decision_at(grouping, *index);
-        uint32_t own = expected_tests(matcher, *index);
-        const Term *root = &outcomes->terms.items[outcomes->roots.items[*index] - 1];
-        bool is_last = index == &VECTOR_LAST(&grouping->order);
-        bool is_plain = !root->hiding && !root->may_be_constant && !root->may_fold &&
-                        own <= tests.count && decision->kind != DECISION_TERNARY &&
-                        test_place(grouping, *index) == 2 * decision->condition.first;
-        if (!agree && !(starts_clear && is_plain)) {
-            /* The rest are its own, unless something else on its lines may have tests. */
-            bool clear = starts_clear && !hiding_beside(outcomes, decision, true);
-            if (is_last && tests.count > 0 &&
-                (clear ||
-                 (grouping->order.count == 1 && !root->may_be_constant && !root->may_fold)))
-                match_tests(matcher, *index, tests, !clear);
-            return;
+        expected += expected_tests(matcher, *index);
+        most = GREATER(most, may_have_more(grouping, *index));
+        fewer |= may_have_fewer(grouping, *index);
+    }
+    bool agree = expected == tests.count && !(fewer && most == HIDES_LIKELY);
+    VECTOR_EACH (const uint32_t, index, &grouping->order)
+        if ((tests.count >= expected && may_have_more(grouping, *index)) ||
+            (may_have_fewer(grouping, *index) &&
+             (tests.count < expected || most == HIDES_LIKELY))) {
+            odd = *index;
+            odd_count++;
         }
-        if (!agree && is_last && !hiding_beside(outcomes, decision, true))
-            own = tests.count;
-        match_tests(matcher, *index, (Tests){tests.blocks, own}, agree);
-        tests = (Tests){tests.blocks + own, tests.count - own};
+    bool alone = grouping->order.count == 1;
+    if (alone && (!beside || !fewer || agree)) {
+        match_tests(matcher, grouping->order.items[0], tests,
+                    beside && !(agree && beside == HIDES_PERHAPS));
+        if (!beside || agree || odd_count > 0)
+            return;
+    }
+    bool one_is_odd = odd_count == 1 && !beside, sure = agree || one_is_odd;
+    const Decision *first = decision_at(grouping, grouping->order.items[0]);
+    if (!sure &&
+        hiding_beside(matcher->outcomes,
+                      (TokenRange){tokens_from_line(matcher->outcomes->tokens, group->lines.first),
+                                   first->condition.first}))
+        return;
+    uint32_t spare = tests.count - expected;
+    VECTOR_EACH (const uint32_t, index, &grouping->order) {
+        bool takes_spare = !agree && one_is_odd && *index == odd;
+        uint32_t own = expected_tests(matcher, *index) + (takes_spare ? spare : 0);
+        if (own > tests.count ||
+            (!sure && (decision_at(grouping, *index) != first || may_have_more(grouping, *index) ||
+                       may_have_fewer(grouping, *index) ||
+                       test_place(grouping, *index) != 2 * first->condition.first)))
+            return;
+        if (own > 0)
+            match_tests(matcher, *index, tests_slice(tests, 0, own), !takes_spare);
+        tests = tests_slice(tests, own, tests.count - own);
     }
 }
 
@@ -249,8 +304,6 @@ static uint64_t shape_of(const FlowGraph *graph, Tests tests) {
 static void match_graph(Grouping *grouping, const FunctionCount *function) {
     const FlowGraph *graph = grouping->matcher.graph;
     find_tests(grouping, function);
-    if (grouping->matcher.by_clang)
-        mark_lost_arcs(grouping, function);
     for (size_t i = 0; i < grouping->tests.count;) {
         uint32_t index = grouping->tests.items[i].group;
         grouping->blocks.count = 0;
@@ -282,7 +335,7 @@ static void finish_group(Grouping *grouping, const Group *group) {
             memset(&outcomes->of_term.items[root], 0, (term->end - root) * sizeof(Outcome));
         bool counted = i == group->first && !group->uncounted && !term->may_be_constant &&
                        (decision->kind == DECISION_IF || decision->kind == DECISION_SWITCH) &&
-                       hiding_beside(outcomes, decision, false) != HIDES_LIKELY;
+                       hiding_before(outcomes, decision) != HIDES_LIKELY;
         if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
             outcomes_use_line(outcomes, index, counted ? group->entries : 0);
     }
@@ -300,8 +353,7 @@ void match_graphs(Outcomes *outcomes) {
     VECTOR_EACH (const Group, group, &grouping.groups)
         finish_group(&grouping, group);
     VECTOR_FREE(&grouping.matcher.ahead);
-    VECTOR_FREE(&grouping.matcher.units);
-    VECTOR_FREE(&grouping.matcher.sizes);
+    VECTOR_FREE(&grouping.matcher.catches);
     VECTOR_FREE(&grouping.matcher.arms);
     VECTOR_FREE(&grouping.members);
     VECTOR_FREE(&grouping.groups);

@@ -9,9 +9,9 @@ typedef struct {
     Outcomes *outcomes;
     const FlowGraph *graph;
     bool by_clang;
-    Indices ahead; /* for each block, the test that straight code leads forward to; 0: none */
-    Indices units; /* the terms of the decision at hand that have tests of their own */
-    Indices sizes; /* how many each has */
+    bool in_operand; /* the decision at hand is an operand of another */
+    Indices ahead;   /* for each block, the test that straight code leads forward to; 0: none */
+    VECTOR(bool) catches; /* for each block, whether clang leads exceptions there */
     VECTOR(const BranchCount *) arms;
 } GraphMatcher;
 
@@ -21,13 +21,48 @@ typedef struct {
     uint32_t count;
 } Tests;
 
-static inline bool arc_is_ordinary(const FlowArc *arc) {
-    return !(arc->flags & (ARC_FAKE | ARC_THROW));
+static inline bool arc_is_ordinary(const GraphMatcher *matcher, const FlowArc *arc) {
+    return !(arc->flags & (ARC_FAKE | ARC_THROW)) && !matcher->catches.items[arc->target];
 }
+
+static inline Tests tests_slice(Tests tests, uint32_t first, uint32_t count) {
+    return (Tests){tests.blocks + first, count};
+}
+
+/* Its ordinary ones, as `arc`. */
+#define EACH_ARC_OF(matcher, block)                                                                \
+    for (const FlowArc *arc = (matcher)->graph->arcs + (matcher)->graph->blocks[block].first_arc,  \
+                       *arcs_end = arc + (matcher)->graph->blocks[block].arc_count;                \
+         arc < arcs_end; arc++)                                                                    \
+        if (arc_is_ordinary(matcher, arc))
+
+/* 0 if the block has none in the function's file. */
+static inline uint32_t first_line_of(const FlowGraph *graph, uint32_t index) {
+    const FlowBlock *block = &graph->blocks[index];
+    return block->line_count > 0 && graph->lines[block->first_line].file == 0
+               ? graph->lines[block->first_line].line
+               : 0;
+}
+
+/* The two blocks at which control leaves some tests, the lower first; zeros if there are not two.
+ */
+typedef struct {
+    uint32_t to[2];
+} Exits;
+
+Exits exits_of(const GraphMatcher *matcher, Tests tests);
+/* The records of the arcs that lead to a block, or with 0 of all. Unknown if one has no record, or
+ * shares it with an exception's arm in some other instance. */
+Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target);
 
 /* How many tests the decision has if nothing hides or folds any. */
 uint32_t expected_tests(GraphMatcher *matcher, uint32_t decision);
-/* With `exact`, tests beside the operands' own may only be those of a condition kept as a value. */
+/* There is at least one test. With `exact`, others than the decision's may be among them, so that
+ * it matches only if each operand has one. */
 void match_tests(GraphMatcher *matcher, uint32_t decision, Tests tests, bool exact);
+/* The part of that for a condition of several operands. False if they do not fit. Sets `true_exit`
+ * if they show which block that is. */
+bool match_operands(GraphMatcher *matcher, uint32_t decision, Tests tests, bool exact,
+                    uint32_t *true_exit);
 
 #endif

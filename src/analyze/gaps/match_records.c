@@ -61,7 +61,11 @@ static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
         return false;
     Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){most, most + 1}, 2);
     outcomes_set_evaluated(outcomes, goal.term, both);
-    for (size_t i = 0; i < 2 && arms.end - arms.first == 2 && (leads || !term->hiding); i++) {
+    /* Beside a macro's tests, the operand's own comes first. */
+    bool is_own =
+        arms.end - arms.first == 2 ||
+        (most == arms.first && !(most->flags & BRANCH_IN_MACRO) && most[2].flags & BRANCH_IN_MACRO);
+    for (size_t i = 0; i < 2 && is_own && (leads || !term->hiding) && !term->may_be_constant; i++) {
         goal.value = most[i].flags & BRANCH_IF_TRUE ? WAY_TRUE : WAY_FALSE;
         outcomes_set_had(outcomes, goal, (Evidence){.arms = both.arms + i, .arm_count = 1});
     }
@@ -94,20 +98,23 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
 
 typedef VECTOR(const BranchCount *) Arms;
 
+static bool has_instances(const Records *records, uint32_t line) {
+    const FunctionCount *function = function_around(records, line);
+    return function && function < &VECTOR_LAST(&records->functions) &&
+           function[1].line == function->line;
+}
+
 /* Without those of exceptions. Instances add their arms by position, so where only some can throw,
  * different tests mix, and then there are none. */
 static void find_arms(const Records *records, LineRange lines, Arms *arms) {
     const BranchCounts *all = &records->branches;
-    const FunctionCount *function = function_around(records, lines.first);
-    bool has_instances = function && function < &VECTOR_LAST(&records->functions) &&
-                         function[1].line == function->line;
     for (size_t i = branches_from(all, lines.first);
          i < all->count && all->items[i].line <= lines.last;) {
         ArmGroup group = arm_group_at(all, i);
         for (size_t k = 0; k < group.count; k++, i++)
             if (!arm_goes_with_exceptions(group, k))
                 VECTOR_PUSH(arms, &group.arms[k]);
-        if (group.exceptions > 0 && has_instances) {
+        if (group.exceptions > 0 && has_instances(records, lines.first)) {
             arms->count = 0;
             return;
         }
@@ -179,6 +186,22 @@ static bool fit_counts(Outcomes *outcomes, uint32_t index, Evidence all) {
     return fits;
 }
 
+static Hiding hiding_after(const Outcomes *outcomes, const Decision *decision) {
+    uint32_t end = tokens_from_line(outcomes->tokens, decision_span(outcomes, decision).last + 1);
+    return hiding_beside(
+        outcomes,
+        (TokenRange){decision->condition.end + (decision->kind == DECISION_TERNARY), end});
+}
+
+/* The first test is the most frequent. It need not come first where they lie on several lines. */
+static Evidence first_test(Evidence all) {
+    const BranchCount *const *most = all.arms;
+    for (size_t i = 2;
+         i + 1 < all.arm_count && all.arms[0]->line != all.arms[all.arm_count - 1]->line; i += 2)
+        most = pair_sum(all.arms + i) > pair_sum(most) ? all.arms + i : most;
+    return (Evidence){.arms = most, .arm_count = 2};
+}
+
 static bool shares_lines(const Outcomes *outcomes, uint32_t a, uint32_t b) {
     const Decision *all = outcomes->flow.decisions.items;
     return a < b && b < outcomes->flow.decisions.count &&
@@ -193,11 +216,15 @@ static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const
     for (uint32_t i = root; i < term->end; i++)
         operands += outcomes->terms.items[i].kind == TERM_OPERAND;
     /* In a loop's head, clang's last test is that of the whole condition. */
+    bool by_gcc =
+        arms->count > 1 && (arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH;
+    /* A call that may throw looks like a test. */
+    if (!by_gcc && operands > 1 && term->hiding && outcomes->tokens->language->id == LANGUAGE_CXX)
+        return false;
     return arms->count == 2 * operands &&
-           !(term->may_fold && (term->hiding || hiding_beside(outcomes, decision, true))) &&
+           !(term->may_fold && (term->hiding || hiding_after(outcomes, decision))) &&
            !(operands > 1 && decision->kind != DECISION_IF &&
-             pair_sum(arms->items) == pair_sum(&VECTOR_LAST(arms) - 1) &&
-             !((arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH));
+             pair_sum(arms->items) == pair_sum(&VECTOR_LAST(arms) - 1) && !by_gcc);
 }
 
 void match_counts(Outcomes *outcomes, uint32_t index) {
@@ -206,7 +233,7 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     uint32_t root = outcomes_read_terms(outcomes, index), end = outcomes->terms.items[root].end;
     bool alone = !shares_lines(outcomes, index - 1, index) &&
                  !shares_lines(outcomes, index, index + 1) &&
-                 hiding_beside(outcomes, decision, false) != HIDES_LIKELY;
+                 hiding_before(outcomes, decision) != HIDES_LIKELY;
     Arms arms = {0};
     if (alone && !outcomes->terms.items[root].may_be_constant)
         find_arms(records, decision_span(outcomes, decision), &arms);
@@ -218,16 +245,16 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     if (fitted)
         return;
     memset(&outcomes->of_term.items[root], 0, (end - root) * sizeof(Outcome));
-    if (is_switch && !outcomes->terms.items[root].hiding &&
-        !hiding_beside(outcomes, decision, true))
+    if (is_switch && !outcomes->terms.items[root].hiding && !hiding_after(outcomes, decision))
         outcomes_set_had(outcomes, (Goal){index + 1, root, WAY_LABEL, 0}, all);
     /* A line counts its statement only if no loop or later line comes back to it. */
     const LineCount *line = line_find(&records->lines, decision->lines.first);
     bool once = alone && decision->lines.first == decision->lines.last &&
                 (is_switch || decision->kind == DECISION_IF);
     outcomes_use_line(outcomes, index, 0);
-    if (all.arm_count >= 2 && decision->kind == DECISION_IF)
-        outcomes_set_evaluated(outcomes, root, (Evidence){.arms = all.arms, .arm_count = 2});
+    if (all.arm_count >= 2 && decision->kind == DECISION_IF &&
+        !has_instances(records, decision->lines.first))
+        outcomes_set_evaluated(outcomes, root, first_test(all));
     else if (once && line && outcomes->of_term.items[root].evaluated.line)
         outcomes->of_term.items[root].hits = line->count;
 }

@@ -71,21 +71,21 @@ LineRange decision_span(const Outcomes *outcomes, const Decision *decision) {
                        token_line(&outcomes->tokens->code, text.end - 1)};
 }
 
-Hiding hiding_beside(const Outcomes *outcomes, const Decision *decision, bool after) {
+Hiding hiding_beside(const Outcomes *outcomes, TokenRange text) {
     enum { MAX_TOKENS = 200 };
     const FileTokens *file = outcomes->tokens;
-    LineRange span = decision_span(outcomes, decision);
-    TokenRange text =
-        after ? (TokenRange){decision->condition.end, tokens_from_line(file, span.last + 1)}
-              : (TokenRange){tokens_from_line(file, span.first), decision->condition.first};
     if (text.end - text.first > MAX_TOKENS)
         return HIDES_LIKELY;
-    text.first += after && decision->kind == DECISION_TERNARY;
     Hiding hiding = tokens_hiding(&file->code, text);
     /* The end of a scope may run destructors, and then pick where to go on. */
     for (uint32_t at = text.first; at < text.end && file->language->id == LANGUAGE_CXX; at++)
         hiding = token_mark(&file->code, at) == '}' ? GREATER(hiding, HIDES_PERHAPS) : hiding;
     return hiding;
+}
+
+Hiding hiding_before(const Outcomes *outcomes, const Decision *decision) {
+    uint32_t first = tokens_from_line(outcomes->tokens, decision_span(outcomes, decision).first);
+    return hiding_beside(outcomes, (TokenRange){first, decision->condition.first});
 }
 
 Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count) {
@@ -103,8 +103,11 @@ void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence) {
     if (goal.value <= WAY_TRUE)
         outcomes->of_term.items[goal.term].had[goal.value] = evidence;
-    for (size_t i = 0; i < evidence.arm_count; i++)
-        outcomes->of_arm.items[evidence.arms[i] - outcomes->file->records.branches.items] = goal;
+    for (size_t i = 0; i < evidence.arm_count; i++) {
+        Goal *known =
+            &outcomes->of_arm.items[evidence.arms[i] - outcomes->file->records.branches.items];
+        *known = known->decision ? *known : goal;
+    }
 }
 
 void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
@@ -113,9 +116,17 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
     uint32_t first = outcomes->flow.steps.items[decision->step].text.first;
     Outcome *outcome = &outcomes->of_term.items[outcomes_read_terms(outcomes, index)];
     first -= TOKEN_IS(code, first - 1, "else");
-    if (decision_is_statement(decision) && token_line(code, first - 1) < token_line(code, first))
-        outcome->evaluated.line =
-            line_find(&outcomes->file->records.lines, token_line(code, decision->condition.first));
+    /* GCC can put the first test on any line of the head, which is then the most frequent. */
+    uint32_t last = decision->lines.last;
+    last -=
+        last > decision->lines.first && token_line(code, decision->sides[true].first + 1) == last;
+    const LineCounts *lines = &outcomes->file->records.lines;
+    for (size_t i = lines_from(lines, token_line(code, decision->condition.first));
+         decision_is_statement(decision) && token_line(code, first - 1) < token_line(code, first) &&
+         i < lines->count && lines->items[i].line <= last;
+         i++)
+        if (!outcome->evaluated.line || lines->items[i].count > outcome->evaluated.line->count)
+            outcome->evaluated.line = &lines->items[i];
     outcome->hits = hits;
 }
 
@@ -139,8 +150,11 @@ Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t index, bool
         return answer;
     if (term_was_evaluated(outcomes, hits, index) == ANSWER_NO)
         return ANSWER_NO;
-    if (term->kind == TERM_OPERAND)
-        return ANSWER_UNKNOWN;
+    const Term *parent = term->parent == NO_TERM ? NULL : &outcomes->terms.items[term->parent];
+    if (parent && term->end < parent->end && value == term_goes_on(parent))
+        answer = term_was_evaluated(outcomes, hits, term->end);
+    if (answer != ANSWER_UNKNOWN || term->kind == TERM_OPERAND)
+        return answer;
     if (term->kind == TERM_NOT)
         return term_had(outcomes, hits, index + 1, !value);
     /* Only the last operand can make && true, and any can make it false. */
@@ -166,11 +180,15 @@ Goal goal_narrow(const Outcomes *outcomes, const Hits *hits, Goal goal) {
     }
     if (term->kind == TERM_OPERAND || (goal.value == WAY_TRUE) != term_goes_on(term))
         return goal;
-    for (Answer next; terms[inner.term].end < term->end; inner.term = terms[inner.term].end) {
-        if ((next = term_was_evaluated(outcomes, hits, terms[inner.term].end)) == ANSWER_NO)
+    bool sure = true;
+    for (uint32_t child = terms[inner.term].end; child < term->end; child = terms[child].end) {
+        Answer evaluated = term_was_evaluated(outcomes, hits, child);
+        if (evaluated == ANSWER_NO)
             break;
-        if (next == ANSWER_UNKNOWN)
-            return goal;
+        sure = evaluated == ANSWER_YES;
+        inner.term = child;
     }
+    if (!sure)
+        return goal;
     return goal_narrow(outcomes, hits, inner);
 }

@@ -61,10 +61,12 @@ void match_counts(Outcomes *outcomes, uint32_t decision);
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t decision);
 /* Where a compiler may put the decision's tests. */
 LineRange decision_span(const Outcomes *outcomes, const Decision *decision);
-/* Of the text that shares those lines, before it and after it. */
-Hiding hiding_beside(const Outcomes *outcomes, const Decision *decision, bool after);
+/* Of text that shares those lines with it, and of all such before its condition. */
+Hiding hiding_beside(const Outcomes *outcomes, TokenRange text);
+Hiding hiding_before(const Outcomes *outcomes, const Decision *decision);
 Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count);
 void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence);
+/* An arm keeps the first meaning that it is given, so operands come before the whole. */
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence);
 /* Falls back on the record of a line that starts with the decision. */
 void outcomes_use_line(Outcomes *outcomes, uint32_t decision, uint64_t hits);

@@ -65,25 +65,36 @@ static void gather_missed(Worker *worker, const FileCoverage *missed) {
 }
 
 /* Where one way leads to the gap, every run that got there took it. */
-static bool was_met_in_the_others(const Gathering *gathering, const OpenGap *open, size_t bit) {
+static bool was_met_in_the_others(const Gathering *gathering, const OpenGap *open, size_t bit,
+                                  bool one_way) {
     const FileCoverage *file = gathering->outcomes.file;
     for (size_t run = 0; run < runs_of(file); run++) {
         Answer met =
             row_has(row_of(file, run), bit)
                 ? guard_was_met(gathering, open, &(Hits){&file->records, row_of(file, run)})
                 : ANSWER_YES;
-        if (met == ANSWER_NO ||
-            (met == ANSWER_UNKNOWN && (open->origin.several || open->stop.several)))
+        if (met == ANSWER_NO || (met == ANSWER_UNKNOWN && !one_way))
             return false;
     }
     return true;
 }
 
-static Gap *keep(const Gathering *gathering, const OpenGap *open, size_t bit) {
+static bool line_has_one_way(const Gathering *gathering, uint32_t line) {
+    const Tokens *code = &gathering->tokens.code;
+    for (uint32_t at = tokens_from_line(&gathering->tokens, line) + 1; token_line(code, at) == line;
+         at++)
+        if (token_is_among(code, at, " else case default "))
+            return false;
+    return true;
+}
+
+static Gap *keep(const Gathering *gathering, const OpenGap *open, size_t bit, uint32_t line) {
     const FileCoverage *file = gathering->outcomes.file, *missed = gathering->file;
     Gap *gap = ARENA_NEW(gathering->arena, Gap, 1);
     *gap = open->gap;
-    if (!was_met_in_the_others(gathering, open, bit))
+    bool one_way =
+        !open->origin.several && !open->stop.several && line_has_one_way(gathering, line);
+    if (!was_met_in_the_others(gathering, open, bit, one_way))
         gap->guard.condition = (Condition){0};
     if (gap->function && gap->function_file == missed)
         gap->function =
@@ -110,8 +121,8 @@ static void add_arms(Worker *worker, UnsteadyFile *found, uint64_t runs) {
             continue;
         size_t bit = arm_bit(&gathering->file->records, open->stop.arm);
         if (hash_runs(file, bit) == runs)
-            VECTOR_PUSH(&found->arms, (UnsteadyPlace){keep(gathering, open, bit), runs,
-                                                      open->gap.guard.condition.lines.first});
+            VECTOR_PUSH(&found->arms, (UnsteadyPlace){keep(gathering, open, bit, open->gap.line),
+                                                      runs, open->gap.guard.condition.lines.first});
     }
 }
 
@@ -129,7 +140,8 @@ static void find_guards(Worker *worker, UnsteadyFile *found, size_t bit) {
             continue;
         uint32_t index = gathering->gap_numbers.items[line_bit(file, place->line)] - 1;
         if (!worker->kept.items[index])
-            worker->kept.items[index] = keep(gathering, &gathering->gaps.items[index], bit);
+            worker->kept.items[index] =
+                keep(gathering, &gathering->gaps.items[index], bit, place->line);
         place->gap = worker->kept.items[index];
     }
     add_arms(worker, found, runs);

@@ -83,6 +83,7 @@ static const Wording wordings[GAP_KIND_COUNT] = {
     [GAP_ARM] = {NULL, "", " ran ", " and has an arm that was never taken"},
     [GAP_UNWIND] = {"no exception needed the clean-up", "no exception needed the clean-up after ",
                     ", which ran ", ""},
+    [GAP_BRACE] = {"no way leads to this brace", NULL, NULL, NULL},
 };
 
 void condition_verdict(Buffer *out, const Condition *condition, bool was_met) {
@@ -113,7 +114,9 @@ static void add_guard_reason(Buffer *out, const Gap *gap) {
         buffer_add(out, gap->guard.file->name);
     }
     buffer_add_text(out, wording->verb);
-    if (gap->guard.hits == 1)
+    if (gap->guard.hits == 0)
+        out->size--;
+    else if (gap->guard.hits == 1)
         buffer_add_text(out, "once");
     else
         words_add_counted(out, gap->guard.hits, "", " times");
@@ -122,7 +125,7 @@ static void add_guard_reason(Buffer *out, const Gap *gap) {
 
 void gap_guard_reason(Buffer *out, const Gap *gap) {
     bool has_condition = gap->guard.condition.text.size > 0;
-    if (gap->in_macro && gap->kind != GAP_FUNCTION) {
+    if (gap->in_macro && !has_condition) {
         buffer_add_text(out, "no use of the macro got here");
     } else if (gap->only_inlined) {
         buffer_add_text(out, "the function ran only where it was inlined");

@@ -16,6 +16,7 @@ static const char *const rule_texts[GAP_KIND_COUNT] = {
     [GAP_CATCH] = "An exception handler that never ran",
     [GAP_ARM] = "An untaken branch that hides no line",
     [GAP_UNWIND] = "Clean-up after an exception that never ran",
+    [GAP_BRACE] = "A closing brace that nothing leads to",
 };
 
 typedef struct {

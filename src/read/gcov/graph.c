@@ -29,9 +29,13 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
             for (uint32_t l = run->first_line; l < run->first_line + run->line_count; l++)
                 graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
         }
-        graph->blocks[i] =
-            (FlowBlock){clamped(block->count),   block->first_arc,  block->arc_count, first_line,
-                        line_count - first_line, block->exceptional};
+        graph->blocks[i] = (FlowBlock){clamped(block->count),
+                                       block->first_arc,
+                                       block->arc_count,
+                                       first_line,
+                                       line_count - first_line,
+                                       block->exceptional,
+                                       false};
     }
 }
 
@@ -60,6 +64,50 @@ static uint32_t complexity_of(const FlowGraph *graph, const NotedFunction *funct
     return sum;
 }
 
+/* Each block's neighbour towards the entry, in the tree of arcs that have no counter; and depths.
+ */
+static void root_tree(const NotedFunction *function, uint32_t *parents, uint32_t *depths) {
+    depths[FLOW_ENTRY] = depths[FLOW_EXIT] = 1;
+    for (bool grew = true; grew;) {
+        grew = false;
+        VECTOR_EACH (const NotedArc, arc, &function->arcs) {
+            if (!(arc->flags & ARC_ON_TREE) || !depths[arc->source] == !depths[arc->target])
+                continue;
+            uint32_t known = depths[arc->source] ? arc->source : arc->target;
+            uint32_t added = arc->source + arc->target - known;
+            parents[added] = known;
+            depths[added] = depths[known] + 1;
+            grew = true;
+        }
+    }
+}
+
+/* Where clang splits an arc to count it, its notes lose the first half. The second then starts at a
+ * block that nothing leads to, right after the arc's source. The count goes round by the tree. */
+static void mark_miscounted(FlowGraph *graph, const NotedFunction *function) {
+    uint32_t count = graph->block_count,
+             *entries = allocate_zeroed(3 * (size_t)count, sizeof *entries);
+    uint32_t *parents = entries + count, *depths = parents + count;
+    for (uint32_t i = 0; i < graph->arc_count; i++)
+        entries[graph->arcs[i].target]++;
+    for (uint32_t lost = FLOW_EXIT + 2, source = FLOW_EXIT + 1; lost < count; lost++) {
+        if (entries[lost] > 0 || graph->blocks[lost].arc_count != 1) {
+            source = lost;
+            continue;
+        }
+        if (depths[FLOW_ENTRY] == 0)
+            root_tree(function, parents, depths);
+        for (uint32_t ends[2] = {source, lost}; depths[ends[0]] > 0 && depths[ends[1]] > 0;) {
+            graph->blocks[ends[0]].miscounted = graph->blocks[ends[1]].miscounted = true;
+            uint32_t *deeper = &ends[depths[ends[1]] > depths[ends[0]]];
+            if (ends[0] == ends[1] || depths[*deeper] == 1)
+                break;
+            *deeper = parents[*deeper];
+        }
+    }
+    free(entries);
+}
+
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
     uint32_t most_files = 1;
     VECTOR_EACH (const LineRun, run, &function->runs)
@@ -77,6 +125,8 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
                                    .target = arc->target,
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
+    if (function->by_clang)
+        mark_miscounted(graph, function);
     graph->complexity = complexity_of(graph, function);
     return graph;
 }
