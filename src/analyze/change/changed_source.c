@@ -28,13 +28,13 @@ static void add_range(LineRanges *ranges, LineRange range) {
 }
 
 /* A header's functions are emitted only where they are used, so there a part without counts says
- * nothing about its #if, unless the change brought that. */
+ * nothing about its #if, unless the change brought that. Nor does it in a file without any data. */
 static void find_unused_functions(ChangedSource *changed, const FilePair *pair) {
     VECTOR_EACH (const Definition, definition, &changed->statements.definitions) {
         uint32_t directive = definition->conditional.first;
         if (!has_counts(pair->now, definition) &&
             (!may_be_switched_off(pair->now, definition) ||
-             (path_is_header(name_str(pair->path)) &&
+             ((!pair->now || path_is_header(name_str(pair->path))) &&
               !patch_adds(pair->patch, directive, directive))))
             add_range(&changed->unused_functions,
                       (LineRange){definition->head_line, definition->lines.last});

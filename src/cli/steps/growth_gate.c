@@ -7,7 +7,7 @@
 static const NoticeKind missing_counter = {
     "diff-missing-counter",
     "counters of the baseline have no value in another input, so their growth is unknown",
-    "record the same counters in both runs, or name those to judge with --symbols",
+    "record the same counters in both runs, or name those to judge with --counter",
     NOTICE_EXPECTED | NOTICE_FAILS_GROWTH_GATE};
 
 enum { MAX_NAMED = 10 };
