@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from change_support import Project, git
-from support import Covlap
+from support import Covlap, need, run
 
 FILES = {
     "m.c": "volatile int s;\nint z(int);\nint main(void) {\n  s = 1;\n  return z(0);\n}\n",
@@ -206,3 +206,22 @@ def test_damage_never_makes_a_failing_gate_pass(failing, seed, tmp_path):
         if "[no-baseline-hits]" in result.stderr and any(step.endswith("gcda") for step in steps):
             passed -= {"--fail-on-lost", "--fail-on-lost-branches"}
         assert not passed, (passed, steps)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_notes_that_end_before_the_lines_of_their_last_function(covlap, compiler):
+    covlap.write("z.c", FILES["z.c"])
+    run(need(compiler), "--coverage", "-c", "z.c", cwd=covlap.folder)
+    notes = (covlap.folder / "z.gcno").read_bytes()
+    covlap.write("z.gcno", notes[: notes.index((0x01450000).to_bytes(4, "little"))])
+    assert "ends in the middle" in covlap("summary", ".", status=1).stderr
+
+
+def test_tests_stored_without_their_build_fail_only_the_gates_on_totals(covlap):
+    project = Project(covlap, FILES)
+    project.build()
+    covlap("run", "--", "build/t")
+    covlap("summary", "coverage-data", "--since=HEAD", *PATCH_GATES)
+    command = ["summary", "coverage-data", "--fail-under-lines=1"]
+    assert "--allow unknown-objects" in covlap(*command, status=3).stderr
+    covlap(*command, "--notes=build")
