@@ -118,18 +118,24 @@ def llvm_lines(top: Path, tools: str) -> Counter[tuple[str, int]]:
         if path.suffix != ".bin" and b"__llvm_covmap" in path.read_bytes()
     ]
     profiles = sorted((top / "profiles").iterdir())
-    whole = llvm_oracle.exports(tools, programs, profiles, top)[0]
-    lines: Counter[tuple[str, int]] = llvm_oracle.tracefile_lines(whole)
+    lines: dict[tuple[str, int], int] = {}
+    # llvm-cov takes a function from the first program that lists it, even one that never uses it.
+    for order in programs, programs[::-1]:
+        whole = llvm_oracle.exports(tools, order, profiles, top)[0]
+        for key, hits in llvm_oracle.tracefile_lines(whole).items():
+            lines[key] = max(hits, lines.get(key, 0))
     mains: Counter[tuple[str, int]] = Counter()
     for program in programs:
         notes = subprocess.run(["readelf", "-n", program], capture_output=True, text=True).stdout
         build_id = bytes.fromhex(notes.partition("Build ID:")[2].split()[0])
         own = [path for path in profiles if build_id in path.read_bytes()]
-        export = llvm_oracle.exports(tools, [program], own or profiles[:1], top)[0]
+        (top / "empty.proftext").touch()
+        export = llvm_oracle.exports(tools, [program], own or [top / "empty.proftext"], top)[0]
+        # It also drops a `main` that never ran, with the macros that only that one uses.
+        lines = {**dict.fromkeys(llvm_oracle.tracefile_lines(export), 0), **lines}
         for section in export.split("end_of_record"):
             if ",main\n" in section:
-                found = llvm_oracle.tracefile_lines(section)
-                mains.update({key: hits if own else 0 for key, hits in found.items()})
+                mains.update(llvm_oracle.tracefile_lines(section))
     return Counter({**lines, **mains})
 
 
@@ -160,16 +166,12 @@ def plain_variables(project: Project, top: Path) -> dict[str, str]:
         **compilers(project),
         **dict.fromkeys(("CFLAGS", "CXXFLAGS", "LDFLAGS", "RUSTFLAGS"), flags),
         "LLVM_PROFILE_FILE": f"{top}/profiles/%m-%p.profraw",
-        # llvm-cov needs the programs of the doctests, which only an unstable option keeps.
+        # llvm-cov needs the programs of the doctests, which only an unstable option keeps. Their
+        # own code goes to a folder that is not there, as it would hide the lines below it.
         "RUSTC_BOOTSTRAP": "1",
-        "RUSTDOCFLAGS": f"{flags} -Z unstable-options --persist-doctests {top}/doctests",
+        "RUSTDOCFLAGS": f"{flags} -Z unstable-options --persist-doctests {top}/doctests "
+        "--remap-path-prefix=src=examples-in-src",
     }
-
-
-def is_doc_comment(top: Path, key: tuple[str, int]) -> bool:
-    """llvm-cov counts a doctest's own code, on the lines of its comment or near them."""
-    text = (top / key[0]).read_text(errors="replace").splitlines()
-    return key[0].endswith(".rs") and text[key[1] - 1].lstrip().startswith(("///", "//!"))
 
 
 def compare(bench: Bench, project: Project) -> None:
@@ -188,7 +190,6 @@ def compare(bench: Bench, project: Project) -> None:
     data = ours / "coverage-data"
     tracefile = bench.run(bench.covlap, "merge", data, "--root", ours, "--no-markers")
     found = own_lines(gcov_oracle.from_tracefile(tracefile).lines, ours, "coverage-build")
-    theirs = {key: hits for key, hits in theirs.items() if not is_doc_comment(plain, key)}
     differing = {key for key in {*found, *theirs} if found.get(key) != theirs.get(key)}
     unsteady: set[tuple[str, int]] = set()
     for _ in range(5):

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from reports import files, lines
-from support import PROGRAM, TOP, need, run
+from support import PROGRAM, TOP, Covlap, need, run
 
 pytestmark = pytest.mark.slow
 
@@ -332,3 +332,27 @@ def test_the_recipe_for_cargo(covlap):
     found = files(covlap, "--binary", "target")
     assert set(found) == {"lib.rs", "api.rs", "old.rs"} and lines(found["lib.rs"])[7] == 2
     assert not list(covlap.folder.rglob("*.profraw"))
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_repeats_and_changes_in_a_folder_with_a_space(tmp_path, system):
+    (tmp_path / "my project").mkdir()
+    covlap = Covlap(tmp_path / "my project")
+    create(covlap, system)
+    covlap("test", "--repeat", "2")
+    assert counts(covlap) == {line: 2 * hits for line, hits in COUNTS.items()}
+    covlap("test")
+    covlap.write("src/part.c", PART.replace("2 * n", "n + n"))
+    assert "1 of 2 tests ran" in covlap("test", "--affected").stderr
+    assert counts(covlap) == COUNTS
+
+
+def test_a_project_that_tests_through_a_target(covlap):
+    project = """cmake_minimum_required(VERSION 2.8)
+project(p C)
+add_executable(checker check.c src/part.c)
+add_custom_target(test checker)
+"""
+    create(covlap, "cmake", **{"CMakeLists.txt": project})
+    covlap("test")
+    assert names(covlap) == ["test"] and lines(files(covlap)["part.c"])[5] == 1

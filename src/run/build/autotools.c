@@ -12,7 +12,8 @@
 static const char make_rules[] =
     "covlap_folders = $(if $(am__cd),$(SUBDIRS) $(if $(filter .,$(SUBDIRS)),,.))\n"
     "covlap_checked = $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS)\n"
-    "covlap_parts = $(addprefix $(CURDIR)/,$(SOURCES) $(PROGRAMS) $(covlap_checked))\n"
+    "covlap_parts = $(addprefix $(CURDIR)/,$(SOURCES) $(PROGRAMS) $(covlap_checked) "
+    "$(if $(strip $(TESTS)),TESTS))\n"
     "covlap_last = $(or $(lastword $(TESTS_ENVIRONMENT)),=)\n"
     "check-am: export covlap_may_wrap = $(findstring =,$(covlap_last))$(filter %;,$(covlap_last))\n"
     "covlap_wrapper = $(if $(value covlap_may_wrap),$(COVLAP_WRAPPER) $1 '$(subdir)'/\"$2\")\n"
@@ -49,7 +50,8 @@ static const char wrapper_script[] = "#!/bin/sh\n"
 
 /* A project that reaches out of its own folder would find nothing there from a view. */
 static bool builds_in_view(Build *build) {
-    static const char *const outside = "(?m)^[^#\\n]*(srcdir[)}]?/|[\\s=]|-[IL])\\.\\./";
+    static const char *const outside =
+        "(srcdir[)}]?/|-[IL])\\.\\./|[\\s=]\\.\\./[\\w./-]+\\.(c|cc|cpp|h|l?a)\\b";
     return !is_regular_file(project_path(build, "configure")) ||
            is_regular_file(project_path(build, "config.status")) ||
            !text_matches(build_read(build, project_path(build, "Makefile.am")), outside);
@@ -146,19 +148,31 @@ static bool compile(Build *build, Buffer *parts) {
     return ok;
 }
 
+static bool has_target(Build *build, Str makefile, const char *name) {
+    return text_matches(makefile, build_text(build, "(?m)^([\\w-]+ +)*%s( [\\w -]*)?:(?!=)", name));
+}
+
+/* Automake always makes a `check`, even where the tests are run by a rule `test`. */
+static const char *test_target(Build *build) {
+    Str written = build_read(build, project_path(build, "Makefile.am"));
+    written = written.size > 0 ? written : build_read(build, build_path(build, "Makefile"));
+    return has_target(build, written, "test") && !has_target(build, written, "check(-local)?") &&
+                   !str_contains(build_read(build, own_path(build, "parts")), STR("/TESTS\n"))
+               ? "test"
+               : "check";
+}
+
 static bool plan_tests(Build *build, TestCommand *test) {
-    Str makefile = build_read(build, build_path(build, "Makefile"));
-    bool only_test = !text_matches(makefile, "(?m)^([\\w-]+ +)*check\\b[\\w -]*:") &&
-                     text_matches(makefile, "(?m)^([\\w-]+ +)*test\\b[\\w -]*:");
+    const char *target = test_target(build);
     const char *script = own_path(build, "wrap-test");
     build_set(build, "COVLAP_WRAPPER", shell_quoted(build, script));
     add_make_with_rules(build);
     if (build->parallel_tests)
         COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));
-    COMMAND_ADD(build, "-k", only_test ? "test" : "check");
+    COMMAND_ADD(build, "-k", target);
     command_add(build, build->runner_arguments.items, build->runner_arguments.count);
     *test = (TestCommand){.launch = command_take(build, build->project),
-                          .rest_name = only_test ? "make test" : "make check"};
+                          .rest_name = build_text(build, "make %s", target)};
     return build_write(build, script,
                        build_text(build, wrapper_script, build->wrapper, build->wrapper));
 }

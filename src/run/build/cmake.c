@@ -30,6 +30,8 @@ static const char rules[] =
     "variable_watch(CMAKE_C_INFORMATION_LOADED covlap_instrument)\n"
     "variable_watch(CMAKE_CXX_INFORMATION_LOADED covlap_instrument)\n";
 
+enum { MAX_ROUNDS = 2 }; /* of switching tests on: one option may bring another to light */
+
 static bool prepare(Build *build) {
     compilers_choose(build);
     return build_write(build, own_path(build, "coverage.cmake"), rules);
@@ -42,6 +44,25 @@ static Str list_tests(Build *build) {
 
 static bool has_tests(Build *build) {
     return text_matches(list_tests(build), "Total Tests: [1-9]");
+}
+
+static bool is_target(Build *build, Str targets, Str name) {
+    return str_contains(targets,
+                        str_from(build_text(build, "/CMakeFiles/%.*s.dir\n", STR_SHOWN(name))));
+}
+
+static Str list_targets(Build *build) {
+    return build_read(build, build_path(build, "CMakeFiles/TargetDirectories.txt"));
+}
+
+/* Some projects run their tests from a target, and not through CTest. NULL if there is none. */
+static const char *find_test_target(Build *build) {
+    static const char *const usual[] = {"check", "run_tests", "run-tests", "runtests", "test"};
+    Str targets = list_targets(build);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (is_target(build, targets, str_from(usual[i])))
+            return usual[i];
+    return NULL;
 }
 
 static Str cache_value(Str cache, Str start) {
@@ -59,16 +80,24 @@ static void add_test_switches(Build *build, Str cache, TestSwitch kind) {
             COMMAND_ADD(build, build_text(build, "-D%.*s=ON", STR_SHOWN(name)));
 }
 
-/* Also for a project that calls enable_testing() only in a subfolder. */
-static bool switch_tests_on(Build *build) {
-    COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "-DCMAKE_TESTING_ENABLED=ON");
+/* Also for a project that calls enable_testing() only in a subfolder. That would take the name of
+ * a target `test`. */
+static bool switch_tests_on(Build *build, int rounds) {
+    COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER);
     size_t bare = build->command.count;
     Str cache = build_read(build, build_path(build, "CMakeCache.txt"));
     add_test_switches(build, cache, SWITCH_OWN);
     if (build->command.count == bare)
         add_test_switches(build, cache, SWITCH_FOREIGN);
+    if (build->command.count == bare && !find_test_target(build))
+        COMMAND_ADD(build, "-DCMAKE_TESTING_ENABLED=ON");
+    if (build->command.count == bare) {
+        build->command.count = 0;
+        return true;
+    }
     build->say(STR("the project has no tests by default, so covlap switches them on"));
-    return command_run(build, build->project, "configuring");
+    return command_run(build, build->project, "configuring") &&
+           (rounds == 1 || has_tests(build) || switch_tests_on(build, rounds - 1));
 }
 
 static bool configure(Build *build) {
@@ -80,21 +109,12 @@ static bool configure(Build *build) {
         COMMAND_ADD(build, "-DCMAKE_BUILD_TYPE=Debug");
     command_add(build, build->arguments.items, build->arguments.count);
     return command_run(build, build->project, "configuring") &&
-           (has_tests(build) || switch_tests_on(build));
+           (has_tests(build) || switch_tests_on(build, MAX_ROUNDS));
 }
 
 static void add_build_command(Build *build) {
     COMMAND_ADD(build, "cmake", "--build", BUILD_FOLDER, "-j",
                 build_text(build, "%u", build->jobs));
-}
-
-static bool is_target(Build *build, Str targets, Str name) {
-    return str_contains(targets,
-                        str_from(build_text(build, "/CMakeFiles/%.*s.dir\n", STR_SHOWN(name))));
-}
-
-static Str list_targets(Build *build) {
-    return build_read(build, build_path(build, "CMakeFiles/TargetDirectories.txt"));
 }
 
 /* Test programs may be left out of `all`. CTest names those that it cannot find, but only until
@@ -136,19 +156,15 @@ static bool compile(Build *build, Buffer *parts) {
     return true;
 }
 
-/* Some projects run their tests from a target, and not through CTest. */
 static bool test_by_target(Build *build, TestCommand *test) {
-    static const char *const usual[] = {"check", "run_tests", "run-tests", "runtests"};
-    for (size_t i = 0; i < COUNT_OF(usual); i++) {
-        if (!is_target(build, list_targets(build), str_from(usual[i])))
-            continue;
-        add_build_command(build);
-        COMMAND_ADD(build, "--target", usual[i]);
-        *test = (TestCommand){.launch = command_take(build, build->project), .rest_name = usual[i]};
-        return true;
-    }
-    return FAIL(build->error, "CTest knows no tests in this project; if an option switches them "
-                              "on, give it, as in: covlap test -- -DWITH_CHECKS=ON");
+    const char *target = find_test_target(build);
+    if (target == NULL)
+        return FAIL(build->error, "CTest knows no tests in this project; if an option switches "
+                                  "them on, give it, as in: covlap test -- -DWITH_CHECKS=ON");
+    add_build_command(build);
+    COMMAND_ADD(build, "--target", target);
+    *test = (TestCommand){.launch = command_take(build, build->project), .rest_name = target};
+    return true;
 }
 
 static bool plan_tests(Build *build, TestCommand *test) {

@@ -48,6 +48,20 @@ void compilers_choose(Build *build) {
                             : sibling_of(build, chosen[!i], &languages[!i], &languages[i]));
 }
 
+typedef enum { COMPILER_UNKNOWN, COMPILER_GCC, COMPILER_CLANG } CompilerKind;
+
+/* cc and c++ are links to a name that tells. Starting clang would take far longer. */
+static CompilerKind kind_by_name(Build *build, const char *compiler) {
+    const char *path = program_find(&build->arena, compiler, getenv("PATH"));
+    char *real = path ? realpath(path, NULL) : NULL;
+    Str name = path_base_name(str_from(real));
+    CompilerKind kind = text_matches(name, "(^|-)clang(\\+\\+)?(-[\\d.]+)?$") ? COMPILER_CLANG
+                        : text_matches(name, "-(gcc|g\\+\\+)(-[\\d.]+)?$")    ? COMPILER_GCC
+                                                                              : COMPILER_UNKNOWN;
+    free(real);
+    return kind;
+}
+
 /* It is named after the compiler, as configure scripts look for "clang" or "gcc" in $CC. */
 static bool wrap_compiler(Build *build, const Language *language) {
     const char *chosen = build_get(build, language->variable);
@@ -56,13 +70,19 @@ static bool wrap_compiler(Build *build, const Language *language) {
         if (word.size > 0)
             COMMAND_ADD(build, arena_copy(&build->arena, word).data);
     const char *command = shell_joined(build, build->command.items, build->command.count);
-    COMMAND_ADD(build, "-dM", "-E", "-x", "c", "/dev/null");
-    Str macros = command_ask(build);
-    bool is_clang = str_contains(macros, STR("#define __clang__ "));
-    if (!is_clang && !str_contains(macros, STR("#define __GNUC__ ")))
-        return !chosen || FAIL(build->error, "%s=%s is not a GCC or clang that works: %.*s",
-                               language->variable, chosen,
-                               STR_SHOWN(macros.size > 0 ? str_trim(macros) : STR("not found")));
+    CompilerKind kind = kind_by_name(build, compiler);
+    if (kind == COMPILER_UNKNOWN) {
+        COMMAND_ADD(build, "-dM", "-E", "-x", "c", "/dev/null");
+        Str macros = command_ask(build);
+        kind = str_contains(macros, STR("#define __clang__ ")) ? COMPILER_CLANG : COMPILER_GCC;
+        if (!str_contains(macros, STR("#define __GNUC__ ")))
+            return !chosen ||
+                   FAIL(build->error, "%s=%s is not a GCC or clang that works: %.*s",
+                        language->variable, chosen,
+                        STR_SHOWN(macros.size > 0 ? str_trim(macros) : STR("not found")));
+    }
+    build->command.count = 0;
+    bool is_clang = kind == COMPILER_CLANG;
     const char *name = build_text(build, "covlap-%s", is_clang ? language->clang : language->gcc);
     const char *script = own_path(build, build_text(build, "bin/%s", name));
     const char *flags = is_clang ? EXACT_FLAGS " " CLANG_FLAGS : EXACT_FLAGS " " GCC_FLAGS;
