@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/load_runs.h"
 #include "merge/assemble.h"
 #include "merge/collector.h"
-#include "merge/runs.h"
 #include "model/invariants.h"
 #include "read/discover.h"
 
@@ -267,8 +267,8 @@ static bool refuse_no_data(const Dataset *dataset, const char *const *inputs, si
     return false;
 }
 
-static bool load_inputs(Run *run, const LoadPlan *plan, const char *const *inputs,
-                        size_t input_count, Dataset *dataset) {
+bool load_sum(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
+              Dataset *dataset) {
     *dataset = (Dataset){.sources = run->sources};
     Loader loader = {.run = run,
                      .plan = plan,
@@ -298,34 +298,6 @@ static bool load_inputs(Run *run, const LoadPlan *plan, const char *const *input
     return ok;
 }
 
-/* Reads each input again, by itself. The notices were all raised the first time. */
-static bool compare_runs(Run *run, const LoadPlan *whole, const char *const *inputs, size_t count,
-                         Dataset *sum) {
-    LoadPlan plan = *whole;
-    plan.read.graphs = plan.needs_sources = false;
-    plan.tests = TESTS_IGNORED;
-    Notices *notices = run->notices;
-    run->notices = notices_new();
-    bool ok = true;
-    runs_start(sum);
-    for (size_t i = 0; ok && i < count; i++) {
-        Dataset own = {0};
-        ok =
-            strcmp(inputs[i], "-") == 0 ||
-                    !(is_regular_file(inputs[i] + (inputs[i][0] == '@')) || is_folder(inputs[i]))
-                ? FAIL(&run->error,
-                       "--runs reads each run twice, so %s has to be a file or a folder", inputs[i])
-                : load_inputs(run, &plan, &inputs[i], 1, &own);
-        if (own.coverage.files.count > 0) /* a profile beside the runs is none of them */
-            runs_count(sum, &own.coverage);
-        dataset_free(&own);
-    }
-    runs_finish(sum);
-    notices_free(run->notices);
-    run->notices = notices;
-    return ok;
-}
-
 /* It takes a pass over everything, so users' builds do it only when asked. */
 static void check_invariants(const Dataset *dataset) {
 #ifdef __OPTIMIZE__
@@ -339,8 +311,8 @@ static void check_invariants(const Dataset *dataset) {
 
 bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
                   Dataset *dataset) {
-    bool ok = load_inputs(run, plan, inputs, input_count, dataset) &&
-              (!plan->runs || compare_runs(run, plan, inputs, input_count, dataset)) &&
+    bool ok = load_sum(run, plan, inputs, input_count, dataset) &&
+              (!plan->runs || load_runs(run, plan, inputs, input_count, dataset)) &&
               run_check_strict(run);
     if (ok)
         check_invariants(dataset);

@@ -26,7 +26,10 @@ Discovery load_discovery(const Run *run, const LoadPlan *plan);
 /* Each input is a file, a folder, "-" or "@LIST". On failure the dataset is left empty. */
 bool load_dataset(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
                   Dataset *dataset);
-/* The same for the command's own operands. */
+/* Its first step, without --runs and --strict. */
+bool load_sum(Run *run, const LoadPlan *plan, const char *const *inputs, size_t input_count,
+              Dataset *dataset);
+/* As load_dataset, for the command's own operands. */
 bool load_operands(Run *run, const LoadPlan *plan, Dataset *dataset);
 /* Fails, saying what the inputs held instead, unless there is coverage. */
 bool load_require_coverage(Run *run, const Dataset *dataset);

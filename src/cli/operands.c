@@ -43,7 +43,7 @@ bool operands_complete(Arguments *arguments, Error *error) {
                 command->example, searches ? "; or run 'covlap test' first" : "");
 }
 
-static bool holds_stored_tests(const char *path) {
+bool holds_stored_tests(const char *path) {
     DIR *folder = opendir(path);
     bool holds = false;
     for (const struct dirent *entry; folder && !holds && (entry = readdir(folder)) != NULL;)

@@ -82,6 +82,7 @@ bool cases_find(const Job *job, Launch launch, bool divisible, CaseQuery *query)
         const char **start = ARENA_NEW(arena, const char *, index + 2);
         query->launch.argv = memcpy(start, launch.argv, (index + 1) * sizeof *start);
         query->arguments = launch.argv + index + 1;
+        query->framework = framework;
         framework->list(query);
         find_sources(job, query);
     }

@@ -13,6 +13,7 @@
 #include "base/path.h"
 #include "read/test_data/secrets.h"
 #include "run/identity.h"
+#include "run/replacement.h"
 #include "run/selection.h"
 #include "run/suite.h"
 #include "run/test.h"
@@ -27,6 +28,7 @@ typedef struct {
     TestFile file;
     const char *const *words;
     const char *file_name;
+    const char *report_part; /* usually NULL */
 } Case;
 
 typedef struct {
@@ -112,6 +114,9 @@ static void describe_cases(Batch *batch, const TestFile *whole, Launch launch, T
             described.file.key = key_extend(described.file.key, STR("again"));
         test_file_path(&path, STR(""), &described.file);
         described.file_name = arena_copy(arena, path_base_name(buffer_str(&path))).data;
+        if (query->report && !as_given)
+            described.report_part =
+                arena_format(arena, "%s/part-%zu", query->scratch.folder, batch->all.count).data;
         VECTOR_PUSH(&batch->all, described);
     }
     buffer_free(&path);
@@ -153,6 +158,12 @@ static bool run_case(const Batch *batch, Store *store, Case *described, Outcome 
     Arena arena = {0};
     TestFile file = described->file;
     Launch launch = {batch->program, described->words, .output = 0};
+    Variable part;
+    if (described->report_part) {
+        part = batch->query->framework->ask_for_part(described->report_part, &arena);
+        launch.variables = &part;
+        launch.variable_count = 1;
+    }
     if (batch->captures) {
         launch.output = open_capture(batch, &arena);
         launch.errors = open_capture(batch, &arena);
@@ -227,6 +238,17 @@ static bool run_due_cases(Batch *batch, Ending *ending, Error *error) {
     return ok;
 }
 
+static bool join_report(const Batch *batch, Error *error) {
+    TextList parts = {0};
+    VECTOR_EACH (const Case, described, &batch->all)
+        if (described->report_part)
+            VECTOR_PUSH(&parts, described->report_part);
+    bool ok = parts.count == 0 || is_dry_run(batch->job) ||
+              batch->query->framework->join_report(batch->query->report, &parts, error);
+    VECTOR_FREE(&parts);
+    return ok;
+}
+
 static const char *list_path(Buffer *out, const Job *job, const TestFile *parent) {
     return copy_path(out, str_from(job->output), parent->name, parent->key, CASES_SUFFIX);
 }
@@ -248,7 +270,7 @@ static bool review_list(const Job *job, const char *path, Buffer *current, bool 
             continue;
         }
         unlink(path_normalise(&file, str_from(job->output), name).data);
-        test_retire_other_runs(job, path_base_name(buffer_str(&file)).data);
+        retire_other_runs(job, path_base_name(buffer_str(&file)).data);
     }
     buffer_free(&earlier);
     buffer_free(&file);
@@ -270,11 +292,11 @@ static bool retire_earlier_data(const Batch *batch, const TestFile *whole, const
     Buffer path = {0}, current = {0};
     VECTOR_EACH (const Case, described, &batch->all) {
         buffer_format(&current, "%s\n", described->file_name);
-        test_retire_other_runs(job, described->file_name);
+        retire_other_runs(job, described->file_name);
     }
     if (batch->all.items[0].file.key != whole->key) {
         unlink(test_file_path(&path, str_from(job->output), whole));
-        test_retire_other_runs(job, path_base_name(buffer_str(&path)).data);
+        retire_other_runs(job, path_base_name(buffer_str(&path)).data);
     }
     review_list(job, list_path(&path, job, parent), &current, batch->query->selects);
     bool ok = output_replace(path.data, buffer_str(&current), error);
@@ -291,7 +313,7 @@ bool cases_run(const Job *job, const TestFile *whole, Launch launch, bool decide
     TestFile parent;
     describe_cases(&batch, whole, launch, &parent);
     choose_cases(&batch, whole, decided);
-    bool ok = run_due_cases(&batch, ending, error) &&
+    bool ok = run_due_cases(&batch, ending, error) && join_report(&batch, error) &&
               (job->suite || retire_earlier_data(&batch, whole, &parent, error));
     VECTOR_FREE(&batch.all);
     VECTOR_FREE(&batch.due);

@@ -13,6 +13,7 @@
 
 #define SUITE "$ENV{" SUITE_VARIABLE "}"
 #define HOOK_LINE "include(\"" SUITE "/covlap-hook.cmake\" OPTIONAL)\n"
+#define CUSTOM_LINE "\ninclude(\"" SUITE "/covlap-custom.cmake\" OPTIONAL)\n"
 
 /* Only quoted references keep empty arguments and semicolons as they are. A build may include the
  * list of another, so the script may be read twice. */
@@ -39,16 +40,24 @@ static const char script[] =
     "  cmake_language(EVAL CODE \"_add_test(${words})\")\n"
     "endfunction()\n";
 
+/* CTest runs a project's own commands even if it is only asked for its tests. */
+static const char custom_script[] = "if(NOT DEFINED ENV{" CTEST_LAUNCHER_VARIABLE "})\n"
+                                    "  unset(CTEST_CUSTOM_PRE_TEST)\n"
+                                    "  unset(CTEST_CUSTOM_POST_TEST)\n"
+                                    "endif()\n";
+
 /* The file keeps its time, so that nothing is generated or built again. */
-static bool set_hook_line(const char *path, bool wanted, Error *error) {
+static bool set_lines(const char *path, Str first, Str last, bool wanted, Error *error) {
     Buffer before = {0}, after = {0};
     struct stat status;
-    bool ok = (stat(path, &status) == 0 || FAIL_ERRNO(error, "%s", path)) &&
-              file_read(path, LIMIT_WHOLE_INPUT_BYTES, &before, error);
+    if (stat(path, &status) != 0)
+        return true;
+    bool ok = file_read(path, LIMIT_WHOLE_INPUT_BYTES, &before, error);
     Str rest = buffer_str(&before);
-    if (ok && str_strip_prefix(&rest, STR(HOOK_LINE)) != wanted) {
-        buffer_add_text(&after, wanted ? HOOK_LINE : "");
+    if (ok && (str_strip_prefix(&rest, first) && str_strip_suffix(&rest, last)) != wanted) {
+        buffer_add(&after, wanted ? first : STR(""));
         buffer_add(&after, rest);
+        buffer_add(&after, wanted ? last : STR(""));
         ok = output_replace(path, buffer_str(&after), error);
         utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
     }
@@ -57,8 +66,14 @@ static bool set_hook_line(const char *path, bool wanted, Error *error) {
     return ok;
 }
 
+static bool set_hook(const CTestHook *hook, bool wanted, Error *error) {
+    return set_lines(hook->path, STR(HOOK_LINE), STR(""), wanted, error) &&
+           set_lines(hook->custom_path, STR(""), STR(CUSTOM_LINE), wanted, error);
+}
+
 bool ctest_hook_install(CTestHook *hook, Suite *suite, const char *folder, Error *error) {
     hook->path = arena_format(&suite->scratch.arena, "%s/CTestTestfile.cmake", folder).data;
+    hook->custom_path = arena_format(&suite->scratch.arena, "%s/CTestCustom.cmake", folder).data;
     if (!is_regular_file(hook->path))
         return FAIL(error,
                     "%s has no CTestTestfile.cmake; name the top of a CMake build whose project "
@@ -70,7 +85,9 @@ bool ctest_hook_install(CTestHook *hook, Suite *suite, const char *folder, Error
     flock(hook->lock, LOCK_SH);
     if (output_replace(scratch_path(&suite->scratch, "covlap-hook.cmake"), str_from(script),
                        error) &&
-        set_hook_line(hook->path, true, error))
+        output_replace(scratch_path(&suite->scratch, "covlap-custom.cmake"),
+                       str_from(custom_script), error) &&
+        set_hook(hook, true, error))
         return true;
     close(hook->lock);
     return false;
@@ -87,6 +104,6 @@ bool ctest_hook_hide(Suite *suite, Str name, Error *error) {
 void ctest_hook_remove(CTestHook *hook) {
     Error ignored; /* the line does no harm */
     if (flock(hook->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        set_hook_line(hook->path, false, &ignored);
+        set_hook(hook, false, &ignored);
     close(hook->lock);
 }

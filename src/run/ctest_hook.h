@@ -1,6 +1,7 @@
 /* Whatever options, presets and dashboard files lead CTest to a build, it reads that build's
  * CTestTestfile.cmake. For the time of a run, that file starts with a line that includes a script
- * of covlap's, and does nothing outside a suite. */
+ * of covlap's, and does nothing outside a suite. CTestCustom.cmake, if there is one, ends with
+ * another. */
 #ifndef COVLAP_RUN_CTEST_HOOK_H
 #define COVLAP_RUN_CTEST_HOOK_H
 
@@ -12,7 +13,7 @@
 #define CTEST_LAUNCHER_VARIABLE "COVLAP_CTEST_LAUNCHER"
 
 typedef struct {
-    const char *path;
+    const char *path, *custom_path;
     int lock; /* shared with other runs on the same build */
 } CTestHook;
 

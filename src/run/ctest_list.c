@@ -1,6 +1,8 @@
 #include "run/ctest_list.h"
 
+#include "base/file.h"
 #include "base/json.h"
+#include "base/limits.h"
 
 /* A call in a CMake file, and the call that led to it. Both indices count from 1. */
 typedef struct {
@@ -147,13 +149,15 @@ static void place_test(const Parser *parser, TestFile *test) {
 }
 
 bool ctest_list_read(const char *path, CTestTests *tests, Arena *arena, Error *error) {
-    Input *input = input_open(path, error);
-    if (!input)
+    Buffer printed = {0};
+    if (!file_read(path, LIMIT_WHOLE_INPUT_BYTES, &printed, error)) {
+        buffer_free(&printed);
         return false;
+    }
     /* The scripts that CTest reads may print before it does. */
-    for (Str line;
-         !str_starts_with(input_peek(input, 2), STR("{\n")) && input_next_line(input, &line);)
-        continue;
+    Str all = buffer_str(&printed);
+    Input *input = input_from_memory(str_drop(all, str_find(all, STR("{\n  \"backtraceGraph\""))),
+                                     "CTest's list of tests");
     Parser parser = {json_reader_open(input), arena, .files = {0}};
     Str key;
     if (json_peek(parser.json) == JSON_OBJECT) {
@@ -169,6 +173,7 @@ bool ctest_list_read(const char *path, CTestTests *tests, Arena *arena, Error *e
     VECTOR_EACH (CTestTest, test, tests)
         place_test(&parser, &test->file);
     bool ok = input_finish(input, json_reader_close(parser.json, error), error);
+    buffer_free(&printed);
     VECTOR_FREE(&parser.files);
     VECTOR_FREE(&parser.calls);
     buffer_free(&parser.properties);

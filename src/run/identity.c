@@ -1,17 +1,13 @@
 #include "run/identity.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/limits.h"
-#include "base/map.h"
 #include "base/path.h"
 #include "read/test_data/secrets.h"
 #include "read/test_data/test_name.h"
 #include "run/cargo_names.h"
-#include "run/suite.h"
+#include "run/variables.h"
 
 Str list_from_words(const char *const *words, Arena *arena) {
     Buffer list = {0};
@@ -39,104 +35,11 @@ Str list_join(Str first, Str second, Arena *arena) {
     return copy;
 }
 
-/* Those that shells, terminals and runners set anew for each run, whatever the test. */
-static bool changes_with_each_run(const char *variable, Arena *arena) {
-    static const char globs[] =
-        "_=* PWD=* OLDPWD=* SHLVL=* LINES=* COLUMNS=* LC_CTYPE=* TMPDIR=* *TTY=* SSH_* TMUX* "
-        "DBUS_* XDG_* MAKE* MFLAGS=* MALLOC_PERTURB_=* MESON_TEST_ITERATION=* NEXTEST* "
-        "__NEXTEST* CTEST_* DART_TEST_* DASHBOARD_TEST_* COVLAP_* GCOV_* *LLVM_PROFILE_* "
-        /* ids, a UUID, and the folders of mktemp and of covlap */
-        "*_PID=* *RUN_ID=* *BUILD_ID=* *JOB_ID=* *SESSION_ID=* "
-        "*=???????\?-???\?-???\?-???\?-???????????? */tmp.?????????? */tmp.?????????\?/* "
-        "*/covlap-?????\?/*";
-    for (Str glob, rest = str_from(globs); str_next_field(&rest, ' ', &glob);)
-        if (fnmatch(arena_copy(arena, glob).data, variable, 0) == 0)
-            return true;
-    return false;
-}
-
-static int order_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static bool read_small_file(const char *path, Buffer *bytes) {
-    Error ignored;
-    Input *input = input_open(path, &ignored); /* those in /proc have no size */
-    Str all;
-    bool ok = input && input_read_all(input, &all, &ignored);
-    bytes->size = 0;
-    if (ok)
-        buffer_add(bytes, all);
-    input_close(input);
-    return ok;
-}
-
-static const char *process_file(pid_t process, const char *name, Arena *arena) {
-    return arena_format(arena, "/proc/%d/%s", process, name).data;
-}
-
-/* Whether it only starts a command for the runner, whose variables it then has itself. */
-static bool is_go_between(Str command) {
-    Str first = {0}, second = {0};
-    str_next_field(&command, '\0', &first);
-    str_next_field(&command, '\0', &second);
-    return str_equal(path_base_name(first), STR("timeout")) ||
-           str_equal(path_base_name(first), STR("time")) ||
-           str_equal(path_base_name(second), STR("test-driver"));
-}
-
-static pid_t runner_process(Buffer *scratch, Arena *arena) {
-    pid_t parent = getppid();
-    Str before, after, field;
-    uint64_t grandparent;
-    /* PID (NAME) STATE PARENT ... */
-    if (read_small_file(process_file(parent, "cmdline", arena), scratch) &&
-        is_go_between(buffer_str(scratch)) &&
-        read_small_file(process_file(parent, "stat", arena), scratch) &&
-        str_cut_last(buffer_str(scratch), ')', &before, &after) &&
-        (after = str_drop(after, sizeof " S"), str_next_field(&after, ' ', &field)) &&
-        str_to_u64(field, &grandparent))
-        return (pid_t)grandparent;
-    return parent;
-}
-
-/* Those that the suite, or else the runner, did not have itself when it started. */
-static Str variables_set_by_runner(const Job *job, Arena *arena) {
-    Buffer inherited = {0};
-    Map known = {0};
-    TextList own = {0};
-    const char *path = job->suite
-                           ? arena_format(arena, "%s/" SUITE_ENVIRONMENT, job->suite).data
-                           : process_file(runner_process(&inherited, arena), "environ", arena);
-    if (read_small_file(path, &inherited)) {
-        for (Str variable, rest = buffer_str(&inherited); str_next_field(&rest, '\0', &variable);)
-            map_set(&known, str_hash(variable), 0);
-        for (char **variable = environ; *variable; variable++)
-            if (map_get(&known, str_hash(str_from(*variable))) == MAP_ABSENT &&
-                !changes_with_each_run(*variable, arena))
-                VECTOR_PUSH(&own, *variable);
-    }
-    VECTOR_SORT(&own, order_texts);
-    VECTOR_PUSH(&own, NULL);
-    Str list = list_from_words(own.items, arena);
-    VECTOR_FREE(&own);
-    map_free(&known);
-    buffer_free(&inherited);
-    return list;
-}
-
 static Str current_folder(Arena *arena) {
     char *current = getcwd(NULL, 0);
     Str folder = arena_copy(arena, str_from(current));
     free(current);
     return folder;
-}
-
-void test_describe_own(const Job *job, TestFile *test, Arena *arena) {
-    test->name = str_from(job->name);
-    test->command = list_from_words(job->words, arena);
-    test->folder = current_folder(arena);
-    test->environment = variables_set_by_runner(job, arena);
 }
 
 /* Where the root next occurs as a whole path, or as the start of one. */
@@ -194,6 +97,20 @@ static uint64_t extend_with_variables(uint64_t key, Str list, Str root) {
     return key;
 }
 
+void test_describe_own(const Job *job, TestFile *test, Arena *arena) {
+    test->name = str_from(job->name);
+    test->command = list_from_words(job->words, arena);
+    test->folder = current_folder(arena);
+    Str others;
+    test->environment = variables_of_test(job, &others, arena);
+    Secrets secrets = {0};
+    secrets_learn_environment(&secrets);
+    if (others.size > 0)
+        test->other_variables =
+            extend_with_variables(0, secrets_mask(&secrets, others, arena), str_from(job->root));
+    secrets_free(&secrets);
+}
+
 void test_identify(const Job *job, TestFile *test, Str properties, Arena *arena) {
     Str root = test->root = str_from(job->root);
     test->build = str_from(job->build);
@@ -207,7 +124,7 @@ void test_identify(const Job *job, TestFile *test, Str properties, Arena *arena)
     uint64_t place = extend_without_root(build_key(root, test->build), test->folder, root);
     uint64_t whole = extend_with_variables(extend_without_root(place, test->command, root),
                                            test->environment, root);
-    test->definition = extend_without_root(whole, properties, root);
+    test->definition = extend_without_root(whole + test->other_variables, properties, root);
     Str identity;
     if (test->name.size > 0) { /* a suite's folders may repeat a name */
         test->key = job->build ? key_extend(place, test->name) : str_hash(test->name);

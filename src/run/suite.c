@@ -170,6 +170,9 @@ static void review_test_that_ran(Finish *finish, const char *path, TestFile *tes
     TestVerdict verdict = outcome->judge && !finish->interrupted
                               ? outcome->judge(outcome->context, test)
                               : (TestVerdict)test->verdict;
+    if (verdict == VERDICT_PASSED && finish->suite->ending.code != 0 &&
+        (test->flags & (TEST_JUDGED_BY_OUTPUT | TEST_CARRIED_OVER)) == TEST_JUDGED_BY_OUTPUT)
+        verdict = VERDICT_UNKNOWN;
     if (verdict != test->verdict) {
         test->verdict = verdict;
         finish->ok = finish->ok && test_file_write(path, test, finish->error);

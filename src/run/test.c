@@ -1,22 +1,17 @@
 #include "run/test.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/leftovers.h"
 #include "base/path.h"
 #include "run/cases.h"
 #include "run/counts.h"
 #include "run/identity.h"
+#include "run/replacement.h"
 #include "run/selection.h"
 #include "run/suite.h"
 #include "run/watch.h"
 
 enum { SIGNAL_BASE = 128, MAX_FILES_SEARCHED = 20000 };
-
-static const NoticeKind replaced_test = {
-    "replaced-test", "tests replaced others of the same name that may be different tests",
-    "give each its own --name", NOTICE_EXPECTED};
 
 /* CTest also looks in the test's own folder. */
 static const char *find_on_path(const char *word, bool here_too, Arena *arena) {
@@ -93,23 +88,6 @@ static bool run_in_suite(const Job *job, Store *store, TestFile *test, Launch la
     return ok;
 }
 
-static void retire_file(void *context, const char *folder, uint64_t repeat) {
-    Arena arena = {0};
-    const char *path = arena_format(&arena, "%s/%s", folder, (const char *)context).data;
-    TestFile file;
-    if (test_file_load(path, &arena, &file) && (file.version == 1 || file.repeat == repeat) &&
-        unlink(path) == 0) {
-        store_sweep(folder);
-        rmdir(folder);
-    }
-    test_file_free(&file);
-    arena_free(&arena);
-}
-
-void test_retire_other_runs(const Job *job, const char *file_name) {
-    job_each_other_run(job, retire_file, (void *)file_name);
-}
-
 static bool run_alone(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
                       Arena *arena, Error *error) {
     Scratch scratch;
@@ -122,8 +100,10 @@ static bool run_alone(const Job *job, Store *store, TestFile *test, Launch launc
         test_collect(test, folder, *ending, arena);
         if (test->profiles.count > 0)
             add_named_programs(test, &launch, arena);
-        if (test->case_name.size == 0)
+        if (test->case_name.size == 0) {
             find_strays(test, start, arena);
+            avoid_replacing_another(job, test, arena);
+        }
         ok = store_put(store, test, error);
     }
     scratch_close(&scratch);
@@ -137,46 +117,20 @@ bool test_run(const Job *job, Store *store, TestFile *test, Launch launch, Endin
     return (job->suite ? run_in_suite : run_alone)(job, store, test, launch, ending, arena, error);
 }
 
-/* Masked secrets and roots are left out of a key, though they may be all that two tests differ in.
- */
-static void notice_replacement(const Job *job, const TestFile *test, const char *path,
-                               Arena *arena) {
-    TestFile earlier;
-    if (job->name || !test_file_load(path, arena, &earlier))
-        return;
-    if (test->flags & TEST_MASKED)
-        notices_add(job->notices, &replaced_test, 1, "%.*s: what is masked may differ",
-                    STR_SHOWN(test->name));
-    else if (!str_equal(earlier.folder, test->folder) &&
-             is_folder(arena_copy(arena, earlier.folder).data))
-        notices_add(job->notices, &replaced_test, 1, "%.*s: the other ran in %.*s",
-                    STR_SHOWN(test->name), STR_SHOWN(earlier.folder));
-    test_file_free(&earlier);
-}
-
 static bool run_whole(const Job *job, Store *store, TestFile *test, Launch launch, Ending *ending,
                       Arena *arena, Error *error) {
     if (job->suite) /* its runner may match the output against a pattern, so no notices */
         return test_run(job, store, test, launch, ending, arena, error);
     Buffer path = {0};
-    notice_replacement(job, test, test_file_path(&path, str_from(job->output), test), arena);
     bool ok = test_run(job, store, test, launch, ending, arena, error);
     if (ok) {
         test_file_notices(test, job->notices);
         cases_retire(job, test);
-        test_retire_other_runs(job, path_base_name(buffer_str(&path)).data);
+        test_file_path(&path, STR(""), test);
+        retire_other_runs(job, path_base_name(buffer_str(&path)).data);
     }
     buffer_free(&path);
     return ok;
-}
-
-/* Its file may have another name, and would count a second time. */
-static void retire_version_1(const Job *job, Arena *arena) {
-    const char *path = test_path_in_version_1(job, job->output, arena);
-    TestFile file;
-    if (test_file_load(path, arena, &file) && file.version == 1)
-        unlink(path);
-    test_file_free(&file);
 }
 
 /* cargo-nextest asks each program for its cases through the runner. */
@@ -196,6 +150,8 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
     TestFile test = {0};
     test_describe_own(job, &test, &arena);
     test_identify(job, &test, STR(""), &arena);
+    if (!job->suite && !job->cases)
+        prefer_own_key(job, &test);
     Launch launch = {.argv = job->words};
     bool divisible = true, ok = true;
     bool expected = job->suite && suite_recall(job, &test, &launch.program, &divisible, &arena);

@@ -13,7 +13,4 @@ bool test_run(const Job *job, Store *store, TestFile *test, Launch launch, Endin
 /* Adds what lies in the test's private folder, and says why counts are missing. */
 void test_collect(TestFile *test, const char *folder, Ending ending, Arena *arena);
 
-/* Deletes what earlier runs with other repeats stored for a test outside a suite. */
-void test_retire_other_runs(const Job *job, const char *file_name);
-
 #endif

@@ -9,51 +9,8 @@ import subprocess
 import pytest
 
 from reports import files, lines, merged
+from stored_tests import COMPILERS, FAIL_LINE, MAIN, PRINT_LINE, build, hits_by_test, names
 from support import DATA, PROGRAM, TOP, need, run
-
-MAIN = r"""#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-int main(int argc, char **argv) {
-    const char *mode = argc > 1 ? argv[1] : "";
-    if (!strcmp(mode, "fail"))
-        return 7;
-    if (!strcmp(mode, "crash"))
-        abort();
-    if (!strcmp(mode, "wait")) {
-        puts("waiting");
-        fflush(stdout);
-        pause();
-    }
-    for (int i = 1; i < argc; i++)
-        printf("[%s]", argv[i]);
-    return 0;
-}
-"""
-FAIL_LINE, PRINT_LINE = 9, 18
-COMPILERS = {
-    "gcc": ("gcc", "--coverage"),
-    "clang-gcov": ("clang", "--coverage"),
-    "clang": ("clang", "-fprofile-instr-generate", "-fcoverage-mapping"),
-}
-
-
-def build(folder, compiler="gcc", source=MAIN):
-    folder.mkdir(exist_ok=True)
-    (folder / "main.c").write_text(source)
-    name, *flags = COMPILERS[compiler]
-    run(need(name), *flags, folder / "main.c", "-o", "main", cwd=folder)
-
-
-def names(covlap, *inputs):
-    return [test["name"] for test in covlap.tables("summary", "--by", "test", *inputs)["tests"]]
-
-
-def hits_by_test(covlap, line, *inputs):
-    tests = files(covlap, *inputs, "--tests")["main.c"]["tests"]
-    return {test["name"]: lines(test)[line] for test in tests}
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)

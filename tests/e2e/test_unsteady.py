@@ -105,4 +105,16 @@ def test_repeat_numbers_its_folders(covlap, runs):
     covlap("run", "--repeat", "3", "-o", "data", "./a", "y")
     assert sorted(path.name for path in (covlap.folder / "data").iterdir()) == ["1", "2", "3"]
     assert covlap.tables("summary", "--runs", "data/1", "data/2", "data/3")["unsteady"] == []
-    assert "only one run" in covlap("summary", "--runs", "data").stderr
+    assert "only one run" not in covlap("summary", "--runs", "data").stderr
+    assert "only one run" in covlap("summary", "--runs", "data/1").stderr
+
+
+def test_a_folder_of_repeats_is_its_runs_and_a_pattern_is_no_baseline(covlap, runs):
+    for folder, word in ("old", "y"), ("new", "n"):
+        covlap("run", "--repeat", "2", "-o", folder, "--name", "t", "./a", word)
+    lost = covlap("summary", "--runs", "new", "--baseline", "old", "--fail-on-lost", status=3)
+    assert "baseline-as-input" not in lost.stderr
+    typed = ("--runs", "new/1", "new/2", "--baseline", "old/1", "old/2", "--fail-on-lost")
+    assert "baseline-as-input" in covlap("summary", *typed, status=3).stderr
+    covlap("run", "-o", "new", "--name", "other", "./a", "y")
+    assert "unlike-runs" in covlap("summary", "--runs", "new").stderr

@@ -47,6 +47,7 @@ const TestField *test_field_at(size_t index) {
     static const TestField fields[] = {
         {'k', true, offsetof(TestFile, key)},
         {'D', true, offsetof(TestFile, definition)},
+        {'V', true, offsetof(TestFile, other_variables)},
         {'n', false, offsetof(TestFile, name)},
         {'a', false, offsetof(TestFile, case_name)},
         {'c', false, offsetof(TestFile, command)},

@@ -33,9 +33,10 @@ typedef struct {
 enum {
     TEST_MASKED = 1,
     SUITE_UNFINISHED = 2,
-    TEST_LEFT_PROCESSES = 4, /* as a fixture's server, whose counts other tests then add to */
-    TEST_CARRIED_OVER = 8,   /* by --affected, from the build that it ran with */
-    TEST_LOST_IN_CHILD = 16, /* its loss is only of a process that no run would have counted */
+    TEST_LEFT_PROCESSES = 4,    /* as a fixture's server, whose counts other tests then add to */
+    TEST_CARRIED_OVER = 8,      /* by --affected, from the build that it ran with */
+    TEST_LOST_IN_CHILD = 16,    /* its loss is only of a process that no run would have counted */
+    TEST_JUDGED_BY_OUTPUT = 64, /* as by TAP, so its status does not show that it passed */
 };
 
 /* One test, or without a name the record of a suite and its build. All text is borrowed, and a
@@ -46,6 +47,8 @@ typedef struct {
     /* A hash of how its runner defines it: command, folder, variables and properties. It too is the
      * same in another checkout. */
     uint64_t definition;
+    uint64_t
+        other_variables; /* a hash of those that may have been set for it, and are not stored */
     Str name;
     Str case_name;   /* the framework's, if the test is one case of a program */
     Str command;     /* a list */

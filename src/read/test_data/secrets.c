@@ -50,12 +50,14 @@ static bool is_in_capitals(Str name) {
 
 static bool name_looks_secret(Str name) {
     char room[2 * MAX_NAME_BYTES + 2];
+    str_strip_prefix(&name, STR("-D"));
     Str words = spaced_words(str_take(name, MAX_NAME_BYTES), room);
     if (has_any(words, " file | path | dir | sock | stdin | fd | url | length | type | mode ",
                 str_ends_with) ||
         str_starts_with(words, STR(" no ")) || str_equal(name, STR("PWD")))
         return false;
     return has_any(words,
+                   "dbpass|sshpass|userpass|accesskey|privatekey|"
                    "password|passwd|passphrase|secret|credential|token |apikey| pass | pwd | pw |"
                    " auth | authorization | cookie | bearer | jwt | api key | access key |"
                    " private key | license key | signing key | encryption key | ssh key |"

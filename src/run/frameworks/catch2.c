@@ -192,6 +192,6 @@ static void list_version_3(CaseQuery *query) {
 }
 
 const Framework catch2_framework = {"Catch2", "_ZN5Catch7AutoRegC1EPNS_12ITestInvoker",
-                                    "--list-test-names-only", list_version_2};
+                                    "--list-test-names-only", .list = list_version_2};
 const Framework catch3_framework = {"Catch2", "_ZN5Catch7AutoRegC1ENS_6Detail10unique_ptr",
-                                    "--list-listeners", list_version_3};
+                                    "--list-listeners", .list = list_version_3};

@@ -77,4 +77,5 @@ static void list(CaseQuery *query) {
     find_places(query);
 }
 
-const Framework criterion_framework = {"Criterion", "criterion_internal_test_main", NULL, list};
+const Framework criterion_framework = {"Criterion", "criterion_internal_test_main", NULL,
+                                       .list = list};

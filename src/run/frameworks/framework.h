@@ -18,9 +18,12 @@ typedef struct {
 
 typedef VECTOR(TestCase) TestCases;
 
+typedef struct Framework Framework;
+
 /* One question to a program. All text lives in the scratch folder's arena. */
 typedef struct {
     Launcher *launcher;
+    const Framework *framework;
     Launch launch;                /* the command up to the program's own word */
     const char *program;          /* the file with the cases, absolute */
     const char *const *arguments; /* what the user gave it; they end in NULL */
@@ -30,15 +33,20 @@ typedef struct {
     TextList kept;           /* the arguments that each case gets too */
     bool selects;            /* the arguments may leave cases out */
     const char *indivisible; /* an argument that only makes sense for one run of all cases */
+    const char *report; /* a file of all results, which covlap has to put together; usually NULL */
 } CaseQuery;
 
-typedef struct {
+struct Framework {
     const char *name;
     const char *symbol; /* the start of one that only its programs have or need */
     const char *text;   /* what a stripped one has among its constants; may be NULL */
     /* It finds no cases if the program does not answer as expected. */
     void (*list)(CaseQuery *query);
-} Framework;
+    /* For a query with a report: the variable that has a case write its part to a file, and what
+     * joins the parts that exist. */
+    Variable (*ask_for_part)(const char *path, Arena *arena);
+    bool (*join_report)(const char *path, const TextList *parts, Error *error);
+};
 
 extern const Framework googletest_framework, catch2_framework, catch3_framework, doctest_framework,
     criterion_framework, libtest_framework;

@@ -1,7 +1,11 @@
 /* GoogleTest lists its cases, with their places, in the file of results. */
 #include <fnmatch.h>
+#include <inttypes.h>
 
+#include "base/file.h"
 #include "base/json.h"
+#include "base/limits.h"
+#include "base/output.h"
 #include "run/frameworks/framework.h"
 
 typedef struct {
@@ -81,26 +85,35 @@ static bool is_true(const char *value) {
     return value && !strchr("0fF", value[0]);
 }
 
+/* Only XML in a named file can be put together. */
+static void note_output(CaseQuery *query, const char *option, Str value) {
+    if (str_strip_prefix(&value, STR("xml:")) && value.size > 0 && !str_ends_with(value, STR("/")))
+        query->report = value.data;
+    else if (value.size > 0)
+        query->indivisible = option;
+}
+
 static void list(CaseQuery *query) {
-    static const char *const whole_run[] = {"GTEST_OUTPUT", "GTEST_TOTAL_SHARDS"};
     Listing listing = {query, NULL, is_true(getenv("GTEST_ALSO_RUN_DISABLED_TESTS"))};
     TextList all = {0};
     query->selects = getenv("GTEST_FILTER") != NULL;
-    for (size_t i = 0; i < COUNT_OF(whole_run); i++)
-        if (getenv(whole_run[i]))
-            query->indivisible = whole_run[i];
+    query->indivisible = getenv("GTEST_TOTAL_SHARDS") ? "GTEST_TOTAL_SHARDS" : NULL;
+    note_output(query, "GTEST_OUTPUT", str_from(getenv("GTEST_OUTPUT")));
     for (const char *const *word = query->arguments; *word; word++) {
+        const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : NULL;
         if (is_option_among(*word, "--gtest_list_tests --help -h")) {
             VECTOR_FREE(&all);
             return;
         }
         VECTOR_PUSH(&all, *word);
-        if (is_option_among(*word, "--gtest_output --gtest_flagfile"))
+        if (is_option_among(*word, "--gtest_flagfile"))
             query->indivisible = *word;
         if (is_option_among(*word, "--gtest_also_run_disabled_tests"))
-            listing.runs_disabled = !strchr(*word, '=') || is_true(strchr(*word, '=') + 1);
+            listing.runs_disabled = !value || is_true(value);
         if (is_option_among(*word, "--gtest_filter"))
             query->selects = true;
+        else if (is_option_among(*word, "--gtest_output"))
+            note_output(query, *word, str_from(value));
         else
             VECTOR_PUSH(&query->kept, *word);
     }
@@ -119,6 +132,45 @@ static void list(CaseQuery *query) {
     }
 }
 
+static Variable ask_for_part(const char *path, Arena *arena) {
+    return (Variable){"GTEST_OUTPUT", arena_format(arena, "xml:%s", path).data};
+}
+
+/* The first such attribute is the root element's. */
+static uint64_t count_in(Str xml, Str attribute) {
+    Str value = str_drop(str_drop(xml, str_find(xml, attribute)), attribute.size);
+    uint64_t count = 0;
+    str_to_u64(str_take(value, str_find_byte(value, '"')), &count);
+    return count;
+}
+
+static bool join_report(const char *path, const TextList *parts, Error *error) {
+    Buffer part = {0}, suites = {0}, all = {0};
+    uint64_t tests = 0, failures = 0;
+    Error ignored; /* a case that crashed wrote none */
+    VECTOR_EACH (const char *const, name, parts) {
+        if (!file_read(*name, LIMIT_WHOLE_INPUT_BYTES, &part, &ignored))
+            continue;
+        Str xml = buffer_str(&part), inner = str_drop(xml, str_find(xml, STR("  <testsuite ")));
+        tests += count_in(xml, STR(" tests=\""));
+        failures += count_in(xml, STR(" failures=\""));
+        if (str_strip_suffix(&inner, STR("</testsuites>\n")))
+            buffer_add(&suites, inner);
+    }
+    buffer_format(&all,
+                  "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"%" PRIu64
+                  "\" failures=\"%" PRIu64 "\" errors=\"0\" name=\"AllTests\">\n%s</testsuites>\n",
+                  tests, failures, buffer_text(&suites));
+    bool ok = output_replace(path, buffer_str(&all), error);
+    buffer_free(&part);
+    buffer_free(&suites);
+    buffer_free(&all);
+    return ok;
+}
+
 const Framework googletest_framework = {"GoogleTest",
                                         "_ZN7testing8internal23MakeAndRegisterTestInfo",
-                                        "N7testing8internal12UnitTestImplE", list};
+                                        "N7testing8internal12UnitTestImplE",
+                                        list,
+                                        ask_for_part,
+                                        join_report};

@@ -99,4 +99,4 @@ static void list(CaseQuery *query) {
 
 /* Both of Rust's manglings spell the function so. */
 const Framework libtest_framework = {"Rust", "4test16test_main_static", "RUST_TEST_THREADS is `",
-                                     list};
+                                     .list = list};
