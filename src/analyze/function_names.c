@@ -123,19 +123,23 @@ typedef enum { BY_INSTANCE, BY_PLACE, BY_MODULE, BY_HASH, DISTINCTION_COUNT } Di
 /* Appends the name with one more distinction, or as it is if that is not known. */
 static void add_distinction(Buffer *out, const ListedFunction *listed, Distinction distinction) {
     Str symbol = listed->symbol;
-    if (distinction == BY_INSTANCE || distinction == BY_HASH) {
-        bool decoded = symbol_add_instance_name(out, symbol);
-        if (distinction == BY_INSTANCE && decoded && out->size <= MAX_INSTANCE_BYTES)
+    if (distinction == BY_INSTANCE) {
+        /* So long a symbol seldom gives a short name, and takes long to decode. */
+        if (symbol.size <= 2 * MAX_INSTANCE_BYTES && symbol_add_instance_name(out, symbol) &&
+            out->size <= MAX_INSTANCE_BYTES)
             return;
-        uint64_t hash = str_hash(buffer_str(out)) + listed->entry;
         out->size = 0;
         buffer_add(out, listed->name);
-        if (distinction == BY_HASH) /* only for telling apart by eye */
-            buffer_format(out, " #%05" PRIx64, hash & 0xfffff);
+        return;
+    }
+    buffer_add(out, listed->name);
+    if (distinction == BY_HASH) { /* only for telling apart by eye */
+        if (!str_strip_suffix(&symbol, STR("D0Ev")) && !str_strip_suffix(&symbol, STR("D1Ev")))
+            str_strip_suffix(&symbol, STR("D2Ev")); /* one destructor */
+        buffer_format(out, " #%05" PRIx64, (str_hash(symbol) + listed->entry) & 0xfffff);
         return;
     }
     Str place = path_base_name(distinction == BY_PLACE ? listed->path : listed->module);
-    buffer_add(out, listed->name);
     if (place.size > 0 && distinction == BY_PLACE && listed->line > 0)
         buffer_format(out, " (%.*s:%" PRIu32 ")", STR_SHOWN(place), listed->line);
     else if (place.size > 0)
@@ -203,9 +207,9 @@ const ListedFunction *profile_functions_named(const ProfileJoin *join, Arena *ar
     return listed;
 }
 
-void table_use_display_names(Table *table) {
+void table_use_display_names(Table *table, size_t top) {
     size_t name = table_column(table, "name"), symbol = table_column(table, "symbol"),
-           count = table_row_count(table);
+           count = top ? LESSER(top, table_row_count(table)) : table_row_count(table);
     if (name == SIZE_MAX || symbol == SIZE_MAX)
         return;
     ListedFunction *listed = allocate_zeroed(count, sizeof *listed);

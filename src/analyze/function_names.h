@@ -29,13 +29,14 @@ typedef struct {
 ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t function);
 
 /* Gives each its display name. Different functions that would share one get the first of these that
- * tells them apart: template arguments, file and line, module, a hash of the arguments. */
+ * tells them apart: template arguments, file and line, module, a hash of the symbol. */
 void functions_name_apart(ListedFunction *functions, size_t count, Arena *arena);
 
 /* That for each function of a profile, in order. */
 const ListedFunction *profile_functions_named(const ProfileJoin *join, Arena *arena);
 
-/* Does that to a table's column `name`, from its column `symbol`, if it has both. */
-void table_use_display_names(Table *table);
+/* Does that to a table's column `name`, from its column `symbol`, if it has both: for the
+ * first `top` rows, or for all if that is 0. */
+void table_use_display_names(Table *table, size_t top);
 
 #endif

@@ -42,10 +42,8 @@ size_t str_find_byte(Str s, char byte) {
 }
 
 size_t str_find_last_byte(Str s, char byte) {
-    for (size_t at = s.size; at-- > 0;)
-        if (s.data[at] == byte)
-            return at;
-    return STR_NOT_FOUND;
+    const char *found = s.size > 0 ? memrchr(s.data, byte, s.size) : NULL;
+    return found ? (size_t)(found - s.data) : STR_NOT_FOUND;
 }
 
 bool str_contains(Str s, Str needle) {

@@ -102,8 +102,11 @@ static bool hides_huge_pack(Str name, int options) {
 typedef enum { DEMANGLED, NOT_MANGLED, PAST_LIMIT } Outcome;
 
 /* Rust's older names are also valid C++ names, which end in "17h", sixteen digits and "E". */
-static bool may_be_rust(const char *symbol) {
-    return symbol[1] == 'R' || strstr(symbol, "17h") != NULL;
+static bool may_be_rust(Str symbol) {
+    enum { HASH_BYTES = 20 };
+    return symbol.data[1] == 'R' || str_find_byte(symbol, '.') != STR_NOT_FOUND || /* a suffix */
+           (symbol.size > HASH_BYTES &&
+            str_starts_with(str_drop(symbol, symbol.size - HASH_BYTES), STR("17h")));
 }
 
 static Outcome print_generic(Printer *printer, const char *symbol, int options) {
@@ -120,7 +123,7 @@ static Outcome run_demanglers(Printer *printer, const char *symbol, int options,
     size_t start = printer->out->size;
     if (setjmp(printer->overflow) != 0)
         return PAST_LIMIT;
-    if (may_be_rust(symbol) && rust_demangle_callback(symbol, options, print, printer))
+    if (may_be_rust(str_from(symbol)) && rust_demangle_callback(symbol, options, print, printer))
         return DEMANGLED;
     printer->out->size = start;
     if (generic)

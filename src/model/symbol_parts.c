@@ -1,11 +1,24 @@
 #include "model/symbol_parts.h"
 
+#include "base/byte_block.h"
+
 static bool is_word_byte(char c) {
     return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
 
-static bool is_one_of(char c, const char *bytes) {
-    return c != '\0' && strchr(bytes, c) != NULL;
+/* Names are mostly long words, whose ends a loop over bytes would mispredict. */
+static size_t word_size(Str text) {
+    size_t size = 0;
+    for (; text.size - size >= BYTE_BLOCK_SIZE; size += BYTE_BLOCK_SIZE) {
+        ByteBlock bytes = byte_block_at(text.data + size), lower = bytes | 0x20;
+        unsigned others = byte_block_bits(~(((lower >= 'a') & (lower <= 'z')) |
+                                            ((bytes >= '0') & (bytes <= '9')) | (bytes == '_')));
+        if (others != 0)
+            return size + (size_t)__builtin_ctz(others);
+    }
+    while (size < text.size && is_word_byte(text.data[size]))
+        size++;
+    return size;
 }
 
 /* Of the sign that follows the word `operator`, if that could pass for brackets. */
@@ -19,9 +32,7 @@ static size_t sign_size(Str rest) {
 }
 
 static SymbolPiece first_piece(Str rest) {
-    size_t size = 0;
-    while (size < rest.size && is_word_byte(rest.data[size]))
-        size++;
+    size_t size = word_size(rest);
     if (str_equal(str_take(rest, size), STR("operator")))
         return (SymbolPiece){PIECE_OPERATOR,
                              str_take(rest, size + sign_size(str_drop(rest, size)))};
@@ -29,9 +40,10 @@ static SymbolPiece first_piece(Str rest) {
         return (SymbolPiece){PIECE_WORD, str_take(rest, size)};
     if (str_starts_with(rest, STR("::")) || str_starts_with(rest, STR("->")))
         return (SymbolPiece){rest.data[0] == ':' ? PIECE_SCOPE : PIECE_OTHER, str_take(rest, 2)};
-    return (SymbolPiece){is_one_of(rest.data[0], "<([{")   ? PIECE_OPEN
-                         : is_one_of(rest.data[0], ">)]}") ? PIECE_CLOSE
-                                                           : PIECE_OTHER,
+    char c = rest.data[0];
+    return (SymbolPiece){c == '<' || c == '(' || c == '[' || c == '{'   ? PIECE_OPEN
+                         : c == '>' || c == ')' || c == ']' || c == '}' ? PIECE_CLOSE
+                                                                        : PIECE_OTHER,
                          str_take(rest, 1)};
 }
 

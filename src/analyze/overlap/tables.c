@@ -294,7 +294,7 @@ size_t overlap_lists(const Overlap *overlap, OverlapListing listing,
         list_untested(&lister, &overlap->in_lines, false);
     }
     if (listing.for_people)
-        table_use_display_names(&lists->table);
+        table_use_display_names(&lists->table, 0);
     buffer_free(&lister.scratch);
     return (size_t)(lister.list - lists) + 1;
 }

@@ -54,7 +54,7 @@ static bool print_tables(Run *run, Tables *tables) {
         tables->items[0].notes.count = 0;
     else if (style_is_for_people(style))
         VECTOR_EACH (Table, table, tables)
-            table_use_display_names(table);
+            table_use_display_names(table, style.top);
     return run_print_tables(run, tables->items, bare ? 1 : tables->count, style);
 }
 

@@ -40,7 +40,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, const SitePage *
     Table table =
         diff_table((Diff *[]){&diff}, 1,
                    (DiffLayout){.shares = true, .amounts = true, .for_people = true}, NULL);
-    table_use_display_names(&table);
+    table_use_display_names(&table, 0);
     if (card)
         table.notes.count = 0;
     Str *urls = allocate_zeroed(diff.entries.count, sizeof *urls);

@@ -78,14 +78,19 @@ static Str share_of(const FunctionTable *table, const FunctionRow *row) {
     return percent > 0 ? page_percent(table->writer, percent, 2) : STR("");
 }
 
-static uint64_t family_of(Buffer *text, Str name, Str symbol) {
+static uint64_t family_of(Buffer *text, Str name) {
     text->size = 0;
     symbol_add_short_name(text, name);
-    if (!str_contains(buffer_str(text), STR(ELLIPSIS))) { /* overloads are no instances */
-        text->size = 0;
-        symbol_add_display_name(text, symbol);
-    }
     return str_hash(buffer_str(text));
+}
+
+/* Overloads that one macro defines share their line and their name, but are no instances. */
+static void part_overloads(Buffer *text, Instance *instance) {
+    if (instance->name.size == 0 || instance->family != str_hash(instance->name))
+        return;
+    text->size = 0;
+    symbol_add_display_name(text, name_str(instance->function->symbol));
+    instance->family = str_hash(buffer_str(text));
 }
 
 /* Without its parameters, which take long to decode. An instance that cannot be decoded has no
@@ -103,7 +108,7 @@ static void name_instance(PageWriter *writer, Instance *instance) {
         return;
     }
     set_name(writer, instance);
-    instance->family = family_of(name, instance->name, symbol);
+    instance->family = family_of(name, instance->name);
 }
 
 static void name_row(FunctionTable *table, FunctionRow *row) {
@@ -186,6 +191,7 @@ static void fold_variant(FunctionTable *table, Instance *before, Instance *insta
 /* Only functions that share their line need their names to be told apart. */
 static void sort_into_families(FunctionTable *table, Instance *instances, size_t count) {
     Map by_name = {0};
+    bool has_namesakes = false;
     for (size_t i = 0; i < count && count > 1; i++) {
         if (i + 1 < count)
             name_prefetch(instances[i + 1].function->symbol);
@@ -193,9 +199,12 @@ static void sort_into_families(FunctionTable *table, Instance *instances, size_t
         size_t before = map_get(&by_name, str_hash(instances[i].name));
         if (before != MAP_ABSENT)
             fold_variant(table, &instances[before], &instances[i]);
+        has_namesakes |= before != MAP_ABSENT && !instances[before].is_variant;
         map_set(&by_name, str_hash(instances[i].name), i);
     }
     map_free(&by_name);
+    for (size_t i = 0; i < count && has_namesakes; i++)
+        part_overloads(&table->writer->text, &instances[i]);
     qsort(instances, count, sizeof *instances, compare_in_row);
 }
 

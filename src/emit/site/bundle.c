@@ -98,9 +98,11 @@ static void rewrite(Rewriter *rewriter, Str markup) {
 
 void bundle_add(Bundle *bundle, Str url, Str markup) {
     Rewriter rewriter = {.id = page_id(url)};
+    buffer_reserve(&rewriter.out, 2 * markup.size); /* what is not touched costs nothing */
     rewrite(&rewriter, markup);
     buffer_free(&rewriter.target);
-    BundledPage page = {{str_duplicate(rewriter.id), rewriter.id.size}, buffer_str(&rewriter.out)};
+    BundledPage page = {{str_duplicate(rewriter.id), rewriter.id.size},
+                        {reallocate(rewriter.out.data, rewriter.out.size, 1), rewriter.out.size}};
     pthread_mutex_lock(&bundle->lock);
     VECTOR_PUSH(&bundle->pages, page);
     pthread_mutex_unlock(&bundle->lock);

@@ -148,11 +148,15 @@ Str site_file_url(const Site *site, Arena *arena, const SiteFile *file, uint32_t
     return line == 0 ? file->url : arena_format(arena, "%s#L%" PRIu32, file->url.data, line);
 }
 
-Str site_source_url(Site *site, const Name *path, uint32_t line) {
+Str site_source_url_in(const Site *site, Arena *arena, const Name *path, uint32_t line) {
     const SiteFile *file = site_find_file(site, path);
     if (file)
-        return site_file_url(site, &site->arena, file, line);
-    return path ? site_forge_url(site, &site->arena, shown_name(site, path), line) : STR("");
+        return site_file_url(site, arena, file, line);
+    return path ? site_forge_url(site, arena, shown_name(site, path), line) : STR("");
+}
+
+Str site_source_url(Site *site, const Name *path, uint32_t line) {
+    return site_source_url_in(site, &site->arena, path, line);
 }
 
 Str site_named_url(Site *site, Str name, uint32_t line) {

@@ -135,6 +135,17 @@ static void set_totals(PageWriter *writer, Value *page, const Totals *totals) {
                       (Structs){&rate_shape, exceptions, exceptions->measured});
 }
 
+static bool render_to_file(PageWriter *writer, Rendering rendering, Str url, Error *error) {
+    StagedFile file;
+    if (!staged_file_open(&file, writer->output->staging, url, error))
+        return false;
+    rendering.drain = staged_file_write;
+    rendering.context = &file;
+    bool ok = template_render(writer->renderer, rendering, &writer->page, error) &&
+              staged_file_write(&file, buffer_str(&writer->page), error);
+    return staged_file_close(&file, ok, error);
+}
+
 bool page_write(PageWriter *writer, const PageHead *head, const Value *values, Error *error) {
     const SiteOutput *output = writer->output;
     Value *outer = value_new_object(&writer->arena);
@@ -152,10 +163,10 @@ bool page_write(PageWriter *writer, const PageHead *head, const Value *values, E
                            .outer = outer,
                            .content = head->template};
     writer->page.size = 0;
+    if (output->staging)
+        return render_to_file(writer, rendering, head->url, error);
     if (!template_render(writer->renderer, rendering, &writer->page, error))
         return false;
-    if (!output->bundle)
-        return staging_add(output->staging, head->url, buffer_str(&writer->page), error);
     bundle_add(output->bundle, head->url, buffer_str(&writer->page));
     return true;
 }

@@ -51,8 +51,14 @@ Value *site_add_page(Site *site, SitePage page) {
     page.heading = keep(site, page.heading);
     page.tab = keep(site, page.tab);
     page.parent = keep(site, page.parent);
-    VECTOR_PUSH(&site->pages, (AddedPage){page, values});
+    VECTOR_PUSH(&site->pages, (AddedPage){page, .values = values});
     return values;
+}
+
+void site_add_streamed_page(Site *site, SitePage page, PageFill *fill, void *context) {
+    site_add_page(site, page);
+    VECTOR_LAST(&site->pages).fill = fill;
+    VECTOR_LAST(&site->pages).context = context;
 }
 
 const AddedPage *site_find_page(const Site *site, const char *file) {
@@ -125,10 +131,10 @@ static LineMark *add_mark(Site *site, const Name *path, uint32_t line, MarkType 
 
 static void add_note(Site *site, const Name *path, uint32_t line, MarkType type, LineNote note) {
     LineMark *mark = add_mark(site, path, line, type);
-    if (mark)
-        mark->note =
-            (LineNote){note.kind, arena_copy(&site->arena, note.condition),
-                       arena_copy(&site->arena, note.text), arena_copy(&site->arena, note.url)};
+    if (!mark)
+        return;
+    mark->note = note;
+    mark->note.text = arena_copy(&site->arena, note.text);
 }
 
 void site_note_line(Site *site, const Name *path, uint32_t line, LineNote note) {

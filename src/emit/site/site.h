@@ -88,8 +88,14 @@ Value *site_add_card(Site *site, const char *template, int order);
  * the site's arena and ask for URLs and excerpts, but adds no page, card, source or mark. */
 void site_fill_later(Site *site, void (*fill)(void *context), void *context);
 
-/* Text for a script, which asks for it by this static name. Fill it by the end of the late fills.
+/* A page whose values are too large to keep: site_write fills them just before it renders them, on
+ * any thread. `fill` may use only the arena of `values`, and of the site only site_source_url_in.
  */
+typedef void PageFill(void *context, Value *values);
+void site_add_streamed_page(Site *site, SitePage page, PageFill *fill, void *context);
+
+/* Text for a script, which asks for it by this static name. Any fill may still add to it. Calls in
+ * a row with one name give parts that are joined, each of whole lines. */
 Buffer *site_add_data(Site *site, const char *name);
 
 /* Something that the search box finds, besides the coverage's files and functions. */
@@ -118,6 +124,7 @@ void site_add_source(Site *site, const Name *path);
 /* The URL of a file's page, at `line` unless that is 0; without a page, its URL on the forge; or
  * else empty, as for a NULL path. It lives as long as the site. */
 Str site_source_url(Site *site, const Name *path, uint32_t line);
+Str site_source_url_in(const Site *site, Arena *arena, const Name *path, uint32_t line);
 /* The same for a file's name as tables show it. */
 Str site_named_url(Site *site, Str name, uint32_t line);
 
@@ -162,7 +169,7 @@ typedef struct {
 
 const Value *site_excerpt_by_plan(Site *site, const Name *path, const ExcerptPlan *plan);
 
-/* Marks on source and function pages. One for a file without a page is dropped. Text is copied. */
+/* Marks on source and function pages. One for a file without a page is dropped. */
 
 typedef struct {
     const char *kind;    /* its static CSS class */
@@ -170,7 +177,8 @@ typedef struct {
     Str url;             /* may be empty */
 } LineNote;
 
-/* A remark under a line, and a condition's unmet value at its end. */
+/* A remark under a line, and a condition's unmet value at its end. The words are copied, and the
+ * condition and the URL borrowed. */
 void site_note_line(Site *site, const Name *path, uint32_t line, LineNote note);
 void site_mark_unmet(Site *site, const Name *path, uint32_t line, Str condition, Str verdict);
 

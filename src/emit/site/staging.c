@@ -144,25 +144,39 @@ Staging *staging_open(const char *folder, bool overwrite, Error *error) {
     return NULL;
 }
 
-static bool stage_file(const Staging *staging, const char *name, Str bytes, Error *error) {
-    int file = openat(staging->stage, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file >= 0 && !write_fully(file, bytes)) {
-        error_set_errno(error, "%s/%s: cannot write", staging->path, name);
-        close(file);
-        return false;
-    }
-    return (file >= 0 && close(file) == 0) ||
-           FAIL_ERRNO(error, "%s/%s: cannot write", staging->path, name);
+static bool cannot_write(const StagedFile *file, Error *error) {
+    return FAIL_ERRNO(error, "%s/%s: cannot write", file->staging->path, file->name);
 }
 
-bool staging_add(Staging *staging, Str name, Str bytes, Error *error) {
+static bool create(StagedFile *file, const Staging *staging, const char *name, Error *error) {
+    *file = (StagedFile){
+        staging, name, openat(staging->stage, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+    return file->descriptor >= 0 || cannot_write(file, error);
+}
+
+bool staged_file_open(StagedFile *file, Staging *staging, Str name, Error *error) {
     if (!is_site_name(name))
         return FAIL(error, "a page cannot be called \"%.*s\"", STR_SHOWN(name));
     pthread_mutex_lock(&staging->lock);
     const char *kept = arena_copy(&staging->arena, name).data;
     VECTOR_PUSH(&staging->added, kept);
     pthread_mutex_unlock(&staging->lock);
-    return stage_file(staging, kept, bytes, error);
+    return create(file, staging, kept, error);
+}
+
+bool staged_file_write(void *file, Str bytes, Error *error) {
+    return write_fully(((const StagedFile *)file)->descriptor, bytes) || cannot_write(file, error);
+}
+
+bool staged_file_close(const StagedFile *file, bool ok, Error *error) {
+    bool closed = close(file->descriptor) == 0;
+    return ok && (closed || cannot_write(file, error));
+}
+
+bool staging_add(Staging *staging, Str name, Str bytes, Error *error) {
+    StagedFile file;
+    return staged_file_open(&file, staging, name, error) &&
+           staged_file_close(&file, staged_file_write(&file, bytes, error), error);
 }
 
 static bool move_into_place(const Staging *staging, const char *name, Error *error) {
@@ -178,7 +192,9 @@ static bool write_manifest(const Staging *staging, bool with_earlier, Error *err
     for (size_t i = 0; with_earlier && i < staging->earlier.count; i++)
         if (!is_listed(&staging->added, staging->earlier.items[i]))
             buffer_format(&text, "%s\n", staging->earlier.items[i]);
-    bool ok = stage_file(staging, MANIFEST, buffer_str(&text), error) &&
+    StagedFile file;
+    bool ok = create(&file, staging, MANIFEST, error) &&
+              staged_file_close(&file, staged_file_write(&file, buffer_str(&text), error), error) &&
               move_into_place(staging, MANIFEST, error);
     buffer_free(&text);
     return ok;

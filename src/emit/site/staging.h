@@ -21,6 +21,20 @@ Staging *staging_open(const char *folder, bool overwrite, Error *error);
 bool is_own_page(const char *path);
 /* `name` is "NAME" or PAGES_FOLDER "/NAME". Any thread may call it. */
 bool staging_add(Staging *staging, Str name, Str bytes, Error *error);
+
+/* The same in pieces. */
+typedef struct {
+    const Staging *staging;
+    const char *name;
+    int descriptor;
+} StagedFile;
+
+bool staged_file_open(StagedFile *file, Staging *staging, Str name, Error *error);
+/* Takes the StagedFile. */
+bool staged_file_write(void *file, Str bytes, Error *error);
+/* With `ok` false, the result is false with `error` untouched. */
+bool staged_file_close(const StagedFile *file, bool ok, Error *error);
+
 /* Frees the staging. With `keep` false the folder stays as it was, and the result is false with
  * `error` untouched. */
 bool staging_close(Staging *staging, bool keep, Error *error);

@@ -53,6 +53,8 @@ typedef struct {
 typedef struct {
     SitePage page;
     const Value *values;
+    PageFill *fill; /* if not NULL, in place of `values` */
+    void *context;
 } AddedPage;
 
 typedef struct {

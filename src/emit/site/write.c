@@ -6,10 +6,12 @@
 #include "emit/site/page_writer.h"
 #include "emit/site/search_index.h"
 
+#define SEARCH_INDEX "search"
+
 typedef struct {
     size_t file; /* in Site.files */
     size_t cost;
-    bool functions; /* otherwise the source page */
+    Buffer *index; /* the file's part of the search index, for its functions; NULL: its source */
 } FileTask;
 
 typedef struct {
@@ -17,7 +19,6 @@ typedef struct {
     SiteOutput output;
     PageWriter *page_writers;
     VECTOR(FileTask) tasks;
-    Buffer *indexed; /* for each file, its functions' part of the search index */
 } WriteJob;
 
 static void add_tab(SiteOutput *output, Tab tab) {
@@ -92,7 +93,17 @@ static int compare_tasks(const void *a, const void *b) {
     const FileTask *left = a, *right = b;
     if (left->cost != right->cost)
         return ORDER_OF(right->cost, left->cost);
-    return ORDER_OF(2 * left->file + left->functions, 2 * right->file + right->functions);
+    return ORDER_OF(2 * left->file + !!left->index, 2 * right->file + !!right->index);
+}
+
+static void finish_search_index(Site *site) {
+    if (site->files.count + site->findable.size == 0)
+        return;
+    Buffer *index = site_add_data(site, SEARCH_INDEX);
+    VECTOR_EACH (Folder *const, folder, &site->folders)
+        if ((*folder)->parent && site_folder_has_page(site, *folder))
+            search_index_add_other(index, (*folder)->url, (*folder)->name, STR("Folder"));
+    buffer_add(index, buffer_str(&site->findable));
 }
 
 /* The largest come first, so that no thread is left with one at the end. */
@@ -102,31 +113,16 @@ static void list_file_tasks(WriteJob *job) {
         const SiteFile *file = job->site->files.items[i];
         if (file->url.size == 0)
             continue;
+        Buffer *index = site_add_data(job->site, SEARCH_INDEX);
+        search_index_add_file(index, file->url, file->name);
         const Records *records = file->coverage ? &file->coverage->records : &(Records){0};
         VECTOR_PUSH(&job->tasks,
-                    (FileTask){i, 3 * records->lines.count + records->branches.count, false});
+                    (FileTask){i, 3 * records->lines.count + records->branches.count, NULL});
         if (records->functions.count > 0)
             VECTOR_PUSH(&job->tasks,
-                        (FileTask){i, LINES_PER_FUNCTION * records->functions.count, true});
+                        (FileTask){i, LINES_PER_FUNCTION * records->functions.count, index});
     }
     VECTOR_SORT(&job->tasks, compare_tasks);
-}
-
-/* The late fills share the site's arena, so they are one task: the first. */
-static bool write_file_task(void *context, size_t index, unsigned worker, Error *error) {
-    WriteJob *job = context;
-    if (index == 0) {
-        VECTOR_EACH (const LateFill, late, &job->site->late_fills)
-            late->fill(late->context);
-        return true;
-    }
-    PageWriter *writer = &job->page_writers[worker];
-    const FileTask *task = &job->tasks.items[index - 1];
-    SiteFile *file = job->site->files.items[task->file];
-    arena_reset(&writer->arena);
-    const StandardPages *pages = job->site->options.pages;
-    return task->functions ? pages->write_functions(writer, file, &job->indexed[task->file], error)
-                           : pages->write_source(writer, file, error);
 }
 
 static bool write_added_page(PageWriter *writer, const AddedPage *added, Error *error) {
@@ -138,62 +134,89 @@ static bool write_added_page(PageWriter *writer, const AddedPage *added, Error *
         head.parent_label = str_from(parent->page.heading);
         head.parent_url = str_from(parent->page.file);
     }
-    return page_write(writer, &head, added->values, error);
+    if (!added->fill)
+        return page_write(writer, &head, added->values, error);
+    Value *values = value_new_object(&writer->arena);
+    added->fill(added->context, values);
+    return page_write(writer, &head, values, error);
 }
 
-static void add_search_index(const WriteJob *job, Buffer *out) {
-    for (size_t i = 0; i < job->site->files.count; i++) {
-        const SiteFile *file = job->site->files.items[i];
-        if (file->url.size == 0)
-            continue;
-        search_index_add_file(out, file->url, file->name);
-        buffer_add(out, buffer_str(&job->indexed[i]));
+/* The late fills share the site's arena, so they are one task: the first. Then come the streamed
+ * pages, and the files. */
+static bool write_file_task(void *context, size_t index, unsigned worker, Error *error) {
+    WriteJob *job = context;
+    if (index == 0) {
+        VECTOR_EACH (const LateFill, late, &job->site->late_fills)
+            late->fill(late->context);
+        return true;
     }
-    VECTOR_EACH (Folder *const, folder, &job->site->folders)
-        if ((*folder)->parent && site_folder_has_page(job->site, *folder))
-            search_index_add_other(out, (*folder)->url, (*folder)->name, STR("Folder"));
-    buffer_add(out, buffer_str(&job->site->findable));
+    PageWriter *writer = &job->page_writers[worker];
+    arena_reset(&writer->arena);
+    if (--index < job->site->pages.count) {
+        const AddedPage *added = &job->site->pages.items[index];
+        return !added->fill || write_added_page(writer, added, error);
+    }
+    const FileTask *task = &job->tasks.items[index - job->site->pages.count];
+    SiteFile *file = job->site->files.items[task->file];
+    const StandardPages *pages = job->site->options.pages;
+    return task->index ? pages->write_functions(writer, file, task->index, error)
+                       : pages->write_source(writer, file, error);
 }
 
-/* Pages opened from a disk may load a script, but no other kind of file. */
-static bool write_script(const WriteJob *job, const char *name, const char *variable, Buffer *text,
-                         Error *error) {
-    Buffer file = {0}, script = {0};
-    buffer_format(&file, "%s.js", name);
-    buffer_format(&script, "%s = ", variable);
-    JsonWriter *writer = json_writer_open(&script, false);
-    json_write_string(writer, (Str){buffer_text(text), text->size});
-    json_writer_close(writer);
-    bool ok = staging_add(job->output.staging, buffer_str(&file), buffer_str(&script), error);
-    buffer_free(&file);
-    buffer_free(&script);
+/* The end of the parts that have the name of the first. */
+static size_t end_of_script(const Site *site, size_t first) {
+    size_t end = first + 1;
+    while (end < site->data.count &&
+           strcmp(site->data.items[end].name, site->data.items[first].name) == 0)
+        end++;
+    return end;
+}
+
+/* Pages opened from a disk may load a script, but no other kind of file. This one sets a variable
+ * to one string, which it writes a part at a time. */
+static bool write_script(PageWriter *writer, const ScriptData *parts, size_t count, Error *error) {
+    StagedFile file;
+    if (!staged_file_open(&file, writer->output->staging,
+                          arena_format(&writer->arena, "%s.js", parts->name), error))
+        return false;
+    bool ok =
+        staged_file_write(&file,
+                          strcmp(parts->name, SEARCH_INDEX) == 0
+                              ? STR("covlapSearchIndex = \"")
+                              : arena_format(&writer->arena, "covlapData_%s = \"", parts->name),
+                          error);
+    for (const ScriptData *part = parts; ok && part < parts + count; part++) {
+        writer->page.size = 0;
+        JsonWriter *json = json_writer_open(&writer->page, false);
+        json_write_string(json, (Str){buffer_text(part->text), part->text->size});
+        json_writer_close(json);
+        Str quoted = str_trim(buffer_str(&writer->page));
+        ok = staged_file_write(&file, str_drop(str_take(quoted, quoted.size - 1), 1), error);
+    }
+    return staged_file_close(&file, ok && staged_file_write(&file, STR("\"\n"), error), error);
+}
+
+static bool write_scripts(PageWriter *writer, Error *error) {
+    const Site *site = writer->site;
+    bool ok = true;
+    for (size_t first = 0, end; ok && first < site->data.count; first = end) {
+        end = end_of_script(site, first);
+        ok = write_script(writer, &site->data.items[first], end - first, error);
+    }
     return ok;
 }
 
-static bool write_scripts(const WriteJob *job, Error *error) {
-    Buffer text = {0};
-    add_search_index(job, &text);
-    bool ok = write_script(job, "search", "covlapSearchIndex", &text, error);
-    VECTOR_EACH (const ScriptData, data, &job->site->data) {
-        text.size = 0;
-        buffer_format(&text, "covlapData_%s", data->name);
-        ok = ok && write_script(job, data->name, buffer_text(&text), data->text, error);
-    }
-    buffer_free(&text);
-    return ok;
-}
-
-/* The search index, the added pages, the folders, and then the list of all files. */
+/* The scripts, the added pages, the folders, and then the list of all files. */
 static bool write_other_task(void *context, size_t index, unsigned worker, Error *error) {
     WriteJob *job = context;
     const Site *site = job->site;
     PageWriter *writer = &job->page_writers[worker];
     arena_reset(&writer->arena);
     if (index-- == 0)
-        return !job->output.staging || site->files.count + site->findable.size == 0 ||
-               write_scripts(job, error);
+        return !job->output.staging || write_scripts(writer, error);
     if (index < site->pages.count)
-        return write_added_page(writer, &site->pages.items[index], error);
+        return site->pages.items[index].fill ||
+               write_added_page(writer, &site->pages.items[index], error);
     index -= site->pages.count;
     if (index == 0 && site_find_page(site, FRONT_PAGE))
         return true;
@@ -215,7 +238,8 @@ static bool check_strict(const SiteOptions *options, Error *error) {
 static bool write_pages(WriteJob *job, Error *error) {
     Site *site = job->site;
     Workers workers = site->options.workers;
-    if (!parallel_for(workers, "Writing pages", 1 + job->tasks.count, write_file_task, job, error))
+    if (!parallel_for(workers, "Writing pages", 1 + site->pages.count + job->tasks.count,
+                      write_file_task, job, error))
         return false;
     if (site->options.dataset)
         site->options.pages->add_inputs(site);
@@ -237,26 +261,45 @@ static bool write_folder(WriteJob *job, Error *error) {
     return staging_close(staging, ok, error);
 }
 
+static void set_scripts(const Site *site, Value *values, Buffer *text) {
+    Value *list = value_set_list(values, "data");
+    for (size_t first = 0, end; first < site->data.count; first = end) {
+        text->size = 0;
+        end = end_of_script(site, first);
+        for (size_t i = first; i < end; i++)
+            buffer_add(text, buffer_str(site->data.items[i].text));
+        const char *name = site->data.items[first].name;
+        if (strcmp(name, SEARCH_INDEX) == 0) {
+            value_set_text(values, "search_index", buffer_str(text));
+            continue;
+        }
+        Value *item = value_add_object(list);
+        value_set_text(item, "name", str_from(name));
+        value_set_text(item, "text", buffer_str(text));
+    }
+}
+
+static bool write_output(void *output, Str text, Error *error) {
+    return output_write(output, text, error);
+}
+
 static bool write_bundle(WriteJob *job, Error *error) {
     Site *site = job->site;
     PageWriter *writer = &job->page_writers[0];
-    writer->text.size = writer->page.size = 0;
-    add_search_index(job, &writer->text);
     Value *values = site_object(site);
     value_set(values, "site", job->output.site_values);
     value_set_text(values, "style", buffer_str(&site->theme.style));
     value_set_text(values, "script", buffer_str(&site->theme.script));
-    value_set_text(values, "search_index", buffer_str(&writer->text));
-    Value *list = value_set_list(values, "data");
-    VECTOR_EACH (const ScriptData, data, &site->data) {
-        Value *item = value_add_object(list);
-        value_set_text(item, "name", str_from(data->name));
-        value_set_text(item, "text", buffer_str(data->text));
-    }
+    set_scripts(site, values, &writer->text);
     value_set_structs(values, "pages", bundle_pages(job->output.bundle, STR(FRONT_PAGE)));
-    Rendering rendering = {.template = "single-file.html", .values = values};
-    return template_render(writer->renderer, rendering, &writer->page, error) &&
-           output_replace(site->options.output, buffer_str(&writer->page), error);
+    Output *output = output_open(site->options.output, error);
+    if (!output)
+        return false;
+    Rendering rendering = {"single-file.html", values, .drain = write_output, .context = output};
+    writer->page.size = 0;
+    bool ok = template_render(writer->renderer, rendering, &writer->page, error) &&
+              output_write(output, buffer_str(&writer->page), error);
+    return output_close(output, ok, error);
 }
 
 static bool write_single_file(WriteJob *job, Error *error) {
@@ -286,10 +329,10 @@ bool site_write(Site *site, Error *error) {
     unsigned jobs = site->options.workers.jobs;
     WriteJob job = {.site = site,
                     .output = {.site = site, .site_values = describe_site(site)},
-                    .page_writers = ARENA_NEW(&site->arena, PageWriter, jobs),
-                    .indexed = ARENA_NEW(&site->arena, Buffer, site->files.count)};
+                    .page_writers = ARENA_NEW(&site->arena, PageWriter, jobs)};
     list_tabs(&job.output);
     list_file_tasks(&job);
+    finish_search_index(site);
     for (unsigned i = 0; i < jobs; i++)
         job.page_writers[i] =
             (PageWriter){&job.output, site, .renderer = renderer_new(site->theme.templates)};
@@ -297,8 +340,6 @@ bool site_write(Site *site, Error *error) {
         site->options.single_file ? write_single_file(&job, error) : write_folder(&job, error);
     for (unsigned i = 0; i < jobs; i++)
         free_page_writer(&job.page_writers[i]);
-    for (size_t i = 0; i < site->files.count; i++)
-        buffer_free(&job.indexed[i]);
     VECTOR_FREE(&job.tasks);
     VECTOR_FREE(&job.output.tabs);
     return ok;

@@ -5,6 +5,8 @@
 /* Sections inside sections multiply, so a short template could run for ever without these. */
 enum { MAX_STEPS = 1 << 28, MAX_BYTES = 1 << 30 };
 
+enum { DRAINED_BYTES = 256 << 10 }; /* stays in the processor's cache */
+
 /* A value or a struct's member, left where it is. */
 typedef struct {
     ValueKind kind;
@@ -30,6 +32,7 @@ struct Renderer {
     Map by_shape;
     VECTOR(Binding *) bindings;
 
+    const Rendering *rendering;
     Buffer *out;
     Error *error;
     const Template *template, *content;
@@ -255,6 +258,16 @@ static const Step *plan_of(Renderer *renderer, const Op *op, Binding *binding) {
     return binding->plans.items[index].items;
 }
 
+static bool drain(Renderer *renderer) {
+    const Rendering *rendering = renderer->rendering;
+    Str text = buffer_str(renderer->out);
+    if (!rendering->drain || text.size >= renderer->size_limit)
+        return true;
+    renderer->size_limit -= text.size;
+    renderer->out->size = 0;
+    return rendering->drain(rendering->context, text, renderer->error);
+}
+
 static bool run_structs(Renderer *renderer, const Op *op, const Structs *structs,
                         const Context *outer) {
     Binding *binding = bind_shape(renderer, structs->shape);
@@ -265,6 +278,7 @@ static bool run_structs(Renderer *renderer, const Op *op, const Structs *structs
         context.datum.data = (const char *)structs->items + i * structs->shape->size;
         ok = plan ? take_step(renderer, op) && run_plan(renderer, plan, &context)
                   : enter(renderer, op, op + 1, &context);
+        ok = ok && (renderer->out->size < DRAINED_BYTES || drain(renderer));
     }
     return ok;
 }
@@ -344,11 +358,14 @@ bool template_render(Renderer *renderer, Rendering rendering, Buffer *out, Error
         (rendering.content &&
          !find_template(renderer->set, rendering.content, &renderer->content, error)))
         return false;
+    renderer->rendering = &rendering;
     renderer->out = out;
     renderer->error = error;
     renderer->steps = 0;
     renderer->size_limit = out->size + MAX_BYTES;
     Context outer = {.datum = datum_of(rendering.outer)};
     Context inner = {.outer = &outer, .datum = datum_of(rendering.values)};
-    return run(renderer, renderer->template->ops.items, &inner);
+    bool ok = run(renderer, renderer->template->ops.items, &inner);
+    renderer->rendering = NULL;
+    return ok;
 }

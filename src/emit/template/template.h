@@ -30,6 +30,9 @@ typedef struct {
     const Value *values;
     const Value *outer;  /* where a key that `values` lacks is looked up; may be NULL */
     const char *content; /* the template that {{>content}} stands for; may be NULL */
+    /* If not NULL, it takes the text so far whenever that grows long, and `out` starts again. */
+    bool (*drain)(void *context, Str text, Error *error);
+    void *context;
 } Rendering;
 
 /* Appends to `out`. */

@@ -23,24 +23,31 @@ typedef struct {
 
 extern const Shape gap_row_shape, cause_row_shape;
 
-/* It lives in the site's arena. */
+/* A stretch of the causes. */
+typedef struct {
+    size_t first, end;
+    size_t gap_count;
+} Stretch;
+
+/* Fills the rows of one stretch. Copies of it share what they point to. */
 typedef struct {
     Site *site;
     const GapList *list;
+    Str *page_urls;      /* for each cause */
+    uint32_t *gap_ranks; /* for each gap that was found; NULL unless a theme may show them */
+
+    Stretch stretch;
     Arena *arena;
-    CauseRow *causes;     /* as in the list */
-    GapRow *gaps;         /* cause by cause */
-    CauseRow *top_causes; /* for the card: one of each group */
-    Explainer explainer;
-    GapRow *top_gaps;      /* for the card: the first of the ranking */
-    size_t detailed_count; /* of the causes that show source */
-    Buffer *index;
+    CauseRow *causes;
+    GapRow *gaps;  /* cause by cause */
+    Buffer *index; /* may be NULL */
     Buffer text;
+    Explainer *explainer; /* NULL unless the causes get cards, with source */
 } Builder;
 
 #define ACCEPTED_PAGE "accepted.html"
 
-enum { CARD_ROWS = 5, MAX_BEHIND = 2000 };
+enum { CARD_ROWS = 5, MAX_CARDS = 300, MAX_BEHIND = 2000 };
 
 static inline Str keep_text(Builder *builder) {
     Str kept = arena_copy(builder->arena, buffer_str(&builder->text));
@@ -48,15 +55,30 @@ static inline Str keep_text(Builder *builder) {
     return kept;
 }
 
-static inline CauseRow *row_of_cause(const Builder *builder, const Cause *cause) {
-    return &builder->causes[cause - builder->list->causes.items];
+static inline size_t rank_of(const Builder *builder, const Cause *cause) {
+    return (size_t)(cause - builder->list->causes.items) + 1;
 }
 
-/* rows.c: takes the Builder. Each cause has its rank and page_url already. */
-void fill_rows(void *context);
+static inline Str page_url_of(const Builder *builder, const Cause *cause) {
+    return builder->page_urls[rank_of(builder, cause) - 1];
+}
+
+/* For a cause of the stretch. */
+static inline CauseRow *row_of_cause(const Builder *builder, const Cause *cause) {
+    return &builder->causes[rank_of(builder, cause) - 1 - builder->stretch.first];
+}
+
+static inline Str source_url(const Builder *builder, const Name *path, uint32_t line) {
+    return site_source_url_in(builder->site, builder->arena, path, line);
+}
+
+/* rows.c. `causes` and `gaps` have room for the stretch. Cards use the site's arena, so only a late
+ * fill may ask for them. */
+void fill_rows(Builder *builder);
+void fill_gap(Builder *builder, const Gap *gap, GapRow *row);
 /* facts.c: for a cause that has a card. */
 void add_facts(Builder *builder, const Cause *cause);
-/* marks.c: as for fill_rows. */
+/* marks.c: for all causes. */
 void mark_sources(Builder *builder);
 
 #endif

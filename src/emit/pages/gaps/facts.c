@@ -44,7 +44,7 @@ static OriginRow origin_row(Builder *builder, const ValueOrigin *origin) {
     for (size_t i = 0; i < origin->rows.count; i++) {
         const SourceRow *row = &origin->rows.items[i];
         rows[i] = (AssignmentRow){
-            location_of(builder, row), site_source_url(builder->site, row->path, row->line),
+            location_of(builder, row), source_url(builder, row->path, row->line),
             arena_copy(builder->arena, row->text), arena_copy(builder->arena, row_function(row)),
             .never_ran = row->gap != NULL};
         row_add_count(&builder->text, row);
@@ -62,7 +62,7 @@ static Str published_command(Builder *builder, const TestRow *test) {
         test->command.size > 0 ? str_count_byte(name_str(stored->environment), '\0') : 0;
     if (variables <= MAX_PUBLISHED_VARIABLES)
         return arena_copy(builder->arena, test->command);
-    buffer_add(&builder->text, explainer_command(&builder->explainer, name_str(stored->folder),
+    buffer_add(&builder->text, explainer_command(builder->explainer, name_str(stored->folder),
                                                  STR(""), name_str(stored->command)));
     buffer_format(&builder->text, " # with %zu variables, which covlap explain gives", variables);
     return keep_text(builder);
@@ -70,7 +70,7 @@ static Str published_command(Builder *builder, const TestRow *test) {
 
 void add_facts(Builder *builder, const Cause *cause) {
     Explanation explanation = {0};
-    explain_briefly(&builder->explainer, cause, &explanation);
+    explain_briefly(builder->explainer, cause, &explanation);
     CauseRow *row = row_of_cause(builder, cause);
     OriginRow *origins = ARENA_NEW(builder->arena, OriginRow, explanation.origins.count);
     for (size_t i = 0; i < explanation.origins.count; i++)
@@ -78,12 +78,12 @@ void add_facts(Builder *builder, const Cause *cause) {
     row->origins = (Structs){&origin_shape, origins, explanation.origins.count};
     VECTOR_EACH (const TestRow, test, &explanation.tests) {
         row->test_location = location_of(builder, &test->source);
-        row->test_url = site_source_url(builder->site, test->source.path, test->source.line);
+        row->test_url = source_url(builder, test->source.path, test->source.line);
         row->test_command = published_command(builder, test);
     }
     row->explain_command =
         arena_format(builder->arena, "covlap explain %s%s", cause->head->id,
-                     builder->explainer.coverage->stored.count > 0 ? "" : " INPUT...");
+                     builder->explainer->coverage->stored.count > 0 ? "" : " INPUT...");
     explanation_free(&explanation);
-    arena_reset(&builder->explainer.arena);
+    arena_reset(&builder->explainer->arena);
 }

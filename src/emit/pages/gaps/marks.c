@@ -4,28 +4,27 @@
 #include "model/accepted.h"
 
 static void mark_gap(Builder *builder, const Cause *cause, const Gap *gap) {
-    const CauseRow *row = row_of_cause(builder, cause);
     Buffer *text = &builder->text;
     GapPlace place = gap_place(gap);
     if (gap == cause->head && gap->kind != GAP_FUNCTION) {
         gap_reason_after_condition(text, gap);
         buffer_add_text(text, ". Cause ");
-        buffer_add_u64(text, row->rank);
+        buffer_add_u64(text, rank_of(builder, cause));
         buffer_add_byte(text, ' ');
         cause_extent(text, cause);
     } else {
         buffer_add_text(text, "Never called: cause ");
-        buffer_add_u64(text, row->rank);
+        buffer_add_u64(text, rank_of(builder, cause));
     }
-    site_note_line(
-        builder->site, place.file->path, place.line,
-        (LineNote){"gap-link", gap->guard.condition.text, buffer_str(text), row->page_url});
+    site_note_line(builder->site, place.file->path, place.line,
+                   (LineNote){"gap-link", gap->guard.condition.text, buffer_str(text),
+                              page_url_of(builder, cause)});
     text->size = 0;
 }
 
 static void mark_cause(Builder *builder, const Cause *cause) {
-    const CauseRow *row = row_of_cause(builder, cause);
-    FileCause entry = {.rank = row->rank, .url = row->page_url, .lines = cause->lines};
+    FileCause entry = {
+        .rank = rank_of(builder, cause), .url = page_url_of(builder, cause), .lines = cause->lines};
     cause_location(&builder->text, cause);
     entry.location = keep_text(builder);
     if (!cause->head->node->listed) {

@@ -102,15 +102,18 @@ static Str place_name(Builder *builder, Str file, uint32_t line) {
     return keep_text(builder);
 }
 
-static void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
+void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
     *row = (GapRow){.id = str_from(gap->id),
                     .kind = str_from(gap_kind_name(gap->kind)),
-                    .url = site_source_url(builder->site, gap->file->path, gap->line),
+                    .url = source_url(builder, gap->file->path, gap->line),
                     .function = name_of(builder, gap->function_file, gap->function),
                     .guard = gap->guard.statement,
                     .lines = gap->line_count};
     gap_location(&builder->text, gap);
     row->location = keep_text(builder);
+    if (!builder->gap_ranks) /* the built-in templates show only causes */
+        return;
+    row->rank = builder->gap_ranks[gap - builder->list->found.items];
     gap_extent(&builder->text, gap);
     row->extent = keep_text(builder);
     gap_reason(&builder->text, gap);
@@ -128,12 +131,11 @@ static Structs other_causes(Builder *builder, const Gap *gap) {
         const Cause *cause = caller->gap ? caller->gap->node->cause : NULL;
         if (!cause || cause == gap->node->cause || !naming_ties(caller->naming))
             continue;
-        const CauseRow *row = row_of_cause(builder, cause);
         size_t at = 0;
-        while (at < count && links[at].rank != row->rank)
+        while (at < count && links[at].rank != rank_of(builder, cause))
             at++;
         if (at == count && count < MAX_OTHER_CAUSES)
-            links[count++] = (CauseLink){row->page_url, row->rank};
+            links[count++] = (CauseLink){page_url_of(builder, cause), rank_of(builder, cause)};
     }
     CauseLink *kept = ARENA_NEW(builder->arena, CauseLink, count);
     memcpy(kept, links, count * sizeof *links);
@@ -158,7 +160,7 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
             places[i].via = place_name(builder, path_base_name(gap->node->caller->name),
                                        gap->node->caller->line);
             places[i].via_url =
-                site_source_url(builder->site, gap->node->caller->path, gap->node->caller->line);
+                source_url(builder, gap->node->caller->path, gap->node->caller->line);
         }
         places[i].others = other_causes(builder, gap);
         places[i].has_others = places[i].others.count > 0;
@@ -179,16 +181,16 @@ static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
         const FunctionCount *function =
             in_code ? function_around(&caller->file->records, caller->line) : NULL;
         places[i] = (PlaceRow){.location = place_name(builder, caller->name, caller->line),
-                               .url = site_source_url(builder->site, caller->path, caller->line),
+                               .url = source_url(builder, caller->path, caller->line),
                                .function = name_of(builder, caller->file, function),
                                .via = str_from(naming_label(caller->naming)),
                                .hits = caller->hits,
                                .ran = caller->hits > 0};
         if (caller->gap && caller->gap->node->cause &&
             caller->gap->node->cause != head->node->cause) {
-            const CauseRow *other = row_of_cause(builder, caller->gap->node->cause);
+            const Cause *other = caller->gap->node->cause;
             CauseLink *link = ARENA_NEW(builder->arena, CauseLink, 1);
-            *link = (CauseLink){other->page_url, other->rank};
+            *link = (CauseLink){page_url_of(builder, other), rank_of(builder, other)};
             places[i].others = (Structs){&link_shape, link, 1};
         }
     }
@@ -210,10 +212,11 @@ static void fill_cause(Builder *builder, const Cause *cause, const GapRow *gaps,
     const Gap *head = cause->head;
     CauseRow *row = row_of_cause(builder, cause);
     GapPlace place = gap_place(head);
+    row->rank = rank_of(builder, cause);
+    row->page_url = page_url_of(builder, cause);
     row->id = str_from(head->id);
     row->kind = str_from(cause_kind_name(cause));
-    row->url =
-        site_source_url(builder->site, place.file->path, head->node->whole_file ? 0 : place.line);
+    row->url = source_url(builder, place.file->path, head->node->whole_file ? 0 : place.line);
     if (!head->node->whole_file)
         row->function = head->node->listed ? gaps->function
                                            : name_of(builder, head->function_file, head->function);
@@ -291,14 +294,16 @@ static void add_excerpts(Builder *builder, const Gap *gap, const Value **excerpt
     VECTOR_FREE(&plan.ranges);
 }
 
-/* In the order of the files, so that each is read once. `rows` has the row of each listed gap. */
+/* In the order of the files, so that each is read once. `rows` has the row of each listed gap of
+ * the stretch, which starts with the first cause. */
 static void add_all_excerpts(Builder *builder, GapRow *const *rows) {
     const GapList *list = builder->list;
+    size_t count = builder->stretch.end;
     VECTOR_EACH (const Gap, gap, &list->found) {
-        CauseRow *cause = gap->node->cause ? row_of_cause(builder, gap->node->cause) : NULL;
-        GapRow *row = rows[gap - list->found.items];
-        if (!cause || cause->rank > builder->detailed_count)
+        if (!gap->node->cause || rank_of(builder, gap->node->cause) > count)
             continue;
+        CauseRow *cause = row_of_cause(builder, gap->node->cause);
+        GapRow *row = rows[gap - list->found.items];
         if (gap == gap->node->head)
             add_facts(builder, gap->node->cause);
         if (gap == gap->node->head && !gap->node->whole_file) {
@@ -307,7 +312,7 @@ static void add_all_excerpts(Builder *builder, GapRow *const *rows) {
                 row->excerpt = cause->excerpt;
                 row->far_guard = cause->far_guard;
             }
-        } else if (row && row->rank <= builder->detailed_count && site_is_themed(builder->site)) {
+        } else if (row && builder->gap_ranks && row->rank <= MAX_CARDS) {
             add_excerpts(builder, gap, &row->excerpt, &row->far_guard);
         }
     }
@@ -347,29 +352,25 @@ static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps,
     }
 }
 
-void fill_rows(void *context) {
-    Builder *builder = context;
+void fill_rows(Builder *builder) {
     const GapList *list = builder->list;
-    GapRow **rows = allocate_zeroed(list->found.count, sizeof *rows), *next = builder->gaps;
-    VECTOR_EACH (const Cause, cause, &list->causes) {
+    bool detailed = builder->explainer != NULL;
+    GapRow **rows = allocate_zeroed(detailed ? list->found.count : 0, sizeof *rows);
+    GapRow *next = builder->gaps;
+    for (size_t at = builder->stretch.first; at < builder->stretch.end; at++) {
+        const Cause *cause = &list->causes.items[at];
         for (size_t i = 0; i < cause->gap_count; i++) {
             fill_gap(builder, cause->gaps[i], &next[i]);
-            rows[cause->gaps[i] - list->found.items] = &next[i];
+            if (detailed)
+                rows[cause->gaps[i] - list->found.items] = &next[i];
         }
-        const CauseRow *row = row_of_cause(builder, cause);
-        fill_cause(builder, cause, next, row->rank <= builder->detailed_count);
-        add_to_index(builder->index, row, next, cause->gap_count);
+        fill_cause(builder, cause, next, detailed);
+        if (builder->index)
+            add_to_index(builder->index, row_of_cause(builder, cause), next, cause->gap_count);
         next += cause->gap_count;
     }
-    for (size_t i = 0; i < list->gaps.count; i++)
-        rows[list->gaps.items[i] - list->found.items]->rank = i + 1;
-    add_all_excerpts(builder, rows);
-    for (size_t i = 0; i < LESSER(list->gaps.count, CARD_ROWS); i++)
-        builder->top_gaps[i] = *rows[list->gaps.items[i] - list->found.items];
-    for (size_t i = 0, top = 0; i < list->causes.count && top < CARD_ROWS;
-         i += cause_entry_size(&list->causes.items[i]))
-        builder->top_causes[top++] = builder->causes[i];
-    explainer_free(&builder->explainer);
+    if (detailed)
+        add_all_excerpts(builder, rows);
     free(rows);
     buffer_free(&builder->text);
 }
