@@ -98,5 +98,5 @@ def test_one_rate_reads_the_same_everywhere(covlap, hit, rate):
                     "--also=markdown=s.md", "--fail-under-lines=80", status=3)
     files = [(covlap.folder / name).read_text() for name in ("site/index.html", "b.svg", "s.md")]
     for text in [report.stdout, report.stderr, covlap("summary", "a.info").stdout, *files]:
-        rates = re.findall(r"(\d+\.\d+) ?%", re.sub("<[^>]*>", "", text))
+        rates = re.findall(r"(\d+\.\d+) ?%", re.sub("<[^>]*>", " ", text))
         assert {r for r in rates if abs(float(r) - float(rate)) < 0.15} == {rate}
