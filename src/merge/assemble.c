@@ -89,6 +89,7 @@ static bool report_placement(const Assembly *assembly, const ResolvedPath *resol
 
 static void read_text(Assembler *assembler, FileCoverage *file, Scratch *scratch) {
     Notices *notices = assembler->assembly->notices;
+    file->source_size = scratch->source.bytes.size;
     source_index(&scratch->source);
     uint32_t misfit = source_misfit(file, &scratch->source);
     if (misfit != 0 && !notices_allowed(notices, &changed_source)) {

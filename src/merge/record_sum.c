@@ -244,6 +244,9 @@ Records record_sum_finish(RecordSum *sum) {
     Records records = sum->records;
     if (!is_ordered(&function_kind, records.functions.items, records.functions.count))
         VECTOR_SORT(&records.functions, order_functions);
+    VECTOR_EACH (FunctionCount, function, &records.functions)
+        if (function->hits > 0)
+            flow_graph_unfold(&function->graph);
     map_free(&sum->function_by_symbol);
     *sum = (RecordSum){.clashes = sum->clashes};
     return records;

@@ -33,6 +33,7 @@ typedef struct {
         sources;          /* the way to its text, for the name of a symbol that cannot be decoded */
     bool has_source;      /* the source loader can read it */
     bool has_branch_data; /* branches were measured, whether or not the file has any */
+    size_t source_size;   /* in bytes, to order work by; 0 if it has not been read */
     uint64_t built;       /* its earliest Fragment.built; 0: unknown */
     const char *doubt;    /* why its figures may be wrong, in static words; usually NULL */
     Records records; /* excluded ones are gone. Empty only for a file that --all-sources added or

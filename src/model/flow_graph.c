@@ -39,7 +39,14 @@ FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
         while (*place != NULL && compare_shapes(*place, graph) < 0)
             place = &(*place)->next;
         if (*place != NULL && compare_shapes(*place, graph) == 0) {
-            add_counts(*place, graph);
+            FlowGraph *known = *place;
+            if (known->blocks == NULL) { /* so it has no counts to add */
+                graph->next = known->next;
+                *place = graph;
+                graph = known;
+            } else if (graph->blocks != NULL) {
+                add_counts(known, graph);
+            }
             free(graph);
         } else {
             graph->next = *place;

@@ -4,6 +4,7 @@
 #ifndef COVLAP_MODEL_FLOW_GRAPH_H
 #define COVLAP_MODEL_FLOW_GRAPH_H
 
+#include "base/buffer.h"
 #include "base/name.h"
 
 enum { FLOW_ENTRY = 0, FLOW_EXIT = 1 };
@@ -41,9 +42,9 @@ typedef struct {
 typedef struct FlowGraph {
     /* Objects can compile one function differently. Variants are chained in order of `shape`. */
     struct FlowGraph *next;
-    uint64_t shape; /* a hash of everything but the counts */
-    FlowBlock *blocks;
-    FlowArc *arcs;
+    uint64_t shape;    /* a hash of everything but the counts */
+    FlowBlock *blocks; /* these two are NULL while it is folded */
+    FlowArc *arcs;     /* in order of their sources */
     FlowLine *lines;
     /* Paths, for coverage_find, which gives NULL for a file that was filtered out. The first is the
      * function's own file. */
@@ -57,5 +58,11 @@ FlowGraph *flow_graph_new(uint32_t blocks, uint32_t arcs, uint32_t lines, uint32
 /* Joins two chains, either of which may be NULL, adding the counts of equal shapes. */
 FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other);
 void flow_graph_free(FlowGraph *chain);
+
+/* Of a function that never ran, only the lines are needed, but another input may yet say that it
+ * did. So a graph without counts is kept folded, in a tenth of the memory. In a Coverage, those of
+ * called functions are unfolded. Both functions replace the graphs that they are given. */
+FlowGraph *flow_graph_fold(FlowGraph *graph, Buffer *scratch);
+void flow_graph_unfold(FlowGraph **chain);
 
 #endif

@@ -25,9 +25,10 @@ static const char *check_records(const Records *records) {
                   "regions are out of order")
     VECTOR_EACH (const FunctionCount, function, &records->functions)
         for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-            for (uint32_t i = 0; i < graph->arc_count; i++)
-                if (GREATER(graph->arcs[i].source, graph->arcs[i].target) >= graph->block_count)
-                    return "an arc leaves its graph";
+            for (uint32_t i = 0; function->hits > 0 && i < graph->arc_count; i++)
+                if (!graph->arcs ||
+                    GREATER(graph->arcs[i].source, graph->arcs[i].target) >= graph->block_count)
+                    return "a called function's graph is folded, or an arc leaves it";
     return records->lines.count > 0 && records->lines.items[0].line == 0 ? "a line has the number 0"
                                                                          : NULL;
 }

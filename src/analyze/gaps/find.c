@@ -5,6 +5,10 @@
 #include "analyze/gaps/macro_uses.h"
 #include "analyze/gaps/text.h"
 
+/* Tokens take several times the size of their source. So the largest files come first, and the
+ * memory that they needed is given back for what the others leave behind. */
+enum { MAX_KEPT_SOURCE_BYTES = 512 << 10 };
+
 typedef struct {
     Claims claims;         /* by this file's functions */
     const Claim **winners; /* for each of this file's line records */
@@ -15,8 +19,9 @@ typedef struct {
 typedef struct {
     const GapSearch *search;
     FileWork *files;
-    MacroUses *macro_uses; /* for each file too */
-    ReasonFinder *finders; /* these three have an item for each worker */
+    MacroUses *macro_uses;      /* for each file too */
+    const FileCoverage **order; /* in which gaps are gathered */
+    ReasonFinder *finders;      /* these three have an item for each worker */
     Arena *reason_arenas;
     Gathering *gatherings;
     GapVisitor visitor;
@@ -29,6 +34,7 @@ static bool claim_task(void *context, size_t index, unsigned worker, Error *erro
     work->files[index].winners = allocate_zeroed(file->records.lines.count, sizeof(Claim *));
     work->files[index].arm_in_graph = allocate_zeroed(file->records.branches.count, sizeof(bool));
     reasons_find(&work->finders[worker], file, &work->files[index].claims);
+    VECTOR_SHRINK(&work->files[index].claims.claims);
     return true;
 }
 
@@ -49,11 +55,12 @@ static void find_guarding_arms(Work *work) {
     for (size_t i = 0; i < work->search->coverage->files.count; i++) {
         if (work->files[i].claims.arms.count == 0)
             continue;
-        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims) {
-            const Claim *winner = *winner_of(work, claim);
-            claim->reason->hides_lines |=
-                winner->reason == claim->reason || winner->reason->graph != claim->reason->graph;
-        }
+        VECTOR_EACH (const Claim, claim, &work->files[i].claims.claims)
+            for (uint32_t k = 0; k < claim->count; k++) {
+                const Reason *won = winner_of(work, claim)[k]->reason;
+                claim->reason->hides_lines |=
+                    won == claim->reason || won->graph != claim->reason->graph;
+            }
         VECTOR_EACH (const ReasonArm, arm, &work->files[i].claims.arms)
             if (arm->reason->hides_lines)
                 work->files[arm->file - work->search->coverage->files.items]
@@ -81,11 +88,19 @@ static void add_statements(Gathering *gathering, SourceProvider sources) {
     source_free(&other_source);
 }
 
-static bool gather_task(void *context, size_t index, unsigned worker, Error *error) {
+static int largest_first(const void *left, const void *right) {
+    const FileCoverage *a = *(const FileCoverage *const *)left;
+    const FileCoverage *b = *(const FileCoverage *const *)right;
+    return a->source_size != b->source_size ? ORDER_OF(b->source_size, a->source_size)
+                                            : ORDER_OF(a, b);
+}
+
+static bool gather_task(void *context, size_t turn, unsigned worker, Error *error) {
     (void)error;
     Work *work = context;
     const GapSearch *search = work->search;
-    const FileCoverage *file = &search->coverage->files.items[index];
+    const FileCoverage *file = work->order[turn];
+    size_t index = (size_t)(file - search->coverage->files.items);
 
     Gathering *gathering = &work->gatherings[worker];
     gathering->arm_in_graph = work->files[index].arm_in_graph;
@@ -102,6 +117,12 @@ static bool gather_task(void *context, size_t index, unsigned worker, Error *err
                         &(FileGaps){file, index, &gathering->source, &gathering->tokens,
                                     work->files[index].gaps.items, gathering->gaps.count,
                                     gathering->arena});
+    free(work->files[index].winners);
+    free(work->files[index].arm_in_graph);
+    if (gathering->source.bytes.size > MAX_KEPT_SOURCE_BYTES) {
+        gather_free(gathering);
+        *gathering = (Gathering){.arena = gathering->arena};
+    }
     return true;
 }
 
@@ -109,17 +130,12 @@ static void work_free(Work *work) {
     for (size_t i = 0; i < work->search->coverage->files.count; i++) {
         VECTOR_FREE(&work->files[i].claims.claims);
         VECTOR_FREE(&work->files[i].claims.arms);
-        VECTOR_FREE(&work->files[i].gaps);
-        free(work->files[i].winners);
-        free(work->files[i].arm_in_graph);
     }
     for (unsigned i = 0; i < work->search->workers.jobs; i++) {
         reason_finder_free(&work->finders[i]);
         arena_free(&work->reason_arenas[i]);
         gather_free(&work->gatherings[i]);
     }
-    free(work->files);
-    free(work->macro_uses);
     free(work->finders);
     free(work->reason_arenas);
     free(work->gatherings);
@@ -143,15 +159,28 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
         work.gatherings[i] = (Gathering){.arena = &arenas->items[i]};
     }
 
+    work.order = allocate(file_count, sizeof(const FileCoverage *));
+    for (size_t i = 0; i < file_count; i++)
+        work.order[i] = &search->coverage->files.items[i];
+    qsort(work.order, file_count, sizeof(const FileCoverage *), largest_first);
+
     Error never;
     parallel_for(search->workers, NULL, file_count, claim_task, &work, &never);
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
+    work_free(&work);
+    size_t total = 0;
+    for (size_t i = 0; i < file_count; i++)
+        total += work.files[i].gaps.count;
+    VECTOR_RESERVE(found, total);
     for (size_t i = 0; i < file_count; i++) {
         work.macro_uses[i].first_gap = found->count;
         VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
+        VECTOR_FREE(&work.files[i].gaps);
     }
     macro_uses_tie(work.macro_uses, file_count, found->items);
-    work_free(&work);
+    free(work.macro_uses);
+    free(work.files);
+    free(work.order);
 }

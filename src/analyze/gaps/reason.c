@@ -11,13 +11,21 @@ static Reason *keep_reason(const Subject *subject, Reason reason) {
 
 static void claim_lines(const Subject *subject, uint32_t first, uint32_t count, Reason *reason,
                         ClaimStrength own, ClaimStrength other) {
+    Claim *last = NULL;
     for (uint32_t i = first; i < first + count; i++) {
         const LineCount *line = subject->trace->lines.items[i];
+        if (!line || line->count > 0)
+            continue;
         FlowLine at = subject->graph->lines[i];
-        if (line && line->count == 0 && (i == first || line != subject->trace->lines.items[i - 1]))
-            VECTOR_PUSH(&subject->claims->claims,
-                        (Claim){subject->trace->files.items[at.file], line, reason,
-                                is_own_line(subject, at) ? own : other});
+        Claim claim = {subject->trace->files.items[at.file], line, reason,
+                       is_own_line(subject, at) ? own : other, 1};
+        if (last && last->file == claim.file && last->strength == claim.strength &&
+            line >= last->line && line <= last->line + last->count) {
+            last->count += line == last->line + last->count;
+        } else {
+            VECTOR_PUSH(&subject->claims->claims, claim);
+            last = &VECTOR_LAST(&subject->claims->claims);
+        }
     }
 }
 
@@ -199,11 +207,12 @@ static void join_instances(Reason *first, Reason *later) {
     first->stop.several |= later->stop.several || later->stop.arm != first->stop.arm;
 }
 
-void claim_weigh(const Claim *claim, const Claim **winner) {
-    if (!*winner || claim->strength < (*winner)->strength)
-        *winner = claim;
-    else if (claim->strength == (*winner)->strength)
-        join_instances((*winner)->reason, claim->reason);
+void claim_weigh(const Claim *claim, const Claim **winners) {
+    for (const Claim **winner = winners; winner < winners + claim->count; winner++)
+        if (!*winner || claim->strength < (*winner)->strength)
+            *winner = claim;
+        else if (claim->strength == (*winner)->strength)
+            join_instances((*winner)->reason, claim->reason);
 }
 
 void reason_finder_free(ReasonFinder *finder) {

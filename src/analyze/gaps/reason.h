@@ -45,9 +45,10 @@ typedef enum {
 
 typedef struct {
     const FileCoverage *file;
-    const LineCount *line;
+    const LineCount *line; /* the first of `count` records in a row */
     Reason *reason;
     ClaimStrength strength;
+    uint32_t count;
 } Claim;
 
 /* An untaken arm that leads to a reason's code. */
@@ -75,8 +76,8 @@ typedef struct {
 /* Adds the claims of all the file's functions. It may be a copy of one of the coverage's. They may
  * be on lines of other files. */
 void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims);
-/* Against the strongest claim so far on its line, which may be NULL. */
-void claim_weigh(const Claim *claim, const Claim **winner);
+/* Against the strongest claim so far on each of its lines, which may be NULL. */
+void claim_weigh(const Claim *claim, const Claim **winners);
 void reason_finder_free(ReasonFinder *finder);
 
 #endif

@@ -134,15 +134,19 @@ static void add_lines(Delivery *delivery) {
 }
 
 static void add_functions(Delivery *delivery) {
+    Buffer scratch = {0};
     VECTOR_EACH (ObjectFunction, function, &delivery->object->functions) {
         if (function->count.symbol == NULL)
             continue;
         function->count.hits = usable(delivery, function->count.hits);
-        if (function->count.graph != NULL)
+        if (function->count.graph != NULL) {
             graph_seal(function->count.graph, delivery->forget_counts);
+            function->count.graph = flow_graph_fold(function->count.graph, &scratch);
+        }
         VECTOR_PUSH(&delivery->fragments[function->source].records.functions, function->count);
         function->count.graph = NULL;
     }
+    buffer_free(&scratch);
 }
 
 size_t object_deliver(Object *object, bool forget_counts) {

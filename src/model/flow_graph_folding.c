@@ -1,0 +1,116 @@
+/* A folded graph has its blocks and arcs as a run of LEB128 numbers after its files. */
+#include "model/flow_graph.h"
+
+enum { MAX_NUMBER_BYTES = 5, NUMBERS_OF_BLOCK = 2, NUMBERS_OF_ARC = 4 };
+enum { FLAG_BITS = 3, ARC_IS_COUNTED = 1 << FLAG_BITS };
+
+static inline char *put_number(char *out, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        *out++ = (char)(value | 0x80);
+    *out++ = (char)value;
+    return out;
+}
+
+static uint64_t take_number(Str *numbers) {
+    uint64_t value = 0;
+    str_take_varint(numbers, &value);
+    return value;
+}
+
+static char *put_arc(char *out, const FlowArc *arc) {
+    bool is_counted = arc->branch_at.line != 0;
+    out = put_number(out, (uint64_t)arc->target << (FLAG_BITS + 1) | arc->flags |
+                              (is_counted ? ARC_IS_COUNTED : 0));
+    if (!is_counted)
+        return out;
+    out = put_number(put_number(out, arc->branch_at.file), arc->branch_at.line);
+    return put_number(out, arc->branch_id);
+}
+
+static FlowArc take_arc(Str *numbers, uint32_t source) {
+    uint64_t first = take_number(numbers);
+    FlowArc arc = {.source = source,
+                   .target = (uint32_t)(first >> (FLAG_BITS + 1)),
+                   .flags = first & (ARC_IS_COUNTED - 1)};
+    if (first & ARC_IS_COUNTED) {
+        arc.branch_at.file = (uint32_t)take_number(numbers);
+        arc.branch_at.line = (uint32_t)take_number(numbers);
+        arc.branch_id = (uint32_t)take_number(numbers);
+    }
+    return arc;
+}
+
+/* False if something ran after all, as it can after a fork. */
+static bool put_blocks(Buffer *numbers, const FlowGraph *graph) {
+    char *start =
+        buffer_reserve(numbers, MAX_NUMBER_BYTES * (NUMBERS_OF_BLOCK * (size_t)graph->block_count +
+                                                    NUMBERS_OF_ARC * (size_t)graph->arc_count));
+    char *out = start;
+    uint64_t counts = 0;
+    for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
+         block++) {
+        out = put_number(out, (uint64_t)block->arc_count << 2 | (block->miscounted ? 2U : 0) |
+                                  block->exceptional);
+        out = put_number(out, block->line_count);
+        counts |= block->count;
+        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
+            out = put_arc(out, &graph->arcs[i]);
+            counts |= graph->arcs[i].count;
+        }
+    }
+    numbers->size = (size_t)(out - start);
+    return counts == 0;
+}
+
+/* Moves all but the blocks and arcs, and frees `from`. */
+static FlowGraph *move_rest(FlowGraph *to, FlowGraph *from) {
+    memcpy(to->lines, from->lines, from->line_count * sizeof *to->lines);
+    memcpy(to->files, from->files, from->file_count * sizeof(const Name *));
+    FlowGraph places = *to;
+    *to = *from;
+    to->blocks = places.blocks;
+    to->arcs = places.arcs;
+    to->lines = places.lines;
+    to->files = places.files;
+    free(from);
+    return to;
+}
+
+FlowGraph *flow_graph_fold(FlowGraph *graph, Buffer *scratch) {
+    scratch->size = 0;
+    if (graph->block_count == 0 || graph->blocks[FLOW_ENTRY].count > 0 ||
+        !put_blocks(scratch, graph))
+        return graph;
+    FlowGraph *folded = allocate(1, sizeof *folded + graph->line_count * sizeof(FlowLine) +
+                                        graph->file_count * sizeof(const Name *) + scratch->size);
+    *folded = (FlowGraph){.lines = (FlowLine *)(folded + 1)};
+    folded->files = (const Name **)(folded->lines + graph->line_count);
+    memcpy(folded->files + graph->file_count, scratch->data, scratch->size);
+    return move_rest(folded, graph);
+}
+
+static FlowGraph *unfold(FlowGraph *folded) {
+    FlowGraph *graph = flow_graph_new(folded->block_count, folded->arc_count, folded->line_count,
+                                      folded->file_count);
+    Str numbers = {(const char *)(folded->files + folded->file_count), SIZE_MAX};
+    for (uint32_t i = 0, first_arc = 0, first_line = 0; i < graph->block_count; i++) {
+        FlowBlock *block = &graph->blocks[i];
+        *block = (FlowBlock){.first_arc = first_arc, .first_line = first_line};
+        uint64_t arcs = take_number(&numbers);
+        block->arc_count = (uint32_t)(arcs >> 2);
+        block->exceptional = arcs & 1;
+        block->miscounted = arcs & 2;
+        block->line_count = (uint32_t)take_number(&numbers);
+        first_arc += block->arc_count;
+        first_line += block->line_count;
+        for (uint32_t k = 0; k < block->arc_count; k++)
+            graph->arcs[block->first_arc + k] = take_arc(&numbers, i);
+    }
+    return move_rest(graph, folded);
+}
+
+void flow_graph_unfold(FlowGraph **chain) {
+    for (; *chain != NULL; chain = &(*chain)->next)
+        if ((*chain)->blocks == NULL)
+            *chain = unfold(*chain);
+}
