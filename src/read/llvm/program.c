@@ -39,11 +39,12 @@ static bool take_section(LlvmProgram *program, const char *path, const char *nam
 
 /* `units` is empty if the file has no mapping. */
 static bool open_units(LlvmProgram *program, const char *path, Str *units, Error *error) {
-    *units = STR("");
-    if ((is_elf_file(path) || !is_regular_file(path)) && !elf_file_open(&program->elf, path, error))
-        return false;
-    program->unlinked = !program->elf.linked;
-    return take_section(program, path, "__llvm_covmap", units, error);
+    program->unlinked = true;
+    if (take_section(program, path, "__llvm_covmap", units, error))
+        return true;
+    bool ok = elf_file_open(&program->elf, path, error);
+    program->unlinked = false;
+    return ok && take_section(program, path, "__llvm_covmap", units, error);
 }
 
 MappingVersion llvm_program_probe(const char *path, bool named) {

@@ -27,7 +27,9 @@ typedef struct {
     const Reading *reading;
     VECTOR(Source) sources;
     Map source_by_path;
-    Map newest;        /* by place_key: the function as the latest program has it */
+    /* For each function, 1 + the one that the latest program has by its name in its file. */
+    uint32_t *newest;
+    Map newest_by_place;
     Map cargo_targets; /* of the programs that ran */
     bool sources_are_here;
 } Selection;
@@ -66,19 +68,25 @@ static int oldest_first(const void *left, const void *right) {
                                       : name_compare(a->path, b->path);
 }
 
+/* The latest program comes first. */
 static void survey(Selection *selection, const LlvmProgram *program) {
     if (program->ran && cargo_target(program) != 0)
         map_set(&selection->cargo_targets, cargo_target(program), 0);
+    const Name *path = NULL;
+    Source *source = NULL;
     VECTOR_EACH (const MappedFunction, function, &program->functions) {
-        if (function->in_system)
+        if (function->in_system && !selection->reading->options->system_headers)
             continue;
-        Source *source = source_of(selection, function->path);
-        source->newest_program = program->modified;
+        source = source && function->path == path ? source : source_of(selection, function->path);
+        path = function->path;
+        source->newest_program = GREATER(source->newest_program, program->modified);
         source->ran |= program->ran;
         source->has_counts |= shared_of(selection, function)->total.counter_count > 0;
         selection->sources_are_here |= source->has_counts && source->modified > 0;
-        if (!function->is_placeholder)
-            map_set(&selection->newest, place_key(function), function->shared);
+        uint32_t *newest = &selection->newest[function->shared];
+        if (!function->is_placeholder && *newest == 0)
+            *newest = 1 + (uint32_t)map_index(&selection->newest_by_place, place_key(function),
+                                              function->shared);
     }
 }
 
@@ -91,10 +99,8 @@ static bool predates(const LlvmProgram *program, const Source *source) {
  * may have been lost in a copy; but under #ifdef a function at least keeps its extent. */
 static void find_edited_sources(Selection *selection, const LlvmProgram *program, Map *edited) {
     VECTOR_EACH (const MappedFunction, function, &program->functions) {
-        size_t newest = function->in_system || function->is_placeholder
-                            ? MAP_ABSENT
-                            : map_get(&selection->newest, place_key(function));
-        if (newest == MAP_ABSENT || newest == function->shared)
+        uint32_t newest = selection->newest[function->shared];
+        if (function->in_system || newest-- == 0 || newest == function->shared)
             continue;
         const MappedFunction *other = selection->catalogue->functions.items[newest].mapped;
         if (!llvm_mapping_is_same(function, other) &&
@@ -158,9 +164,10 @@ static void select_from(Selection *selection, const LlvmProgram *program) {
  * function is named first, except for a trait's own method, which starts with a Y and the type. */
 static bool is_doctest(const SharedFunction *shared) {
     Str symbol = shared->symbol ? name_str(shared->symbol) : STR(""), before, crate;
+    if (!str_starts_with(symbol, STR("_R")))
+        return false;
     size_t at = str_find(symbol, STR("Cs"));
-    return str_starts_with(symbol, STR("_R")) &&
-           str_find_byte(str_take(symbol, at), 'Y') == STR_NOT_FOUND &&
+    return str_find_byte(str_take(symbol, at), 'Y') == STR_NOT_FOUND &&
            str_cut(str_drop(symbol, at), '_', &before, &crate) &&
            (str_starts_with(crate, STR("8rust_out")) ||
             str_starts_with(crate, STR("19doctest_bundle_")) ||
@@ -169,64 +176,78 @@ static bool is_doctest(const SharedFunction *shared) {
 
 /* A static function's symbol starts with the unit that holds it. */
 static uint64_t variant_key(const SharedFunction *shared) {
-    Str symbol = name_str(shared->symbol);
-    size_t start = symbol.size;
-    while (start > 0 && symbol.data[start - 1] != ':' && symbol.data[start - 1] != ';')
-        start--;
-    return run_key(str_hash(str_drop(symbol, start)), name_key(shared->mapped->path));
+    Str symbol = name_str(shared->symbol), unit, name;
+    bool is_static = !str_starts_with(symbol, STR("_Z")) && !str_starts_with(symbol, STR("_R")) &&
+                     (str_cut_last(symbol, ':', &unit, &name) || str_cut_last(symbol, ';', &unit, &name));
+    return run_key(is_static ? str_hash(name) : shared->mapped->name, name_key(shared->mapped->path));
 }
 
-/* `first` has the first form of each function, and `numbers` each form's number. */
+typedef struct {
+    uint64_t key, form;
+    SharedFunction *function;
+} Variant;
+
+static int compare_variants(const void *left, const void *right) {
+    const Variant *a = left, *b = right;
+    return a->key != b->key ? ORDER_OF(a->key, b->key) : ORDER_OF(a->form, b->form);
+}
+
 static void number_variants(Catalogue *catalogue) {
-    Map first = {0}, numbers = {0}, used = {0};
-    for (int pass = 0; pass < 2 && (pass == 0 || used.count > 0); pass++)
-        VECTOR_EACH (SharedFunction, shared, &catalogue->functions) {
-            if (!shared->counted || !shared->symbol || shared->mapped->is_placeholder)
-                continue;
-            uint64_t key = variant_key(shared), form = key + llvm_mapping_hash(shared->mapped);
-            size_t index = (size_t)(shared - catalogue->functions.items);
-            const SharedFunction *other =
-                &catalogue->functions.items[map_index(&first, key, index)];
-            if (pass == 0 && !llvm_mapping_is_same(shared->mapped, other->mapped))
-                map_set(&used, key, 0);
-            size_t count = pass == 0 ? MAP_ABSENT : map_get(&used, key);
-            if (count == MAP_ABSENT)
-                continue;
-            shared->variant = (uint32_t)map_index(&numbers, form, count + 1);
-            map_set(&used, key, GREATER(count, shared->variant));
+    Map first = {0};
+    VECTOR(Variant) namesakes = {0};
+    SharedFunction *all = catalogue->functions.items;
+    VECTOR_EACH (SharedFunction, shared, &catalogue->functions) {
+        if (!shared->counted || !shared->symbol || shared->mapped->is_placeholder)
+            continue;
+        uint64_t key = variant_key(shared);
+        SharedFunction *other = all + map_index(&first, key, (size_t)(shared - all));
+        if (other == shared)
+            continue;
+        VECTOR_PUSH(&namesakes, (Variant){key, llvm_mapping_hash(other->mapped), other});
+        VECTOR_PUSH(&namesakes, (Variant){key, llvm_mapping_hash(shared->mapped), shared});
+    }
+    VECTOR_SORT(&namesakes, compare_variants);
+    const Variant *items = namesakes.items;
+    for (size_t start = 0, end; start < namesakes.count; start = end) {
+        for (end = start + 1; end < namesakes.count && items[end].key == items[start].key;)
+            end++;
+        uint32_t number = 0;
+        for (size_t i = start; i < end && items[start].form != items[end - 1].form; i++) {
+            number += i == start || items[i].form != items[i - 1].form;
+            items[i].function->variant = number;
         }
+    }
     map_free(&first);
-    map_free(&numbers);
-    map_free(&used);
+    VECTOR_FREE(&namesakes);
 }
 
-static void drop_stand_ins(Catalogue *catalogue) {
-    Map real = {0};
-    VECTOR_EACH (const SharedFunction, shared, &catalogue->functions)
-        if (shared->counted && !shared->mapped->is_placeholder)
-            map_set(&real, place_key(shared->mapped), 0);
-    VECTOR_EACH (SharedFunction, shared, &catalogue->functions)
-        if (is_doctest(shared) || (shared->mapped->is_placeholder &&
-                                   map_get(&real, place_key(shared->mapped)) != MAP_ABSENT))
+static void drop_stand_ins(Selection *selection) {
+    SharedFunction *all = selection->catalogue->functions.items;
+    VECTOR_EACH (SharedFunction, shared, &selection->catalogue->functions) {
+        size_t real = shared->mapped->is_placeholder
+                          ? map_get(&selection->newest_by_place, place_key(shared->mapped))
+                          : MAP_ABSENT;
+        if (is_doctest(shared) || (real != MAP_ABSENT && all[real].counted))
             shared->counted = false;
-    map_free(&real);
+    }
 }
 
 void catalogue_select(Catalogue *catalogue, const LlvmPrograms *programs, const Reading *reading) {
-    Selection selection = {catalogue, .reading = reading};
+    Selection selection = {catalogue, reading, .newest = allocate_zeroed(catalogue->functions.count, sizeof(uint32_t))};
     VECTOR(const LlvmProgram *) by_age = {0};
     VECTOR_EACH (const LlvmProgram, program, programs)
         VECTOR_PUSH(&by_age, program);
     VECTOR_SORT(&by_age, oldest_first);
-    for (size_t i = 0; i < by_age.count; i++)
+    for (size_t i = by_age.count; i-- > 0;)
         survey(&selection, by_age.items[i]);
     for (size_t i = by_age.count; i-- > 0;)
         select_from(&selection, by_age.items[i]);
-    drop_stand_ins(catalogue);
+    drop_stand_ins(&selection);
     number_variants(catalogue);
     VECTOR_FREE(&by_age);
     VECTOR_FREE(&selection.sources);
     map_free(&selection.source_by_path);
-    map_free(&selection.newest);
+    map_free(&selection.newest_by_place);
+    free(selection.newest);
     map_free(&selection.cargo_targets);
 }
