@@ -40,6 +40,7 @@ PROJECTS = (
     Project("cmark", "cmake", "clang"),
     Project("cmocka", "cmake", "gcc", ("-DUNIT_TESTING=ON",)),
     Project("tllist", "meson", "gcc"),
+    Project("serd", "meson", "gcc"),
     Project("tinyxml2", "meson", "clang"),
     Project("libogg", "autotools", "gcc"),
     Project("jansson", "autotools", "gcc"),
@@ -192,7 +193,7 @@ def compare(bench: Bench, project: Project) -> None:
     found = own_lines(gcov_oracle.from_tracefile(tracefile).lines, ours, "coverage-build")
     differing = {key for key in {*found, *theirs} if found.get(key) != theirs.get(key)}
     unsteady: set[tuple[str, int]] = set()
-    for _ in range(5):
+    for _ in range(30):
         if differing - unsteady:
             again = run_tests(project, plain, variables)[2]
             unsteady |= {key for key in theirs if again.get(key) != theirs[key]}

@@ -223,8 +223,9 @@ if(P_NETWORK_TESTS)
 endif()
 add_subdirectory(tests)
 """
-NESTED_TESTS = """enable_testing()
-add_test(NAME user COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/user user
+NESTED_TESTS = """project(inner C)
+enable_testing()
+add_test(NAME user COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_SOURCE_DIR}/user user
   --build-generator ${CMAKE_GENERATOR} --build-options -DPART=$<TARGET_FILE:part> --test-command u)
 """
 
@@ -356,3 +357,30 @@ add_custom_target(test checker)
     create(covlap, "cmake", **{"CMakeLists.txt": project})
     covlap("test")
     assert names(covlap) == ["test"] and lines(files(covlap)["part.c"])[5] == 1
+
+
+FORKS = """#define _POSIX_C_SOURCE 200809L
+#include <sys/wait.h>
+#include <unistd.h>
+int part(int n) {
+    pid_t child = fork();
+    if (child == 0) {
+        n = 0;
+        execlp("true", "true", (char *)0);
+    }
+    if (child > 0)
+        waitpid(child, &n, 0);
+    return n;
+}
+"""
+
+
+@pytest.mark.parametrize("system", ["cmake", "meson"])
+def test_a_child_keeps_its_counts_in_strict_c(covlap, system):
+    strict = {"CMakeLists.txt": CMAKE.replace("-O2", "-std=c99")} if system == "cmake" else {}
+    create(covlap, system, **strict, **{"src/part.c": FORKS})
+    result = covlap("test", env={"CFLAGS": "-std=c99"})
+    found = lines(files(covlap)["part.c"])
+    assert [found[line] for line in (5, 7, 11)] == [2, 2, 2] and "notice" not in result.stderr
+    explained = covlap("explain", "src/part.c:7", "--format", "json").stdout
+    assert "LDFLAGS" not in explained and "covlap-gcc" not in explained

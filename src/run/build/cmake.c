@@ -10,6 +10,7 @@ static const char rules[] =
     "include_guard(GLOBAL)\n"
     "function(covlap_instrument variable access)\n"
     "  string(REGEX REPLACE \"^CMAKE_(.*)_INFORMATION_LOADED$\" \"\\\\1\" language ${variable})\n"
+    "  set(header \"\")\n"
     "  set(prefix CMAKE_${language})\n"
     "  if(NOT access STREQUAL MODIFIED_ACCESS)\n"
     "    return()\n"
@@ -18,13 +19,15 @@ static const char rules[] =
     "    set(runtime \"" CLANG_RUNTIME "\")\n"
     "  elseif(${prefix}_COMPILER_ID STREQUAL \"GNU\")\n"
     "    set(flags \"" EXACT_FLAGS " " GCC_FLAGS " " NO_WARNINGS "\")\n"
+    "    set(header \"-include \\\"${CMAKE_BINARY_DIR}/" OWN_FOLDER "/" GCC_HEADER "\\\"\")\n"
     "    set(runtime \"" GCC_RUNTIME "\")\n"
     "  else()\n"
     "    message(FATAL_ERROR \"covlap needs GCC or clang, not ${${prefix}_COMPILER}\")\n"
     "  endif()\n"
     "  file(WRITE \"${CMAKE_BINARY_DIR}/" OWN_FOLDER "/runtime\" ${runtime})\n"
     "  foreach(rule COMPILE_OBJECT LINK_EXECUTABLE CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE)\n"
-    "    set(${prefix}_${rule} \"${${prefix}_${rule}} ${flags}\" PARENT_SCOPE)\n"
+    "    set(${prefix}_${rule} \"${${prefix}_${rule}} ${flags} ${header}\" PARENT_SCOPE)\n"
+    "    set(header \"\")\n"
     "  endforeach()\n"
     "endfunction()\n"
     "variable_watch(CMAKE_C_INFORMATION_LOADED covlap_instrument)\n"
@@ -33,8 +36,7 @@ static const char rules[] =
 enum { MAX_ROUNDS = 2 }; /* of switching tests on: one option may bring another to light */
 
 static bool prepare(Build *build) {
-    compilers_choose(build);
-    return build_write(build, own_path(build, "coverage.cmake"), rules);
+    return compilers_prepare(build) && build_write(build, own_path(build, "coverage.cmake"), rules);
 }
 
 static Str list_tests(Build *build) {
@@ -102,8 +104,7 @@ static bool switch_tests_on(Build *build, int rounds) {
 
 static bool configure(Build *build) {
     COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "--no-warn-unused-cli",
-                "-DCMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH=" BUILD_FOLDER "/" OWN_FOLDER
-                "/coverage.cmake",
+                build_text(build, "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s", own_path(build, "coverage.cmake")),
                 "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DBUILD_TESTING=ON");
     if (!has_argument(build, "^--preset|CMAKE_BUILD_TYPE") && !build_get(build, "CMAKE_BUILD_TYPE"))
         COMMAND_ADD(build, "-DCMAKE_BUILD_TYPE=Debug");

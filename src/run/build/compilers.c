@@ -39,13 +39,26 @@ static const char *sibling_of(Build *build, const char *command, const Language 
     return sibling && program_find(&build->arena, sibling, getenv("PATH")) ? sibling : NULL;
 }
 
-void compilers_choose(Build *build) {
+/* GCC replaces these calls with libgcov's, but not under -std=c99 and the like. A child would then
+ * lose its counts at exec, or write its parent's a second time. */
+static const char gcc_header[] = "#if defined __STRICT_ANSI__ && !defined __ASSEMBLER__\n"
+                                 "#pragma redefine_extname fork __gcov_fork\n"
+                                 "#pragma redefine_extname execl __gcov_execl\n"
+                                 "#pragma redefine_extname execle __gcov_execle\n"
+                                 "#pragma redefine_extname execlp __gcov_execlp\n"
+                                 "#pragma redefine_extname execv __gcov_execv\n"
+                                 "#pragma redefine_extname execve __gcov_execve\n"
+                                 "#pragma redefine_extname execvp __gcov_execvp\n"
+                                 "#endif\n";
+
+bool compilers_prepare(Build *build) {
     const char *chosen[] = {chosen_compiler(build, &languages[0]),
                             chosen_compiler(build, &languages[1])};
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         build_set(build, languages[i].variable,
                   chosen[i] ? chosen[i]
                             : sibling_of(build, chosen[!i], &languages[!i], &languages[i]));
+    return build_write(build, own_path(build, GCC_HEADER), gcc_header);
 }
 
 typedef enum { COMPILER_UNKNOWN, COMPILER_GCC, COMPILER_CLANG } CompilerKind;
@@ -90,21 +103,21 @@ static bool wrap_compiler(Build *build, const Language *language) {
     build_set(build, language->variable, shell_quoted(build, script) == script ? script : name);
     if (build_read(build, script).size == 0)
         build->say(str_from(build_text(build, "%s is %s with %s", name, command, flags)));
+    const char *header = shell_quoted(build, own_path(build, GCC_HEADER));
     return build_write(build, script,
                        build_text(build,
                                   "#!/bin/sh\n"
-                                  "case \"$*\" in\n"
-                                  "*conftest* | *meson-private*) quiet= ;;\n"
-                                  "*) quiet=" NO_WARNINGS " ;;\n"
+                                  "case \" $* \" in\n"
+                                  "*conftest* | *meson-private* | *' -E '*) ;;\n"
+                                  "*) set -- \"$@\" " NO_WARNINGS " %s%s ;;\n"
                                   "esac\n"
-                                  "exec %s \"$@\" %s $quiet\n",
-                                  command, flags));
+                                  "exec %s \"$@\" %s\n",
+                                  is_clang ? "" : "-include ", is_clang ? "" : header, command, flags));
 }
 
 bool compilers_wrap(Build *build) {
-    compilers_choose(build);
     build_set(build, "PATH",
               build_text(build, "%s:%s", getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin",
                          own_path(build, "bin")));
-    return wrap_compiler(build, &languages[0]) && wrap_compiler(build, &languages[1]);
+    return compilers_prepare(build) && wrap_compiler(build, &languages[0]) && wrap_compiler(build, &languages[1]);
 }

@@ -7,6 +7,8 @@
 
 #define EXACT_FLAGS "-O0 -g -fno-lto"
 #define GCC_FLAGS "--coverage -fprofile-update=prefer-atomic"
+/* In the build's own folder; GCC is to read it before each source. */
+#define GCC_HEADER "fork.h"
 /* Where a project adds --coverage by itself, every line would count twice. */
 #define CLANG_FLAGS                                                                                \
     "-fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -Qunused-arguments "      \
@@ -19,8 +21,9 @@
 #define NO_WARNINGS "-w"
 
 /* Sets CC and CXX to what the user chose, there or in an argument. If only one was chosen, the
- * other becomes its sibling, since GCC's and clang's counters do not link together. */
-void compilers_choose(Build *build);
+ * other becomes its sibling, since GCC's and clang's counters do not link together. It also
+ * writes GCC_HEADER. */
+bool compilers_prepare(Build *build);
 /* The same, and then points both to scripts that add the flags. */
 bool compilers_wrap(Build *build);
 
