@@ -177,9 +177,11 @@ static bool is_doctest(const SharedFunction *shared) {
 /* A static function's symbol starts with the unit that holds it. */
 static uint64_t variant_key(const SharedFunction *shared) {
     Str symbol = name_str(shared->symbol), unit, name;
-    bool is_static = !str_starts_with(symbol, STR("_Z")) && !str_starts_with(symbol, STR("_R")) &&
-                     (str_cut_last(symbol, ':', &unit, &name) || str_cut_last(symbol, ';', &unit, &name));
-    return run_key(is_static ? str_hash(name) : shared->mapped->name, name_key(shared->mapped->path));
+    bool is_static =
+        !str_starts_with(symbol, STR("_Z")) && !str_starts_with(symbol, STR("_R")) &&
+        (str_cut_last(symbol, ':', &unit, &name) || str_cut_last(symbol, ';', &unit, &name));
+    return run_key(is_static ? str_hash(name) : shared->mapped->name,
+                   name_key(shared->mapped->path));
 }
 
 typedef struct {
@@ -233,7 +235,8 @@ static void drop_stand_ins(Selection *selection) {
 }
 
 void catalogue_select(Catalogue *catalogue, const LlvmPrograms *programs, const Reading *reading) {
-    Selection selection = {catalogue, reading, .newest = allocate_zeroed(catalogue->functions.count, sizeof(uint32_t))};
+    Selection selection = {catalogue, reading,
+                           .newest = allocate_zeroed(catalogue->functions.count, sizeof(uint32_t))};
     VECTOR(const LlvmProgram *) by_age = {0};
     VECTOR_EACH (const LlvmProgram, program, programs)
         VECTOR_PUSH(&by_age, program);

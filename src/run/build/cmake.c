@@ -103,9 +103,10 @@ static bool switch_tests_on(Build *build, int rounds) {
 }
 
 static bool configure(Build *build) {
-    COMMAND_ADD(build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "--no-warn-unused-cli",
-                build_text(build, "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s", own_path(build, "coverage.cmake")),
-                "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DBUILD_TESTING=ON");
+    COMMAND_ADD(
+        build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "--no-warn-unused-cli",
+        build_text(build, "-DCMAKE_PROJECT_INCLUDE_BEFORE=%s", own_path(build, "coverage.cmake")),
+        "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DBUILD_TESTING=ON");
     if (!has_argument(build, "^--preset|CMAKE_BUILD_TYPE") && !build_get(build, "CMAKE_BUILD_TYPE"))
         COMMAND_ADD(build, "-DCMAKE_BUILD_TYPE=Debug");
     command_add(build, build->arguments.items, build->arguments.count);

@@ -112,12 +112,14 @@ static bool wrap_compiler(Build *build, const Language *language) {
                                   "*) set -- \"$@\" " NO_WARNINGS " %s%s ;;\n"
                                   "esac\n"
                                   "exec %s \"$@\" %s\n",
-                                  is_clang ? "" : "-include ", is_clang ? "" : header, command, flags));
+                                  is_clang ? "" : "-include ", is_clang ? "" : header, command,
+                                  flags));
 }
 
 bool compilers_wrap(Build *build) {
     build_set(build, "PATH",
               build_text(build, "%s:%s", getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin",
                          own_path(build, "bin")));
-    return compilers_prepare(build) && wrap_compiler(build, &languages[0]) && wrap_compiler(build, &languages[1]);
+    return compilers_prepare(build) && wrap_compiler(build, &languages[0]) &&
+           wrap_compiler(build, &languages[1]);
 }
