@@ -7,15 +7,15 @@
   const root = document.querySelector(".page")?.dataset.root ?? "";
   let loading = null;
 
-  const CRC_TABLE = Array.from({ length: 256 }, (_, byte) => {
-    let sum = byte;
-    for (let bit = 0; bit < 8; bit++) sum = sum & 1 ? 0xedb88320 ^ (sum >>> 1) : sum >>> 1;
-    return sum;
-  });
-
+  /* As in emit/site/search_index.c. */
   function checksum(text) {
-    const sum = new TextEncoder().encode(text).reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ (crc >>> 8), -1);
-    return (~sum >>> 0).toString(16).padStart(8, "0");
+    const bytes = new TextEncoder().encode(text);
+    let sum = bytes.length;
+    for (let at = 0; at < bytes.length; at += 4) {
+      sum = Math.imul(sum ^ (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)), 0x9e3779b1);
+      sum ^= sum >>> 15;
+    }
+    return (sum >>> 0).toString(16).padStart(8, "0");
   }
 
   /* The index has only a checksum of each symbol, and of each instance's name. */

@@ -118,7 +118,38 @@ static void add_row(Table *table, const RiskRow *row, Buffer *name) {
     table_end_row(table);
 }
 
-Table risk_table(const Coverage *coverage, size_t most) {
+typedef VECTOR(RiskRow) RiskRows;
+
+typedef struct {
+    RiskRows rows;
+    size_t safe; /* how many functions are left out */
+} Found;
+
+typedef struct {
+    const Coverage *coverage;
+    Found *by_worker;
+} Search;
+
+static bool search_file(void *context, size_t index, unsigned worker, Error *error) {
+    (void)error;
+    const Search *search = context;
+    const FileCoverage *file = &search->coverage->files.items[index];
+    const FunctionCounts *all = &file->records.functions;
+    Found *found = &search->by_worker[worker];
+    for (size_t next = 0; next < all->count;) {
+        RiskRow row = {file, &all->items[next], false, {0}};
+        for (size_t end = end_of_instances(all, next); next < end; next++)
+            row.called |= all->items[next].hits > 0;
+        row.risk = function_risk(file, row.function, row.called);
+        if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))
+            VECTOR_PUSH(&found->rows, row);
+        else
+            found->safe += row.risk.complexity > 0;
+    }
+    return true;
+}
+
+Table risk_table(const Coverage *coverage, size_t most, Workers workers) {
     static const Column columns[] = {
         {.name = "name", .title = "Function"},
         {.name = "file", .title = "File"},
@@ -127,21 +158,17 @@ Table risk_table(const Coverage *coverage, size_t most) {
         {.name = "complexity", .title = "Complexity", .style = COLUMN_COUNT},
         {.name = "lines_percent", .title = "Lines run", .style = COLUMN_RATE, .decimals = 1},
     };
-    VECTOR(RiskRow) rows = {0};
+    Search search = {coverage, allocate_zeroed(workers.jobs, sizeof(Found))};
+    Error never;
+    parallel_for(workers, NULL, coverage->files.count, search_file, &search, &never);
+    RiskRows rows = {0};
     size_t safe = 0;
-    VECTOR_EACH (const FileCoverage, file, &coverage->files) {
-        const FunctionCounts *all = &file->records.functions;
-        for (size_t next = 0; next < all->count;) {
-            RiskRow row = {file, &all->items[next], false, {0}};
-            for (size_t end = end_of_instances(all, next); next < end; next++)
-                row.called |= all->items[next].hits > 0;
-            row.risk = function_risk(file, row.function, row.called);
-            if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))
-                VECTOR_PUSH(&rows, row);
-            else
-                safe += row.risk.complexity > 0;
-        }
+    for (Found *found = search.by_worker; found < search.by_worker + workers.jobs; found++) {
+        VECTOR_APPEND(&rows, found->rows.items, found->rows.count);
+        safe += found->safe;
+        VECTOR_FREE(&found->rows);
     }
+    free(search.by_worker);
     VECTOR_SORT(&rows, riskiest_first);
     Table table = {.name = "risk"};
     table_add_columns(&table, columns, COUNT_OF(columns));

@@ -2,6 +2,7 @@
 #ifndef COVLAP_ANALYZE_RISK_H
 #define COVLAP_ANALYZE_RISK_H
 
+#include "base/parallel.h"
 #include "model/coverage.h"
 #include "model/table.h"
 
@@ -17,6 +18,6 @@ Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool
 
 /* The `most` riskiest functions that have uncovered lines or are past the limit without, each
  * position once. */
-Table risk_table(const Coverage *coverage, size_t most);
+Table risk_table(const Coverage *coverage, size_t most, Workers workers);
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/symbol_display.h"
 
+#include "base/byte_block.h"
 #include "base/memory.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
@@ -161,6 +162,23 @@ static bool hide_arguments(Shortener *pass) {
     return true;
 }
 
+/* The size of the words and scopes that start the text, up to one at which a rule may start:
+ * basic_string, __cxx11, operator. Template arguments are mostly such runs. */
+static size_t plain_size(Str text) {
+    size_t size = 0;
+    for (; text.size - size > BYTE_BLOCK_SIZE; size += BYTE_BLOCK_SIZE) {
+        ByteBlock bytes = byte_block_at(text.data + size), lower = bytes | 0x20;
+        ByteBlock next = byte_block_at(text.data + size + 1);
+        ByteBlock plain =
+            ((lower >= 'a') & (lower <= 'z')) | ((bytes >= '0') & (bytes <= ':')) | (bytes == '_');
+        unsigned stops = byte_block_bits(
+            ~plain | ((bytes == ':') & ((next == 'b') | (next == '_') | (next == 'o'))));
+        if (stops != 0)
+            return size + (size_t)__builtin_ctz(stops);
+    }
+    return 0;
+}
+
 static void shorten(Shortener *pass) {
     pass->start = pass->out->size;
     bool in_operator = false; /* what follows may be a type, with scopes of its own */
@@ -170,6 +188,15 @@ static void shorten(Shortener *pass) {
         if (pass->stops_at_parameters && pass->depth == 0 && pass->rest.data[0] == '(' &&
             pass->out->size > pass->start && !str_ends_with(written(pass), STR(" ")))
             return;
+        size_t plain = pass->hides_scopes || (pass->depth == 0 && pass->is_template) ||
+                               pass->rest.data[0] == 'o'
+                           ? 0
+                           : plain_size(pass->rest);
+        if (plain > 0) {
+            buffer_add(pass->out, str_take(pass->rest, plain));
+            pass->rest = str_drop(pass->rest, plain);
+            continue;
+        }
         SymbolPiece piece;
         symbol_next_piece(&pass->rest, &piece);
         if (pass->hides_scopes && piece.kind == PIECE_WORD &&

@@ -78,7 +78,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
         return false;
     if (dataset->coverage.files.count > 0)
         gaps_add_pages(site, gaps_explainer(run, dataset, &findings->gaps));
-    risk_add_page(site, &dataset->coverage);
+    risk_add_page(site, &dataset->coverage, run->workers);
     if (findings->gaps.blame.files)
         owners_add_page(site, &findings->gaps.blame);
     if (comparison->change)

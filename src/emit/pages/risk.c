@@ -4,8 +4,8 @@
 
 enum { RISKY_ROWS = 200, ORDER_RISK = ORDER_GAPS + 1 };
 
-void risk_add_page(Site *site, const Coverage *coverage) {
-    Table table = risk_table(coverage, RISKY_ROWS);
+void risk_add_page(Site *site, const Coverage *coverage, Workers workers) {
+    Table table = risk_table(coverage, RISKY_ROWS, workers);
     if (table_row_count(&table) > 0) {
         Value *page = site_add_page(site, (SitePage){"risk.html", "risk.html", "Riskiest functions",
                                                      "Risk", NULL, ORDER_RISK});

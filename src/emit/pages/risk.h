@@ -5,6 +5,6 @@
 #include "emit/site/site.h"
 
 /* Does nothing if no function has a risk. */
-void risk_add_page(Site *site, const Coverage *coverage);
+void risk_add_page(Site *site, const Coverage *coverage, Workers workers);
 
 #endif

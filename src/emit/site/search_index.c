@@ -1,7 +1,5 @@
 #include "emit/site/search_index.h"
 
-#include <zlib.h>
-
 #include "base/escape.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
@@ -32,9 +30,26 @@ void search_index_add_other(Buffer *index, Str url, Str name, Str page) {
     buffer_add_byte(index, '\t');
 }
 
-/* CRC-32, since a script computes it in four lines. A collision only adds a search result. */
+/* Four bytes at a time, and simple enough for search.js to repeat. A collision only adds a result.
+ */
+static uint32_t checksum(Str text) {
+    uint32_t sum = (uint32_t)text.size;
+    for (size_t at = 0; at < text.size; at += 4) {
+        unsigned char bytes[4] = {0};
+        if (text.size - at >= sizeof bytes)
+            memcpy(bytes, text.data + at, sizeof bytes);
+        else
+            memcpy(bytes, text.data + at, text.size - at);
+        sum ^= bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+               (uint32_t)bytes[3] << 24;
+        sum *= 0x9e3779b1U;
+        sum ^= sum >> 15;
+    }
+    return sum;
+}
+
 void search_index_add_instance(Buffer *index, Str name) {
-    uLong sum = crc32_z(0, (const Bytef *)name.data, name.size);
+    uint32_t sum = checksum(name);
     for (int shift = 28; shift >= 0; shift -= 4)
         buffer_add_byte(index, "0123456789abcdef"[sum >> shift & 15]);
 }
