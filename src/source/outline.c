@@ -308,8 +308,21 @@ static uint32_t skip_preamble(Scanner *scanner, uint32_t at, Word scope) {
     return after;
 }
 
+/* Past the declarations that end above the line. A brace may also close a member's initialiser. */
+static uint32_t skip_to_line(const Tokens *tokens, uint32_t first, uint32_t end, uint32_t line) {
+    for (uint32_t at = first; at < end && token_line(tokens, at) < line;) {
+        unsigned mark = token_mark(tokens, at);
+        at = token_after(tokens, at);
+        bool ends = mark == ';' || (mark == '{' && token_mark(tokens, at) == MARK_WORD);
+        first = ends && token_line(tokens, at - 1) < line ? at : first;
+    }
+    return first;
+}
+
 static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth) {
-    for (uint32_t at = first; at < end && depth < MAX_SCOPE_DEPTH;) {
+    uint32_t last_line = scanner->around_line ? scanner->around_line : UINT32_MAX;
+    first = skip_to_line(scanner->tokens, first, end, scanner->around_line);
+    for (uint32_t at = first; at < end && depth < MAX_SCOPE_DEPTH && token_line(scanner->tokens, at) <= last_line;) {
         uint32_t start = skip_preamble(scanner, at, scope);
         if (start > at) {
             at = start;

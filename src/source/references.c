@@ -77,7 +77,8 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
     if (is_increment(mark))
         return true;
     bool assigns = is_assignment(tokens, next);
-    if (!assigns && mark != ',' && mark != ')' && mark != ';')
+    unsigned lead = token_mark(tokens, at - 1);
+    if (!assigns && ((mark != ',' && mark != ')' && mark != ';') || (lead != '&' && !is_access(lead) && !is_increment(lead))))
         return false;
     uint32_t first = path_first(tokens, at);
     unsigned before = token_mark(tokens, first - 1), outer = token_mark(tokens, first - 2);

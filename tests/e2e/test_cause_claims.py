@@ -65,6 +65,13 @@ def test_only_what_nothing_could_name_is_called_dead(covlap):
     assert "in code without counts, at unused.h:3" in causes["in_unused_table"]["reason"]
 
 
+def test_nothing_is_called_dead_while_a_source_is_missing(covlap):
+    caller = "int used(void);\nint main(int c) {\n  return c > 5 ? used() : 0;\n}\n"
+    build(covlap, {"main.c": caller, "lib.c": "int used(void) {\n  return 1;\n}\nint other;\n"})
+    (covlap.folder / "main.c").unlink()
+    assert "dead code" not in covlap("gaps", ".", "--format", "gnu").stdout
+
+
 def test_a_function_that_only_its_own_lambda_calls_has_no_caller(covlap):
     source = """template <class F> void later(F f) { f(); }
 void retry(int x) {

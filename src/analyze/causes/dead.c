@@ -30,6 +30,9 @@ static bool may_be_pasted(const Map *words, Str name) {
 
 void gaps_confirm_unnamed(GapList *list, const Units *units) {
     Map words = {0};
+    bool any_unread = false;
+    VECTOR_EACH (const Unit, unit, units)
+        any_unread |= unit->is_unread;
     VECTOR_EACH (const Unit, unit, units)
         VECTOR_EACH (const uint32_t, word, &unit->outline.named)
             map_index(&words, *word, NAMED);
@@ -43,7 +46,7 @@ void gaps_confirm_unnamed(GapList *list, const Units *units) {
         name.size = 0;
         function_short_name(&name, gap->function);
         Str own = symbol_own_word(buffer_str(&name));
-        gap->node->unnamed = !is(&words, own, NAMED) && !may_be_pasted(&words, own);
+        gap->node->unnamed = !any_unread && !is(&words, own, NAMED) && !may_be_pasted(&words, own);
     }
     buffer_free(&name);
     map_free(&words);

@@ -4,8 +4,8 @@
 
 #include "analyze/causes/links.h"
 
-/* Clears GapNode.unnamed if the function's name occurs anywhere, linked or not, or if a macro could
- * paste it together. */
+/* Clears GapNode.unnamed if the function's name occurs anywhere, linked or not, if a macro could
+ * paste it together, or if some measured file could not be read. */
 void gaps_confirm_unnamed(GapList *list, const Units *units);
 
 #endif

@@ -395,7 +395,7 @@ static void link_parts(Seeker *seeker, Word class, Word special, Word parts) {
             classes_of_type(&index->classes, ((const Declaration *)entry->item)->type, class);
         const Chained *only =
             chains_first(&index->callables, key_of(ANYWHERE, key_of(part.word, special)));
-        if (only && !only->next)
+        if (only && !only->next && (entry->unit == seeker->unit || is_header(index, entry->unit)))
             link_special(seeker, part, special, 0, NAMING_CALL);
     }
 }

@@ -35,6 +35,7 @@ typedef struct {
     VECTOR(SetterUse) setter_uses;
     VECTOR(Operand) operands;
     size_t gap_count;
+    bool is_unread; /* it has counts, but its text was not found */
 } Unit;
 
 typedef VECTOR(Unit) Units;

@@ -140,6 +140,7 @@ void project_read_file(Project *project, const FileGaps *file) {
     }
     unit->path = file->coverage->path;
     unit->gap_count = file->count;
+    unit->is_unread = source_line_count(file->source) == 0 && !is_system_header(name_str(unit->path));
     if (source_line_count(file->source) > 0)
         add_mentions(&index, unit, project->has_assignments);
     free(index.gap_numbers);

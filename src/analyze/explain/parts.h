@@ -17,7 +17,7 @@ const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *c
 Str name_of_function(Explainer *explainer, const FunctionCount *function);
 /* Appends lines as they are written. */
 void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines);
-/* The links to the functions that start on a line. Each entry's unit is the caller's. */
+/* The links to the functions that start on a line and ran. Each entry's unit is the caller's. */
 const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line);
 /* Of the line that counts for a link from that unit. */
 uint64_t link_hits(const Explainer *explainer, uint32_t unit, const Link *link);

@@ -133,11 +133,12 @@ const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line) {
     for (uint32_t i = explainer->callers.entries.count > 0 ? 0 : (uint32_t)units->count; i-- > 0;)
         for (size_t k = units->items[i].links.count; k-- > 0;) {
             const Link *link = &units->items[i].links.items[k];
-            if (link->naming < NAMING_TABLE && link->record != 0)
+            const Callable *callee = &units->items[link->unit].outline.callables.items[link->callable];
+            if (callee->called && link->naming < NAMING_TABLE && link->record != 0)
                 chains_add(
                     &explainer->callers,
                     map_pair(link->unit,
-                             units->items[link->unit].outline.callables.items[link->callable].line),
+                             callee->line),
                     link, i);
         }
     return chains_first(&explainer->callers, map_pair(unit, line));
