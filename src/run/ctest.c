@@ -41,12 +41,11 @@ static bool only_asks(const char *const *words) {
 /* Steps of a dashboard and files of results are no part of a question. */
 static void add_options(TextList *argv, const char *const *words, bool asking) {
     for (; *words; words++)
-        if (!asking)
-            VECTOR_PUSH(argv, *words);
-        else if (is_option_among(*words, "-T --test-action -M --test-model -D --dashboard -O "
-                                         "--output-log --output-junit"))
+        if (asking && is_option_among(*words, "-T --test-action -M --test-model -D --dashboard -O "
+                                              "--output-log --output-junit"))
             words += !strchr(*words, '=') && words[1];
-        else if (!is_option_among(*words, "-Q --quiet -V --verbose -VV --extra-verbose --debug"))
+        else if (!asking ||
+                 !is_option_among(*words, "-Q --quiet -V --verbose -VV --extra-verbose --debug"))
             VECTOR_PUSH(argv, *words);
 }
 

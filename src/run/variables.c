@@ -94,7 +94,7 @@ static bool is_name_byte(char c) {
 }
 
 static bool mentions(Str text, Str name) {
-    for (size_t at = 0, step; (step = str_find(str_drop(text, at), name)) != STR_NOT_FOUND; at++) {
+    for (size_t at = 0, step; text.data && (step = str_find(str_drop(text, at), name)) != STR_NOT_FOUND; at++) {
         at += step;
         size_t end = at + name.size;
         if ((at == 0 || !is_name_byte(text.data[at - 1])) &&
@@ -113,7 +113,7 @@ static void mark_mentioned(const char *word, const TextList *variables, bool *ma
     ElfFile elf = {0};
     Buffer script = {0};
     Error ignored;
-    Str text = {0};
+    Str text = STR("");
     if (program && is_elf_file(program) && elf_file_open(&elf, program, &ignored))
         elf_file_section(&elf, ".rodata", &text, &ignored);
     else if (file_read(program ? program : word, MAX_SCRIPT_BYTES, &script, &ignored))

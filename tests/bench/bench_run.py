@@ -8,6 +8,7 @@ from pathlib import Path
 from harness import Bench, Job, Word, size_of
 
 TESTS = 1000
+CASES = 200
 RUNS = 12
 
 
@@ -24,6 +25,21 @@ def overhead(bench: Bench) -> None:
     bench.figure("added", added, "ms", at_most=20)
 
 
+def overhead_of_cases(bench: Bench) -> None:
+    bench.heading(f"run --cases: {CASES} empty cases of GoogleTest, one at a time")
+    cases = "".join(f"TEST(S, c{number}) {{}}\n" for number in range(CASES))
+    (bench.scratch / "cases.cpp").write_text("#include <gtest/gtest.h>\n" + cases)
+    bench.run("g++", "--coverage", "cases.cpp", "-lgtest_main", "-lgtest", "-o", "cases")
+    program = bench.scratch / "cases"
+    loop = f'for n in $(seq 0 {CASES - 1}); do "$0" --gtest_filter=S.c$n; done'
+    ours, plain = bench.race(
+        Job("through covlap", (bench.covlap, "run", "-o", "each", "--cases", "-j1", program), 5),
+        Job("from a shell", ("sh", "-c", loop, program), 5),
+    )
+    added = (ours.seconds - plain.seconds) * 1000 / CASES if ours and plain else None
+    bench.figure("added to a case", added, "ms", at_most=10)
+
+
 def many_tests(bench: Bench) -> None:
     """A few real tests are copied under other names of the same length."""
     bench.heading(f"run: {TESTS:,} tests of binutils")
@@ -37,6 +53,11 @@ def many_tests(bench: Bench) -> None:
     for number in range(len(real), TESTS):
         content = real[number % len(real)]
         renamed = content.replace(b"test%04d" % (number % len(real)), b"test%04d" % number, 1)
+        # The key comes first, as "k", a size and a number.
+        head, fields = renamed.split(b"\n", 1)
+        end_of_key = 2 + fields[1]
+        key = bytes([0x80 | number & 0x7F, number >> 7])
+        renamed = head + b"\nk\x02" + key + fields[end_of_key:]
         (data / f"{number}.covtest").write_bytes(gzip.compress(renamed, 1))
     bench.figure("size of the folder", size_of(data) / 1e6, "MB")
     bench.measure("totals", bench.covlap, "summary", data, runs=3)
@@ -81,5 +102,6 @@ def false_alarms(bench: Bench) -> None:
 
 def run(bench: Bench) -> None:
     overhead(bench)
+    overhead_of_cases(bench)
     many_tests(bench)
     false_alarms(bench)

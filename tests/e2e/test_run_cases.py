@@ -17,7 +17,8 @@ SUBJECT = "volatile int seen;\nvoid mark(int which) {\n    switch (which) {\n" +
     f"    case {i}: seen = {i}; break;\n" for i in range(12)
 ) + "    }\n}\n"
 FIRST_MARK = 4
-ODD_NAMES = ["a, b", "a*", "abc", "*c", '-x [y] "q" \\ ~', "exclude:t", "#1 ?", "token=1", "token=2"]
+ODD_NAMES = ["a, b", "a*", "abc", "*c", '-x [y] "q" \\ ~', "exclude:t", "#1 ?"]
+ODD_NAMES += ["token=1", "token=2"]
 
 
 def quoted(name):
@@ -28,7 +29,8 @@ def compile_cases(covlap, head, cases, *flags, suffix="cpp"):
     """The cases start on line 10, and only the subject is instrumented."""
     covlap.write("subject.c", SUBJECT)
     declaration = ('extern "C" ' if suffix == "cpp" else "") + "void mark(int);"
-    covlap.write(f"t.{suffix}", "\n".join([*head, declaration, *[""] * (8 - len(head)), *cases, ""]))
+    head = [*head, declaration, *[""] * (8 - len(head))]
+    covlap.write(f"t.{suffix}", "\n".join([*head, *cases, ""]))
     run(need("gcc"), "--coverage", "-c", "subject.c", cwd=covlap.folder)
     compiler = need("g++" if suffix == "cpp" else "gcc")
     run(compiler, f"t.{suffix}", "subject.o", "-lgcov", *flags, "-o", "t", cwd=covlap.folder)
@@ -115,12 +117,10 @@ def test_catch2(covlap):
     is_2 = bool(glob.glob("/usr/include/catch2/catch.hpp"))
     compile_cases(
         covlap,
-        ["#define CATCH_CONFIG_MAIN", "#include <catch2/catch.hpp>"]
-        if is_2
-        else ["#include <catch2/catch_test_macros.hpp>"],
+        [f"#include <catch2/{'catch' if is_2 else 'catch_test_macros'}.hpp>"],
         [f"TEST_CASE({quoted(name)}) {{ mark({i}); }}" for i, name in enumerate(ODD_NAMES)]
         + ['TEST_CASE("a* hidden", "[.]") { mark(11); }'],
-        *([] if is_2 else ["-lCatch2Main", "-lCatch2"]),
+        *(["-lCatch2WithMain"] if is_2 else ["-lCatch2Main", "-lCatch2"]),
     )
     check_each_case(covlap, ODD_NAMES)
     covlap("run", "--cases", "-o", "some", "./t", "-r", "compact", "-s", "abc,token=1")
@@ -171,7 +171,7 @@ def test_rust_through_cargo(covlap):
             need("cargo"), "test", "--offline", *options, "--config",
             f"target.'cfg(all())'.runner='{runner} --'",
             cwd=covlap.folder,
-            env={"RUSTFLAGS": "-C instrument-coverage" + flags, "RUSTDOCFLAGS": "-C instrument-coverage"},
+            env=dict.fromkeys(["RUSTFLAGS", "RUSTDOCFLAGS"], "-C instrument-coverage" + flags),
         )
     found = {test["name"]: test["line"] for test in stored(covlap.folder / "data")}
     assert len(found) == len(stored(covlap.folder / "data"))

@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from reports import files, lines
-from stored_tests import FAIL_LINE, FAILED, MAIN, PASSED, PRINT_LINE, build, hits_by_test, names, stored
+from stored_tests import FAIL_LINE, FAILED, MAIN, PASSED, PRINT_LINE
+from stored_tests import build, hits_by_test, names, stored
 from support import need, run
 
 
@@ -38,7 +39,8 @@ def test_presets_dashboards_and_folders_are_measured(covlap):
     run("cmake", "--build", "build", cwd=covlap.folder)
     list_file = covlap.folder / "build/CTestTestfile.cmake"
     before = list_file.read_bytes(), list_file.stat().st_mtime_ns
-    for index, options in enumerate([[], ["--preset", "p"], ["-T", "Test"], ["--test-dir", "build"]]):
+    ways = [], ["--preset", "p"], ["-T", "Test"], ["--test-dir", "build"]
+    for index, options in enumerate(ways):
         covlap("run", "-o", index, "--ctest", "build", "--", *options)
         assert hits_by_test(covlap, PRINT_LINE, index) == {"top": 1, "below": 2}
     covlap("run", "-o", "0", "--ctest", "build", "--", "--test-dir", "build/sub")
@@ -92,7 +94,8 @@ def test_ctest_judges_and_its_log_is_where_it_says(covlap):
 
 def test_all_that_ctest_runs_adds_up(covlap):
     list_tests(covlap, "add_test(twin ./main a)", "add_test(twin ./main a b)")
-    covlap.write("build/CTestCustom.cmake", 'set(CTEST_CUSTOM_PRE_TEST "./main a b c d" "mkdir once")\n')
+    before = '"./main a b c d" "mkdir once"'
+    covlap.write("build/CTestCustom.cmake", f"set(CTEST_CUSTOM_PRE_TEST {before})\n")
     covlap("run", "--ctest", "build", "--", "-j2", "--repeat", "until-fail:2")
     assert hits_by_test(covlap, PRINT_LINE, "coverage-data") == {
         "twin": 6,
@@ -108,7 +111,7 @@ def test_two_builds_share_a_folder(covlap):
 
 
 def test_a_server_that_a_fixture_starts_counts(covlap):
-    server = "#include <unistd.h>\nint main(void) {\n    char c;\n    return read(0, &c, 1) < 0;\n}\n"
+    server = "#include <unistd.h>\nint main(void) {\n char c;\n return read(0, &c, 1) < 0;\n}\n"
     build(covlap.folder / "build", source=server)
     list_tests(
         covlap,

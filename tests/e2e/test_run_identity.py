@@ -127,7 +127,8 @@ def test_version_1_is_masked_when_it_is_read(covlap):
     )
     assert "t --password=***" in names(covlap, "data")
     covlap("report", "data")
-    assert not [p for p in covlap.folder.glob("coverage-report/**/*.*") if b"S3cr" in p.read_bytes()]
+    for path in covlap.folder.glob("coverage-report/**/*.*"):
+        assert b"S3cr" not in path.read_bytes(), path
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_child_that_writes_no_counts_is_named(covlap, compiler):
             said = covlap("run", "./main", how, end).stderr
             assert ("child-lost-counts" in said) == (how != "other" and end != "exit"), (how, end)
     assert "child-lost-counts" in covlap("run", "sh", "-c", "./main end abort; true").stderr
-    checked = ("summary", "coverage-data", "--allow", "unknown-objects", "--allow", "negative-count")
+    checked = ("summary", "coverage-data", "--allow=unknown-objects", "--allow=negative-count")
     covlap(*checked, "--fail-under-lines", "1")
     covlap(*checked, "--strict", status=1)
 
@@ -103,7 +103,8 @@ def test_small_llvm_programs_and_libraries_keep_their_own_counts(covlap):
     for built in "a", "b", "libf.so":
         (covlap.folder / built).unlink()
     found = files(covlap, "coverage-data")
-    assert [lines(found[name])[line] for name, line in (("a.c", 4), ("b.c", 4), ("f.c", 2))] == [0, 2, 2]
+    assert [lines(found[name])[4] for name in ("a.c", "b.c")] == [0, 2]
+    assert lines(found["f.c"])[2] == 2
 
 
 def test_continuous_mode_keeps_the_counts_of_a_killed_test(covlap):

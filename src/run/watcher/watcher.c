@@ -248,6 +248,10 @@ typedef struct {
 } Start;
 
 static int call_original(const Start *start, char *const *variables) {
+    if (!start->execute && !start->spawn) {
+        errno = ENOSYS;
+        return -1;
+    }
     return start->execute ? start->execute(start->name, start->argv, variables)
                           : start->spawn(start->pid, start->name, start->actions, start->attributes,
                                          start->argv, variables);
