@@ -129,6 +129,7 @@
      page makes an entry without it. */
   async function restore() {
     const saved = history.state?.causes;
+    document.querySelector(".gap:target > details:only-child")?.setAttribute("open", "");
     for (const form of document.querySelectorAll(".cause-filter")) {
       const fields = saved?.page === pageOf(form) ? saved.fields : null;
       const wasFiltering = !form.nextElementSibling.hidden;

@@ -287,7 +287,7 @@ static bool may_be_demangled(Str name) {
             return false;
         has_marks |= c == ':' || c == '<' || c == '(';
     }
-    return has_marks;
+    return has_marks && !str_ends_with(name, STR("::"));
 }
 
 /* LLVM calls a static C function "FILE:NAME". */

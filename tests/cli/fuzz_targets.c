@@ -10,7 +10,7 @@
 #include "read/config_file.h"
 #include "read/history.h"
 #include "read/registry.h"
-#include "read/test_data/format.h"
+#include "read/test_data/copies.h"
 
 struct FuzzTarget {
     const char *name;
@@ -78,7 +78,9 @@ static bool run_on_stored_test(const FuzzTarget *target, Str bytes, size_t varia
     size_t split = str_find(bytes, STR("oncg"));
     Buffer path = {0};
     mkdir("build", 0700);
-    put_file(test_copy_path(&path, STR("."), STR(""), STR("/a.gcno")), str_drop(bytes, split));
+    Str notes = STR("/a.gcno");
+    put_file(copy_path(&path, STR("."), notes, original_key(STR(""), notes), COPY_SUFFIX),
+             str_drop(bytes, split));
     buffer_free(&path);
     return run_on_file(target, str_take(bytes, split), variant);
 }

@@ -31,7 +31,7 @@ static const char *render(const char *text) {
         return error.message;
     Renderer *renderer = renderer_new(set);
     out.size = 0;
-    bool ok = template_render(renderer, (Rendering){"main", values, NULL, NULL}, &out, &error);
+    bool ok = template_render(renderer, (Rendering){"main", .values = values}, &out, &error);
     renderer_free(renderer);
     return ok ? buffer_text(&out) : error.message;
 }
@@ -286,4 +286,35 @@ Test(template, passes_the_mustache_specification) {
         cr_expect_gt(cases, 0);
         cr_log_info("%s: %zu cases", modules[i], cases);
     }
+}
+
+static bool collect(void *drained, Str text, Error *failure) {
+    (void)failure;
+    buffer_add(drained, text);
+    return true;
+}
+
+Test(template, a_long_page_is_drained_in_pieces_and_loses_nothing) {
+    enum { ROWS = 100000 };
+    typedef struct {
+        uint32_t line;
+    } Numbered;
+    static const Field fields[] = {FIELD(Numbered, line, FIELD_LINE)};
+    static const Shape shape = SHAPE(Numbered, fields);
+    Numbered *rows = ARENA_NEW(value_arena(values), Numbered, ROWS);
+    for (uint32_t i = 0; i < ROWS; i++)
+        rows[i].line = i + 1;
+    value_set_structs(values, "rows", (Structs){&shape, rows, ROWS});
+    render("<{{#rows}}{{line}},{{/rows}}>");
+
+    Buffer drained = {0}, rest = {0};
+    Renderer *renderer = renderer_new(set);
+    Rendering rendering = {"main", values, .drain = collect, .context = &drained};
+    cr_assert(template_render(renderer, rendering, &rest, &error));
+    cr_assert(rest.size < out.size / 2);
+    buffer_add(&drained, buffer_str(&rest));
+    cr_assert(str_equal(buffer_str(&drained), buffer_str(&out)));
+    renderer_free(renderer);
+    buffer_free(&drained);
+    buffer_free(&rest);
 }
