@@ -48,6 +48,8 @@ bool is_build_probe(Str path) {
     static const char *const globs[] = {"*CMakeFiles/*/CompilerId*/*",
                                         "*CMakeFiles/CMakeTmp/*",
                                         "*CMakeFiles/CMakeScratch/*",
+                                        "*CMakeFiles/Check*/*.bin",
+                                        "*CMakeFiles/FindOpenMP/*",
                                         "*CMakeFiles/3.*/*",
                                         "*CMakeFiles/4.*/*",
                                         "*meson-private/*",

@@ -4,6 +4,7 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,7 +15,9 @@
 #include "read/gcov/pairing.h"
 #include "read/llvm/program.h"
 #include "read/llvm/runs.h"
+#include "run/writer.h"
 
+#define COMPACTED_FILE "compacted"
 #define ERRORS_FILE "libgcov-errors"
 
 const char *counts_make_folder(const char *parent, Arena *arena, Error *error) {
@@ -163,6 +166,20 @@ static void take_counters(Collection *collection, Str path, Str rest) {
     counter_file_free(&counters);
 }
 
+static void add_profiles(Collection *collection, const LlvmProfiles *profiles) {
+    collection->names = collection->names ? collection->names : name_pool_new();
+    VECTOR_EACH (const LlvmProfile, profile, profiles)
+        runs_add(&collection->runs, profile, NULL, NULL, collection->names);
+}
+
+static void take_compacted(Collection *collection, const char *folder) {
+    TestFile sum;
+    if (test_file_load(arena_format(collection->arena, "%s/" COMPACTED_FILE, folder).data,
+                       collection->arena, &sum))
+        add_profiles(collection, &sum.profiles);
+    test_file_free(&sum);
+}
+
 static void take_profile(Collection *collection, Str path) {
     LlvmProfiles profiles = {0};
     Error error;
@@ -172,9 +189,7 @@ static void take_profile(Collection *collection, Str path) {
                          "a process ended before it wrote its profile");
     } else if (read && llvm_profiles_parse(buffer_str(&collection->bytes), "its profile", &profiles,
                                            &error) == PROFILE_READ) {
-        collection->names = collection->names ? collection->names : name_pool_new();
-        VECTOR_EACH (const LlvmProfile, profile, &profiles)
-            runs_add(&collection->runs, profile, NULL, NULL, collection->names);
+        add_profiles(collection, &profiles);
     } else {
         counts_note_loss(collection->test, collection->arena, "covlap cannot read %s",
                          error.message);
@@ -224,20 +239,64 @@ static LlvmProfile profile_of_run(const LlvmRun *run, Arena *arena) {
     return profile;
 }
 
+static void collection_close(Collection *collection) {
+    VECTOR_EACH (const LlvmRun, run, &collection->runs.all)
+        VECTOR_PUSH(&collection->test->profiles, profile_of_run(run, collection->arena));
+    runs_free(&collection->runs);
+    if (collection->names)
+        name_pool_free(collection->names);
+    VECTOR_FREE(&collection->tops);
+    buffer_free(&collection->bytes);
+    buffer_free(&collection->notes);
+}
+
 void counts_collect(TestFile *test, const char *folder, Arena *arena) {
     Collection collection = {test, arena, .prefix = strlen(folder)};
     runs_open(&collection.runs);
+    take_compacted(&collection, folder);
     Error ignored;
     if (!folder_walk(folder, &(FolderVisitor){.file = take_file, .context = &collection}, &ignored))
         counts_note_loss(test, arena, "the test removed %s", folder);
-    VECTOR_EACH (const LlvmRun, run, &collection.runs.all)
-        VECTOR_PUSH(&test->profiles, profile_of_run(run, arena));
-    runs_free(&collection.runs);
-    if (collection.names)
-        name_pool_free(collection.names);
-    VECTOR_FREE(&collection.tops);
-    buffer_free(&collection.bytes);
-    buffer_free(&collection.notes);
+    collection_close(&collection);
+}
+
+static TextList finished_profiles(const char *folder, Arena *arena) {
+    TextList paths = {0};
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries)) != NULL;) {
+        struct stat status;
+        if (str_ends_with(str_from(entry->d_name), STR(".profraw")) &&
+            fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && status.st_size > 0 &&
+            status.st_mtime < time(NULL) - 1)
+            VECTOR_PUSH(&paths, arena_format(arena, "%s/%s", folder, entry->d_name).data);
+    }
+    if (entries)
+        closedir(entries);
+    return paths;
+}
+
+void counts_compact(const void *folder) {
+    enum { FEW_PROFILES = 16 };
+    Arena arena = {0};
+    TextList paths = finished_profiles(folder, &arena);
+    if (paths.count > FEW_PROFILES && !counts_are_continuous()) {
+        TestFile sum = {0};
+        Collection collection = {&sum, &arena, .prefix = 0};
+        runs_open(&collection.runs);
+        take_compacted(&collection, folder);
+        VECTOR_EACH (const char *const, path, &paths)
+            take_profile(&collection, str_from(*path));
+        collection_close(&collection);
+        Error ignored; /* then the profiles stay */
+        if (sum.loss.size == 0 &&
+            test_file_write(arena_format(&arena, "%s/" COMPACTED_FILE, (const char *)folder).data,
+                            &sum, &ignored))
+            VECTOR_EACH (const char *const, path, &paths)
+                unlink(*path);
+        test_file_free(&sum);
+    }
+    VECTOR_FREE(&paths);
+    arena_free(&arena);
 }
 
 static bool lists_program(const TestFile *test, Str path) {

@@ -22,6 +22,9 @@ bool counts_are_continuous(void);
 /* Whether that process has written an LLVM profile to the folder. */
 bool counts_has_profile_of(const char *folder, uint64_t pid);
 
+/* Each process writes an LLVM profile of its own, which may fill a disk. This adds up those in the
+ * folder that are finished, while the test runs. */
+void counts_compact(const void *folder);
 /* Adds the counts that lie in the folder to the test, and says there what was lost. */
 void counts_collect(TestFile *test, const char *folder, Arena *arena);
 /* Adds the file, whose path may be NULL, if it is a program with LLVM's coverage mapping, and for a

@@ -81,7 +81,8 @@ static bool came_from_terminal(const siginfo_t *info) {
 }
 
 /* Returns the status of the last to end. */
-static int await_processes(Launcher *launcher, pid_t *processes, size_t count) {
+static int await_processes(Launcher *launcher, pid_t *processes, size_t count,
+                           const Launch *launch) {
     sigset_t awaited = awaited_signals();
     for (;;) {
         int status;
@@ -93,7 +94,11 @@ static int await_processes(Launcher *launcher, pid_t *processes, size_t count) {
                 return status;
         }
         siginfo_t info;
-        if (sigwaitinfo(&awaited, &info) < 0 || info.si_signo == SIGCHLD)
+        bool idles = launch && launch->meanwhile;
+        int number = sigtimedwait(&awaited, &info, idles ? &(struct timespec){.tv_sec = 1} : NULL);
+        if (number < 0 && errno == EAGAIN && idles)
+            launch->meanwhile(launch->context);
+        if (number < 0 || number == SIGCHLD)
             continue;
         launcher->interrupted |= asks_to_end(info.si_signo);
         for (size_t i = 0; i < count && !came_from_terminal(&info); i++)
@@ -116,7 +121,7 @@ void launcher_run_workers(Launcher *launcher, size_t count, void (*work)(void *)
         workers[started++] = worker;
     }
     if (started > 0)
-        await_processes(launcher, workers, started);
+        await_processes(launcher, workers, started, NULL);
     else
         work(context);
     free(workers);
@@ -143,7 +148,7 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Erro
     close(failure[1]);
     bool started = read(failure[0], &cause, sizeof cause) <= 0 && command > 0;
     close(failure[0]);
-    int status = command > 0 ? await_processes(launcher, &command, 1) : 0;
+    int status = command > 0 ? await_processes(launcher, &command, 1, launch) : 0;
     if (!started) {
         ending->code = cause == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
         return FAIL(error, "cannot run %s: %s", launch->argv[0], strerror(cause));

@@ -27,6 +27,9 @@ typedef struct {
     const char *folder;   /* to start in; may be NULL */
     int output, errors;   /* descriptors for those two streams; 0 keeps covlap's own */
     bool without_waiting; /* for what the command leaves running */
+    /* Optional: called about once a second while the command runs. */
+    void (*meanwhile)(const void *context);
+    const void *context;
 } Launch;
 
 typedef struct {

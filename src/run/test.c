@@ -60,6 +60,8 @@ static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const c
     VECTOR_APPEND(&variables, launch.variables, launch.variable_count);
     launch.variables = variables.items;
     launch.variable_count = variables.count;
+    launch.meanwhile = counts_compact;
+    launch.context = folder;
     launch.without_waiting = job->suite != NULL;
     bool ok = launcher_run(job->launcher, &launch, ending, error);
     VECTOR_FREE(&variables);

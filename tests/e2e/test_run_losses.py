@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from reports import files, lines
-from stored_tests import COMPILERS, build, hits_by_test
+from stored_tests import COMPILERS, PRINT_LINE, build, hits_by_test
 from support import need, run
 
 STARTS_CHILD = """#include <spawn.h>
@@ -121,3 +121,16 @@ def test_a_profile_dir_changes_nothing(covlap, folder):
     assert covlap("run", "./main", "end", "exit").stderr == ""
     assert set(os.listdir(covlap.folder)) == before | {"coverage-data"}
     assert hits_by_test(covlap, 10, "coverage-data") == {"main end exit": 1}
+
+
+@pytest.mark.slow
+def test_the_profiles_of_many_processes_are_added_up_while_the_test_runs(covlap):
+    build(covlap.folder, "clang")
+    script = """for i in $(seq 20); do ./main a; done
+        touch -d 2001-01-01 "$GCOV_PREFIX"/*.profraw
+        for i in $(seq 600); do
+            ls "$GCOV_PREFIX"/*.profraw >/dev/null 2>&1 || exec ./main a
+            sleep .1
+        done; exit 1"""
+    covlap("run", "--name", "many", "sh", "-c", script)
+    assert hits_by_test(covlap, PRINT_LINE, "coverage-data") == {"many": 21}
