@@ -23,7 +23,7 @@ class Project:
         name, *flags = COMPILERS[compiler]
         self.compiler = [need(name), *flags]
         self.depends = ["-MMD"] if depends else []
-        self.tests = []
+        self.tests, self.libraries = [], []
         run(need("git"), "init", "-q", cwd=folder)
         self.write({".gitignore": "/build\n/data\n/full\n"})
 
@@ -51,7 +51,7 @@ class Project:
                 language = ["-x", "c"] if source.suffix == ".c" else []
                 words = [*self.depends, *flags, *language, "-Ibuild", "-w", "-c", source]
                 run(*self.compiler, *words, "-o", target, cwd=self.folder)
-        run(*self.compiler, *objects, "-o", build / program)
+        run(*self.compiler, *objects, *self.libraries, "-o", build / program)
 
     def command(self, test):
         return ["--name", test, "--", *(test.split() if "/" in test else ["build/t", test])]
@@ -59,7 +59,8 @@ class Project:
     def run(self, *options, output="data"):
         """Each test's exit status."""
         words = ("run", "-q", "-o", output, *options)
-        return {t: self.covlap(*words, *self.command(t), status=None).returncode for t in self.tests}
+        runs = {test: self.covlap(*words, *self.command(test), status=None) for test in self.tests}
+        return {test: result.returncode for test, result in runs.items()}
 
     def planned(self, *options):
         """Why each test would run."""
@@ -67,9 +68,9 @@ class Project:
         tables = [json.loads(self.covlap(*words, *self.command(t)).stdout) for t in self.tests]
         return {row["name"]: row["reason"] for t in tables for row in t["affected"] if row["runs"]}
 
-    def counts(self, output):
+    def counts(self, output, files="*"):
         options = ("--tests", "--format", "lcov2", "--strict", "--allow", "unknown-objects")
-        return self.covlap("merge", output, *options).stdout
+        return self.covlap("merge", output, "--include", files, *options).stdout
 
     def check(self, *options):
         """Runs what is affected, insists on the results of a full run, and says what ran."""
@@ -85,8 +86,8 @@ class RandomProgram:
     """C++ whose every number reaches the verdicts or the counts of the tests that depend on it."""
 
     FILES, FUNCTIONS, TESTS = 3, 14, 6
-    EDITS = """body body body flow flow call inline comment space macro table type overload data move
-    delete add constexpr default template""".split()
+    EDITS = """body body body flow flow call inline comment space macro table type overload data
+    move delete add constexpr default template""".split()
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -103,7 +104,7 @@ class RandomProgram:
 
     def term(self, index):
         calls = [f"f{other}(x + 1)" for other in self.functions if other > index]
-        others = "SCALE(x) twice(x) table[x%3] pick(1) LIMIT offset() Box(x*97).v grow<int>(x) load()"
+        others = "SCALE(x) twice(x) table[x%3] pick(1) LIMIT offset() Box(x*97).v grow(x) load()"
         return self.random.choice(calls if calls and self.random.random() < 0.5 else others.split())
 
     def add(self, index):
@@ -156,7 +157,8 @@ class RandomProgram:
             f"  unsigned y = {first};\n  if (y % 3 == 0)\n    y += {second};",
         ][function["flow"]]
         result = f"  return y{self.space}*{self.space}3 + {function['number']};"
-        return f"{self.comments.get(index, '')}unsigned f{index}(unsigned x) {{\n{flow}\n{result}\n}}\n"
+        comment = self.comments.get(index, "")
+        return f"{comment}unsigned f{index}(unsigned x) {{\n{flow}\n{result}\n}}\n"
 
     def files(self):
         n = self.numbers
@@ -182,7 +184,8 @@ unsigned load();
 """
         header += "".join(f"unsigned f{index}(unsigned x);\n" for index in sorted(self.functions))
         files = {"lib.h": header, "input.txt": f"{n['data']}\n"}
-        files["table.cc"] = f'#include "lib.h"\nconst unsigned table[3] = {{\n1, 2,\n{n["table"]}\n}};\n'
+        rows = f"1, 2,\n{n['table']}"
+        files["table.cc"] = f'#include "lib.h"\nconst unsigned table[3] = {{\n{rows}\n}};\n'
         for file in range(self.FILES):
             own = [self.definition(i) for i in self.order if self.functions[i]["file"] == file]
             files[f"part{file}.cc"] = f'#include "lib.h"\nvoid keep{file}() {{}}\n' + "".join(own)

@@ -22,7 +22,7 @@ bool selection_share(const Job *job, Error *error);
 /* `test` is as test_identify left it, without counts, and gets its `state`. False means that its
  * stored data has been carried over, and stands for a run that passed. It is asked for each lone
  * test and each case, and before CTest starts for each of its tests; one that is carried over still
- * runs if a fixture requires that. Any thread may call this and the next. */
+ * runs if a fixture requires that. */
 bool test_must_run(const Job *job, TestFile *test);
 /* Notes that the test starts. False in a dry run, where it must not. */
 bool test_may_start(const Job *job, const TestFile *test);

@@ -37,6 +37,8 @@ static const struct {
     {" fork vfork forkpty _exit _Exit quick_exit execl execlp execle execv execvp execve execvpe "
      "fexecve popen posix_spawn posix_spawnp EXPECT_EXIT ASSERT_EXIT ",
      TRAIT_STARTS_PROCESS, false},
+    {" exit err errx verr verrx pthread_exit longjmp _longjmp siglongjmp throw catch ",
+     TRAIT_UNWINDS, false},
     {" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE ", TRAIT_QUOTES_ARGUMENT, false},
 };
 
@@ -60,6 +62,7 @@ static unsigned traits_of(const Hasher *hasher, Str word) {
         return traits | (hasher->in_body && is_among(word, " impl ") ? TRAIT_FAR_REACHING : 0) |
                (is_among(word, " Command ") ? TRAIT_STARTS_PROCESS : 0);
     return traits | (str_contains(word, STR("CONSTEXPR")) ? TRAIT_COMPILE_TIME : 0) |
+           (str_contains(word, STR("THROW")) ? TRAIT_UNWINDS : 0) |
            (str_contains(word, STR("_DEATH")) ? TRAIT_STARTS_PROCESS : 0);
 }
 

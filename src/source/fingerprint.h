@@ -22,6 +22,7 @@ enum {
     TRAIT_FAR_REACHING = 8,     /* it takes effect without being called */
     TRAIT_STARTS_PROCESS = 16,  /* or ends one in a way that writes no counts */
     TRAIT_QUOTES_ARGUMENT = 32, /* so that white space matters */
+    TRAIT_UNWINDS = 64,         /* it leaves its callers without a return, or sees callees do so */
 };
 
 /* Snapshots store it as it lies in memory. */

@@ -81,7 +81,11 @@ static void read_head_token(const Tokens *tokens, uint32_t at, Head *head) {
     head->has_class |= token_is_among(tokens, at, " class struct union ");
     head->has_enum |= TOKEN_IS(tokens, at, "enum");
     head->has_namespace |= TOKEN_IS(tokens, at, "namespace");
-    head->is_special |= token_is_among(tokens, at, " typedef using friend try concept ");
+    /* A file that is included into a function holds statements. */
+    head->is_special |=
+        (mark == ':' && head->parameters == NO_TOKEN) ||
+        token_is_among(tokens, at,
+                       " typedef using friend try concept if else for while do switch ");
     head->deduces = (head->deduces && mark != MARK_ARROW) || TOKEN_IS(tokens, at, "auto") ||
                     (TOKEN_IS(tokens, at, "decltype") && TOKEN_IS(tokens, at + 2, "auto"));
 }
@@ -160,8 +164,7 @@ static void find_in_c(const Finder *finder, Scope scope) {
         bool is_function = stop < scope.end && is_function_head(tokens, &head);
         Item item = is_function ? describe_head(finder, scope, &head) : (Item){0};
         if (opens && is_function &&
-            !(item.is_unsure && token_mark(tokens, at) == ';' && item.kind != ITEM_CASE &&
-              !scope.has_members)) {
+            !(item.is_unsure && token_mark(tokens, at) == ';' && item.kind != ITEM_CASE)) {
             add_extent(finder, scope, item, head.first, LESSER(head.initialisers, stop), close);
         } else if (opens && !is_function && !head.has_enum &&
                    (head.has_class || head.has_namespace ||

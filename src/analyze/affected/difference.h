@@ -8,6 +8,7 @@
 typedef struct {
     const Item *item; /* as it was */
     bool always_inline;
+    bool is_counted;     /* by some unit of the build */
     const char *subject; /* "parse (src/a.c:12)" */
 } BodyChange;
 
@@ -89,6 +90,7 @@ void compare_source(Difference *difference, const Entry *before, const Entry *no
 void add_readers_of_sources(Difference *difference);
 
 /* programs.c */
+bool is_counted_anywhere(const Difference *difference, FileId file, const Item *item);
 const ProgramVerdict *judge_program(Difference *difference, size_t index);
 
 /* tests.c */

@@ -1,5 +1,6 @@
 /* The changes that reach every test of one program or shared library. */
 #include "analyze/affected/difference.h"
+#include "base/number.h"
 
 typedef struct {
     Difference *difference;
@@ -45,48 +46,78 @@ static bool may_contain(const Program *program, const Entry *source, bool suspec
                           is_included(difference, source));
 }
 
-static bool has_counters(const Program *program, FileId file, const Item *item) {
+static bool unit_counts_calls(const Entry *unit, FileId file, const Item *item, bool *missed) {
     uint32_t last = item->is_unsure ? item->body_line : item->last_line;
-    VECTOR_EACH (const Entry *const, unit, &program->units)
-        VECTOR_EACH (const UnitFunction, function, &(*unit)->functions)
-            if (function->file == file && function->line >= item->line && function->line <= last &&
-                !function->initialises)
-                return true;
+    bool found = false;
+    VECTOR_EACH (const UnitFunction, function, &unit->functions)
+        if (function->file == file && function->line >= item->line && function->line <= last &&
+            !function->initialises) {
+            found = true;
+            *missed |= function->may_miss_calls;
+        }
+    return found;
+}
+
+bool is_counted_anywhere(const Difference *difference, FileId file, const Item *item) {
+    bool missed = false;
+    VECTOR_EACH (const Entry, entry, &difference->in.before->entries)
+        if (unit_counts_calls(entry, file, item, &missed))
+            return true;
     return false;
+}
+
+/* A function that is counted elsewhere, and whose name the program lacks, is not in it. */
+static bool may_run_uncounted(const Program *program, FileId file, const BodyChange *body) {
+    const WordHashes *words = &program->before->words;
+    bool found = false, missed = false;
+    VECTOR_EACH (const Entry *const, unit, &program->units)
+        found |= unit_counts_calls(*unit, file, body->item, &missed);
+    return missed || (!found && (!body->is_counted || body->item->is_unsure ||
+                                 program->before->facts.sizes == 0 /* stripped */ ||
+                                 has_word(words->items, words->count, body->item->name)));
 }
 
 static const char *judge_body(const Program *program, FileId file, const BodyChange *body) {
     const Entry *before = program->before;
-    const Item *item = body->item;
     if (!program->may_differ)
         return NULL;
     if (before->links.count > 0 && (before->facts.flags & BINARY_OPTIMISED || body->always_inline))
         return REASON(program->difference,
                       "%s changed, and may be inlined into %.*s without counts", body->subject,
                       STR_SHOWN(before->path));
-    if ((item->is_unsure || before->words.count == 0 ||
-         has_word(before->words.items, before->words.count, item->name)) &&
-        !has_counters(program, file, item))
+    if (may_run_uncounted(program, file, body))
         return REASON(program->difference, "%s changed, and %.*s may hold it without counters",
                       body->subject, STR_SHOWN(before->path));
     return NULL;
 }
 
-/* A source of the program that is newer than the program, in one snapshot; else NULL. */
+/* A source that the program was built without, in one snapshot; else NULL. One that it only may
+ * contain must be newer than all programs. */
 static const Entry *unbuilt_source(const Program *program, const Snapshot *snapshot) {
     uint64_t linked = snapshot_find(snapshot, program->before->facts.id)->facts.modified;
+    uint64_t last_linked = linked;
+    VECTOR_EACH (const Entry, entry, &snapshot->entries)
+        last_linked =
+            GREATER(last_linked, entry->facts.flags & BINARY_LINKED ? entry->facts.modified : 0);
     VECTOR_EACH (const Entry, entry, &snapshot->entries)
         if (entry->items.count > 0 && entry->facts.modified > linked &&
-            may_contain(program, entry, false))
+            (map_get(&program->files, entry->facts.id) != MAP_ABSENT ||
+             (entry->facts.modified > last_linked && may_contain(program, entry, false))))
             return entry;
     return NULL;
+}
+
+/* No counts name the file, as when the compiler was told to spell its path differently. */
+static bool is_unplaced(const Difference *difference, const SourceChange *change) {
+    return map_get(&difference->has_functions, change->before->facts.id) == MAP_ABSENT;
 }
 
 static const char *judge_changes(const Program *program, ProgramVerdict *verdict) {
     Difference *difference = program->difference;
     bool bytes = false, tokens = false;
     VECTOR_EACH (const SourceChange, change, &difference->changes) {
-        if (!may_contain(program, change->before, change->wide != NULL))
+        if (!may_contain(program, change->before,
+                         change->wide != NULL || is_unplaced(difference, change)))
             continue;
         bytes = true;
         tokens |= change->has_tokens;
@@ -127,6 +158,8 @@ static const char *judge(Program *program, ProgramVerdict *verdict) {
         return reason;
     if (sum_of_links(program->before) != sum_of_links(program->now))
         return REASON(difference, "%.*s is linked from other objects", STR_SHOWN(path));
+    if (program->before->facts.start_up != program->now->facts.start_up && !verdict->has_new_case)
+        return REASON(difference, "%.*s runs other code when it starts", STR_SHOWN(path));
     const Entry *unbuilt = rebuilt ? unbuilt_source(program, difference->in.before) : NULL;
     return unbuilt ? REASON(difference, "when it last ran, %.*s was newer than %.*s",
                             STR_SHOWN(unbuilt->path), STR_SHOWN(path))

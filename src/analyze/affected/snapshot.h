@@ -23,9 +23,11 @@ typedef enum {
 
 enum {
     BINARY_LINKED = 1,
-    BINARY_MEASURED = 2,   /* it has counters, and is no part of the build's own machinery */
-    BINARY_OPTIMISED = 4,  /* so that gcov's counters miss some calls */
-    BINARY_HAS_MAPPING = 8 /* LLVM's; it is then its own only unit */
+    BINARY_MEASURED = 2,    /* it has counters, and is no part of the build's own machinery */
+    BINARY_OPTIMISED = 4,   /* so that gcov's counters miss some calls */
+    BINARY_HAS_MAPPING = 8, /* LLVM's; it is then its own only unit */
+    /* clang's: a function that an exception or exit() leaves early may have no count. */
+    NOTES_NEED_RETURNS = 16,
 };
 
 /* A function with counters, in a unit: an object's notes, or a program's LLVM mapping. */
@@ -36,8 +38,9 @@ typedef struct {
     FileId file;
     uint32_t line;
     /* Catch2 and doctest number their cases' functions in the order of the file. 0: none. */
-    uint32_t serial : 31;
-    uint32_t initialises : 1; /* the compiler made it to construct a file's globals */
+    uint32_t serial : 30;
+    uint32_t may_miss_calls : 1; /* no counter stands at its entry */
+    uint32_t initialises : 1;    /* the compiler made it to construct a file's globals */
 } UnitFunction;
 
 typedef struct {
@@ -49,6 +52,7 @@ typedef struct {
     uint64_t sizes;    /* of its functions, which line numbers do not change */
     uint64_t compiler; /* versions and flags, as far as it records them */
     uint64_t stamp;    /* of notes; for a mapping, the hash of its names */
+    uint64_t start_up; /* the size of its list of functions to call before main */
     uint32_t kind, flags;
 } EntryFacts;
 

@@ -71,7 +71,10 @@ static void add_body(Difference *difference, SourceChange *change, const Item *i
                           map_get(&difference->uncounted_names, item->name) != MAP_ABSENT))
         change->wide =
             REASON(difference, "%s changed, and may act where no count shows it", subject);
-    VECTOR_PUSH(&change->bodies, (BodyChange){item, head & TRAIT_ALWAYS_INLINE, subject});
+    VECTOR_PUSH(&change->bodies,
+                (BodyChange){item, head & TRAIT_ALWAYS_INLINE,
+                             is_counted_anywhere(difference, change->before->facts.id, item),
+                             subject});
     change->has_tokens = true;
 }
 

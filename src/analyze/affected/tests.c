@@ -22,34 +22,34 @@ struct UnitPairing {
     FunctionVerdict *verdicts;
 };
 
-/* The first item that ends at or after the line. Text has no lines, and is passed over. */
-static const Item *item_from(const Entry *source, uint32_t line) {
-    size_t low = 0, high = source ? source->items.count : 0;
+/* The items that may hold the line; text, which has no lines, may stand among them. */
+static Items items_at(const Entry *source, uint32_t line) {
+    if (!source || source->items.count == 0)
+        return (Items){0};
+    Item *items = source->items.items;
+    size_t low = 0, high = source->items.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2, next = middle;
-        while (next < high && source->items.items[next].line == 0)
+        while (next < high && items[next].line == 0)
             next++;
-        if (next < high && source->items.items[next].last_line < line)
+        if (next < high && items[next].last_line < line)
             low = next + 1;
         else
             high = middle;
     }
-    return source ? source->items.items + low : NULL;
+    while (high < source->items.count && items[high].line <= line)
+        high++;
+    return (Items){items + low, high - low, 0};
 }
-
-#define EACH_ITEM_AT(item, source, at)                                                             \
-    for (const Item *item = item_from(source, at);                                                 \
-         item && item < (source)->items.items + (source)->items.count && item->line <= (at);       \
-         item++)                                                                                   \
-        if (item->line > 0)
 
 static UnitVersion open_version(const Snapshot *snapshot, const Entry *entry) {
     UnitVersion version = {snapshot, entry, {0}};
     VECTOR_EACH (const UnitFunction, function, &entry->functions) {
         const Entry *source = function->serial ? snapshot_find(snapshot, function->file) : NULL;
-        EACH_ITEM_AT(item, source, function->line)
-        if (item->kind == ITEM_CASE)
-            map_set(&version.case_by_serial, function->serial, (size_t)(item->head >> 1));
+        Items items = items_at(source, function->line);
+        VECTOR_EACH (const Item, item, &items)
+            if (item->kind == ITEM_CASE)
+                map_set(&version.case_by_serial, function->serial, (size_t)(item->head >> 1));
     }
     return version;
 }
@@ -86,7 +86,10 @@ void unit_pairing_free(UnitPairing *pairing) {
     map_free(&pairing->by_identity);
 }
 
-static const char *judge_text(Difference *difference, const UnitFunction *function) {
+static const char *judge_text(Difference *difference, const Entry *unit,
+                              const UnitFunction *function) {
+    unsigned hiding =
+        TRAIT_STARTS_PROCESS | (unit->facts.flags & NOTES_NEED_RETURNS ? TRAIT_UNWINDS : 0);
     const SourceChange *change = change_of(difference, function->file);
     for (size_t i = 0; change && i < change->bodies.count; i++) {
         const BodyChange *body = &change->bodies.items[i];
@@ -96,12 +99,14 @@ static const char *judge_text(Difference *difference, const UnitFunction *functi
     }
     const Entry *source =
         difference->code ? snapshot_find(difference->in.before, function->file) : NULL;
-    EACH_ITEM_AT(item, source, function->line)
-    if ((head_traits(difference, source, item) | body_traits(difference, source, item)) &
-        TRAIT_STARTS_PROCESS)
-        return REASON(difference, "%s changed, and %s (%.*s:%u) may run code without counts",
-                      difference->code, source->titles.data + item->title, STR_SHOWN(source->path),
-                      item->line);
+    Items items = items_at(source, function->line);
+    VECTOR_EACH (const Item, item, &items)
+        if (item->kind >= ITEM_FUNCTION &&
+            (head_traits(difference, source, item) | body_traits(difference, source, item)) &
+                hiding)
+            return REASON(difference, "%s changed, and %s (%.*s:%u) may run code without counts",
+                          difference->code, source->titles.data + item->title,
+                          STR_SHOWN(source->path), item->line);
     return NULL;
 }
 
@@ -115,7 +120,8 @@ static const FunctionVerdict *judge_function(Difference *difference, UnitPairing
     verdict->known = true;
     verdict->now = twin == MAP_ABSENT ? NULL : &pairing->now.entry->functions.items[twin];
     /* An initialiser takes its place from whatever stands last in the file. */
-    verdict->reason = function->initialises ? NULL : judge_text(difference, function);
+    verdict->reason =
+        function->initialises ? NULL : judge_text(difference, pairing->before.entry, function);
     const Entry *source = snapshot_find(difference->in.before, function->file);
     if (!verdict->reason && !verdict->now)
         verdict->reason =

@@ -27,12 +27,16 @@ static bool launch_job(const Arguments *arguments, Job job, Arena *arena, Ending
     bool is_member = !named && suite_join(&job, arena);
     char *build = named ? realpath(named, NULL) : NULL;
     job.build = is_member ? job.build : build;
+    Arguments configured = {0};
+    SelectionOptions options = selection_options(arguments);
     bool ok = (build || !named || FAIL_ERRNO(error, "%s", named)) &&
-              selection_open(&job, selection_options(arguments), error) &&
+              selection_read_config(arguments, &configured, &options, error) &&
+              selection_open(&job, options, error) &&
               (is_member ? launch_test(&job, ending, error)
                          : launch_repeats(&job, launch_once, NULL, ending, error)) &&
               selection_print(arguments, &job, error);
     selection_close(job.selection);
+    arguments_free(&configured);
     free(build);
     return ok;
 }

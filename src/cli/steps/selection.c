@@ -5,6 +5,8 @@
 #include "base/escape.h"
 #include "base/map.h"
 #include "base/output.h"
+#include "cli/command.h"
+#include "cli/options/config.h"
 #include "cli/run.h"
 #include "run/affected/decisions.h"
 
@@ -24,6 +26,18 @@ SelectionOptions selection_options(const Arguments *arguments) {
                               arguments->values[OPT_IGNORE_CHANGES]};
 }
 
+bool selection_read_config(const Arguments *arguments, Arguments *configured,
+                           SelectionOptions *options, Error *error) {
+    if (!options->affected || options->ignored_changes.count > 0)
+        return true;
+    configured->command = &test_command;
+    const char *root = option_text(arguments, OPT_ROOT, NULL);
+    bool ok = (!root || arguments_add(configured, OPT_ROOT, root, error)) &&
+              config_apply(configured, error);
+    options->ignored_changes = configured->values[OPT_IGNORE_CHANGES];
+    return ok;
+}
+
 typedef struct {
     Str reason;
     VECTOR(Str) names;
@@ -39,7 +53,7 @@ static void add_reasons(Buffer *out, const Table *table, bool dry_run, size_t ma
         if (!row[AFFECTED_RUNS].truth)
             continue;
         size_t index = map_index(&by_reason, str_hash(row[AFFECTED_REASON].text), groups.count);
-        if (index == groups.count)
+        if (index >= groups.count)
             VECTOR_PUSH(&groups, (Group){.reason = row[AFFECTED_REASON].text});
         VECTOR_PUSH(&groups.items[index].names, row[AFFECTED_NAME].text);
         running++;

@@ -140,7 +140,15 @@ static Str present_path(const Carrier *carrier, FileId id, Arena *arena) {
 }
 
 /* Takes the object's functions off `ran`. Only the three numbers that name a function change. */
-static Str renumbered(Str counters, const RanFunction **ran, Arena *arena) {
+static Str renumbered(Str counters, const RanFunction **ran, const RanFunction *end, Arena *arena) {
+    bool same = true;
+    for (const RanFunction *next = *ran; next < end && same; next++)
+        same =
+            next->now && next->now->number == next->number && next->now->checksum == next->checksum;
+    if (same) {
+        *ran = end;
+        return counters;
+    }
     Buffer out = {0};
     PackedFunction function = {0};
     for (Str rest = counters; packed_next_function(&rest, &function); counters = rest) {
@@ -177,12 +185,17 @@ static void move_profile(LlvmProfile *profile, const Entry *program, const RanFu
 void carrier_move(Carrier *carrier, TestFile *test, Arena *arena) {
     const Snapshot *now = &carrier->now->snapshot;
     const UsedUnit *unit = carrier->trace.units.items;
+    VECTOR_RESERVE(&carrier->trace.functions, 1);
     const RanFunction *ran = carrier->trace.functions.items;
+    const RanFunction *functions_end = ran + carrier->trace.functions.count;
     VECTOR_EACH (LinkedObject, object, &test->objects) {
         object->stem = present_path(carrier, unit->id, arena);
         str_strip_suffix(&object->stem, STR(".gcno"));
         object->stamp = (uint32_t)snapshot_find(now, unit++->id)->facts.stamp;
-        object->counters = renumbered(object->counters, &ran, arena);
+        const RanFunction *end = ran;
+        while (end < functions_end && end->unit == object - test->objects.items)
+            end++;
+        object->counters = renumbered(object->counters, &ran, end, arena);
     }
     VECTOR_EACH (LlvmProfile, profile, &test->profiles)
         move_profile(profile, snapshot_find(now, unit++->id), &ran);

@@ -70,8 +70,17 @@ void ctest_add_dependent_tests(const Job *job, CTestTests *tests) {
     Map servers = {0};
     spread_effects(tests, &changed);
     add_needs(job, tests, &needed, &servers);
-    Map *const all[] = {&changed.tests, &changed.fixtures, &needed.tests, &needed.fixtures,
-                        &servers};
+    /* Such tests are not taken apart by case either, which a fixture's name says to their
+     * processes. */
+    Map awaited = {0};
+    VECTOR_EACH (const CTestTest, test, tests)
+        mark_all(&awaited, own_dependencies(test));
+    VECTOR_EACH (CTestTest, test, tests)
+        if (test->file.fixtures_needed.size == 0 &&
+            (own_dependencies(test).size > 0 || any_marked(&awaited, test->name)))
+            test->file.fixtures_needed = STR("DEPENDS\0");
+    Map *const all[] = {&changed.tests,   &changed.fixtures, &needed.tests,
+                        &needed.fixtures, &servers,          &awaited};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         map_free(all[i]);
 }

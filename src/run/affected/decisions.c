@@ -36,7 +36,7 @@ static void read_rows(Str notes, Rows *rows) {
                                  str_next_field(&notes, '\0', &name) &&
                                  str_next_field(&notes, '\0', &reason);) {
         size_t index = map_index(&by_key, str_hash(str_drop(head, 1)), rows->count);
-        if (index == rows->count)
+        if (index >= rows->count)
             VECTOR_PUSH(rows, (Row){.name = name});
         Row *row = &rows->items[index];
         row->reason = reason.size > 0 ? reason : row->reason;

@@ -38,8 +38,8 @@ static Str guess_build(Str command, Str root, Arena *arena) {
     return build_around(real_path(STR("."), arena), root);
 }
 
-static const char *snapshot_path(Present *present, const char *folder, Str state) {
-    return arena_format(&present->arena, "%s/" COPIES_FOLDER "/tree-%.*s" SNAPSHOT_SUFFIX, folder,
+static const char *snapshot_path(Arena *arena, const char *folder, Str state) {
+    return arena_format(arena, "%s/" COPIES_FOLDER "/tree-%.*s" SNAPSHOT_SUFFIX, folder,
                         (int)state.size, state.data)
         .data;
 }
@@ -83,13 +83,13 @@ void present_record(Present *present, const Job *job, Str command) {
     VECTOR_EACH (const Entry, entry, &snapshot->entries)
         id = hash_mix(hash_mix(id, entry->facts.id), entry->facts.status);
     present->state = arena_format(arena, "%016" PRIx64, id);
-    if (is_regular_file(snapshot_path(present, present->stored, present->state)))
+    if (is_regular_file(snapshot_path(&present->arena, present->stored, present->state)))
         return;
     read_newest(present);
     scan_contents(snapshot, places, &present->earlier.snapshot);
     Error ignored; /* without it, tests only run again */
-    snapshot_file_write(&present->file, snapshot_path(present, present->output, present->state),
-                        &ignored);
+    snapshot_file_write(&present->file,
+                        snapshot_path(&present->arena, present->output, present->state), &ignored);
     present->loaded = true;
 }
 
@@ -98,18 +98,22 @@ void present_adopt(Present *present, const char *state) {
     present->state = str_from(state);
 }
 
-bool present_read_earlier(Present *present, Str state, SnapshotFile *file) {
+bool present_read_earlier(const Present *present, Str state, SnapshotFile *file) {
     uint64_t id;
-    return str_to_hex(state, &id) &&
-           snapshot_file_read(file, snapshot_path(present, present->stored, state));
+    Arena arena = {0};
+    bool ok = str_to_hex(state, &id) &&
+              snapshot_file_read(file, snapshot_path(&arena, present->stored, state));
+    arena_free(&arena);
+    return ok;
 }
 
 const SnapshotFile *present_snapshot(Present *present) {
     if (!present->loaded) {
         snapshot_file_free(&present->file);
-        present->loaded = present_read_earlier(present, present->state, &present->file) ||
-                          snapshot_file_read(&present->file, snapshot_path(present, present->output,
-                                                                           present->state));
+        present->loaded =
+            present_read_earlier(present, present->state, &present->file) ||
+            snapshot_file_read(&present->file,
+                               snapshot_path(&present->arena, present->output, present->state));
     }
     return present->loaded ? &present->file : NULL;
 }

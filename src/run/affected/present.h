@@ -22,7 +22,7 @@ void present_record(Present *present, const Job *job, Str command);
 void present_adopt(Present *present, const char *state);
 /* NULL if it could not be stored. */
 const SnapshotFile *present_snapshot(Present *present);
-bool present_read_earlier(Present *present, Str state, SnapshotFile *file);
+bool present_read_earlier(const Present *present, Str state, SnapshotFile *file);
 void present_free(Present *present);
 
 #endif

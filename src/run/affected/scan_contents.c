@@ -1,8 +1,10 @@
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "run/affected/scan.h"
 
 typedef struct {
@@ -11,6 +13,17 @@ typedef struct {
     VECTOR(size_t) unread;
     Scanning *threads;
 } Scan;
+
+/* The rest of Ninja's file names what it would be generated again for, which varies. */
+static void keep_variables(Buffer *text) {
+    Str rest = buffer_str(text);
+    text->size = 0;
+    for (Str line; str_next_line(&rest, &line);)
+        if (str_starts_with(line, STR(" "))) {
+            memmove(text->data + text->size, line.data, line.size);
+            text->size += line.size;
+        }
+}
 
 static void scan_text(Scanning *scanning, const Places *places) {
     Entry *entry = scanning->entry;
@@ -21,7 +34,15 @@ static void scan_text(Scanning *scanning, const Places *places) {
     bool as_it_is = entry->facts.kind == ENTRY_TRACKED || entry->facts.kind == ENTRY_RULES;
     bool read = file_read(scanning->path, LIMIT_WHOLE_INPUT_BYTES, as_it_is ? &source.bytes : &raw,
                           &ignored);
-    if (!as_it_is)
+    if (!read) { /* a link to a folder, or to nothing */
+        ssize_t size =
+            readlink(scanning->path, buffer_reserve(&raw, LIMIT_PATH_BYTES), LIMIT_PATH_BYTES);
+        read = size > 0;
+        raw.size = read ? (size_t)size : 0;
+    }
+    if (str_equal(path_base_name(entry->path), STR("build.ninja")))
+        keep_variables(&raw);
+    if (raw.size > 0)
         add_portable_text(&source.bytes, places, buffer_str(&raw));
     /* What cannot be read has changed whenever it may have. */
     entry->facts.content = read ? str_hash(buffer_str(&source.bytes)) : entry->facts.status;

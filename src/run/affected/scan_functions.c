@@ -20,7 +20,7 @@ static Str find_numbered(Str symbol) {
     return STR("");
 }
 
-static void name_function(UnitFunction *function, Str symbol) {
+static void hash_name(UnitFunction *function, Str symbol) {
     /* This name goes on with that of the file's first function. */
     bool starts_file = str_contains(symbol, STR("_GLOBAL__sub_I_"));
     function->symbol = starts_file ? 0 : str_hash(symbol);
@@ -35,7 +35,58 @@ static void name_function(UnitFunction *function, Str symbol) {
     Str before = str_take(symbol, start - 2), rest = str_drop(symbol, start);
     Str file = str_take(before, str_find_last_byte(before, ':') + 1);
     function->symbol = hash_mix(str_hash(before), str_hash(str_drop(rest, size)));
-    function->serial = (hash_mix(str_hash(file), str_hash(str_take(rest, size))) | 1) & INT32_MAX;
+    function->serial =
+        (hash_mix(str_hash(file), str_hash(str_take(rest, size))) | 1) & (INT32_MAX >> 1);
+}
+
+/* clang calls a file's lambdas $_0, $_1 and so on. Those whose names differ in nothing else belong
+ * to one function, and are known by their order in it. */
+typedef struct {
+    size_t index;
+    uint64_t family, numbers;
+} Lambda;
+
+typedef VECTOR(Lambda) Lambdas;
+
+static void name_function(Entry *entry, size_t index, Str symbol, Lambdas *lambdas) {
+    Buffer plain = {0};
+    Lambda lambda = {.index = index};
+    for (size_t at; (at = str_find(symbol, STR("$_"))) != STR_NOT_FOUND && at > 0;) {
+        uint64_t number = 0;
+        size_t size =
+            is_digit(symbol.data[at - 1]) ? GREATER((size_t)(symbol.data[at - 1] - '0'), 2) : 2;
+        str_to_u64(str_take(str_drop(symbol, at + 2), size - 2), &number);
+        lambda.numbers = lambda.numbers << 16 | number;
+        buffer_add(&plain, str_take(symbol, at - 1));
+        symbol = str_drop(symbol, at + size);
+    }
+    UnitFunction *function = &entry->functions.items[index];
+    if (plain.size > 0)
+        buffer_add(&plain, symbol);
+    hash_name(function, plain.size > 0 ? buffer_str(&plain) : symbol);
+    lambda.family = hash_mix(function->symbol, function->serial);
+    if (plain.size > 0)
+        VECTOR_PUSH(lambdas, lambda);
+    buffer_free(&plain);
+}
+
+static int order_lambdas(const void *left, const void *right) {
+    const Lambda *a = left, *b = right;
+    return a->family != b->family ? ORDER_OF(a->family, b->family)
+                                  : ORDER_OF(a->numbers, b->numbers);
+}
+
+static void rank_lambdas(Entry *entry, Lambdas *lambdas) {
+    VECTOR_SORT(lambdas, order_lambdas);
+    for (size_t i = 0, rank = 0; i < lambdas->count; i++) {
+        const Lambda *lambda = &lambdas->items[i];
+        rank = i > 0 && lambda[-1].family == lambda->family
+                   ? rank + (lambda[-1].numbers != lambda->numbers)
+                   : 0;
+        UnitFunction *function = &entry->functions.items[lambda->index];
+        function->symbol = hash_mix(function->symbol, rank);
+    }
+    VECTOR_FREE(lambdas);
 }
 
 static uint64_t graph_shape(const NotedFunction *function) {
@@ -53,6 +104,7 @@ void scan_notes(Scanning *scanning) {
                        .options = &(ReadOptions){.system_headers = true},
                        .names = scanning->names};
     Notes notes = {.input = NULL};
+    Lambdas lambdas = {0};
     bool more = false;
     bool ok = reading.input && notes_open(&notes, &reading, &more, &ignored) && more;
     while (ok && (ok = notes_next_function(&notes, &more, &ignored)) && more) {
@@ -64,10 +116,14 @@ void scan_notes(Scanning *scanning) {
             .file =
                 file_id_of(&scanning->ids, name_str(notes.sources.files.items[noted->source].path)),
             .line = noted->line};
-        name_function(&function, buffer_str(&noted->symbol));
+        function.may_miss_calls = noted->counted_arcs == 0;
         VECTOR_PUSH(&scanning->entry->functions, function);
+        name_function(scanning->entry, scanning->entry->functions.count - 1,
+                      buffer_str(&noted->symbol), &lambdas);
     }
+    rank_lambdas(scanning->entry, &lambdas);
     scanning->entry->facts.stamp = ok ? notes.layout.stamp : UINT64_MAX;
+    scanning->entry->facts.flags = notes.by_clang ? NOTES_NEED_RETURNS : 0;
     notes_close(&notes);
     input_close(reading.input);
 }
@@ -87,40 +143,49 @@ static uint64_t mapping_shape(const Mapping *mapping) {
     return shape;
 }
 
+enum { MAX_COUNTERS = 1 << 14 };
+
+/* Each stand-in ends in its own index. An unused function has the constant 0. */
+static bool is_one_counter(const Counts *counts, uint64_t count) {
+    return count == 0 || counts->counters[count % MAX_COUNTERS] == count;
+}
+
 /* A mapping knows a name only by its MD5, which does for all but the numbered ones. */
 static void name_numbered_functions(Entry *entry, const LlvmProgram *program) {
     Map by_number = {0};
     for (size_t i = 0; i < entry->functions.count; i++)
         map_set(&by_number, entry->functions.items[i].number, i);
+    Lambdas lambdas = {0};
     Buffer inflated = {0};
     Bytes bytes = {.rest = program->names};
     Str text;
     for (NameChunk chunk; chunk_next(&bytes, &chunk) && chunk_inflate(chunk, &inflated, &text);)
         for (Str name; str_next_field(&text, NAME_SEPARATOR, &name);) {
-            size_t index = find_numbered(name).size == 0
+            size_t index = find_numbered(name).size == 0 && !str_contains(name, STR("$_"))
                                ? MAP_ABSENT
                                : map_get(&by_number, name_reference(name));
             if (index != MAP_ABSENT)
-                name_function(&entry->functions.items[index], name);
+                name_function(entry, index, name, &lambdas);
         }
+    rank_lambdas(entry, &lambdas);
     buffer_free(&inflated);
     map_free(&by_number);
 }
 
-static bool uses_numbered_cases(const Entry *entry) {
+static bool has_numbered_names(const Entry *entry) {
     VECTOR_EACH (const uint32_t, word, &entry->words)
-        if (*word == word_hash(STR("Catch")) || *word == word_hash(STR("doctest")))
+        if (*word == word_hash(STR("Catch")) || *word == word_hash(STR("doctest")) ||
+            *word == word_hash(STR("$_0")))
             return true;
     return false;
 }
 
 bool scan_mapping(Scanning *scanning) {
-    enum { MAX_COUNTERS = 1 << 14 };
     Entry *entry = scanning->entry;
     LlvmProgram program = {.path = name_intern(scanning->names, str_from(scanning->path))};
     Counts counts = {allocate(MAX_COUNTERS, sizeof(uint64_t)), .counter_count = MAX_COUNTERS};
     for (size_t i = 0; i < MAX_COUNTERS; i++)
-        counts.counters[i] = hash_mix(hash_mix(i, 1), i);
+        counts.counters[i] = hash_mix(hash_mix(i, 1), i) * MAX_COUNTERS + i;
     Mapping mapping = {0};
     Error ignored;
     bool ok = llvm_program_open(&program, scanning->names, &ignored);
@@ -128,12 +193,14 @@ bool scan_mapping(Scanning *scanning) {
         ok = ok && mapping_decode(&mapping, mapped, &counts);
         if (ok && mapping.regions.count > 0)
             VECTOR_PUSH(&entry->functions,
-                        (UnitFunction){mapped->name, mapped->hash, mapped->name,
-                                       mapping_shape(&mapping),
-                                       file_id_of(&scanning->ids, name_str(mapped->path)),
-                                       .line = mapping.regions.items[0].region.line});
+                        (UnitFunction){
+                            mapped->name, mapped->hash, mapped->name, mapping_shape(&mapping),
+                            file_id_of(&scanning->ids, name_str(mapped->path)),
+                            .line = mapping.regions.items[0].region.line,
+                            .may_miss_calls =
+                                !is_one_counter(&counts, mapping.regions.items[0].region.count)});
     }
-    if (ok && uses_numbered_cases(entry))
+    if (ok && has_numbered_names(entry))
         name_numbered_functions(entry, &program);
     entry->facts.stamp = program.names_hash;
     buffer_add(&scanning->titles, name_str(program.build_id));

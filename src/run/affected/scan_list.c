@@ -76,13 +76,11 @@ static bool is_product(Lister *lister, Str path, const struct stat *status) {
            (status->st_mode & S_IXUSR && is_elf_file(path.data));
 }
 
-/* A submodule that is checked out, and no link to one. */
+/* A submodule that is checked out. */
 static bool is_repository(Str folder) {
     Buffer path = {0};
-    struct stat status;
     buffer_format(&path, "%s/.git", folder.data);
-    bool is = lstat(folder.data, &status) == 0 && S_ISDIR(status.st_mode) &&
-              file_identity(buffer_text(&path)) != 0;
+    bool is = file_identity(buffer_text(&path)) != 0;
     buffer_free(&path);
     return is;
 }
@@ -102,9 +100,12 @@ static bool list_repository(Lister *lister, Str top, bool nested) {
                       str_drop(line, 2).data);
         Str path = buffer_str(&joined);
         struct stat status;
-        if (stat(buffer_text(&joined), &status) != 0 || path_is_within(path, lister->output, NULL))
+        bool is_file = stat(buffer_text(&joined), &status) == 0 && S_ISREG(status.st_mode);
+        if ((!is_file && lstat(path.data, &status) != 0) ||
+            path_is_within(path, lister->output, NULL))
             continue;
-        if (S_ISREG(status.st_mode) && (line.data[0] != '?' || !is_product(lister, path, &status)))
+        if ((is_file || S_ISLNK(status.st_mode)) &&
+            (line.data[0] != '?' || !is_product(lister, path, &status)))
             add_entry(lister, path, ENTRY_TRACKED, &status);
         else if (S_ISDIR(status.st_mode) && is_repository(path))
             ok = list_repository(lister, path, true);
@@ -124,7 +125,8 @@ static bool find_kind(Str path, const struct stat *status, EntryKind *kind) {
         *kind = ENTRY_SETTINGS;
     else if (can_fingerprint(path))
         *kind = ENTRY_GENERATED;
-    else if (has_suffix(path, ".o .so") || status->st_mode & S_IXUSR)
+    else if (has_suffix(path, ".o .so") || str_contains(path_base_name(path), STR(".so.")) ||
+             status->st_mode & S_IXUSR)
         *kind = ENTRY_BINARY;
     else
         *kind = ENTRY_OUTPUT;
