@@ -208,6 +208,19 @@ static uint32_t record_for(Scanner *scanner, uint32_t at) {
     return 0;
 }
 
+/* Generated tables name the same things thousands of times, and the first says all. */
+static bool repeats_in_table(Scanner *scanner, const Mention *mention) {
+    if (!mention->in_table || mention->record != 0 || mention->step != 0 ||
+        scanner->target != &scanner->outline->mentions)
+        return false;
+    uint64_t key = mention->word + ((uint64_t)scanner->table_end << 16 |
+                                    (uint64_t)mention->use << 8 | mention->arguments);
+    uint64_t *slot = &scanner->table_words[key % COUNT_OF(scanner->table_words)];
+    bool repeats = *slot == key;
+    *slot = key;
+    return repeats;
+}
+
 void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
     mention.context = scanner->context;
     mention.line = token_line(scanner->tokens, at);
@@ -215,7 +228,8 @@ void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
     mention.in_table = at < scanner->table_end && !scanner->unmeasured;
     if (scanner->target == &scanner->outline->mentions)
         mention.record = record_for(scanner, at);
-    VECTOR_PUSH(scanner->target, mention);
+    if (!repeats_in_table(scanner, &mention))
+        VECTOR_PUSH(scanner->target, mention);
 }
 
 /* `open` is the token after the type or the variable. */

@@ -106,7 +106,7 @@ class Contest:
             self.covlap("covlap", *arguments),
             *others,
         )
-        self.bench.speedup("two threads against one", two, one, at_least=1.7)
+        self.bench.speedup("two threads against one", two, one, at_least=1.8)
         processes = 2 * one.seconds / twins.seconds if one and twins else None
         self.bench.figure("two processes against one", processes, "x")
         peak = two.mebibytes if two else None
@@ -162,6 +162,8 @@ class Contest:
         bench.speedup("against genhtml", ours, genhtml, at_least=25)
         fastest = min(filter(None, peers), key=lambda peer: peer.seconds, default=None)
         bench.speedup("against the fastest peer", ours, fastest, at_least=10)
+        if self.name == "binutils":
+            bench.speedup("against grcov", ours, peers[-1], at_least=13)
         self.scaling(ours, scaled)
         remove(self.inputs)
 

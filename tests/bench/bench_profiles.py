@@ -15,7 +15,7 @@ def record(bench: Bench, build: Path) -> bool:
     try:
         bench.run(
             "env", f"GCOV_PREFIX={bench.scratch / 'counters'}",
-            "perf", "record", "-N", "-e", "cpu-clock", "-F", 4000, "-g", "-o", "perf.data", "--",
+            "perf", "record", "-N", "-e", "cpu-clock", "-F", 25000, "-g", "-o", "perf.data", "--",
             "sh", "-c", '"$0" -dlr "$0" >/dev/null', objdump,
         )
     except BenchError:
@@ -30,19 +30,27 @@ def repeat(text: bytes, path: Path, times: int) -> Path:
     return path
 
 
+def race_perf(bench: Bench, data: str, *options: str) -> None:
+    bench.figure("size of the recording", (bench.scratch / data).stat().st_size / 1e6, "MB")
+    runs = min(bench.runs, 3)
+    ours, report, script = bench.race(
+        Job("covlap profile", (bench.covlap, "profile", data, *options)),
+        Job("perf report -g none", ("perf", "report", "--stdio", "-g", "none", "-i", data), runs),
+        Job("perf script", ("perf", "script", "--no-demangle", "--no-inline", "-i", data), runs),
+    )
+    bench.speedup("against perf report", ours, report, at_least=5)
+    bench.slowdown("time against perf script's", ours, script, at_most=1.5)
+
+
 def optimised_program(bench: Bench) -> None:
     """Its lines and inlined calls take the most work."""
     bench.heading("Profiles: perf.data of the sample, built with -O2 -g")
     program = bench.scratch / "sample/scheduler_bench"
     flags = "CXXFLAGS=-O2 -g -fno-omit-frame-pointer"
     bench.run("make", "-C", TOP / "samples/scheduler", f"BUILD={program.parent}", flags, program)
-    record = ("perf", "record", "-N", "-e", "cpu-clock:u", "-F", 10000, "-g", "-o", "sample.data")
-    bench.run(*record, program, "pointers", 400)
-    ours, perf = bench.race(
-        Job("covlap profile", (bench.covlap, "profile", "sample.data", "--view", "lines")),
-        Job("perf script", ("perf", "script", "--no-demangle", "--no-inline", "-i", "sample.data")),
-    )
-    bench.slowdown("against perf script", ours, perf, at_most=1.5)
+    record = ("perf", "record", "-N", "-e", "cpu-clock:u", "-F", 20000, "-g", "-o", "sample.data")
+    bench.run(*record, program, "pointers", 2000)
+    race_perf(bench, "sample.data", "--view", "lines")
 
 
 def run(bench: Bench) -> None:
@@ -51,15 +59,12 @@ def run(bench: Bench) -> None:
     if not shutil.which("perf") or not record(bench, build):
         bench.figure("perf cannot record here", None, "")
         return
-    script = ("perf", "script", "--no-demangle", "-i", "perf.data")
-    ours, perf = bench.race(
-        Job("covlap profile", (bench.covlap, "profile", "perf.data")), Job("perf script", script)
-    )
-    bench.slowdown("against perf script", ours, perf, at_most=1.5)
+    race_perf(bench, "perf.data")
     joined = json.loads(bench.run(bench.covlap, "profile", "perf.data", build, "--format", "json"))
     bench.figure("samples matched to coverage", joined["events"][0]["matched_percent"], "%")
 
-    text = bench.run(*script).encode()
+    text = bench.run("perf", "script", "--no-demangle", "--no-inline", "-i", "perf.data").encode()
+    text = text[: text.rindex(b"\n\n", 0, TEXT_BYTES // 10) + 2]
     times = TEXT_BYTES // (10 * len(text)) + 1
     tenth = repeat(text, bench.scratch / "tenth.txt", times)
     whole = repeat(text, bench.scratch / "whole.txt", 10 * times)

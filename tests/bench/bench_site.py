@@ -11,7 +11,9 @@ from bench_coverage import GRCOV, SCALE, compiler_data
 from harness import TOP, Bench, BenchError, Job, Measurement, Word, remove, size_of
 from last_release import build_release
 
-SOURCE_SUFFIXES = (".c", ".h", ".def", ".l", ".y")
+SOURCE_SUFFIXES = (".c", ".cc", ".h", ".def", ".l", ".y")
+# The most time and memory that each corpus may take, as shares of the last release's.
+TARGETS = {"googletest": (0.85, 0.8), "binutils": (0.7, 0.55), "gold": (0.85, 0.8)}
 
 
 def write_scaled_tree(corpus: Path, folder: Path) -> None:
@@ -59,8 +61,8 @@ def scaled(bench: Bench, corpus: Path, plain: Optional[Measurement]) -> None:
     grown = lines_found(bench, folder) == SCALE * lines_found(bench, corpus)
     bench.check(f"the larger tree has {SCALE} times the lines", grown)
     (larger,) = bench.race(report(bench, "covlap larger", bench.covlap, folder, min(bench.runs, 3)))
-    bench.slowdown(f"time for {SCALE} times as much", larger, plain, at_most=12)
-    bench.figure("peak memory for that", larger.mebibytes if larger else None, "MiB")
+    bench.slowdown(f"time for {SCALE} times as much", larger, plain, at_most=11)
+    bench.figure("peak memory for that", larger.mebibytes if larger else None, "MiB", at_most=600)
     remove(folder)
 
 
@@ -69,7 +71,7 @@ def run(bench: Bench) -> None:
     if (TOP / ".git").exists():
         release.parent.mkdir()
         build_release(release.parent)
-    for name in "googletest", "binutils", "gold":
+    for name, (most_time, most_memory) in TARGETS.items():
         corpus = bench.corpus(name)
         bench.heading(f"From the build tree to the site: {name}")
         ours, last, *others = bench.race(
@@ -79,7 +81,9 @@ def run(bench: Bench) -> None:
         )
         fastest = min(filter(None, others), key=lambda peer: peer.seconds, default=None)
         bench.speedup("against the fastest peer", ours, fastest)
-        bench.slowdown("time against the last release's", ours, last, at_most=1.25)
+        bench.slowdown("time against the last release's", ours, last, at_most=most_time)
+        memory = ours.mebibytes / last.mebibytes if ours and last else None
+        bench.figure("memory against the last release's", memory, "x", at_most=most_memory)
         size = size_of(bench.scratch / "covlap")
         bench.figure("size of the site", size / 1e6, "MB")
         share = 100 * size / size_of(bench.scratch / "last-release") if last else None
