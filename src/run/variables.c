@@ -94,7 +94,8 @@ static bool is_name_byte(char c) {
 }
 
 static bool mentions(Str text, Str name) {
-    for (size_t at = 0, step; text.data && (step = str_find(str_drop(text, at), name)) != STR_NOT_FOUND; at++) {
+    for (size_t at = 0, step;
+         text.data && (step = str_find(str_drop(text, at), name)) != STR_NOT_FOUND; at++) {
         at += step;
         size_t end = at + name.size;
         if ((at == 0 || !is_name_byte(text.data[at - 1])) &&
@@ -143,6 +144,10 @@ static TextList variables_new_since(const char *path, Arena *arena) {
     if (read_small_file(path, &inherited)) {
         for (Str variable, rest = buffer_str(&inherited); str_next_field(&rest, '\0', &variable);)
             map_set(&known, str_hash(variable), 0);
+        uint64_t hash;
+        for (Str text, rest = str_from(getenv(COMMON_VARIABLE)); str_next_field(&rest, ' ', &text);)
+            if (str_to_hex(text, &hash))
+                map_set(&known, hash, 0);
         for (char **variable = environ; *variable; variable++)
             if (map_get(&known, str_hash(str_from(*variable))) == MAP_ABSENT &&
                 !changes_with_each_run(*variable, arena))

@@ -4,6 +4,10 @@
 
 #include "run/job.h"
 
+/* Lists, by str_hash in hex, each NAME=VALUE that covlap gave the runner. They are no test's own.
+ */
+#define COMMON_VARIABLE "COVLAP_COMMON"
+
 /* Those that the runner set for the test that this process is to run, in order, with a NUL after
  * each. What a shell set for one command looks like what it exported long before. So of its
  * variables only those count that the command names, and the rest are `others`. */

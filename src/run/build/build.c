@@ -14,6 +14,7 @@
 #include "base/path.h"
 #include "run/build/steps.h"
 #include "run/selection.h"
+#include "run/variables.h"
 
 /* Of several in one folder, the first is taken. */
 static const BuildSystem *const systems[] = {&cargo_system, &cmake_system, &meson_system,
@@ -182,11 +183,25 @@ bool build_update(Build *build) {
     return make_build(build, true, &has_remains);
 }
 
+static void mark_variables_common(Build *build, Launch *launch) {
+    const char *hashes = "";
+    VECTOR_EACH (const Variable, variable, &build->variables) {
+        const char *text =
+            build_text(build, "%s=%s", variable->name, variable->value ? variable->value : "");
+        hashes = build_text(build, "%s%llx ", hashes, (unsigned long long)str_hash(str_from(text)));
+    }
+    build_set(build, COMMON_VARIABLE, hashes);
+    launch->variables = build->variables.items;
+    launch->variable_count = build->variables.count;
+}
+
 static bool run_tests(const Job *job, void *context, Ending *ending, Error *error) {
     Build *build = context;
+    size_t lasting = build->variables.count;
     TestCommand test;
     if (!build->system->plan_tests(build, &test))
         return false;
+    mark_variables_common(build, &test.launch);
     /* The runner would report on tests that did not run. */
     int silence = is_dry_run(job) ? open("/dev/null", O_WRONLY | O_CLOEXEC) : 0;
     test.launch.output = test.launch.errors = GREATER(silence, 0);
@@ -198,6 +213,7 @@ static bool run_tests(const Job *job, void *context, Ending *ending, Error *erro
                                            test.rest_name, ending, error);
     if (silence > 0)
         close(silence);
+    build->variables.count = lasting;
     return ok;
 }
 
