@@ -198,7 +198,7 @@ static bool check_all_stored(Session *session, Ending ending) {
     const Job *job = &session->suite.job;
     VECTOR_EACH (const CTestTest, test, &session->selected) {
         if (!test->runs || test->disabled || job->launcher->interrupted ||
-            suite_has_run(job, started_key(test->file.name)))
+            suite_has_run(job, started_key(test->name)))
             continue;
         if (ending.code == 0)
             return FAIL(session->error,

@@ -62,6 +62,8 @@ static void read_property(Parser *parser, CTestTest *test) {
         char *real = value.size > 0 ? realpath(value.data, NULL) : NULL;
         test->file.folder = arena_copy(parser->arena, str_from(real ? real : value.data));
         free(real);
+    } else if (is(name, "ENVIRONMENT")) {
+        test->file.environment = value;
     } else if (is(name, "FIXTURES_REQUIRED")) {
         test->file.fixtures_needed = value;
     } else if (is(name, "FIXTURES_SETUP")) {

@@ -158,7 +158,7 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
     bool divisible = true, ok = true;
     bool expected = job->suite && suite_recall(job, &test, &launch.program, &divisible, &arena);
     if (job->suite) /* whatever it then stores: nothing, itself, or its cases */
-        suite_keep(job, started_key(test.name));
+        suite_keep(job, started_key(str_from(job->name)));
     if (expected && !launch.program) /* a fixture may have built it since */
         launch.program = find_on_path(job->words[0], true, &arena);
     CaseQuery query;

@@ -143,3 +143,15 @@ def test_an_interrupted_run_fails_gates_until_a_whole_one(covlap):
     covlap("run", "--ctest", "build")
     covlap(*gate)
     assert lines(files(covlap, "coverage-data")["main.c"])[7] == 1
+
+
+def test_a_secret_among_the_variables_of_a_test_is_masked(covlap):
+    list_tests(
+        covlap,
+        "add_test(db-test ./main Hunter22 fail)",
+        'set_tests_properties(db-test PROPERTIES ENVIRONMENT "A_TOKEN=Hunter22;PASSWORD=test")',
+    )
+    covlap("run", "--ctest", "build")
+    [test] = stored(covlap.folder / "coverage-data")
+    assert (test["name"], test["command"]) == ("db-test", "./main\0***\0fail\0")
+    assert "A_TOKEN=***\0PASSWORD=***\0" in test["environment"]

@@ -68,7 +68,10 @@ void llvm_session_add_program(const Reading *reading, const Name *path) {
 
 void llvm_session_add_profiles(const Reading *reading, const LlvmProfiles *profiles,
                                const Name *test) {
-    const Name *file = name_intern(reading->names, str_from(input_name(reading->input)));
+    /* The note's path has any secret in the name masked. */
+    const Name *file = reading->note && reading->note->path
+                           ? reading->note->path
+                           : name_intern(reading->names, str_from(input_name(reading->input)));
     VECTOR_EACH (const LlvmProfile, profile, profiles)
         runs_add(&session_of(reading)->runs, profile, file,
                  reading->sink->tests == TESTS_IGNORED ? NULL : test, reading->names);

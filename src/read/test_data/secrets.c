@@ -197,12 +197,14 @@ static void mark_value(Str text, Str value, bool *hidden) {
     }
 }
 
+/* Without `spans`, only what cannot be a common word. */
 static Str mask(const Secrets *secrets, const Spans *spans, Str text, Arena *arena) {
     bool *hidden = allocate_zeroed(text.size, sizeof *hidden);
-    VECTOR_EACH (const Str, span, spans)
-        memset(hidden + (span->data - text.data), true, span->size);
+    for (size_t i = 0; spans && i < spans->count; i++)
+        memset(hidden + (spans->items[i].data - text.data), true, spans->items[i].size);
     VECTOR_EACH (const Str, value, &secrets->values)
-        mark_value(text, *value, hidden);
+        if (spans || !may_be_common_word(*value))
+            mark_value(text, *value, hidden);
     Buffer out = {0};
     for (size_t i = 0; i < text.size; i++)
         if (!hidden[i])
@@ -216,7 +218,7 @@ static Str mask(const Secrets *secrets, const Spans *spans, Str text, Arena *are
 }
 
 Str secrets_mask_known(const Secrets *secrets, Str text, Arena *arena) {
-    return mask(secrets, &(Spans){0}, text, arena);
+    return mask(secrets, NULL, text, arena);
 }
 
 Str secrets_mask(const Secrets *secrets, Str text, Arena *arena) {

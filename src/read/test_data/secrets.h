@@ -18,8 +18,8 @@ void secrets_learn_environment(Secrets *secrets);
 void secrets_learn(Secrets *secrets, Str text);
 void secrets_free(Secrets *secrets);
 
-/* Both give the text itself if it has no secret. The first masks only the known values, for text
- * in which `token=word` is just a name. */
+/* Both give the text itself if it has no secret. The first is for names from the sources, in which
+ * `token=word` is just a name: it masks only known values, and none that may be a common word. */
 Str secrets_mask_known(const Secrets *secrets, Str text, Arena *arena);
 Str secrets_mask(const Secrets *secrets, Str text, Arena *arena);
 
