@@ -68,7 +68,7 @@ static void add_nearest_test(Explainer *explainer, const Cause *cause, Explanati
     add_test(explainer, cause->nearest_test, explanation);
     SourceRow *source = &VECTOR_LAST(&explanation->tests).source;
     SourceRow found =
-        source->line == 0 ? find_test_function(explainer, cause->nearest_test) : *source;
+        source->line == 0 || language_of(name_str(source->path))->id == LANGUAGE_OTHER ? find_test_function(explainer, cause->nearest_test) : *source;
     *source = found.path ? found : *source;
 }
 

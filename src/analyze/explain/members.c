@@ -29,21 +29,36 @@ static int order_of_line(const Explainer *explainer, uint32_t unit, uint32_t lin
 /* How well an assignment fits the condition, the best first. */
 typedef enum { NAMES_ITS_CONSTANT, NAMES_NO_CONSTANT, NAMES_OTHER_CONSTANT } Fit;
 
+static Str line_at(Explainer *explainer, uint32_t unit, uint32_t line) {
+    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[unit].path, false);
+    return source_line(&explainer->quoted_file.source, line);
+}
+
+static bool take_word(Str *rest, Str *word) {
+    while (rest->size > 0 && !lexer_is_word_byte(rest->data[0]))
+        *rest = str_drop(*rest, 1);
+    *word = str_take(*rest, 0);
+    while (word->size < rest->size && lexer_is_word_byte(rest->data[word->size]))
+        word->size++;
+    *rest = str_drop(*rest, word->size);
+    return word->size > 0;
+}
+
+Str variable_name(Explainer *explainer, Variable variable) {
+    const Chained *entry = assignments_of(explainer, variable.word);
+    Str word = {0}, rest = entry ? line_at(explainer, entry->unit, ((const Reference *)entry->item)->line) : STR("");
+    while (take_word(&rest, &word) && str_hash(word) != variable.word)
+        continue;
+    return word;
+}
+
 static Fit fit_of_line(const Tracer *tracer, Candidate place) {
-    Explainer *explainer = tracer->explainer;
-    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[place.unit].path,
-              false);
-    Str text = source_line(&explainer->quoted_file.source, place.line);
     Fit fit = NAMES_NO_CONSTANT;
-    for (size_t first = 0, end = 0; first < text.size; first = ++end) {
-        while (end < text.size && lexer_is_word_byte(text.data[end]))
-            end++;
-        Str word = {text.data + first, end - first};
+    for (Str word, rest = line_at(tracer->explainer, place.unit, place.line); take_word(&rest, &word);) {
         VECTOR_EACH (const Word, constant, &tracer->constants)
-            if (word.size > 0 && *constant == str_hash(word))
+            if (*constant == str_hash(word))
                 return NAMES_ITS_CONSTANT;
-        if (word.size > 1 && is_in_capitals(word) &&
-            !str_starts_with(str_drop(text, end), STR("(")))
+        if (word.size > 1 && is_in_capitals(word) && !str_starts_with(rest, STR("(")))
             fit = NAMES_OTHER_CONSTANT;
     }
     return fit;

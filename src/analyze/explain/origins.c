@@ -108,15 +108,6 @@ static bool trace_reference(Tracer *tracer, const Body *body, const Reference *r
     return true;
 }
 
-/* The `b` of `a.b.c`, given `c`; NULL for `a`. */
-static const Reference *owner_of(const Body *body, const Reference *reference) {
-    for (const Reference *before = reference;
-         before-- > body->outline.references.items && before->token >= reference->first;)
-        if (before->first == reference->first)
-            return before;
-    return NULL;
-}
-
 /* Of `status.ok()` it is the local that tells, more than its class does. */
 static void trace_path(Tracer *tracer, const Body *body, const Reference *last, Distance distance) {
     const Reference *receiver = last->is_call && token_mark(body->tokens, last->token - 1) == '.'
@@ -155,62 +146,6 @@ static void trace_range(Tracer *tracer, const Body *body, uint32_t first, uint32
             trace_errno(tracer, body, reference);
         trace_path(tracer, body, reference, is_argument ? (Distance){MAX_DEPTH, false} : distance);
     }
-}
-
-/* A debugger can read it without calling or changing anything. */
-static bool is_readable(const Tokens *tokens, const Reference *reference) {
-    for (uint32_t at = reference->first; at <= reference->token; at++) {
-        unsigned mark = token_mark(tokens, at);
-        if ((mark == '(' && at > reference->first) || mark == '=' || mark == MARK_INCREMENT ||
-            mark == MARK_DECREMENT)
-            return false;
-    }
-    return !reference->is_call;
-}
-
-static void add_expression(Tracer *tracer, const Tokens *tokens, const Reference *reference) {
-    uint32_t first = reference->first, end = reference->token + 1;
-    unsigned outer = token_mark(tokens, first - 2);
-    if (token_mark(tokens, first - 1) == '*' && outer != MARK_NUMBER && outer != ')' &&
-        outer != ']' && (outer != MARK_WORD || first - 1 == tracer->condition->first_token))
-        first--;
-    if (token_mark(tokens, end) == '[' && (token_partner(tokens, end) == end + 2))
-        end += 3;
-    const char *text = tokens_text(tracer->explainer, tokens, first, end, "").data;
-    VECTOR_EACH (const char *const, known, &tracer->explanation->expressions)
-        if (strcmp(*known, text) == 0)
-            return;
-    VECTOR_PUSH(&tracer->explanation->expressions, text);
-}
-
-/* Tells the operand's variables from its constants. */
-static void read_operand(Tracer *tracer, const Body *body) {
-    const Condition *condition = tracer->condition;
-    const References *all = &body->outline.references;
-    for (size_t i = references_from(&body->outline, condition->first_token);
-         i < all->count && all->items[i].token < condition->end_token; i++) {
-        const Reference *reference = &all->items[i];
-        if (reference->has_member)
-            continue;
-        bool is_named = reference->refers == REFERS_BY_NAME || reference->in_scope;
-        if (is_named && !reference->is_call && !TOKEN_IS(body->tokens, reference->token, "errno") &&
-            variable_of(tracer->explainer->project, body->unit, &body->outline, reference).key ==
-                0) {
-            VECTOR_PUSH(&tracer->constants, reference->word);
-            continue;
-        }
-        while (reference && !is_readable(body->tokens, reference))
-            reference = owner_of(body, reference);
-        if (reference &&
-            !(reference->has_member && reference->refers == REFERS_BY_NAME &&
-              token_mark(body->tokens, reference->token + 1) == MARK_SCOPE) &&
-            !TOKEN_IS(body->tokens, reference->token, "this"))
-            add_expression(tracer, body->tokens, reference);
-    }
-    Str label = condition->needs, scope;
-    str_cut_last(label, ':', &scope, &label);
-    str_strip_prefix(&label, STR("case "));
-    VECTOR_PUSH(&tracer->constants, str_hash(label));
 }
 
 void add_origins(Explainer *explainer, const Gap *head, bool deep, Explanation *explanation) {

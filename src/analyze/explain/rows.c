@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/search.h"
 
-enum { MAX_ROW_LINES = 4, MAX_ROW_BYTES = 160 };
+enum { MAX_ROW_LINES = 4, MAX_ROW_BYTES = 160, MAX_BRIDGED_LINES = 3 };
 
 void open_file(const Explainer *explainer, OpenFile *file, const Name *path, bool with_tokens) {
     if (file->path != path) {
@@ -121,6 +121,8 @@ void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineR
     uint32_t first =
         GREATER(lines.first,
                 rows->count > 0 && VECTOR_LAST(rows).path == path ? VECTOR_LAST(rows).line + 1 : 1);
+    if (rows->count > 0 && VECTOR_LAST(rows).path == path && first - VECTOR_LAST(rows).line <= MAX_BRIDGED_LINES + 1)
+        first = VECTOR_LAST(rows).line + 1;
     for (uint32_t line = first; line <= lines.last && line <= source_line_count(source); line++) {
         SourceRow row = bare_row(explainer, path, line);
         row.text = keep_short(explainer, source_line(source, line));

@@ -74,3 +74,11 @@ bool body_find_argument(const Body *body, uint32_t line, Word callee, uint32_t p
     }
     return false;
 }
+
+const Reference *owner_of(const Body *body, const Reference *reference) {
+    for (const Reference *before = reference;
+         before-- > body->outline.references.items && before->token >= reference->first;)
+        if (before->first == reference->first)
+            return before;
+    return NULL;
+}

@@ -51,9 +51,19 @@ Str tokens_text(Explainer *explainer, const Tokens *tokens, uint32_t first, uint
 void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
                 Candidates *found);
 
+/* The `b` of `a.b.c`, given `c`; NULL for `a`. */
+const Reference *owner_of(const Body *body, const Reference *reference);
+
+/* operand.c */
+/* Lists the operand's constants for the tracer, and its variables for a debugger. */
+void read_operand(Tracer *tracer, const Body *body);
+
 /* members.c */
 void trace_variable(Tracer *tracer, const Body *body, const Reference *reference,
                     Variable variable);
+
+/* As an assignment to it spells it; empty if there is none. It lasts until another row is made. */
+Str variable_name(Explainer *explainer, Variable variable);
 
 /* calls.c */
 /* False if the call says nothing, so that its receiver may. */
