@@ -20,10 +20,15 @@ typedef VECTOR(SourceRow) SourceRows;
 typedef enum {
     ORIGIN_SET,      /* an assignment, an initialiser, or a call that fills it */
     ORIGIN_PASSED,   /* a call of the function whose parameter it is */
+    ORIGIN_DEFAULT,  /* the declaration that gives the parameter a default */
     ORIGIN_RETURNED, /* a `return` in the function that is called */
     ORIGIN_DEFINED,  /* a macro, or a function without a `return` */
     ORIGIN_LIBRARY,  /* the call of a function that is not the project's */
     ORIGIN_FAILURE,  /* the same, and the condition needs that call to fail */
+    /* Of a function that was never called: its declaration, by who may call it. */
+    ORIGIN_PUBLIC,
+    ORIGIN_PROTECTED,
+    ORIGIN_PRIVATE,
 } OriginKind;
 
 /* Where one name gets its values. */

@@ -66,6 +66,10 @@ static bool leaves_before(const Tokens *tokens, uint32_t set, uint32_t use) {
     return token_is_among(tokens, last, " return throw ");
 }
 
+static bool sets_same(const Reference *set, const Reference *use) {
+    return set->is_set && set->declared == use->declared && set->is_target == use->is_target;
+}
+
 static bool is_static(const Tokens *tokens, uint32_t declared) {
     for (uint32_t at = declared;
          token_mark(tokens, at) == MARK_WORD || token_mark(tokens, at) == '*'; at--)
@@ -82,7 +86,7 @@ bool local_find_assignments(const Tokens *tokens, const Outline *outline, const 
     bool settled = false, lasts = is_static(tokens, use->declared);
     while (!settled && first > 0 && all[first - 1].token >= use->declared) {
         const Reference *set = &all[--first];
-        settled = set->is_set && set->declared == use->declared && !set->has_member &&
+        settled = sets_same(set, use) && !set->has_member &&
                   token_mark(tokens, set->token + 1) == '=' &&
                   expression_end(tokens, set->token) < use->token &&
                   always_precedes(tokens, set->token, use->token);
@@ -90,7 +94,7 @@ bool local_find_assignments(const Tokens *tokens, const Outline *outline, const 
     }
     for (size_t i = first; i < outline->references.count; i++) {
         const Reference *set = &all[i];
-        if (!set->is_set || set->declared != use->declared || i == here)
+        if (!sets_same(set, use) || i == here)
             continue;
         if ((lasts && !settled) ||
             (!leaves_before(tokens, set->token, use->token) &&

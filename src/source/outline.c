@@ -107,6 +107,8 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
                                                         : word,
                             .line = token_line(tokens, name),
                             .declares = DECLARES_FUNCTION,
+                            .visibility =
+                                (uint8_t)(header->is_friend ? VISIBLE_TO_ALL : scanner->visibility),
                             .is_virtual = header->is_virtual};
     if (scanner->has_classes && before + 1 > header->first)
         function.type = type_ending_at(scanner, before).name;
@@ -240,7 +242,14 @@ static void scan_class(Scanner *scanner, const Header *header, Word scope, int d
         if (at == header->end || token_mark(tokens, at) == ',')
             declare_base(scanner, name, type_ending_at(scanner, at - 1).name);
     }
+    Visibility outer = scanner->visibility;
+    /* A macro at the start, such as Q_OBJECT, may hold a label. */
+    scanner->visibility = TOKEN_IS(tokens, header->class_key - 1, "class") &&
+                                  !is_in_capitals(token_text(tokens, header->end + 1))
+                              ? VISIBLE_PRIVATE
+                              : VISIBLE_TO_ALL;
     scan_scope(scanner, header->end + 1, close, name ? name : scope, depth + 1);
+    scanner->visibility = outer;
     declare_variables(scanner, header, close + 1, count, scope, &(TypeName){.name = name});
 }
 
@@ -287,8 +296,12 @@ static uint32_t skip_preamble(Scanner *scanner, uint32_t at, Word scope) {
     unsigned next = token_mark(tokens, at + 1);
     if (token_mark(tokens, at) != MARK_WORD)
         return at;
-    if (next == ':')
+    if (next == ':') {
+        scanner->visibility = TOKEN_IS(tokens, at, "private")     ? VISIBLE_PRIVATE
+                              : TOKEN_IS(tokens, at, "protected") ? VISIBLE_PROTECTED
+                                                                  : VISIBLE_TO_ALL;
         return at + 2;
+    }
     /* C shares members between structs by a macro, which then serves as their base. */
     if (scope && (next == MARK_WORD || next == '}' || next == MARK_NONE) &&
         token_line(tokens, at + 1) != token_line(tokens, at) &&
@@ -322,7 +335,8 @@ static uint32_t skip_to_line(const Tokens *tokens, uint32_t first, uint32_t end,
 static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth) {
     uint32_t last_line = scanner->around_line ? scanner->around_line : UINT32_MAX;
     first = skip_to_line(scanner->tokens, first, end, scanner->around_line);
-    for (uint32_t at = first; at < end && depth < MAX_SCOPE_DEPTH && token_line(scanner->tokens, at) <= last_line;) {
+    for (uint32_t at = first;
+         at < end && depth < MAX_SCOPE_DEPTH && token_line(scanner->tokens, at) <= last_line;) {
         uint32_t start = skip_preamble(scanner, at, scope);
         if (start > at) {
             at = start;

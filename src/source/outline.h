@@ -29,6 +29,8 @@ typedef enum {
     DECLARES_MACRO,
 } Declares;
 
+typedef enum { VISIBLE_TO_ALL, VISIBLE_PROTECTED, VISIBLE_PRIVATE } Visibility;
+
 typedef struct {
     Word scope, word; /* the scope is a class, or WORD_NONE */
     TypeName type;    /* of a variable or alias, a base itself, or what a function returns */
@@ -38,6 +40,7 @@ typedef struct {
     uint8_t declares;
     uint8_t parameters, defaults;
     bool is_virtual;
+    uint8_t visibility;
     bool sets_member; /* a macro, of one of its arguments */
     bool is_static;   /* a global that other files cannot name */
     bool by_value;    /* a member that its class constructs and destroys */
@@ -86,6 +89,7 @@ typedef struct {
     uint32_t value_words; /* of an assignment: the word_bits of the names in what it assigns */
     uint8_t
         macro_argument; /* of a member that the macro `context` sets: 1 + the place of its owner */
+    bool is_target;     /* it stands for what it points to, as in `*p` */
     bool in_scope;      /* it follows `::` */
     bool is_call, has_member, is_set;
 } Reference;

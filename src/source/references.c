@@ -78,7 +78,8 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
         return true;
     bool assigns = is_assignment(tokens, next);
     unsigned lead = token_mark(tokens, at - 1);
-    if (!assigns && ((mark != ',' && mark != ')' && mark != ';') || (lead != '&' && !is_access(lead) && !is_increment(lead))))
+    if (!assigns && ((mark != ',' && mark != ')' && mark != ';') ||
+                     (lead != '&' && !is_access(lead) && !is_increment(lead))))
         return false;
     uint32_t first = path_first(tokens, at);
     unsigned before = token_mark(tokens, first - 1), outer = token_mark(tokens, first - 2);
@@ -149,12 +150,14 @@ void scan_reference(Scanner *scanner, uint32_t at) {
         reference.is_set = !local->is_parameter && (!scanner->has_declarations || mark == '=' ||
                                                     mark == '(' || mark == '{' || mark == ':');
         reference.is_call = false;
-    } else if (token_mark(tokens, at - 1) == '*' && !is_increment(mark)) {
-        reference.is_set = false; /* only what it points to is */
+    } else if (token_mark(tokens, at - 1) == '*' && !is_increment(mark) && !reference.has_member) {
+        unsigned outer = token_mark(tokens, at - 2);
+        reference.is_target =
+            sets || (outer != MARK_WORD && outer != MARK_NUMBER && outer != ')' && outer != ']');
     }
     if (wanted)
         VECTOR_PUSH(&scanner->outline->references, reference);
-    if (!reference.is_set || local || !scanner->assignments)
+    if (!reference.is_set || reference.is_target || local || !scanner->assignments)
         return;
     uint32_t owner = at - 2 - (token_mark(tokens, at - 2) == ')');
     const Local *argument = scanner->macro && reference.of && owner - reference.first <= 1

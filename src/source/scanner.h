@@ -26,6 +26,7 @@ typedef struct {
     const bool *wanted;
     uint32_t around_line;
     bool assignments, wants_all;
+    Visibility visibility;                 /* at this point of a class */
     Word macro;                            /* whose body this is */
     Word self_type;                        /* in Rust */
     bool in_unnamed_namespace, unmeasured; /* the function around has no counts */

@@ -85,3 +85,18 @@ def test_reasons_from_a_merge_or_without_their_mark_are_kept(covlap):
     covlap("gaps", ".", "--write-accepted", "ok.txt")
     text = (covlap.folder / "ok.txt").read_text()
     assert re.search(f"{one} .* # ours; theirs\n", text) and re.search(f"{other} .* # rare\n", text)
+
+
+def checks(*steps):
+    body = "".join(f"  rc = step({n});\n  if (rc < 0)\n    return rc;\n" for n in steps)
+    return f"int step(int n) {{ return n; }}\nint main(void) {{\n  int rc;\n{body}  return 0;\n}}\n"
+
+
+@pytest.mark.parametrize("before", [(1,), (1, 2)])
+def test_a_typed_id_does_not_slide_to_a_new_check_in_silence(covlap, before):
+    build(covlap, {"main.c": checks(*before)})
+    first = min(covlap.tables("gaps", ".")["gaps"], key=lambda gap: gap["line"])
+    covlap.write("ok.txt", f"covlap accepted gaps, version 2\n{first['id']} # cannot fail\n")
+    assert len(remaining(covlap, "--strict")) == len(before) - 1
+    build(covlap, {"main.c": checks(0, *before)})
+    assert "-accepted-gap]" in covlap("gaps", ".", "--accepted", "ok.txt", "--strict", status=1).stderr

@@ -260,7 +260,7 @@ class Job {
         parts.push_back(1);
         done.store(1); }
     void run() {
-        if (late) // 7 9
+        if (late) // 9 7
             s++;
         if (!parts.empty()) // 12
             s++;
@@ -275,7 +275,7 @@ class Job {
 int main() {
     Job *job = new Job;
     job->run();
-    if (job->is_late()) // 7 9
+    if (job->is_late()) // 9 7
         s++;
     delete job;
 }
@@ -345,3 +345,62 @@ def test_namesakes_must_be_told_apart(covlap):
     build(covlap, files)
     assert "a/x.c:1, b/y.c:1" in covlap("explain", "helper", ".", status=1).stderr
     assert "nothing in this file ran" in covlap("explain", "b/y.c", ".").stdout
+
+
+DECLARED = {
+    "text.h": """struct Text {
+    void set(const char *value, bool copy = false);
+    void trim(int *length);
+    void clear();
+    int mode = 0;
+  protected:
+    void grow(int by);
+    void grow(long by);
+};
+""",
+    "main.cpp": """#include <unistd.h>
+#include "text.h"
+volatile int s;
+void Text::set(const char *value, bool copy) {
+    if (copy) // 30 2
+        s++;
+    if (mode == 2) // 21 20 19 5
+        s++;
+}
+void Text::trim(int *length) {
+    *length = 0;
+    if (s > 3)
+        *length = 3;
+    if (*length > 0) // 11 13
+        s++;
+}
+
+void Text::clear() {
+    mode = 1;
+    mode = s;
+    mode = 2;
+}
+void Text::grow(int by) {
+}
+void Text::grow(long by) {
+}
+int main() {
+    Text text;
+    int length;
+    text.set("a");
+    text.trim(&length);
+    if (fork() == 0) { // 32
+        s++;
+        _exit(0);
+    }
+}
+""",
+}
+
+
+def test_defaults_targets_declarations_and_forks(covlap):
+    build(covlap, DECLARED)
+    assert_rows_are_as_marked(covlap, "main.cpp", DECLARED["main.cpp"], ".")
+    for where, row in ("clear", (4, "declared")), ("grow(long)", (8, "declared protected")):
+        assert rows(covlap.tables("explain", where, ".")["assignments"], "line", "how") == [row]
+    assert "writes no counts" in covlap("explain", "main.cpp:33", ".").stdout

@@ -172,6 +172,12 @@ static void match_lines(const Review *review, Match *match) {
     VECTOR_FREE(&lines);
 }
 
+/* An earlier release may have given the gap its record id. */
+static const AcceptedGap *entry_by_id(const Accepted *accepted, const Gap *gap) {
+    const AcceptedGap *own = accepted_find(accepted, gap->id);
+    return own || !gap->record_id[0] ? own : accepted_find(accepted, gap->record_id);
+}
+
 /* An arm is reviewed if its line was, as a guard or within a gap. */
 static void match_lineless(const Review *review, Match *match) {
     Map known = {0};
@@ -181,26 +187,18 @@ static void match_lineless(const Review *review, Match *match) {
             for (int pass = BY_NEIGHBOURS; pass < PASSES; pass++)
                 map_index(&known, fingerprint_key(codes[k].fingerprints[i], pass), k);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
-        if (review->today.gaps.items[gap].code.count > 1)
+        const ReviewedCode *today = &review->today.gaps.items[gap].code;
+        size_t k = MAP_ABSENT;
+        for (int pass = BY_NEIGHBOURS; pass < PASSES && k == MAP_ABSENT && today->count == 1;
+             pass++)
+            k = map_get(&known, fingerprint_key(today->fingerprints[0], pass));
+        if (k == MAP_ABSENT)
             continue;
-        const Gap *found = &review->list->found.items[gap];
-        size_t k =
-            map_get(&known, fingerprint_key(review->today.gaps.items[gap].code.fingerprints[0],
-                                            BY_NEIGHBOURS));
-        k = k != MAP_ABSENT
-                ? k
-                : map_get(&known,
-                          fingerprint_key(review->today.gaps.items[gap].code.fingerprints[0],
-                                          BY_PLACE));
-        const AcceptedGap *own = accepted_find(match->accepted, found->id);
-        match->verdicts[gap].whole = k != MAP_ABSENT;
-        if (k != MAP_ABSENT && own) {
-            match->verdicts[gap].entry = own;
+        const AcceptedGap *own = entry_by_id(match->accepted, &review->list->found.items[gap]);
+        match->verdicts[gap] = (Verdict){own ? own : accepted_owner(match->accepted, &codes[k]),
+                                         .whole = true, .borrowed = !own};
+        if (own)
             match->applies[own - match->accepted->entries.items] = true;
-        } else if (k != MAP_ABSENT) {
-            match->verdicts[gap].entry = accepted_owner(match->accepted, &codes[k]);
-            match->verdicts[gap].borrowed = true;
-        }
     }
     map_free(&known);
 }
@@ -210,12 +208,8 @@ static void match_ids(const Review *review, Match *match) {
     VECTOR_EACH (const ReviewedCode, code, &match->accepted->reviewed)
         map_set(&with_code, gap_id_key(code->id), 0);
     for (size_t gap = 0; gap < review->list->found.count; gap++) {
-        const Gap *found = &review->list->found.items[gap];
-        const char *id = found->record_id[0] && !accepted_find(match->accepted, found->id)
-                             ? found->record_id
-                             : found->id;
-        const AcceptedGap *entry = accepted_find(match->accepted, id);
-        if (entry && map_get(&with_code, gap_id_key(id)) == MAP_ABSENT) {
+        const AcceptedGap *entry = entry_by_id(match->accepted, &review->list->found.items[gap]);
+        if (entry && map_get(&with_code, gap_id_key(entry->id)) == MAP_ABSENT) {
             match->verdicts[gap] = (Verdict){.entry = entry, .whole = true, .by_id = true};
             match->applies[entry - match->accepted->entries.items] = true;
         }

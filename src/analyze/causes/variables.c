@@ -86,3 +86,8 @@ bool project_declares(const Project *project, Word context, Word word) {
     return is_class(classes, word) || classes_find_member(classes, context, word) ||
            chains_first(&classes->members, key_of(WORD_NONE, word));
 }
+
+const Chained *project_declarations(const Project *project, const Callable *function) {
+    Word scope = is_class(&project->classes, function->scope) ? function->scope : WORD_NONE;
+    return chains_first(&project->classes.members, key_of(scope, function->word));
+}

@@ -16,4 +16,7 @@ Variable variable_of(const Project *project, uint32_t unit, const Outline *outli
 /* Whether the project declares anything of that name, in the class or outside all. */
 bool project_declares(const Project *project, Word context, Word word);
 
+/* The first of all that is declared under the function's name, in Classes.members. */
+const Chained *project_declarations(const Project *project, const Callable *function);
+
 #endif

@@ -8,7 +8,17 @@ static void add_single_origin(Tracer *tracer, const Body *body, const Reference 
     add_origin(tracer, body, reference, kind, &found);
 }
 
-static void add_returns(Explainer *explainer, uint32_t unit, uint32_t first, Candidates *found) {
+static void note_fork(Explanation *explanation) {
+    if (explanation->notes.count == 0)
+        VECTOR_PUSH(
+            &explanation->notes,
+            "this follows a fork. A child that ends in _exit, by a signal, or in an exec that the "
+            "compiler does not know writes no counts, so what only the child does may well have "
+            "run; __gcov_dump() or __llvm_profile_write_file() in the child would count it");
+}
+
+static void add_returns(Tracer *tracer, uint32_t unit, uint32_t first, Candidates *found) {
+    Explainer *explainer = tracer->explainer;
     const FileCoverage *file = coverage_of_unit(explainer, unit);
     const Records *records = &file->records;
     uint32_t last = function_last_line(records, functions_from(&records->functions, first));
@@ -17,11 +27,13 @@ static void add_returns(Explainer *explainer, uint32_t unit, uint32_t first, Can
          i < records->lines.count && records->lines.items[i].line <= last; i++) {
         const LineCount *line = &records->lines.items[i];
         Str text = str_trim(source_line(&explainer->quoted_file.source, line->line));
+        if (str_contains(text, STR(" fork()")) || str_contains(text, STR(" vfork()")))
+            note_fork(tracer->explanation);
         const FunctionCount *owner = function_around(records, line->line);
         if ((str_starts_with(text, STR("return ")) || str_contains(text, STR(") return ")) ||
              str_contains(text, STR("{ return "))) &&
             owner && owner->line == first)
-            VECTOR_PUSH(found, (Candidate){unit, line->line, line->count > 0});
+            VECTOR_PUSH(found, (Candidate){unit, line->line, .order = line->count > 0});
     }
 }
 
@@ -64,25 +76,27 @@ bool trace_call(Tracer *tracer, const Body *body, const Reference *call, Distanc
         uint32_t line =
             project->units.items[callee->unit].outline.callables.items[callee->callable].line;
         Candidates found = {0};
-        add_returns(tracer->explainer, callee->unit, line, &found);
+        add_returns(tracer, callee->unit, line, &found);
         if (found.count > 0)
             add_origin(tracer, body, call, ORIGIN_RETURNED, &found);
         else
             add_single_origin(tracer, body, call, ORIGIN_DEFINED,
-                              (Candidate){callee->unit, line, 0});
+                              (Candidate){callee->unit, line, .order = 0});
     } else if (macro) {
         if (!macro->next && distance.depth == 0)
             add_single_origin(
                 tracer, body, call, ORIGIN_DEFINED,
-                (Candidate){macro->unit, ((const Declaration *)macro->item)->line, 0});
+                (Candidate){macro->unit, ((const Declaration *)macro->item)->line, .order = 0});
     } else if (body->outline.language <= LANGUAGE_CXX &&
                !is_in_capitals(token_text(body->tokens, call->token)) &&
                !project_declares(project, call->context, call->word)) {
+        if (token_is_among(body->tokens, call->token, " fork vfork forkpty "))
+            note_fork(tracer->explanation);
         bool fails =
             distance.is_result &&
             needs_failure(tracer->condition_tokens, tracer->condition, body->tokens, call->token);
         add_single_origin(tracer, body, call, fails ? ORIGIN_FAILURE : ORIGIN_LIBRARY,
-                          (Candidate){body->unit, call->line, 0});
+                          (Candidate){body->unit, call->line, .order = 0});
     }
     return true;
 }

@@ -67,14 +67,17 @@ static void add_nearest_test(Explainer *explainer, const Cause *cause, Explanati
         return;
     add_test(explainer, cause->nearest_test, explanation);
     SourceRow *source = &VECTOR_LAST(&explanation->tests).source;
-    SourceRow found =
-        source->line == 0 || language_of(name_str(source->path))->id == LANGUAGE_OTHER ? find_test_function(explainer, cause->nearest_test) : *source;
+    SourceRow found = source->line == 0 || language_of(name_str(source->path))->id == LANGUAGE_OTHER
+                          ? find_test_function(explainer, cause->nearest_test)
+                          : *source;
     *source = found.path ? found : *source;
 }
 
 void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
     explanation->cause = cause;
     add_origins(explainer, cause->head, false, explanation);
+    if (!cause->head->node->whole_file)
+        add_declaration(explainer, cause->head, explanation);
     add_nearest_test(explainer, cause, explanation);
 }
 
@@ -178,6 +181,7 @@ void explain_fully(Explainer *explainer, Explanation *explanation) {
     add_nearest_test(explainer, cause, explanation);
     add_excerpts(explainer, cause->head, explanation);
     const Gap *named = head->whole_file ? gap : cause->head;
+    add_declaration(explainer, named, explanation);
     for (size_t i = 0; named->kind == GAP_FUNCTION && i < named->node->caller_count &&
                        (explainer->max_rows == 0 || i < explainer->max_rows);
          i++)

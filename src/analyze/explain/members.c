@@ -26,11 +26,9 @@ static int order_of_line(const Explainer *explainer, uint32_t unit, uint32_t lin
     return file && is_test_code(file, line) ? 3 : !count ? 2 : count->count > 0;
 }
 
-/* How well an assignment fits the condition, the best first. */
-typedef enum { NAMES_ITS_CONSTANT, NAMES_NO_CONSTANT, NAMES_OTHER_CONSTANT } Fit;
-
 static Str line_at(Explainer *explainer, uint32_t unit, uint32_t line) {
-    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[unit].path, false);
+    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[unit].path,
+              false);
     return source_line(&explainer->quoted_file.source, line);
 }
 
@@ -46,22 +44,45 @@ static bool take_word(Str *rest, Str *word) {
 
 Str variable_name(Explainer *explainer, Variable variable) {
     const Chained *entry = assignments_of(explainer, variable.word);
-    Str word = {0}, rest = entry ? line_at(explainer, entry->unit, ((const Reference *)entry->item)->line) : STR("");
+    Str word = {0},
+        rest = entry ? line_at(explainer, entry->unit, ((const Reference *)entry->item)->line)
+                     : STR("");
     while (take_word(&rest, &word) && str_hash(word) != variable.word)
         continue;
     return word;
 }
 
 static Fit fit_of_line(const Tracer *tracer, Candidate place) {
-    Fit fit = NAMES_NO_CONSTANT;
-    for (Str word, rest = line_at(tracer->explainer, place.unit, place.line); take_word(&rest, &word);) {
+    Fit fit = FIT_UNKNOWN;
+    for (Str word, rest = line_at(tracer->explainer, place.unit, place.line);
+         take_word(&rest, &word);) {
         VECTOR_EACH (const Word, constant, &tracer->constants)
             if (*constant == str_hash(word))
-                return NAMES_ITS_CONSTANT;
+                return FIT_GOOD;
         if (word.size > 1 && is_in_capitals(word) && !str_starts_with(rest, STR("(")))
-            fit = NAMES_OTHER_CONSTANT;
+            fit = FIT_BAD;
     }
     return fit;
+}
+
+/* Of `x = 3;` and `x(false),`. Two different words may still be equal, but two numbers are not. */
+static Fit fit_of_literal(const Tracer *tracer, const Reference *set, uint32_t unit) {
+    Str word, value, rest = line_at(tracer->explainer, unit, set->line);
+    while (take_word(&rest, &word) && str_hash(word) != set->word)
+        continue;
+    rest = str_trim(rest);
+    if (!str_strip_prefix(&rest, STR("=")) && !str_strip_prefix(&rest, STR("(")) &&
+        !str_strip_prefix(&rest, STR("{")))
+        return FIT_UNKNOWN;
+    rest = str_trim(rest);
+    if (rest.size == 0 || !lexer_is_word_byte(rest.data[0]) || !take_word(&rest, &value) ||
+        str_trim(rest).size == 0 || !strchr(";,)}", str_trim(rest).data[0]))
+        return FIT_UNKNOWN;
+    value = plain_literal(value);
+    bool matches = str_equal(value, tracer->literal);
+    if (!matches && !is_in_capitals(value))
+        return FIT_UNKNOWN;
+    return matches == tracer->needs_literal ? FIT_GOOD : FIT_BAD;
 }
 
 /* The member that the macro sets there, by the type of the argument. */
@@ -97,7 +118,7 @@ static bool add_macro_uses(Explainer *explainer, const Reference *set, Variable 
     for (uint32_t unit = 0; unit < explainer->coverage->files.count; unit++)
         VECTOR_EACH (const SetterUse, use, &explainer->project->units.items[unit].setter_uses)
             if (use->macro == set->context)
-                VECTOR_PUSH(found, (Candidate){unit, use->line, 0});
+                VECTOR_PUSH(found, (Candidate){unit, use->line, .order = 0});
     uint64_t question = key_of((uintptr_t)set, variable.key);
     if (map_get(&explainer->setters, question) == MAP_ABSENT)
         map_set(&explainer->setters, question,
@@ -108,9 +129,9 @@ static bool add_macro_uses(Explainer *explainer, const Reference *set, Variable 
     return found->count > first;
 }
 
-void trace_variable(Tracer *tracer, const Body *body, const Reference *reference,
-                    Variable variable) {
-    enum { LINE_ORDERS = 4, MAX_USES_READ = 64 };
+void trace_variable(Tracer *tracer, const Body *body, const Reference *reference, Variable variable,
+                    Distance distance) {
+    enum { MAX_LINES_READ = 64 };
     Explainer *explainer = tracer->explainer;
     const Project *project = explainer->project;
     Candidates found = {0};
@@ -123,21 +144,22 @@ void trace_variable(Tracer *tracer, const Body *body, const Reference *reference
             variable_of(project, entry->unit, &project->units.items[entry->unit].outline, set)
                     .key != variable.key)
             continue;
-        VECTOR_PUSH(&found, (Candidate){entry->unit, set->line, 0});
+        VECTOR_PUSH(&found, (Candidate){entry->unit, set->line, .order = 0});
         for (size_t i = first; i < found.count; i++) {
             Candidate *place = &found.items[i];
-            Fit fit = names_constant(tracer, set) ? NAMES_ITS_CONSTANT
-                      : i + 1 < found.count && i - first < MAX_USES_READ
-                          ? fit_of_line(tracer, *place)
-                          : NAMES_NO_CONSTANT;
-            place->order =
-                (int)fit * LINE_ORDERS + order_of_line(explainer, place->unit, place->line);
-            any_fits |= fit == NAMES_ITS_CONSTANT;
+            bool is_use = i + 1 < found.count, may_read = i < MAX_LINES_READ;
+            place->fit = !is_use && may_read && distance.depth == 0 && tracer->literal.size > 0
+                             ? fit_of_literal(tracer, set, entry->unit)
+                         : names_constant(tracer, set) ? FIT_GOOD
+                         : is_use && may_read          ? fit_of_line(tracer, *place)
+                                                       : FIT_UNKNOWN;
+            place->order = order_of_line(explainer, place->unit, place->line);
+            any_fits |= place->fit == FIT_GOOD;
         }
     }
     size_t kept = 0;
     VECTOR_EACH (const Candidate, place, &found)
-        if (!tests_bits || !any_fits || place->order < LINE_ORDERS) /* the rest set other bits */
+        if (!tests_bits || !any_fits || place->fit == FIT_GOOD) /* the rest set other bits */
             found.items[kept++] = *place;
     found.count = kept;
     add_origin(tracer, body, reference, ORIGIN_SET, &found);

@@ -27,6 +27,20 @@ static void trace_argument(Tracer *tracer, Candidate site, Word callee, uint32_t
     open_file_free(&file);
 }
 
+static void add_default(Tracer *tracer, const Body *body, const Reference *parameter,
+                        const Callable *function, uint32_t place) {
+    const Chains *members = &tracer->explainer->project->classes.members;
+    Candidates found = {0};
+    for (const Chained *entry = project_declarations(tracer->explainer->project, function); entry;
+         entry = chains_next(members, entry)) {
+        const Declaration *declared = entry->item;
+        if (declared->parameters == function->parameters &&
+            place + declared->defaults >= declared->parameters && declared->defaults > 0)
+            VECTOR_PUSH(&found, (Candidate){.unit = entry->unit, .line = declared->line});
+    }
+    add_origin(tracer, body, parameter, ORIGIN_DEFAULT, &found);
+}
+
 static void trace_parameter(Tracer *tracer, const Body *body, const Reference *parameter,
                             Distance distance) {
     Explainer *explainer = tracer->explainer;
@@ -46,7 +60,8 @@ static void trace_parameter(Tracer *tracer, const Body *body, const Reference *p
         const Link *link = entry->item;
         if (link->naming != NAMING_CALL && link->naming != NAMING_VIRTUAL)
             continue;
-        Candidate site = {entry->unit, link->line, link_hits(explainer, entry->unit, link) == 0};
+        Candidate site = {entry->unit, link->line,
+                          .order = link_hits(explainer, entry->unit, link) == 0};
         VECTOR_PUSH(&found, site);
         if (site.order == 0 && !is_test_code(coverage_of_unit(explainer, site.unit), site.line) &&
             ran++ < MAX_FOLLOWED)
@@ -57,6 +72,8 @@ static void trace_parameter(Tracer *tracer, const Body *body, const Reference *p
     place -= place > 0 && body->outline.language == LANGUAGE_RUST &&
              token_mark(body->tokens, open + 2) != ':' &&
              token_mark(body->tokens, open + 3) != ':'; /* self */
+    if (function)
+        add_default(tracer, body, parameter, function, place);
     for (size_t i = 0; tracer->deep && ran <= MAX_FOLLOWED && i < ran; i++)
         trace_argument(tracer, followed[i], function->word, place,
                        (Distance){distance.depth + 1, distance.is_result});
@@ -70,10 +87,15 @@ static void trace_local(Tracer *tracer, const Body *body, const Reference *local
     Candidates found = {0};
     VECTOR_EACH (const uint32_t, index, &sets) {
         uint32_t line = body->outline.references.items[*index].line;
-        VECTOR_PUSH(&found, (Candidate){body->unit, line, abs((int)line - (int)local->line)});
+        VECTOR_PUSH(&found,
+                    (Candidate){body->unit, line, .order = abs((int)line - (int)local->line)});
     }
     add_origin(tracer, body, local, ORIGIN_SET, &found);
-    if (local->refers == REFERS_TO_PARAMETER && !overwritten)
+    if (local->is_target && !overwritten) {
+        Reference pointer = *local;
+        pointer.is_target = false;
+        trace_local(tracer, body, &pointer, (Distance){distance.depth, false});
+    } else if (local->refers == REFERS_TO_PARAMETER && !overwritten)
         trace_parameter(tracer, body, local, distance);
     for (size_t i = sets.count; i-- > 0 && sets.count - i <= MAX_FOLLOWED;) {
         const Reference *set = &body->outline.references.items[sets.items[i]];
@@ -97,7 +119,7 @@ static bool trace_reference(Tracer *tracer, const Body *body, const Reference *r
         variable_of(tracer->explainer->project, body->unit, &body->outline, reference);
     if (variable.key != 0) {
         if (tracer_is_new(tracer, variable.key))
-            trace_variable(tracer, body, reference, variable);
+            trace_variable(tracer, body, reference, variable, distance);
         return true;
     }
     if (reference->refers < REFERS_TO_LOCAL)

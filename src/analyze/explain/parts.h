@@ -33,6 +33,10 @@ bool needs_failure(const Tokens *tokens, const Condition *condition, const Token
 /* A function such as strlen, whose result follows from its arguments. */
 bool is_pure_call(const Tokens *tokens, uint32_t call);
 
+/* declaration.c */
+/* Adds nothing unless the gap is a function, and one declaration fits it best. */
+void add_declaration(Explainer *explainer, const Gap *gap, Explanation *explanation);
+
 /* route.c */
 void add_route(Explainer *explainer, const Cause *cause, Explanation *explanation);
 

@@ -121,7 +121,8 @@ void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineR
     uint32_t first =
         GREATER(lines.first,
                 rows->count > 0 && VECTOR_LAST(rows).path == path ? VECTOR_LAST(rows).line + 1 : 1);
-    if (rows->count > 0 && VECTOR_LAST(rows).path == path && first - VECTOR_LAST(rows).line <= MAX_BRIDGED_LINES + 1)
+    if (rows->count > 0 && VECTOR_LAST(rows).path == path &&
+        first - VECTOR_LAST(rows).line <= MAX_BRIDGED_LINES + 1)
         first = VECTOR_LAST(rows).line + 1;
     for (uint32_t line = first; line <= lines.last && line <= source_line_count(source); line++) {
         SourceRow row = bare_row(explainer, path, line);
@@ -135,13 +136,10 @@ const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line) {
     for (uint32_t i = explainer->callers.entries.count > 0 ? 0 : (uint32_t)units->count; i-- > 0;)
         for (size_t k = units->items[i].links.count; k-- > 0;) {
             const Link *link = &units->items[i].links.items[k];
-            const Callable *callee = &units->items[link->unit].outline.callables.items[link->callable];
+            const Callable *callee =
+                &units->items[link->unit].outline.callables.items[link->callable];
             if (callee->called && link->naming < NAMING_TABLE && link->record != 0)
-                chains_add(
-                    &explainer->callers,
-                    map_pair(link->unit,
-                             callee->line),
-                    link, i);
+                chains_add(&explainer->callers, map_pair(link->unit, callee->line), link, i);
         }
     return chains_first(&explainer->callers, map_pair(unit, line));
 }

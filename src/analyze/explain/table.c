@@ -43,6 +43,10 @@ const char *origin_verb(OriginKind kind) {
     static const char *const verbs[] = {
         [ORIGIN_SET] = " is set at",
         [ORIGIN_PASSED] = " is passed from",
+        [ORIGIN_DEFAULT] = " has a default, for callers that leave it out, at",
+        [ORIGIN_PUBLIC] = " is declared at",
+        [ORIGIN_PROTECTED] = " is protected, and declared at",
+        [ORIGIN_PRIVATE] = " is private, and declared at",
         [ORIGIN_RETURNED] = " returns at",
         [ORIGIN_DEFINED] = " is defined at",
         [ORIGIN_LIBRARY] = " is a system or library call, at",
@@ -137,6 +141,10 @@ static Table calls_table(const char *name, const char *title, const CallRows *ca
 static Table assignments_table(const Explanation *explanation) {
     static const char *const kinds[] = {[ORIGIN_SET] = "set",
                                         [ORIGIN_PASSED] = "passed",
+                                        [ORIGIN_DEFAULT] = "default",
+                                        [ORIGIN_PUBLIC] = "declared",
+                                        [ORIGIN_PROTECTED] = "declared protected",
+                                        [ORIGIN_PRIVATE] = "declared private",
                                         [ORIGIN_RETURNED] = "returned",
                                         [ORIGIN_DEFINED] = "defined",
                                         [ORIGIN_LIBRARY] = "library call",

@@ -26,12 +26,15 @@ Str tokens_text(Explainer *explainer, const Tokens *tokens, uint32_t first, uint
 
 static int compare_places(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
+    if (a->fit != b->fit)
+        return ORDER_OF(a->fit, b->fit);
     return a->unit != b->unit ? ORDER_OF(a->unit, b->unit) : ORDER_OF(a->line, b->line);
 }
 
 static int compare_candidates(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
-    return a->order != b->order ? ORDER_OF(a->order, b->order) : compare_places(a, b);
+    return a->fit == b->fit && a->order != b->order ? ORDER_OF(a->order, b->order)
+                                                    : compare_places(a, b);
 }
 
 void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
@@ -44,7 +47,10 @@ void add_origin(Tracer *tracer, const Body *body, const Reference *reference, Or
             found->items[distinct++] = *candidate;
     found->count = explainer->max_rows > 0 ? LESSER(distinct, explainer->max_rows) : distinct;
     VECTOR_SORT(found, compare_places);
-    uint32_t first = reference->is_call && kind != ORIGIN_SET ? reference->token : reference->first;
+    uint32_t first = reference->is_call && kind != ORIGIN_SET
+                         ? reference->token
+                         : reference->first - (reference->is_target && kind == ORIGIN_SET &&
+                                               reference->refers >= REFERS_TO_LOCAL);
     ValueOrigin origin = {tokens_text(explainer, body->tokens, first, reference->token + 1,
                                       reference->is_call ? "()" : ""),
                           kind, .left_out = distinct - found->count};

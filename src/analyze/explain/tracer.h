@@ -19,7 +19,10 @@ typedef struct {
     const Condition *condition;
     const Tokens *condition_tokens;
     VECTOR(Word) constants; /* that the condition compares with */
-    bool deep;
+    /* Of an operand that only compares a variable with a literal: that, and whether they must
+     * match. */
+    Str literal;
+    bool needs_literal, deep;
     Map seen;
 } Tracer;
 
@@ -29,10 +32,15 @@ typedef struct {
     bool is_result; /* the operand tests just this value */
 } Distance;
 
-/* A row before its text is read. The lowest `order` is the most telling. */
+/* How well an assignment fits the condition, the best first. */
+typedef enum { FIT_GOOD, FIT_UNKNOWN, FIT_BAD } Fit;
+
+/* A row before its text is read. Of those that fit alike, the lowest `order` is the most telling.
+ */
 typedef struct {
     uint32_t unit, line;
     int order;
+    Fit fit;
 } Candidate;
 
 typedef VECTOR(Candidate) Candidates;
@@ -58,9 +66,12 @@ const Reference *owner_of(const Body *body, const Reference *reference);
 /* Lists the operand's constants for the tracer, and its variables for a debugger. */
 void read_operand(Tracer *tracer, const Body *body);
 
+/* "0" for `false` and a null pointer, "1" for `true`; else the word itself. */
+Str plain_literal(Str word);
+
 /* members.c */
-void trace_variable(Tracer *tracer, const Body *body, const Reference *reference,
-                    Variable variable);
+void trace_variable(Tracer *tracer, const Body *body, const Reference *reference, Variable variable,
+                    Distance distance);
 
 /* As an assignment to it spells it; empty if there is none. It lasts until another row is made. */
 Str variable_name(Explainer *explainer, Variable variable);

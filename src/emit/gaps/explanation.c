@@ -217,8 +217,8 @@ void explanation_write_text(Buffer *out, const Explanation *explanation, bool co
     VECTOR_EACH (const ValueOrigin, origin, &explanation->origins)
         print_origin(&printer, origin, cause);
     if (explanation->stack.count == 0)
-        print_calls(&printer, "calls that ran and can lead to the guard\n", &explanation->route,
-                    cause);
+        print_calls(&printer, "calls that ran and can lead there; --observe gives the real stack\n",
+                    &explanation->route, cause);
     if (cause && explanation->tests.count > 0)
         print_test(&printer, "nearest test: ", explanation->tests.items, true);
     print_stack(&printer, &explanation->stack);
