@@ -22,19 +22,19 @@ def test_the_walkthrough_with_cmake(covlap):
     )
     (covlap.folder / "covlap").symlink_to(PROGRAM)
     env = {"PATH": f"{covlap.folder}{os.pathsep}{os.environ['PATH']}", "MAKEFLAGS": ""}
-    tests, printed = project / "tests/scheduler_test.cpp", ""
+    tests, printed, conditions = project / "tests/scheduler_test.cpp", "", []
     for language, text in blocks(TOP / "docs/walkthrough.md"):
         if language == "sh":
             printed = run("sh", "-ec", text, cwd=project, env=env).stdout
         elif language == "text":
             assert all(line in printed for line in text.splitlines())
-            condition = re.search("`(.*)`", text)[1]
-        else:
+            conditions += re.findall("`(.*)`", text)
+        elif language == "cpp":
             entry = f"    TEST({re.search(r'bool (.*)[(]', text)[1]}),\n"
             source = tests.read_text().replace("#define TEST", text + "#define TEST")
             tests.write_text(source.replace("    TEST(", entry + "    TEST(", 1))
     causes = covlap.tables("gaps", "coverage-data", cwd=project)["causes"]
-    assert causes and condition not in [cause["condition"] for cause in causes]
+    assert causes and conditions[0] not in [cause["condition"] for cause in causes]
     assert (project / "coverage-report/index.html").exists()
 
 
