@@ -9,6 +9,7 @@
 #include "run/affected/decisions.h"
 #include "run/affected/stored_review.h"
 #include "run/identity.h"
+#include "run/suite.h"
 
 struct Selection {
     SelectionOptions options;
@@ -102,13 +103,18 @@ static Str protocol_of(const Job *job) {
     return str_from(job->suite ? getenv("COVLAP_PROTOCOL") : NULL);
 }
 
+/* Under --affected: false in a member of a suite. */
+static bool selection_is_own(const Job *job) {
+    return job->selection->scratch.folder != NULL;
+}
+
 /* A suite's own process reviews all its tests at once, and a program's process all its cases. */
 static ReviewedTest review_stored(const Job *job, const TestFile *test) {
     enum { KEY_BYTES = sizeof "-0123456789abcdef" - 1 };
     Selection *selection = job->selection;
     Str folder = str_from(selection->present.stored);
     Buffer path = {0};
-    if (job->build && selection->scratch.folder) {
+    if (job->build && selection_is_own(job)) {
         stored_review_ahead(&selection->review, folder);
     } else if (runner_name(test).size < test->name.size) {
         keyed_path(&path, folder, runner_name(test), 0, "");
@@ -126,9 +132,13 @@ static const char *find_reason(const Job *job, const TestFile *test) {
     if (str_equal(protocol_of(job), STR("other")))
         return "its runner needs its output";
     ReviewedTest stored = review_stored(job, test);
-    return stored.definition != 0 && stored.definition != test->definition
-               ? "its command, variables or properties changed"
-               : stored.reason;
+    if (stored.definition != 0 && stored.definition != test->definition)
+        return "its command, variables or properties changed";
+    if (!stored.reason && !job->build && stored.other_variables != test->other_variables)
+        return "the variables that its shell has set changed";
+    if (!stored.reason && job->suite && !selection_is_own(job) && suite_has_run(job, test->key))
+        return "another test of this run has the same name";
+    return stored.reason;
 }
 
 bool test_must_run(const Job *job, TestFile *test) {

@@ -162,10 +162,13 @@ static bool is_running(const Review *review, const Process *process) {
 static void note_losses(Review *review) {
     TestFile *test = review->test;
     const char *ended = NULL;
+    test->flags |= TEST_ALL_EXITED;
     VECTOR_EACH (const Process, process, &review->processes) {
         Instrumentation kind = process->kind == WATCH_EXITED
                                    ? NOT_INSTRUMENTED
                                    : instrumentation_of(review, process->paths);
+        if (kind != NOT_INSTRUMENTED)
+            test->flags &= ~(uint64_t)TEST_ALL_EXITED;
         if (kind != NOT_INSTRUMENTED && is_running(review, process))
             counts_note_loss(test, review->arena, "%s was still running at the end",
                              process->paths.data);

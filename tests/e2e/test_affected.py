@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from affected_support import Project
-from support import need, run
+from support import PROGRAM, need, run
 
 LIB = """#include "lib.h"
 int add(int x) {
@@ -328,3 +328,30 @@ int main() { return registered; }
     project.build()
     project.run()
     assert set(after(project, "a.cc", "return 0", "return Plugin<int>::number")) == {"a"}
+
+
+@pytest.mark.parametrize("watched", [True, False])
+def test_a_child_that_takes_its_counts_with_it(tmp_path, monkeypatch, watched):
+    if not watched:
+        monkeypatch.setenv("COVLAP_NO_PRELOAD", "1")
+    child = """#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  if (words[1][0] == 'a' && fork() == 0)
+    _exit(add(0) - 1);
+  int status = 0;
+  wait(&status);
+  return status != 0;
+}
+"""
+    project = start(tmp_path, files={"main.c": HEADER + child})
+    project.edit("lib.c", "x + 1", "x + 2")
+    project.build()
+    assert set(project.planned()) == ({"add"} if watched else ALL)
+
+
+def test_a_variable_that_the_shell_sets(tmp_path):
+    project = start(tmp_path)
+    script = 'for v in 1 1 2; do MODE=$v "$0" run -o data --affected --name v -- build/t n; done'
+    lines = run("bash", "-c", script, PROGRAM, cwd=tmp_path).stderr.splitlines()
+    assert [line.split()[1] for line in lines if " ran." in line] == ["1", "0", "1"]

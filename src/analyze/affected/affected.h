@@ -37,6 +37,8 @@ typedef struct {
     VECTOR(RanFunction) functions;
     VECTOR(Str) words; /* of its command */
     bool is_one_case;  /* so that a new case in its program leaves it as it is */
+    bool all_exited;   /* each of its processes was seen to write its counts */
+    bool is_direct;    /* for the judge: its command is a measured program, and no script */
 } TestTrace;
 
 /* Why the test must run, in words that the difference owns. Otherwise NULL, and each of its

@@ -28,6 +28,7 @@ enum {
     BINARY_HAS_MAPPING = 8, /* LLVM's; it is then its own only unit */
     /* clang's: a function that an exception or exit() leaves early may have no count. */
     NOTES_NEED_RETURNS = 16,
+    BINARY_UNWATCHED = 32, /* static or stripped, so the loss of its counts goes unseen */
 };
 
 /* A function with counters, in a unit: an object's notes, or a program's LLVM mapping. */

@@ -5,6 +5,7 @@
 typedef struct {
     bool known;
     const char *reason; /* for the tests that ran it */
+    const char *doubt;  /* for those whose processes were not all seen to exit */
     const UnitFunction *now;
 } FunctionVerdict;
 
@@ -86,10 +87,7 @@ void unit_pairing_free(UnitPairing *pairing) {
     map_free(&pairing->by_identity);
 }
 
-static const char *judge_text(Difference *difference, const Entry *unit,
-                              const UnitFunction *function) {
-    unsigned hiding =
-        TRAIT_STARTS_PROCESS | (unit->facts.flags & NOTES_NEED_RETURNS ? TRAIT_UNWINDS : 0);
+static const char *judge_body(Difference *difference, const UnitFunction *function) {
     const SourceChange *change = change_of(difference, function->file);
     for (size_t i = 0; change && i < change->bodies.count; i++) {
         const BodyChange *body = &change->bodies.items[i];
@@ -97,13 +95,18 @@ static const char *judge_text(Difference *difference, const Entry *unit,
             return REASON(difference, "it ran %s%s changed", body->subject,
                           str_ends_with(str_from(body->subject), STR(")")) ? ", which" : "");
     }
+    return NULL;
+}
+
+/* With that trait, the function may hide that changed code ran. */
+static const char *judge_trait(Difference *difference, const UnitFunction *function,
+                               unsigned trait) {
     const Entry *source =
         difference->code ? snapshot_find(difference->in.before, function->file) : NULL;
     Items items = items_at(source, function->line);
     VECTOR_EACH (const Item, item, &items)
         if (item->kind >= ITEM_FUNCTION &&
-            (head_traits(difference, source, item) | body_traits(difference, source, item)) &
-                hiding)
+            (head_traits(difference, source, item) | body_traits(difference, source, item)) & trait)
             return REASON(difference, "%s changed, and %s (%.*s:%u) may run code without counts",
                           difference->code, source->titles.data + item->title,
                           STR_SHOWN(source->path), item->line);
@@ -120,8 +123,12 @@ static const FunctionVerdict *judge_function(Difference *difference, UnitPairing
     verdict->known = true;
     verdict->now = twin == MAP_ABSENT ? NULL : &pairing->now.entry->functions.items[twin];
     /* An initialiser takes its place from whatever stands last in the file. */
-    verdict->reason =
-        function->initialises ? NULL : judge_text(difference, pairing->before.entry, function);
+    if (!function->initialises) {
+        verdict->reason = judge_body(difference, function);
+        if (!verdict->reason && pairing->before.entry->facts.flags & NOTES_NEED_RETURNS)
+            verdict->reason = judge_trait(difference, function, TRAIT_UNWINDS);
+        verdict->doubt = judge_trait(difference, function, TRAIT_STARTS_PROCESS);
+    }
     const Entry *source = snapshot_find(difference->in.before, function->file);
     if (!verdict->reason && !verdict->now)
         verdict->reason =
@@ -147,6 +154,8 @@ static const char *judge_functions(Difference *difference, TestTrace *test, bool
             return "its counts do not fit the build that was recorded with them";
         const FunctionVerdict *verdict = judge_function(difference, pairing, index);
         ran->now = verdict->now;
+        if (verdict->doubt && !test->all_exited && !verdict->reason)
+            return verdict->doubt;
         if (verdict->reason &&
             !(has_new_case && pairing->before.entry->functions.items[index].initialises))
             return verdict->reason;
@@ -169,8 +178,7 @@ static bool ran_program(const Entry *program, Map *placed) {
     return program->links.count > 0;
 }
 
-static const char *judge_programs(Difference *difference, const TestTrace *test,
-                                  bool *has_new_case) {
+static const char *judge_programs(Difference *difference, TestTrace *test, bool *has_new_case) {
     Map placed = {0};
     const char *reason = NULL;
     VECTOR_EACH (const UsedUnit, unit, &test->units)
@@ -179,11 +187,14 @@ static const char *judge_programs(Difference *difference, const TestTrace *test,
         if (!ran_program(difference->programs.items[i], &placed))
             continue;
         const ProgramVerdict *verdict = judge_program(difference, i);
+        const Entry *program = difference->programs.items[i];
         *has_new_case |= verdict->has_new_case;
+        test->all_exited &= !(program->facts.flags & BINARY_UNWATCHED);
+        test->is_direct |= test->words.count > 0 && str_equal(path_base_name(test->words.items[0]),
+                                                              path_base_name(program->path));
         reason = verdict->reason || !verdict->has_new_case || test->is_one_case
                      ? verdict->reason
-                     : REASON(difference, "%.*s has a new test case",
-                              STR_SHOWN(difference->programs.items[i]->path));
+                     : REASON(difference, "%.*s has a new test case", STR_SHOWN(program->path));
     }
     for (size_t i = 0; i < test->units.count && !reason; i++) {
         const UsedUnit *unit = &test->units.items[i];
@@ -203,6 +214,9 @@ static const char *judge_command(Difference *difference, const TestTrace *test) 
             if (str_contains(*word, path_base_name(change->before->path)))
                 return REASON(difference, "its command names %.*s, which changed",
                               STR_SHOWN(change->before->path));
+    if (test->units.count > 0 && !test->all_exited && !test->is_direct && difference->code)
+        return REASON(difference, "%s changed, and a process of its may have ended without counts",
+                      difference->code);
     if (test->units.count == 0 && difference->touched)
         return REASON(difference, "%s changed, and it has no counts to show what it ran",
                       difference->touched);
@@ -211,6 +225,7 @@ static const char *judge_command(Difference *difference, const TestTrace *test) 
 
 const char *difference_judge(Difference *difference, TestTrace *test) {
     bool has_new_case = false;
+    test->is_direct = false;
     const char *reason = difference->all;
     reason = reason ? reason : judge_programs(difference, test, &has_new_case);
     reason = reason ? reason : judge_functions(difference, test, has_new_case);

@@ -33,9 +33,10 @@ typedef struct {
 enum {
     TEST_MASKED = 1,
     SUITE_UNFINISHED = 2,
-    TEST_LEFT_PROCESSES = 4,    /* as a fixture's server, whose counts other tests then add to */
-    TEST_CARRIED_OVER = 8,      /* by --affected, from the build that it ran with */
-    TEST_LOST_IN_CHILD = 16,    /* its loss is only of a process that no run would have counted */
+    TEST_LEFT_PROCESSES = 4, /* as a fixture's server, whose counts other tests then add to */
+    TEST_CARRIED_OVER = 8,   /* by --affected, from the build that it ran with */
+    TEST_LOST_IN_CHILD = 16, /* its loss is only of a process that no run would have counted */
+    TEST_ALL_EXITED = 32,    /* each of its instrumented processes was seen to write its counts */
     TEST_JUDGED_BY_OUTPUT = 64, /* as by TAP, so its status does not show that it passed */
 };
 

@@ -117,6 +117,7 @@ const char *carrier_judge(Carrier *carrier, const TestFile *test) {
     TestTrace *trace = &carrier->trace;
     trace->units.count = trace->functions.count = trace->words.count = 0;
     trace->is_one_case = test->case_name.size > 0;
+    trace->all_exited = test->flags & TEST_ALL_EXITED;
     for (Str rest = test->command, word; str_next_field(&rest, '\0', &word);) {
         VECTOR_PUSH(&trace->words, word);
         trace->is_one_case |= selects_one_case(word);

@@ -139,7 +139,7 @@ void scan_binary(Scanning *scanning) {
         return;
     Entry *entry = scanning->entry;
     EntryFacts *facts = &entry->facts;
-    Str name = path_base_name(entry->path), mapping, interpreter, start_up;
+    Str name = path_base_name(entry->path), mapping, interpreter, start_up, imports;
     BinaryScan scan = {scanning, &elf,
                        .is_machinery = str_starts_with(name, STR("build_script_")) ||
                                        str_starts_with(name, STR("build-script-"))};
@@ -150,6 +150,8 @@ void scan_binary(Scanning *scanning) {
     elf_file_section(&elf, ".interp", &interpreter, &ignored);
     elf_file_section(&elf, ".init_array", &start_up, &ignored);
     facts->start_up = start_up.size;
+    elf_file_section(&elf, ".gnu.version_r", &imports, &ignored);
+    facts->flags |= imports.size == 0 || facts->sizes == 0 ? BINARY_UNWATCHED : 0;
     /* A program exports a function by itself only if some library has one of that name. */
     if (interpreter.size > 0 && !scan.exports_all)
         VECTOR_APPEND(&entry->words, scan.exports.items, scan.exports.count);

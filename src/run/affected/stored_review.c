@@ -93,6 +93,7 @@ static bool review_one(void *context, size_t index, unsigned worker, Error *erro
     test->reason = "it has no stored data";
     if (test_file_load(test->path, &arena, &stored)) {
         test->definition = stored.definition;
+        test->other_variables = stored.other_variables;
         test->left_processes = stored.flags & TEST_LEFT_PROCESSES;
         test->reason =
             carry_over(round->review, &round->review->reviewers[worker], &stored, &arena);

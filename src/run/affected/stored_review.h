@@ -11,6 +11,7 @@ typedef struct {
     const char
         *reason; /* why it must run, whatever its command is now; NULL: it was carried over */
     uint64_t definition; /* 0 if that is not known */
+    uint64_t other_variables;
     bool left_processes;
 } ReviewedTest;
 
