@@ -8,7 +8,8 @@
 /* A line of source, with what is known of it. */
 typedef struct {
     const Name *path;
-    Str file, function; /* to show */
+    Str file, function;
+    Str display_name; /* the function's, for people; empty for a debugger's frame */
     Str text;
     uint32_t line;
     const LineCount *count; /* NULL if it has none */
@@ -37,6 +38,7 @@ typedef struct {
     OriginKind kind;
     SourceRows rows;
     size_t left_out;
+    Str display_name; /* if `name` is a function's */
 } ValueOrigin;
 
 /* A call that leads from one function to another. */

@@ -57,9 +57,10 @@ void add_declaration(Explainer *explainer, const Gap *gap, Explanation *explanat
     if (equals != 1 ||
         (!visibility && best.path == definition.path && best.line == definition.line))
         return;
-    ValueOrigin origin = {name_of_function(explainer, gap->function),
+    row_set_function(explainer, &best, gap->function_file, gap->function);
+    ValueOrigin origin = {best.function, .display_name = best.display_name,
                           .kind = (OriginKind)(ORIGIN_PUBLIC + visibility)};
-    best.function = STR("");
+    best.function = best.display_name = STR("");
     VECTOR_PUSH(&origin.rows, best);
     VECTOR_PUSH(&explanation->origins, origin);
 }

@@ -85,7 +85,7 @@ static CallRow call_row(Explainer *explainer, const Caller *caller, const Gap *c
     CallRow row = {explainer_row(explainer, caller->path, caller->line),
                    name_of_function(explainer, callee->function), caller->naming};
     if (caller->gap)
-        row.site.function = name_of_function(explainer, caller->gap->function);
+        row_set_function(explainer, &row.site, caller->gap->function_file, caller->gap->function);
     return row;
 }
 

@@ -15,6 +15,8 @@ const Records *records_of_test(const FileCoverage *file, const Name *test);
 /* The gaps of a file. */
 const Gap *gaps_in_file(const GapList *list, const FileCoverage *file, size_t *count);
 Str name_of_function(Explainer *explainer, const FunctionCount *function);
+void row_set_function(Explainer *explainer, SourceRow *row, const FileCoverage *file,
+                      const FunctionCount *function);
 /* Appends lines as they are written. */
 void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines);
 /* The links to the functions that start on a line and ran. Each entry's unit is the caller's. */

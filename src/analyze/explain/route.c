@@ -84,7 +84,8 @@ void add_route(Explainer *explainer, const Cause *cause, Explanation *explanatio
                                      stop->link->line),
                        name_of_function(explainer, stops.items[stop->callee].function),
                        stop->link->naming};
-        row.site.function = name_of_function(explainer, stop->function);
+        row_set_function(explainer, &row.site, coverage_of_unit(explainer, stop->unit),
+                         stop->function);
         VECTOR_PUSH(&explanation->route, row);
     }
     map_free(&seen);

@@ -1,5 +1,6 @@
 /* Turns places into rows, with their text, counts and functions. */
 #include "analyze/explain/parts.h"
+#include "analyze/function_names.h"
 #include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "base/path.h"
@@ -64,6 +65,14 @@ Str name_of_function(Explainer *explainer, const FunctionCount *function) {
     return arena_copy(&explainer->arena, buffer_str(&explainer->scratch));
 }
 
+void row_set_function(Explainer *explainer, SourceRow *row, const FileCoverage *file,
+                      const FunctionCount *function) {
+    row->function = name_of_function(explainer, function);
+    explainer->scratch.size = 0;
+    function_add_name(&explainer->scratch, file, function);
+    row->display_name = arena_copy(&explainer->arena, buffer_str(&explainer->scratch));
+}
+
 static Str keep_short(Explainer *explainer, Str text) {
     size_t size = LESSER(text.size, MAX_ROW_BYTES);
     while (size < text.size && ((unsigned char)text.data[size] & 0xc0) == 0x80)
@@ -110,7 +119,7 @@ SourceRow explainer_row(Explainer *explainer, const Name *path, uint32_t line) {
         return (SourceRow){0};
     SourceRow row = bare_row(explainer, path, line);
     const FileCoverage *file = coverage_find(explainer->coverage, path);
-    row.function = name_of_function(explainer, file ? function_around(&file->records, line) : NULL);
+    row_set_function(explainer, &row, file, file ? function_around(&file->records, line) : NULL);
     row.text = statement_at(explainer, line);
     return row;
 }

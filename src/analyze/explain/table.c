@@ -55,7 +55,13 @@ const char *origin_verb(OriginKind kind) {
     return verbs[kind];
 }
 
+Str origin_name(const ValueOrigin *origin) {
+    return origin->display_name.size > 0 ? origin->display_name : origin->name;
+}
+
 Str row_function(const SourceRow *row) {
+    if (row->display_name.size > 0)
+        return row->display_name;
     Str name = row->function, scopes = str_take(name, name.size - symbol_without_scopes(name).size);
     if (!str_strip_suffix(&scopes, STR("::")))
         return name;

@@ -9,7 +9,8 @@
 void explanation_headline(Buffer *out, const Explanation *explanation);
 /* " is set at", to follow its name. */
 const char *origin_verb(OriginKind kind);
-/* Its function with the class, but without further scopes. */
+/* For people. A debugger's frame has its class, but no further scopes. */
+Str origin_name(const ValueOrigin *origin);
 Str row_function(const SourceRow *row);
 /* "ran 9 times", "never ran", or nothing. */
 void row_add_count(Buffer *out, const SourceRow *row);

@@ -60,7 +60,7 @@ static void print_calls(Printer *printer, const char *title, const CallRows *cal
 }
 
 static void print_origin(Printer *printer, const ValueOrigin *origin, const Cause *cause) {
-    buffer_add(&printer->text, origin->name);
+    buffer_add(&printer->text, origin_name(origin));
     printer_flush(printer, BOLD);
     buffer_format(printer->out, "%s\n", origin_verb(origin->kind));
     Widths widths = {0};

@@ -50,7 +50,7 @@ static OriginRow origin_row(Builder *builder, const ValueOrigin *origin) {
         row_add_count(&builder->text, row);
         rows[i].state = keep_text(builder);
     }
-    return (OriginRow){arena_copy(builder->arena, origin->name),
+    return (OriginRow){arena_copy(builder->arena, origin_name(origin)),
                        str_from(origin_verb(origin->kind)),
                        (uint32_t)origin->left_out,
                        {&assignment_shape, rows, origin->rows.count}};
