@@ -99,4 +99,5 @@ def test_a_typed_id_does_not_slide_to_a_new_check_in_silence(covlap, before):
     covlap.write("ok.txt", f"covlap accepted gaps, version 2\n{first['id']} # cannot fail\n")
     assert len(remaining(covlap, "--strict")) == len(before) - 1
     build(covlap, {"main.c": checks(0, *before)})
-    assert "-accepted-gap]" in covlap("gaps", ".", "--accepted", "ok.txt", "--strict", status=1).stderr
+    said = covlap("gaps", ".", "--accepted", "ok.txt", "--strict", status=1).stderr
+    assert "-accepted-gap]" in said

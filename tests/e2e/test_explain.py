@@ -2,11 +2,12 @@
 
 import html
 import re
+import shutil
 
 import pytest
 
 from cause_support import build
-from support import need, run
+from support import TOP, need, run
 
 PLANNER = {
     "src/machine.h": """struct spec { int registers; };
@@ -144,7 +145,8 @@ def test_a_place_that_ran(planner):
     tables = planner.tables("explain", "main")
     assert tables["causes"] == [] and rows(tables["tests"], "name") == [("four",), ("none",)]
     text = planner("explain", "src/plan.c:9").stdout
-    assert text.startswith("src/plan.c:9 ran 4 times\n    by four\nbut src/plan.c:10 did not: `")
+    assert text.startswith("src/plan.c:9 ran 4 times\n    by four, tests/main.c:2\n")
+    assert "but src/plan.c:10 did not: `live >= m->registers`" in text
 
 
 def test_an_accepted_place_is_still_explained(planner):
@@ -404,3 +406,16 @@ def test_defaults_targets_declarations_and_forks(covlap):
     for where, row in ("clear", (4, "declared")), ("grow(long)", (8, "declared protected")):
         assert rows(covlap.tables("explain", where, ".")["assignments"], "line", "how") == [row]
     assert "writes no counts" in covlap("explain", "main.cpp:33", ".").stdout
+
+
+@pytest.mark.slow
+def test_the_manual_s_examples(covlap):
+    need("cmake", "gdb")
+    sample = shutil.copytree(TOP / "samples/scheduler", covlap.folder / "scheduler")
+    covlap("test", cwd=sample, env={"MAKEFLAGS": ""})
+    pages = (TOP / "docs/gaps.md").read_text() + (TOP / "docs/explain.md").read_text()
+    examples = re.findall(r"```sh\ncovlap (.*)\n```\n\n```text\n((?:.*\n)*?)```\n", pages)
+    assert len(examples) == 3
+    for command, shown in examples:
+        printed = covlap(*command.split(), cwd=sample).stdout
+        assert [line for line in shown.splitlines() if line not in printed] == []

@@ -8,20 +8,6 @@ enum {
     TEST_LINES = 24,
 };
 
-static void add_test(Explainer *explainer, const Name *name, Explanation *explanation) {
-    TestRow test = {name, .stored = coverage_stored_test(explainer->coverage, name)};
-    const StoredTest *stored = test.stored;
-    if (stored && stored->source)
-        test.source = explainer_row(
-            explainer,
-            explainer->sources.locate(explainer->sources.context, name_str(stored->source)),
-            stored->line);
-    if (stored && stored->command)
-        test.command = explainer_command(explainer, name_str(stored->folder),
-                                         name_str(stored->environment), name_str(stored->command));
-    VECTOR_PUSH(&explanation->tests, test);
-}
-
 static bool is_only_tests(const Records *all, const FunctionCount *function) {
     for (size_t i = functions_from(&all->functions, function->line);
          i < all->functions.count && all->functions.items[i].line == function->line; i++)
@@ -62,15 +48,22 @@ static SourceRow find_test_function(Explainer *explainer, const Name *test) {
     return explainer_row(explainer, found_file ? found_file->path : NULL, found_line);
 }
 
-static void add_nearest_test(Explainer *explainer, const Cause *cause, Explanation *explanation) {
-    if (!cause->nearest_test)
-        return;
-    add_test(explainer, cause->nearest_test, explanation);
-    SourceRow *source = &VECTOR_LAST(&explanation->tests).source;
-    SourceRow found = source->line == 0 || language_of(name_str(source->path))->id == LANGUAGE_OTHER
-                          ? find_test_function(explainer, cause->nearest_test)
-                          : *source;
-    *source = found.path ? found : *source;
+static void add_test(Explainer *explainer, const Name *name, Explanation *explanation) {
+    TestRow test = {name, .stored = coverage_stored_test(explainer->coverage, name)};
+    const StoredTest *stored = test.stored;
+    if (stored && stored->source)
+        test.source = explainer_row(
+            explainer,
+            explainer->sources.locate(explainer->sources.context, name_str(stored->source)),
+            stored->line);
+    if (test.source.line == 0 || language_of(name_str(test.source.path))->id == LANGUAGE_OTHER) {
+        SourceRow function = find_test_function(explainer, name);
+        test.source = function.path ? function : test.source;
+    }
+    if (stored && stored->command)
+        test.command = explainer_command(explainer, name_str(stored->folder),
+                                         name_str(stored->environment), name_str(stored->command));
+    VECTOR_PUSH(&explanation->tests, test);
 }
 
 void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
@@ -78,7 +71,8 @@ void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *expl
     add_origins(explainer, cause->head, false, explanation);
     if (!cause->head->node->whole_file)
         add_declaration(explainer, cause->head, explanation);
-    add_nearest_test(explainer, cause, explanation);
+    if (cause->nearest_test)
+        add_test(explainer, cause->nearest_test, explanation);
 }
 
 static CallRow call_row(Explainer *explainer, const Caller *caller, const Gap *callee) {
@@ -178,7 +172,8 @@ void explain_fully(Explainer *explainer, Explanation *explanation) {
     add_chain(explainer, gap, &explanation->chain);
     add_origins(explainer, cause->head, true, explanation);
     add_route(explainer, cause, explanation);
-    add_nearest_test(explainer, cause, explanation);
+    if (cause->nearest_test)
+        add_test(explainer, cause->nearest_test, explanation);
     add_excerpts(explainer, cause->head, explanation);
     const Gap *named = head->whole_file ? gap : cause->head;
     add_declaration(explainer, named, explanation);
