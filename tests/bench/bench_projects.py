@@ -30,7 +30,7 @@ class Project:
     package: str
     system: str
     compiler: str
-    by_hand: tuple[str, ...] = ()  # options that only the plain build needs to be told
+    options: tuple[str, ...] = ()
 
 
 PROJECTS = (
@@ -86,7 +86,7 @@ def compilers(project: Project) -> dict[str, str]:
 
 def by_hand(project: Project) -> tuple[str, str]:
     """The shell commands that build it, and that test it."""
-    options, jobs = " ".join(project.by_hand), f"-j{os.cpu_count()}"
+    options, jobs = " ".join(project.options), f"-j{os.cpu_count()}"
     return {
         "cmake": (
             f"cmake -B build -DCMAKE_BUILD_TYPE=Debug {options} && cmake --build build {jobs}",
@@ -185,7 +185,7 @@ def compare(bench: Bench, project: Project) -> None:
     if not built:
         raise BenchError(Path(f"{plain}.log").read_text()[-2000:])
     passed, testing, theirs = run_tests(project, plain, variables)
-    command = (bench.covlap, "test", "--build-system", project.system)
+    command = (bench.covlap, "test", "--build-system", project.system, "--", *project.options)
     we_passed, seconds = execute(ours, compilers(project), *command)
     bench.check("the same verdict", we_passed == passed, "pass" if passed else "fail")
     data = ours / "coverage-data"

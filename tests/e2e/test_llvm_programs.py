@@ -89,7 +89,7 @@ def test_an_old_program_adds_no_lines(project, ran, merge):
         index(project)
     found = files(project, "build")
     assert lines(found["part.c"]) == {1: 1, 2: 1, 3: 1}
-    assert ("deleted.c" in found) == ran
+    assert "deleted.c" not in found
     project("summary", "build", "--fail-under-lines", "1", status=3 if ran else 0)
 
 
@@ -260,3 +260,16 @@ def test_only_a_crates_own_functions_count(covlap, edition):
         "t::t": 1,
     }
     assert set(lines(files(covlap, "data", "--binary", "target")["lib.rs"])) == {4, 5, 6, 7}
+
+
+@pytest.mark.slow
+def test_an_earlier_build_of_a_crate_adds_no_lines(covlap):
+    env = {"RUSTFLAGS": "-C instrument-coverage", "LLVM_PROFILE_FILE": "target/%p.profraw"}
+    sources = {"1.0.0": "#[test]\nfn old() {}\n", "2.0.0": "\n\n#[test]\nfn new() {}\n"}
+    for version, text in sources.items():
+        age(covlap, *covlap.folder.glob("target/debug/deps/*"))
+        covlap.write("Cargo.toml", f'[package]\nname = "m"\nversion = "{version}"\n')
+        covlap.write("src/lib.rs", text)
+        run(need("cargo"), "test", "--offline", "--lib", cwd=covlap.folder, env=env)
+    assert lines(files(covlap, "target")["lib.rs"]) == {4: 1}
+    assert "[old-program]" in covlap("summary", "target", "--fail-under-lines=1", status=3).stderr

@@ -384,3 +384,10 @@ def test_a_child_keeps_its_counts_in_strict_c(covlap, system):
     assert [found[line] for line in (5, 7, 11)] == [2, 2, 2] and "notice" not in result.stderr
     explained = covlap("explain", "src/part.c:7", "--format", "json").stdout
     assert "LDFLAGS" not in explained and "covlap-gcc" not in explained
+
+
+def test_an_option_for_more_tests_is_named(covlap):
+    project = CMAKE + "enable_testing()\nadd_executable(e check.c src/part.c)\nadd_test(e e)\n"
+    create(covlap, "cmake", **{"CMakeLists.txt": project})
+    assert "try covlap test -- -DP_BUILD_TESTS=ON\n" in covlap("test").stderr
+    assert names(covlap) == ["e"]

@@ -263,20 +263,12 @@ uint64_t llvm_mapping_hash(const MappedFunction *function) {
     return function->hash + str_hash(after_files(function->mapping));
 }
 
-/* The first region is the body: after the expressions, its counter and its place. */
-static void find_extent(const MappedFunction *function, uint64_t *first, uint64_t *last) {
+/* The first region follows the expressions and the number of regions, and starts with a counter. */
+BodyLines llvm_mapping_lines(const MappedFunction *function) {
     Bytes bytes = {.rest = after_files(function->mapping)};
     for (size_t left = 2 * bytes_count(&bytes) + 2; left > 0; left--)
         bytes_leb(&bytes);
-    *first = bytes_leb(&bytes);
+    uint64_t first = bytes_leb(&bytes);
     bytes_leb(&bytes);
-    *last = *first + bytes_leb(&bytes);
-}
-
-bool llvm_mapping_has_shifted(const MappedFunction *a, const MappedFunction *b) {
-    uint64_t first[2], last[2];
-    find_extent(a, &first[0], &last[0]);
-    find_extent(b, &first[1], &last[1]);
-    return (first[0] != first[1] || last[0] != last[1]) && first[0] <= last[1] &&
-           first[1] <= last[0];
+    return (BodyLines){first, first + bytes_leb(&bytes)};
 }

@@ -71,8 +71,13 @@ bool llvm_program_extract(const char *path, Buffer *out, Error *error);
 bool llvm_mapping_is_same(const MappedFunction *a, const MappedFunction *b);
 /* Equal for those that do. */
 uint64_t llvm_mapping_hash(const MappedFunction *function);
-/* Whether their lines overlap, yet they start or end on different ones. */
-bool llvm_mapping_has_shifted(const MappedFunction *a, const MappedFunction *b);
+
+typedef struct {
+    uint64_t first, last;
+} BodyLines;
+
+/* Of its first region: the body in C, and the signature in Rust. */
+BodyLines llvm_mapping_lines(const MappedFunction *function);
 
 /* "PATH: byte OFFSET: WHAT", for a place in its bytes. Always false. */
 bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,

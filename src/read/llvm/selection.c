@@ -30,6 +30,7 @@ typedef struct {
     /* For each function, 1 + the one that the latest program has by its name in its file. */
     uint32_t *newest;
     Map newest_by_place;
+    Map rust_extents; /* extent_key of the functions in programs that are newer than their source */
     Map cargo_targets; /* of the programs that ran */
     bool sources_are_here;
 } Selection;
@@ -49,6 +50,15 @@ static Source *source_of(Selection *selection, const Name *path) {
 
 static uint64_t place_key(const MappedFunction *function) {
     return run_key(function->name, name_key(function->path));
+}
+
+/* A Rust function's name changes with each build of its crate, so only its lines tell. 0 for other
+ * languages. */
+static uint64_t extent_key(const MappedFunction *function) {
+    if (!str_ends_with(name_str(function->path), STR(".rs")))
+        return 0;
+    BodyLines lines = llvm_mapping_lines(function);
+    return run_key(name_key(function->path), lines.first << 32 | lines.last);
 }
 
 /* Cargo names each build of a target NAME-HASH. 0 for any other name. */
@@ -83,6 +93,8 @@ static void survey(Selection *selection, const LlvmProgram *program) {
         source->ran |= program->ran;
         source->has_counts |= shared_of(selection, function)->total.counter_count > 0;
         selection->sources_are_here |= source->has_counts && source->modified > 0;
+        if (program->modified >= source->modified && extent_key(function) != 0)
+            map_set(&selection->rust_extents, extent_key(function), 0);
         uint32_t *newest = &selection->newest[function->shared];
         if (!function->is_placeholder && *newest == 0)
             *newest = 1 + (uint32_t)map_index(&selection->newest_by_place, place_key(function),
@@ -95,19 +107,33 @@ static bool predates(const LlvmProgram *program, const Source *source) {
     return program->modified < source->modified && source->modified <= source->newest_program;
 }
 
+static bool has_shifted(const MappedFunction *a, const MappedFunction *b) {
+    BodyLines one = llvm_mapping_lines(a), other = llvm_mapping_lines(b);
+    return (one.first != other.first || one.last != other.last) && one.first <= other.last &&
+           other.first <= one.last;
+}
+
 /* Marks each file in which a later program has one of this one's functions in another form. Times
  * may have been lost in a copy; but under #ifdef a function at least keeps its extent. */
 static void find_edited_sources(Selection *selection, const LlvmProgram *program, Map *edited) {
     VECTOR_EACH (const MappedFunction, function, &program->functions) {
+        uint64_t extent = function->in_system ? 0 : extent_key(function);
+        if (extent != 0 && map_get(&selection->rust_extents, extent) == MAP_ABSENT &&
+            predates(program, source_of(selection, function->path)))
+            map_set(edited, name_key(function->path), 0);
         uint32_t newest = selection->newest[function->shared];
         if (function->in_system || newest-- == 0 || newest == function->shared)
             continue;
         const MappedFunction *other = selection->catalogue->functions.items[newest].mapped;
         if (!llvm_mapping_is_same(function, other) &&
             (predates(program, source_of(selection, function->path)) ||
-             (!program->ran && llvm_mapping_has_shifted(function, other))))
+             (!program->ran && has_shifted(function, other))))
             map_set(edited, name_key(function->path), 0);
     }
+}
+
+static bool is_gone(const Selection *selection, const Source *source) {
+    return source->modified == 0 && selection->sources_are_here;
 }
 
 static bool is_leftover(Selection *selection, const LlvmProgram *program,
@@ -115,8 +141,7 @@ static bool is_leftover(Selection *selection, const LlvmProgram *program,
     const Source *source = source_of(selection, function->path);
     if (program->ran || shared_of(selection, function)->total.counter_count > 0)
         return false;
-    return predates(program, source) ||
-           (source->modified == 0 && selection->sources_are_here && !source->has_counts) ||
+    return predates(program, source) || (is_gone(selection, source) && !source->has_counts) ||
            (source->ran && map_get(&selection->cargo_targets, cargo_target(program)) != MAP_ABSENT);
 }
 
@@ -146,6 +171,7 @@ static void select_from(Selection *selection, const LlvmProgram *program) {
             continue;
         if (!program->named && !function->in_system &&
             (map_get(&edited, name_key(function->path)) != MAP_ABSENT ||
+             (edited.count > 0 && is_gone(selection, source_of(selection, function->path))) ||
              is_leftover(selection, program, function))) {
             left_out = function;
             loses_counts |= shared->total.counter_count > 0;
@@ -251,6 +277,7 @@ void catalogue_select(Catalogue *catalogue, const LlvmPrograms *programs, const 
     VECTOR_FREE(&selection.sources);
     map_free(&selection.source_by_path);
     map_free(&selection.newest_by_place);
+    map_free(&selection.rust_extents);
     free(selection.newest);
     map_free(&selection.cargo_targets);
 }

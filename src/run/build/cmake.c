@@ -102,6 +102,16 @@ static bool switch_tests_on(Build *build, int rounds) {
            (rounds == 1 || has_tests(build) || switch_tests_on(build, rounds - 1));
 }
 
+/* A project may run its examples by default, and its real tests only on request. */
+static void mention_more_tests(Build *build) {
+    add_test_switches(build, build_read(build, build_path(build, "CMakeCache.txt")), SWITCH_OWN);
+    const char *options = shell_joined(build, build->command.items, build->command.count);
+    if (build->command.count > 0)
+        build->say(
+            str_from(build_text(build, "there may be more tests: try covlap test -- %s", options)));
+    build->command.count = 0;
+}
+
 static bool configure(Build *build) {
     COMMAND_ADD(
         build, "cmake", "-S", ".", "-B", BUILD_FOLDER, "--no-warn-unused-cli",
@@ -176,6 +186,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
     const char *flags = getenv("LDFLAGS"),
                *runtime = build_read(build, own_path(build, "runtime")).data;
     build_set(build, "LDFLAGS", build_text(build, "%s %s", flags ? flags : "", runtime));
+    mention_more_tests(build);
     COMMAND_ADD(build, "ctest", "--output-on-failure");
     if (build->parallel_tests)
         COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));
