@@ -13,7 +13,7 @@
 #include "read/blame.h"
 
 static const NoticeKind one_run = {"one-run", "--runs has only one run, so no line can be unsteady",
-                                   "name each run by itself, as in: --runs coverage-data/*",
+                                   "store several with 'covlap run --repeat N', or name each one",
                                    NOTICE_EXPECTED};
 
 static bool read_accepted(Run *run, const char *path, Accepted *accepted) {
