@@ -55,6 +55,10 @@ static Str find_source(const Job *job, const CaseQuery *query, Str source, Buffe
             if (is_regular_file(path_normalise(path, folder, source).data))
                 found = buffer_str(path);
     free(current);
+    char *real =
+        found.data ? realpath(found.data, NULL) : NULL; /* a build may link to its sources */
+    found = real ? path_normalise(path, STR(""), str_from(real)) : found;
+    free(real);
     return found.data ? found : source;
 }
 

@@ -64,6 +64,11 @@ bool suite_join(Job *job, Arena *arena) {
                                 : NULL;
     if (!words)
         return false;
+    /* The test gets its own. What covlap counts of itself, if it is built so, is not the suite's.
+     */
+    unsetenv("GCOV_PREFIX");
+    unsetenv("GCOV_PREFIX_STRIP");
+    unsetenv("GCOV_ERROR_FILE");
     job->suite = folder;
     job->output = words[SET_OUTPUT];
     job->root = words[SET_ROOT];

@@ -21,7 +21,7 @@ static bool changes_with_each_run(const char *variable, Arena *arena) {
     static const char globs[] =
         "_=* PWD=* OLDPWD=* SHLVL=* LINES=* COLUMNS=* LC_CTYPE=* TMPDIR=* *TTY=* SSH_* TMUX* "
         "DBUS_* XDG_* MAKE* MFLAGS=* MALLOC_PERTURB_=* MESON_TEST_ITERATION=* NEXTEST* "
-        "__NEXTEST* CTEST_* DART_TEST_* DASHBOARD_TEST_* COVLAP_* GCOV_* *LLVM_PROFILE_* "
+        "__NEXTEST* CTEST_* DART_TEST_* DASHBOARD_TEST_* COVLAP_* covlap_* GCOV_* *LLVM_PROFILE_* "
         /* ids, a UUID, and the folders of mktemp and of covlap */
         "*_PID=* *RUN_ID=* *BUILD_ID=* *JOB_ID=* *SESSION_ID=* "
         "*=???????\?-???\?-???\?-???\?-???????????? */tmp.?????????? */tmp.?????????\?/* "

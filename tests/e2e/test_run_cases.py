@@ -10,8 +10,6 @@ from reports import files, lines
 from stored_tests import FAILED, KILLED, PASSED, build, names, stored
 from support import PROGRAM, missing, need, run
 
-pytestmark = pytest.mark.slow
-
 # Each case runs its own line of this, so a case that ran another's shows.
 SUBJECT = "volatile int seen;\nvoid mark(int which) {\n    switch (which) {\n" + "".join(
     f"    case {i}: seen = {i}; break;\n" for i in range(12)
@@ -111,6 +109,7 @@ def test_googletest(covlap):
     }
 
 
+@pytest.mark.slow
 def test_catch2(covlap):
     """With whichever of versions 2 and 3 is installed."""
     need_header("catch2/catch*.hpp")
@@ -129,6 +128,7 @@ def test_catch2(covlap):
     assert "cases-not-divided" in said and len(marks(covlap, "whole")) == 1
 
 
+@pytest.mark.slow
 def test_doctest(covlap):
     need_header("doctest/doctest.h")
     cases = [*ODD_NAMES, "ABC"]
@@ -158,6 +158,7 @@ def test_criterion(covlap):
     assert marks(covlap, "some") == {"t: s/one2": [1]}
 
 
+@pytest.mark.slow
 def test_rust_through_cargo(covlap):
     covlap.write("Cargo.toml", '[package]\nname = "p"\nversion = "1.0.0"\nedition = "2021"\n')
     covlap.write(
