@@ -8,7 +8,8 @@
 
 static const NoticeKind unlike_runs = {
     "unlike-runs", "runs do not hold the same tests, so lines may only seem unsteady",
-    "store the runs in a folder of their own, with 'covlap run --repeat N'", NOTICE_ODD};
+    "store the runs in a folder of their own, with 'covlap run --repeat N'",
+    NOTICE_FAILS_LOST_GATES};
 static const NoticeKind baseline_as_input = {
     "baseline-as-input", "inputs are repeats from the baseline's folder, and count as current runs",
     "--baseline takes one word, so name the folder of the repeats: --baseline old, not old/*",

@@ -225,3 +225,10 @@ def test_tests_stored_without_their_build_fail_only_the_gates_on_totals(covlap):
     command = ["summary", "coverage-data", "--fail-under-lines=1"]
     assert "--allow unknown-objects" in covlap(*command, status=3).stderr
     covlap(*command, "--notes=build")
+
+
+def test_llvm_counters_without_their_program_beside_other_coverage(covlap):
+    Project(covlap, FILES, "clang").test()
+    covlap.write("a.info", "SF:z.c\nDA:1,1\nend_of_record\n")
+    command = ["summary", "a.info", "build/t.profraw", "--fail-under-lines=1"]
+    assert "--allow unused-llvm-counters" in covlap(*command, status=3).stderr

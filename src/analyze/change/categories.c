@@ -210,11 +210,31 @@ static void add_result(FileChange *file, Metric metric, uint32_t line, const Lin
     }
 }
 
+/* Most files are as they were, and then there is nothing to pair. */
+static bool count_if_same(const Points *before, const Points *now, ChangeCounts *counts) {
+    if (before->count != now->count)
+        return false;
+    uint64_t hit = 0, missed = 0;
+    for (size_t i = 0; i < now->count; i++) {
+        const Point *a = &before->items[i], *b = &now->items[i];
+        if (a->line != b->line || a->hit != b->hit || a->symbol != b->symbol ||
+            a->by_exception != b->by_exception)
+            return false;
+        hit += b->hit && !b->by_exception;
+        missed += !b->hit && !b->by_exception;
+    }
+    counts->of[CHANGE_CBC] = hit;
+    counts->of[CHANGE_UBC] = missed;
+    return true;
+}
+
 void categorise(Categoriser *categoriser, Metric metric, bool compare, FileChange *file) {
     const FilePair *pair = categoriser->pair;
     Points *all_before = &categoriser->before, *all_now = &categoriser->now;
     collect(categoriser, compare ? pair->before : NULL, categoriser->steady, metric, all_before);
     collect(categoriser, pair->now, NULL, metric, all_now);
+    if (!pair->patch && count_if_same(all_before, all_now, &file->counts[metric]))
+        return;
     renumber(categoriser, metric, &file->counts[metric]);
     for (size_t i = 0, k = 0; i < all_before->count || k < all_now->count;) {
         uint32_t line = LESSER(i < all_before->count ? all_before->items[i].line : UINT32_MAX,

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/steps/gates.h"
 #include "merge/source_finder.h"
+#include "model/instr_profile.h"
 #include "read/formats.h"
 #include "read/git.h"
 #include "read/patch/patch_reader.h"
@@ -159,6 +160,24 @@ static uint64_t last_stored_test_time(const Dataset *dataset) {
     return last;
 }
 
+static const NoticeKind unused_counters = {
+    .id = "unused-llvm-counters",
+    .cause = "LLVM counters have no lines by themselves, so they are left out",
+    .remedy = "name the instrumented program with --binary",
+    .flags = NOTICE_FAILS_GATES,
+};
+
+/* Without their program, LLVM's counters can only be compared with a baseline's. */
+static bool check_llvm_counters(Run *run, const Dataset *dataset, const Dataset *baseline) {
+    if (!dataset->instrumented || baseline->instrumented)
+        return true;
+    if (dataset->coverage.files.count == 0 && !dataset->profile && !dataset->counters)
+        return load_require_coverage(run, dataset);
+    notices_add(run->notices, &unused_counters, 1, "%zu functions",
+                dataset->instrumented->functions.count);
+    return true;
+}
+
 bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
                      Comparison *comparison) {
     bool checks_ages = has_patch(run->arguments) || gates_are_given(run);
@@ -179,6 +198,8 @@ bool comparison_load(Run *run, const LoadPlan *plan, const Dataset *current,
         return false;
     if (option_given(run->arguments, OPT_BASELINE) &&
         !load_baseline(run, plan, &comparison->baseline, &inputs))
+        return false;
+    if (!check_llvm_counters(run, current, &comparison->baseline))
         return false;
     if (!inputs.patch && !inputs.baseline)
         return true;

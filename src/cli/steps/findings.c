@@ -16,28 +16,9 @@
 #include "emit/pages/risk.h"
 #include "emit/pages/trend.h"
 #include "emit/pages/unsteady.h"
-#include "model/instr_profile.h"
-
-static const NoticeKind unused_counters = {
-    .id = "unused-llvm-counters",
-    .cause = "LLVM counters have no lines by themselves, so the report leaves them out",
-    .remedy = "name the instrumented program with --binary",
-};
-
-/* Without their program, LLVM's counters can only be compared with a baseline's. */
-static bool check_llvm_counters(Run *run, const Dataset *dataset, const Dataset *baseline) {
-    if (!dataset->instrumented || baseline->instrumented)
-        return true;
-    if (dataset->coverage.files.count == 0 && !dataset->profile && !dataset->counters)
-        return load_require_coverage(run, dataset);
-    notices_add(run->notices, &unused_counters, 1, "%zu functions",
-                dataset->instrumented->functions.count);
-    return true;
-}
 
 bool findings_make(Run *run, const LoadPlan *plan, const Dataset *dataset, Findings *findings) {
-    if (!comparison_load(run, plan, dataset, &findings->comparison) ||
-        !check_llvm_counters(run, dataset, &findings->comparison.baseline))
+    if (!comparison_load(run, plan, dataset, &findings->comparison))
         return false;
     if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
         return FAIL(&run->error, "--only changed: there is no coverage to compare");
