@@ -1,5 +1,6 @@
 """--affected: which tests each kind of change runs. Project.check also compares with a full run."""
 
+import json
 import os
 import shutil
 
@@ -259,9 +260,13 @@ def test_ctest(tmp_path, generator):
     project.write({"lib.c": LIB, "main.c": MAIN, "lib.h": HEADER, "CMakeLists.txt": CMAKE})
     run(need("cmake"), "-B", "build", "-G", generator, cwd=tmp_path)
 
+    order = [1, -1] * 3
+
     def check(old, new):
         project.edit("lib.c", old, new)
-        run("cmake", "build", cwd=tmp_path)
+        run("cmake", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", cwd=tmp_path)
+        commands = tmp_path / "build/compile_commands.json"  # whose order CMake does not keep
+        commands.write_text(json.dumps(json.loads(commands.read_text())[:: order.pop()], indent=2))
         run("cmake", "--build", "build", cwd=tmp_path)
         words = ("run", "--ctest", "build", "-o", "data", "--affected")
         rows = project.covlap.tables(*words, "--dry-run")["affected"]

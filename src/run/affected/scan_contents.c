@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/parallel.h"
-#include "base/path.h"
+
 #include "run/affected/scan.h"
 
 typedef struct {
@@ -14,15 +14,16 @@ typedef struct {
     Scanning *threads;
 } Scan;
 
-/* The rest of Ninja's file names what it would be generated again for, which varies. */
-static void keep_variables(Buffer *text) {
-    Str rest = buffer_str(text);
-    text->size = 0;
-    for (Str line; str_next_line(&rest, &line);)
-        if (str_starts_with(line, STR(" "))) {
-            memmove(text->data + text->size, line.data, line.size);
-            text->size += line.size;
-        }
+/* CMake writes its targets in an order that varies. Flags stand on the indented lines; the rest of
+ * Ninja's file also names what it would be generated again for. */
+static uint64_t hash_flags(Str text) {
+    uint64_t sum = 0, target = 0;
+    for (Str line; str_next_line(&text, &line);)
+        if (str_starts_with(line, STR(" ")))
+            sum += hash_mix(target, str_hash(line));
+        else if (str_starts_with(line, STR("build ")))
+            target = str_hash(str_take(line, str_find_byte(line, ':')));
+    return sum;
 }
 
 static void scan_text(Scanning *scanning, const Places *places) {
@@ -40,14 +41,16 @@ static void scan_text(Scanning *scanning, const Places *places) {
         read = size > 0;
         raw.size = read ? (size_t)size : 0;
     }
-    if (str_equal(path_base_name(entry->path), STR("build.ninja")))
-        keep_variables(&raw);
+
     if (raw.size > 0)
         add_portable_text(&source.bytes, places, buffer_str(&raw));
     /* What cannot be read has changed whenever it may have. */
     entry->facts.content = read ? str_hash(buffer_str(&source.bytes)) : entry->facts.status;
     entry->facts.content += stat(scanning->path, &status) == 0 && status.st_mode & S_IXUSR;
-    if (entry->facts.kind == ENTRY_RULES) {
+    if (entry->facts.kind == ENTRY_SETTINGS &&
+        (str_ends_with(entry->path, STR(".ninja")) || str_ends_with(entry->path, STR(".json")))) {
+        entry->facts.content = hash_flags(buffer_str(&source.bytes));
+    } else if (entry->facts.kind == ENTRY_RULES) {
         scan_rules(scanning, buffer_str(&source.bytes));
     } else if (entry->facts.kind <= ENTRY_GENERATED && can_fingerprint(entry->path)) {
         if (read && source.bytes.size <= LIMIT_SOURCE_BYTES) {

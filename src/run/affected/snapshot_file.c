@@ -9,7 +9,7 @@
 #include "read/llvm/bytes.h"
 
 /* Change it along with any structure or hash that a snapshot holds. */
-#define MAGIC STR("covlap snapshot 3")
+#define MAGIC STR("covlap snapshot 4")
 
 #define BYTES_OF(value) ((Str){(const char *)&(value), sizeof(value)})
 #define ITEM_BYTES(v) ((Str){(const char *)(v)->items, (v)->count * sizeof *(v)->items})
