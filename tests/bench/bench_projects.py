@@ -132,8 +132,8 @@ def llvm_lines(top: Path, tools: str) -> Counter[tuple[str, int]]:
         own = [path for path in profiles if build_id in path.read_bytes()]
         (top / "empty.proftext").touch()
         export = llvm_oracle.exports(tools, [program], own or [top / "empty.proftext"], top)[0]
-        # It also drops a `main` that never ran, with the macros that only that one uses.
-        lines = {**dict.fromkeys(llvm_oracle.tracefile_lines(export), 0), **lines}
+        if not own:  # it also drops a `main` that never ran, and the macros that only that uses
+            lines = {**dict.fromkeys(llvm_oracle.tracefile_lines(export), 0), **lines}
         for section in export.split("end_of_record"):
             if ",main\n" in section:
                 mains.update(llvm_oracle.tracefile_lines(section))
@@ -185,7 +185,7 @@ def compare(bench: Bench, project: Project) -> None:
     if not built:
         raise BenchError(Path(f"{plain}.log").read_text()[-2000:])
     passed, testing, theirs = run_tests(project, plain, variables)
-    command = (bench.covlap, "test", "--build-system", project.system, "--", *project.options)
+    command = (str(bench.covlap), "test", "--build-system", project.system, "--", *project.options)
     we_passed, seconds = execute(ours, compilers(project), *command)
     bench.check("the same verdict", we_passed == passed, "pass" if passed else "fail")
     data = ours / "coverage-data"

@@ -1,5 +1,6 @@
 """`covlap test` on small projects of each build system."""
 
+import json
 import os
 import re
 import shutil
@@ -391,3 +392,13 @@ def test_an_option_for_more_tests_is_named(covlap):
     create(covlap, "cmake", **{"CMakeLists.txt": project})
     assert "try covlap test -- -DP_BUILD_TESTS=ON\n" in covlap("test").stderr
     assert names(covlap) == ["e"]
+
+
+def test_a_preset_with_several_configurations(covlap):
+    need("ninja")
+    preset = {"name": "ci", "generator": "Ninja Multi-Config", "binaryDir": "out"}
+    preset["cacheVariables"] = {"CMAKE_C_COMPILER": need("clang")}
+    presets = json.dumps({"version": 3, "configurePresets": [preset]})
+    create(covlap, "cmake", **{"CMakePresets.json": presets})
+    covlap("test", "--", "--preset", "ci")
+    assert counts(covlap) == COUNTS and untracked(covlap) == ""

@@ -39,8 +39,15 @@ static bool prepare(Build *build) {
     return compilers_prepare(build) && build_write(build, own_path(build, "coverage.cmake"), rules);
 }
 
+/* A generator that makes several configurations at once has to be told which. */
+static void add_configuration(Build *build, const char *option) {
+    if (is_regular_file(build_path(build, "build-Debug.ninja")))
+        COMMAND_ADD(build, option, "Debug");
+}
+
 static Str list_tests(Build *build) {
     COMMAND_ADD(build, "ctest", "--test-dir", BUILD_FOLDER, "--show-only");
+    add_configuration(build, "-C");
     return command_ask(build);
 }
 
@@ -127,6 +134,7 @@ static bool configure(Build *build) {
 static void add_build_command(Build *build) {
     COMMAND_ADD(build, "cmake", "--build", BUILD_FOLDER, "-j",
                 build_text(build, "%u", build->jobs));
+    add_configuration(build, "--config");
 }
 
 /* Test programs may be left out of `all`. CTest names those that it cannot find, but only until
@@ -188,6 +196,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
     build_set(build, "LDFLAGS", build_text(build, "%s %s", flags ? flags : "", runtime));
     mention_more_tests(build);
     COMMAND_ADD(build, "ctest", "--output-on-failure");
+    add_configuration(build, "-C");
     if (build->parallel_tests)
         COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));
     command_add(build, build->runner_arguments.items, build->runner_arguments.count);
