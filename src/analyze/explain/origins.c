@@ -118,9 +118,12 @@ static bool trace_reference(Tracer *tracer, const Body *body, const Reference *r
     Variable variable =
         variable_of(tracer->explainer->project, body->unit, &body->outline, reference);
     if (variable.key != 0) {
-        if (tracer_is_new(tracer, variable.key))
-            trace_variable(tracer, body, reference, variable, distance);
-        return true;
+        size_t count = tracer->explanation->origins.count;
+        if (!tracer_is_new(tracer, variable.key))
+            return true;
+        trace_variable(tracer, body, reference, variable, distance);
+        if (!reference->is_call || tracer->explanation->origins.count > count)
+            return true;
     }
     if (reference->refers < REFERS_TO_LOCAL)
         return reference->is_call && trace_call(tracer, body, reference, distance);

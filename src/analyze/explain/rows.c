@@ -114,12 +114,21 @@ static SourceRow bare_row(Explainer *explainer, const Name *path, uint32_t line)
     return row;
 }
 
+/* A line on which a lambda starts belongs to the function that holds the lambda. */
+static const FunctionCount *function_of_line(const Records *records, uint32_t line) {
+    const FunctionCount *inner = function_around(records, line);
+    for (const FunctionCount *outer = inner; inner && inner->line == line && outer-- > records->functions.items && inner - outer < MAX_NAMESAKES;)
+        if (outer->line < line && outer->end_line > line)
+            return outer;
+    return inner;
+}
+
 SourceRow explainer_row(Explainer *explainer, const Name *path, uint32_t line) {
     if (!path)
         return (SourceRow){0};
     SourceRow row = bare_row(explainer, path, line);
     const FileCoverage *file = coverage_find(explainer->coverage, path);
-    row_set_function(explainer, &row, file, file ? function_around(&file->records, line) : NULL);
+    row_set_function(explainer, &row, file, file ? function_of_line(&file->records, line) : NULL);
     row.text = statement_at(explainer, line);
     return row;
 }
