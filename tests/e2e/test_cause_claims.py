@@ -306,3 +306,17 @@ int main(void) { return 0; }
     covlap("merge", ".", "--format", "lcov2", "-o", "all.trace")
     assert complexities(covlap, ".") == {"tree_get": 1, "tree_set": 2, "main": 1}
     assert complexities(covlap, "all.trace") == {"tree_get": None, "tree_set": None, "main": 1}
+
+
+def test_a_lambda_does_not_tie_its_function_to_the_code_above(covlap):
+    source = """int first(int n) {
+    return n;
+}
+int second(int n) { auto twice = [n] { return 2 * n; };
+    return twice();
+}
+int main() {}
+"""
+    build(covlap, {"main.cpp": source})
+    gaps = covlap.tables("gaps", ".")["gaps"]
+    assert by_name(gaps)["first"]["cause"] not in {gap["cause"] for gap in gaps if gap["line"] >= 4}

@@ -99,6 +99,16 @@ static Link link_to_lambda(const GapIndex *index, const Callable *lambda) {
     return link;
 }
 
+/* Such a lambda has no gap apart from that function's, as the body of Rust's `async fn` has none.
+ */
+static bool shares_line_with_function(const Outline *outline, const Callable *lambda) {
+    for (size_t i = callables_from(outline, lambda->line);
+         i < outline->callables.count && outline->callables.items[i].line == lambda->line; i++)
+        if (outline->callables.items[i].word != WORD_LAMBDA)
+            return true;
+    return false;
+}
+
 static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
     const FileGaps *file = index->file;
     Outline *outline = &unit->outline;
@@ -115,7 +125,7 @@ static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
             give_to_guard(index, &outline->mentions, i + 1);
     }
     VECTOR_EACH (const Callable, callable, &outline->callables) {
-        if (callable->word != WORD_LAMBDA)
+        if (callable->word != WORD_LAMBDA || shares_line_with_function(outline, callable))
             continue;
         Link link = link_to_lambda(index, callable);
         link.unit = (uint32_t)file->index;
@@ -140,7 +150,8 @@ void project_read_file(Project *project, const FileGaps *file) {
     }
     unit->path = file->coverage->path;
     unit->gap_count = file->count;
-    unit->is_unread = source_line_count(file->source) == 0 && !is_system_header(name_str(unit->path));
+    unit->is_unread =
+        source_line_count(file->source) == 0 && !is_system_header(name_str(unit->path));
     if (source_line_count(file->source) > 0)
         add_mentions(&index, unit, project->has_assignments);
     free(index.gap_numbers);

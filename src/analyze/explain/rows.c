@@ -117,7 +117,9 @@ static SourceRow bare_row(Explainer *explainer, const Name *path, uint32_t line)
 /* A line on which a lambda starts belongs to the function that holds the lambda. */
 static const FunctionCount *function_of_line(const Records *records, uint32_t line) {
     const FunctionCount *inner = function_around(records, line);
-    for (const FunctionCount *outer = inner; inner && inner->line == line && outer-- > records->functions.items && inner - outer < MAX_NAMESAKES;)
+    for (const FunctionCount *outer = inner; inner && inner->line == line &&
+                                             outer-- > records->functions.items &&
+                                             inner - outer < MAX_NAMESAKES;)
         if (outer->line < line && outer->end_line > line)
             return outer;
     return inner;

@@ -58,7 +58,8 @@ void add_origin(Tracer *tracer, const Body *body, const Reference *reference, Or
         VECTOR_PUSH(&origin.rows,
                     explainer_row(explainer, explainer->project->units.items[candidate->unit].path,
                                   candidate->line));
-    if (kind == ORIGIN_DEFINED && origin.rows.count > 0) /* one macro may define several functions */
+    if (kind == ORIGIN_DEFINED &&
+        origin.rows.count > 0) /* one macro may define several functions */
         origin.rows.items[0].function = origin.rows.items[0].display_name = STR("");
     if (origin.rows.count > 0)
         VECTOR_PUSH(&tracer->explanation->origins, origin);
