@@ -356,7 +356,7 @@ int main(int count, char **words) {
 
 
 def test_a_variable_that_the_shell_sets(tmp_path):
-    project = start(tmp_path)
+    start(tmp_path)
     script = 'for v in 1 1 2; do MODE=$v "$0" run -o data --affected --name v -- build/t n; done'
     lines = run("bash", "-c", script, PROGRAM, cwd=tmp_path).stderr.splitlines()
     assert [line.split()[1] for line in lines if " ran." in line] == ["1", "0", "1"]
