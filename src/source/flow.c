@@ -3,6 +3,7 @@
 #include "source/flow.h"
 
 #include "source/expressions.h"
+#include "source/macro_bodies.h"
 
 /* Deeper blocks are passed over, which keeps the stack small. */
 enum { MAX_NESTING = 200 };
@@ -27,6 +28,7 @@ typedef struct {
     const FileTokens *file;
     const Tokens *tokens;
     const LineCounts *lines;
+    const Map *macros;
     size_t next_line;
     uint32_t at;
     bool bare; /* conditions have no parentheses */
@@ -123,6 +125,25 @@ static bool starts_statement(const Reader *reader, uint32_t at) {
                               : " if else while for do switch case return goto ");
 }
 
+/* A loop's tests may come before or after others on its line, so it needs the line to itself. */
+static void add_macro_use(Reader *reader, Scope scope, uint32_t step) {
+    const Tokens *tokens = reader->tokens;
+    TokenRange text = reader->flow->steps.items[step].text;
+    MacroShape shape = macro_shape(reader->macros, tokens, text.first);
+    uint32_t end = token_after(tokens, text.first + 1);
+    LineRange lines = {token_line(tokens, text.first), token_line(tokens, end - 1)};
+    if (shape.kind != MACRO_VALUE && end <= text.end &&
+        (shape.kind == MACRO_IF ||
+         (token_line(tokens, text.first - 1) < lines.first &&
+          token_line(tokens, end + (token_mark(tokens, end) == '{')) > lines.last)))
+        VECTOR_PUSH(&reader->flow->decisions, (Decision){DECISION_MACRO,
+                                                         {text.first, end},
+                                                         {{end, end}, {end, end}},
+                                                         lines,
+                                                         step,
+                                                         scope.body});
+}
+
 /* Up to a semicolon, or to where another statement starts. Bodies in it are read by themselves. */
 static uint32_t read_plain(Reader *reader, Scope scope, StepKind kind, Ways in) {
     const Tokens *tokens = reader->tokens;
@@ -137,6 +158,7 @@ static uint32_t read_plain(Reader *reader, Scope scope, StepKind kind, Ways in) 
             continue;
         }
         uint32_t step = add_step(reader, kind, at + (mark == ';'), in);
+        add_macro_use(reader, scope, step);
         flow_add_expressions(reader->flow, reader->file, scope.body);
         if (ends)
             return step;
@@ -387,9 +409,9 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
     return way_from(reader, read_plain(reader, scope, STEP_PLAIN, in), WAY_ON);
 }
 
-void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines) {
+void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines, const Map *macros) {
     flow->steps.count = flow->ways.count = flow->decisions.count = 0;
-    Reader reader = {flow, file, &file->code, .lines = lines};
+    Reader reader = {flow, file, &file->code, .lines = lines, .macros = macros};
     reader.bare = is_language(&reader, LANGUAGE_GO) || is_language(&reader, LANGUAGE_RUST);
     if (!is_language(&reader, LANGUAGE_OTHER))
         read_until(&reader, (Scope){.end = UINT32_MAX}, tokens_count(&file->code), (Ways){0});

@@ -1,5 +1,5 @@
 /* How control flows through source text: its steps, the ways between them, and its decisions.
- * It is read from tokens alone, so it knows no jump that a macro hides. */
+ * It is read from tokens alone, so it has no way for a jump that a macro hides. */
 #ifndef COVLAP_SOURCE_FLOW_H
 #define COVLAP_SOURCE_FLOW_H
 
@@ -11,6 +11,7 @@ typedef enum {
     DECISION_LOOP,
     DECISION_RANGE_LOOP, /* for (x : xs); its condition is all that */
     DECISION_SWITCH,     /* and Rust's `match` */
+    DECISION_MACRO,      /* the use of one that is an `if` or a loop; its condition is all that */
     DECISION_TERNARY,    /* from here on they are expressions */
     DECISION_LOGIC,      /* && or || outside any other condition */
     DECISION_TRY,        /* Rust's `value?`; the true side is the mark */
@@ -59,8 +60,8 @@ typedef struct {
     VECTOR(Decision) decisions;
 } Flow;
 
-/* Leaves out functions in which no line ran. */
-void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines);
+/* Leaves out functions in which no line ran. `macros` are as macro_shapes_read gives them. */
+void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines, const Map *macros);
 void flow_free(Flow *flow);
 
 /* There is a step at token 0, unless there are none at all. */

@@ -126,14 +126,10 @@ uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text) 
 
 static void adopt(Terms *terms, const Tokens *tokens, uint32_t index, uint32_t child) {
     Term *term = &terms->items[index], *added = &terms->items[child];
-    bool folds = child > index + 1 && compare_one_thing(tokens, term + 1, added);
-    bool was_range = term->is_range;
-    term->is_range = folds && (child == index + 2 || term->is_range);
+    term->may_fold_part |= added->may_fold_part || term->is_range;
+    term->is_range =
+        (child == index + 2 || term->is_range) && compare_one_thing(tokens, term + 1, added);
     term->may_fold |= term->is_range || added->may_fold;
-    term->may_fold_part |=
-        added->may_fold_part || (was_range && !folds) || (child > index + 2 && folds);
-    term->may_be_constant |= added->may_be_constant;
-    term->hiding = GREATER(term->hiding, added->hiding);
     term->end = added->end;
     added->parent = index;
 }
@@ -163,4 +159,13 @@ uint32_t terms_read(Terms *terms, const Tokens *tokens, TokenRange condition) {
             term->next[term_goes_on(parent)] = term->end;
     }
     return root;
+}
+
+void terms_sum_up(Terms *terms, uint32_t root) {
+    for (const Term *term = &terms->items[terms->items[root].end - 1]; term->parent != NO_TERM;
+         term--) {
+        Term *parent = &terms->items[term->parent];
+        parent->may_be_constant |= term->may_be_constant;
+        parent->hiding = GREATER(parent->hiding, term->hiding);
+    }
 }

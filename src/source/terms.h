@@ -24,6 +24,8 @@ typedef struct {
     uint32_t parent;
     uint32_t end;     /* the index after its last descendant */
     uint32_t next[2]; /* what is evaluated after it is false, and true */
+    uint32_t
+        known_tests; /* for the caller to set, if it knows all of an operand's macros; else 0 */
     TermKind kind;
     Hiding hiding;        /* the most of its operands' */
     bool may_be_constant; /* an operand has no variable, so it may have no test */
@@ -37,6 +39,9 @@ typedef VECTOR(Term) Terms;
 /* Both append a tree, and return the index of its root. The second makes one operand of it all. */
 uint32_t terms_read(Terms *terms, const Tokens *tokens, TokenRange condition);
 uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text);
+
+/* Then passes `hiding` and `may_be_constant` up from the operands, which the caller may correct. */
+void terms_sum_up(Terms *terms, uint32_t root);
 
 Hiding tokens_hiding(const Tokens *tokens, TokenRange range);
 

@@ -16,14 +16,14 @@ static uint64_t line_key(const Search *search, const FileCoverage *steady, uint3
     return map_pair((uint32_t)(steady - search->steady->files.items), line);
 }
 
-/* The caller's line, or else an arm of its statement, if the same runs hit it. */
+/* The caller's line, or else the first arm of its statement, if the same runs hit it. */
 static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t line, uint64_t runs) {
     size_t at = FIRST_FROM(UnsteadyPlace, &file->lines, line);
     if (at < file->lines.count && file->lines.items[at].line == line &&
         file->lines.items[at].runs == runs)
         return &file->lines.items[at];
     at = FIRST_FROM(UnsteadyPlace, &file->arms, line + 1);
-    for (size_t i = at; i-- > at - LESSER(at, MAX_ARMS_BACK);) {
+    for (size_t i = at - LESSER(at, MAX_ARMS_BACK); i < at; i++) {
         const UnsteadyPlace *arm = &file->arms.items[i];
         if (arm->runs == runs &&
             line <= GREATER(arm->gap->guard.condition.lines.last, arm->gap->line))

@@ -7,15 +7,12 @@ static Answer answer_of(bool yes) {
     return yes ? ANSWER_YES : ANSWER_NO;
 }
 
-const BranchCount *label_arm(const Outcomes *outcomes, uint32_t step) {
-    uint32_t token = outcomes->flow.steps.items[step].text.first;
-    ArmRange arms = arms_at(outcomes, (TokenRange){token, token + 1});
-    return arms.first && arms.first->flags & BRANCH_IF_TRUE ? arms.first : NULL;
-}
-
 /* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
 static bool line_speaks_for(const Outcomes *outcomes, const FlowStep *step) {
     const Tokens *code = &outcomes->tokens->code;
+    if (token_mark(code, step->text.first - 1) == '}' &&
+        token_mark(code, step->text.first) != MARK_WORD && step->kind < STEP_HEAD)
+        return false; /* the rest of a statement, after a lambda */
     if (step->kind == STEP_HEAD ||
         (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
          !TOKEN_IS(code, step->text.first, "goto")) ||
@@ -96,37 +93,39 @@ static Origin better_origin(const Outcomes *outcomes, Origin a, Origin b) {
     return best;
 }
 
-static Answer way_was_taken(const Arrivals *arrivals, Goal goal) {
+Answer goal_was_met(Outcomes *outcomes, const Hits *hits, Goal goal) {
     if (goal.value <= WAY_TRUE)
-        return term_had(arrivals->outcomes, &arrivals->hits, goal.term, goal.value);
-    const BranchCount *arm = goal.label ? label_arm(arrivals->outcomes, goal.label) : NULL;
-    return arm ? answer_of(arm_is_hit(&arrivals->hits, arm)) : ANSWER_UNKNOWN;
+        return term_had(outcomes, hits, goal.term, goal.value);
+    const BranchCount *arm = arm_of_label(outcomes, goal);
+    return arm ? answer_of(arm_is_hit(hits, arm)) : ANSWER_UNKNOWN;
+}
+
+static Goal goal_of_way(Outcomes *outcomes, const Way *way, uint32_t target) {
+    uint32_t decision = outcomes->flow.steps.items[way->from].first_decision;
+    return (Goal){decision + 1, outcomes_root(outcomes, decision), way->kind,
+                  way->kind == WAY_LABEL ? target : 0};
 }
 
 /* What would be to blame if control never went this way. */
 static Arrival follow(const Arrivals *arrivals, const Way *way, uint32_t target) {
     Outcomes *outcomes = arrivals->outcomes;
-    const FlowStep *step = &outcomes->flow.steps.items[way->from];
     Arrival from = arrivals->of_step.items[way->from];
     if (from.ran == ANSWER_NO)
         return from;
     Origin origin = {.step = way->from + 1};
     if (way->kind != WAY_ON) {
-        origin.goal =
-            (Goal){step->first_decision + 1, outcomes_root(outcomes, step->first_decision),
-                   way->kind, way->kind == WAY_LABEL ? target : 0};
-        Answer taken = way_was_taken(arrivals, origin.goal);
-        /* GCC gives neighbouring labels one block. */
+        origin.goal = goal_of_way(outcomes, way, target);
+        Answer taken = goal_was_met(outcomes, &arrivals->hits, origin.goal);
         origin.several = way->kind == WAY_LABEL && taken == ANSWER_UNKNOWN &&
-                         target + 1 < outcomes->flow.steps.count &&
-                         outcomes->flow.steps.items[target + 1].kind == STEP_LABEL;
+                         label_may_share_arm(outcomes, target);
         bool may_be_unreached = from.ran == ANSWER_UNKNOWN && from.origin.goal.decision != 0;
-        return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin, taken};
+        return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin, taken,
+                         false};
     }
-    if (step->kind != STEP_PLAIN || !tokens_hiding(&outcomes->tokens->code, step->text))
+    if (!from.may_stop)
         return from;
     /* A call need not return, so what follows it no longer shows whether it was reached. */
-    return (Arrival){from.origin.goal.decision ? NO_ORIGIN : origin, ANSWER_UNKNOWN};
+    return (Arrival){from.origin.goal.decision ? NO_ORIGIN : origin, ANSWER_UNKNOWN, false};
 }
 
 static Arrival arrive(const Arrivals *arrivals, uint32_t index) {
@@ -134,8 +133,10 @@ static Arrival arrive(const Arrivals *arrivals, uint32_t index) {
     const FlowStep *step = &flow->steps.items[index];
     bool has_code;
     Answer ran = step_ran(arrivals, step, &has_code);
+    bool may_stop = has_code && ran != ANSWER_NO && step->kind == STEP_PLAIN &&
+                    tokens_hiding(&arrivals->outcomes->tokens->code, step->text);
     if (ran == ANSWER_YES)
-        return (Arrival){.ran = ran};
+        return (Arrival){.ran = ran, .may_stop = may_stop};
     Arrival arrival = {.ran = ANSWER_NO};
     for (uint32_t at = step->ways; at != 0; at = flow->ways.items[at - 1].next) {
         Arrival way = follow(arrivals, &flow->ways.items[at - 1], index);
@@ -150,6 +151,7 @@ static Arrival arrive(const Arrivals *arrivals, uint32_t index) {
         arrival.ran = ANSWER_NO;
     else if (arrival.ran == ANSWER_YES)
         arrival = (Arrival){.ran = step->kind == STEP_ENTRY ? ANSWER_UNKNOWN : ANSWER_YES};
+    arrival.may_stop = may_stop;
     return arrival;
 }
 
@@ -174,6 +176,9 @@ static Goal goal_of_skipped(Arrivals *arrivals, Goal whole, uint32_t token) {
     for (uint32_t child = at + 1; child < terms[at].end && terms[child].end < terms[at].end;
          child = terms[child].end)
         if (term_was_evaluated(outcomes, &arrivals->hits, terms[child].end) == ANSWER_NO) {
+            if (child != at + 1 &&
+                term_was_evaluated(outcomes, &arrivals->hits, child) != ANSWER_YES)
+                break;
             arrivals->skipped = (TokenRange){terms[child].text.end, terms[at].text.end};
             return arrivals->skipped_by =
                        (Goal){whole.decision, child, term_goes_on(&terms[at]), 0};
@@ -246,4 +251,59 @@ Origin origin_of(Arrivals *arrivals, uint32_t token) {
         origin.goal = goal_within(arrivals, i, token);
     return origin.goal.decision || end == flow->steps.items[step].first_decision ? origin
                                                                                  : NO_ORIGIN;
+}
+
+typedef struct {
+    bool (*accept)(void *context, Goal goal);
+    void *context;
+    Goal found;
+} Search;
+
+/* The whole, and then each term that ends before the token and leads where the whole does. With
+ * NO_TERM for that place, any that ends there will do. */
+static bool try_terms(const Outcomes *outcomes, Search *search, Goal whole, uint32_t token,
+                      uint32_t exit) {
+    const Term *terms = outcomes->terms.items;
+    if (whole.value > WAY_TRUE)
+        return search->accept(search->context, search->found = whole);
+    for (uint32_t i = whole.term; i < LESSER(terms[whole.term].end, whole.term + MAX_DECISIONS);
+         i++)
+        for (int value = 0; value < 2 && terms[i].text.end <= token; value++)
+            if ((exit == NO_TERM || terms[i].next[value] == exit) &&
+                search->accept(search->context,
+                               search->found = (Goal){whole.decision, i, value == 1, 0}))
+                return true;
+    return false;
+}
+
+Origin origin_search(Arrivals *arrivals, uint32_t token, bool (*accept)(void *context, Goal goal),
+                     void *context) {
+    enum { MAX_STEPS = 128 };
+    Outcomes *outcomes = arrivals->outcomes;
+    const Flow *flow = &outcomes->flow;
+    if (flow->steps.count == 0 || token >= tokens_count(&outcomes->tokens->code))
+        return NO_ORIGIN;
+    Search search = {accept, context, {0}};
+    uint32_t queue[MAX_STEPS] = {flow_step_at(flow, token)}, count = 1;
+    uint32_t first = flow->steps.items[queue[0]].first_decision;
+    for (uint32_t i = LESSER(flow_decisions_end(flow, queue[0]), first + MAX_DECISIONS);
+         i-- > first;)
+        if (try_terms(outcomes, &search, (Goal){i + 1, outcomes_root(outcomes, i), .label = 0},
+                      token, NO_TERM))
+            return (Origin){search.found, .step = queue[0] + 1};
+    for (uint32_t done = 0; done < count; done++)
+        for (uint32_t at = flow->steps.items[queue[done]].ways; at != 0;
+             at = flow->ways.items[at - 1].next) {
+            const Way *way = &flow->ways.items[at - 1];
+            if (way->kind != WAY_ON &&
+                try_terms(outcomes, &search, goal_of_way(outcomes, way, queue[done]), UINT32_MAX,
+                          TERM_EXIT(way->kind == WAY_TRUE)))
+                return (Origin){search.found, .step = way->from + 1};
+            bool is_new = count < MAX_STEPS && arrival_at(arrivals, way->from).ran != ANSWER_YES;
+            for (uint32_t i = 0; is_new && i < count; i++)
+                is_new = queue[i] != way->from;
+            if (is_new)
+                queue[count++] = way->from;
+        }
+    return NO_ORIGIN;
 }

@@ -3,7 +3,7 @@
 #ifndef COVLAP_ANALYZE_GAPS_ARRIVAL_H
 #define COVLAP_ANALYZE_GAPS_ARRIVAL_H
 
-#include "analyze/gaps/outcomes.h"
+#include "analyze/gaps/labels.h"
 
 /* A zeroed one is unknown. */
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     Origin origin; /* why it did not run, or why it would not have, if that is unknown */
     Answer ran;
+    bool may_stop; /* it has a call or macro with code, which need not return */
 } Arrival;
 
 /* Set the first two, and empty `of_step` whenever what they hold changes. */
@@ -31,8 +32,12 @@ typedef struct {
 
 /* For code that starts at the token and never ran. */
 Origin origin_of(Arrivals *arrivals, uint32_t token);
-/* The arm that LLVM has for a label of a switch; NULL if there is none. */
-const BranchCount *label_arm(const Outcomes *outcomes, uint32_t step);
+/* Tries the outcomes that lead there through steps that did not run, the nearest first, until one
+ * is accepted. */
+Origin origin_search(Arrivals *arrivals, uint32_t token, bool (*accept)(void *context, Goal goal),
+                     void *context);
+/* Whether the hits show that a goal was met. */
+Answer goal_was_met(Outcomes *outcomes, const Hits *hits, Goal goal);
 
 static inline bool origins_are_equal(Origin a, Origin b) {
     return a.step == b.step && a.goal.term == b.goal.term && a.goal.value == b.goal.value &&

@@ -147,7 +147,7 @@ Reason reason_at_block(const Subject *subject, uint32_t index) {
     Reason reason = blank_reason(subject, GAP_BRANCH);
     reason.kind_in_source =
         !subject->trace->marks_calls || subject->graph->blocks[index].exceptional;
-    if (!block->calls && block->open_arcs > 0) {
+    if ((!block->calls && block->open_arcs > 0) || subject->graph->blocks[index].miscounted) {
         reason.stop = stop_at_test(subject, index);
         return reason;
     }

@@ -175,7 +175,8 @@ static bool is_stray_brace(const Gathering *gathering, const OpenGap *open) {
     const Flow *flow = &gathering->outcomes.flow;
     const Gap *gap = &open->gap;
     if (gathering->file->records.regions.count == 0 || flow->steps.count == 0 ||
-        gap->line_count == 0 || gap->kind != GAP_BRANCH || open->origin.step != 0 || gap->in_macro)
+        gap->line_count == 0 || gap->kind != GAP_BRANCH || open->origin.goal.decision != 0 ||
+        gap->in_macro)
         return false;
     const Tokens *code = &gathering->tokens.code;
     for (uint32_t at = tokens_from_line(&gathering->tokens, gap->line);

@@ -1,5 +1,7 @@
 #include "analyze/gaps/guard.h"
 
+#include "analyze/gaps/text.h"
+
 static const Decision *decision_of(const Gathering *gathering, Goal goal) {
     return &gathering->outcomes.flow.decisions.items[goal.decision - 1];
 }
@@ -27,62 +29,6 @@ static Goal widen(const Gathering *gathering, Goal goal) {
     return goal;
 }
 
-static bool is_label_of(const Flow *flow, uint32_t label, uint32_t head) {
-    for (uint32_t at = flow->steps.items[label].ways; at != 0; at = flow->ways.items[at - 1].next)
-        if (flow->ways.items[at - 1].kind == WAY_LABEL && flow->ways.items[at - 1].from == head)
-            return true;
-    return false;
-}
-
-/* An arm of a switch knows only the first line that it leads to. That tells its label if no other
- * code and no other group of labels stands between the two. */
-static Goal goal_of_switch_arm(const Gathering *gathering, Goal goal, const BranchCount *arm) {
-    const Flow *flow = &gathering->outcomes.flow;
-    const Tokens *code = &gathering->tokens.code;
-    const Decision *decision = decision_of(gathering, goal);
-    uint32_t token = tokens_from_line(&gathering->tokens, arm->target_line);
-    if (!token_range_holds(decision->sides[true], token))
-        return (Goal){0};
-    uint32_t at = flow_step_at(flow, token);
-    for (uint32_t later = at + 1;
-         later < flow->steps.count &&
-         token_line(code, flow->steps.items[later].text.first) == arm->target_line;
-         later++)
-        if (flow->steps.items[later].kind == STEP_LABEL &&
-            flow->steps.items[later - 1].kind != STEP_LABEL)
-            return (Goal){0};
-    for (at -= flow->steps.items[at].kind != STEP_LABEL;
-         token_mark(code, flow->steps.items[at].text.first) == '{' && at > 0;)
-        at--;
-    for (; is_label_of(flow, at, decision->step); at--)
-        goal.label = at;
-    /* With clang, each of a group has an arm of its own. */
-    const LineCount *line = line_find(&gathering->file->records.lines, arm->target_line);
-    return goal.label && (flow->steps.items[goal.label + 1].kind != STEP_LABEL ||
-                          (line && line->count == 0))
-               ? goal
-               : (Goal){0};
-}
-
-/* LLVM has an arm on each label, and one on the subject for a `default` that is not written. */
-static Goal goal_of_label_arm(Gathering *gathering, const BranchCount *arm, uint32_t step) {
-    const Flow *flow = &gathering->outcomes.flow;
-    uint32_t head = step;
-    for (uint32_t at = flow->steps.items[step].ways; at != 0; at = flow->ways.items[at - 1].next)
-        head = flow->ways.items[at - 1].kind == WAY_LABEL ? flow->ways.items[at - 1].from : head;
-    uint32_t index = flow->steps.items[head].first_decision;
-    if (!(arm->flags & BRANCH_IF_TRUE) || flow->steps.items[head].kind != STEP_HEAD ||
-        flow->decisions.items[index].kind != DECISION_SWITCH)
-        return (Goal){0};
-    uint32_t root = outcomes_root(&gathering->outcomes, index);
-    if (head != step)
-        return (Goal){index + 1, root, WAY_LABEL, step};
-    ArmRange arms = arms_at(&gathering->outcomes, flow->decisions.items[index].condition);
-    return arms.first == arm && arms.end - arm <= 2 && !gathering->outcomes.terms.items[root].hiding
-               ? (Goal){index + 1, root, WAY_DEFAULT, 0}
-               : (Goal){0};
-}
-
 static const BranchCount *own_arm(const Gathering *gathering, const BranchCount *arm) {
     return &gathering->outcomes.file->records.branches.items[arm_index(gathering, arm)];
 }
@@ -92,22 +38,18 @@ static Origin origin_of_arm(Gathering *gathering, const OpenGap *open) {
     Outcomes *outcomes = &gathering->outcomes;
     const BranchCount *arm = own_arm(gathering, open->stop.arm);
     Goal goal = outcomes->of_arm.items[arm_index(gathering, open->stop.arm)];
-    if (goal.decision == 0 && arm->column != 0 && outcomes->flow.steps.count > 0) {
-        uint32_t step =
-            flow_step_at(&outcomes->flow, token_at(&gathering->tokens, arm->line, arm->column));
-        return (Origin){goal_of_label_arm(gathering, arm, step), .step = step + 1};
-    }
-    if (goal.decision != 0 && goal.value == WAY_LABEL)
-        goal = open->gap.kind == GAP_ARM &&
-                       evidence_is_known(&outcomes->of_term.items[goal.term].evaluated)
-                   ? goal_of_switch_arm(gathering, goal, arm)
-                   : (Goal){0};
+    uint32_t step = 0;
+    if (arm->column != 0 && outcomes->flow.steps.count > 0)
+        step =
+            1 + flow_step_at(&outcomes->flow, token_at(&gathering->tokens, arm->line, arm->column));
+    if (goal.decision == 0 || goal.value == WAY_LABEL)
+        goal = label_of_arm(outcomes, arm);
     else if (goal.decision != 0 &&
              term_had(outcomes, &gathering->arrivals.hits, goal.term, goal.value) == ANSWER_NO)
         goal = open->stop.several ? widen(gathering, goal) : goal;
     else
         goal = (Goal){0};
-    return (Origin){goal, goal.decision ? decision_of(gathering, goal)->step + 1 : 0,
+    return (Origin){goal, goal.decision ? decision_of(gathering, goal)->step + 1 : step,
                     open->stop.several, open->stop.shared};
 }
 
@@ -131,7 +73,9 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
     LineRange span = decision_span(&gathering->outcomes, decision_of(gathering, origin.goal));
     origin.several |= open->stop.several;
     origin.shared = open->stop.shared;
-    return open->stop.shared || (open->stop.line >= span.first && open->stop.line <= span.last)
+    bool at_brace = text_is_closing_brace(source_line(&gathering->source, open->stop.line));
+    return open->stop.shared || at_brace ||
+                   (open->stop.line >= span.first && open->stop.line <= span.last)
                ? origin
                : NO_ORIGIN;
 }
@@ -163,8 +107,8 @@ static Condition condition_of(Gathering *gathering, Goal goal) {
     } else if (decision->kind == DECISION_TRY) {
         condition.form = CONDITION_PATTERN;
         condition.needs = returns_option(gathering, text.end) ? STR("None") : STR("Err");
-    } else if (decision->kind == DECISION_RANGE_LOOP) {
-        condition.form = CONDITION_RANGE;
+    } else if (decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_MACRO) {
+        condition.form = decision->kind == DECISION_MACRO ? CONDITION_MACRO : CONDITION_RANGE;
     } else if (decision->kind == DECISION_IF &&
                gathering->outcomes.terms.items[goal.term].next[goal.value] == TERM_EXIT(false) &&
                decision->sides[false].first < decision->sides[false].end) {
@@ -196,16 +140,14 @@ static void mark_spare_arm(Gathering *gathering, LineRange lines) {
 }
 
 static void mark_arms_of(Gathering *gathering, Goal goal) {
-    const Outcomes *outcomes = &gathering->outcomes;
+    Outcomes *outcomes = &gathering->outcomes;
     const Term *terms = outcomes->terms.items;
-    bool marked = goal.value == WAY_LABEL && label_arm(outcomes, goal.label);
+    const BranchCount *arm = goal.value > WAY_TRUE ? arm_of_label(outcomes, goal) : NULL;
+    bool marked = mark_arms(gathering, &(Evidence){.arms = &arm, .arm_count = arm != NULL});
     for (uint32_t i = goal.term; i < terms[goal.term].end && goal.value <= WAY_TRUE; i++)
         for (int value = 0; value < 2; value++)
             if (terms[i].next[value] == terms[goal.term].next[goal.value])
                 marked |= mark_arms(gathering, &outcomes->of_term.items[i].had[value]);
-    if (marked && goal.value == WAY_LABEL)
-        mark_arms(gathering, &(Evidence){(const BranchCount *[]){label_arm(outcomes, goal.label)},
-                                         1, NULL, NULL});
     if (!marked)
         mark_spare_arm(gathering, decision_span(outcomes, decision_of(gathering, goal)));
 }
@@ -330,18 +272,11 @@ void guard_settle(Gathering *gathering, OpenGap *open) {
     open->gap.guard = guard;
 }
 
-Answer guard_was_met(const Gathering *gathering, const OpenGap *open, const Hits *hits) {
-    Goal goal = open->origin.goal;
-    const BranchCount *arm =
-        goal.value == WAY_LABEL ? label_arm(&gathering->outcomes, goal.label) : NULL;
-    if (open->gap.guard.condition.form == CONDITION_MACRO)
-        arm = open->gap.guard.evaluations.arms[0];
-    else if (goal.value >= WAY_LABEL && open->stop.arm && open->stop.file == gathering->file &&
-             !open->stop.guessed && !open->origin.several)
-        arm = own_arm(gathering, open->stop.arm);
-    if (arm)
-        return arm_is_hit(hits, arm) ? ANSWER_YES : ANSWER_NO;
-    return goal.decision && goal.value <= WAY_TRUE
-               ? term_had(&gathering->outcomes, hits, goal.term, goal.value)
+Answer guard_was_met(Gathering *gathering, const OpenGap *open, const Hits *hits) {
+    const Guard *guard = &open->gap.guard;
+    if (open->origin.goal.decision != 0)
+        return goal_was_met(&gathering->outcomes, hits, open->origin.goal);
+    return guard->condition.form == CONDITION_MACRO
+               ? evidence_is_hit(&(Evidence){.arms = guard->evaluations.arms, .arm_count = 1}, hits)
                : ANSWER_UNKNOWN;
 }

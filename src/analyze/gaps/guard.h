@@ -8,6 +8,6 @@
 /* Also marks the arms that lead to the gap. Guard.statement is left to the caller. */
 void guard_settle(Gathering *gathering, OpenGap *open);
 /* Whether the condition of a settled guard was met in other runs of the file. */
-Answer guard_was_met(const Gathering *gathering, const OpenGap *open, const Hits *hits);
+Answer guard_was_met(Gathering *gathering, const OpenGap *open, const Hits *hits);
 
 #endif

@@ -14,10 +14,10 @@ typedef struct {
     uint32_t function;
     LineRange lines;
     uint32_t first, end; /* its members */
-    uint64_t shape;      /* of the records of its tests; 0 until a graph has been matched */
-    uint64_t entries;    /* into its first test, by the graphs' own counts */
-    bool mixed;          /* instances add different tests to the same records */
-    bool uncounted;      /* the graphs' own counts are not all that there are */
+    bool matched;
+    uint64_t entries; /* into its first test, by the graphs' own counts */
+    bool mixed;       /* instances add different tests to the same records */
+    bool uncounted;   /* the graphs' own counts are not all that there are */
 } Group;
 
 typedef struct {
@@ -30,6 +30,8 @@ typedef struct {
     VECTOR(Group) groups;
     VECTOR(GroupedTest) tests;
     Indices blocks, order;
+    Map shapes; /* for each record of a test, that of all the records of its group in its graph */
+    VECTOR(Outcome) earlier;
 } Grouping;
 
 static int compare_members(const void *left, const void *right) {
@@ -174,6 +176,18 @@ static uint32_t test_place(const Grouping *grouping, uint32_t index) {
                                                   : 2 * decision->condition.first;
 }
 
+static bool lies_in_condition(const Flow *flow, uint32_t index) {
+    enum { MAX_NEAR = 32 };
+    TokenRange own = flow->decisions.items[index].condition;
+    for (uint32_t i = index - LESSER(index, MAX_NEAR);
+         i < LESSER(index + MAX_NEAR, flow->decisions.count); i++) {
+        TokenRange other = flow->decisions.items[i].condition;
+        if (i != index && other.first <= own.first && other.end > own.end)
+            return true;
+    }
+    return false;
+}
+
 /* Leaves out decisions within a condition, which its operand hides. False if the order is unsure,
  * as among the arguments of a call. */
 static bool order_members(Grouping *grouping, const Group *group) {
@@ -184,7 +198,7 @@ static bool order_members(Grouping *grouping, const Group *group) {
     for (uint32_t i = group->first; i < group->end; i++) {
         uint32_t index = grouping->members.items[i].decision;
         const Decision *decision = decision_at(grouping, index);
-        if (last && token_range_holds(last->condition, decision->condition.first))
+        if (lies_in_condition(&grouping->matcher.outcomes->flow, index))
             continue;
         if (order->count == MAX_MEMBERS || (last && last->body != decision->body) ||
             (last && last->step == decision->step &&
@@ -201,7 +215,7 @@ static bool order_members(Grouping *grouping, const Group *group) {
             at[-1] = index;
         }
     }
-    return true;
+    return order->count > 0;
 }
 
 /* How far a decision's tests may be more than its operands, or fewer. */
@@ -227,9 +241,12 @@ static Hiding hiding_between(const Grouping *grouping, const Group *group) {
     Hiding hiding = HIDES_NOTHING;
     for (uint32_t i = group->first; i <= group->end; i++) {
         uint32_t end = tokens_from_line(outcomes->tokens, group->lines.last + 1);
-        TokenRange next =
-            i < group->end ? decision_at(grouping, grouping->members.items[i].decision)->condition
-                           : (TokenRange){end, end};
+        TokenRange next = {end, end};
+        if (i < group->end &&
+            lies_in_condition(&outcomes->flow, grouping->members.items[i].decision))
+            continue;
+        if (i < group->end)
+            next = decision_at(grouping, grouping->members.items[i].decision)->condition;
         Hiding own =
             at < next.first ? hiding_beside(outcomes, (TokenRange){at, next.first}) : HIDES_NOTHING;
         hiding = GREATER(hiding, own);
@@ -289,16 +306,61 @@ static void match_group(Grouping *grouping, const Group *group, Tests tests) {
     }
 }
 
-static uint64_t shape_of(const FlowGraph *graph, Tests tests) {
-    uint64_t shape = 1;
-    for (uint32_t i = 0; i < tests.count; i++) {
-        const FlowBlock *block = &graph->blocks[tests.blocks[i]];
-        for (const FlowArc *arc = graph->arcs + block->first_arc;
-             arc < graph->arcs + block->first_arc + block->arc_count; arc++)
-            shape = (shape ^ map_pair(arc->branch_at.line, arc->branch_id * 8 + arc->flags)) *
-                    0x9e3779b97f4a7c15U;
+static uint64_t record_key(const FlowArc *arc) {
+    return map_pair(arc->branch_at.line, arc->branch_id);
+}
+
+/* GCC adds up the arms of instances by their place on the line, and clang lists them in turn. False
+ * if an earlier graph had these records. The group is mixed if it had them for other tests. */
+static bool has_new_records(Grouping *grouping, Group *group, Tests tests) {
+    uint64_t shape = 0;
+    size_t count = 0, known = grouping->shapes.count;
+    for (uint32_t i = 0; i < tests.count; i++)
+        EACH_ARC_OF(&grouping->matcher, tests.blocks[i])
+    shape = (shape ^ (record_key(arc) * 8 + arc->flags)) * 0x9e3779b97f4a7c15U;
+    for (uint32_t i = 0; i < tests.count; i++)
+        EACH_ARC_OF(&grouping->matcher, tests.blocks[i]) {
+            group->mixed |= map_index(&grouping->shapes, record_key(arc), (size_t)shape >> 1) !=
+                            (size_t)shape >> 1;
+            count++;
+        }
+    return grouping->shapes.count - known == count;
+}
+
+static Evidence join_evidence(GraphMatcher *matcher, Evidence a, Evidence b) {
+    matcher->arms.count = 0;
+    if (a.arm_count > 0 && b.arm_count > 0) {
+        VECTOR_APPEND(&matcher->arms, a.arms, a.arm_count);
+        VECTOR_APPEND(&matcher->arms, b.arms, b.arm_count);
     }
-    return shape | 1;
+    return outcomes_keep_arms(matcher->outcomes, matcher->arms.items, matcher->arms.count);
+}
+
+/* What is known of an operand is what every instance shows. */
+static void match_instance(Grouping *grouping, const Group *group, Tests tests) {
+    GraphMatcher *matcher = &grouping->matcher;
+    Outcomes *outcomes = matcher->outcomes;
+    grouping->earlier.count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        const Outcome *earlier = grouping->earlier.items;
+        if (pass == 1)
+            match_group(grouping, group, tests);
+        for (uint32_t i = group->first; i < group->end && group->matched; i++) {
+            uint32_t root = outcomes_read_terms(outcomes, grouping->members.items[i].decision);
+            for (uint32_t term = root; term < outcomes->terms.items[root].end; term++) {
+                Outcome *own = &outcomes->of_term.items[term];
+                if (pass == 0) {
+                    VECTOR_PUSH(&grouping->earlier, *own);
+                    *own = (Outcome){0};
+                    continue;
+                }
+                for (int value = 0; value < 2; value++)
+                    own->had[value] = join_evidence(matcher, earlier->had[value], own->had[value]);
+                outcomes_set_evaluated(
+                    outcomes, term, join_evidence(matcher, earlier++->evaluated, own->evaluated));
+            }
+        }
+    }
 }
 
 static void match_graph(Grouping *grouping, const FunctionCount *function) {
@@ -314,10 +376,9 @@ static void match_graph(Grouping *grouping, const FunctionCount *function) {
                 VECTOR_PUSH(&grouping->blocks, grouping->tests.items[i].block);
         Group *group = &grouping->groups.items[index];
         Tests tests = {grouping->blocks.items, (uint32_t)grouping->blocks.count};
-        if (group->shape == 0 && !group->mixed)
-            match_group(grouping, group, tests);
-        group->mixed |= group->shape != 0 && group->shape != shape_of(graph, tests);
-        group->shape = shape_of(graph, tests);
+        if (has_new_records(grouping, group, tests) && !group->mixed)
+            match_instance(grouping, group, tests);
+        group->matched = true;
         group->entries = saturating_add(group->entries, graph->blocks[tests.blocks[0]].count);
         group->uncounted |= !graphs_hold_every_call(function);
     }
@@ -360,4 +421,6 @@ void match_graphs(Outcomes *outcomes) {
     VECTOR_FREE(&grouping.tests);
     VECTOR_FREE(&grouping.blocks);
     VECTOR_FREE(&grouping.order);
+    VECTOR_FREE(&grouping.earlier);
+    map_free(&grouping.shapes);
 }

@@ -34,7 +34,7 @@ uint32_t expected_tests(GraphMatcher *matcher, uint32_t decision) {
     uint32_t root = outcomes_read_terms(matcher->outcomes, decision), count = 0;
     const Term *terms = matcher->outcomes->terms.items;
     for (uint32_t i = root; i < terms[root].end; i++)
-        count += terms[i].kind == TERM_OPERAND;
+        count += terms[i].kind == TERM_OPERAND ? GREATER(terms[i].known_tests, 1) : 0;
     return count - (matcher->by_clang &&
                     matcher->outcomes->flow.decisions.items[decision].kind == DECISION_LOGIC);
 }
@@ -134,6 +134,7 @@ static void try_options(Sharing *sharing, unsigned options, Hiding least) {
     enum { MAX_SPARE = 64 };
     memset(sharing->shares, 0, sharing->count * sizeof(Share));
     sharing->units.count = sharing->hiders.count = 0;
+    uint32_t spare = sharing->tests.count + sharing->last_has_none;
     for (uint32_t i = 0; i < sharing->count;) {
         const Term *term = &sharing->terms[i];
         bool chosen = is_optional(sharing, term) && options & 1;
@@ -141,19 +142,19 @@ static void try_options(Sharing *sharing, unsigned options, Hiding least) {
         Share *share = &sharing->shares[i];
         share->left_out = chosen && term->kind == TERM_OPERAND;
         share->count = share->is_unit = chosen != (term->kind == TERM_OPERAND);
+        bool is_known = share->is_unit && term->known_tests > 0 && least > HIDES_PERHAPS;
+        share->count = is_known ? term->known_tests : share->count;
+        spare -= share->count;
         if (share->is_unit)
             VECTOR_PUSH(&sharing->units, i);
-        if (share->is_unit && term->hiding >= least)
+        if (share->is_unit && term->hiding >= least && !is_known)
             VECTOR_PUSH(&sharing->hiders, i);
         i = share->is_unit ? term->end - sharing->root : i + 1;
     }
     if (options != 0 || sharing->units.count == 0)
         return;
     /* If the last operand hides tests, it is only the last of those that it lacks. */
-    if (sharing->last_has_none) {
-        sharing->shares[VECTOR_LAST(&sharing->units)].count = 0;
-    }
-    uint32_t spare = sharing->tests.count + sharing->last_has_none - (uint32_t)sharing->units.count;
+    sharing->shares[VECTOR_LAST(&sharing->units)].count -= sharing->last_has_none;
     /* All of it may be one unit, which shows nothing about the operands, but is a way that fits. */
     if (sharing->units.count == 1 &&
         (spare == 0 || (spare <= MAX_SPARE && sharing->hiders.count > 0)))
@@ -173,10 +174,13 @@ static void try_forms(Sharing *sharing, const Decision *decision, Tests tests, H
             uint32_t ahead = arc->target > arc->source ? matcher->ahead.items[arc->target] : 0;
             furthest = GREATER(furthest, ahead ? ahead : UINT32_MAX);
         }
-        sharing->has_flag = i + 1 < tests.count;
-        if (sharing->has_flag &&
-            (is_value || furthest != tests.blocks[i + 1] || ++places > MAX_FLAG_PLACES))
+        bool more = i + 1 < tests.count;
+        if (more && (furthest != tests.blocks[i + 1] || ++places > MAX_FLAG_PLACES ||
+                     (!decision_is_statement(decision) &&
+                      matcher->outcomes->tokens->language->id != LANGUAGE_CXX)))
             continue;
+        /* After an expression come only the tests that destroy its temporaries. */
+        sharing->has_flag = more && decision_is_statement(decision);
         sharing->tests = tests_slice(tests, 0, i + 1);
         sharing->last_has_none = matcher->by_clang && (sharing->has_flag || is_value);
         for (unsigned chosen = 0; chosen < options; chosen++)

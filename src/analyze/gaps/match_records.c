@@ -141,7 +141,8 @@ static Answer first_arm_enters(const Outcomes *outcomes, const Decision *decisio
                        decision->sides[false].first == decision->sides[false].end
                    ? ANSWER_YES
                    : ANSWER_UNKNOWN;
-    if (!line || (pair[0]->taken == 0) == (pair[1]->taken == 0) ||
+    if (!line || token_line(code, decision->sides[true].end) == line->line ||
+        (pair[0]->taken == 0) == (pair[1]->taken == 0) ||
         (entered_before > 0 && line->count != entered_before))
         return ANSWER_UNKNOWN;
     return (line->count > entered_before) == (pair[0]->taken > 0) ? ANSWER_YES : ANSWER_NO;

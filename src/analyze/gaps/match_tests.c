@@ -151,7 +151,10 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
     Exits exits = exits_of(matcher, tests);
     if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
         outcomes_set_evaluated(outcomes, root, arms_to(matcher, tests_slice(tests, 0, 1), 0));
-    Answer lower = exits.to[0] == 0 ? ANSWER_UNKNOWN
+    bool may_end_in_clean_up = !decision_is_statement(decision) &&
+                               (!is_expected || outcomes->terms.items[root].kind != TERM_OPERAND) &&
+                               outcomes->tokens->language->id == LANGUAGE_CXX;
+    Answer lower = exits.to[0] == 0 || may_end_in_clean_up ? ANSWER_UNKNOWN
                    : true_exit != 0 ? (true_exit == exits.to[0] ? ANSWER_YES : ANSWER_NO)
                    : decision->kind == DECISION_LOGIC
                        ? ANSWER_UNKNOWN

@@ -18,7 +18,12 @@ void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileToke
     outcomes->file = file;
     outcomes->tokens = tokens;
     outcomes->arena = arena;
-    flow_read(&outcomes->flow, tokens, &file->records.lines);
+    /* LLVM's arms say by themselves what goes on in a macro. */
+    map_clear(&outcomes->macros);
+    map_clear(&outcomes->label_arms);
+    if (file->records.regions.count == 0)
+        macro_shapes_read(&outcomes->macros, tokens);
+    flow_read(&outcomes->flow, tokens, &file->records.lines, &outcomes->macros);
     outcomes->terms.count = outcomes->of_term.count = 0;
     VECTOR_ZEROED(&outcomes->roots, outcomes->flow.decisions.count);
     VECTOR_ZEROED(&outcomes->of_arm, file->records.branches.count);
@@ -34,6 +39,8 @@ void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileToke
 }
 
 void outcomes_free(Outcomes *outcomes) {
+    map_free(&outcomes->macros);
+    map_free(&outcomes->label_arms);
     flow_free(&outcomes->flow);
     VECTOR_FREE(&outcomes->terms);
     VECTOR_FREE(&outcomes->of_term);
@@ -42,16 +49,38 @@ void outcomes_free(Outcomes *outcomes) {
     VECTOR_FREE(&outcomes->outer_region);
 }
 
+static void count_macro_tests(const Outcomes *outcomes, Term *term) {
+    const Tokens *code = &outcomes->tokens->code;
+    uint32_t tests = 0;
+    bool varies = false;
+    for (uint32_t at = term->text.first;
+         term->kind == TERM_OPERAND && term->hiding && at < term->text.end; at++) {
+        MacroShape shape = macro_shape(&outcomes->macros, code, at);
+        bool is_call = token_mark(code, at + 1) == '(';
+        if (!shape.is_known && (is_call || token_mark(code, at) != MARK_WORD) &&
+            tokens_hiding(code, (TokenRange){at, at + 1 + is_call}) == HIDES_LIKELY)
+            return;
+        tests += shape.is_known ? shape.operators + (tests == 0) : 0;
+        varies |= shape.varies;
+    }
+    term->known_tests = tests;
+    term->hiding = tests > 0 ? HIDES_PERHAPS : term->hiding;
+    term->may_be_constant &= !varies;
+}
+
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t index) {
     if (outcomes->roots.items[index] != 0)
         return outcomes->roots.items[index] - 1;
     const Decision *decision = &outcomes->flow.decisions.items[index];
     bool is_value = decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_SWITCH ||
-                    decision->kind == DECISION_TRY;
+                    decision->kind == DECISION_TRY || decision->kind == DECISION_MACRO;
     uint32_t root = (is_value ? terms_add_operand : terms_read)(
         &outcomes->terms, &outcomes->tokens->code, decision->condition);
     while (outcomes->of_term.count < outcomes->terms.count)
         VECTOR_PUSH(&outcomes->of_term, (Outcome){0});
+    for (uint32_t i = root; i < outcomes->terms.count && outcomes->macros.count > 0; i++)
+        count_macro_tests(outcomes, &outcomes->terms.items[i]);
+    terms_sum_up(&outcomes->terms, root);
     outcomes->roots.items[index] = root + 1;
     return root;
 }

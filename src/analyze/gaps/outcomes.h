@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "model/evidence.h"
 #include "source/flow.h"
+#include "source/macro_bodies.h"
 #include "source/terms.h"
 
 typedef struct {
@@ -28,11 +29,13 @@ typedef struct {
     const FileCoverage *file;
     const FileTokens *tokens;
     Arena *arena; /* for the evidence */
+    Map macros;
     Flow flow;
     Terms terms;
     VECTOR(Outcome) of_term;
     Indices roots;        /* for each decision, 1 + its term; 0 until it is needed */
     VECTOR(Goal) of_arm;  /* for each branch record, the outcome that it counts */
+    Map label_arms;       /* for labels.h */
     Indices outer_region; /* for each region, 1 + the one that holds it */
 } Outcomes;
 

@@ -65,7 +65,7 @@ static void gather_missed(Worker *worker, const FileCoverage *missed) {
 }
 
 /* Where one way leads to the gap, every run that got there took it. */
-static bool was_met_in_the_others(const Gathering *gathering, const OpenGap *open, size_t bit,
+static bool was_met_in_the_others(Gathering *gathering, const OpenGap *open, size_t bit,
                                   bool one_way) {
     const FileCoverage *file = gathering->outcomes.file;
     for (size_t run = 0; run < runs_of(file); run++) {
@@ -88,7 +88,7 @@ static bool line_has_one_way(const Gathering *gathering, uint32_t line) {
     return true;
 }
 
-static Gap *keep(const Gathering *gathering, const OpenGap *open, size_t bit, uint32_t line) {
+static Gap *keep(Gathering *gathering, const OpenGap *open, size_t bit, uint32_t line) {
     const FileCoverage *file = gathering->outcomes.file, *missed = gathering->file;
     Gap *gap = ARENA_NEW(gathering->arena, Gap, 1);
     *gap = open->gap;
@@ -105,6 +105,35 @@ static Gap *keep(const Gathering *gathering, const OpenGap *open, size_t bit, ui
     return gap;
 }
 
+typedef struct {
+    Outcomes *outcomes;
+    size_t bit;
+} Wanted;
+
+static bool is_met_in_just_those_runs(void *context, Goal goal) {
+    const Wanted *wanted = context;
+    const FileCoverage *file = wanted->outcomes->file;
+    for (size_t run = 0; run < runs_of(file); run++)
+        if (goal_was_met(wanted->outcomes, &(Hits){&file->records, row_of(file, run)}, goal) !=
+            (row_has(row_of(file, run), wanted->bit) ? ANSWER_YES : ANSWER_NO))
+            return false;
+    return true;
+}
+
+/* Where several ways lead to a line, the runs that hit it may all have taken another. */
+static void try_other_ways(Gathering *gathering, OpenGap open, size_t bit, UnsteadyPlace *place) {
+    Wanted wanted = {&gathering->outcomes, bit};
+    if (!open.gap.in_macro)
+        open.origin =
+            origin_search(&gathering->arrivals, tokens_from_line(&gathering->tokens, place->line),
+                          is_met_in_just_those_runs, &wanted);
+    if (open.origin.step == 0 || open.gap.in_macro)
+        return;
+    open.gap.kind = GAP_BRANCH;
+    guard_settle(gathering, &open);
+    place->gap = keep(gathering, &open, bit, place->line);
+}
+
 static size_t line_bit(const FileCoverage *file, uint32_t line) {
     return lines_from(&file->records.lines, line);
 }
@@ -114,6 +143,7 @@ static void add_arms(Worker *worker, UnsteadyFile *found, uint64_t runs) {
     Gathering *gathering = &worker->gathering;
     const FileCoverage *file = gathering->outcomes.file;
     size_t first = gathering->gaps.count;
+    VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
     gather_lineless(gathering);
     for (size_t i = first; i < gathering->gaps.count; i++) {
         const OpenGap *open = &gathering->gaps.items[i];
@@ -143,6 +173,8 @@ static void find_guards(Worker *worker, UnsteadyFile *found, size_t bit) {
             worker->kept.items[index] =
                 keep(gathering, &gathering->gaps.items[index], bit, place->line);
         place->gap = worker->kept.items[index];
+        if (place->gap->guard.condition.text.size == 0)
+            try_other_ways(gathering, gathering->gaps.items[index], bit, place);
     }
     add_arms(worker, found, runs);
 }

@@ -63,6 +63,7 @@ typedef struct {
     VECTOR(uint32_t) lines;
     VECTOR(Decision) decisions;
     VECTOR(NotedBlock) blocks; /* filled by function_solve */
+    bool contradicts; /* a negative count was made positive, which spoils any number of others */
 } NotedFunction;
 
 #endif

@@ -29,13 +29,9 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
             for (uint32_t l = run->first_line; l < run->first_line + run->line_count; l++)
                 graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
         }
-        graph->blocks[i] = (FlowBlock){clamped(block->count),
-                                       block->first_arc,
-                                       block->arc_count,
-                                       first_line,
-                                       line_count - first_line,
-                                       block->exceptional,
-                                       false};
+        graph->blocks[i] = (FlowBlock){
+            clamped(block->count),   block->first_arc,   block->arc_count,     first_line,
+            line_count - first_line, block->exceptional, function->contradicts};
     }
 }
 
@@ -82,6 +78,15 @@ static void root_tree(const NotedFunction *function, uint32_t *parents, uint32_t
     }
 }
 
+/* Unlike code that is merely dead, the half of an arc has only the line of its test. */
+static bool continues_line(const FlowGraph *graph, uint32_t source, uint32_t next) {
+    const FlowBlock *a = &graph->blocks[source], *b = &graph->blocks[next];
+    return b->arc_count == 1 && b->line_count <= 1 &&
+           (a->line_count == 0 || b->line_count == 0 ||
+            graph->lines[a->first_line + a->line_count - 1].line ==
+                graph->lines[b->first_line].line);
+}
+
 /* Where clang splits an arc to count it, its notes lose the first half. The second then starts at a
  * block that nothing leads to, right after the arc's source. The count goes round by the tree. */
 static void mark_miscounted(FlowGraph *graph, const NotedFunction *function) {
@@ -91,7 +96,7 @@ static void mark_miscounted(FlowGraph *graph, const NotedFunction *function) {
     for (uint32_t i = 0; i < graph->arc_count; i++)
         entries[graph->arcs[i].target]++;
     for (uint32_t lost = FLOW_EXIT + 2, source = FLOW_EXIT + 1; lost < count; lost++) {
-        if (entries[lost] > 0 || graph->blocks[lost].arc_count != 1) {
+        if (entries[lost] > 0 || !continues_line(graph, source, lost)) {
             source = lost;
             continue;
         }
@@ -140,7 +145,7 @@ void graph_seal(FlowGraph *graph, bool forget_counts) {
     uint64_t shape = 0;
     for (FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count; block++) {
         block->count = forget_counts ? 0 : block->count;
-        shape = mix(shape, block->arc_count, block->line_count);
+        shape = mix(shape, block->arc_count, block->line_count * 2 + block->miscounted);
     }
     for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
         arc->count = forget_counts ? 0 : arc->count;

@@ -38,7 +38,7 @@ static uint32_t solve_block(Solver *solver, NotedFunction *function, uint32_t bl
     arc->count = outgoing ? here->surplus : 0 - here->surplus;
     if (arc->count > INT64_MAX && function->by_clang) { /* as llvm-cov does */
         arc->count = 0 - arc->count;
-        solver->saw_negative = true;
+        solver->saw_negative = function->contradicts = true;
     }
     here->unknown_arcs = 0;
     uint32_t other = outgoing ? arc->target : arc->source;
@@ -153,7 +153,7 @@ static void mark_exceptional_blocks(Solver *solver, NotedFunction *function) {
 
 bool function_solve(Solver *solver, NotedFunction *function, const FunctionCounters *counters,
                     const Layout *counter_layout) {
-    function->ran = false;
+    function->ran = function->contradicts = false;
     if (counters != NULL)
         assign_counters(function, counters, counter_layout);
     if (function->ran && !solve_tree(solver, function))

@@ -1,0 +1,36 @@
+"""All that is said about gaps, tests and runs, held against generated programs."""
+
+from collections import Counter
+
+import pytest
+
+import gap_oracle
+
+SEEDS = range(24)  # four for each toolchain
+
+
+@pytest.mark.slow
+def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
+    tally = Counter()
+    for seed in SEEDS:
+        folder = tmp_path / str(seed)
+        folder.mkdir()
+        trial = gap_oracle.Trial(seed, gap_oracle.toolchain_of(seed), folder).check()
+        assert trial.false == [], seed
+        tally += trial.tally
+    shares = gap_oracle.shares(tally)
+    assert tally["statements"] > 5000
+    assert shares["causes (data)"] >= 90 and shares["unsteady lines (runs)"] >= 85
+
+
+def test_the_oracle_sees_a_false_statement(tmp_path):
+    trial = gap_oracle.Trial(0, "gcc", tmp_path)
+    trial.source = "data"
+    gaps = trial.covlap.tables("gaps", *trial.runs)["gaps"]
+    gap = next(gap for gap in gaps if gap["needs"] == "true" and trial.is_generated(gap))
+    trial.check_gap(gap)
+    assert trial.false == []
+    for wrong in {"needs": "false"}, {"guard_hits": 999}, {"condition": "other"}:
+        trial.false.clear()
+        trial.check_gap({**gap, **wrong})
+        assert trial.false, wrong
