@@ -158,7 +158,6 @@ def test_criterion(covlap):
     assert marks(covlap, "some") == {"t: s/one2": [1]}
 
 
-@pytest.mark.slow
 def test_rust_through_cargo(covlap):
     covlap.write("Cargo.toml", '[package]\nname = "p"\nversion = "1.0.0"\nedition = "2021"\n')
     covlap.write(
