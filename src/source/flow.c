@@ -118,7 +118,9 @@ static bool starts_statement(const Reader *reader, uint32_t at) {
     if (is_language(reader, LANGUAGE_GO) && token_line(tokens, at) > token_line(tokens, at - 1))
         return before == MARK_WORD || before == MARK_NUMBER || before == MARK_STRING ||
                before == ')' || before == ']' || before == '}' || before == MARK_INCREMENT;
-    return token_text(tokens, at).size <= 6 &&
+    /* In C, only a macro without a semicolon leaves one in the midst of a step. */
+    return (reader->bare || before == ')' || before == MARK_WORD || before == '}') &&
+           token_text(tokens, at).size <= 6 &&
            token_is_among(tokens, at,
                           is_language(reader, LANGUAGE_RUST)
                               ? " if else while for loop match return "
@@ -385,7 +387,8 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
     uint32_t at = reader->at;
     unsigned mark = token_mark(tokens, at), next = token_mark(tokens, at + 1);
     bool rust = is_language(reader, LANGUAGE_RUST), has_head = reader->bare || next == '(';
-    if (++scope.depth > MAX_NESTING || (mark != MARK_WORD && mark != '{' && mark != '['))
+    if (++scope.depth > MAX_NESTING || next == '=' || next == MARK_ARROW ||
+        (mark != MARK_WORD && mark != '{' && mark != '['))
         return way_from(reader, read_plain(reader, scope, STEP_PLAIN, in), WAY_ON);
     if (mark == '{')
         return read_block(reader, scope, STEP_JOIN, in);

@@ -18,13 +18,15 @@ Hiding tokens_hiding(const Tokens *tokens, TokenRange range) {
         unsigned mark = token_mark(tokens, at), next = token_mark(tokens, at + 1);
         if (mark == '?' || mark == MARK_AND || mark == MARK_OR)
             return HIDES_LIKELY;
-        if (mark != MARK_WORD || token_is_among(tokens, at, " if for while switch return sizeof "))
+        if (mark != MARK_WORD || next == MARK_ARROW || next == '.' || next == ',' || next == '=' ||
+            (next == '(' && token_is_among(tokens, at, " if for while switch return sizeof ")))
             continue;
         unsigned before = at == range.first ? ';' : token_mark(tokens, at - 1);
         bool alone = (before == ';' || before == '{' || before == '!') &&
                      (at + 1 == range.end || next == ';');
         if (((next == '(' || alone) && is_in_capitals(token_text(tokens, at))) ||
-            token_is_among(tokens, at, " assert new delete static dynamic_cast and or "))
+            (next != ')' && next != ';' &&
+             token_is_among(tokens, at, " assert new delete static dynamic_cast and or ")))
             return HIDES_LIKELY;
         hiding = next == '(' ? HIDES_PERHAPS : hiding;
     }
