@@ -18,6 +18,8 @@ from harness import Bench, BenchError, Word
 
 Lines = dict[tuple[str, int], int]
 
+# Both builds have paths of one length, since counts may depend on that.
+BUILD = "coverage-build"
 FLAGS = {
     "gcc": "-O0 -g --coverage -fprofile-update=atomic -w",
     "clang": "-O0 -g -fprofile-instr-generate -fcoverage-mapping -fprofile-update=atomic -w",
@@ -89,21 +91,21 @@ def by_hand(project: Project) -> tuple[str, str]:
     options, jobs = " ".join(project.options), f"-j{os.cpu_count()}"
     return {
         "cmake": (
-            f"cmake -B build -DCMAKE_BUILD_TYPE=Debug {options} && cmake --build build {jobs}",
-            "cd build && ctest",
+            f"cmake -B {BUILD} -DCMAKE_BUILD_TYPE=Debug {options} && cmake --build {BUILD} {jobs}",
+            f"cd {BUILD} && ctest",
         ),
         "meson": (
-            f"meson setup build --buildtype=debug {options} && ninja -C build",
-            "meson test -C build",
+            f"meson setup {BUILD} --buildtype=debug {options} && ninja -C {BUILD}",
+            f"meson test -C {BUILD}",
         ),
         "autotools": (
-            "{ test -f configure || autoreconf -i; } && mkdir build && cd build && "
+            f"(test -f configure || autoreconf -i) && mkdir {BUILD} && cd {BUILD} && "
             f'../configure CC="${{CC:-gcc}} $CFLAGS" {options} && make {jobs}',
-            "make -C build -k check",
+            f"make -C {BUILD} -k check",
         ),
         "cargo": (
-            "cargo test --no-run --target-dir build",
-            "cargo test --no-fail-fast --target-dir build",
+            f"cargo test --no-run --target-dir {BUILD}",
+            f"cargo test --no-fail-fast --target-dir {BUILD}",
         ),
     }[project.system]
 
@@ -112,7 +114,7 @@ def llvm_lines(top: Path, tools: str) -> Counter[tuple[str, int]]:
     """llvm-cov gives the counts of one `main` to all, so such files are read for each program."""
     programs = [
         path
-        for folder in ("build", "doctests")
+        for folder in (BUILD, "doctests")
         for path in sorted((top / folder).rglob("*"))
         if path.is_file() and not path.is_symlink() and os.access(path, os.X_OK)
         if "CompilerId" not in str(path) and "meson-private" not in str(path)
@@ -140,10 +142,10 @@ def llvm_lines(top: Path, tools: str) -> Counter[tuple[str, int]]:
     return Counter({**lines, **mains})
 
 
-def own_lines(lines: Counter[tuple[str, int]], top: Path, build: str) -> Lines:
+def own_lines(lines: Counter[tuple[str, int]], top: Path) -> Lines:
     """By path from the top. The rest are the system's, or the build system's trial programs."""
     return {
-        (name.replace(f"{build}/", "build/", 1), line): hits
+        (name, line): hits
         for (path, line), hits in lines.items()
         if (name := os.path.relpath(os.path.realpath(path), top)) and (top / name).exists()
         if not name.startswith("..") and "CompilerId" not in name and "meson-private" not in name
@@ -155,10 +157,10 @@ def run_tests(project: Project, top: Path, variables: dict[str, str]) -> tuple[b
         counters.unlink()
     passed, seconds = execute(top, variables, "sh", "-c", by_hand(project)[1])
     if project.compiler == "gcc":
-        lines = gcov_oracle.from_gcov((top / "build").rglob("*.gcno")).lines
+        lines = gcov_oracle.from_gcov((top / BUILD).rglob("*.gcno")).lines
     else:
         lines = llvm_lines(top, "llvm-{}" if project.compiler == "clang" else "llvm-{}-22")
-    return passed, seconds, own_lines(lines, top, "build")
+    return passed, seconds, own_lines(lines, top)
 
 
 def plain_variables(project: Project, top: Path) -> dict[str, str]:
@@ -190,7 +192,7 @@ def compare(bench: Bench, project: Project) -> None:
     bench.check("the same verdict", we_passed == passed, "pass" if passed else "fail")
     data = ours / "coverage-data"
     tracefile = bench.run(bench.covlap, "merge", data, "--root", ours, "--no-markers")
-    found = own_lines(gcov_oracle.from_tracefile(tracefile).lines, ours, "coverage-build")
+    found = own_lines(gcov_oracle.from_tracefile(tracefile).lines, ours)
     differing = {key for key in {*found, *theirs} if found.get(key) != theirs.get(key)}
     unsteady: set[tuple[str, int]] = set()
     for _ in range(30):
