@@ -1,6 +1,7 @@
 #include "source/locals.h"
 
-enum { MAX_BLOCK_TOKENS = 20000 };
+/* So that time does not grow with the square of a function's length. */
+enum { MAX_BLOCK_TOKENS = 3000, MAX_ASSIGNMENTS = 16 };
 
 uint32_t expression_end(const Tokens *tokens, uint32_t at) {
     for (;; at = GREATER(token_after(tokens, at), token_angle_partner(tokens, at))) {
@@ -84,18 +85,22 @@ bool local_find_assignments(const Tokens *tokens, const Outline *outline, const 
     size_t here = references_from(outline, use->token), first = here;
     uint32_t since = use->declared;
     bool settled = false, lasts = is_static(tokens, use->declared);
-    while (!settled && first > 0 && all[first - 1].token >= use->declared) {
+    for (size_t seen = 0; !settled && seen < MAX_ASSIGNMENTS && first > 0 &&
+                          all[first - 1].token >= use->declared;) {
         const Reference *set = &all[--first];
+        seen += sets_same(set, use);
         settled = sets_same(set, use) && !set->has_member &&
                   token_mark(tokens, set->token + 1) == '=' &&
                   expression_end(tokens, set->token) < use->token &&
                   always_precedes(tokens, set->token, use->token);
         since = settled ? set->token : since;
     }
-    for (size_t i = first; i < outline->references.count; i++) {
+    for (size_t i = first, later = 0; i < outline->references.count && later < MAX_ASSIGNMENTS;
+         i++) {
         const Reference *set = &all[i];
         if (!sets_same(set, use) || i == here)
             continue;
+        later += i > here;
         if ((lasts && !settled) ||
             (!leaves_before(tokens, set->token, use->token) &&
              (i < here || loops_back(tokens, set->token, use->token, since))))

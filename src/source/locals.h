@@ -4,9 +4,9 @@
 
 #include "source/outline.h"
 
-/* Appends the indices of the references that may have given `use` its value, in order. The outline
- * has all the function's references. True if one of them always comes first, so that a parameter no
- * longer holds what was passed. */
+/* Appends the indices of the references that may have given `use` its value, in order, and of many
+ * only the nearest. The outline has all the function's references. True if one of them always comes
+ * first, so that a parameter no longer holds what was passed. */
 bool local_find_assignments(const Tokens *tokens, const Outline *outline, const Reference *use,
                             Indices *found);
 

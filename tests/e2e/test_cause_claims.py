@@ -86,7 +86,8 @@ int main() {}
 
 
 def test_a_call_that_was_made_is_not_put_down_to_another_overload(covlap):
-    puts = "".join(f"int put({kind}) {{\n    return 0;\n}}\n" for kind in ("int", "char *", "double"))
+    kinds = "int", "char *", "double"
+    puts = "".join(f"int put({kind}) {{\n    return 0;\n}}\n" for kind in kinds)
     build(covlap, {"main.cpp": puts + "int main(int c, char **) {\n    return put(c);\n}\n"})
     causes = covlap.tables("gaps", ".")["causes"]
     assert [cause["reason"] for cause in causes] == ["the function was never called"] * 2
@@ -260,7 +261,8 @@ int main() {
 
 
 def test_causes_in_test_code_come_last(covlap):
-    test = "int f(int);\nint main(int c) {\n  if (c > 5) {\n    c++;\n    c++;\n  }\n  return f(0);}"
+    test = "int f(int);\nint main(int c) {\n  if (c > 5) {\n    c++;\n    c++;\n  }\n"
+    test += "  return f(0);\n}\n"
     code = "void abort(void);\nint f(int n) {\n  if (n)\n    abort();\n  return 0;\n}\n"
     build(covlap, {"tests/main.c": test, "lib.c": code})
     assert [c["file"] for c in covlap.tables("gaps", ".")["causes"]] == ["lib.c", "tests/main.c"]

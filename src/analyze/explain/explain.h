@@ -23,9 +23,10 @@ typedef struct {
     Str root;
     size_t max_rows; /* for each origin; 0: all */
 
-    Chains assignments; /* by word */
-    Chains callers;     /* links, by the unit and line of what they name */
-    Map setters;        /* whether an assignment in a macro is to some variable */
+    Chains assignments;     /* by word */
+    Chains callers;         /* links, by the unit and line of what they name */
+    Map setters;            /* whether an assignment in a macro is to some variable */
+    Outline guard_function; /* of the last guard, in guard_file */
     OpenFile guard_file, quoted_file;
     Arena arena; /* for the text of explanations */
     Buffer scratch;

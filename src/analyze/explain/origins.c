@@ -173,15 +173,27 @@ static void trace_range(Tracer *tracer, const Body *body, uint32_t first, uint32
     }
 }
 
+/* The explainer keeps it, as the next guard is often in the same function. */
+static Body body_of_guard(Explainer *explainer, const Guard *guard) {
+    const References *known = &explainer->guard_function.references;
+    Body body = {unit_of_file(explainer, guard->file), &explainer->guard_file.tokens.code,
+                 explainer->guard_function};
+    if (explainer->guard_file.path != guard->file->path || known->count == 0 ||
+        known->items[0].line >= guard->line || VECTOR_LAST(known).line <= guard->line) {
+        outline_free(&explainer->guard_function);
+        body_read(&body, explainer, &explainer->guard_file, body.unit, guard->line);
+        explainer->guard_function = body.outline;
+    }
+    return body;
+}
+
 void add_origins(Explainer *explainer, const Gap *head, bool deep, Explanation *explanation) {
     const Guard *guard = &head->guard;
     const Condition *condition = &guard->condition;
     explanation->operand_count = 1;
     if (!guard->file || condition->first_token >= condition->end_token)
         return;
-    Body body;
-    body_read(&body, explainer, &explainer->guard_file, unit_of_file(explainer, guard->file),
-              guard->line);
+    Body body = body_of_guard(explainer, guard);
     Tracer tracer = {explainer, explanation, condition, body.tokens, .deep = deep};
     read_operand(&tracer, &body);
     trace_range(&tracer, &body, condition->first_token, condition->end_token, (Distance){0, true});
@@ -193,7 +205,6 @@ void add_origins(Explainer *explainer, const Gap *head, bool deep, Explanation *
         explanation->operand += joins && at < condition->first_token;
         explanation->operand_count += joins;
     }
-    outline_free(&body.outline);
     VECTOR_FREE(&tracer.constants);
     map_free(&tracer.seen);
 }

@@ -208,6 +208,7 @@ void explainer_free(Explainer *explainer) {
     chains_free(&explainer->assignments);
     chains_free(&explainer->callers);
     map_free(&explainer->setters);
+    outline_free(&explainer->guard_function);
     open_file_free(&explainer->guard_file);
     open_file_free(&explainer->quoted_file);
     arena_free(&explainer->arena);
