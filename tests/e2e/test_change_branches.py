@@ -114,6 +114,13 @@ def test_the_branch_gates_fail_without_branches(covlap, form):
         assert "no branches" in covlap("summary", *command, status=3).stderr
 
 
+def test_rust_without_arms_has_not_measured_branches(covlap):
+    covlap.write("a.info", "SF:a.rs\nDA:1,1\nend_of_record\n")
+    covlap("merge", "a.info", "--format=json", "-o", "a.json")
+    command = ["summary", "a.json", "--baseline=a.json", "--fail-on-lost-branches"]
+    assert "no branches" in covlap(*command, status=3).stderr
+
+
 def test_functions_have_categories(covlap):
     names = ["kept", "lost", "gained", "never", "deleted"]
     source = "".join(f"void {name}(void) {{}}\n" for name in names)

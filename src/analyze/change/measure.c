@@ -109,11 +109,17 @@ static void pair_files(Pairing *pairing) {
         pair_baseline(pairing);
 }
 
+/* Rust's compiler records branches only if a nightly one is asked to. */
+static bool measures_branches(const FileCoverage *file) {
+    return file->has_branch_data &&
+           (file->records.branches.count > 0 || language_of(file->name)->id != LANGUAGE_RUST);
+}
+
 static bool measures(const Coverage *coverage, Metric metric) {
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         if (metric == METRIC_LINES ||
             (metric == METRIC_FUNCTIONS ? file->records.functions.count > 0
-                                        : file->has_branch_data))
+                                        : measures_branches(file)))
             return true;
     return false;
 }
