@@ -1,5 +1,4 @@
 /* Walks the declarations of C and C++. Other languages are read as one stretch of code. */
-#include "base/map.h"
 #include "source/scanner.h"
 
 enum { MAX_SCOPE_DEPTH = 64 };
@@ -13,9 +12,7 @@ typedef struct {
     bool is_static, is_virtual, is_alias, is_operator, is_enum, is_friend, is_extern, opens_scope;
 } Header;
 
-static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth);
-
-static void declare(Scanner *scanner, Declaration declaration) {
+void scanner_declare(Scanner *scanner, Declaration declaration) {
     VECTOR_PUSH(&scanner->outline->declarations, declaration);
 }
 
@@ -146,7 +143,7 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     Declaration function = read_function(scanner, header, scope, &definition);
     function.returned = returned_by(scanner, header->end);
     if (scanner->has_classes)
-        declare(scanner, function);
+        scanner_declare(scanner, function);
     uint32_t last_line = token_line(tokens, token_partner(tokens, header->end));
     if (!has_body || (scanner->around_line && (scanner->around_line < definition.first_line ||
                                                scanner->around_line > last_line)))
@@ -199,15 +196,16 @@ static void declare_variables(Scanner *scanner, const Header *header, uint32_t a
         type = type.name ? type : written.name;
         if (type.name == WORD_NONE)
             return;
-        declare(scanner,
-                (Declaration){.scope = scope,
-                              .word = word_at(scanner, name),
-                              .type = type,
-                              .line = token_line(tokens, name),
-                              .declares = header->is_alias ? DECLARES_ALIAS : DECLARES_VARIABLE,
-                              .is_static =
-                                  !scope && (header->is_static || scanner->in_unnamed_namespace),
-                              .by_value = !written.indirect && !is_pointer && !header->is_static});
+        scanner_declare(
+            scanner,
+            (Declaration){.scope = scope,
+                          .word = word_at(scanner, name),
+                          .type = type,
+                          .line = token_line(tokens, name),
+                          .declares = header->is_alias ? DECLARES_ALIAS : DECLARES_VARIABLE,
+                          .is_static =
+                              !scope && (header->is_static || scanner->in_unnamed_namespace),
+                          .by_value = !written.indirect && !is_pointer && !header->is_static});
         bool initialised =
             token_mark(tokens, name + 1) == '=' || token_mark(tokens, name + 1) == '{';
         if (!header->is_alias && (initialised || (!scope && !header->is_extern)))
@@ -216,11 +214,11 @@ static void declare_variables(Scanner *scanner, const Header *header, uint32_t a
 }
 
 static void declare_base(Scanner *scanner, Word class, TypeName base) {
-    declare(scanner, (Declaration){.scope = class,
-                                   .word = WORD_BASE,
-                                   .type = base,
-                                   .declares = DECLARES_BASE,
-                                   .by_value = true});
+    scanner_declare(scanner, (Declaration){.scope = class,
+                                           .word = WORD_BASE,
+                                           .type = base,
+                                           .declares = DECLARES_BASE,
+                                           .by_value = true});
 }
 
 /* A class without a name goes by what it is the type of, and else lends its members to its scope.
@@ -236,7 +234,7 @@ static void scan_class(Scanner *scanner, const Header *header, Word scope, int d
         name = header->is_alias ? word_at(scanner, declarator)
                                 : word_at(scanner, declarator) * 3 + scope;
     if (name != WORD_NONE)
-        declare(scanner, (Declaration){.word = name, .declares = DECLARES_CLASS});
+        scanner_declare(scanner, (Declaration){.word = name, .declares = DECLARES_CLASS});
     for (uint32_t at = header->colon; header->colon && at < header->end;) {
         at = GREATER(token_angle_partner(tokens, at), at) + 1;
         if (at == header->end || token_mark(tokens, at) == ',')
@@ -332,7 +330,7 @@ static uint32_t skip_to_line(const Tokens *tokens, uint32_t first, uint32_t end,
     return first;
 }
 
-static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth) {
+void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth) {
     uint32_t last_line = scanner->around_line ? scanner->around_line : UINT32_MAX;
     first = skip_to_line(scanner->tokens, first, end, scanner->around_line);
     for (uint32_t at = first;
@@ -346,94 +344,6 @@ static void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scop
         scan_declaration(scanner, &header, scope, depth);
         at = token_after(scanner->tokens, header.end);
     }
-}
-
-/* Directives come without partners. */
-static void match_brackets(Tokens *tokens) {
-    Indices open = {0};
-    for (uint32_t at = 0; at < tokens_count(tokens); at++) {
-        unsigned mark = token_mark(tokens, at);
-        tokens->all.items[at].partner = at;
-        if (mark == '(' || mark == '[' || mark == '{') {
-            VECTOR_PUSH(&open, at);
-        } else if ((mark == ')' || mark == ']' || mark == '}') && open.count > 0) {
-            tokens->all.items[at].partner = open.items[--open.count];
-            tokens->all.items[open.items[open.count]].partner = at;
-        }
-    }
-    VECTOR_FREE(&open);
-}
-
-/* Whether the macro's body may be a list of members. */
-static bool holds_members(const Tokens *body) {
-    for (uint32_t at = 2; at < tokens_count(body); at++)
-        if (token_mark(body, at) == ';')
-            return token_mark(body, at - 1) != ')' && token_mark(body, 0) == MARK_WORD &&
-                   !TOKEN_IS(body, 0, "do");
-    return false;
-}
-
-enum { SEEN_CONSTANT = 1, SEEN_DECLARED };
-
-static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end, Map *seen) {
-    const Tokens *tokens = scanner->tokens;
-    Str text = token_text(tokens, name);
-    uint32_t body = name + 1;
-    scanner->locals.count = 0;
-    if (token_mark(tokens, body) == '(' && token_text(tokens, body).data == text.data + text.size)
-        while (body < end && token_mark(tokens, body++) != ')')
-            if (token_mark(tokens, body) == MARK_WORD)
-                VECTOR_PUSH(&scanner->locals,
-                            (Local){.word = word_at(scanner, body), .is_parameter = true});
-    Declaration macro = {.word = word_at(scanner, name),
-                         .line = token_line(tokens, name),
-                         .declares = DECLARES_MACRO,
-                         .first_mention = (uint32_t)scanner->target->count};
-    /* On its own, so that the macro's name does not pass for a type before it. */
-    Tokens alone = {tokens->text, {tokens->all.items + body, end - body, 0}};
-    match_brackets(&alone);
-    scanner->tokens = &alone;
-    scanner->table_end = 0;
-    scanner->macro = macro.word;
-    const References *assignments = &scanner->outline->assignments;
-    size_t first_assignment = assignments->count;
-    scan_code(scanner, 0, end - body);
-    for (size_t i = first_assignment; i < assignments->count; i++)
-        macro.sets_member |= assignments->items[i].macro_argument != 0;
-    list_pasted(scanner);
-    macro.mention_count = (uint32_t)scanner->target->count - macro.first_mention;
-    if (body == name + 1 && holds_members(&alone))
-        scan_scope(scanner, 0, end - body, macro.word, 0);
-    scanner->tokens = tokens;
-    /* Constants are many, and matter only as another definition of a macro that names something. */
-    size_t before = map_index(seen, macro.word, 0);
-    bool matters = macro.mention_count > 0 || body > name + 1;
-    if (matters && before == SEEN_CONSTANT)
-        declare(scanner,
-                (Declaration){.word = macro.word, .line = macro.line, .declares = DECLARES_MACRO});
-    if (matters || before == SEEN_DECLARED)
-        declare(scanner, macro);
-    map_set(seen, macro.word, matters || before == SEEN_DECLARED ? SEEN_DECLARED : SEEN_CONSTANT);
-}
-
-static void scan_directives(Scanner *scanner, const Tokens *tokens) {
-    scanner->tokens = tokens;
-    scanner->target = &scanner->outline->macro_mentions;
-    scanner->context = WORD_NONE;
-    scanner->wanted = NULL;
-    Map seen = {0};
-    for (uint32_t at = 0, end; at < tokens_count(tokens); at = end) {
-        for (end = at + 1; end < tokens_count(tokens) && token_mark(tokens, end) != MARK_DIRECTIVE;)
-            end++;
-        Str name = token_text(tokens, at + 1);
-        if (end > at + 1 && str_ends_with(token_text(tokens, at), STR("define"))) {
-            scan_macro(scanner, at + 1, end, &seen);
-        } else if (end > at + 1 && token_mark(tokens, at + 1) == MARK_STRING && name.size > 2) {
-            buffer_add(&scanner->outline->includes, str_take(str_drop(name, 1), name.size - 2));
-            buffer_add_byte(&scanner->outline->includes, '\n');
-        }
-    }
-    map_free(&seen);
 }
 
 void outline_read(Outline *outline, const FileTokens *file, OutlineRequest request) {

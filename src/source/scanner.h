@@ -52,6 +52,13 @@ typedef struct {
     bool indirect;  /* a pointer or a reference */
 } WrittenType;
 
+/* outline.c */
+void scanner_declare(Scanner *scanner, Declaration declaration);
+void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int depth);
+
+/* outline_macros.c */
+void scan_directives(Scanner *scanner, const Tokens *tokens);
+
 /* mentions.c */
 WrittenType type_ending_at(const Scanner *scanner, uint32_t at);
 uint32_t add_step(Scanner *scanner, Step step);
