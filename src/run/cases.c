@@ -312,6 +312,8 @@ bool cases_run(const Job *job, const TestFile *whole, Launch launch, bool decide
     Batch batch = {job, query, &query->scratch.arena, launch.program, .captures = false};
     TestFile parent;
     describe_cases(&batch, whole, launch, &parent);
+    if (!job->suite && batch.all.count > 0)
+        notice_other_variables(job, &batch.all.items[0].file, batch.arena);
     choose_cases(&batch, whole, decided);
     bool ok = run_due_cases(&batch, ending, error) && join_report(&batch, error) &&
               (job->suite || retire_earlier_data(&batch, whole, &parent, error));

@@ -55,7 +55,7 @@ void avoid_replacing_another(const Job *job, TestFile *test, Arena *arena) {
         bool same_folder = str_equal(earlier.folder, test->folder);
         bool differs = same_folder && hash_of_counts(&earlier) != hash_of_counts(test) &&
                        has_same_build(&earlier, test);
-        if (differs && earlier.other_variables != test->other_variables && !job->cases)
+        if (differs && earlier.other_variables != test->other_variables)
             test->key = key_with_other_variables(test);
         else if (differs && (test->flags & TEST_MASKED))
             notices_add(job->notices, &replaced_test, 1, "%.*s: what is masked may differ",
@@ -64,6 +64,18 @@ void avoid_replacing_another(const Job *job, TestFile *test, Arena *arena) {
             notices_add(job->notices, &replaced_test, 1, "%.*s: the other ran in %.*s",
                         STR_SHOWN(test->name), STR_SHOWN(earlier.folder));
     }
+    test_file_free(&earlier);
+    buffer_free(&path);
+}
+
+void notice_other_variables(const Job *job, const TestFile *test, Arena *arena) {
+    Buffer path = {0};
+    TestFile earlier = {0};
+    if (!job->name &&
+        test_file_load(test_file_path(&path, str_from(job->output), test), arena, &earlier) &&
+        earlier.other_variables != test->other_variables)
+        notices_add(job->notices, &replaced_test, 1, "%.*s: the other ran with other variables",
+                    STR_SHOWN(runner_name(test)));
     test_file_free(&earlier);
     buffer_free(&path);
 }

@@ -10,6 +10,8 @@
  * of its own, which it has from the start in later runs. Other doubts get a notice. */
 void avoid_replacing_another(const Job *job, TestFile *test, Arena *arena);
 void prefer_own_key(const Job *job, TestFile *test);
+/* Cases keep their keys, so before one runs this only says that such variables differ. */
+void notice_other_variables(const Job *job, const TestFile *test, Arena *arena);
 
 /* Deletes the file of this name where earlier runs with other repeats stored it. */
 void retire_other_runs(const Job *job, const char *file_name);

@@ -152,8 +152,6 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
     TestFile test = {0};
     test_describe_own(job, &test, &arena);
     test_identify(job, &test, STR(""), &arena);
-    if (!job->suite && !job->cases)
-        prefer_own_key(job, &test);
     Launch launch = {.argv = job->words};
     bool divisible = true, ok = true;
     bool expected = job->suite && suite_recall(job, &test, &launch.program, &divisible, &arena);
@@ -162,7 +160,10 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
     if (expected && !launch.program) /* a fixture may have built it since */
         launch.program = find_on_path(job->words[0], true, &arena);
     CaseQuery query;
-    if (job->cases && cases_find(job, launch, divisible, &query)) {
+    bool divided = job->cases && cases_find(job, launch, divisible, &query);
+    if (!divided && !job->suite)
+        prefer_own_key(job, &test);
+    if (divided) {
         ok = cases_run(job, &test, launch, expected, &query, ending, error);
         cases_close(&query);
     } else if (expected || test_must_run(job, &test)) {

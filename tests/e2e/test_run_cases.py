@@ -156,6 +156,7 @@ def test_criterion(covlap):
     check_each_case(covlap, ["s/one", "s/one2"], "c")
     covlap("run", "--cases", "-o", "some", "./t", "--filter", "*/*2")
     assert marks(covlap, "some") == {"t: s/one2": [1]}
+    assert "replaced-test" in covlap("run", "--cases", "./t", env={"UNNAMED": "1"}).stderr
 
 
 def test_rust_through_cargo(covlap):
