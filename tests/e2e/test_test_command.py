@@ -10,8 +10,6 @@ import pytest
 from reports import files, lines
 from support import PROGRAM, TOP, Covlap, need, run
 
-pytestmark = pytest.mark.slow
-
 PART = """#include <stdlib.h>
 static int twice(int n) {
     return 2 * n;
@@ -125,9 +123,7 @@ def untracked(covlap):
     return git(covlap, "ls-files", "--others", "--modified", "--exclude-standard")
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_from_a_checkout_to_a_report(covlap, system, compiler):
+def check_from_checkout_to_report(covlap, system, compiler):
     create(covlap, system)
     result = covlap("test", env={"CC": need(compiler)})
     assert "`n > 5` was never true" in result.stdout and "notice" not in result.stderr
@@ -146,6 +142,19 @@ def test_from_a_checkout_to_a_report(covlap, system, compiler):
     assert counts(covlap) == COUNTS
 
 
+def test_each_build_system_with_gcc(tmp_path):
+    for system in SYSTEMS:
+        (tmp_path / system).mkdir()
+        check_from_checkout_to_report(Covlap(tmp_path / system), system, "gcc")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_build_system_with_clang(covlap, system):
+    check_from_checkout_to_report(covlap, system, "clang")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_source_that_leaves_the_build_leaves_the_report(covlap, system):
     create(covlap, system)
@@ -176,6 +185,7 @@ def test_the_users_flags_and_configuration_hold(covlap):
     assert "TN:usual" not in (covlap.folder / "out.info").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_failed_test_still_gives_a_report(covlap, system):
     create(covlap, system, **{"src/part.c": PART.replace("- 2", "- 1")})
@@ -184,6 +194,7 @@ def test_a_failed_test_still_gives_a_report(covlap, system):
     assert counts(covlap) == COUNTS
 
 
+@pytest.mark.slow
 def test_a_project_that_was_built_in_its_own_folder_is_left_alone(covlap):
     serial = {"configure.ac": CONFIGURE % "serial-tests", "Makefile.am": AUTOMAKE}
     serial["Makefile.am"] += "check-local: usual\n\t./usual 1 2 3 4 5; true\n"
@@ -202,6 +213,7 @@ def test_a_project_that_was_built_in_its_own_folder_is_left_alone(covlap):
     assert counts(covlap) == {**COUNTS, 5: 3, 10: 3, 12: 2, 13: 1}
 
 
+@pytest.mark.slow
 def test_tests_that_expect_a_build_in_the_source_folder(covlap):
     script = "#!/bin/sh\nOTHER=1 ./usual && read word <data.txt && echo $word >>data.txt\n"
     create(covlap, "autotools", **{"other.sh": script, "data.txt": "word\n"})
@@ -231,6 +243,7 @@ add_test(NAME user COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_SOURC
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_a_test_may_build_its_own_project_against_the_library(covlap, compiler):
     user = "project(u C)\nadd_executable(u ../check.c)\ntarget_link_libraries(u ${PART})\n"
@@ -292,6 +305,7 @@ def test_a_folder_of_the_users_is_never_emptied(covlap):
     assert "not covlap's" in covlap("test", status=1).stderr and kept.exists()
 
 
+@pytest.mark.slow
 def test_tests_that_measure_nothing_fail(covlap):
     project = "project(p C)\nenable_testing()\nadd_library(a src/part.c)\nadd_test(t true)\n"
     create(covlap, "cmake", **{"CMakeLists.txt": project})
@@ -310,6 +324,7 @@ def follow_recipe(covlap, word, setup):
     run("sh", "-ec", f"{setup}\n{recipe}", cwd=covlap.folder, env=env)
 
 
+@pytest.mark.slow
 def test_the_recipe_for_meson(covlap):
     create(covlap, "meson", **{"meson.build": MESON.replace(", c_args: '-O3'", "")})
     options = "--buildtype=debug -Dwerror=false -Db_lto=false -Dtests=true"
@@ -317,6 +332,7 @@ def test_the_recipe_for_meson(covlap):
     assert counts(covlap) == COUNTS and len(names(covlap)) == 2
 
 
+@pytest.mark.slow
 def test_the_recipe_for_automake(covlap):
     automake = AUTOMAKE.replace("other.sh", "other.sh more.test") + "TEST_EXTENSIONS = .sh .test\n"
     configure = (CONFIGURE % "").replace("-O2 -Wall -Werror", "")
@@ -326,6 +342,7 @@ def test_the_recipe_for_automake(covlap):
     assert counts(covlap) == {**COUNTS, 5: 3, 10: 3, 12: 2, 13: 1} and len(names(covlap)) == 3
 
 
+@pytest.mark.slow
 def test_the_recipe_for_cargo(covlap):
     need("cargo")
     for name, text in WORKSPACE.items():
@@ -336,6 +353,7 @@ def test_the_recipe_for_cargo(covlap):
     assert not list(covlap.folder.rglob("*.profraw"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_repeats_and_changes_in_a_folder_with_a_space(tmp_path, system):
     (tmp_path / "my project").mkdir()
@@ -376,6 +394,7 @@ int part(int n) {
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("system", ["cmake", "meson"])
 def test_a_child_keeps_its_counts_in_strict_c(covlap, system):
     strict = {"CMakeLists.txt": CMAKE.replace("-O2", "-std=c99")} if system == "cmake" else {}
@@ -387,6 +406,7 @@ def test_a_child_keeps_its_counts_in_strict_c(covlap, system):
     assert "LDFLAGS" not in explained and "covlap-gcc" not in explained
 
 
+@pytest.mark.slow
 def test_an_option_for_more_tests_is_named(covlap):
     project = CMAKE + "enable_testing()\nadd_executable(e check.c src/part.c)\nadd_test(e e)\n"
     create(covlap, "cmake", **{"CMakeLists.txt": project})
@@ -394,6 +414,7 @@ def test_an_option_for_more_tests_is_named(covlap):
     assert names(covlap) == ["e"]
 
 
+@pytest.mark.slow
 def test_a_preset_with_several_configurations(covlap):
     need("ninja")
     preset = {"name": "ci", "generator": "Ninja Multi-Config", "binaryDir": "out"}
