@@ -46,7 +46,7 @@ static int rare(int n) {
 int main(int count, char **words) {
     if (count > 3)
         return rare(count);
-    while (count-- > 0 && words)
+    while (words && count-- > 0)
         words++;
     return 0;
 }
