@@ -36,6 +36,7 @@ bool operands_complete(Arguments *arguments, Error *error) {
     const Command *command = arguments->command;
     bool searches = lacks_only_coverage(arguments);
     const char *found = searches ? find_data_folder(arguments) : NULL;
+    arguments->inputs_implied = found && arguments->inputs.count == 0;
     if (found)
         VECTOR_PUSH(&arguments->inputs, found);
     return arguments->inputs.count >= command->least_operands ||

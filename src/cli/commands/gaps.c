@@ -65,7 +65,8 @@ static void write_gaps(Run *run, const GapList *gaps, const Change *change, Buff
     if (!str_equal(format, STR("text")) && !str_equal(format, STR("markdown")))
         note_inference(run, gaps);
     if (str_equal(format, STR("text"))) {
-        gaps_write_text(out, gaps, run_table_style(run, DEFAULT_TOP));
+        gaps_write_text(out, gaps, !run->arguments->inputs_implied,
+                        run_table_style(run, DEFAULT_TOP));
         write_gnu(run, (Annotations){.change = change}, out);
     } else if (str_equal(format, STR("gnu"))) {
         write_gnu(run, (Annotations){gaps, change, top}, out);

@@ -124,7 +124,7 @@ static bool print_result(Run *run, const Dataset *dataset, const Findings *findi
     if (change && change->has_patch)
         add_table(&out, run, change_patch_table(change));
     if (causes > 0 && findings->gaps.list.causes.count > 0) {
-        gaps_write_text(&out, &findings->gaps.list, run_table_style(run, causes));
+        gaps_write_text(&out, &findings->gaps.list, false, run_table_style(run, causes));
         buffer_add_byte(&out, '\n');
     }
     add_front_page(&front_page, run);

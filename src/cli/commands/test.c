@@ -9,6 +9,7 @@
 #include "cli/job.h"
 #include "cli/messages.h"
 #include "cli/steps/selection.h"
+#include "read/git.h"
 #include "run/build/build.h"
 
 enum { CAUSES_SHOWN = 3 };
@@ -85,9 +86,18 @@ static Status report(Run *run, Build *build) {
     return status;
 }
 
+/* Before the build, which may take long. */
+static bool check_repository(Run *run) {
+    Repository repository = {.remedy = "install git", .names = run->names, .notices = run->notices};
+    return !option_given(run->arguments, OPT_SINCE) ||
+           git_open(&repository, run->root, &run->error) ||
+           FAIL(&run->error, "--since needs a git repository: %s", run->error.message);
+}
+
 static Status test_project(Run *run, Build *build) {
     if (!build_find(build, name_str(run->root),
-                    option_text(run->arguments, OPT_BUILD_SYSTEM, NULL)))
+                    option_text(run->arguments, OPT_BUILD_SYSTEM, NULL)) ||
+        !check_repository(run))
         return STATUS_FAILED;
     const char *data = arena_format(&build->arena, "%s/" DEFAULT_TEST_DATA, build->project).data;
     Job job;

@@ -16,6 +16,7 @@ typedef struct {
     TextList inputs;
     TextList command_words; /* for `explain`, what follows -- */
     bool tests_implied;     /* --tests was not asked for, so exports do not name tests */
+    bool inputs_implied;    /* covlap found the folder of stored tests by itself */
     Arena arena;            /* for values that nothing else keeps alive */
 } Arguments;
 

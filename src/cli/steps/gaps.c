@@ -46,6 +46,11 @@ static bool write_accepted(Run *run, Review *review, const Accepted *accepted, c
     }
     for (Str line, rest = buffer_str(&dropped); ok && str_next_line(&rest, &line);)
         print_message("covlap", "dropped: ", line);
+    if (ok && !option_given(run->arguments, OPT_QUIET)) {
+        text.size = 0;
+        buffer_format(&text, "%s now holds the accepted gaps (%zu)", path, next.entries.count);
+        print_message("covlap", "", buffer_str(&text));
+    }
     buffer_free(&dropped);
     buffer_free(&text);
     accepted_free(&next);

@@ -6,8 +6,9 @@
 #include "model/accepted.h"
 #include "model/explanation.h"
 
-/* A few lines for each cause, up to TableStyle.top. */
-void gaps_write_text(Buffer *out, const GapList *list, TableStyle style);
+/* A few lines for each cause, up to TableStyle.top. `names_inputs` says that the user named some.
+ */
+void gaps_write_text(Buffer *out, const GapList *list, bool names_inputs, TableStyle style);
 /* SARIF 2.1.0. File names that are relative start at `root`. */
 void gaps_write_sarif(Buffer *out, const GapList *list, size_t top, Str root);
 

@@ -96,7 +96,7 @@ GapPlace gap_annotated_place(const Gap *gap) {
     return gap_place(speaks_for_arm ? gap->node->head : gap);
 }
 
-void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
+void gaps_write_text(Buffer *out, const GapList *list, bool names_inputs, TableStyle style) {
     Printer printer = {.out = out, .color = style.color};
     size_t shown = 0;
     for (size_t entries = top_of(list->causes.count, style.top);
@@ -112,8 +112,8 @@ void gaps_write_text(Buffer *out, const GapList *list, TableStyle style) {
     printer_flush(&printer, NULL);
     buffer_add_byte(out, '\n');
     if (shown > 0)
-        buffer_format(out, "To see how a test could meet the first, run covlap explain %s.\n",
-                      list->causes.items[0].head->id);
+        buffer_format(out, "To see how a test could meet the first, run covlap explain %s%s.\n",
+                      list->causes.items[0].head->id, names_inputs ? " with the same inputs" : "");
     const char *note = gaps_inference_note(list);
     if (note)
         buffer_format(out, "%s\n", note);
