@@ -27,8 +27,6 @@ static int compare_shapes(const FlowGraph *a, const FlowGraph *b) {
 static void add_counts(FlowGraph *sum, const FlowGraph *part) {
     for (uint32_t i = 0; i < sum->block_count; i++)
         sum->blocks[i].count = saturating_add(sum->blocks[i].count, part->blocks[i].count);
-    for (uint32_t i = 0; i < sum->arc_count; i++)
-        sum->arcs[i].count = saturating_add(sum->arcs[i].count, part->arcs[i].count);
 }
 
 FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {

@@ -15,14 +15,13 @@ typedef struct {
 } FlowLine;
 
 enum {
-    ARC_FAKE = 1, /* to the exit: the block ends in a call, and this counts its failures to return.
+    ARC_FAKE = 1, /* to the exit: the block ends in a call, and this is its failure to return.
                      From the entry: a re-entry, as after longjmp */
     ARC_FALLTHROUGH = 2,
     ARC_THROW = 4,
 };
 
 typedef struct {
-    uint64_t count;
     uint32_t source, target;
     /* If branch_at.line is not 0, the arc is counted in that line's branch record with block 0 and
      * id branch_id. That record also holds other instances' and other inputs' counts. */

@@ -53,10 +53,8 @@ static bool put_blocks(Buffer *numbers, const FlowGraph *graph) {
                                   block->exceptional);
         out = put_number(out, block->line_count);
         counts |= block->count;
-        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++) {
+        for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
             out = put_arc(out, &graph->arcs[i]);
-            counts |= graph->arcs[i].count;
-        }
     }
     numbers->size = (size_t)(out - start);
     return counts == 0;

@@ -12,6 +12,10 @@ typedef struct {
     VECTOR(uint32_t) starts; /* the offset of each line, then of the end */
 } SourceText;
 
+/* Work on a source takes several times its size. So the largest files come first, and above this
+ * size a thread gives that memory back, for what the other files leave behind. */
+enum { MAX_KEPT_SOURCE_BYTES = 512 << 10 };
+
 /* Readable bytes after the text, so that any line can be read in blocks. */
 enum { SOURCE_SLACK = 64 };
 

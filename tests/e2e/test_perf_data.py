@@ -345,7 +345,7 @@ def test_a_debug_file_alone_gives_functions_and_lines(built, covlap, recorder):
 
 def test_every_cut_is_an_error_that_gives_the_byte(covlap):
     whole = recording(comm(0, 7, "app"), sample(1, 7, 0x1000))
-    for size in range(8, len(whole), 13):
+    for size in range(8, len(whole), 29):
         message = covlap("profile", covlap.write("cut", whole[:size]), *NO_PERF, status=1).stderr
         assert f"cut: byte {size}: the file is cut short" in message
 

@@ -10,7 +10,6 @@ Test(flow_graph, merging_adds_equal_shapes_and_orders_the_others) {
             FlowGraph *graph = flow_graph_new(1, 1, 0, 0);
             graph->shape = random_below(&seed, SHAPES);
             graph->blocks[0].count = count;
-            graph->arcs[0].count = 2 * count;
             expected[graph->shape] += count;
             uint32_t side = random_below(&seed, 2);
             chains[side] = flow_graph_merge(chains[side], graph);
@@ -20,11 +19,49 @@ Test(flow_graph, merging_adds_equal_shapes_and_orders_the_others) {
             if (expected[shape] == 0)
                 continue;
             cr_assert(graph != NULL && graph->shape == shape &&
-                      graph->blocks[0].count == expected[shape] &&
-                      graph->arcs[0].count == 2 * expected[shape]);
+                      graph->blocks[0].count == expected[shape]);
             graph = graph->next;
         }
         cr_assert_null(graph);
         flow_graph_free(merged);
     }
+}
+
+static FlowGraph *random_graph(uint64_t seed, uint64_t count) {
+    enum { BLOCKS = 40, ARCS_EACH = 2 };
+    FlowGraph *graph = flow_graph_new(BLOCKS, BLOCKS * ARCS_EACH, BLOCKS, 1);
+    graph->files[0] = NULL;
+    for (uint32_t i = 0; i < BLOCKS; i++) {
+        graph->blocks[i] = (FlowBlock){count, i * ARCS_EACH, ARCS_EACH, i, 1, i % 2, i % 3 == 0};
+        graph->lines[i] = (FlowLine){0, random_below(&seed, 1U << 30)};
+    }
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        FlowArc *arc = &graph->arcs[i];
+        *arc = (FlowArc){.source = i / ARCS_EACH, .target = random_below(&seed, BLOCKS)};
+        arc->flags = random_below(&seed, 8);
+        arc->branch_at.line = i % 2 * (1 + random_below(&seed, 1U << 30));
+        arc->branch_id = i % 2 * i;
+    }
+    return graph;
+}
+
+Test(flow_graph, folding_loses_nothing_in_any_order_of_merging) {
+    Buffer scratch = {0};
+    for (uint64_t counts = 0; counts < 4; counts++) {
+        FlowGraph *first = flow_graph_fold(random_graph(7, counts & 1), &scratch);
+        cr_assert_eq(first->blocks == NULL, (counts & 1) == 0);
+        FlowGraph *sum =
+            flow_graph_merge(first, flow_graph_fold(random_graph(7, counts & 2), &scratch));
+        flow_graph_unfold(&sum);
+        FlowGraph *expected = random_graph(7, counts);
+        cr_assert_null(sum->next);
+        cr_assert_arr_eq(sum->arcs, expected->arcs, expected->arc_count * sizeof(FlowArc));
+        cr_assert_arr_eq(sum->lines, expected->lines, expected->line_count * sizeof(FlowLine));
+        for (uint32_t i = 0; i < expected->block_count; i++)
+            cr_assert_arr_eq(&sum->blocks[i], &expected->blocks[i],
+                             offsetof(FlowBlock, miscounted) + sizeof(bool));
+        flow_graph_free(sum);
+        flow_graph_free(expected);
+    }
+    buffer_free(&scratch);
 }

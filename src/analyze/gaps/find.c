@@ -5,10 +5,6 @@
 #include "analyze/gaps/macro_uses.h"
 #include "analyze/gaps/text.h"
 
-/* Tokens take several times the size of their source. So the largest files come first, and the
- * memory that they needed is given back for what the others leave behind. */
-enum { MAX_KEPT_SOURCE_BYTES = 512 << 10 };
-
 typedef struct {
     Claims claims;         /* by this file's functions */
     const Claim **winners; /* for each of this file's line records */

@@ -108,7 +108,7 @@ static void finish_search_index(Site *site) {
 
 /* The largest come first, so that no thread is left with one at the end. */
 static void list_file_tasks(WriteJob *job) {
-    enum { LINES_PER_FUNCTION = 20 }; /* about as costly */
+    enum { LINES_PER_FUNCTION = 20, BYTES_PER_LINE = 32 }; /* about as costly */
     for (size_t i = 0; i < job->site->files.count; i++) {
         const SiteFile *file = job->site->files.items[i];
         if (file->url.size == 0)
@@ -116,13 +116,21 @@ static void list_file_tasks(WriteJob *job) {
         Buffer *index = site_add_data(job->site, SEARCH_INDEX);
         search_index_add_file(index, file->url, file->name);
         const Records *records = file->coverage ? &file->coverage->records : &(Records){0};
-        VECTOR_PUSH(&job->tasks,
-                    (FileTask){i, 3 * records->lines.count + records->branches.count, NULL});
+        size_t lines = file->coverage ? file->coverage->source_size / BYTES_PER_LINE : 0;
+        VECTOR_PUSH(
+            &job->tasks,
+            (FileTask){i, lines + 3 * records->lines.count + records->branches.count, NULL});
         if (records->functions.count > 0)
             VECTOR_PUSH(&job->tasks,
                         (FileTask){i, LINES_PER_FUNCTION * records->functions.count, index});
     }
     VECTOR_SORT(&job->tasks, compare_tasks);
+}
+
+static void free_listing(PageWriter *writer) {
+    buffer_free(&writer->code);
+    source_free(&writer->source);
+    VECTOR_FREE(&writer->lines);
 }
 
 static bool write_added_page(PageWriter *writer, const AddedPage *added, Error *error) {
@@ -159,8 +167,11 @@ static bool write_file_task(void *context, size_t index, unsigned worker, Error 
     const FileTask *task = &job->tasks.items[index - job->site->pages.count];
     SiteFile *file = job->site->files.items[task->file];
     const StandardPages *pages = job->site->options.pages;
-    return task->index ? pages->write_functions(writer, file, task->index, error)
-                       : pages->write_source(writer, file, error);
+    bool ok = task->index ? pages->write_functions(writer, file, task->index, error)
+                          : pages->write_source(writer, file, error);
+    if (writer->source.bytes.size > MAX_KEPT_SOURCE_BYTES)
+        free_listing(writer);
+    return ok;
 }
 
 /* The end of the parts that have the name of the first. */
@@ -320,9 +331,7 @@ static void free_page_writer(PageWriter *writer) {
     arena_free(&writer->arena);
     buffer_free(&writer->page);
     buffer_free(&writer->text);
-    buffer_free(&writer->code);
-    source_free(&writer->source);
-    VECTOR_FREE(&writer->lines);
+    free_listing(writer);
 }
 
 bool site_write(Site *site, Error *error) {

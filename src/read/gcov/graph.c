@@ -125,8 +125,7 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
     copy_blocks(graph, function, sources);
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const NotedArc *arc = &function->arcs.items[i];
-        graph->arcs[i] = (FlowArc){.count = clamped(arc->count),
-                                   .source = arc->source,
+        graph->arcs[i] = (FlowArc){.source = arc->source,
                                    .target = arc->target,
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
@@ -147,10 +146,8 @@ void graph_seal(FlowGraph *graph, bool forget_counts) {
         block->count = forget_counts ? 0 : block->count;
         shape = mix(shape, block->arc_count, block->line_count * 2 + block->miscounted);
     }
-    for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
-        arc->count = forget_counts ? 0 : arc->count;
+    for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
         shape = mix(mix(shape, arc->target, arc->flags), arc->branch_at.line, arc->branch_id);
-    }
     for (uint32_t i = 0; i < graph->line_count; i++)
         shape = mix(shape, graph->lines[i].file, graph->lines[i].line);
     /* Only base names, so that the shape does not depend on where the checkout lies. */
