@@ -16,9 +16,6 @@ typedef struct {
     bool big_endian;
 } ElfFile;
 
-/* Comes before any other use of libelf. */
-void start_libelf(void);
-
 /* Whether it is a regular file that starts as ELF does. */
 bool is_elf_file(const char *path);
 
