@@ -181,7 +181,8 @@ class Trial:
         # Meeting the condition must lead to the gap, through nothing that ran.
         own = self.unrun_nodes(gap)
         way = self.reached([end], lambda node: not self.total[node])
-        self.expect(not own or own & way, "it does not lead there", gap)
+        at_brace = self.lines[gap["line"] - 1].lstrip().startswith("}")  # which has no node
+        self.expect(not own or own & way or at_brace, "it does not lead there", gap)
         self.expect(self.total[term.start] > 0 or gap["inferred"], "it was never evaluated", gap)
 
     def check_cause(self, cause, head):

@@ -80,6 +80,7 @@ static Stop stop_at_test(const Subject *subject, uint32_t index) {
             hits = saturating_add(hits, subject->trace->arms.items[i]->taken);
     }
     Stop stop = stop_on_line(subject, at.line ? at : end_of_block(subject, index));
+    stop.miscounted = block->miscounted;
     stop.hits = block->miscounted                              ? 0
                 : hits > 0 && !arms_are_mixed(subject, at)     ? hits
                 : at.line == 0 || has_other_instances(subject) ? 0

@@ -68,7 +68,11 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
             flow->steps.items[flow_step_at(flow, token)].text.first == token)
             break;
     }
-    if (origin.goal.decision == 0)
+    if (origin.goal.decision == 0 ||
+        (term_was_evaluated(&gathering->outcomes, &gathering->arrivals.hits, origin.goal.term) !=
+             ANSWER_YES &&
+         (gathering->arrivals.hits.row ||
+          outcome_of_evaluation(&gathering->outcomes, origin.goal.term)->hits == 0)))
         return NO_ORIGIN;
     LineRange span = decision_span(&gathering->outcomes, decision_of(gathering, origin.goal));
     origin.several |= open->stop.several;
@@ -249,7 +253,7 @@ static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
 void guard_settle(Gathering *gathering, OpenGap *open) {
     Stop stop = open->stop;
     bool decides = open->gap.kind == GAP_BRANCH || open->gap.kind == GAP_ARM;
-    if (decides && stop.file == gathering->file && open->origin.step == 0 &&
+    if (decides && stop.file == gathering->file && open->origin.step == 0 && !stop.miscounted &&
         (!stop.guessed || open->gap.kind == GAP_ARM))
         open->origin = origin_of_stop(gathering, open);
     bool has_regions = gathering->file->records.regions.count > 0;

@@ -200,10 +200,17 @@ bool gather_inferred(Gathering *gathering) {
     return true;
 }
 
+/* Only regions can tell that nothing leads to one. */
+static bool is_idle_brace(const Gathering *gathering, uint32_t line) {
+    return gathering->file->records.regions.count == 0 &&
+           text_is_closing_brace(source_line(&gathering->source, line));
+}
+
 /* A line without code of its own, such as a comment, goes with the lines before it. */
 static Origin origin_of_line(Gathering *gathering, uint32_t line, bool is_first) {
     uint32_t token = tokens_from_line(&gathering->tokens, line);
-    return is_first || token_line(&gathering->tokens.code, token) == line
+    return is_first || (token_line(&gathering->tokens.code, token) == line &&
+                        !is_idle_brace(gathering, line))
                ? origin_of(&gathering->arrivals, token)
                : NO_ORIGIN;
 }
@@ -233,6 +240,8 @@ void gather_split_inferred(Gathering *gathering, bool in_macro) {
         /* The rest of a condition belongs with the side that it would have led to. */
         bool adopts = last->origin.step == 0 && origin.step != 0 &&
                       origin.step - 1 == flow_step_at(&gathering->outcomes.flow, token);
+        adopts |= last->gap.line_count == 1 && is_idle_brace(gathering, last->gap.line) &&
+                  origin.step != 0;
         if (last->gap.line_count == 0 || adopts) {
             last->origin = origin;
             last->stop.several = last->gap.line_count > 0;

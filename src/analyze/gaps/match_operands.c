@@ -219,6 +219,10 @@ bool match_operands(GraphMatcher *matcher, uint32_t index, Tests tests, bool exa
     unsigned optional = 0;
     for (uint32_t i = 0; i < sharing.count; i++)
         optional += is_optional(&sharing, &terms[i]);
+    /* A constant can also do away with other operands' tests, which spare ones would make up for.
+     */
+    if (terms->may_be_constant && (optional > 1 || terms->hiding == HIDES_LIKELY))
+        return false;
     if (sharing.count == 1 ||
         (terms->hiding && (optional > MAX_OPTIONAL || (exact && optional > 0) ||
                            (terms->may_fold_part && !matcher->by_clang))))

@@ -99,6 +99,10 @@ static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *de
         return inside[0] ? ANSWER_YES : ANSWER_NO;
     bool may_be_empty = yes.end - yes.first <= 1U + (token_mark(code, yes.first) == '{') ||
                         tokens_hiding(code, yes) == HIDES_LIKELY;
+    if (!matcher->by_clang && token_line(code, yes.end) == last &&
+        token_mark(code, yes.end) != '}' &&
+        token_is_among(code, yes.first, " break continue goto "))
+        return ANSWER_UNKNOWN;
     if (matcher->by_clang ||
         (lines[0] >= decision->lines.first && lines[0] <= last &&
          !(may_be_empty && no.first < no.end && token_line(code, no.first + 1) <= last)))

@@ -14,6 +14,7 @@ typedef struct {
     const BranchCount *arm;    /* that was not taken, in `file`; may be NULL */
     bool several;              /* other arms lead there too */
     bool shared, one_instance; /* as in Guard */
+    bool miscounted;           /* as in FlowBlock */
     bool guessed;              /* without a flow graph */
 } Stop;
 

@@ -7,6 +7,7 @@
 typedef struct {
     LineDeriver *deriver;
     VECTOR(const LlvmRegion *) open; /* the innermost last */
+    VECTOR(uint64_t) first_ends;     /* for each of those, the earliest end up to it */
     VECTOR(const LlvmRegion *) ended;
     Segment last;
     bool any;
@@ -41,14 +42,22 @@ static void cut(Sweep *sweep, const LlvmRegion *region, uint64_t place, bool ent
     deriver_add(sweep->deriver, sweep->last);
 }
 
+static void open_region(Sweep *sweep, const LlvmRegion *region) {
+    uint64_t before = sweep->open.count > 0 ? VECTOR_LAST(&sweep->first_ends) : END_OF_FILE;
+    VECTOR_PUSH(&sweep->open, region);
+    VECTOR_PUSH(&sweep->first_ends, LESSER(before, end_of(region)));
+}
+
 /* Moves the regions that end by `place` to `ended`, in the order in which they end. */
 static void collect_ended(Sweep *sweep, uint64_t place) {
-    size_t kept = 0;
+    size_t count = sweep->open.count;
+    while (sweep->open.count > 0 && VECTOR_LAST(&sweep->first_ends) <= place)
+        sweep->first_ends.count = --sweep->open.count;
     sweep->ended.count = 0;
-    for (size_t i = 0; i < sweep->open.count; i++) {
+    for (size_t i = sweep->open.count; i < count; i++) {
         const LlvmRegion *region = sweep->open.items[i];
         if (end_of(region) > place) {
-            sweep->open.items[kept++] = region;
+            open_region(sweep, region);
             continue;
         }
         VECTOR_PUSH(&sweep->ended, region);
@@ -59,7 +68,6 @@ static void collect_ended(Sweep *sweep, uint64_t place) {
             ended[at - 1] = region;
         }
     }
-    sweep->open.count = kept;
 }
 
 static void advance(Sweep *sweep, uint64_t place) {
@@ -87,7 +95,7 @@ static void enter(Sweep *sweep, const LlvmRegion *region, const LlvmRegion *next
     if (start != end_of(region)) {
         if (!next || start_of(next) != start)
             cut(sweep, region, start, enters, false);
-        VECTOR_PUSH(&sweep->open, region);
+        open_region(sweep, region);
         return;
     }
     bool blank = !next || region->kind == LLVM_SKIPPED;
@@ -124,6 +132,7 @@ size_t regions_to_records(LlvmRegion *regions, size_t count, LineDeriver *derive
     advance(&sweep, END_OF_FILE);
     deriver_finish(deriver);
     VECTOR_FREE(&sweep.open);
+    VECTOR_FREE(&sweep.first_ends);
     VECTOR_FREE(&sweep.ended);
     return negative;
 }
