@@ -9,7 +9,7 @@ enum { MAX_MACRO_DEPTH = 6, MAX_MACRO_MENTIONS = 200 };
 enum { ANYWHERE = 1, ANY_SCOPE = 1, ANY_STATIC = 2, ANY_VIRTUAL = 3 };
 
 typedef struct {
-    uint64_t folder;
+    uint64_t folder, base_name;
     bool is_header;
 } UnitPlace;
 
@@ -46,7 +46,7 @@ static bool is_header(const Index *index, uint32_t unit) {
 
 static UnitPlace place_of(Str path) {
     Str stem, suffix;
-    return (UnitPlace){str_hash(path_folder(path)),
+    return (UnitPlace){str_hash(path_folder(path)), str_hash(path_base_name(path)),
                        !str_cut_last(path_base_name(path), '.', &stem, &suffix) ||
                            (suffix.size > 0 && strchr("hHit", suffix.data[0]) != NULL)};
 }
@@ -111,6 +111,16 @@ static void build_index(Index *index) {
     }
 }
 
+/* Each definition of a macro gives the same links again. */
+static bool is_recent_link(const Unit *unit, const Link *link) {
+    const Link *links = unit->links.items;
+    for (size_t i = unit->links.count;
+         i-- > 0 && unit->links.count - i <= MAX_NAMESAKES && links[i].line == link->line;)
+        if (memcmp(&links[i], link, sizeof *link) == 0)
+            return true;
+    return false;
+}
+
 static void add_link(Seeker *seeker, const Chained *target, Naming naming) {
     Unit *units = seeker->index->units->items;
     const Callable *callable = target->item;
@@ -129,8 +139,9 @@ static void add_link(Seeker *seeker, const Chained *target, Naming naming) {
     if (seeker->in_doubt && naming_ties(naming))
         naming = NAMING_PERHAPS;
     uint32_t number = (uint32_t)(callable - units[target->unit].outline.callables.items);
-    VECTOR_PUSH(&units[seeker->unit].links,
-                (Link){target->unit, number, site->line, site->record, site->gap, naming});
+    Link link = {target->unit, number, site->line, site->record, site->gap, naming};
+    if (!is_recent_link(&units[seeker->unit], &link))
+        VECTOR_PUSH(&units[seeker->unit].links, link);
 }
 
 static bool takes(const Index *index, const Callable *callable, unsigned arguments) {
@@ -160,6 +171,40 @@ static bool gather(const Index *index, uint64_t key, unsigned arguments, Candida
     return found->count > 0;
 }
 
+static size_t shared_folder_size(Str a, Str b) {
+    size_t shared = 0;
+    for (size_t i = 0; i < LESSER(a.size, b.size) && a.data[i] == b.data[i]; i++)
+        shared = a.data[i] == '/' ? i : shared;
+    return shared;
+}
+
+static bool are_copies(const Index *index, const Chained *a, const Chained *b) {
+    return ((const Callable *)a->item)->line == ((const Callable *)b->item)->line &&
+           index->places[a->unit].base_name == index->places[b->unit].base_name;
+}
+
+/* A tree may hold several copies of a library, and a call means the one closest to it. Links to
+ * all of them would grow with the square of their number. */
+static void drop_far_copies(const Seeker *seeker, Candidates *found) {
+    const Unit *units = seeker->index->units->items;
+    size_t closeness[MAX_NAMESAKES] = {0}, closest = 0, kept = 0;
+    const Candidates all = *found;
+    for (size_t i = 0; i < all.count; i++) {
+        closeness[i] = shared_folder_size(name_str(units[seeker->unit].path),
+                                          name_str(units[found->items[i]->unit].path));
+        closest = GREATER(closest, closeness[i]);
+    }
+    for (size_t i = 0; i < all.count; i++) {
+        bool is_far_copy = false;
+        for (size_t k = 0; k < all.count && closeness[i] < closest && !is_far_copy; k++)
+            is_far_copy =
+                closeness[k] == closest && are_copies(seeker->index, all.items[i], all.items[k]);
+        if (!is_far_copy)
+            found->items[kept++] = all.items[i];
+    }
+    found->count = kept;
+}
+
 /* The nearest that fit: in the file, in its folder, or anywhere. */
 static bool gather_near(const Seeker *seeker, uint64_t name, unsigned arguments,
                         Candidates *found) {
@@ -184,7 +229,9 @@ static bool was_called(const Chained *entry) {
 }
 
 /* A call that was made cannot mean an overload that was never called. */
-static void link_candidates(Seeker *seeker, const Candidates *found, Naming naming) {
+static void link_candidates(Seeker *seeker, Candidates *found, Naming naming) {
+    if (found->count > 1)
+        drop_far_copies(seeker, found);
     bool made = false;
     for (size_t i = 0; i < found->count && naming == NAMING_CALL && seeker->site->record != 0 &&
                        seeker->site->gap == 0;
