@@ -45,15 +45,10 @@ typedef struct {
 } Search;
 
 bool is_build_probe(Str path) {
-    static const char *const globs[] = {"*CMakeFiles/*/CompilerId*/*",
-                                        "*CMakeFiles/CMakeTmp/*",
-                                        "*CMakeFiles/CMakeScratch/*",
-                                        "*CMakeFiles/Check*/*.bin",
-                                        "*CMakeFiles/FindOpenMP/*",
-                                        "*CMakeFiles/3.*/*",
-                                        "*CMakeFiles/4.*/*",
-                                        "*meson-private/*",
-                                        "*/a-conftest.gc??"};
+    static const char *const globs[] = {
+        "*CMakeFiles/*/CompilerId*/*", "*CMakeFiles/CMakeTmp/*",   "*CMakeFiles/CMakeScratch/*",
+        "*CMakeFiles/Check*/*.bin",    "*CMakeFiles/FindOpenMP/*", "*CMakeFiles/3.*/*",
+        "*CMakeFiles/4.*/*",           "*meson-private/*",         "*/a-conftest.gc??"};
     if (!str_contains(path, STR("CMakeFiles/")) && !str_contains(path, STR("meson-private/")) &&
         !str_contains(path, STR("conftest.")))
         return false;
