@@ -43,13 +43,14 @@ def bare(text):
 
 
 def lines_by_test(tracefile):
-    """Test -> the lines that it hit."""
-    hit, test = defaultdict(set), None
+    """Test -> how often it hit each line, of those that it did."""
+    hit, test = defaultdict(Counter), None
     for record in tracefile.splitlines():
         if record.startswith("TN:"):
             test = int(record[len("TN:t") :])
         elif record.startswith("DA:") and not record.endswith(",0"):
-            hit[test].add(int(record[3:].split(",")[0]))
+            line, count = map(int, record[3:].split(","))
+            hit[test][line] = count
     return hit
 
 
@@ -106,7 +107,8 @@ class Trial:
                 counted = {test for test in self.hit if line in self.hit[test]}
                 if re.fullmatch(r" *(s\+\+|s = \d+|get\(0\)|throw 1);", text) and runs != counted:
                     return True
-                if self.has_regions and runs - counted and not re.search("[A-Z]{2}", text):
+                missed = any(self.hit[test][line] < self.counts[test][node] for test in runs)
+                if self.has_regions and missed and not re.search("[A-Z]{2}|for|while", text):
                     return True
         return False
 

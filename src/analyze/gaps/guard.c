@@ -239,6 +239,7 @@ static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
         untaken |= records->branches.items[i].taken == 0 &&
                    !(records->branches.items[i].flags & BRANCH_EXCEPTION);
     if (token_line(code, text.first - 1) == lines.first ||
+        token_line(code, text.end) == lines.last ||
         (!untaken && token_mark(code, text.end - 1) != ';'))
         return;
     name_line(gathering, (Stop){gathering->file, line->count, line->line, .arm = NULL}, guard);

@@ -142,12 +142,12 @@ static void try_options(Sharing *sharing, unsigned options, Hiding least) {
         Share *share = &sharing->shares[i];
         share->left_out = chosen && term->kind == TERM_OPERAND;
         share->count = share->is_unit = chosen != (term->kind == TERM_OPERAND);
-        bool is_known = share->is_unit && term->known_tests > 0 && least > HIDES_PERHAPS;
+        bool is_known = share->is_unit && term->known_tests > 0;
         share->count = is_known ? term->known_tests : share->count;
         spare -= share->count;
         if (share->is_unit)
             VECTOR_PUSH(&sharing->units, i);
-        if (share->is_unit && term->hiding >= least && !is_known)
+        if (share->is_unit && term->hiding >= least)
             VECTOR_PUSH(&sharing->hiders, i);
         i = share->is_unit ? term->end - sharing->root : i + 1;
     }

@@ -62,9 +62,10 @@ static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
     Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){most, most + 1}, 2);
     outcomes_set_evaluated(outcomes, goal.term, both);
     /* Beside a macro's tests, the operand's own comes first. */
-    bool is_own =
-        arms.end - arms.first == 2 ||
-        (most == arms.first && !(most->flags & BRANCH_IN_MACRO) && most[2].flags & BRANCH_IN_MACRO);
+    bool is_own = arms.end - arms.first == 2 ||
+                  (most == arms.first &&
+                   token_after(&outcomes->tokens->code, term->text.first + 1) < term->text.end &&
+                   !(most->flags & BRANCH_IN_MACRO) && most[2].flags & BRANCH_IN_MACRO);
     for (size_t i = 0; i < 2 && is_own && (leads || !term->hiding) && !term->may_be_constant; i++) {
         goal.value = most[i].flags & BRANCH_IF_TRUE ? WAY_TRUE : WAY_FALSE;
         outcomes_set_had(outcomes, goal, (Evidence){.arms = both.arms + i, .arm_count = 1});
@@ -141,7 +142,10 @@ static Answer first_arm_enters(const Outcomes *outcomes, const Decision *decisio
                        decision->sides[false].first == decision->sides[false].end
                    ? ANSWER_YES
                    : ANSWER_UNKNOWN;
+    const FlowStep *step = &outcomes->flow.steps.items[flow_step_at(&outcomes->flow, first)];
     if (!line || token_line(code, decision->sides[true].end) == line->line ||
+        token_line(code, step->text.end - 1) != line->line ||
+        tokens_hiding(code, step->text) == HIDES_LIKELY ||
         (pair[0]->taken == 0) == (pair[1]->taken == 0) ||
         (entered_before > 0 && line->count != entered_before))
         return ANSWER_UNKNOWN;
@@ -214,8 +218,11 @@ static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const
     uint32_t root = outcomes->roots.items[index] - 1;
     const Term *term = &outcomes->terms.items[root];
     size_t operands = 0;
-    for (uint32_t i = root; i < term->end; i++)
+    for (uint32_t i = root; i < term->end; i++) {
+        if (outcomes->terms.items[i].known_tests > 1)
+            return false;
         operands += outcomes->terms.items[i].kind == TERM_OPERAND;
+    }
     /* In a loop's head, clang's last test is that of the whole condition. */
     bool by_gcc =
         arms->count > 1 && (arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH;

@@ -129,6 +129,23 @@ static void match_ternary_operand(GraphMatcher *matcher, uint32_t outer, TokenRa
     }
 }
 
+/* GCC drops the last tests of an `if` whose body comes to nothing, as a macro may. */
+static bool may_have_no_body(const GraphMatcher *matcher, const Decision *decision) {
+    const Tokens *code = &matcher->outcomes->tokens->code;
+    TokenRange yes = decision->sides[true];
+    uint32_t first = yes.first + (token_mark(code, yes.first) == '{');
+    if (matcher->by_clang || decision->kind != DECISION_IF ||
+        decision->sides[false].first < decision->sides[false].end ||
+        macro_shape(&matcher->outcomes->macros, code, first).kind != MACRO_VALUE ||
+        (token_mark(code, first) == MARK_WORD &&
+         tokens_hiding(code, (TokenRange){first, first + 2}) != HIDES_LIKELY))
+        return false;
+    const LineCounts *lines = &matcher->outcomes->file->records.lines;
+    size_t at = lines_from(lines, decision->lines.last + 1);
+    return token_mark(code, first) != '(' && token_mark(code, first) != '*' &&
+           (at == lines->count || lines->items[at].line > token_line(code, yes.end - 1));
+}
+
 void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact) {
     Outcomes *outcomes = matcher->outcomes;
     const Decision *decision = &outcomes->flow.decisions.items[index];
@@ -142,7 +159,8 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
         return;
     }
     bool is_expected = tests.count == expected_tests(matcher, index);
-    if (decision->kind == DECISION_RANGE_LOOP && !is_expected)
+    if ((decision->kind == DECISION_RANGE_LOOP && !is_expected) ||
+        ((tests.count > 1 || !is_expected) && may_have_no_body(matcher, decision)))
         return;
     uint32_t true_exit = 0;
     bool matched = match_operands(matcher, index, tests, exact, &true_exit);
