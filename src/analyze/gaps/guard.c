@@ -264,12 +264,13 @@ void guard_settle(Gathering *gathering, OpenGap *open) {
     bool trusts_source = stop.guessed && open->gap.kind != GAP_ARM &&
                          source_line_count(&gathering->source) > 0 &&
                          (has_regions || gathering->tokens.language->id <= LANGUAGE_CXX);
-    if (open->origin.goal.decision != 0) {
+    bool has_goal = open->origin.goal.decision != 0;
+    bool named = has_goal || (open->origin.step != 0 && name_macro(gathering, open, &guard));
+    if (has_goal) {
         name_operand(gathering, open, &guard);
-    } else if (open->origin.step != 0 && name_macro(gathering, open, &guard)) {
-    } else if (trusts_source && open->origin.step != 0 && !open->gap.in_macro) {
+    } else if (!named && trusts_source && open->origin.step != 0 && !open->gap.in_macro) {
         name_statement(gathering, open, &guard);
-    } else if (!trusts_source) {
+    } else if (!named && !trusts_source) {
         name_line(gathering, stop, &guard);
         if (stop.guessed && stop.arm)
             gathering->arm_has_gap.items[arm_index(gathering, stop.arm)] = true;

@@ -153,7 +153,7 @@ static void try_options(Sharing *sharing, unsigned options, Hiding least) {
     }
     if (options != 0 || sharing->units.count == 0)
         return;
-    /* If the last operand hides tests, it is only the last of those that it lacks. */
+    /* If the last operand hides tests, it lacks only the last of them. */
     sharing->shares[VECTOR_LAST(&sharing->units)].count -= sharing->last_has_none;
     /* All of it may be one unit, which shows nothing about the operands, but is a way that fits. */
     if (sharing->units.count == 1 &&

@@ -159,6 +159,7 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
     outcome->hits = hits;
 }
 
+/* A term is evaluated whenever its first operand is. */
 const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term) {
     while (outcomes->terms.items[term].kind != TERM_OPERAND &&
            !evidence_is_known(&outcomes->of_term.items[term].evaluated) &&
@@ -167,7 +168,6 @@ const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term) {
     return &outcomes->of_term.items[term];
 }
 
-/* A first operand is evaluated whenever the term around it is. */
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term) {
     return evidence_is_hit(&outcome_of_evaluation(outcomes, term)->evaluated, hits);
 }
