@@ -146,6 +146,7 @@ static Answer first_arm_enters(const Outcomes *outcomes, const Decision *decisio
     if (!line || token_line(code, decision->sides[true].end) == line->line ||
         token_line(code, step->text.end - 1) != line->line ||
         tokens_hiding(code, step->text) == HIDES_LIKELY ||
+        (step->kind == STEP_JUMP && outcomes->tokens->language->id == LANGUAGE_CXX) ||
         (pair[0]->taken == 0) == (pair[1]->taken == 0) ||
         (entered_before > 0 && line->count != entered_before))
         return ANSWER_UNKNOWN;
@@ -260,7 +261,7 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     bool once = alone && decision->lines.first == decision->lines.last &&
                 (is_switch || decision->kind == DECISION_IF);
     outcomes_use_line(outcomes, index, 0);
-    if (all.arm_count >= 2 && decision->kind == DECISION_IF &&
+    if (all.arm_count >= 2 && decision->kind == DECISION_IF && !hiding_before(outcomes, decision) &&
         !has_instances(records, decision->lines.first))
         outcomes_set_evaluated(outcomes, root, first_test(all));
     else if (once && line && outcomes->of_term.items[root].evaluated.line)

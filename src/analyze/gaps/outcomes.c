@@ -146,7 +146,7 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
     Outcome *outcome = &outcomes->of_term.items[outcomes_read_terms(outcomes, index)];
     first -= TOKEN_IS(code, first - 1, "else");
     /* GCC can put the first test on any line of the head, which is then the most frequent. */
-    uint32_t last = decision->lines.last;
+    uint32_t last = decision->kind == DECISION_LOOP ? decision->lines.first : decision->lines.last;
     last -=
         last > decision->lines.first && token_line(code, decision->sides[true].first + 1) == last;
     const LineCounts *lines = &outcomes->file->records.lines;
