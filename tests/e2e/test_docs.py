@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 
 from support import PROGRAM, TOP, need, run
 
@@ -47,3 +48,9 @@ def test_links_lead_somewhere():
                 headings = re.findall(r"^#+ (.*)", target.read_text(), flags=re.M)
                 anchors = [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
                 assert anchor in anchors, (page.name, name, anchor)
+
+
+def test_the_page_of_notices_is_what_the_sources_give():
+    """After a change to a notice, run build-aux/describe-notices >docs/notices.md."""
+    page = run(sys.executable, TOP / "build-aux/describe-notices").stdout
+    assert page == (TOP / "docs/notices.md").read_text()

@@ -14,10 +14,12 @@ static bool has_operand(const FileGaps *file, const Gap *gap) {
 
 bool *operand_tokens(const FileGaps *file) {
     bool *wanted = allocate_zeroed(tokens_count(&file->tokens->code), sizeof *wanted);
-    for (const Gap *gap = file->gaps; gap < file->gaps + file->count; gap++)
+    for (size_t i = 0; i < file->count; i++) {
+        const Gap *gap = &file->gaps[i];
         for (uint32_t at = gap->guard.condition.first_token;
              has_operand(file, gap) && at < gap->guard.condition.end_token; at++)
             wanted[at] = true;
+    }
     return wanted;
 }
 
