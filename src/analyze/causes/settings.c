@@ -81,7 +81,8 @@ static bool describe_operand(const Tokens *tokens, const Outline *outline,
 
 void unit_add_operands(Unit *unit, const FileGaps *file) {
     References values = {0};
-    for (const Gap *gap = file->gaps; gap < file->gaps + file->count; gap++) {
+    for (size_t i = 0; i < file->count; i++) {
+        const Gap *gap = &file->gaps[i];
         Operand operand = {gap->node, .first = (uint32_t)values.count};
         if (has_operand(file, gap) && describe_operand(&file->tokens->code, &unit->outline,
                                                        &gap->guard.condition, &operand, &values)) {

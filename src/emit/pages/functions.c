@@ -69,8 +69,8 @@ static void add_folds(FunctionTable *table, Value *folds, PageStart *place, size
 
 static bool write_instance_pages(FunctionTable *table, Error *error) {
     size_t moved = 0;
-    for (const FunctionRow *row = table->rows; row < table->rows + table->row_count; row++)
-        moved += is_moved_out(table, row) ? row->count : 0;
+    for (size_t i = 0; i < table->row_count; i++)
+        moved += is_moved_out(table, &table->rows[i]) ? table->rows[i].count : 0;
     size_t pages = (moved + INSTANCES_PER_PAGE - 1) / INSTANCES_PER_PAGE;
 
     PageStart place = {0};
@@ -145,7 +145,8 @@ bool write_function_pages(PageWriter *writer, SiteFile *file, Buffer *index, Err
         return true;
     FunctionTable table = function_table_build(writer, file);
     bool ok = write_instance_pages(&table, error);
-    for (FunctionRow *row = table.rows; row < table.rows + table.row_count; row++) {
+    for (size_t at = 0; at < table.row_count; at++) {
+        FunctionRow *row = &table.rows[at];
         if (row->folded && !is_moved_out(&table, row))
             row->instances = function_row_instances(&table, row);
         index_row(&table, row, index);
