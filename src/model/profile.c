@@ -155,24 +155,24 @@ void profile_add(ProfileEvent *event, uint32_t node, Weight weight) {
 
 void profile_replace_frames(Profile *profile, const FrameRuns *runs) {
     for (size_t e = 0; e < profile->events.count; e++) {
-        ProfileEvent *event = profile->events.items[e], unordered = {.nodes = event->nodes};
+        ProfileEvent *event = profile->events.items[e], replaced = {.nodes = event->nodes};
         memset(&event->nodes, 0, sizeof event->nodes);
         event->total = (Weight){0};
         map_clear(&event->children);
         /* Each old node's frame makes way for its new index, which its children need. */
-        VECTOR_EACH (CallNode, old, &unordered.nodes) {
+        VECTOR_EACH (CallNode, old, &replaced.nodes) {
             if (old->parent == PROFILE_NONE) {
                 old->frame = profile_child(event, PROFILE_NONE, old->frame);
                 continue;
             }
-            uint32_t node = unordered.nodes.items[old->parent].frame;
+            uint32_t node = replaced.nodes.items[old->parent].frame;
             for (size_t i = runs->starts.items[old->frame]; i < runs->starts.items[old->frame + 1];
                  i++)
                 node = profile_child(event, node, runs->frames.items[i]);
             profile_add(event, node, old->self);
             old->frame = node;
         }
-        VECTOR_FREE(&unordered.nodes);
+        VECTOR_FREE(&replaced.nodes);
     }
 }
 
