@@ -29,6 +29,11 @@ def need(*names):
     missing(f"needs {names[0]}")
 
 
+def need_header(name):
+    if not any(Path("/usr/include").glob(name)):
+        missing(f"needs {name}")
+
+
 def run(*command, status=0, env=None, text=True, **options):
     """Runs a command and checks its exit status, unless `status` is None."""
     if text:

@@ -256,6 +256,7 @@ set_tests_properties(after PROPERTIES DEPENDS user)
 @pytest.mark.slow
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_ctest(tmp_path, generator):
+    need("ninja" if generator == "Ninja" else "make")
     project = Project(tmp_path)
     project.write({"lib.c": LIB, "main.c": MAIN, "lib.h": HEADER, "CMakeLists.txt": CMAKE})
     run(need("cmake"), "-B", "build", "-G", generator, cwd=tmp_path)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from affected_support import Project
-from support import need
+from support import need, need_header
 
 LIB = "int add(int x) {\n  return x + 1;\n}\nint sub(int x) {\n  return x - 1;\n}\n"
 # The start of a file, a case with a name and a condition, and what to link with.
@@ -31,6 +31,7 @@ def planned(project, *words):
 @pytest.mark.slow
 @pytest.mark.parametrize("framework, compiler", [("gtest", "gcc"), ("doctest", "llvm")])
 def test_a_new_case_runs_alone(tmp_path, framework, compiler):
+    need_header(f"{framework}/{framework}.h")
     head, case, libraries = FRAMEWORKS[framework]
     project = Project(tmp_path, compiler)
     project.libraries = libraries

@@ -8,7 +8,7 @@ import pytest
 
 from reports import files, lines
 from stored_tests import FAILED, KILLED, PASSED, build, names, stored
-from support import PROGRAM, missing, need, run
+from support import PROGRAM, need, need_header, run
 
 # Each case runs its own line of this, so a case that ran another's shows.
 SUBJECT = "volatile int seen;\nvoid mark(int which) {\n    switch (which) {\n" + "".join(
@@ -32,11 +32,6 @@ def compile_cases(covlap, head, cases, *flags, suffix="cpp"):
     run(need("gcc"), "--coverage", "-c", "subject.c", cwd=covlap.folder)
     compiler = need("g++" if suffix == "cpp" else "gcc")
     run(compiler, f"t.{suffix}", "subject.o", "-lgcov", *flags, "-o", "t", cwd=covlap.folder)
-
-
-def need_header(name):
-    if not glob.glob(f"/usr/include/{name}"):
-        missing(f"needs {name}")
 
 
 def marks(covlap, folder="coverage-data"):
