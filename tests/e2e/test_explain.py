@@ -410,7 +410,8 @@ def test_defaults_targets_declarations_and_forks(covlap):
 
 @pytest.mark.slow
 def test_the_manual_s_examples(covlap):
-    need("cmake", "gdb")
+    need("cmake")
+    need("gdb")
     sample = shutil.copytree(TOP / "samples/scheduler", covlap.folder / "scheduler")
     covlap("test", cwd=sample, env={"MAKEFLAGS": ""})
     pages = (TOP / "docs/gaps.md").read_text() + (TOP / "docs/explain.md").read_text()
