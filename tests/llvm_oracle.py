@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 KINDS = ("lines", "regions", "branches", "terms")
-CODE_REGION, EXPANSION = 0, 1
+CODE_REGION, EXPANSION, SKIPPED = 0, 1, 2
 
 
 def exports(tools, programs, profiles, scratch):
@@ -60,6 +60,17 @@ def from_llvm_cov(tracefile, export):
     for function in json.loads(export)["data"][0]["functions"]:
         add_function(function, found)
     return found
+
+
+def skipped_lines(export):
+    """Those that #if took out of some function."""
+    return {
+        (os.path.normpath(function["filenames"][file]), line)
+        for function in json.loads(export)["data"][0]["functions"]
+        for first, _, last, _, _, file, _, kind in function["regions"]
+        if kind == SKIPPED
+        for line in range(first, last + 1)
+    }
 
 
 def from_covlap(document):

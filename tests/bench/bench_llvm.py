@@ -13,7 +13,7 @@ def programs_in(folder: Path) -> list[Path]:
 
 def judge(bench: Bench, build: Path, programs: list[Path], tools: str = "llvm-{}") -> None:
     """llvm-cov adds up functions of one name, so each program is judged alone with its profile."""
-    records = wrong = 0
+    records = wrong = variants = 0
     for program in programs:
         flags = ("--binary", program, "--system-headers", "--no-markers", "--format", "json")
         wanted = build_id(bench, program)
@@ -24,10 +24,14 @@ def judge(bench: Bench, build: Path, programs: list[Path], tools: str = "llvm-{}
         ours = llvm_oracle.from_covlap(bench.run(bench.covlap, "merge", *own, *flags))
         exports = llvm_oracle.exports(tools, [program], own, bench.scratch)
         theirs = llvm_oracle.from_llvm_cov(*exports)
+        # llvm-cov drops a line that one unit compiles if another skips it.
+        for line in llvm_oracle.skipped_lines(exports[1]) - theirs["lines"].keys():
+            variants += ours["lines"].pop(line, None) is not None
         for kind in llvm_oracle.KINDS:
             records += len(theirs[kind])
             wrong += len(llvm_oracle.differences(ours, theirs, kind))
     bench.check("counts equal llvm-cov's", records > 0 and wrong == 0, f"{wrong} of {records} not")
+    bench.figure("lines of #if variants that only covlap counts", variants, "")
 
 
 def build_id(bench: Bench, program: Path) -> bytes:

@@ -125,6 +125,18 @@ def test_variants_keep_their_own_counts(covlap, source):
     assert ("[shared-counters]" in result.stderr) == (source == WIDTH) == (result.returncode == 3)
 
 
+def test_a_macro_adds_up_its_uses_in_all_variants(covlap):
+    """As in llvm-cov, its line has the largest of its regions' sums: 10 + 1 tests of one loop."""
+    loops = "#define LOOPS(a, b) for (int i = 0; i < a; i++); for (int i = 0; i < b; i++);\n"
+    covlap.write("loops.h", loops)
+    body = "#ifdef WIDE\n  LOOPS(9, 0)\n#else\n  LOOPS(0, 9)\n#endif\n  return 0;\n"
+    covlap.write("part.c", f'#include "loops.h"\nint main(void) {{\n{body}}}\n')
+    for name in "NARROW", "WIDE":
+        clang(covlap, f"-D{name}", "part.c", "-o", f"build/{name}")
+        execute(covlap, name)
+    assert lines(files(covlap, "build")["loops.h"]) == {1: 11}
+
+
 def test_a_merged_profile_cannot_vouch_for_two_mains(project):
     project.write("src/tool.c", MAIN)
     clang(project, "src/part.c", "src/tool.c", "-o", "build/tool")

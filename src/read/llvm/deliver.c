@@ -106,7 +106,7 @@ static bool add_function(const Delivery *delivery, Tally *tally, const SharedFun
         const uint32_t *first = &mapping->first_regions.items[number];
         for (uint32_t i = first[0]; i < first[1] && !file->left_out; i++) {
             LlvmRegion region = mapping->regions.items[i].region;
-            region.file = shared->variant;
+            region.file = number == 0 ? shared->variant : 0; /* a macro has no variants */
             if (region.kind < LLVM_BRANCH)
                 add_region(file, &region);
         }
