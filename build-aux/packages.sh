@@ -14,7 +14,8 @@ check_all_packages="$check_packages python3-selenium python3-jsonschema chromium
     autoconf-archive man-db zsh fish libgtest-dev catch2 doctest-dev"
 lint_packages='clang-format clang-tidy shellcheck flake8 mypy'
 bench_packages="$demo_packages python3 time lcov grcov clang llvm libclang-rt-dev linux-perf git
-    llvm-19 googletest binutils-source librust-semver-dev xz-utils bison flex m4"
+    llvm-19 llvm-22 cmake meson libtool libgtest-dev dpkg-dev googletest binutils-source
+    librust-semver-dev xz-utils bison flex m4"
 install_test_packages="$check_all_packages build-essential debhelper fakeroot"
 
 as_root() {
