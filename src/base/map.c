@@ -52,6 +52,10 @@ void map_set(Map *map, uint64_t key, size_t index) {
     claim(map, key, index)->index = index;
 }
 
+size_t *map_at(Map *map, uint64_t key) {
+    return &claim(map, key, 0)->index;
+}
+
 void map_clear(Map *map) {
     /* One large use must not make every later clearing slow. */
     if (map->capacity > 64 && map->count * 16 < map->capacity)

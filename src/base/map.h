@@ -3,6 +3,7 @@
 #ifndef COVLAP_BASE_MAP_H
 #define COVLAP_BASE_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,8 +19,25 @@ size_t map_get(const Map *map, uint64_t key);
 /* The key's index. A new key gets `next`, so `map_index(m, k, v.count) == v.count` means "push". */
 size_t map_index(Map *map, uint64_t key, size_t next);
 void map_set(Map *map, uint64_t key, size_t index);
+/* For a map of counts or flags: the key's value, which starts at 0, until another key is added. */
+size_t *map_at(Map *map, uint64_t key);
 void map_clear(Map *map);
 void map_free(Map *map);
+
+static inline bool map_has(const Map *map, uint64_t key) {
+    return map_get(map, key) != MAP_ABSENT;
+}
+
+/* What map_at has stored, or 0. */
+static inline size_t map_value(const Map *map, uint64_t key) {
+    size_t value = map_get(map, key);
+    return value == MAP_ABSENT ? 0 : value;
+}
+
+/* One key for two hashes or addresses. Unlike map_pair's, two may collide, if very seldom. */
+static inline uint64_t map_key(uint64_t outer, uint64_t inner) {
+    return (outer ^ outer >> 29) * 0x9e3779b97f4a7c15 + inner;
+}
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
