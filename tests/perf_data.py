@@ -66,3 +66,10 @@ def recording(*records, events=("cycles",), fields=FIELDS, build_ids=None):
     )
     sections = struct.pack("<4Q", features_at, len(builds), features_at + len(builds), len(names))
     return header + ids + table + data + sections + builds + names
+
+
+def recording_of_file(path, periods, *more, **options):
+    """A sample at each address in `periods`. The file is mapped from its start, as a program's
+    addresses are if it is position-independent."""
+    samples = (sample(1, 7, (1 << 32) + at, period=period) for at, period in periods.items())
+    return recording(mmap(0, 7, 1 << 32, 1 << 24, path), *samples, *more, **options)

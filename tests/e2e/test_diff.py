@@ -7,7 +7,8 @@ import shlex
 
 import pytest
 
-from support import DATA, missing, need, run
+from perf_data import recording_of_file
+from support import DATA, need, run
 
 DIFF = DATA / "diff"
 A, B = (DATA / "profiles" / f"{name}.perf-script.txt.gz" for name in "ab")
@@ -90,21 +91,16 @@ def test_values_and_order_equal_those_of_perf(covlap, name):
     check_against_perf(diff(covlap, *words), perf_rows((DIFF / name).read_text()), ignored)
 
 
-SPINNER = """#include <stdlib.h>
-volatile long sink;
-#define SPIN(f) __attribute__((noinline)) void f(long n) { while (n--) sink += n; }
-SPIN(first) SPIN(second) SPIN(third)
-int main(int c, char **v) { first(atol(v[1])); second(atol(v[2])); third(atol(v[3])); }
-"""
-
-
-def test_a_fresh_recording_equals_perf_diff(covlap):
+def test_recordings_give_what_the_installed_perf_diff_does(covlap):
     perf, folder = need("perf"), covlap.folder
-    run(need("gcc", "cc"), "-O0", "-o", "spin", covlap.write("spin.c", SPINNER), cwd=folder)
-    for name, work in (("a.data", (20, 10, 0)), ("b.data", (8, 20, 10))):
-        if run(perf, "record", "-N", "-e", "cpu-clock", "-c", 500000, "-o", name, "./spin",
-               *(n * 1000000 for n in work), cwd=folder, status=None).returncode != 0:
-            missing("perf cannot record here")
+    source = "void first(void) {} void second(void) {} void third(void) {} int main(void) {}"
+    run(need("gcc", "cc"), "-fPIE", "-pie", "-o", "app", covlap.write("app.c", source), cwd=folder)
+    symbols = map(str.split, run("nm", "--defined-only", "app", cwd=folder).stdout.splitlines())
+    starts = {name: int(address, 16) for address, _, name in symbols}
+    for name, work in (("a.data", {"first": 2003, "second": 1009, "main": 53}),
+                       ("b.data", {"first": 811, "second": 2027, "third": 997, "main": 41})):
+        periods = {starts[function]: period for function, period in work.items()}
+        covlap.write(name, recording_of_file(folder / "app", periods))
     for method in ("delta", "ratio", "wdiff:2,3"):
         words = ["-c", method, "-p", "-S", "first,second,third", "a.data", "b.data"]
         theirs = perf_rows(run(perf, "diff", *words, cwd=folder).stdout)

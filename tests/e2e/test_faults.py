@@ -164,10 +164,13 @@ def test_a_terminal_gets_colour_and_a_progress_bar(covlap):
     with subprocess.Popen([PROGRAM, "summary", "a.info", "slow"], cwd=covlap.folder, stdout=inside,
                           stderr=inside, env={**os.environ, "TERM": "xterm", "NO_COLOR": ""}):
         run("sh", "-c", "(sleep 0.3; cat a.info) > slow", cwd=covlap.folder)
-    shown = os.read(terminal, 65536).decode()
+    os.write(inside, b"THE END")
+    shown = b""
+    while not shown.endswith(b"THE END"):
+        shown += os.read(terminal, 65536)
     os.close(terminal)
     os.close(inside)
-    assert "reading [####" in shown and "\x1b[32m100.0%" in shown
+    assert b"reading [####" in shown and b"\x1b[32m100.0%" in shown
 
 
 def test_a_huge_xml_attribute_names_the_limit(covlap):

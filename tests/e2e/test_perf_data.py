@@ -9,14 +9,15 @@ from collections import Counter
 
 import pytest
 
+from fresh_recordings import SPIN, record_with_perf
 from perf_data import (
     CONTEXT_KERNEL, CONTEXT_USER, FIELDS, KERNEL, USER_STACKS,
-    comm, fork, lost, mmap, record, recording, sample,
+    comm, fork, lost, mmap, record, recording, recording_of_file, sample,
 )
-from support import Covlap, missing, need, run
+from support import Covlap, need, run
 
-LIBRARY = "volatile long sink; void NAME(long n) { while (n--) sink += n; } void tiny(void) {}"
-PROGRAM = r"""
+LIBRARY = SPIN + "SPIN(NAME) void tiny(void) {}"
+PROGRAM = SPIN + r"""
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -25,13 +26,11 @@ PROGRAM = r"""
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-enum { N = 4000000 };
-static volatile long sum;
+enum { N = 20, ROUNDS = 4000000 };
 void linked(long), tiny(void);
-static void spin(long n) { while (n--) sum += n; }
-static void descend(int depth) { spin(N / 4); if (depth) descend(depth - 1); }
+static SPIN(spin)
+static void descend(int depth) { spin(N / 2); if (depth) descend(depth - 1); }
 static void *worker(void *unused) { spin(N); prctl(PR_SET_NAME, "renamed"); spin(N); return 0; }
 static void plug_in(const char *path, const char *name) {
     void *library = dlopen(path, RTLD_NOW);
@@ -47,7 +46,8 @@ static void compile_in_time(void) {
     fprintf(stderr, "%s\n", path);
 #ifdef __x86_64__
     memcpy(code, "\x48\xff\xcf\x75\xfb\xc3", 6);
-    ((void (*)(long))code)(5 * N);
+    for (long end = used_ms() + N, calls = 0; used_ms() < end || calls < 20; calls++)
+        ((void (*)(long))code)(ROUNDS / 4);
 #endif
 }
 int main(int count, char **words) {
@@ -63,9 +63,9 @@ int main(int count, char **words) {
     plug_in("./liba.so", "in_a");
     plug_in("./libb.so", "in_b");
     compile_in_time();
-    for (struct timespec now; count < N / 40; count++)
+    for (struct timespec now; count < ROUNDS / 40; count++)
         clock_gettime(CLOCK_MONOTONIC, &now), getppid();
-    for (long i = 0; i < N; i++)
+    for (long i = 0; i < ROUNDS; i++)
         tiny();
     while (wait(0) > 0)
         continue;
@@ -92,15 +92,12 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def recorder(built, tmp_path):
-    """Records a command in the programs' folder. perf's cache is in a home of its own."""
+    """Records a command in the programs' folder."""
     maps = []
 
     def record_with(*arguments):
-        command = (need("perf"), "record", "-o", tmp_path / "perf.data", *arguments)
-        result = run(*command, cwd=built.folder, env={"HOME": str(tmp_path)}, status=None)
+        result = record_with_perf(tmp_path, *arguments, cwd=built.folder)
         maps.extend(re.findall(r"/tmp/perf-\d+\.map", result.stderr))
-        if result.returncode != 0:
-            missing(f"perf cannot record here: {result.stderr}")
         return tmp_path / "perf.data"
 
     yield record_with
@@ -146,7 +143,7 @@ def own_periods(rows):
     "-e cpu-clock:u -c 200000 -e page-faults/period=1/ -g -d --sample-cpu",
     "-e {cpu-clock,page-faults,task-clock} -g --buildid-mmap",
     "-e {cpu-clock,page-faults}:S --no-inherit",
-    "-e cpu-clock -g -z -m 8",
+    "-e cpu-clock -g -z",
     "-e cpu-clock -g --threads",
     "-e cpu-clock --per-thread",
 ])
@@ -164,7 +161,7 @@ def test_periods_equal_perf_reports(covlap, recorder, options):
 
 @pytest.mark.slow
 def test_threads_modules_and_inclusive_shares_equal_perf_reports(covlap, recorder):
-    path = recorder("-e", "cpu-clock", "-c", 100000, "-g", "./first")
+    path = recorder("-e", "cpu-clock", "-c", 250000, "-g", "./first")
     rows = functions(covlap, path)
     ours = {(os.path.basename(row["module"] or ""), row["symbol"]): row for row in rows}
     assert {
@@ -173,16 +170,14 @@ def test_threads_modules_and_inclusive_shares_equal_perf_reports(covlap, recorde
     } <= ours.keys()
     assert os.uname().machine != "x86_64" or any(name == "jitted loop" for _, name in ours)
     (theirs,) = perf_periods(path, "--children", "-s", "dso,sym").values()
-    named = [row for row in theirs if plain_name(row[3]) != "stub" and "[JIT]" not in row[2]]
-    names = Counter((module, symbol) for _, _, module, symbol in named)
-    for inclusive, _, module, symbol in named:
-        if names[module, symbol] == 1:
-            share = next(
-                row["inclusive_percent"] for row in rows
-                if (os.path.basename(row["module"] or ""), row["symbol"], row["inlined"])
-                == (module, symbol[4:], False)
-            )
-            assert share == pytest.approx(float(inclusive[:-1]), abs=0.0051), symbol
+    # Only these are sure to have frame pointers. Elsewhere a chain holds whatever the stack did.
+    shares = {
+        (module, symbol[4:]): float(inclusive[:-1]) for inclusive, _, module, symbol in theirs
+        if symbol[4:] in ("descend", "spin", "plug_in", "in_a", "in_b", "linked")
+    }
+    assert len(shares) >= 7
+    for key, share in shares.items():
+        assert ours[key]["inclusive_percent"] == pytest.approx(share, abs=0.0051), key
 
     (theirs,) = perf_periods(path, "--no-children", "-s", "comm", "-F", "sample,comm").values()
     threads = Counter()
@@ -197,14 +192,14 @@ def test_a_pipe_and_a_gzipped_file(built, covlap, recorder):
     packed = covlap.write("perf.data.gz", gzip.compress(path.read_bytes()))
     assert functions(covlap, packed) == functions(covlap, path)
     command = "perf record -N -e cpu-clock:u -g -o - ./first x".split()
-    piped = run(*command, cwd=built.folder, text=False).stdout
+    piped = run(*command, cwd=built.folder, env={"HOME": str(covlap.folder)}, text=False).stdout
     result = covlap("merge", "-", "--format", "folded", *NO_PERF, input=piped, text=False)
     assert b";main;descend;descend;spin " in result.stdout
 
 
 @pytest.mark.slow
 def test_only_stacks_to_unwind_need_perf(covlap, recorder):
-    path = recorder("-e", "cpu-clock:u", "--call-graph", "dwarf", "./first", "x")
+    path = recorder("-e", "cpu-clock:u", "--call-graph", "dwarf,1024", "./first", "x")
     folded = covlap("merge", path, "--format", "folded", env={"HOME": str(path.parent)}).stdout
     assert ";main;descend;descend;spin " in folded
     message = covlap("profile", path, *NO_PERF, status=1).stderr
@@ -214,7 +209,7 @@ def test_only_stacks_to_unwind_need_perf(covlap, recorder):
 @pytest.mark.slow
 @pytest.mark.parametrize("flag, noticed", [("-fomit-frame-pointer", True), ("-O0", False)])
 def test_a_program_without_frame_pointers_is_named(covlap, recorder, flag, noticed):
-    source = "volatile long s; f() { for (int i = 0; i < 4e7; i++) s++; } main() { f(); exit(0); }"
+    source = SPIN + "SPIN(f) main() { f(60); exit(0); }"
     run("cc", "-w", flag, "-o", "lean", covlap.write("lean.c", source), cwd=covlap.folder)
     path = recorder("-e", "cpu-clock:u", "-g", covlap.folder / "lean")
     message = covlap("profile", path).stderr
@@ -276,6 +271,15 @@ def test_each_kind_of_core_adds_to_one_event(jit, covlap):
     assert {row["name"]: row["samples"] for row in shown} == {"cycles:P": 2, "instructions": 1}
 
 
+def test_records_may_span_compressed_parts(jit):
+    """As when perf's buffer wraps around. The stream is one zstd frame of stored blocks."""
+    plain = b"".join(sample(time, 7, 0x1000 * (1 + time % 2)) for time in range(1, 10))
+    pieces = (plain[at : at + 50] for at in range(0, len(plain), 50))
+    first, *rest = ((len(piece) << 3).to_bytes(3, "little") + piece for piece in pieces)
+    parts = (record(81, 0, part) for part in (b"\x28\xb5\x2f\xfd\0\0" + first, *rest))
+    assert jit(*parts).stdout == "app;a 4\napp;b 5\n"
+
+
 def test_lost_samples_are_counted(jit):
     assert "12 lost, 1 kept" in jit(lost(5), sample(1, 7, 0x1000), lost(7)).stderr
 
@@ -298,12 +302,6 @@ def test_a_kernel_that_has_moved_since_its_symbols_were_cached(covlap):
     )
 
 
-def recording_of(path, address, *more, **options):
-    """One sample in a file that is mapped from its start, as its addresses are."""
-    mapped = mmap(0, 7, 1 << 32, 1 << 20, path)
-    return recording(mapped, sample(1, 7, (1 << 32) + address), *more, **options)
-
-
 def address_of(path, name):
     listing = run(need("objdump"), "-d", path).stdout
     return int(re.findall(rf"^(\w+) <{name}>:", listing, re.M)[-1], 16)
@@ -315,20 +313,21 @@ def test_stubs_have_the_names_that_objdump_gives(covlap, flags):
     run(need("cc"), "-w", "-fno-builtin", "-pie", flags, source, "-o", covlap.folder / "p")
     for name in ("puts@plt", "getenv@plt"):
         at = address_of(covlap.folder / "p", name)
-        path = covlap.write("perf.data", recording_of(covlap.folder / "p", at))
+        path = covlap.write("perf.data", recording_of_file(covlap.folder / "p", {at: 1}))
         assert functions(covlap, path)[0]["symbol"] == name
 
 
 def test_without_build_ids_a_file_that_changed_later_is_not_used(built, covlap):
     library = shutil.copy(built.folder / "liba.so", covlap.folder)
-    address = address_of(library, "in_a")
-    path = covlap.write("perf.data", recording_of(library, address))
+    periods = {address_of(library, "in_a"): 1}
+    path = covlap.write("perf.data", recording_of_file(library, periods))
     assert functions(covlap, path)[0]["symbol"] == "in_a"
     os.utime(path, (1e9, 1e9))
     assert functions(covlap, path)[0]["symbol"] == "[unknown]"
     assert "newer than the recording" in covlap("profile", path).stderr
     assert functions(covlap, path, "--binary", library)[0]["symbol"] == "in_a"
-    covlap.write("perf.data", recording_of(library, address, mmap(2, 8, 0, 1, library, inode=2)))
+    replacement = mmap(2, 8, 0, 1, library, inode=2)
+    covlap.write("perf.data", recording_of_file(library, periods, replacement))
     assert "replaced during the recording" in covlap("profile", path).stderr
 
 

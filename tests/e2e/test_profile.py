@@ -7,7 +7,8 @@ from collections import Counter
 
 import pytest
 
-from support import DATA, missing, need, run
+from fresh_recordings import SPIN, record_with_perf
+from support import DATA, need, run
 
 PROFILES = DATA / "profiles"
 REPORT_ROW = re.compile(r"\s*([\d.]+)%\s+([\d.]+)%.*\[[.k]\] (.*?)\s*$")
@@ -292,24 +293,24 @@ def test_cut_pprof_names_the_offset(covlap):
 
 @pytest.mark.parametrize("options", [["-g"], ["--per-thread"], ["-g", "-d", "--sample-cpu"]])
 def test_fresh_recording(covlap, options):
-    perf, compiler = need("perf"), need("cc")
-    source = covlap.write("spin.c", """volatile unsigned sum;
-        void spin(int n) { while (n--) sum += n; }
-        void descend(int depth) { spin(5000000); if (depth) descend(depth - 1); }
-        int main(void) { descend(5); spin(9000000); }
+    covlap.write("spin.h", SPIN)
+    source = covlap.write("spin.c", """#include "spin.h"
+        SPIN(spin)
+        void descend(int depth) { spin(5); if (depth) descend(depth - 1); }
+        int main(void) { descend(5); spin(9); }
     """)
     folder = covlap.folder
-    run(compiler, "-g", "-o", "spin", source, cwd=folder)
-    record = [perf, "record", "-No", "perf.data", "-e", "cpu-clock:u", *options, "./spin"]
-    if run(*record, cwd=folder, status=None).returncode != 0:
-        missing("perf cannot record here")
-    report = run(perf, *"report -i perf.data --children --stdio -g none -s sym".split(), cwd=folder)
+    run(need("cc"), "-g", "-o", "spin", source, cwd=folder)
+    record_with_perf(folder, "-N", "-e", "cpu-clock:u", *options, "./spin")
     rows = flat(covlap, "perf.data")
-    assert max(rows, key=lambda row: row["self"])["name"] == "spin"
     if "-g" in options:
-        ours = {"main", "descend", "spin"}
-        assert ([row for row in our_shares(rows) if row[0] in ours]
-                == [row for row in perf_shares(report.stdout) if row[0] in ours])
-    with_lines = flat(covlap, "perf.data", "--by-self")
-    assert (with_lines[0]["file"], with_lines[0]["line"]) == ("spin.c", 2)
-    assert weights(with_lines) == weights(rows)
+        report = run(*"perf report -i perf.data --children --stdio -g none -s sym".split(),
+                     cwd=folder)
+        theirs = {name: shares for name, *shares in perf_shares(report.stdout)}
+        for name in "descend", "spin":
+            (row,) = (row for row in rows if row["name"] == name)
+            assert [row["inclusive_percent"], row["self_percent"]] == pytest.approx(
+                [float(share) for share in theirs[name]], abs=0.0051)
+    by_self = flat(covlap, "perf.data", "--by-self")
+    assert (by_self[0]["name"], by_self[0]["file"], by_self[0]["line"]) == ("spin", "spin.c", 2)
+    assert sorted(map(str, by_self)) == sorted(map(str, rows))

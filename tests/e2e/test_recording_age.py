@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from perf_data import mmap, recording, sample
+from perf_data import recording_of_file
 from support import DATA, need, run
 
 SOURCE = """\
@@ -44,9 +44,8 @@ def sample_everything(covlap, program):
     """A recording with one sample at each byte of the program's code."""
     sections = run(need("readelf"), "-SW", program, cwd=covlap.folder).stdout
     start, size = (int(n, 16) for n in re.findall(r"\.text +\w+ +\w+ (\w+) (\w+)", sections)[0])
-    samples = (sample(1, 7, (1 << 32) + at) for at in range(start, start + size))
-    mapped = mmap(0, 7, 1 << 32, 1 << 24, covlap.folder / program)
-    return covlap.write("perf.data", recording(mapped, *samples))
+    periods = dict.fromkeys(range(start, start + size), 1)
+    return covlap.write("perf.data", recording_of_file(covlap.folder / program, periods))
 
 
 def hot_lines(covlap, *inputs):

@@ -268,7 +268,8 @@ def test_a_signal_leaves_no_scratch_folder(covlap):
     covlap.write("m.c", MAIN)
     old = "-Xclang", "-coverage-version=402*"
     run(need("clang"), "--coverage", *old, "-c", "m.c", cwd=covlap.folder)
-    tool = covlap.write("slow", f"#!/bin/sh\ntouch {covlap.folder}/started\nexec sleep 5\n")
+    outlast = "while kill -0 $PPID; do sleep .05; done"
+    tool = covlap.write("slow", f"#!/bin/sh\ntouch {covlap.folder}/started\n{outlast}\n")
     tool.chmod(0o755)
     scratch = covlap.folder / "tmp"
     scratch.mkdir()

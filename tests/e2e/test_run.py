@@ -191,7 +191,7 @@ add_test(NAME slow COMMAND main wait)
 set_tests_properties(setup PROPERTIES FIXTURES_SETUP ready)
 set_tests_properties(prepared PROPERTIES FIXTURES_REQUIRED ready PASS_REGULAR_EXPRESSION "^.a.\n?$")
 set_tests_properties(failing PROPERTIES WILL_FAIL ON)
-set_tests_properties(slow PROPERTIES TIMEOUT 1)
+set_tests_properties(slow PROPERTIES TIMEOUT_AFTER_MATCH "0.1;waiting")
 """
 
 

@@ -127,9 +127,9 @@ def test_a_profile_dir_changes_nothing(covlap, folder):
 def test_the_profiles_of_many_processes_are_added_up_while_the_test_runs(covlap):
     build(covlap.folder, "clang")
     script = """for i in $(seq 20); do ./main a; done
-        touch -d 2001-01-01 "$GCOV_PREFIX"/*.profraw
+        touch -c -d 2001-01-01 "$GCOV_PREFIX"/*.profraw
         for i in $(seq 600); do
-            ls "$GCOV_PREFIX"/*.profraw >/dev/null 2>&1 || exec ./main a
+            [ "$(ls "$GCOV_PREFIX" | grep -c profraw)" = 20 ] || exec ./main a
             sleep .1
         done; exit 1"""
     covlap("run", "--name", "many", "sh", "-c", script)

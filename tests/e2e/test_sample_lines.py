@@ -1,45 +1,48 @@
-"""Samples on source lines, in a fresh recording of the sample, judged by perf and addr2line."""
+"""Samples on source lines, in recordings of the sample, judged by perf and llvm-addr2line."""
 
+import random
 import re
 import shutil
 from collections import Counter
 
 import pytest
 
-from support import TOP, Covlap, missing, need, run
+import perf_data
+from fresh_recordings import record_with_perf
+from support import TOP, Covlap, need, run
 
 OPTIMISED = "CXXFLAGS=-O2 -g -fno-omit-frame-pointer"
+PROGRAM = "fast/scheduler_bench"
 
 
 def record(folder, *arguments):
-    command = (
-        need("perf"),
-        "record",
-        "-No",
-        "perf.data",
-        "-e",
-        "cpu-clock:u",
-        "-c",
-        "250000",
-        "-g",
-        *arguments,
-    )
-    if run(*command, cwd=folder, status=None).returncode != 0:
-        missing("perf cannot record here")
+    record_with_perf(folder, "-N", "-e", "cpu-clock:u", "-c", "100000", "-g", *arguments)
+
+
+def instructions(program):
+    """The address of each, without stubs and the padding between functions."""
+    symbols = (row.split() for row in run("nm", "-S", program).stdout.splitlines())
+    extents = [(int(row[0], 16), int(row[1], 16)) for row in symbols if len(row) == 4]
+    inside = {at for start, size in extents for at in range(start, start + size)}
+    listing = run(need("objdump"), "-d", "--no-show-raw-insn", program).stdout
+    return sorted({int(at, 16) for at in re.findall(r"^ +(\w+):\t", listing, re.M)} & inside)
 
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    """The sample, with coverage at -O0 in `tested` and a recording at -O2."""
-    folder = tmp_path_factory.mktemp("sample")
-    shutil.copytree(TOP / "samples/scheduler", folder, dirs_exist_ok=True)
-    run(need("make"), "-j2", "BUILD=fast", OPTIMISED, "fast/scheduler_bench", cwd=folder)
+    """The sample, with coverage at -O0 in `tested`. Its recording is at -O2, and has one sample
+    at each instruction; `periods` tells them apart."""
+    covlap = Covlap(tmp_path_factory.mktemp("sample"))
+    folder, chance = covlap.folder, random.Random(1)
+    ignored = shutil.ignore_patterns("build")
+    shutil.copytree(TOP / "samples/scheduler", folder, ignore=ignored, dirs_exist_ok=True)
+    run(need("make"), "-j2", "BUILD=fast", OPTIMISED, PROGRAM, cwd=folder)
     run("make", "-j2", "BUILD=tested", "CXXFLAGS=--coverage -O0", "check", cwd=folder)
-    record(folder, "fast/scheduler_bench", "pointers", "60")
-    (folder / "text").write_text(
-        run("perf", "script", "-i", "perf.data", "--no-inline", cwd=folder).stdout
-    )
-    return Covlap(folder)
+    covlap.periods = {at: chance.randrange(1, 1 << 30) for at in instructions(folder / PROGRAM)}
+    covlap.write("perf.data", perf_data.recording_of_file(folder / PROGRAM, covlap.periods))
+    script = run(need("perf"), "script", "-i", "perf.data", "--no-inline", cwd=folder)
+    covlap.write("text", script.stdout)
+    return covlap
 
 
 def own_lines(covlap, *inputs):
@@ -52,40 +55,16 @@ def own_lines(covlap, *inputs):
 
 
 @pytest.mark.parametrize("name", ["perf.data", "text"])
-def test_lines_equal_addr2lines(sample, name):
-    program = sample.folder / "fast/scheduler_bench"
-    symbols = (row.split() for row in run("nm", "--defined-only", program).stdout.splitlines())
-    starts = {name: int(address, 16) for address, _, name in symbols}
-    script = run(
-        "perf",
-        "script",
-        "-i",
-        "perf.data",
-        "-G",
-        "--no-demangle",
-        "--no-inline",
-        "-F",
-        "period,ip,sym,symoff,dso",
-        cwd=sample.folder,
-    ).stdout
-    samples = [
-        (int(period), starts[symbol] + int(offset, 16))
-        for period, symbol, offset in re.findall(
-            r"(\d+) +\w+ (\S+)\+(0x\w+) \(.*scheduler_bench\)", script
-        )
-        if symbol in starts
-    ]
-    places = run("addr2line", "-e", program, input="\n".join(hex(at) for _, at in samples)).stdout
+def test_lines_equal_llvm_addr2lines(sample, name):
+    """Not binutils' addr2line: with DWARF 5, its version 2.40 names the unit's own file where a
+    function starts with code from a header."""
+    addresses = "\n".join(map(hex, sample.periods))
+    places = run(need("llvm-addr2line"), "-e", sample.folder / PROGRAM, input=addresses).stdout
     expected = Counter()
-    for (period, _), place in zip(samples, places.splitlines()):
-        if match := re.match(rf"{sample.folder}/(\S+):([1-9]\d*)", place):
+    for period, place in zip(sample.periods.values(), places.splitlines(), strict=True):
+        if match := re.match(rf"{re.escape(str(sample.folder))}/(\S+):([1-9]\d*)", place):
             expected[match[1], int(match[2])] += period
-    ours = own_lines(sample, name)
-    assert len(expected) > 5
-    if name == "text":  # it lacks the function of a sample without a call chain
-        assert ours.keys() <= expected.keys() and sum(ours.values()) > 0.9 * expected.total()
-    else:
-        assert ours == expected
+    assert len(expected) > 100 and own_lines(sample, name) == expected
 
 
 def test_every_row_has_perf_reports_share_and_links_to_its_own_definition(sample):
@@ -94,14 +73,14 @@ def test_every_row_has_perf_reports_share_and_links_to_its_own_definition(sample
         "-s sym -F period,sym".split(),
         cwd=sample.folder,
     ).stdout
-    expected = Counter()  # a name may be in several modules
+    expected = Counter()
     for period, name in re.findall(r"(\d+) +\[\.\] ([^0\s]\S*)", report):
         expected[name] += int(period)
     rows = sample.tables("profile", "perf.data")["functions"]
     ours = Counter()
     for row in rows:
         ours[row["symbol"]] += row["self"]
-    assert {name: period for name, period in ours.items() if period and name[0] != "["} == expected
+    assert {name: period for name, period in ours.items() if period} == expected
     placed = [row for row in rows if (row["file"] or "").startswith("src/")]
     assert any(row["inlined"] for row in placed)
     for row in placed:
@@ -115,21 +94,22 @@ def test_every_row_has_perf_reports_share_and_links_to_its_own_definition(sample
 
 
 def test_a_cause_counts_the_samples_of_its_own_lines(sample):
-    causes = sample.tables("gaps", "tested", "perf.data")["causes"]
+    inputs = ("tested", "profiles/pointers.perf-script.gz")
+    causes = sample.tables("gaps", *inputs)["causes"]
     assert (
         causes[0]["condition"] == "first.base == second.base" and causes[0]["sampled_percent"] > 20
     )
     unsampled = [cause for cause in causes if cause["function"] == "sched::may_alias"][1:]
     assert all(cause["sampled_percent"] < 5 for cause in unsampled)
-    sample("report", "tested", "perf.data", "-o", "site")
+    sample("report", *inputs, "-o", "site")
     stack = re.search("Heaviest stack:.*", (sample.folder / "site/gaps.html").read_text())[0]
-    assert re.search("main.*sched::schedule_block.*sched::may_alias", stack)
+    assert re.search("main.*sched::schedule_block.*sched::redefined_between", stack)
 
 
 @pytest.fixture
 def moved(sample, covlap):
     """A recording whose program is now in `elsewhere`, with another build in its place."""
-    shutil.copy(sample.folder / "fast/scheduler_bench", covlap.folder / "program")
+    shutil.copy(sample.folder / PROGRAM, covlap.folder / "program")
     record(covlap.folder, "./program", "pointers", "10")
     covlap.write(
         "text", run("perf", "script", "-i", "perf.data", "--no-inline", cwd=covlap.folder).stdout
@@ -165,7 +145,7 @@ def test_a_separate_debug_file(moved):
 
 
 def test_the_folder_of_perf_record_threads(sample, covlap):
-    record(covlap.folder, "--threads", sample.folder / "fast/scheduler_bench", "pointers", "10")
+    record(covlap.folder, "--threads", sample.folder / PROGRAM, "pointers", "10")
     assert own_lines(covlap, "perf.data", "--root", sample.folder)
 
 
