@@ -108,8 +108,10 @@
   // The panel keeps its size, so that the frames stay under the pointer.
   async function showZoomed(flame, frame, missing) {
     const panel = flame.querySelector(".flame-zoomed");
-    const stacks = frame.parent ? await stacksOf(flame) : null;
     if (!panel) return;
+    const path = (panel.dataset.path = String(frame.path));
+    const stacks = frame.parent ? await stacksOf(flame) : null;
+    if (path !== panel.dataset.path) return;
     panel.hidden = false;
     panel.replaceChildren();
     const heading = add(panel, "p");

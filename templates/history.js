@@ -4,8 +4,13 @@
 
   const remember = (change) => history.replaceState({ ...history.state, ...change }, "");
 
+  /* Read on arrival: while a list's data loads, the page is short, and its scrolling is remembered too. */
+  let leftAt = history.state?.scroll;
+  window.addEventListener("popstate", () => (leftAt = history.state?.scroll), true);
+  window.addEventListener("pageshow", ({ persisted }) => persisted && (leftAt = history.state?.scroll), true);
+
   function restoreScroll() {
-    if (history.state?.scroll) window.scrollTo(...history.state.scroll);
+    if (leftAt) window.scrollTo(...leftAt);
   }
 
   /* A browser would restore the position before a script has rebuilt a list, and in a single file

@@ -1,15 +1,45 @@
-"""Headless Chromium and Firefox behind one interface. Neither can reach any host but this one."""
+"""Headless Chromium and Firefox behind one interface. Neither can reach any host but this one.
+
+A driver does not wait for what a click, a key or Back sets off: another page, a file of data, an
+event. So a test looks at the result only through the functions below, which do.
+"""
 
 import os
 
 from support import need
 
+PATIENCE_SECONDS = 120
+
 
 def until(page, condition):
-    """Waits for a true value, and gives it."""
+    """Waits for a true value, and gives it. Pages and elements may come and go meanwhile."""
+    from selenium.common.exceptions import WebDriverException
     from selenium.webdriver.support.ui import WebDriverWait
 
-    return WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: condition())
+    wait = WebDriverWait(page, PATIENCE_SECONDS, 0.02, ignored_exceptions=[WebDriverException])
+    return wait.until(lambda _: condition())
+
+
+def address(page):
+    """The page's address, once it has loaded. The driver's own idea of it may lag."""
+    script = "return document.readyState === 'complete' && location.href"
+    return until(page, lambda: page.execute_script(script))
+
+
+def visit(link):
+    """Clicks a link, or something in one, and gives the address once that page has loaded."""
+    page = link.parent
+    script = "return new URL(arguments[0].closest('a').getAttribute('href'), location).href"
+    target = page.execute_script(script, link)
+    link.click()
+    until(page, lambda: address(page) == target)
+    return target
+
+
+def go_back(page):
+    left = address(page)
+    page.back()
+    until(page, lambda: address(page) != left)
 
 
 class Chromium:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from browser_engines import Chromium, Firefox
+from browser_engines import PATIENCE_SECONDS, Chromium, Firefox, until
 
 JENKINS_POLICY = "default-src 'none'; img-src 'self'; style-src 'self'"
 SUB_PATH = "/job/project/7/Coverage_Report"
 DESKTOP = (1280, 900)
+WINDOW = "return [innerWidth, innerHeight, matchMedia('(prefers-color-scheme: dark)').matches]"
 
 
 class JenkinsHandler(http.server.SimpleHTTPRequestHandler):
@@ -64,10 +65,13 @@ def browse(engine, server):
         server.folder = Path(folder).resolve()
         remote = f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
         url = f"{remote if served else server.folder.as_uri()}/{page}"
-        if engine.driver.current_url.partition("#")[0] == url.partition("#")[0]:
-            engine.driver.get("about:blank")  # or only the fragment would change
-        engine.driver.get(url)
-        return engine.driver
+        driver = engine.driver
+        driver.set_script_timeout(PATIENCE_SECONDS)
+        if driver.current_url.partition("#")[0] == url.partition("#")[0]:
+            driver.get("about:blank")  # or only the fragment would change
+        driver.get(url)
+        until(driver, lambda: driver.execute_script(WINDOW) == [*size, dark])
+        return driver
 
     yield open_page
     # Jenkins' policy blocks every script file, as it may.

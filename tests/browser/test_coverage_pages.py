@@ -2,6 +2,7 @@
 
 import pytest
 
+from browser_engines import address, go_back, until, visit
 from support import Covlap
 
 CSS = "css selector"
@@ -43,13 +44,11 @@ def texts(page, selector):
 
 def follow(page, text):
     links = page.find_elements("xpath", f"//a[contains(., '{text}')]")
-    next(link for link in links if link.text.endswith(text)).click()
+    return visit(next(link for link in links if link.text.endswith(text)))
 
 
 def wait_for(page, selector):
-    from selenium.webdriver.support.ui import WebDriverWait
-
-    return WebDriverWait(page, 30, poll_frequency=0.02).until(lambda _: shown(page, selector))
+    return until(page, lambda: shown(page, selector))
 
 
 def long_page(sites, role=""):
@@ -115,19 +114,20 @@ def test_search_and_keys(browse, sites, start):
     page.switch_to.active_element.send_keys("unus")
     assert [link.text for link in wait_for(page, ".search a")] == ["unused()\nsrc/long.cpp:200"]
     page.switch_to.active_element.send_keys(ENTER)
+    until(page, lambda: address(page).endswith("L200"))
     assert "x < 200" in wait_for(page, "li:target")[0].text
 
     visited = []
     for key in "nnnpp":
         page.find_element(CSS, "body").send_keys(key)
-        visited.append(int(page.current_url.rpartition("L")[2]))
+        visited.append(int(address(page).rpartition("L")[2]))
     assert visited == [2500, 10, 200, 10, 2500]
 
 
 def test_a_link_to_a_late_line_brings_it_into_view(browse, sites):
     page = browse(sites, long_page(sites) + "#L2500")
-    top = page.execute_script("return document.querySelector('#L2500').getBoundingClientRect().top")
-    assert 40 < top < 400
+    top = "return document.querySelector('#L2500').getBoundingClientRect().top"
+    assert until(page, lambda: 40 < page.execute_script(top) < 400)
 
 
 def test_dark_and_narrow(browse, sites):
@@ -174,8 +174,8 @@ def test_back_restores_filter_and_order(browse, sites):
     page.find_element(CSS, ".filter").send_keys("us")
     assert texts(page, ".data td:first-child") == ["busy()", "unused()"]
     follow(page, "busy()")
-    page.back()
-    assert texts(page, ".data td:first-child") == ["busy()", "unused()"]
+    go_back(page)
+    assert until(page, lambda: texts(page, ".data td:first-child") == ["busy()", "unused()"])
 
 
 def test_the_worst_files_come_first(browse, sites):
@@ -207,8 +207,7 @@ def test_escape_closes_a_pop_up(browse, sites):
 
 def test_lines_have_plain_links(browse, sites):
     page = browse(sites, long_page(sites), served=True, scripts=False)
-    follow(page, "First uncovered line")
-    assert page.current_url.endswith("#L10")
+    assert follow(page, "First uncovered line").endswith("#L10")
     assert page.find_element(CSS, "#L8 > a").get_attribute("href").endswith("#L8")
 
 
@@ -227,14 +226,14 @@ def test_copied_source_is_the_source(browse, sites):
     )
     field.send_keys(CONTROL, "v")
     lines = (sites / "src/long.cpp").read_text().splitlines()
-    assert field.get_property("value").splitlines() == lines[7:11]
+    assert until(page, lambda: field.get_property("value")).splitlines() == lines[7:11]
 
 
 def test_a_single_file_follows_its_pages(browse, sites):
     page = browse(sites, "one.html")
     follow(page, "long.cpp")
     wait_for(page, ".source")
-    assert page.title == "long.cpp · Planner"
+    assert until(page, lambda: page.title == "long.cpp · Planner")
     line = page.find_element(CSS, "[id$='L3200']").get_attribute("id")
     page = browse(sites, f"one.html#{line}9")
     assert wait_for(page, ".source") and texts(page, "h1") == ["long.cpp"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from browser_engines import visit
 from support import DATA
 
 PHONE = (380, 800)
@@ -67,8 +68,7 @@ def test_a_report_with_a_baseline_leads_from_differences_to_source(runs, browse)
     assert len(select(page, ".diff-hotter-3")) == 2
     bars = [float(bar.get_attribute("value")) for bar in select(page, ".diff-table meter")]
     assert bars == [50, 20, 70, 30, 30]
-    page.find_element("link text", "gone").click()
-    assert page.current_url.endswith("#L3")
+    assert visit(page.find_element("link text", "gone")).endswith("#L3")
 
 
 def test_three_inputs_get_a_matrix_and_two_graphs(runs, browse):

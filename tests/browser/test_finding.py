@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from browser_engines import until
+from browser_engines import go_back, until, visit
 from change_support import commit
 from support import Covlap
 
@@ -141,8 +141,7 @@ def test_the_gaps_filter_matches_only_what_is_asked(browse, folder):
     page.find_element(CSS, "[name=exact]").click()
     assert count_of_matches(page, "function", "put") == 1
     assert count_of_matches(page, "function", "far") == 1
-    page.find_element("link text", "far").click()
-    assert re.search(r"far\.c-\w+\.html#L2$", page.current_url)
+    assert re.search(r"far\.c-\w+\.html#L2$", visit(page.find_element("link text", "far")))
 
 
 @pytest.mark.parametrize("start", ["site/gaps.html", "one.html#gaps"])
@@ -154,9 +153,9 @@ def test_the_gaps_filter_goes_on_and_survives_back(browse, folder, start):
     for index in 40, -1:  # a card on this page, and one on another
         link = shown(page, ".cause-matches li > a")[index]
         top = page.execute_script(SCROLL_TO, link)
-        link.click()
+        visit(link)
         until(page, lambda: shown(page, ".gap:target"))
-        page.back()
+        go_back(page)
         until(page, lambda: len(shown(page, ".cause-matches li")) == CAUSES)
         until(page, lambda: abs(page.execute_script("return scrollY") - top) < 2)
         assert shown(page, "[name=file]")[0].get_property("value") == "f.c"
@@ -168,8 +167,8 @@ def test_back_in_a_single_file_keeps_a_table_as_it_was(browse, folder):
     shown(page, ".filter")[0].send_keys("Box")
     link = shown(page, ".functions td:first-child > a")[-1]
     top = page.execute_script(SCROLL_TO, link)
-    link.click()
-    page.back()
+    visit(link)
+    go_back(page)
     until(page, lambda: abs(page.execute_script("return scrollY") - top) < 2)
     assert top > 0 and len(shown(page, ".functions tbody tr")) == 7
     assert shown(page, ".filter")[0].get_property("value") == "Box"
@@ -177,10 +176,10 @@ def test_back_in_a_single_file_keeps_a_table_as_it_was(browse, folder):
 
 def test_an_author_leads_to_their_uncovered_lines(browse, folder):
     page = browse(folder / "site", "owners.html", served=True, scripts=False)
-    page.find_element("link text", "test").click()
+    visit(page.find_element("link text", "test"))
     rows = [row.text.split()[:3] for row in page.find_elements(CSS, ".owned tbody tr")]
     assert rows == [["f.c", "230", "3"], ["names.cpp", "13", "1–13"], ["lib/far.c", "1", "2"]]
-    page.find_element("link text", "5").click()
+    visit(page.find_element("link text", "5"))
     assert "miss" in page.find_element(CSS, "li:target").get_attribute("class")
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from browser_engines import until, visit
+
 CSS = "css selector"
 GAP_COUNT = 320
 
@@ -28,17 +30,16 @@ def test_from_the_front_page_to_the_source_and_back(browse, report):
     page = browse(report, served=True, scripts=False)
     top = page.find_elements(CSS, ".gap-top li")
     assert len(top) == 5 and "x == 0 && x <b> 0 was never true" in top[0].text
-    top[0].find_element(CSS, "a").click()
+    visit(top[0].find_element(CSS, "a"))
 
     gap = page.find_element(CSS, ".gap:target")
     assert "was never true (41,000 evaluations)" in gap.text and "secret(0);" in gap.text
-    gap.find_element(CSS, "h2 a").click()
-    assert page.current_url.endswith("#L2")
+    assert visit(gap.find_element(CSS, "h2 a")).endswith("#L2")
     assert f"Causes of its gaps: {GAP_COUNT}" in page.find_element(CSS, ".file-causes").text
 
     links = page.find_elements(CSS, ".gap-link a, a.gap-link")
     assert len(links) == GAP_COUNT
-    links[-1].click()
+    visit(links[-1])
     assert f"x == {GAP_COUNT - 1}" in page.find_element(CSS, ".gap-list tr:target").text
 
 
@@ -59,12 +60,9 @@ def test_no_source_keeps_guards_out(covlap, report):
 def test_the_filter_searches_every_page(browse, covlap, report, options):
     covlap("report", "f.info", "-o", "other", *options)
     page = browse(covlap.folder / "other")
-    page.find_element(CSS, ".gap-top a").click()
+    visit(page.find_element(CSS, ".gap-top a"))
     field = next(f for f in page.find_elements(CSS, "[name=text]") if f.is_displayed())
     field.send_keys(f"== {GAP_COUNT - 1} &&")
-    page.implicitly_wait(5)
-    page.find_element(
-        "xpath", "//p[contains(., ' of 320')]/..//li[contains(., '== 319')]/a"
-    ).click()
-    assert "x == 319" in page.find_element(CSS, "tr:target").text
-    page.implicitly_wait(0)
+    match = "//p[contains(., ' of 320')]/..//li[contains(., '== 319')]/a"
+    visit(until(page, lambda: page.find_element("xpath", match)))
+    assert until(page, lambda: "x == 319" in page.find_element(CSS, "tr:target").text)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from browser_engines import visit
+
 PHONE = (380, 800)
 TRACEFILE = "SF:a.c\nFN:1,f\nFN:3,g\nFNDA:1,f\nFNDA:0,g\nDA:1,1\nDA:3,0\nend_of_record\n"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -35,8 +37,7 @@ def test_two_profiles_without_scripts(covlap, runs, browse):
 def test_untested_functions_lead_to_their_source(covlap, runs, browse):
     covlap("overlap", "a.info", "new.folded", "--html", runs)
     page = browse(runs)
-    page.find_element("link text", "g").click()
-    assert page.current_url.endswith("#L3")
+    assert visit(page.find_element("link text", "g")).endswith("#L3")
     assert "void g(void)" in page.find_element("tag name", "body").text
 
 
@@ -47,7 +48,7 @@ def test_the_heat_map_leads_to_each_comparison(covlap, runs, browse):
     assert [cell.text for cell in cells] == ["100.0%", "42.5%", "100.0%"]
     colours = [cell.value_of_css_property("background-color") for cell in cells]
     assert colours[0] == colours[2] != colours[1]
-    cells[1].find_element("tag name", "a").click()
+    visit(cells[1].find_element("tag name", "a"))
     assert texts(page, ".overlap-inputs b") == ["old.folded", "new.folded"]
 
 
@@ -55,6 +56,6 @@ def test_a_report_compares_with_its_baseline(covlap, runs, browse):
     covlap.write("now.folded", "main;g 25\nmain;h 75\n")
     covlap("report", "a.info", "now.folded", "--baseline", "old.folded", "-o", runs)
     page = browse(runs)
-    page.find_element("css selector", ".card [href='overlap.html']").click()
+    visit(page.find_element("css selector", ".card [href='overlap.html']"))
     assert texts(page, ".figures dd")[0] == "25.0%"
     assert texts(page, ".overlap-list td a") == ["f", "g"]

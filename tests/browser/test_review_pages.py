@@ -2,6 +2,7 @@
 
 import pytest
 
+from browser_engines import visit
 from change_support import adds_lines, numbered, tracefile
 from support import Covlap
 
@@ -32,13 +33,12 @@ def texts(page, selector):
 @pytest.mark.parametrize("served", [False, True])
 def test_from_the_front_page_to_a_new_uncovered_line(browse, site, served):
     page = browse(site, served=served, scripts=not served)
-    page.find_element("css selector", ".card-change h2 a").click()
+    visit(page.find_element("css selector", ".card-change h2 a"))
     assert {"1 new and uncovered", "1 lost"} <= set(texts(page, ".change-categories li"))
     assert texts(page, "table.data td:first-child") == ["a.c"]
     excerpts = texts(page, ".change-file")[0]
     assert "line 6" in excerpts and "line 22" in excerpts and "line 14" not in excerpts
-    page.find_element("css selector", "table.data a").click()
-    assert page.current_url.endswith("#L6")
+    assert visit(page.find_element("css selector", "table.data a")).endswith("#L6")
     assert "new and uncovered" in page.find_element("id", "L6").text
 
 
@@ -47,7 +47,7 @@ def test_a_test_leads_to_its_own_lines(browse, site):
     assert texts(page, "table.data td:first-child") == [ODD_TEST, "spare"]
     assert texts(page, ".figures dd") == ["2", "1", "1"]
     page.find_element("css selector", ".tests-owner summary").click()
-    page.find_element("link text", "5").click()
+    visit(page.find_element("link text", "5"))
     assert ODD_TEST in page.find_element("id", "L5").text
 
 

@@ -214,7 +214,9 @@ def test_a_cut_file_is_refused_with_its_offset(covlap, tree, name):
     arcs_tag = struct.pack("<I", 0x01430000)
     between_arcs = [i for i in range(len(content)) if content.startswith(arcs_tag, i)]
     end = between_arcs[-1] if between_arcs else len(content) * 9 // 10
-    for size in [5, *between_arcs[:-40:9], *random.Random(1).sample(range(40, end), 12)]:
+    # From the end, since the start of the notes names the folder.
+    anywhere = [end - lost for lost in random.Random(1).sample(range(1, 400), 12)]
+    for size in [5, 41, *between_arcs[:-40:9], *anywhere]:
         (tree / name).write_bytes(content[:size])
         assert f"{name}: byte " in covlap("merge", "build", status=1).stderr
     kept = covlap("merge", "build", "--keep-going")

@@ -173,7 +173,7 @@ def failing(request, tmp_path_factory):
 
 
 def damage(generator, path, older):
-    """Removes, cuts or outdates a file."""
+    """Removes, cuts or outdates a file. Cuts count from its end: its start names the folder."""
     data = path.read_bytes()
     way = generator.choice(["remove", "cut", "cut", "empty", *["outdate"] * older.is_file()])
     if way == "remove":
@@ -181,7 +181,8 @@ def damage(generator, path, older):
     elif way == "outdate":
         shutil.copy2(older, path)
     else:
-        path.write_bytes(data[: generator.randrange(len(data) + 1) * (way == "cut")])
+        lost = generator.randint(1, generator.choice([40, 200, 800]))
+        path.write_bytes(data[:-lost] if way == "cut" else b"")
     return f"{way} {path}"
 
 

@@ -12,6 +12,7 @@ from fresh_recordings import record_with_perf
 from support import TOP, Covlap, need, run
 
 OPTIMISED = "CXXFLAGS=-O2 -g -fno-omit-frame-pointer"
+MEASURED = "CXXFLAGS=--coverage -O0 -fprofile-update=atomic"
 PROGRAM = "fast/scheduler_bench"
 
 
@@ -37,7 +38,7 @@ def sample(tmp_path_factory):
     ignored = shutil.ignore_patterns("build")
     shutil.copytree(TOP / "samples/scheduler", folder, ignore=ignored, dirs_exist_ok=True)
     run(need("make"), "-j2", "BUILD=fast", OPTIMISED, PROGRAM, cwd=folder)
-    run("make", "-j2", "BUILD=tested", "CXXFLAGS=--coverage -O0", "check", cwd=folder)
+    run("make", "-j2", "BUILD=tested", MEASURED, "check", cwd=folder)
     covlap.periods = {at: chance.randrange(1, 1 << 30) for at in instructions(folder / PROGRAM)}
     covlap.write("perf.data", perf_data.recording_of_file(folder / PROGRAM, covlap.periods))
     script = run(need("perf"), "script", "-i", "perf.data", "--no-inline", cwd=folder)
