@@ -13,6 +13,7 @@
 #include "base/byte_block.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/number.h"
 
 typedef struct {
     Buffer *out;
@@ -74,6 +75,23 @@ static bool fits_budget(ComponentWalk *walk, Component *component) {
                                         fits_budget(walk, component->u.s_binary.right));
 }
 
+__attribute__((noinline, no_sanitize_address)) static void fill_stack(int byte) {
+    char bytes[512];
+    memset(bytes, byte, sizeof bytes);
+    __asm__ volatile("" : : "r"(bytes) : "memory");
+}
+
+/* Compilers spell `A<T>::x` in two ways. This entry of libiberty picks one by a variable that it
+ * never sets, so the stack is filled to try the newer and then the older, as its others do. */
+static Component *parse(const char *symbol, int options, void **components) {
+    fill_stack(1);
+    Component *tree = cplus_demangle_v3_components(symbol, options, components);
+    if (tree)
+        return tree;
+    fill_stack(0);
+    return cplus_demangle_v3_components(symbol, options, components);
+}
+
 /* Whether it has "Dp", "sp", "sP" or "sZ". A block may be read at any of its bytes. */
 static bool may_hold_pack(Str name) {
     ByteBlock found = {0};
@@ -92,7 +110,7 @@ static bool hides_huge_pack(Str name, int options) {
     if (!may_hold_pack(name) || str_count_byte(name, 'S') <= HARMLESS_SUBSTITUTIONS)
         return false;
     void *components = NULL;
-    Component *tree = cplus_demangle_v3_components(name.data, options, &components);
+    Component *tree = parse(name.data, options, &components);
     ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES, false};
     bool huge = tree != NULL && !fits_budget(&walk, tree);
     free(components);
@@ -110,7 +128,7 @@ static bool may_be_rust(Str symbol) {
 }
 
 static Outcome print_generic(Printer *printer, const char *symbol, int options) {
-    Component *tree = cplus_demangle_v3_components(symbol, options, &printer->components);
+    Component *tree = parse(symbol, options, &printer->components);
     if (!tree)
         return NOT_MANGLED;
     ComponentWalk walk = {printer->components, 2 * strlen(symbol), LIMIT_DEMANGLED_BYTES, true};
@@ -133,6 +151,48 @@ static Outcome run_demanglers(Printer *printer, const char *symbol, int options,
                : NOT_MANGLED;
 }
 
+/* Takes off an identifier, which is spelled as its length and its letters; empty if there is none.
+ */
+static Str take_identifier(Str *rest) {
+    size_t size = 0, digits = 0;
+    for (; digits < LESSER(rest->size, 3) && is_digit(rest->data[digits]); digits++)
+        size = 10 * size + (size_t)(rest->data[digits] - '0');
+    Str identifier = str_take(str_drop(*rest, digits), size);
+    *rest = str_drop(*rest, digits + size);
+    if (str_equal(identifier, STR("_GLOBAL__N_1")))
+        return STR("(anonymous namespace)");
+    return identifier.size == 0 || is_digit(identifier.data[0]) ||
+                   str_starts_with(identifier, STR("_GLOBAL_"))
+               ? STR("")
+               : identifier;
+}
+
+/* Test frameworks define thousands of members that are only identifiers in a row, as in
+ * _ZN4Case8TestBodyEv, and the demangler takes ten times as long over one. False for any other. */
+static bool print_plain_member(Buffer *out, Str rest, SymbolStyle style) {
+    if (!str_strip_prefix(&rest, STR("_ZN")))
+        return false;
+    bool is_const = str_strip_prefix(&rest, STR("K"));
+    Str last = {0};
+    while (rest.size > 0 && is_digit(rest.data[0])) {
+        buffer_add(out, last.size > 0 ? STR("::") : STR(""));
+        if ((last = take_identifier(&rest)).size == 0)
+            return false;
+        buffer_add(out, last);
+    }
+    bool destroys = rest.size > 1 && rest.data[0] == 'D' && rest.data[1] == '0';
+    if (rest.size > 1 && (rest.data[0] == 'C' || rest.data[0] == 'D') &&
+        (destroys || rest.data[1] == '1' || rest.data[1] == '2')) {
+        buffer_add(out, rest.data[0] == 'C' ? STR("::") : STR("::~"));
+        buffer_add(out, last);
+        rest = str_drop(rest, 2);
+    }
+    if (last.size == 0 || style == SYMBOL_BRIEF)
+        return last.size > 0 && str_starts_with(rest, STR("E"));
+    buffer_add(out, is_const ? STR("() const") : STR("()"));
+    return str_equal(rest, STR("Ev"));
+}
+
 static bool looks_mangled(Str symbol) {
     return str_starts_with(symbol, STR("_Z")) || str_starts_with(symbol, STR("_R"));
 }
@@ -152,6 +212,10 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
         return NOT_MANGLED;
     if (mangled.size > LIMIT_MANGLED_BYTES)
         return PAST_LIMIT;
+    size_t start = out->size;
+    if (!may_be_rust(mangled) && print_plain_member(out, mangled, style))
+        return DEMANGLED;
+    out->size = start;
     char symbol[LIMIT_MANGLED_BYTES + BYTE_BLOCK_SIZE];
     memcpy(symbol, mangled.data, mangled.size);
     memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);

@@ -2,6 +2,7 @@
 
 #include "base/byte_block.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "model/symbol.h"
 #include "model/symbol_match.h"
 #include "model/symbol_parts.h"
@@ -162,21 +163,52 @@ static bool hide_arguments(Shortener *pass) {
     return true;
 }
 
-/* The size of the words and scopes that start the text, up to one at which a rule may start:
- * basic_string, __cxx11, operator. Template arguments are mostly such runs. */
-static size_t plain_size(Str text) {
-    size_t size = 0;
-    for (; text.size - size > BYTE_BLOCK_SIZE; size += BYTE_BLOCK_SIZE) {
-        ByteBlock bytes = byte_block_at(text.data + size), lower = bytes | 0x20;
-        ByteBlock next = byte_block_at(text.data + size + 1);
-        ByteBlock plain =
-            ((lower >= 'a') & (lower <= 'z')) | ((bytes >= '0') & (bytes <= ':')) | (bytes == '_');
-        unsigned stops = byte_block_bits(
-            ~plain | ((bytes == ':') & ((next == 'b') | (next == '_') | (next == 'o'))));
-        if (stops != 0)
-            return size + (size_t)__builtin_ctz(stops);
+/* Which bytes of a block end a run that can be copied as it is: a byte at which a rule may start,
+ * or the one before basic_string, __cxx11 or operator. It reads 8 bytes beyond the block. */
+static unsigned run_ends(const char *at, bool takes_arguments) {
+    ByteBlock bytes = byte_block_at(at), lower = bytes | 0x20;
+    ByteBlock next = byte_block_at(at + 1), second = byte_block_at(at + 2);
+    ByteBlock word =
+        ((lower >= 'a') & (lower <= 'z')) | ((bytes >= '0') & (bytes <= '9')) | (bytes == '_');
+    ByteBlock plain = word | (bytes == ':');
+    if (takes_arguments)
+        plain |= ((bytes | 2) == '>') | (bytes == '*') | (bytes == '&') |
+                 ((bytes == ' ') & (next != '>')) |
+                 ((bytes == ',') & ((second != 's') | (byte_block_at(at + 5) != ':')));
+    return byte_block_bits(
+        ~plain | (~word & (((next == 'b') & (second == 'a')) | ((next == '_') & (second == '_')) |
+                           ((next == 'o') & (second == 'p')))));
+}
+
+/* Of 16. Without -mpopcnt, the compiler's own is a call. */
+static size_t count_bits(unsigned bits) {
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+    return (bits + (bits >> 8)) & 0x1f;
+}
+
+/* Most of a long name needs no rule. Returns whether there was any such text to copy. */
+static bool copy_plain_run(Shortener *pass) {
+    enum { READ_BYTES = BYTE_BLOCK_SIZE + 8 };
+    Str text = pass->rest;
+    size_t size = 0, opened = 0, closed = 0;
+    for (unsigned ends = 0; ends == 0;) {
+        char padded[READ_BYTES] = {0};
+        const char *at = text.data + size;
+        if (text.size - size < READ_BYTES)
+            at = memcpy(padded, at, text.size - size);
+        ends = run_ends(at, !pass->hides_arguments);
+        unsigned taken = (ends - 1) & ~ends;
+        opened += count_bits(byte_block_bits(byte_block_at(at) == '<') & taken);
+        closed += count_bits(byte_block_bits(byte_block_at(at) == '>') & taken);
+        size += (size_t)__builtin_ctz(ends | 1U << BYTE_BLOCK_SIZE);
     }
-    return 0;
+    buffer_add(pass->out, str_take(text, size));
+    pass->rest = str_drop(text, size);
+    pass->depth += opened - LESSER(closed, pass->depth + opened);
+    pass->angles += opened - LESSER(closed, pass->angles + opened);
+    return size > 0;
 }
 
 static void shorten(Shortener *pass) {
@@ -188,15 +220,10 @@ static void shorten(Shortener *pass) {
         if (pass->stops_at_parameters && pass->depth == 0 && pass->rest.data[0] == '(' &&
             pass->out->size > pass->start && !str_ends_with(written(pass), STR(" ")))
             return;
-        size_t plain = pass->hides_scopes || (pass->depth == 0 && pass->is_template) ||
-                               pass->rest.data[0] == 'o'
-                           ? 0
-                           : plain_size(pass->rest);
-        if (plain > 0) {
-            buffer_add(pass->out, str_take(pass->rest, plain));
-            pass->rest = str_drop(pass->rest, plain);
+        bool by_pieces = pass->hides_scopes || pass->rest.data[0] == 'o' ||
+                         (pass->hides_arguments && pass->depth == 0 && pass->is_template);
+        if (!by_pieces && copy_plain_run(pass))
             continue;
-        }
         SymbolPiece piece;
         symbol_next_piece(&pass->rest, &piece);
         if (pass->hides_scopes && piece.kind == PIECE_WORD &&

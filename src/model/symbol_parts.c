@@ -68,9 +68,24 @@ static bool next_outer_piece(Str *rest, SymbolPiece *piece) {
     return false;
 }
 
+/* Template arguments run to kilobytes. */
+size_t symbol_find_bracket(Str text, size_t from) {
+#define IS_BRACKET(c)                                                                              \
+    ((((c) | 1) == ')') | (((c) | 2) == '>') | (((c) | 0x20) == '{') | (((c) | 0x20) == '}'))
+    for (; from + BYTE_BLOCK_SIZE <= text.size; from += BYTE_BLOCK_SIZE) {
+        unsigned found = byte_block_bits(IS_BRACKET(byte_block_at(text.data + from)));
+        if (found != 0)
+            return from + (size_t)__builtin_ctz(found);
+    }
+    while (from < text.size && !IS_BRACKET(text.data[from]))
+        from++;
+    return from;
+#undef IS_BRACKET
+}
+
 bool symbol_skip_group(Str *rest) {
     size_t angles = 0, others = 0;
-    for (size_t at = 0; at < rest->size; at++) {
+    for (size_t at = 0; (at = symbol_find_bracket(*rest, at)) < rest->size; at++) {
         char c = rest->data[at];
         if (c == '(' || c == '[' || c == '{') {
             others++;
@@ -91,36 +106,30 @@ bool symbol_skip_group(Str *rest) {
     return false;
 }
 
-/* To the piece that holds the next angle bracket. Template arguments run to kilobytes. */
-static Str skip_to_angle(Str rest) {
-    size_t at = 0;
-    while (at < rest.size && (rest.data[at] | 2) != '>') /* nor '<' */
-        at++;
-    if (at > 0 && rest.data[at - 1] == '-')
-        return str_drop(rest, at - 1);
-    if (str_ends_with(str_take(rest, at), STR("operator")))
-        while (at > 0 && is_word_byte(rest.data[at - 1]))
-            at--;
-    return str_drop(rest, at);
+static bool follows_operator(Str name, size_t at) {
+    Str before = str_take(name, at);
+    return str_strip_suffix(&before, STR("operator")) &&
+           (before.size == 0 || !is_word_byte(before.data[before.size - 1]));
 }
 
 void symbol_add_short_name(Buffer *out, Str name) {
-    size_t start = out->size, depth = 0;
-    SymbolPiece piece;
-    Str rest = str_find_byte(name, '<') == STR_NOT_FOUND ? STR("") : name;
-    while (symbol_next_piece(&rest, &piece)) {
-        depth -= depth > 0 && piece.text.data[0] == '>';
-        if (depth == 0)
-            buffer_add(out, piece.text);
-        if (piece.text.data[0] == '<' && depth++ == 0)
+    size_t start = out->size, depth = 0, kept_from = 0;
+    for (size_t at = 0; (at = symbol_find_bracket(name, at)) < name.size; at++) {
+        char c = name.data[at];
+        if ((c | 2) != '>' || (c == '>' && at > 0 && name.data[at - 1] == '-')) /* nor '<' */
+            continue;
+        if (follows_operator(name, at)) {
+            at += sign_size(str_drop(name, at)) - 1;
+        } else if (c == '<' && depth++ == 0) {
+            buffer_add(out, str_drop(str_take(name, at + 1), kept_from));
             buffer_add(out, STR("\u2026"));
-        if (depth > 0)
-            rest = skip_to_angle(rest);
+        } else if (c == '>' && depth > 0 && --depth == 0) {
+            kept_from = at;
+        }
     }
-    if (depth > 0 || out->size == start) { /* as with a comparison among the arguments */
+    if (depth > 0) /* as with a comparison among the arguments */
         out->size = start;
-        buffer_add(out, name);
-    }
+    buffer_add(out, str_drop(name, depth > 0 ? 0 : kept_from));
 }
 
 Str symbol_without_scopes(Str name) {

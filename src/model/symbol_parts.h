@@ -12,6 +12,8 @@ typedef struct {
 
 /* Takes the next piece off the text; false at its end. */
 bool symbol_next_piece(Str *rest, SymbolPiece *piece);
+/* The first of the bytes ()<>[]{} at or after `from`, whatever it means; else the text's size. */
+size_t symbol_find_bracket(Str text, size_t from);
 /* Takes off the brackets that the text starts with, and all in them; false if they never close. */
 bool symbol_skip_group(Str *rest);
 

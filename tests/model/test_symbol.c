@@ -1,3 +1,5 @@
+#include <libiberty/demangle.h>
+
 #include "model/symbol.h"
 #include "model/symbol_parts.h"
 #include "support.h"
@@ -19,6 +21,42 @@ Test(symbol, demangling) {
             EXPECT_WRITTEN(&out, cases[i][1 + style]);
         }
     }
+}
+
+Test(symbol, members_without_arguments_read_as_in_libiberty) {
+    static const char *const starts[] = {"_ZN", "_ZNK", "_ZNV"};
+    static const char *const parts[] = {"1a",
+                                        "4Case",
+                                        "12_GLOBAL__N_1",
+                                        "12_GLOBAL__N_2",
+                                        "C1",
+                                        "C2",
+                                        "C0",
+                                        "D0",
+                                        "D2",
+                                        "B3tag",
+                                        "0",
+                                        "9cut",
+                                        "IiE",
+                                        "L1s",
+                                        "St"};
+    static const char *const ends[] = {"Ev", "Ev", "Ei", "E", "Ev.cold", ""};
+    Buffer symbol = {0}, out = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        symbol.size = 0;
+        buffer_add_text(&symbol, starts[random_below(&seed, COUNT_OF(starts))]);
+        for (size_t count = random_below(&seed, 4); count > 0; count--)
+            buffer_add_text(&symbol, parts[random_below(&seed, COUNT_OF(parts))]);
+        buffer_add_text(&symbol, ends[random_below(&seed, COUNT_OF(ends))]);
+        bool brief = i % 2 == 0;
+        char *expected =
+            cplus_demangle_v3(buffer_text(&symbol), brief ? 0 : DMGL_PARAMS | DMGL_ANSI);
+        symbol_demangle(&out, buffer_str(&symbol), brief ? SYMBOL_BRIEF : SYMBOL_FULL, NULL);
+        EXPECT_WRITTEN(&out, expected ? expected : buffer_text(&symbol));
+        free(expected);
+    }
+    buffer_free(&symbol);
 }
 
 Test(symbol, other_names_are_appended_as_they_are) {

@@ -26,6 +26,8 @@ static const char *const names[][3] = {
      "bool)"},
     {"_ZNK3NotIiEcv7MatcherIT_EImEEv", "Not<…>::operator Matcher<…>() const",
      "Not<int>::operator Matcher<T><unsigned long>() const"},
+    {"_Z1fIiEvN1AIXsr1BIT_EE1vEE1tE", "f<…>(A<B<T>::v>::t)", "f<int>(A<B<int>::v>::t)"},
+    {"_Z1fIiEvN1AIXsr1BIT_E1vEE1tE", "f<…>(A<B<T>::v>::t)", "f<int>(A<B<int>::v>::t)"},
     {"_Z1fv.cold", "f() [clone .cold]", "f() [clone .cold]"},
     {"_Z1fv@plt", "f()@plt", "f()@plt"},
     {"int const* ns::max<int>(int, int)", "ns::max<…>(…)", "ns::max<int>(int, int)"},
