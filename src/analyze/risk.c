@@ -52,33 +52,18 @@ static Tally lines_of(const Records *records, const FunctionCount *function, uin
 }
 
 /* Instances of a template have one name, and functions that a macro defines on one line do not. */
-static bool has_same_name(const FunctionCount *a, const FunctionCount *b) {
-    Buffer name = {0};
-    bool same = a == b || function_stable_hash(&name, a) == function_stable_hash(&name, b);
-    buffer_free(&name);
-    return same;
-}
-
 static bool shares_line(const FunctionCounts *all, const FunctionCount *function) {
-    return !has_same_name(&all->items[functions_from(all, function->line)],
-                          &all->items[functions_from(all, function->line + 1) - 1]);
+    const FunctionCount *first = &all->items[functions_from(all, function->line)],
+                        *last = &all->items[functions_from(all, function->line + 1) - 1];
+    Buffer name = {0};
+    bool shared =
+        first != last && function_stable_hash(&name, first) != function_stable_hash(&name, last);
+    buffer_free(&name);
+    return shared;
 }
 
-/* Symbols are in order, so instances lie together, and few of the many need to be demangled. */
-static size_t end_of_instances(const FunctionCounts *all, size_t first) {
-    const FunctionCount *function = &all->items[first];
-    size_t count = functions_from(all, function->line + 1) - first;
-    if (has_same_name(function, &function[count - 1]))
-        return first + count;
-    LOWER_BOUND(same, count - 1, has_same_name(function, &function[same]));
-    return first + same;
-}
-
-Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called) {
-    const Records *records = &file->records;
-    if (!file->has_branch_data || function->line == 0 ||
-        (!function->graph && shares_line(&records->functions, function)))
-        return (Risk){0, NAN};
+/* Of a function with a graph, or alone on its line. */
+static Risk measure_risk(const Records *records, const FunctionCount *function, bool called) {
     uint32_t last = function_last_line(records, (size_t)(function - records->functions.items));
     Tally lines = called ? lines_of(records, function, last) : (Tally){0, 1};
     double missed = lines.found > 0 ? 1 - (double)lines.hit / (double)lines.found : 0;
@@ -86,6 +71,13 @@ Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool
                                            : 1 + decisions_of_records(records, function, last));
     double c = (double)complexity;
     return (Risk){complexity, c * c * missed * missed * missed + c};
+}
+
+Risk function_risk(const FileCoverage *file, const FunctionCount *function, bool called) {
+    if (!file->has_branch_data || function->line == 0 ||
+        (!function->graph && shares_line(&file->records.functions, function)))
+        return (Risk){0, NAN};
+    return measure_risk(&file->records, function, called);
 }
 
 typedef struct {
@@ -123,6 +115,8 @@ typedef VECTOR(RiskRow) RiskRows;
 typedef struct {
     RiskRows rows;
     size_t safe; /* how many functions are left out */
+    Buffer name;
+    Map row_by_name; /* for the line at hand */
 } Found;
 
 typedef struct {
@@ -130,22 +124,53 @@ typedef struct {
     Found *by_worker;
 } Search;
 
+/* A row for each name. If a macro defines a class template, its members' instances alternate. */
+static void add_rows_of_line(Found *found, const FileCoverage *file, const FunctionCount *functions,
+                             size_t count) {
+    uint64_t last_name = count > 1 ? function_stable_hash(&found->name, &functions[count - 1]) : 0;
+    bool has_one_name = count == 1;
+    map_clear(&found->row_by_name);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t name = has_one_name || i + 1 == count
+                            ? last_name
+                            : function_stable_hash(&found->name, &functions[i]);
+        has_one_name |= i == 0 && name == last_name; /* so most instances are never demangled */
+        if (!has_one_name && !functions[i].graph)
+            continue;
+        size_t row = map_index(&found->row_by_name, name, found->rows.count);
+        if (row == found->rows.count)
+            VECTOR_PUSH(&found->rows, (RiskRow){file, &functions[i], false, {0}});
+        found->rows.items[row].called |= functions[i].hits > 0;
+    }
+}
+
+static void keep_risky_rows(Found *found, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < found->rows.count; i++) {
+        RiskRow row = found->rows.items[i];
+        row.risk = measure_risk(&row.file->records, row.function, row.called);
+        if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))
+            found->rows.items[kept++] = row;
+        else
+            found->safe += row.risk.complexity > 0;
+    }
+    found->rows.count = kept;
+}
+
 static bool search_file(void *context, size_t index, unsigned worker, Error *error) {
     (void)error;
     const Search *search = context;
     const FileCoverage *file = &search->coverage->files.items[index];
     const FunctionCounts *all = &file->records.functions;
     Found *found = &search->by_worker[worker];
-    for (size_t next = 0; next < all->count;) {
-        RiskRow row = {file, &all->items[next], false, {0}};
-        for (size_t end = end_of_instances(all, next); next < end; next++)
-            row.called |= all->items[next].hits > 0;
-        row.risk = function_risk(file, row.function, row.called);
-        if (row.risk.score > fmin((double)row.risk.complexity, RISK_LIMIT))
-            VECTOR_PUSH(&found->rows, row);
-        else
-            found->safe += row.risk.complexity > 0;
+    size_t first_row = found->rows.count;
+    for (size_t first = functions_from(all, 1), end; file->has_branch_data && first < all->count;
+         first = end) {
+        for (end = first; end < all->count && all->items[end].line == all->items[first].line;)
+            end++;
+        add_rows_of_line(found, file, &all->items[first], end - first);
     }
+    keep_risky_rows(found, first_row);
     return true;
 }
 
@@ -167,6 +192,8 @@ Table risk_table(const Coverage *coverage, size_t most, Workers workers) {
         VECTOR_APPEND(&rows, found->rows.items, found->rows.count);
         safe += found->safe;
         VECTOR_FREE(&found->rows);
+        buffer_free(&found->name);
+        map_free(&found->row_by_name);
     }
     free(search.by_worker);
     VECTOR_SORT(&rows, riskiest_first);

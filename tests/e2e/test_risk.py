@@ -60,3 +60,19 @@ def test_the_riskiest_comes_first(built):
 def test_without_branches_there_is_no_figure(covlap):
     covlap.write("a.info", "SF:a.c\nFN:1,f\nFNDA:0,f\nDA:1,0\nend_of_record\n")
     assert functions(covlap, "a.info") == {"f": (None, None)}
+
+
+def test_instances_that_alternate_on_a_macros_line_have_one_row(covlap):
+    covlap.write(
+        "a.cpp",
+        "#define PAIR(N) template <class T> struct N { \\\n"
+        "    int often(T a) { return a ? 1 : 2; } int never(T a) { return a ? 3 : 4; } };\n"
+        "PAIR(Box)\n"
+        "template struct Box<char>;\ntemplate struct Box<int>;\ntemplate struct Box<long>;\n"
+        "int main() { return Box<int>().often(0) != 2; }\n",
+    )
+    run(need("g++"), "--coverage", "a.cpp", "-o", "a", cwd=covlap.folder)
+    run("./a", cwd=covlap.folder)
+    covlap("report", ".", "-o", "site")
+    page = (covlap.folder / "site" / "risk.html").read_text()
+    assert (page.count("::never("), page.count("::often(")) == (1, 0)
