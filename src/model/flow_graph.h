@@ -35,8 +35,20 @@ typedef struct {
     uint32_t first_arc, arc_count;   /* its outgoing arcs, in the order of their branch ids */
     uint32_t first_line, line_count; /* in the compiler's order: the last is where the block ends */
     bool exceptional;                /* reached only through a throw; never set for clang */
-    bool miscounted;                 /* the notes lack an arc, and its count went through here */
+    uint32_t miscounts;
 } FlowBlock;
+
+/* clang's notes can lack an arc, which makes the counts around it wrong. These bits say which. */
+enum {
+    MISCOUNT_LOST_ARC =
+        1,                /* the block's one arc belongs to the last block before it without this */
+    MISCOUNT_ENTRIES = 2, /* how often the block ran */
+};
+
+/* The bit for a block's arc, by its place among them. The last ones share a bit. */
+static inline uint32_t miscount_of_arc(uint32_t place) {
+    return 4U << (place < 29 ? place : 29);
+}
 
 typedef struct FlowGraph {
     /* Objects can compile one function differently. Variants are chained in order of `shape`. */

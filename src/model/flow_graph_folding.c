@@ -1,7 +1,7 @@
 /* A folded graph has its blocks and arcs as a run of LEB128 numbers after its files. */
 #include "model/flow_graph.h"
 
-enum { MAX_NUMBER_BYTES = 5, NUMBERS_OF_BLOCK = 2, NUMBERS_OF_ARC = 4 };
+enum { MAX_NUMBER_BYTES = 5, NUMBERS_OF_BLOCK = 3, NUMBERS_OF_ARC = 4 };
 enum { FLAG_BITS = 3, ARC_IS_COUNTED = 1 << FLAG_BITS };
 
 static inline char *put_number(char *out, uint64_t value) {
@@ -49,8 +49,9 @@ static bool put_blocks(Buffer *numbers, const FlowGraph *graph) {
     uint64_t counts = 0;
     for (const FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count;
          block++) {
-        out = put_number(out, (uint64_t)block->arc_count << 2 | (block->miscounted ? 2U : 0) |
+        out = put_number(out, (uint64_t)block->arc_count << 2 | (block->miscounts ? 2U : 0) |
                                   block->exceptional);
+        out = block->miscounts ? put_number(out, block->miscounts) : out;
         out = put_number(out, block->line_count);
         counts |= block->count;
         for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
@@ -97,7 +98,7 @@ static FlowGraph *unfold(FlowGraph *folded) {
         uint64_t arcs = take_number(&numbers);
         block->arc_count = (uint32_t)(arcs >> 2);
         block->exceptional = arcs & 1;
-        block->miscounted = arcs & 2;
+        block->miscounts = arcs & 2 ? (uint32_t)take_number(&numbers) : 0;
         block->line_count = (uint32_t)take_number(&numbers);
         first_arc += block->arc_count;
         first_line += block->line_count;

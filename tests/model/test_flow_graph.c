@@ -32,7 +32,8 @@ static FlowGraph *random_graph(uint64_t seed, uint64_t count) {
     FlowGraph *graph = flow_graph_new(BLOCKS, BLOCKS * ARCS_EACH, BLOCKS, 1);
     graph->files[0] = NULL;
     for (uint32_t i = 0; i < BLOCKS; i++) {
-        graph->blocks[i] = (FlowBlock){count, i * ARCS_EACH, ARCS_EACH, i, 1, i % 2, i % 3 == 0};
+        graph->blocks[i] =
+            (FlowBlock){count, i * ARCS_EACH, ARCS_EACH, i, 1, i % 2, i % 3 << i % 31};
         graph->lines[i] = (FlowLine){0, random_below(&seed, 1U << 30)};
     }
     for (uint32_t i = 0; i < graph->arc_count; i++) {
@@ -59,7 +60,9 @@ Test(flow_graph, folding_loses_nothing_in_any_order_of_merging) {
         cr_assert_arr_eq(sum->lines, expected->lines, expected->line_count * sizeof(FlowLine));
         for (uint32_t i = 0; i < expected->block_count; i++)
             cr_assert_arr_eq(&sum->blocks[i], &expected->blocks[i],
-                             offsetof(FlowBlock, miscounted) + sizeof(bool));
+                             offsetof(FlowBlock, exceptional) + sizeof(bool));
+        for (uint32_t i = 0; i < expected->block_count; i++)
+            cr_assert_eq(sum->blocks[i].miscounts, expected->blocks[i].miscounts);
         flow_graph_free(sum);
         flow_graph_free(expected);
     }

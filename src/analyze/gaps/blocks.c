@@ -80,8 +80,8 @@ static Stop stop_at_test(const Subject *subject, uint32_t index) {
             hits = saturating_add(hits, subject->trace->arms.items[i]->taken);
     }
     Stop stop = stop_on_line(subject, at.line ? at : end_of_block(subject, index));
-    stop.miscounted = block->miscounted;
-    stop.hits = block->miscounted                              ? 0
+    stop.miscounted = block->miscounts;
+    stop.hits = block->miscounts                               ? 0
                 : hits > 0 && !arms_are_mixed(subject, at)     ? hits
                 : at.line == 0 || has_other_instances(subject) ? 0
                                                                : block->count;
@@ -148,7 +148,7 @@ Reason reason_at_block(const Subject *subject, uint32_t index) {
     Reason reason = blank_reason(subject, GAP_BRANCH);
     reason.kind_in_source =
         !subject->trace->marks_calls || subject->graph->blocks[index].exceptional;
-    if ((!block->calls && block->open_arcs > 0) || subject->graph->blocks[index].miscounted) {
+    if ((!block->calls && block->open_arcs > 0) || subject->graph->blocks[index].miscounts) {
         reason.stop = stop_at_test(subject, index);
         return reason;
     }

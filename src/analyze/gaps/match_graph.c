@@ -148,7 +148,7 @@ static void find_tests(Grouping *grouping, const FunctionCount *function) {
         }
         if (ways == 1 && onward->target > i)
             matcher->ahead.items[i] = matcher->ahead.items[onward->target];
-        for (uint32_t k = 0; block->miscounted && k < block->line_count; k++) {
+        for (uint32_t k = 0; block->miscounts && k < block->line_count; k++) {
             Group *group = group_at(grouping, function, graph->lines[block->first_line + k]);
             if (group)
                 group->mixed = group->uncounted = true;

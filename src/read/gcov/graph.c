@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "model/source.h"
+#include "read/gcov/solve.h"
 
 uint32_t graph_file_index(const FlowGraph *graph, const Name *path) {
     uint32_t index = 0;
@@ -29,9 +30,9 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
             for (uint32_t l = run->first_line; l < run->first_line + run->line_count; l++)
                 graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
         }
-        graph->blocks[i] = (FlowBlock){
-            clamped(block->count),   block->first_arc,   block->arc_count,     first_line,
-            line_count - first_line, block->exceptional, function->contradicts};
+        graph->blocks[i] =
+            (FlowBlock){clamped(block->count),   block->first_arc,   block->arc_count, first_line,
+                        line_count - first_line, block->exceptional, .miscounts = 0};
     }
 }
 
@@ -60,22 +61,9 @@ static uint32_t complexity_of(const FlowGraph *graph, const NotedFunction *funct
     return sum;
 }
 
-/* Each block's neighbour towards the entry, in the tree of arcs that have no counter; and depths.
- */
-static void root_tree(const NotedFunction *function, uint32_t *parents, uint32_t *depths) {
-    depths[FLOW_ENTRY] = depths[FLOW_EXIT] = 1;
-    for (bool grew = true; grew;) {
-        grew = false;
-        VECTOR_EACH (const NotedArc, arc, &function->arcs) {
-            if (!(arc->flags & ARC_ON_TREE) || !depths[arc->source] == !depths[arc->target])
-                continue;
-            uint32_t known = depths[arc->source] ? arc->source : arc->target;
-            uint32_t added = arc->source + arc->target - known;
-            parents[added] = known;
-            depths[added] = depths[known] + 1;
-            grew = true;
-        }
-    }
+static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low) {
+    hash = (hash ^ map_pair(high, low)) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 29;
 }
 
 /* Unlike code that is merely dead, the half of an arc has only the line of its test. */
@@ -87,30 +75,53 @@ static bool continues_line(const FlowGraph *graph, uint32_t source, uint32_t nex
                 graph->lines[b->first_line].line);
 }
 
-/* Where clang splits an arc to count it, its notes lose the first half. The second then starts at a
- * block that nothing leads to, right after the arc's source. The count goes round by the tree. */
-static void mark_miscounted(FlowGraph *graph, const NotedFunction *function) {
-    uint32_t count = graph->block_count,
-             *entries = allocate_zeroed(3 * (size_t)count, sizeof *entries);
-    uint32_t *parents = entries + count, *depths = parents + count;
+/* Where clang splits an arc to count it, its notes lose the first half, and the counter. The second
+ * half then starts at a block that nothing leads to, right after the arc's source. Each such arc is
+ * given a count that no other has, nor any sum of others. */
+static void restore_lost_arcs(FlowGraph *graph, NotedFunction *whole) {
+    bool *entered = allocate_zeroed(graph->block_count, sizeof *entered);
     for (uint32_t i = 0; i < graph->arc_count; i++)
-        entries[graph->arcs[i].target]++;
-    for (uint32_t lost = FLOW_EXIT + 2, source = FLOW_EXIT + 1; lost < count; lost++) {
-        if (entries[lost] > 0 || !continues_line(graph, source, lost)) {
+        entered[graph->arcs[i].target] = true;
+    for (uint32_t lost = FLOW_EXIT + 2, source = FLOW_EXIT + 1; lost < graph->block_count; lost++) {
+        if (entered[lost] || !continues_line(graph, source, lost)) {
             source = lost;
             continue;
         }
-        if (depths[FLOW_ENTRY] == 0)
-            root_tree(function, parents, depths);
-        for (uint32_t ends[2] = {source, lost}; depths[ends[0]] > 0 && depths[ends[1]] > 0;) {
-            graph->blocks[ends[0]].miscounted = graph->blocks[ends[1]].miscounted = true;
-            uint32_t *deeper = &ends[depths[ends[1]] > depths[ends[0]]];
-            if (ends[0] == ends[1] || depths[*deeper] == 1)
-                break;
-            *deeper = parents[*deeper];
-        }
+        graph->blocks[lost].miscounts = MISCOUNT_LOST_ARC;
+        VECTOR_PUSH(&whole->arcs, (NotedArc){mix(0, lost, 1), source, lost, .flags = 0});
     }
-    free(entries);
+    free(entered);
+}
+
+/* Solves the graph again with the lost arcs. What then comes out differently cannot be trusted. */
+static void mark_miscounts(FlowGraph *graph, const NotedFunction *function) {
+    NotedFunction whole = {.block_count = function->block_count};
+    restore_lost_arcs(graph, &whole);
+    size_t lost = whole.arcs.count;
+    /* Counts that contradict each other for another reason may be wrong anywhere. */
+    for (uint32_t i = 0; lost == 0 && function->contradicts && i < graph->block_count; i++)
+        graph->blocks[i].miscounts = ~(uint32_t)MISCOUNT_LOST_ARC;
+    if (lost == 0)
+        return;
+    VECTOR_EACH (const NotedArc, arc, &function->arcs) {
+        VECTOR_PUSH(&whole.arcs, *arc);
+        VECTOR_LAST(&whole.arcs).count *= !(arc->flags & ARC_ON_TREE);
+    }
+    Solver solver = {0};
+    solve_tree(&solver, &whole);
+    solver_free(&solver);
+    uint64_t *errors = allocate_zeroed(graph->block_count, sizeof *errors); /* of what flows in */
+    for (uint32_t i = 0; i < graph->arc_count; i++) {
+        const NotedArc *arc = &function->arcs.items[i];
+        uint64_t error = whole.arcs.items[lost + i].count - arc->count;
+        errors[arc->target] += error;
+        FlowBlock *source = &graph->blocks[arc->source];
+        source->miscounts |= error != 0 ? miscount_of_arc(i - source->first_arc) : 0;
+    }
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        graph->blocks[i].miscounts |= errors[i] != 0 ? MISCOUNT_ENTRIES : 0;
+    free(errors);
+    VECTOR_FREE(&whole.arcs);
 }
 
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
@@ -130,21 +141,16 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
                                    .flags = arc->flags & ~(uint32_t)ARC_ON_TREE};
     }
     if (function->by_clang)
-        mark_miscounted(graph, function);
+        mark_miscounts(graph, function);
     graph->complexity = complexity_of(graph, function);
     return graph;
-}
-
-static uint64_t mix(uint64_t hash, uint32_t high, uint32_t low) {
-    hash = (hash ^ map_pair(high, low)) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
 }
 
 void graph_seal(FlowGraph *graph, bool forget_counts) {
     uint64_t shape = 0;
     for (FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count; block++) {
         block->count = forget_counts ? 0 : block->count;
-        shape = mix(shape, block->arc_count, block->line_count * 2 + block->miscounted);
+        shape = mix(shape ^ block->miscounts, block->arc_count, block->line_count * 2);
     }
     for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
         shape = mix(mix(shape, arc->target, arc->flags), arc->branch_at.line, arc->branch_id);

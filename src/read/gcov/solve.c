@@ -51,9 +51,10 @@ static uint32_t solve_block(Solver *solver, NotedFunction *function, uint32_t bl
 
 /* The arcs without counters form a tree, which is peeled from its leaves. Flow need not balance at
  * the entry and the exit. */
-static bool solve_tree(Solver *solver, NotedFunction *function) {
+bool solve_tree(Solver *solver, NotedFunction *function) {
     VECTOR_ZEROED(&solver->balances, function->block_count);
     Balance *balances = solver->balances.items;
+    size_t unsolved = 0;
     for (uint32_t i = 0; i < function->arcs.count; i++) {
         const NotedArc *arc = &function->arcs.items[i];
         Balance *source = &balances[arc->source], *target = &balances[arc->target];
@@ -64,14 +65,14 @@ static bool solve_tree(Solver *solver, NotedFunction *function) {
         target->unknown_arcs += unknown;
         source->unknown_xor ^= unknown * i;
         target->unknown_xor ^= unknown * i;
+        unsolved += unknown;
     }
-    size_t unknown = function->arcs.count - function->counted_arcs;
     /* clang can leave out an arc, which splits the tree. As in llvm-cov, the lowest block of each
      * piece is then the one that need not balance, so it must be peeled last. */
     for (uint32_t leaf = function->block_count - 1; leaf > FLOW_EXIT; leaf--)
-        for (uint32_t block = leaf; block >= leaf && balances[block].unknown_arcs == 1; unknown--)
+        for (uint32_t block = leaf; block >= leaf && balances[block].unknown_arcs == 1; unsolved--)
             block = solve_block(solver, function, block);
-    return unknown == 0;
+    return unsolved == 0;
 }
 
 static int order_by_target(const void *left, const void *right) {

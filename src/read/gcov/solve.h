@@ -27,6 +27,8 @@ bool counters_fit(const FunctionCounters *counters, const NotedFunction *functio
  * has no solution. */
 bool function_solve(Solver *solver, NotedFunction *function, const FunctionCounters *counters,
                     const Layout *counter_layout);
+/* The step of that which counts the arcs on the tree. They must start at 0. */
+bool solve_tree(Solver *solver, NotedFunction *function);
 void solver_free(Solver *solver);
 
 #endif
