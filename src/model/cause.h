@@ -32,16 +32,20 @@ typedef struct {
     Naming naming;
 } Caller;
 
+typedef struct {
+    const Caller *items;
+    size_t count;
+} Callers;
+
 /* A gap's place in the tree of its cause, and in the review. */
 typedef struct GapNode {
-    const Caller *callers; /* of its function: the most telling first */
-    const Caller *caller;  /* that ties it to its parent, or names a head; may be NULL */
-    const Gap *head;       /* of its cause; perhaps itself */
-    const Cause *cause;    /* NULL if no gap of the cause is listed */
+    Callers callers;      /* of an uncalled function: the most telling first */
+    const Caller *caller; /* that ties it to its parent, or names a head; may be NULL */
+    const Gap *head;      /* of its cause; perhaps itself */
+    const Cause *cause;   /* NULL if no gap of the cause is listed */
     const struct AcceptedGap *accepted_by; /* NULL unless it is accepted */
     double self_percent;                   /* the function's share of the samples; NaN if unknown */
-    uint64_t setting; /* equal for gaps whose conditions one setting would meet; 0: unknown */
-    uint32_t caller_count;
+    uint64_t setting;    /* equal for gaps whose conditions one setting would meet; 0: unknown */
     uint32_t depth;      /* below the head */
     uint32_t tree_order; /* each gap comes just before those that it leads to */
     bool defensive;      /* it only asserts, aborts or is marked unreachable */
@@ -72,6 +76,7 @@ struct Cause {
     const Name *author;       /* of the latest change to its lines; NULL unless that is known */
     Str changed, age;         /* "2024-02-29" and "3 days ago" */
     bool is_new;              /* within a month */
+    uint8_t lateness;         /* 1: defensive, and never sampled; 2: in test code */
 };
 
 /* A zeroed list is empty. */

@@ -322,3 +322,16 @@ int main() {}
     build(covlap, {"main.cpp": source})
     gaps = covlap.tables("gaps", ".")["gaps"]
     assert by_name(gaps)["first"]["cause"] not in {gap["cause"] for gap in gaps if gap["line"] >= 4}
+
+
+def test_a_class_s_name_does_not_name_its_virtual_functions(covlap):
+    header = """struct Shape {
+    virtual int area() {
+        return 1; }
+};
+#define AS_SHAPE(wrap) wrap(::Shape, 1)
+"""
+    main = '#include "shape.h"\nint main() {\n    Shape shape;\n    return 0;\n}\n'
+    build(covlap, {"shape.h": header, "main.cpp": main})
+    area = by_name(covlap.tables("gaps", ".")["gaps"])["Shape::area"]
+    assert area["caller_line"] is None

@@ -1,9 +1,12 @@
-/* One fingerprint holds a line's function, its text and the two lines of code above it. The other
+/* Fingerprints of source lines, by which accepted gaps know their code again. They depend on the
+ * text and on where functions lie, never on counts. They are stored, so any change here needs a new
+ * version of that format.
+ *
+ * One fingerprint holds a line's function, its text and the two lines of code above it. The other
  * holds its function, its text, the line that it is indented under, and "the second of three like
  * it". An edit above changes the first, and a copy changes the second; only reviewed code keeps
  * one. */
-#include "analyze/accepted/fingerprint.h"
-
+#include "analyze/accepted/review.h"
 #include "analyze/gaps/text.h"
 #include "analyze/gaps/words.h"
 
@@ -65,8 +68,7 @@ static void read_facts(Hasher *hasher) {
         scope = scope_of(hasher, line);
         facts->own = mix(scope, text_hash(text, &hasher->scratch));
         facts->above = mix(last, before_last);
-        facts->repeat = map_index(&hasher->repeats, facts->own, 0);
-        map_set(&hasher->repeats, facts->own, (size_t)facts->repeat + 1);
+        facts->repeat = (*map_at(&hasher->repeats, facts->own))++;
         if (!says_something(text))
             continue;
         facts->indent = text_indent(text);
@@ -93,19 +95,6 @@ static LineFingerprint fingerprint_of(Hasher *hasher, uint32_t line) {
                              (uint32_t)mix(mix(facts->own, facts->outer), place)};
 }
 
-static ReviewedCode code_of(Hasher *hasher, const Gap *gap, Arena *arena) {
-    LineFingerprint *fingerprints = ARENA_NEW(arena, LineFingerprint, (size_t)gap->line_count + 1);
-    ReviewedCode code = {.fingerprints = fingerprints, .count = 1};
-    if (gap->line_count == 0 || gap->guard.file == gap->file)
-        fingerprints[0] =
-            fingerprint_of(hasher, gap->line_count == 0 ? gap->line : gap->guard.line);
-    for (int pass = 0; pass < 2 && code.count == 1; pass++)
-        for (uint32_t i = 0; i < gap->line_count; i++)
-            if (pass == 1 || !text_is_closing_brace(source_line(&hasher->source, gap->lines[i])))
-                fingerprints[code.count++] = fingerprint_of(hasher, gap->lines[i]);
-    return code;
-}
-
 static bool is_repeated(const Hasher *hasher, uint32_t line) {
     return line > 0 && line < hasher->lines.count &&
            map_get(&hasher->repeats, hasher->lines.items[line].own) > 1;
@@ -114,7 +103,15 @@ static bool is_repeated(const Hasher *hasher, uint32_t line) {
 static GapCode describe_gap(Hasher *hasher, const Gap *gap, Arena *arena) {
     uint32_t guard = gap->guard.file == gap->file ? gap->guard.line : gap->line;
     const LineFacts *lines = hasher->lines.items;
-    return (GapCode){code_of(hasher, gap, arena),
+    LineFingerprint *fingerprints = ARENA_NEW(arena, LineFingerprint, (size_t)gap->line_count + 1);
+    size_t count = 1;
+    if (gap->line_count == 0 || gap->guard.file == gap->file)
+        fingerprints[0] = fingerprint_of(hasher, gap->line_count == 0 ? gap->line : guard);
+    for (int pass = 0; pass < 2 && count == 1; pass++)
+        for (uint32_t i = 0; i < gap->line_count; i++)
+            if (pass == 1 || !text_is_closing_brace(source_line(&hasher->source, gap->lines[i])))
+                fingerprints[count++] = fingerprint_of(hasher, gap->lines[i]);
+    return (GapCode){{.fingerprints = fingerprints, .count = count},
                      .under_guard = GREATER(guard, gap->line) < hasher->lines.count &&
                                     lines[gap->line].outer == lines[guard].own,
                      .has_twin = gap->kind != GAP_FUNCTION && is_repeated(hasher, guard) &&
@@ -134,21 +131,15 @@ static void start_file(Hasher *hasher, const FileCoverage *file, SourceProvider 
             VECTOR_PUSH(&taken->lines, fingerprint_of(hasher, line->line));
 }
 
-void fingerprints_take(Fingerprints *taken, const GapList *list, SourceProvider sources,
-                       Arena *arena) {
+void review_take_fingerprints(Review *review) {
     Hasher hasher = {0};
-    VECTOR_EACH (const Gap, gap, &list->found) {
-        if (hasher.file == NULL || gap->file != hasher.file)
-            start_file(&hasher, gap->file, sources, taken);
-        VECTOR_PUSH(&taken->gaps, describe_gap(&hasher, gap, arena));
+    VECTOR_EACH (const Gap, gap, &review->list->found) {
+        if (!hasher.file || gap->file != hasher.file)
+            start_file(&hasher, gap->file, review->dataset->sources, &review->today);
+        VECTOR_PUSH(&review->today.gaps, describe_gap(&hasher, gap, &review->arena));
     }
     source_free(&hasher.source);
     VECTOR_FREE(&hasher.lines);
     map_free(&hasher.repeats);
     buffer_free(&hasher.scratch);
-}
-
-void fingerprints_free(Fingerprints *taken) {
-    VECTOR_FREE(&taken->gaps);
-    VECTOR_FREE(&taken->lines);
 }

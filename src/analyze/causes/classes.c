@@ -1,183 +1,133 @@
 #include "analyze/causes/classes.h"
 
 /* Namesakes can make a class its own base, so every search has a budget. */
-enum { MAX_LOOKUPS = 48, MAX_DEPTH = 10 };
+enum { MAX_ANCESTORS = 48, MAX_DEPTH = 10 };
 
-void chains_add(Chains *chains, uint64_t key, const void *item, uint32_t unit) {
-    size_t head = map_get(&chains->heads, key);
-    VECTOR_PUSH(&chains->entries, (Chained){item, unit, head == MAP_ABSENT ? 0 : (uint32_t)head});
-    map_set(&chains->heads, key, chains->entries.count);
+static bool differs_from_last(const Project *project, Word any, const Declaration *declared) {
+    const Chained *entry = first_declared(project, any, declared->word);
+    const Declaration *last = entry ? entry->item : NULL;
+    return !last || (any == ANY_FIELD ? last->scope != declared->scope
+                                      : last->type.name != declared->type.name ||
+                                            last->type.element != declared->type.element);
 }
 
-const Chained *chains_first(const Chains *chains, uint64_t key) {
-    size_t head = map_get(&chains->heads, key);
-    return head == MAP_ABSENT ? NULL : &chains->entries.items[head - 1];
-}
-
-void chains_free(Chains *chains) {
-    map_free(&chains->heads);
-    VECTOR_FREE(&chains->entries);
-}
-
-void classes_add(Classes *classes, const Outline *outline, uint32_t unit) {
-    VECTOR_EACH (const Declaration, declaration, &outline->declarations) {
-        if (declaration->declares == DECLARES_CLASS)
-            map_set(&classes->classes, declaration->word, 0);
-        else if (declaration->declares != DECLARES_MACRO)
-            chains_add(&classes->members, key_of(declaration->scope, declaration->word),
-                       declaration, unit);
-        if (declaration->declares == DECLARES_ALIAS)
-            chains_add(&classes->aliases, declaration->word, declaration, unit);
-        if (declaration->declares == DECLARES_VARIABLE && declaration->scope != WORD_NONE)
-            chains_add(&classes->fields, declaration->word, declaration, unit);
-        if (declaration->is_virtual)
-            map_set(&classes->virtuals, declaration->word, 0);
-        if (declaration->declares == DECLARES_VARIABLE && declaration->by_value &&
-            declaration->scope != WORD_NONE)
-            chains_add(&classes->members, key_of(declaration->scope, WORD_NONE), declaration, unit);
+void project_add_declarations(Project *project, uint32_t number) {
+    const Unit *unit = &project->units.items[number];
+    Chains *all = &project->declarations;
+    VECTOR_EACH (const Declaration, declared, &unit->outline.declarations) {
+        Word word = declared->word, scope = declared->scope;
+        bool is_macro = declared->declares == DECLARES_MACRO,
+             is_alias = declared->declares == DECLARES_ALIAS,
+             is_class = declared->declares == DECLARES_CLASS,
+             is_field = declared->declares == DECLARES_VARIABLE && scope != WORD_NONE;
+        size_t facts = (is_class ? IS_CLASS | IS_SOUGHT : 0) |
+                       (is_alias ? IS_ALIAS | IS_SOUGHT : 0) |
+                       (declared->is_virtual ? IS_VIRTUAL : 0) |
+                       (declared->mention_count > 0 || declared->sets_member ? IS_SOUGHT : 0);
+        if (facts != 0)
+            *map_at(&project->words, word) |= facts;
+        if (is_macro && unit->is_header)
+            chains_add(all, map_key(ANY_MACRO, word), declared, number);
+        if (!is_class)
+            chains_add(all, map_key(is_macro ? name_key(unit->path) : scope, word), declared,
+                       number);
+        if (is_field && declared->by_value)
+            chains_add(all, map_key(scope, WORD_NONE), declared, number);
+        Word any = is_alias ? ANY_ALIAS : ANY_FIELD;
+        if ((is_alias || is_field) && differs_from_last(project, any, declared))
+            chains_add(all, map_key(any, word), declared, number);
     }
 }
 
-void classes_free(Classes *classes) {
-    chains_free(&classes->members);
-    chains_free(&classes->aliases);
-    chains_free(&classes->fields);
-    map_free(&classes->classes);
-    map_free(&classes->virtuals);
+const Chained *macro_find(const Project *project, uint32_t unit, Word word) {
+    const Chained *own = first_declared(project, name_key(project->units.items[unit].path), word);
+    return own ? own : first_declared(project, ANY_MACRO, word);
 }
 
-/* A class and its bases, the nearest first. */
-typedef struct {
-    Word words[MAX_LOOKUPS];
-    size_t count, next;
-} Lineage;
-
-static void add_ancestor(Lineage *lineage, Word word) {
-    for (size_t i = 0; i < lineage->count; i++)
-        if (lineage->words[i] == word)
-            return;
-    if (lineage->count < MAX_LOOKUPS && word != WORD_NONE)
-        lineage->words[lineage->count++] = word;
+Word class_of_scope(const Project *project, Word scope) {
+    return word_is(project, scope, IS_CLASS) ? scope : WORD_NONE;
 }
 
-static void start_lineage(Lineage *lineage, Word class) {
-    lineage->count = lineage->next = 0;
-    add_ancestor(lineage, class);
-}
-
-/* WORD_NONE at the end. */
-static Word next_ancestor(const Classes *classes, Lineage *lineage) {
-    const Chained *base = NULL;
-    if (lineage->next > 0)
-        base =
-            chains_first(&classes->members, key_of(lineage->words[lineage->next - 1], WORD_BASE));
-    for (int i = 0; base && i < MAX_NAMESAKES; i++, base = chains_next(&classes->members, base))
-        add_ancestor(lineage, ((const Declaration *)base->item)->type.name);
-    return lineage->next < lineage->count ? lineage->words[lineage->next++] : WORD_NONE;
-}
-
-const Declaration *classes_find_member(const Classes *classes, Word class, Word word) {
-    Lineage lineage;
-    start_lineage(&lineage, class);
-    while ((class = next_ancestor(classes, &lineage)) != WORD_NONE) {
-        const Chained *found = chains_first(&classes->members, key_of(class, word));
-        if (found)
-            return found->item;
+/* The nearest declaration of the word that is virtual, or of that type, if either is asked for. */
+static const Declaration *find_inherited(const Project *project, Word class, Word word,
+                                         bool is_virtual, Word type) {
+    Word lineage[MAX_ANCESTORS];
+    lineage[0] = class;
+    for (size_t at = 0, count = class != WORD_NONE; at < count; at++) {
+        EACH_DECLARED(entry, project, lineage[at], word) {
+            const Declaration *found = entry->item;
+            if ((!is_virtual || found->is_virtual) && (!type || found->type.name == type))
+                return found;
+        }
+        EACH_DECLARED(entry, project, lineage[at], WORD_BASE) {
+            Word base = ((const Declaration *)entry->item)->type.name;
+            size_t known = 0;
+            while (known < count && lineage[known] != base)
+                known++;
+            if (known == count && count < MAX_ANCESTORS && base != WORD_NONE)
+                lineage[count++] = base;
+        }
     }
     return NULL;
 }
 
-bool classes_derives(const Classes *classes, Word class, Word base) {
-    Lineage lineage;
-    start_lineage(&lineage, class);
-    while ((class = next_ancestor(classes, &lineage)) != WORD_NONE)
-        if (class == base)
-            return true;
-    return false;
+const Declaration *class_member(const Project *project, Word class, Word word) {
+    return find_inherited(project, class, word, false, WORD_NONE);
 }
 
-bool classes_is_virtual(const Classes *classes, Word class, Word word) {
-    if (map_get(&classes->virtuals, word) == MAP_ABSENT)
-        return false;
-    Lineage lineage;
-    start_lineage(&lineage, class);
-    while ((class = next_ancestor(classes, &lineage)) != WORD_NONE) {
-        const Chained *entry = chains_first(&classes->members, key_of(class, word));
-        for (int i = 0; entry && i < MAX_NAMESAKES; i++) {
-            if (((const Declaration *)entry->item)->is_virtual)
-                return true;
-            entry = chains_next(&classes->members, entry);
-        }
-    }
-    return false;
+bool class_derives(const Project *project, Word class, Word base) {
+    return base != WORD_NONE &&
+           (class == base || find_inherited(project, class, WORD_BASE, false, base));
 }
 
-unsigned classes_defaults(const Classes *classes, Word scope, Word word, unsigned parameters) {
-    unsigned defaults = 0;
-    const Chained *entry = chains_first(&classes->members, key_of(scope, word));
-    for (int i = 0; entry && i < MAX_NAMESAKES;
-         i++, entry = chains_next(&classes->members, entry)) {
-        const Declaration *function = entry->item;
-        if (function->parameters == parameters)
-            defaults = GREATER(defaults, function->defaults);
-    }
-    return defaults;
+bool class_has_virtual(const Project *project, Word class, Word word) {
+    return word_is(project, word, IS_VIRTUAL) &&
+           find_inherited(project, class, word, true, WORD_NONE);
 }
 
-/* The alias of that name, if all that have it agree. */
-static const Declaration *lone_alias(const Classes *classes, Word word) {
-    const Chained *entry = chains_first(&classes->aliases, word);
-    const Declaration *alias = entry ? entry->item : NULL;
-    for (int i = 0; entry; i++, entry = chains_next(&classes->aliases, entry)) {
-        const Declaration *other = entry->item;
-        if (i == MAX_NAMESAKES || other->type.name != alias->type.name ||
-            other->type.element != alias->type.element)
-            return NULL;
-    }
-    return alias;
-}
-
-static Class class_of_type(const Classes *classes, TypeName type, Word context, int depth) {
+static Class resolve_type(const Project *project, TypeName type, Word context, int depth) {
     if (type.name == WORD_NONE || depth > MAX_DEPTH)
         return (Class){0};
     bool standard = type.scope == str_hash(STR("std"));
-    if (!standard && chains_first(&classes->aliases, type.name)) {
+    size_t facts = standard ? 0 : map_value(&project->words, type.name);
+    if (facts & IS_ALIAS) {
         const Declaration *alias =
-            classes_find_member(classes, type.scope ? type.scope : context, type.name);
-        if (!alias && !is_class(classes, type.name))
-            alias = lone_alias(classes, type.name);
+            class_member(project, type.scope ? type.scope : context, type.name);
+        const Chained *any = first_declared(project, ANY_ALIAS, type.name);
+        if (!alias && !(facts & IS_CLASS) && !any->next)
+            alias = any->item;
         if (alias && alias->declares == DECLARES_ALIAS && alias->type.name != type.name)
-            return class_of_type(classes, alias->type, alias->scope, depth + 1);
+            return resolve_type(project, alias->type, alias->scope, depth + 1);
     }
-    if (!standard && is_class(classes, type.name))
+    if (facts & IS_CLASS)
         return (Class){.word = type.name};
-    Class held = class_of_type(classes, (TypeName){.name = type.element}, context, depth + 1);
+    Class held = resolve_type(project, (TypeName){.name = type.element}, context, depth + 1);
     return (Class){held.word, true, standard && (type.element == WORD_NONE || held.foreign)};
 }
 
-Class classes_of_type(const Classes *classes, TypeName type, Word context) {
-    return class_of_type(classes, type, context, 0);
+Class class_of_type(const Project *project, TypeName type, Word context) {
+    return resolve_type(project, type, context, 0);
 }
 
-static Class class_of_step(const Classes *classes, const Outline *outline, uint32_t number,
-                           Word context, int depth) {
-    const Step *step = &outline->steps.items[number - 1];
+static Class resolve_step(const Project *project, const Step *steps, uint32_t number, Word context,
+                          int depth) {
+    const Step *step = &steps[number - 1];
     if (step->member == WORD_NONE || depth > 2 * MAX_DEPTH)
-        return classes_of_type(classes, step->type, context);
-    Class owner = step->of ? class_of_step(classes, outline, step->of, context, depth + 1)
+        return class_of_type(project, step->type, context);
+    Class owner = step->of ? resolve_step(project, steps, step->of, context, depth + 1)
                            : (Class){.word = context};
-    const Declaration *member = classes_find_member(classes, owner.word, step->member);
+    const Declaration *member = class_member(project, owner.word, step->member);
     if (!member && owner.wrapped) /* front(), get(), second */
         return owner;
-    if (!member && (!step->of || outline->steps.items[step->of - 1].type.name != WORD_NONE)) {
-        if (is_class(classes, step->member))
+    if (!member && (!step->of || steps[step->of - 1].type.name != WORD_NONE)) {
+        if (word_is(project, step->member, IS_CLASS))
             return (Class){.word = step->member};
-        const Chained *global = chains_first(&classes->members, key_of(WORD_NONE, step->member));
+        const Chained *global = first_declared(project, WORD_NONE, step->member);
         member = global && owner.word == (step->of ? WORD_NONE : context) ? global->item : NULL;
     }
-    return member ? classes_of_type(classes, member->type, member->scope) : (Class){0};
+    return member ? class_of_type(project, member->type, member->scope) : (Class){0};
 }
 
-Class classes_of_step(const Classes *classes, const Outline *outline, uint32_t step, Word context) {
-    return class_of_step(classes, outline, step, context, 0);
+Class class_of_step(const Project *project, const Outline *outline, uint32_t step, Word context) {
+    return resolve_step(project, outline->steps.items, step, context, 0);
 }

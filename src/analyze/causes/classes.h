@@ -1,52 +1,40 @@
-/* What all outlines declare, by name. Classes of one name are taken for one. Once it is built,
- * threads may share it. */
+/* What all outlines declare, by name. Classes of one name are taken for one. */
 #ifndef COVLAP_ANALYZE_CAUSES_CLASSES_H
 #define COVLAP_ANALYZE_CAUSES_CLASSES_H
 
-#include "base/map.h"
-#include "source/outline.h"
-
-/* Several items under each key, the latest first. A zeroed one is empty. */
-typedef struct {
-    const void *item;
-    uint32_t unit; /* the index of the file that it is in */
-    uint32_t next; /* 1 + an index; 0: none */
-} Chained;
-
-typedef struct {
-    Map heads;
-    VECTOR(Chained) entries;
-} Chains;
-
-static inline uint64_t key_of(uint64_t outer, uint64_t inner) {
-    return (outer ^ outer >> 29) * 0x9e3779b97f4a7c15 + inner;
-}
-
-void chains_add(Chains *chains, uint64_t key, const void *item, uint32_t unit);
-/* Both give NULL at the end. */
-const Chained *chains_first(const Chains *chains, uint64_t key);
-static inline const Chained *chains_next(const Chains *chains, const Chained *entry) {
-    return entry->next ? &chains->entries.items[entry->next - 1] : NULL;
-}
-void chains_free(Chains *chains);
+#include "analyze/causes/project.h"
 
 /* Searches stop after this many namesakes, so that time stays linear. */
 enum { MAX_NAMESAKES = 64 };
 
-typedef struct {
-    Chains members; /* by scope and word */
-    Chains aliases; /* by word alone */
-    Chains fields;  /* members that are variables, by word alone */
-    Map classes;
-    Map virtuals; /* the words of virtual functions */
-} Classes;
+typedef enum {
+    IS_CLASS = 1,
+    IS_ALIAS = 2,
+    IS_VIRTUAL = 4, /* in some class */
+    IS_SOUGHT = 8,  /* a mention of it may give a link */
+    IS_COMMON = 16, /* libraries have members of that name */
+    IS_USED = 32,   /* a class of which some function ran */
+} WordFacts;
 
-void classes_add(Classes *classes, const Outline *outline, uint32_t unit);
-void classes_free(Classes *classes);
-
-static inline bool is_class(const Classes *classes, Word word) {
-    return map_get(&classes->classes, word) != MAP_ABSENT;
+static inline bool word_is(const Project *project, Word word, WordFacts facts) {
+    return (map_value(&project->words, word) & facts) != 0;
 }
+
+/* Declarations stand under their class, or WORD_NONE, and their word. Under a class and WORD_NONE
+ * are the members that it holds by value. Beside a word, these give what any class or header has
+ * under it: the aliases and the variables only as far as they differ. */
+enum { ANY_ALIAS = 1, ANY_FIELD, ANY_MACRO };
+
+#define EACH_DECLARED(entry, project, scope, word)                                                 \
+    CHAIN_SOME (entry, &(project)->declarations, map_key(scope, word), MAX_NAMESAKES)
+
+static inline const Chained *first_declared(const Project *project, Word scope, Word word) {
+    return chains_first(&project->declarations, map_key(scope, word));
+}
+
+void project_add_declarations(Project *project, uint32_t unit);
+/* The definitions that a use in that unit may mean; NULL if there is none. */
+const Chained *macro_find(const Project *project, uint32_t unit, Word word);
 
 /* The class of an expression or a type. */
 typedef struct {
@@ -55,14 +43,23 @@ typedef struct {
     bool foreign; /* known to be a library's own */
 } Class;
 
+Class class_of_type(const Project *project, TypeName type, Word context);
+Class class_of_step(const Project *project, const Outline *outline, uint32_t step, Word context);
+/* The scope if it is a class; WORD_NONE for a namespace. */
+Word class_of_scope(const Project *project, Word scope);
 /* A declaration in the class or its nearest base that has one; NULL if there is none. */
-const Declaration *classes_find_member(const Classes *classes, Word class, Word word);
-Class classes_of_type(const Classes *classes, TypeName type, Word context);
-Class classes_of_step(const Classes *classes, const Outline *outline, uint32_t step, Word context);
-bool classes_derives(const Classes *classes, Word class, Word base);
+const Declaration *class_member(const Project *project, Word class, Word word);
+bool class_derives(const Project *project, Word class, Word base);
 /* Whether the class or any base declares a virtual function of that name. */
-bool classes_is_virtual(const Classes *classes, Word class, Word word);
-/* How many parameters have defaults, by any declaration of that function. */
-unsigned classes_defaults(const Classes *classes, Word scope, Word word, unsigned parameters);
+bool class_has_virtual(const Project *project, Word class, Word word);
+
+typedef struct {
+    uint64_t key; /* equal for one global, or one member of one type; 0: a local, or unknown */
+    Word word;
+} Variable;
+
+/* `outline` is of that unit's file, and holds the reference. A getter stands for its member. */
+Variable variable_of(const Project *project, uint32_t unit, const Outline *outline,
+                     const Reference *reference);
 
 #endif

@@ -1,13 +1,13 @@
-#include "analyze/causes/dead.h"
-
+/* A function is not called dead if its name occurs anywhere, linked or not, if a macro could paste
+ * it together, or if some measured file could not be read. */
+#include "analyze/causes/steps.h"
 #include "analyze/gaps/words.h"
 #include "model/symbol_parts.h"
 
 enum { NAMED = 1, PASTED = 2, MAX_PASTED_NAME = 128 };
 
 static bool is(const Map *words, Str word, size_t how) {
-    size_t found = map_get(words, short_hash(word));
-    return found != MAP_ABSENT && (found & how);
+    return (map_value(words, short_hash(word)) & how) != 0;
 }
 
 /* A macro has one end of the name, or it takes both as arguments, perhaps around an underscore. */
@@ -28,17 +28,16 @@ static bool may_be_pasted(const Map *words, Str name) {
     return false;
 }
 
-void gaps_confirm_unnamed(GapList *list, const Units *units) {
+void gaps_confirm_unnamed(GapList *list, const Project *project) {
     Map words = {0};
     bool any_unread = false;
-    VECTOR_EACH (const Unit, unit, units)
+    VECTOR_EACH (const Unit, unit, &project->units) {
         any_unread |= unit->is_unread;
-    VECTOR_EACH (const Unit, unit, units)
         VECTOR_EACH (const uint32_t, word, &unit->outline.named)
-            map_index(&words, *word, NAMED);
-    VECTOR_EACH (const Unit, unit, units)
+            *map_at(&words, *word) |= NAMED;
         VECTOR_EACH (const uint32_t, word, &unit->outline.pasted)
-            map_set(&words, *word, map_index(&words, *word, 0) | PASTED);
+            *map_at(&words, *word) |= PASTED;
+    }
     Buffer name = {0};
     VECTOR_EACH (const Gap, gap, &list->found) {
         if (!gap->node->unnamed)

@@ -1,62 +1,13 @@
-#include "analyze/causes/mentions.h"
-
+/* What causes need of a file's text, taken while its tokens are at hand. */
 #include <math.h>
 
-#include "analyze/causes/settings.h"
+#include "analyze/causes/steps.h"
+#include "source/defensive.h"
 
 typedef struct {
     const FileGaps *file;
     uint32_t *gap_numbers; /* for each line record: 1 + the index of its gap, or 0 */
 } GapIndex;
-
-static bool stops_program(Str word) {
-    static const char *const parts[] = {"assert", "abort", "unreachable", "panic", "builtin_trap"};
-    char lower[64];
-    word = str_take(word, sizeof lower);
-    for (size_t i = 0; i < word.size; i++)
-        lower[i] =
-            (char)(word.data[i] >= 'A' && word.data[i] <= 'Z' ? word.data[i] | 0x20 : word.data[i]);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (str_contains((Str){lower, word.size}, str_from(parts[i])))
-            return true;
-    return str_equal(word, STR("terminate")) || str_equal(word, STR("BUG"));
-}
-
-typedef enum { LINE_IDLE, LINE_STOPS, LINE_WORKS } LineWork;
-
-static LineWork work_of_line(const FileTokens *file, uint32_t line, bool skip_header) {
-    const Tokens *tokens = &file->code;
-    uint32_t at = tokens_from_line(file, line), end = tokens_from_line(file, line + 1);
-    for (; at < end; at++) {
-        if (token_is_among(tokens, at, " case default "))
-            while (at < end && token_mark(tokens, at) != ':')
-                at++;
-        else if (skip_header && TOKEN_IS(tokens, at, "if"))
-            at = token_after(tokens, at + 1) - 1;
-        else if (token_mark(tokens, at) == MARK_WORD && token_mark(tokens, at + 1) != MARK_SCOPE &&
-                 !token_is_among(tokens, at, " else break "))
-            return stops_program(token_text(tokens, at)) ? LINE_STOPS : LINE_WORKS;
-    }
-    return LINE_IDLE;
-}
-
-static bool is_defensive(const FileTokens *file, const Gap *gap) {
-    if (gap->kind == GAP_ARM)
-        return work_of_line(file, gap->line, gap->guard.condition.text.size > 0) == LINE_STOPS;
-    bool stops = false;
-    for (uint32_t i = 0; i < gap->line_count; i++) {
-        uint32_t line = gap->lines[i], first = tokens_from_line(file, line);
-        unsigned before = token_mark(&file->code, first - 1);
-        if ((gap->kind == GAP_FUNCTION && line == gap->function->line) ||
-            (stops && (before == ',' || before == '(' || TOKEN_IS(&file->code, first, "return"))))
-            continue;
-        LineWork work = work_of_line(file, line, false);
-        if (work == LINE_WORKS)
-            return false;
-        stops |= work == LINE_STOPS;
-    }
-    return stops;
-}
 
 /* On a line that ran, a call that was never made is behind the last test before it. */
 static void give_to_guard(const GapIndex *index, Mentions *mentions, uint32_t number) {
@@ -135,7 +86,8 @@ static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
     }
 }
 
-void project_read_file(Project *project, const FileGaps *file) {
+void project_read_file(void *context, const FileGaps *file) {
+    Project *project = context;
     Unit *unit = &project->units.items[file->index];
     const LineCounts *lines = &file->coverage->records.lines;
     GapIndex index = {file, allocate_zeroed(lines->count, sizeof(uint32_t))};
@@ -145,14 +97,15 @@ void project_read_file(Project *project, const FileGaps *file) {
         for (uint32_t k = 0; k < gap->line_count; k++)
             index.gap_numbers[lines_from(lines, gap->lines[k])] = i + 1;
         nodes[i] = (GapNode){
-            .self_percent = NAN, .listed = true, .defensive = is_defensive(file->tokens, gap)};
+            .self_percent = NAN, .listed = true, .defensive = gap_is_defensive(file->tokens, gap)};
         gap->node = &nodes[i];
     }
     unit->path = file->coverage->path;
-    unit->gap_count = file->count;
+    unit->name = file->coverage->name;
+    unit->file = file->coverage;
     unit->is_unread =
         source_line_count(file->source) == 0 && !is_system_header(name_str(unit->path));
     if (source_line_count(file->source) > 0)
-        add_mentions(&index, unit, project->has_assignments);
+        add_mentions(&index, unit, project->for_explaining);
     free(index.gap_numbers);
 }

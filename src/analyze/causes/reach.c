@@ -1,5 +1,7 @@
 #include "analyze/causes/reach.h"
 
+#include "analyze/causes/steps.h"
+
 /* Heads that reach more than this many gaps count as equal, so that time stays linear. */
 enum { MAX_WEIGHED = 2048 };
 
@@ -12,23 +14,15 @@ static int compare_edges(const void *left, const void *right) {
 
 static void index_edges(Reach *reach, size_t gap_count) {
     VECTOR_ZEROED(&reach->starts, gap_count + 1);
+    uint32_t *starts = reach->starts.items;
     VECTOR_EACH (const Edge, edge, &reach->edges)
-        reach->starts.items[edge->from]++;
+        starts[edge->from]++;
     for (size_t i = 0; i < gap_count; i++)
-        reach->starts.items[i + 1] += reach->starts.items[i];
+        starts[i + 1] += starts[i];
     Edge *unsorted = duplicate(reach->edges.items, reach->edges.count, sizeof(Edge));
     for (size_t i = reach->edges.count; i-- > 0;)
-        reach->edges.items[--reach->starts.items[unsorted[i].from]] = unsorted[i];
+        reach->edges.items[--starts[unsorted[i].from]] = unsorted[i];
     free(unsorted);
-    for (size_t i = 0; i < gap_count; i++) {
-        size_t first = reach->starts.items[i], count = reach->starts.items[i + 1] - first;
-        if (count > 1)
-            qsort(reach->edges.items + first, count, sizeof(Edge), compare_edges);
-    }
-}
-
-static uint64_t position_key(const Gap *gap) {
-    return (uint64_t)(uintptr_t)gap->function_file * 0x9e3779b97f4a7c15 + gap->function->line;
 }
 
 static bool stands_for_function(const Gap *gap, const Gap *other) {
@@ -37,78 +31,73 @@ static bool stands_for_function(const Gap *gap, const Gap *other) {
 }
 
 /* Inlining can give one function several gaps. Calls lead to one, and that to the rest. */
-void reach_build(Reach *reach, const GapList *list) {
+Reach reach_build(const GapList *list) {
     const Gap *gaps = list->found.items;
+    Reach reach = {0};
     Map main_gaps = {0};
-    for (uint32_t i = 0; i < list->found.count; i++)
-        if (gaps[i].kind == GAP_FUNCTION && gaps[i].function->line != 0 &&
-            stands_for_function(&gaps[i], &gaps[map_index(&main_gaps, position_key(&gaps[i]), i)]))
-            map_set(&main_gaps, position_key(&gaps[i]), i);
+    for (uint32_t i = 0; i < list->found.count; i++) {
+        if (gaps[i].kind != GAP_FUNCTION)
+            continue;
+        uint64_t key = position_key(gaps[i].function_file, gaps[i].function);
+        if (stands_for_function(&gaps[i], &gaps[map_index(&main_gaps, key, i)]))
+            map_set(&main_gaps, key, i);
+    }
     for (uint32_t i = 0; i < list->found.count; i++) {
         const Gap *gap = &gaps[i];
         if (gap->used_in != 0)
-            VECTOR_PUSH(&reach->edges, (Edge){gap->used_in - 1, i, NULL});
-        size_t main =
-            gap->kind == GAP_FUNCTION ? map_get(&main_gaps, position_key(gap)) : MAP_ABSENT;
-        if (main != MAP_ABSENT && main != i)
-            VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)main, i, NULL});
-        for (uint32_t k = 0; main == i && k < gap->node->caller_count; k++) {
-            const Caller *caller = &gap->node->callers[k];
-            if (caller->gap && caller->gap != gap && caller->gap->kind != GAP_UNWIND &&
+            VECTOR_PUSH(&reach.edges, (Edge){gap->used_in - 1, i, NULL});
+        if (gap->kind != GAP_FUNCTION)
+            continue;
+        size_t main = map_get(&main_gaps, position_key(gap->function_file, gap->function));
+        if (main != i)
+            VECTOR_PUSH(&reach.edges, (Edge){(uint32_t)main, i, NULL});
+        VECTOR_EACH (const Caller, caller, &gap->node->callers)
+            if (main == i && caller->gap && caller->gap != gap && caller->gap->kind != GAP_UNWIND &&
                 naming_ties(caller->naming))
-                VECTOR_PUSH(&reach->edges, (Edge){(uint32_t)(caller->gap - gaps), i, caller});
-        }
+                VECTOR_PUSH(&reach.edges, (Edge){(uint32_t)(caller->gap - gaps), i, caller});
     }
     map_free(&main_gaps);
-    index_edges(reach, list->found.count);
+    index_edges(&reach, list->found.count);
+    return reach;
 }
 
 void reach_free(Reach *reach) {
     VECTOR_FREE(&reach->edges);
     VECTOR_FREE(&reach->starts);
+    VECTOR_FREE(&reach->flood);
 }
 
-void reach_flood(const Reach *reach, uint32_t start, bool *marked) {
-    Indices pending = {0};
-    marked[start] = true;
-    for (uint32_t at = start;; at = pending.items[--pending.count]) {
-        for (size_t i = reach->starts.items[at]; i < reach->starts.items[at + 1]; i++) {
-            uint32_t to = reach->edges.items[i].to;
-            if (!marked[to])
-                VECTOR_PUSH(&pending, to);
-            marked[to] = true;
+static void flood(Reach *reach, uint32_t at, bool *marked, size_t limit) {
+    reach->flood.count = 0;
+    marked[at] = true;
+    for (size_t done = 0;; at = reach->flood.items[done++].to) {
+        for (size_t i = reach->starts.items[at];
+             i < reach->starts.items[at + 1] && reach->flood.count < limit; i++) {
+            Edge edge = reach->edges.items[i];
+            if (!marked[edge.to])
+                VECTOR_PUSH(&reach->flood, edge);
+            marked[edge.to] = true;
         }
-        if (pending.count == 0)
+        if (done == reach->flood.count)
             break;
     }
-    VECTOR_FREE(&pending);
 }
 
-/* The gaps that nothing leads to, and one of each ring that nothing else leads to. */
-static void mark_sources(const Reach *reach, size_t count, bool *sources) {
-    bool *marked = allocate_zeroed(count, sizeof *marked);
-    memset(sources, true, count);
-    VECTOR_EACH (const Edge, edge, &reach->edges)
-        sources[edge->to] = false;
+void reach_flood(Reach *reach, uint32_t start, bool *marked) {
+    flood(reach, start, marked, SIZE_MAX);
+}
+
+/* The gaps that nothing leads to, and one of each ring that nothing else leads to. Of the starts
+ * that it takes to flood all, a later one may lead to an earlier one, but never the reverse. */
+static void mark_heads(Reach *reach, size_t count, bool *heads, bool *marked) {
     for (uint32_t i = 0; i < count; i++)
-        if (sources[i])
+        if ((heads[i] = !marked[i]) != false)
             reach_flood(reach, i, marked);
-    bool *settled = duplicate(marked, count, sizeof *marked);
-    Indices rings = {0};
-    for (uint32_t i = 0; i < count; i++)
-        if (!marked[i]) {
-            VECTOR_PUSH(&rings, i);
+    memset(marked, false, count);
+    for (uint32_t i = (uint32_t)count; i-- > 0;)
+        if ((heads[i] = heads[i] && !marked[i]) != false)
             reach_flood(reach, i, marked);
-        }
-    /* A later one may lead to an earlier one, but never the reverse. */
-    for (size_t i = rings.count; i-- > 0;)
-        if (!settled[rings.items[i]]) {
-            sources[rings.items[i]] = true;
-            reach_flood(reach, rings.items[i], settled);
-        }
-    VECTOR_FREE(&rings);
-    free(settled);
-    free(marked);
+    memset(marked, false, count);
 }
 
 static bool anything_ran(const FileCoverage *file) {
@@ -142,34 +131,16 @@ typedef struct {
     uint64_t lines; /* that it reaches */
 } Head;
 
-typedef struct {
-    const GapList *list;
-    const Reach *reach;
-    VECTOR(Head) heads;
-    uint32_t *seen; /* for each worker and gap, 1 + the last head that reached it */
-} Weighing;
-
-static bool weigh_head(void *context, size_t index, unsigned worker, Error *error) {
-    (void)error;
-    Weighing *weighing = context;
-    const Reach *reach = weighing->reach;
-    Head *head = &weighing->heads.items[index];
-    uint32_t *seen = weighing->seen + worker * weighing->list->found.count;
-    uint32_t queue[MAX_WEIGHED], count = 0;
-    queue[count++] = head->gap;
-    seen[head->gap] = (uint32_t)index + 1;
-    for (uint32_t done = 0; done < count; done++) {
-        uint32_t at = queue[done];
-        head->lines += weighing->list->found.items[at].line_count;
-        for (size_t i = reach->starts.items[at];
-             i < reach->starts.items[at + 1] && count < MAX_WEIGHED; i++) {
-            uint32_t to = reach->edges.items[i].to;
-            if (seen[to] != index + 1)
-                queue[count++] = to;
-            seen[to] = (uint32_t)index + 1;
-        }
+/* Nothing is marked, before or after. */
+static Head weigh(const Gap *gaps, Reach *reach, uint32_t gap, bool *marked) {
+    Head head = {gap, gaps[gap].line_count};
+    flood(reach, gap, marked, MAX_WEIGHED - 1);
+    marked[gap] = false;
+    VECTOR_EACH (const Edge, edge, &reach->flood) {
+        head.lines += gaps[edge->to].line_count;
+        marked[edge->to] = false;
     }
-    return true;
+    return head;
 }
 
 static int compare_heads(const void *left, const void *right) {
@@ -177,94 +148,64 @@ static int compare_heads(const void *left, const void *right) {
     return a->lines != b->lines ? ORDER_OF(b->lines, a->lines) : ORDER_OF(a->gap, b->gap);
 }
 
+/* Each function hangs on its shortest chain of calls. A tree's order is first counted from the end
+ * of each gap's parent, while `below` counts the gaps under each. */
+static void claim(const Gap *gaps, Reach *reach, uint32_t head, bool *claimed, uint32_t *below) {
+    reach_flood(reach, head, claimed);
+    for (size_t i = reach->flood.count; i-- > 0;) {
+        Edge edge = reach->flood.items[i];
+        gaps[edge.to].node->tree_order = below[edge.from] += below[edge.to] + 1;
+    }
+    VECTOR_EACH (const Edge, edge, &reach->flood) {
+        GapNode *node = gaps[edge->to].node, *parent = gaps[edge->from].node;
+        node->head = &gaps[head];
+        node->caller = edge->caller;
+        node->depth = parent->depth + 1;
+        node->tree_order = parent->tree_order + below[edge->from] + 1 - node->tree_order;
+    }
+}
+
 /* A test cannot go through a caller that only the function itself leads to. */
 static const Caller *naming_of_head(const Gap *gap) {
-    for (uint32_t i = 0; gap->kind == GAP_FUNCTION && i < gap->node->caller_count; i++)
-        if (!gap->node->callers[i].gap || gap->node->callers[i].gap->node->head != gap)
-            return &gap->node->callers[i];
+    VECTOR_EACH (const Caller, caller, &gap->node->callers)
+        if (!caller->gap || caller->gap->node->head != gap)
+            return caller;
     return NULL;
 }
 
-/* Breadth first, so that each function hangs on its shortest chain of calls. */
-static void claim(Gap *gaps, const Reach *reach, uint32_t head, uint32_t *tying_edges,
-                  Indices *queue) {
-    queue->count = 0;
-    VECTOR_PUSH(queue, head);
-    for (size_t done = 0; done < queue->count; done++) {
-        uint32_t at = queue->items[done];
-        for (size_t i = reach->starts.items[at]; i < reach->starts.items[at + 1]; i++) {
-            const Edge *edge = &reach->edges.items[i];
-            Gap *gap = &gaps[edge->to];
-            if (gap->node->head)
-                continue;
-            gap->node->head = &gaps[head];
-            gap->node->caller = edge->caller;
-            gap->node->depth = gaps[at].node->depth + 1;
-            tying_edges[edge->to] = (uint32_t)i + 1;
-            VECTOR_PUSH(queue, edge->to);
-        }
-    }
-}
-
-static void number_tree(Gap *gaps, const Reach *reach, uint32_t head, const uint32_t *tying_edges,
-                        Indices *stack) {
-    stack->count = 0;
-    VECTOR_PUSH(stack, head);
-    for (uint32_t order = 0; stack->count > 0; order++) {
-        uint32_t at = stack->items[--stack->count];
-        gaps[at].node->tree_order = order;
-        for (size_t i = reach->starts.items[at + 1]; i-- > reach->starts.items[at];)
-            if (tying_edges[reach->edges.items[i].to] == i + 1)
-                VECTOR_PUSH(stack, reach->edges.items[i].to);
-    }
-}
-
-static void mark_shared(const GapList *list, const Reach *reach) {
+void gaps_find_heads(GapList *list) {
     const Gap *gaps = list->found.items;
-    bool *shared = allocate_zeroed(list->found.count, sizeof *shared);
-    VECTOR_EACH (const Edge, edge, &reach->edges)
-        if (!shared[edge->to] && gaps[edge->from].node->head != gaps[edge->to].node->head)
-            reach_flood(reach, edge->to, shared);
-    for (size_t i = 0; i < list->found.count; i++)
-        gaps[i].node->shared = shared[i];
-    free(shared);
-}
-
-void gaps_find_heads(GapList *list, Workers workers) {
     size_t count = list->found.count;
-    Reach reach = {0};
-    reach_build(&reach, list);
-    bool *is_head = allocate(count, sizeof *is_head);
-    mark_sources(&reach, count, is_head);
-    join_entry_points(list, &reach, is_head);
+    Reach reach = reach_build(list);
+    bool *claimed = allocate(count, sizeof(bool)), *marked = allocate_zeroed(count, sizeof(bool));
+    mark_heads(&reach, count, claimed, marked);
+    join_entry_points(list, &reach, claimed);
 
-    Weighing weighing = {list, &reach,
-                         .seen = allocate_zeroed(count * workers.jobs, sizeof(uint32_t))};
+    VECTOR(Head) heads = {0};
     for (uint32_t i = 0; i < count; i++) {
-        Gap *gap = &list->found.items[i];
-        if (is_head[i] && reach.starts.items[i] < reach.starts.items[i + 1])
-            VECTOR_PUSH(&weighing.heads, (Head){.gap = i});
-        if (is_head[i])
-            gap->node->head = gap;
+        uint32_t first = reach.starts.items[i], edges = reach.starts.items[i + 1] - first;
+        if (edges > 1)
+            qsort(reach.edges.items + first, edges, sizeof(Edge), compare_edges);
+        gaps[i].node->head = &gaps[i];
+        if (claimed[i] && edges > 0)
+            VECTOR_PUSH(&heads, weigh(gaps, &reach, i, marked));
     }
-    Error never;
-    parallel_for(workers, NULL, weighing.heads.count, weigh_head, &weighing, &never);
-    VECTOR_SORT(&weighing.heads, compare_heads);
+    VECTOR_SORT(&heads, compare_heads);
+    uint32_t *below = allocate_zeroed(count, sizeof *below);
+    VECTOR_EACH (const Head, head, &heads)
+        claim(gaps, &reach, head->gap, claimed, below);
 
-    uint32_t *tying_edges = allocate_zeroed(count, sizeof *tying_edges);
-    Indices scratch = {0};
-    VECTOR_EACH (const Head, head, &weighing.heads) {
-        claim(list->found.items, &reach, head->gap, tying_edges, &scratch);
-        number_tree(list->found.items, &reach, head->gap, tying_edges, &scratch);
+    VECTOR_EACH (const Edge, edge, &reach.edges)
+        if (!marked[edge->to] && gaps[edge->from].node->head != gaps[edge->to].node->head)
+            reach_flood(&reach, edge->to, marked);
+    for (size_t i = 0; i < count; i++) {
+        gaps[i].node->shared = marked[i];
+        if (gaps[i].node->head == &gaps[i])
+            gaps[i].node->caller = naming_of_head(&gaps[i]);
     }
-    VECTOR_EACH (const Gap, gap, &list->found)
-        if (gap->node->head == gap)
-            gap->node->caller = naming_of_head(gap);
-    mark_shared(list, &reach);
-    VECTOR_FREE(&scratch);
-    VECTOR_FREE(&weighing.heads);
-    free(tying_edges);
-    free(weighing.seen);
-    free(is_head);
+    VECTOR_FREE(&heads);
+    free(below);
+    free(marked);
+    free(claimed);
     reach_free(&reach);
 }

@@ -2,7 +2,6 @@
 #ifndef COVLAP_ANALYZE_CAUSES_REACH_H
 #define COVLAP_ANALYZE_CAUSES_REACH_H
 
-#include "base/parallel.h"
 #include "model/cause.h"
 
 typedef struct {
@@ -12,17 +11,14 @@ typedef struct {
 
 typedef struct {
     VECTOR(Edge) edges;
-    VECTOR(size_t) starts; /* for each gap, its first edge; then their number */
+    Indices starts;     /* for each gap, its first edge; then their number */
+    VECTOR(Edge) flood; /* by which the last flood came to each gap but its start, in that order */
 } Reach;
 
-/* Fills a zeroed one. */
-void reach_build(Reach *reach, const GapList *list);
+Reach reach_build(const GapList *list);
 void reach_free(Reach *reach);
 
-/* Marks `start` and all that it leads to, stopping at what is marked already. */
-void reach_flood(const Reach *reach, uint32_t start, bool *marked);
-
-/* Gives every gap its head, and its place in the tree below that. */
-void gaps_find_heads(GapList *list, Workers workers);
+/* Marks `start` and all that it leads to, breadth first, stopping at what is marked already. */
+void reach_flood(Reach *reach, uint32_t start, bool *marked);
 
 #endif

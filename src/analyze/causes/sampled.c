@@ -1,64 +1,50 @@
-#include "analyze/causes/sampled.h"
-
+/* What a profile says about gaps and causes. */
+#include "analyze/causes/steps.h"
 #include "analyze/function_names.h"
 #include "model/symbol.h"
-#include "model/symbol_parts.h"
-
-static uint64_t position_key(const FileCoverage *file, const FunctionCount *function) {
-    const FunctionCounts *all = &file->records.functions;
-    return (uint64_t)(uintptr_t)(function->line ? all->items + functions_from(all, function->line)
-                                                : function);
-}
 
 /* A function's share is that of all its instances. */
 static void add_function_shares(GapList *list, const ProfileJoin *join) {
     Map weights = {0};
     VECTOR_EACH (const FunctionShare, share, &join->shares) {
-        uint64_t key = position_key(share->file, share->function);
-        map_set(
-            &weights, key,
-            (size_t)LESSER(saturating_add(map_index(&weights, key, 0), share->own), SIZE_MAX - 1));
+        size_t *weight = map_at(&weights, position_key(share->file, share->function));
+        *weight = (size_t)LESSER(saturating_add(*weight, share->own), SIZE_MAX - 1);
     }
     VECTOR_EACH (Gap, gap, &list->found)
-        if (gap->function) {
-            size_t weight = map_get(&weights, position_key(gap->function_file, gap->function));
-            gap->node->self_percent = percent_of(weight == MAP_ABSENT ? 0 : weight, join->total);
-        }
+        if (gap->function)
+            gap->node->self_percent = percent_of(
+                map_value(&weights, position_key(gap->function_file, gap->function)), join->total);
     map_free(&weights);
-}
-
-static uint64_t line_key(const Name *path, uint32_t line) {
-    return name_key(path) * 0x9e3779b97f4a7c15 + line;
 }
 
 /* For each frame, the index of the cause whose code it is in, or PROFILE_NONE. */
 static uint32_t *causes_of_frames(const GapList *list, const ProfileJoin *join) {
-    Map by_function = {0}, by_line = {0};
+    Map causes = {0}; /* by the lines that have samples, and by uncalled functions */
     VECTOR_EACH (const Place, place, &join->places)
-        map_set(&by_line, line_key(place->path, place->line), PROFILE_NONE);
-    for (size_t i = 0; i < list->gaps.count; i++) {
-        const Gap *gap = list->gaps.items[i];
-        size_t cause = (size_t)(gap->node->cause - list->causes.items);
-        if (gap->kind == GAP_FUNCTION)
-            map_index(&by_function, position_key(gap->function_file, gap->function), cause);
-        for (uint32_t k = 0; k < gap->line_count; k++)
-            if (map_get(&by_line, line_key(gap->file->path, gap->lines[k])) != MAP_ABSENT)
-                map_set(&by_line, line_key(gap->file->path, gap->lines[k]), cause);
-    }
+        map_set(&causes, map_key(name_key(place->path), place->line), PROFILE_NONE);
+    VECTOR_EACH (const Cause, cause, &list->causes)
+        for (size_t i = 0, index = (size_t)(cause - list->causes.items); i < cause->gap_count;
+             i++) {
+            const Gap *gap = cause->gaps[i];
+            if (gap->kind == GAP_FUNCTION)
+                map_index(&causes, position_key(gap->function_file, gap->function), index);
+            for (uint32_t k = 0; k < gap->line_count; k++)
+                if (map_has(&causes, map_key(name_key(gap->file->path), gap->lines[k])))
+                    map_set(&causes, map_key(name_key(gap->file->path), gap->lines[k]), index);
+        }
     const Profile *profile = join->profile;
-    uint32_t *causes = allocate(profile->frames.count, sizeof *causes);
+    uint32_t *of_frames = allocate(profile->frames.count, sizeof *of_frames);
     for (size_t i = 0; i < profile->frames.count; i++) {
         uint32_t number = join->matches.items[profile->frames.items[i].function].share;
         const FunctionShare *share = number == PROFILE_NONE ? NULL : &join->shares.items[number];
-        size_t cause =
-            map_get(&by_line, line_key(join->places.items[i].path, join->places.items[i].line));
+        const Place *place = &join->places.items[i];
+        size_t cause = map_get(&causes, map_key(name_key(place->path), place->line));
         if (cause == PROFILE_NONE && share && share->function->hits == 0)
-            cause = map_get(&by_function, position_key(share->file, share->function));
-        causes[i] = cause == MAP_ABSENT ? PROFILE_NONE : (uint32_t)cause;
+            cause = map_get(&causes, position_key(share->file, share->function));
+        of_frames[i] = cause == MAP_ABSENT ? PROFILE_NONE : (uint32_t)cause;
     }
-    map_free(&by_function);
-    map_free(&by_line);
-    return causes;
+    map_free(&causes);
+    return of_frames;
 }
 
 /* Inlined library code would bury the project's own calls. */
@@ -95,12 +81,12 @@ static void add_heaviest_stacks(GapList *list, const ProfileJoin *join, const ui
         if (nodes[i].parent == PROFILE_NONE)
             continue;
         below[i] = nodes[i].self.value >= nodes[below[i]].self.value ? i : below[i];
-        uint32_t cause = causes[nodes[i].frame],
-                 *holders[] = {&below[nodes[i].parent],
-                               cause == PROFILE_NONE ? NULL : &of_cause[cause]};
-        for (size_t k = 0; k < COUNT_OF(holders); k++)
-            if (holders[k] && nodes[below[i]].self.value >= nodes[*holders[k]].self.value)
-                *holders[k] = below[i];
+        uint64_t weight = nodes[below[i]].self.value;
+        uint32_t cause = causes[nodes[i].frame];
+        if (weight >= nodes[below[nodes[i].parent]].self.value)
+            below[nodes[i].parent] = below[i];
+        if (cause != PROFILE_NONE && weight >= nodes[of_cause[cause]].self.value)
+            of_cause[cause] = below[i];
     }
     for (size_t i = 0; i < list->causes.count; i++)
         if (of_cause[i] != 0)

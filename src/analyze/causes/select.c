@@ -1,6 +1,5 @@
-#include "analyze/causes/select.h"
-
-#include "base/number.h"
+/* Narrows which gaps are listed. At first all are. */
+#include "analyze/causes/steps.h"
 #include "model/symbol.h"
 
 static bool has_changed_arm(const Guard *guard, const Change *change) {
@@ -22,56 +21,31 @@ void gaps_drop_minor(GapList *list, const Change *change) {
         }
 }
 
-/* The functions that start where the gap's does. */
-typedef struct {
-    const FunctionCount *first, *end;
-} Instances;
-
-static Instances instances_of(const Gap *gap) {
+static bool any_instance_matches(const Gap *gap, const Regex *regex, Buffer *name) {
     const FunctionCounts *all = &gap->function_file->records.functions;
     uint32_t line = gap->function->line;
-    if (line == 0)
-        return (Instances){gap->function, gap->function + 1};
-    return (Instances){all->items + functions_from(all, line),
-                       all->items + functions_from(all, line + 1)};
-}
-
-static uint64_t instances_key(Instances instances) {
-    return (uint64_t)(uintptr_t)instances.first;
-}
-
-typedef struct {
-    const Regex *regex;
-    Map known; /* instances -> whether any matches */
-    Buffer name;
-} Matcher;
-
-static bool any_matches(Matcher *matcher, Instances instances) {
-    for (const FunctionCount *function = instances.first; function < instances.end; function++) {
-        matcher->name.size = 0;
-        symbol_demangle(&matcher->name, name_str(function->symbol), SYMBOL_FULL, NULL);
-        if (regex_matches(matcher->regex, name_str(function->symbol)) ||
-            regex_matches(matcher->regex, buffer_str(&matcher->name)))
+    size_t first = line ? functions_from(all, line) : (size_t)(gap->function - all->items);
+    for (size_t i = first, end = line ? functions_from(all, line + 1) : first + 1; i < end; i++) {
+        name->size = 0;
+        symbol_demangle(name, name_str(all->items[i].symbol), SYMBOL_FULL, NULL);
+        if (regex_matches(regex, name_str(all->items[i].symbol)) ||
+            regex_matches(regex, buffer_str(name)))
             return true;
     }
     return false;
 }
 
-static bool is_matching(const Gap *gap, Matcher *matcher) {
-    if (!gap->function)
-        return false;
-    Instances instances = instances_of(gap);
-    if (map_get(&matcher->known, instances_key(instances)) == MAP_ABSENT)
-        map_set(&matcher->known, instances_key(instances), any_matches(matcher, instances));
-    return map_get(&matcher->known, instances_key(instances));
-}
-
 void gaps_keep_matching(GapList *list, const Regex *regex) {
-    Matcher matcher = {.regex = regex};
-    VECTOR_EACH (Gap, gap, &list->found)
-        gap->node->listed = gap->node->listed && is_matching(gap, &matcher);
-    map_free(&matcher.known);
-    buffer_free(&matcher.name);
+    Map matches = {0};
+    Buffer name = {0};
+    VECTOR_EACH (Gap, gap, &list->found) {
+        uint64_t key = gap->function ? position_key(gap->function_file, gap->function) : 0;
+        if (gap->node->listed && gap->function && !map_has(&matches, key))
+            map_set(&matches, key, any_instance_matches(gap, regex, &name));
+        gap->node->listed = gap->node->listed && map_value(&matches, key);
+    }
+    map_free(&matches);
+    buffer_free(&name);
 }
 
 bool gap_is_in_change(const Gap *gap, const Change *change) {

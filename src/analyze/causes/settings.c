@@ -1,9 +1,15 @@
-#include "analyze/causes/settings.h"
-
-#include "analyze/causes/variables.h"
+/* Finds the guards that one setting would meet together: those with the same operand and needed
+ * value, where the operand reads only globals and members. */
+#include "analyze/causes/steps.h"
 
 /* A setting is short, and this keeps time linear in a long condition. */
 enum { MAX_OPERAND_TOKENS = 48 };
+
+typedef struct Operand {
+    GapNode *node;
+    uint64_t shape;      /* a hash of the value that it needs, and of all its text but the names */
+    uint32_t first, end; /* its references in the outline */
+} Operand;
 
 static bool has_operand(const FileGaps *file, const Gap *gap) {
     const Condition *condition = &gap->guard.condition;
@@ -75,7 +81,7 @@ static bool describe_operand(const Tokens *tokens, const Outline *outline,
     for (uint32_t at = first; at < end; at++)
         if (!named[at - first] || at == first || !named[at - first - 1])
             operand->shape =
-                key_of(operand->shape, named[at - first] ? 0 : str_hash(token_text(tokens, at)));
+                map_key(operand->shape, named[at - first] ? 0 : str_hash(token_text(tokens, at)));
     return true;
 }
 
@@ -110,7 +116,7 @@ static uint64_t setting_of(const Project *project, uint32_t unit, const Operand 
             (reference->is_call || (reference->refers == REFERS_TO_MEMBER && !reference->in_scope)))
             return 0;
         has_variable |= key != 0;
-        setting = key_of(setting, key ? key : reference->word);
+        setting = map_key(setting, key ? key : reference->word);
     }
     return has_variable ? setting : 0;
 }

@@ -3,7 +3,6 @@
 #include "analyze/causes/words.h"
 #include "analyze/cells.h"
 #include "analyze/function_names.h"
-#include "model/accepted.h"
 #include "model/symbol.h"
 
 static const Column columns[] = {
@@ -63,38 +62,31 @@ static const Column cause_columns[] = {
     {.name = "group", .title = "Group", .optional = true},
 };
 
-/* Demangling is the dear part of a row, so each function's names are made once. */
+/* A table that is being filled. */
 typedef struct {
-    Str full, brief;
-} FunctionNames;
-
-typedef struct {
-    VECTOR(FunctionNames) names;
-    Map by_symbol;
-    Buffer scratch;
-    Notices *notices;
+    Table table;
+    Buffer text; /* of the next cell */
     bool for_people;
-} NameCache;
+    Notices *notices;
+} Rows;
 
-static FunctionNames names_of(NameCache *cache, const Gap *gap, Arena *arena) {
-    if (!gap->function)
-        return (FunctionNames){0};
-    const Name *symbol = gap->function->symbol;
-    size_t index = map_index(&cache->by_symbol, name_key(symbol), cache->names.count);
-    if (index < cache->names.count)
-        return cache->names.items[index];
-    FunctionNames names;
-    cache->scratch.size = 0;
-    symbol_demangle(&cache->scratch, name_str(symbol), SYMBOL_FULL, cache->notices);
-    names.full = arena_copy(arena, buffer_str(&cache->scratch));
-    cache->scratch.size = 0;
-    if (cache->for_people)
-        function_add_name(&cache->scratch, gap->function_file, gap->function);
+static void add_words(Rows *rows) {
+    table_add_optional_text(&rows->table, arena_copy(&rows->table.arena, buffer_str(&rows->text)));
+    rows->text.size = 0;
+}
+
+static void add_full_name(Rows *rows, const Gap *gap) {
+    if (gap->function)
+        symbol_demangle(&rows->text, name_str(gap->function->symbol), SYMBOL_FULL, rows->notices);
+    add_words(rows);
+}
+
+static void add_short_name(Rows *rows, const Gap *gap) {
+    if (rows->for_people)
+        function_add_name(&rows->text, gap->function_file, gap->function);
     else
-        function_short_name(&cache->scratch, gap->function);
-    names.brief = arena_copy(arena, buffer_str(&cache->scratch));
-    VECTOR_PUSH(&cache->names, names);
-    return names;
+        function_short_name(&rows->text, gap->function);
+    add_words(rows);
 }
 
 static void add_caller(Table *table, const Caller *caller, bool shown) {
@@ -102,19 +94,20 @@ static void add_caller(Table *table, const Caller *caller, bool shown) {
     table_add_line(table, shown ? caller->line : 0);
 }
 
-static void add_row(Table *table, const Gap *gap, FunctionNames names) {
+static void add_gap_row(Rows *rows, const Gap *gap) {
+    Table *table = &rows->table;
     table_add_copy(table, str_from(gap->id));
     table_add_text(table, str_from(gap_kind_name(gap->kind)));
     table_add_text(table, gap->file->name);
     table_add_line(table, gap->line);
     table_add_line(table, gap->last_line);
     table_add_count(table, gap->line_count);
-    table_add_optional_text(table, names.full);
+    add_full_name(rows, gap);
     table_add_line(table, gap->guard.line);
     table_add_count_if(table, gap->guard.hits > 0, gap->guard.hits);
     table_add_real(table, gap->node->self_percent);
-    table_add_optional_text(table, names.brief);
-    table_add_optional_text(table, name_str(gap->function ? gap->function->symbol : NULL));
+    add_short_name(rows, gap);
+    table_add_name(table, gap->function ? gap->function->symbol : NULL);
     table_add_optional_text(table, gap->guard.file ? gap->guard.file->name : STR(""));
     table_add_optional_text(table, gap->guard.statement);
     table_add_bool(table, gap->guard.shared);
@@ -129,30 +122,25 @@ static void add_row(Table *table, const Gap *gap, FunctionNames names) {
     table_end_row(table);
 }
 
-static void add_words(Table *table, Buffer *text) {
-    table_add_copy(table, buffer_str(text));
-    text->size = 0;
-}
-
-static void add_cause_row(Table *table, const Cause *cause, FunctionNames names, Buffer *text) {
+static void add_cause_row(Rows *rows, const Cause *cause) {
+    Table *table = &rows->table;
     const Gap *head = cause->head;
     table_add_copy(table, str_from(head->id));
     table_add_text(table, str_from(cause_kind_name(cause)));
     table_add_text(table, head->file->name);
     table_add_line(table, head->line);
-    table_add_optional_text(table, names.full);
+    add_full_name(rows, head);
     table_add_line(table, head->guard.line);
     table_add_optional_text(table, head->guard.condition.text);
     table_add_optional_text(table, head->guard.condition.needs);
-    text->size = 0;
-    cause_location(text, cause);
-    add_words(table, text);
-    table_add_optional_text(table, names.brief);
+    cause_location(&rows->text, cause);
+    add_words(rows);
+    add_short_name(rows, head);
     table_add_count(table, cause->lines);
     table_add_count(table, cause->functions);
     table_add_real(table, cause->sampled_percent);
-    cause_reason(text, cause);
-    add_words(table, text);
+    cause_reason(&rows->text, cause);
+    add_words(rows);
     table_add_name(table, cause->nearest_test);
     table_add_bool(table, cause_is_defensive(cause));
     table_add_name(table, cause->author);
@@ -162,81 +150,26 @@ static void add_cause_row(Table *table, const Cause *cause, FunctionNames names,
     table_end_row(table);
 }
 
-static void name_cache_free(NameCache *cache) {
-    VECTOR_FREE(&cache->names);
-    map_free(&cache->by_symbol);
-    buffer_free(&cache->scratch);
-}
-
 Table gaps_table(const GapList *list, bool for_people, Notices *notices) {
-    Table table = {.name = "gaps", .title = "Gaps"};
-    table_add_columns(&table, columns, COUNT_OF(columns));
-    NameCache cache = {.notices = notices, .for_people = for_people};
+    Rows rows = {{"gaps", .title = "Gaps"}, .for_people = for_people, .notices = notices};
+    table_add_columns(&rows.table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < list->gaps.count; i++)
-        add_row(&table, list->gaps.items[i], names_of(&cache, list->gaps.items[i], &table.arena));
-    cache.scratch.size = 0;
-    gaps_overview(&cache.scratch, list);
-    gaps_left_out(&cache.scratch, list);
-    table_add_note(&table, "%s", buffer_text(&cache.scratch));
+        add_gap_row(&rows, list->gaps.items[i]);
+    gaps_overview(&rows.text, list);
+    gaps_left_out(&rows.text, list);
+    table_add_note(&rows.table, "%s", buffer_text(&rows.text));
     const char *note = gaps_inference_note(list);
     if (note)
-        table_add_note(&table, "%s", note);
-    name_cache_free(&cache);
-    return table;
+        table_add_note(&rows.table, "%s", note);
+    buffer_free(&rows.text);
+    return rows.table;
 }
 
-static Table table_of_causes(const Cause *causes, size_t count, bool for_people, Notices *notices) {
-    Table table = {.name = "causes", .title = "Causes"};
-    table_add_columns(&table, cause_columns, COUNT_OF(cause_columns));
-    NameCache cache = {.notices = notices, .for_people = for_people};
+Table causes_table(const Cause *causes, size_t count, bool for_people) {
+    Rows rows = {{"causes", .title = "Causes"}, .for_people = for_people};
+    table_add_columns(&rows.table, cause_columns, COUNT_OF(cause_columns));
     for (size_t i = 0; i < count; i++)
-        add_cause_row(&table, &causes[i], names_of(&cache, causes[i].head, &table.arena),
-                      &cache.scratch);
-    name_cache_free(&cache);
-    return table;
-}
-
-Table causes_table(const GapList *list, bool for_people, Notices *notices) {
-    return table_of_causes(list->causes.items, list->causes.count, for_people, notices);
-}
-
-Table one_cause_table(const Cause *cause) {
-    return table_of_causes(cause, cause != NULL, false, NULL);
-}
-
-Table accepted_table(const GapList *list) {
-    static const Column accepted_columns[] = {
-        {.name = "file", .title = "File"},
-        {.name = "line", .title = "Line", .style = COLUMN_NUMBER},
-        {.name = "function", .title = "Function", .optional = true},
-        {.name = "lines", .title = "Lines", .style = COLUMN_COUNT},
-        {.name = "why", .title = "Why it never ran"},
-        {.name = "reason", .title = "Accepted because"},
-        {.name = "entry", .title = "Entry"},
-    };
-    Table table = {.name = "accepted"};
-    table_add_columns(&table, accepted_columns, COUNT_OF(accepted_columns));
-    NameCache cache = {.for_people = true};
-    Buffer why = {0};
-    VECTOR_EACH (const Gap, gap, &list->found) {
-        if (!gap->node->accepted_by || gap_is_minor(gap))
-            continue;
-        table_add_text(&table, gap->file->name);
-        table_add_line(&table, gap->line);
-        table_add_optional_text(&table, names_of(&cache, gap, &table.arena).brief);
-        table_add_count(&table, gap->line_count);
-        buffer_add(&why, gap->guard.condition.text);
-        gap_reason_after_condition(&why, gap);
-        if (gap->guard.condition.text.size == 0 && gap->guard.statement.size > 0) {
-            buffer_add_text(&why, ": ");
-            buffer_add(&why, gap->guard.statement);
-        }
-        add_words(&table, &why);
-        table_add_optional_text(&table, gap->node->accepted_by->reason);
-        table_add_text(&table, str_from(gap->node->accepted_by->id));
-        table_end_row(&table);
-    }
-    buffer_free(&why);
-    name_cache_free(&cache);
-    return table;
+        add_cause_row(&rows, &causes[i]);
+    buffer_free(&rows.text);
+    return rows.table;
 }

@@ -8,10 +8,6 @@
 
 /* `notices` may be NULL. */
 Table gaps_table(const GapList *list, bool for_people, Notices *notices);
-Table causes_table(const GapList *list, bool for_people, Notices *notices);
-/* Without a row for NULL. */
-Table one_cause_table(const Cause *cause);
-/* The accepted gaps that are not minor, with their reasons. */
-Table accepted_table(const GapList *list);
+Table causes_table(const Cause *causes, size_t count, bool for_people);
 
 #endif

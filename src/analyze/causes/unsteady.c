@@ -1,5 +1,6 @@
 #include "analyze/causes/unsteady.h"
 
+#include "analyze/cells.h"
 #include "analyze/gaps/unsteady.h"
 #include "analyze/gaps/words.h"
 
@@ -8,13 +9,8 @@ enum { MAX_CALLS_UP = 16, MAX_CALLERS = 32, MAX_ARMS_BACK = 64 };
 typedef struct {
     const Coverage *steady;
     UnsteadyFile *files;
-    Map steady_gaps; /* by file and line, for those that are unsteady */
-    const Gaps *found;
+    Chains steady_gaps; /* by file and line, for those that are unsteady */
 } Search;
-
-static uint64_t line_key(const Search *search, const FileCoverage *steady, uint32_t line) {
-    return map_pair((uint32_t)(steady - search->steady->files.items), line);
-}
 
 /* The caller's line, or else the first arm of its statement, if the same runs hit it. */
 static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t line, uint64_t runs) {
@@ -35,13 +31,11 @@ static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t lin
 /* A function that only some runs called hangs on whatever a call in just those runs hangs on. */
 static Gap *head_of(const Search *search, const FileCoverage *steady, const UnsteadyPlace *place) {
     for (int depth = 0; depth < MAX_CALLS_UP && place->gap->kind == GAP_FUNCTION; depth++) {
-        const GapNode *node =
-            search->found
-                ->items[map_get(&search->steady_gaps, line_key(search, steady, place->line))]
-                .node;
+        const Gap *gap =
+            chains_first(&search->steady_gaps, map_key((uintptr_t)steady, place->line))->item;
         const UnsteadyPlace *best = NULL;
-        for (const Caller *caller = node->callers;
-             caller < node->callers + LESSER(node->caller_count, MAX_CALLERS); caller++) {
+        for (size_t i = 0; i < LESSER(gap->node->callers.count, MAX_CALLERS); i++) {
+            const Caller *caller = &gap->node->callers.items[i];
             const UnsteadyPlace *call =
                 caller->file
                     ? place_of_call(&search->files[caller->file - search->steady->files.items],
@@ -113,17 +107,17 @@ void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_sourc
     unsteady->runs = steady->run_count;
     GapSearch in_steady = *sum;
     in_steady.coverage = steady;
-    causes_find(&in_steady, &unsteady->gaps);
-    Search search = {steady, .found = &unsteady->gaps.found};
+    causes_find(&in_steady, &unsteady->gaps, &(Project){0});
+    Search search = {.steady = steady};
     VECTOR_EACH (Gap, gap, &unsteady->gaps.found)
         for (uint32_t i = 0; i < gap->line_count && gap->file->unsteady.count > 0; i++)
             if (line_find(&gap->file->unsteady, gap->lines[i])) {
                 gap->unsteady = true;
-                map_set(&search.steady_gaps, line_key(&search, gap->file, gap->lines[i]),
-                        (size_t)(gap - unsteady->gaps.found.items));
+                chains_add(&search.steady_gaps, map_key((uintptr_t)gap->file, gap->lines[i]), gap,
+                           0);
             }
     find_lines(&search, sum, with_source, unsteady);
-    map_free(&search.steady_gaps);
+    chains_free(&search.steady_gaps);
     VECTOR_SORT(&unsteady->lines, compare_lines);
     VECTOR_EACH (const UnsteadyLine, line, &unsteady->lines) {
         if (line == unsteady->lines.items || compare_heads(line, line - 1) != 0)
@@ -157,12 +151,8 @@ static void add_guard_cells(Table *table, const Gap *head) {
     GapPlace place = gap_place(head);
     table_add_text(table, place.file->name);
     table_add_line(table, place.line);
-    const Str texts[] = {head->guard.condition.text, head->guard.condition.needs};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (head->guard.condition.text.size > 0)
-            table_add_text(table, texts[i]);
-        else
-            table_add_null(table);
+    table_add_optional_text(table, head->guard.condition.text);
+    table_add_optional_text(table, head->guard.condition.needs);
 }
 
 Table unsteady_table(const Unsteady *unsteady) {

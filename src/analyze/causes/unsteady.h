@@ -2,8 +2,7 @@
 #ifndef COVLAP_ANALYZE_CAUSES_UNSTEADY_H
 #define COVLAP_ANALYZE_CAUSES_UNSTEADY_H
 
-#include "analyze/causes/find.h"
-#include "base/buffer.h"
+#include "analyze/causes/causes.h"
 #include "model/table.h"
 
 typedef struct {

@@ -12,20 +12,12 @@ const char *naming_label(Naming naming);
 void gap_reason(Buffer *out, const Gap *gap);
 /* The same without the condition that it starts with, if it does. */
 void gap_reason_after_condition(Buffer *out, const Gap *gap);
-/* All that is known, in a sentence or two. */
-void gap_message(Buffer *out, const Gap *gap);
 /* "FILE: FUNCTION: KIND at GUARD", as one line of a file of accepted gaps. */
 #define UNSTEADY_MARK " (unsteady)"
 Str gap_description(const Gap *gap, Arena *arena);
 
 /* "src/queue.cpp:211", or only the file if that is the cause. */
 void cause_location(Buffer *out, const Cause *cause);
-/* "hides 14 lines (9 its own) and 2 functions" */
-void cause_extent(Buffer *out, const Cause *cause);
-/* The same for all of a group, given its first: "hides 14 lines in 3 places" */
-void cause_entry_extent(Buffer *out, const Cause *cause);
-/* "83.0% of samples", "its function has 6.6% of samples", or nothing. */
-void cause_share(Buffer *out, const Cause *cause);
 /* As gap_reason_after_condition, of its head. */
 void cause_reason_after_condition(Buffer *out, const Cause *cause);
 void cause_reason(Buffer *out, const Cause *cause);

@@ -45,8 +45,7 @@ static const Link *callee_of(const Project *project, uint32_t unit, const Refere
     VECTOR_EACH (const Link, link, &project->units.items[unit].links) {
         if (link->line != call->line)
             continue;
-        const Callable *callable =
-            &project->units.items[link->unit].outline.callables.items[link->callable];
+        const Callable *callable = link_callee(project, link);
         if (callable->word != call->word && callable->alias != call->word)
             continue;
         *is_known = true;
@@ -58,14 +57,17 @@ static const Link *callee_of(const Project *project, uint32_t unit, const Refere
     return count == 1 ? callee : NULL;
 }
 
+static bool project_declares(const Project *project, Word context, Word word) {
+    return word_is(project, word, IS_CLASS) || class_member(project, context, word) ||
+           first_declared(project, WORD_NONE, word);
+}
+
 bool trace_call(Tracer *tracer, const Body *body, const Reference *call, Distance distance) {
     const Project *project = tracer->explainer->project;
     bool is_known = false;
     const Link *callee = callee_of(project, body->unit, call, &is_known);
     const Chained *macro =
-        call->refers == REFERS_BY_NAME
-            ? macro_find(&project->macros, &project->units.items[body->unit], call->word)
-            : NULL;
+        call->refers == REFERS_BY_NAME ? macro_find(project, body->unit, call->word) : NULL;
     bool is_global =
         call->refers == REFERS_BY_NAME || (call->in_scope && call->first + 1 >= call->token);
     if (!callee && !macro && (is_known || !is_global || is_pure_call(body->tokens, call->token)))
@@ -73,8 +75,7 @@ bool trace_call(Tracer *tracer, const Body *body, const Reference *call, Distanc
     if (!tracer_is_new(tracer, call->word))
         return true;
     if (callee) {
-        uint32_t line =
-            project->units.items[callee->unit].outline.callables.items[callee->callable].line;
+        uint32_t line = link_callee(project, callee)->line;
         Candidates found = {0};
         add_returns(tracer, callee->unit, line, &found);
         if (found.count > 0)

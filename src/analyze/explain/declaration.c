@@ -1,5 +1,4 @@
 /* Where a function that was never called is declared, and who may call it. */
-#include "analyze/causes/variables.h"
 #include "analyze/explain/parts.h"
 
 /* How far two signatures agree from their parentheses on, white space aside. */
@@ -24,7 +23,7 @@ static const Callable *callable_of(const Outline *outline, const FunctionCount *
 
 void add_declaration(Explainer *explainer, const Gap *gap, Explanation *explanation) {
     const Project *project = explainer->project;
-    if (gap->kind != GAP_FUNCTION || project->units.count == 0)
+    if (gap->kind != GAP_FUNCTION)
         return;
     const Callable *function = callable_of(
         &project->units.items[unit_of_file(explainer, gap->function_file)].outline, gap->function);
@@ -34,9 +33,7 @@ void add_declaration(Explainer *explainer, const Gap *gap, Explanation *explanat
               best = {0};
     Visibility visibility = VISIBLE_TO_ALL;
     size_t most = 0, equals = 0;
-    const Chained *entry = project_declarations(project, function);
-    for (int i = 0; entry && i < MAX_NAMESAKES;
-         i++, entry = chains_next(&project->classes.members, entry)) {
+    EACH_DECLARED(entry, project, class_of_scope(project, function->scope), function->word) {
         const Declaration *declared = entry->item;
         const Name *path = project->units.items[entry->unit].path;
         if (declared->declares != DECLARES_FUNCTION ||

@@ -17,10 +17,9 @@ static bool is_only_tests(const Records *all, const FunctionCount *function) {
 }
 
 static bool is_called_by_name(Explainer *explainer, uint32_t unit, uint32_t line) {
-    for (const Chained *entry = callers_of(explainer, unit, line); entry;
-         entry = chains_next(&explainer->callers, entry)) {
+    CHAIN_EACH (entry, &explainer->project->callers, map_pair(unit, line)) {
         const Link *link = entry->item;
-        if (link->naming <= NAMING_PASSED && link_hits(explainer, entry->unit, link) > 0 &&
+        if (link->naming <= NAMING_PASSED && link_hits(explainer->project, entry->unit, link) > 0 &&
             (link->naming == NAMING_CALL || entry->unit == unit))
             return true;
     }
@@ -69,7 +68,7 @@ static void add_test(Explainer *explainer, const Name *name, Explanation *explan
 void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
     explanation->cause = cause;
     add_origins(explainer, cause->head, false, explanation);
-    if (!cause->head->node->whole_file)
+    if (!cause->head->node->whole_file && !explainer->withholds_source)
         add_declaration(explainer, cause->head, explanation);
     if (cause->nearest_test)
         add_test(explainer, cause->nearest_test, explanation);
@@ -177,8 +176,9 @@ void explain_fully(Explainer *explainer, Explanation *explanation) {
     add_excerpts(explainer, cause->head, explanation);
     const Gap *named = head->whole_file ? gap : cause->head;
     add_declaration(explainer, named, explanation);
-    for (size_t i = 0; named->kind == GAP_FUNCTION && i < named->node->caller_count &&
+    for (size_t i = 0; named->kind == GAP_FUNCTION && i < named->node->callers.count &&
                        (explainer->max_rows == 0 || i < explainer->max_rows);
          i++)
-        VECTOR_PUSH(&explanation->callers, call_row(explainer, &named->node->callers[i], named));
+        VECTOR_PUSH(&explanation->callers,
+                    call_row(explainer, &named->node->callers.items[i], named));
 }

@@ -2,7 +2,8 @@
 #ifndef COVLAP_ANALYZE_EXPLAIN_EXPLAIN_H
 #define COVLAP_ANALYZE_EXPLAIN_EXPLAIN_H
 
-#include "analyze/causes/links.h"
+#include "analyze/causes/project.h"
+#include "base/error.h"
 #include "model/explanation.h"
 
 /* One file's text, and its tokens if they were needed. */
@@ -13,7 +14,7 @@ typedef struct {
     bool has_tokens;
 } OpenFile;
 
-/* Set the first six, and leave the rest zero. The project has its assignments. One thread at a
+/* Set the first seven, and leave the rest zero. The project is for explaining. One thread at a
  * time. */
 typedef struct {
     const Project *project;
@@ -22,9 +23,9 @@ typedef struct {
     SourceProvider sources;
     Str root;
     size_t max_rows; /* for each origin; 0: all */
+    bool withholds_source;
 
     Chains assignments;     /* by word */
-    Chains callers;         /* links, by the unit and line of what they name */
     Map setters;            /* whether an assignment in a macro is to some variable */
     Outline guard_function; /* of the last guard, in guard_file */
     OpenFile guard_file, quoted_file;

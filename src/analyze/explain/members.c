@@ -3,10 +3,10 @@
 #include "source/lexer.h"
 
 static const Chained *assignments_of(Explainer *explainer, Word word) {
-    const Units *units = &explainer->project->units;
-    for (uint32_t i = explainer->assignments.entries.count > 0 ? 0 : (uint32_t)units->count;
+    const Project *project = explainer->project;
+    for (uint32_t i = explainer->assignments.entries.count > 0 ? 0 : (uint32_t)project->units.count;
          i-- > 0;)
-        VECTOR_EACH (const Reference, set, &units->items[i].outline.assignments)
+        VECTOR_EACH (const Reference, set, &project->units.items[i].outline.assignments)
             chains_add(&explainer->assignments, set->word, set, i);
     return chains_first(&explainer->assignments, word);
 }
@@ -119,7 +119,7 @@ static bool add_macro_uses(Explainer *explainer, const Reference *set, Variable 
         VECTOR_EACH (const SetterUse, use, &explainer->project->units.items[unit].setter_uses)
             if (use->macro == set->context)
                 VECTOR_PUSH(found, (Candidate){unit, use->line, .order = 0});
-    uint64_t question = key_of((uintptr_t)set, variable.key);
+    uint64_t question = map_key((uintptr_t)set, variable.key);
     if (map_get(&explainer->setters, question) == MAP_ABSENT)
         map_set(&explainer->setters, question,
                 found->count > first &&

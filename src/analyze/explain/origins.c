@@ -29,10 +29,9 @@ static void trace_argument(Tracer *tracer, Candidate site, Word callee, uint32_t
 
 static void add_default(Tracer *tracer, const Body *body, const Reference *parameter,
                         const Callable *function, uint32_t place) {
-    const Chains *members = &tracer->explainer->project->classes.members;
+    const Project *project = tracer->explainer->project;
     Candidates found = {0};
-    for (const Chained *entry = project_declarations(tracer->explainer->project, function); entry;
-         entry = chains_next(members, entry)) {
+    EACH_DECLARED(entry, project, class_of_scope(project, function->scope), function->word) {
         const Declaration *declared = entry->item;
         if (declared->parameters == function->parameters &&
             place + declared->defaults >= declared->parameters && declared->defaults > 0)
@@ -51,17 +50,19 @@ static void trace_parameter(Tracer *tracer, const Body *body, const Reference *p
     after += after < outline->callables.count &&
              outline->callables.items[after].line <=
                  token_line(body->tokens, token_after(body->tokens, open));
-    const Callable *function = after > 0 ? &outline->callables.items[after - 1] : NULL;
+    if (after == 0)
+        return;
+    const Callable *function = &outline->callables.items[after - 1];
     Candidates found = {0};
     Candidate followed[MAX_FOLLOWED];
     size_t ran = 0;
-    for (const Chained *entry = function ? callers_of(explainer, body->unit, function->line) : NULL;
-         entry; entry = chains_next(&explainer->callers, entry)) {
+    CHAIN_EACH (entry, &explainer->project->callers, map_pair(body->unit, function->line)) {
         const Link *link = entry->item;
-        if (link->naming != NAMING_CALL && link->naming != NAMING_VIRTUAL)
+        if ((link->naming != NAMING_CALL && link->naming != NAMING_VIRTUAL) || link->record == 0 ||
+            !link_callee(explainer->project, link)->called)
             continue;
         Candidate site = {entry->unit, link->line,
-                          .order = link_hits(explainer, entry->unit, link) == 0};
+                          .order = link_hits(explainer->project, entry->unit, link) == 0};
         VECTOR_PUSH(&found, site);
         if (site.order == 0 && !is_test_code(coverage_of_unit(explainer, site.unit), site.line) &&
             ran++ < MAX_FOLLOWED)
@@ -72,8 +73,7 @@ static void trace_parameter(Tracer *tracer, const Body *body, const Reference *p
     place -= place > 0 && body->outline.language == LANGUAGE_RUST &&
              token_mark(body->tokens, open + 2) != ':' &&
              token_mark(body->tokens, open + 3) != ':'; /* self */
-    if (function)
-        add_default(tracer, body, parameter, function, place);
+    add_default(tracer, body, parameter, function, place);
     for (size_t i = 0; tracer->deep && ran <= MAX_FOLLOWED && i < ran; i++)
         trace_argument(tracer, followed[i], function->word, place,
                        (Distance){distance.depth + 1, distance.is_result});

@@ -2,6 +2,7 @@
 #ifndef COVLAP_ANALYZE_EXPLAIN_PARTS_H
 #define COVLAP_ANALYZE_EXPLAIN_PARTS_H
 
+#include "analyze/causes/classes.h"
 #include "analyze/explain/explain.h"
 
 /* rows.c */
@@ -19,10 +20,6 @@ void row_set_function(Explainer *explainer, SourceRow *row, const FileCoverage *
                       const FunctionCount *function);
 /* Appends lines as they are written. */
 void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines);
-/* The links to the functions that start on a line and ran. Each entry's unit is the caller's. */
-const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line);
-/* Of the line that counts for a link from that unit. */
-uint64_t link_hits(const Explainer *explainer, uint32_t unit, const Link *link);
 
 /* origins.c */
 /* Fills the origins, and what a debugger needs. With `deep` it follows arguments into callers. */

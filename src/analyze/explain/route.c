@@ -19,7 +19,8 @@ static bool link_ran(const Explainer *explainer, uint32_t unit, const Link *link
                      const Name *test) {
     const FileCoverage *file = coverage_of_unit(explainer, unit);
     if (link->naming == NAMING_CONSTRUCTS || link->naming == NAMING_PERHAPS ||
-        link_hits(explainer, unit, link) == 0)
+        !link_callee(explainer->project, link)->called ||
+        link_hits(explainer->project, unit, link) == 0)
         return false;
     const Records *own = test ? records_of_test(file, test) : NULL;
     const LineCount *line =
@@ -52,23 +53,25 @@ void add_route(Explainer *explainer, const Cause *cause, Explanation *explanatio
         Stop stop = stops.items[at];
         bool is_called = false;
         bool in_test = is_test_code(coverage_of_unit(explainer, stop.unit), stop.function->line);
-        for (const Chained *entry = callers_of(explainer, stop.unit, stop.function->line); entry;
-             entry = chains_next(&explainer->callers, entry)) {
+        CHAIN_EACH (entry, &explainer->project->callers, map_pair(stop.unit, stop.function->line)) {
             const Link *link = entry->item;
+            if ((in_test && link->naming != NAMING_CALL) ||
+                !link_ran(explainer, entry->unit, link, cause->nearest_test))
+                continue;
             const Records *records = &coverage_of_unit(explainer, entry->unit)->records;
             const FunctionCount *caller =
                 function_around(records, records->lines.items[link->record - 1].line);
-            if (!caller || (in_test && link->naming != NAMING_CALL) ||
-                !link_ran(explainer, entry->unit, link, cause->nearest_test))
+            if (!caller)
                 continue;
             is_called = true;
-            Stop next = {entry->unit,
-                         caller,
-                         link,
-                         at,
-                         stop.distance + 64 -
-                             (unsigned)__builtin_clzll(link_hits(explainer, entry->unit, link)),
-                         false};
+            Stop next = {
+                entry->unit,
+                caller,
+                link,
+                at,
+                stop.distance + 64 -
+                    (unsigned)__builtin_clzll(link_hits(explainer->project, entry->unit, link)),
+                false};
             size_t known = map_index(&seen, map_pair(entry->unit, caller->line), stops.count);
             if (known == stops.count)
                 VECTOR_PUSH(&stops, next);

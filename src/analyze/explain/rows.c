@@ -25,7 +25,7 @@ void open_file_free(OpenFile *file) {
 }
 
 const FileCoverage *coverage_of_unit(const Explainer *explainer, uint32_t unit) {
-    return unit < explainer->coverage->files.count ? &explainer->coverage->files.items[unit] : NULL;
+    return explainer->project->units.items[unit].file;
 }
 
 uint32_t unit_of_file(const Explainer *explainer, const FileCoverage *file) {
@@ -151,25 +151,6 @@ void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineR
     }
 }
 
-const Chained *callers_of(Explainer *explainer, uint32_t unit, uint32_t line) {
-    const Units *units = &explainer->project->units;
-    for (uint32_t i = explainer->callers.entries.count > 0 ? 0 : (uint32_t)units->count; i-- > 0;)
-        for (size_t k = units->items[i].links.count; k-- > 0;) {
-            const Link *link = &units->items[i].links.items[k];
-            const Callable *callee =
-                &units->items[link->unit].outline.callables.items[link->callable];
-            if (callee->called && link->naming < NAMING_TABLE && link->record != 0)
-                chains_add(&explainer->callers, map_pair(link->unit, callee->line), link, i);
-        }
-    return chains_first(&explainer->callers, map_pair(unit, line));
-}
-
-uint64_t link_hits(const Explainer *explainer, uint32_t unit, const Link *link) {
-    return link->record
-               ? coverage_of_unit(explainer, unit)->records.lines.items[link->record - 1].count
-               : 0;
-}
-
 static void add_words(Buffer *out, Str words, bool are_variables) {
     for (Str word, name; str_next_field(&words, '\0', &word);) {
         if (are_variables && str_cut(word, '=', &name, &word)) {
@@ -206,7 +187,6 @@ Str explainer_command(Explainer *explainer, Str folder, Str environment, Str wor
 
 void explainer_free(Explainer *explainer) {
     chains_free(&explainer->assignments);
-    chains_free(&explainer->callers);
     map_free(&explainer->setters);
     outline_free(&explainer->guard_function);
     open_file_free(&explainer->guard_file);

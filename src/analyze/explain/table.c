@@ -287,7 +287,7 @@ static Table notes_table(const Explanation *explanation) {
 
 void explanation_tables(const Explanation *explanation, Table tables[EXPLANATION_TABLES]) {
     const Table all[EXPLANATION_TABLES] = {
-        one_cause_table(explanation->cause),
+        causes_table(explanation->cause, explanation->cause != NULL, false),
         place_table(explanation),
         calls_table("chain", "From the cause to the place", &explanation->chain),
         assignments_table(explanation),

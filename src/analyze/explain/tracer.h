@@ -2,7 +2,6 @@
 #ifndef COVLAP_ANALYZE_EXPLAIN_TRACER_H
 #define COVLAP_ANALYZE_EXPLAIN_TRACER_H
 
-#include "analyze/causes/variables.h"
 #include "analyze/explain/parts.h"
 #include "source/locals.h"
 

@@ -1,7 +1,6 @@
 /* covlap explain: all that is known of why one place never ran. */
 #include "analyze/explain/explain.h"
-#include "analyze/causes/rank.h"
-#include "analyze/causes/select.h"
+#include "analyze/causes/causes.h"
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/load.h"
@@ -149,7 +148,7 @@ static Status run_explain(Run *run) {
         plan.tests = TESTS_HITS;
     Dataset dataset = {0};
     ProfileJoin join = {0};
-    ReviewedGaps gaps = {.project.has_assignments = true};
+    ReviewedGaps gaps = {.project.for_explaining = true};
     bool ok = load_dataset(run, &plan, operands->items + 1, operands->count - 1, &dataset) &&
               load_require_coverage(run, &dataset) && join_dataset(run, &dataset, &join) &&
               gaps_compute(run, &dataset, &join, NULL, &gaps) &&

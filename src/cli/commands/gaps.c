@@ -44,10 +44,10 @@ static void write_tables(Run *run, const GapList *gaps, Buffer *out) {
     bool for_people = style_is_for_people(style);
     Tables tables = {0};
     if (style.format == TABLE_MARKDOWN && gaps->causes.count > 0)
-        VECTOR_PUSH(&tables, causes_table(gaps, for_people, NULL));
+        VECTOR_PUSH(&tables, causes_table(gaps->causes.items, gaps->causes.count, for_people));
     VECTOR_PUSH(&tables, gaps_table(gaps, for_people, run->notices));
     if (style.format == TABLE_JSON)
-        VECTOR_PUSH(&tables, causes_table(gaps, for_people, NULL));
+        VECTOR_PUSH(&tables, causes_table(gaps->causes.items, gaps->causes.count, for_people));
     tables_write(out, tables.items, tables.count, style);
     tables_free(&tables);
 }

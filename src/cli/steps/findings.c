@@ -22,7 +22,7 @@ bool findings_make(Run *run, const LoadPlan *plan, const Dataset *dataset, Findi
         return false;
     if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
         return FAIL(&run->error, "--only changed: there is no coverage to compare");
-    findings->gaps.project.has_assignments = !option_given(run->arguments, OPT_NO_SOURCE);
+    findings->gaps.project.for_explaining = true;
     return join_dataset(run, dataset, &findings->join) &&
            gaps_compute(run, dataset, &findings->join, NULL, &findings->gaps) &&
            history_load(run, dataset, &findings->history);

@@ -1,9 +1,7 @@
 #include "cli/steps/gaps.h"
 
 #include "analyze/accepted/review.h"
-#include "analyze/causes/find.h"
-#include "analyze/causes/rank.h"
-#include "analyze/causes/select.h"
+#include "analyze/causes/causes.h"
 #include "analyze/owners.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -68,13 +66,11 @@ static bool review_gaps(Run *run, const Dataset *dataset, const Change *change,
                      .dataset = dataset,
                      .root = name_str(run->root),
                      .notices = run->notices};
-    if (path)
-        review_accept(&review, &gaps->accepted, path);
     Review of_runs = review;
     of_runs.list = &gaps->unsteady.gaps;
     of_runs.of_all_runs = true;
-    of_runs.today = (Fingerprints){0};
-    of_runs.arena = (Arena){0};
+    if (path)
+        review_accept(&review, &gaps->accepted, path);
     bool ok = narrow(run, change, &gaps->list) &&
               (!write_path || ((!dataset->steady || narrow(run, change, of_runs.list)) &&
                                write_accepted(run, dataset->steady ? &of_runs : &review,
@@ -109,9 +105,7 @@ void unsteady_compute(Run *run, const Dataset *dataset, Unsteady *unsteady) {
 bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, const Change *change,
                   ReviewedGaps *gaps) {
     GapSearch search = search_of(run, dataset, &dataset->coverage);
-    causes_find_in_project(&search, &gaps->list, &gaps->project);
-    if (!gaps->project.has_assignments)
-        project_free(&gaps->project);
+    causes_find(&search, &gaps->list, &gaps->project);
     unsteady_compute(run, dataset, &gaps->unsteady);
     if (!review_gaps(run, dataset, change, gaps))
         return false;
@@ -146,8 +140,13 @@ bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *
 
 Explainer gaps_explainer(const Run *run, const Dataset *dataset, const ReviewedGaps *gaps) {
     enum { DEFAULT_ROWS = 6 };
-    return (Explainer){&gaps->project,   &dataset->coverage,  &gaps->list,
-                       dataset->sources, name_str(run->root), .max_rows = DEFAULT_ROWS};
+    return (Explainer){&gaps->project,
+                       &dataset->coverage,
+                       &gaps->list,
+                       dataset->sources,
+                       name_str(run->root),
+                       .max_rows = DEFAULT_ROWS,
+                       .withholds_source = option_given(run->arguments, OPT_NO_SOURCE)};
 }
 
 void reviewed_gaps_free(ReviewedGaps *gaps) {

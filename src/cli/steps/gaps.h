@@ -14,7 +14,7 @@
 typedef struct {
     GapList list;
     Project
-        project; /* kept only if its `has_assignments` was set, so that causes can be explained */
+        project; /* kept only if its `for_explaining` was set, so that causes can be explained */
     Accepted accepted;
     Blame blame;       /* with --blame */
     Unsteady unsteady; /* with --runs */

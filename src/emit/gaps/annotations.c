@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "analyze/causes/select.h"
-#include "analyze/causes/words.h"
+#include "analyze/causes/causes.h"
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "emit/gaps/formats.h"
+#include "emit/gaps/phrases.h"
 
 /* A gap, or else something that has no counts. */
 typedef struct {

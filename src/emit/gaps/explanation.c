@@ -1,9 +1,9 @@
 /* The answer of `covlap explain`, for a terminal and as Markdown. */
 #include <stdio.h>
 
-#include "analyze/causes/words.h"
 #include "analyze/explain/table.h"
 #include "emit/gaps/formats.h"
+#include "emit/gaps/phrases.h"
 #include "emit/gaps/printer.h"
 
 enum { MAX_PADDED = 56, MAX_VALUES = 5, MAX_FRAMES = 12, MAX_TESTS = 20 };

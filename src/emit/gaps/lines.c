@@ -1,7 +1,7 @@
 /* The line-oriented formats of gaps. */
-#include "analyze/causes/words.h"
 #include "analyze/function_names.h"
 #include "emit/gaps/formats.h"
+#include "emit/gaps/phrases.h"
 #include "emit/gaps/printer.h"
 
 static void print_heading(Printer *printer, const Cause *cause) {

@@ -1,11 +1,11 @@
 /* SARIF 2.1.0: one run, a rule for each kind of gap and a result for each gap. A result lies on its
  * guard, the uncovered lines are a related location, and the id is the fingerprint by which tools
  * follow a result across commits. */
-#include "analyze/causes/words.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "emit/gaps/formats.h"
+#include "emit/gaps/phrases.h"
 
 #define ROOT_ID "SRCROOT"
 

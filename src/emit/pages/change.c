@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/causes/select.h"
+#include "analyze/causes/causes.h"
 #include "analyze/causes/words.h"
 #include "base/number.h"
 #include "emit/site/site.h"

@@ -78,6 +78,8 @@ void fill_rows(Builder *builder);
 void fill_gap(Builder *builder, const Gap *gap, GapRow *row);
 /* facts.c: for a cause that has a card. */
 void add_facts(Builder *builder, const Cause *cause);
+/* accepted.c: false if there is no accepted gap, and so no page. */
+bool add_accepted_page(Site *site, const GapList *list);
 /* marks.c: for all causes. */
 void mark_sources(Builder *builder);
 

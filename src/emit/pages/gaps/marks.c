@@ -1,5 +1,5 @@
 /* What source and function pages say about gaps. */
-#include "analyze/causes/words.h"
+#include "emit/gaps/phrases.h"
 #include "emit/pages/gaps/builder.h"
 #include "model/accepted.h"
 

@@ -1,6 +1,5 @@
 /* The leading pages show source. Excerpts of every cause would hold most of a poorly tested project
  * a second time, so the rest are plain lists, whose rows are held only while each is written. */
-#include "analyze/causes/table.h"
 #include "analyze/causes/words.h"
 #include "emit/pages/gaps/builder.h"
 
@@ -112,18 +111,6 @@ static void add_pages(const Builder *cards, Summary summary) {
         first = page->builder.stretch.end;
         first_gap += page->builder.stretch.gap_count;
     }
-}
-
-static bool add_accepted_page(Site *site, const GapList *list) {
-    Table table = accepted_table(list);
-    bool any = table_row_count(&table) > 0;
-    if (any) {
-        SitePage page = {ACCEPTED_PAGE, "accepted.html", "Accepted gaps", .parent = "gaps.html"};
-        value_set(site_add_page(site, page), "table",
-                  site_table(site, &table, (SiteTableStyle){.max_rows = 5000}));
-    }
-    table_free(&table);
-    return any;
 }
 
 typedef struct {

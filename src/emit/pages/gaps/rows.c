@@ -1,8 +1,8 @@
 /* The values of each cause and gap, and the index by which a script filters them. */
-#include "analyze/causes/words.h"
 #include "analyze/function_names.h"
 #include "base/escape.h"
 #include "base/path.h"
+#include "emit/gaps/phrases.h"
 #include "emit/pages/gaps/builder.h"
 
 enum {
@@ -126,8 +126,8 @@ void fill_gap(Builder *builder, const Gap *gap, GapRow *row) {
 static Structs other_causes(Builder *builder, const Gap *gap) {
     CauseLink links[MAX_OTHER_CAUSES];
     size_t count = 0;
-    for (size_t i = 0; i < LESSER(gap->node->caller_count, MAX_CALLERS_SEARCHED); i++) {
-        const Caller *caller = &gap->node->callers[i];
+    for (size_t i = 0; i < LESSER(gap->node->callers.count, MAX_CALLERS_SEARCHED); i++) {
+        const Caller *caller = &gap->node->callers.items[i];
         const Cause *cause = caller->gap ? caller->gap->node->cause : NULL;
         if (!cause || cause == gap->node->cause || !naming_ties(caller->naming))
             continue;
@@ -172,11 +172,13 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
 }
 
 static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
-    size_t total = head->node->whole_file ? 0 : head->node->caller_count,
-           count = LESSER(total, MAX_CALLERS);
+    Callers callers = head->node->whole_file ? (Callers){0} : head->node->callers;
+    if (head->function && head->kind != GAP_FUNCTION && !head->node->whole_file)
+        callers = project_callers(builder->explainer->project, head, &builder->explainer->arena);
+    size_t total = callers.count, count = LESSER(total, MAX_CALLERS);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
-        const Caller *caller = &head->node->callers[i];
+        const Caller *caller = &callers.items[i];
         bool in_code = caller->file && caller->naming != NAMING_TABLE;
         const FunctionCount *function =
             in_code ? function_around(&caller->file->records, caller->line) : NULL;

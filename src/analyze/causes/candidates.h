@@ -1,0 +1,37 @@
+/* Looks up the functions that a name may mean. */
+#ifndef COVLAP_ANALYZE_CAUSES_CANDIDATES_H
+#define COVLAP_ANALYZE_CAUSES_CANDIDATES_H
+
+#include "analyze/causes/classes.h"
+
+/* Callables stand under their class, or WORD_NONE, and their word. Beside a word, the first two
+ * give the members of any class and the statics of any file; and beside a class, the third gives
+ * its virtual functions that never ran. */
+enum { ANY_SCOPE = 1, ANY_STATIC, ANY_VIRTUAL };
+
+/* Set the first three. Each item is a Callable. */
+typedef struct {
+    const Project *project;
+    const Chains *callables;
+    uint32_t unit; /* that names them */
+    const Chained *items[MAX_NAMESAKES];
+    size_t count;
+    bool cut; /* there may be more */
+} Candidates;
+
+/* Also completes the project's declarations and words, and Callable.implicit. */
+Chains index_callables(Project *project);
+
+/* Both find those that take so many arguments, and are false if none does. */
+bool candidates_anywhere(Candidates *found, Word scope, Word word, unsigned arguments);
+/* The nearest that fit: in the file, in its folder, or anywhere. */
+bool candidates_near(Candidates *found, Word scope, Word word, unsigned arguments);
+/* A tree may hold several copies of a library, and a call means the one closest to it. Links to
+ * all of them would grow with the square of their number. */
+void candidates_drop_far_copies(Candidates *found);
+
+static inline const Callable *candidate(const Candidates *found, size_t index) {
+    return found->items[index]->item;
+}
+
+#endif

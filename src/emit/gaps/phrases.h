@@ -1,0 +1,16 @@
+/* How text, pages and annotations word a cause's figures. What is appended is not yet escaped. */
+#ifndef COVLAP_EMIT_GAPS_PHRASES_H
+#define COVLAP_EMIT_GAPS_PHRASES_H
+
+#include "analyze/causes/words.h"
+
+/* "hides 14 lines (9 its own) and 2 functions" */
+void cause_extent(Buffer *out, const Cause *cause);
+/* The same for all of a group, given its first: "hides 14 lines in 3 places" */
+void cause_entry_extent(Buffer *out, const Cause *cause);
+/* "83.0% of samples", "its function has 6.6% of samples", or nothing. */
+void cause_share(Buffer *out, const Cause *cause);
+/* All that is known, in a sentence or two. */
+void gap_message(Buffer *out, const Gap *gap);
+
+#endif
