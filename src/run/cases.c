@@ -110,6 +110,7 @@ static void describe_cases(Batch *batch, const TestFile *whole, Launch launch, T
                          : words_from_list(list_join(command, listed->selector, arena), arena)};
         describe_case(&described, as_given ? whole : parent, listed,
                       as_given ? STR("") : listed->selector, &secrets, arena);
+        described.file.flags |= query->indivisible ? TEST_JUDGED_BY_OUTPUT : 0;
         while (map_index(&keys, described.file.key, batch->all.count) != batch->all.count)
             described.file.key = key_extend(described.file.key, STR("again"));
         test_file_path(&path, STR(""), &described.file);

@@ -125,7 +125,11 @@ static void add_earlier_counts(const Job *job, TestFile *test, Arena *arena) {
         VECTOR_APPEND(&test->profiles, earlier.profiles.items, earlier.profiles.count);
         earlier.profiles.count = 0;
         test->definition = key_extend(test->definition, STR("again")); /* no one command gives it */
-        test->loss = test->loss.size > 0 ? test->loss : earlier.loss;
+        if (earlier.loss.size > 0 && (test->loss.size == 0 || test->flags & TEST_LOST_IN_CHILD)) {
+            test->loss = earlier.loss;
+            test->flags &= ~(uint64_t)TEST_LOST_IN_CHILD;
+            test->flags |= earlier.flags & TEST_LOST_IN_CHILD;
+        }
         test->verdict = GREATER(test->verdict, earlier.verdict);
         test->idleness = test_file_has_counts(test) ? STR("") : test->idleness;
     }

@@ -8,7 +8,9 @@
 #include "base/scratch.h"
 #include "run/affected/decisions.h"
 #include "run/affected/stored_review.h"
+#include "run/ctest_hook.h"
 #include "run/identity.h"
+#include "run/listener.h"
 #include "run/suite.h"
 
 struct Selection {
@@ -126,18 +128,32 @@ static ReviewedTest review_stored(const Job *job, const TestFile *test) {
     return reviewed;
 }
 
-static const char *find_reason(const Job *job, const TestFile *test) {
+/* CTest gives its own verdicts, and a framework's status tells the truth about a case. */
+bool test_needs_listener(const Job *job, const TestFile *test) {
+    bool under_ctest = job->build && (selection_is_own(job) || getenv(CTEST_LAUNCHER_VARIABLE));
+    return test->state.size > 0 && test->case_name.size == 0 && !under_ctest;
+}
+
+/* Gives the stored test's flags too. */
+static const char *find_reason(const Job *job, const TestFile *test, uint64_t *flags) {
     if (job->selection->present.state.size == 0)
         return "the root is not in a git work tree";
-    if (str_equal(protocol_of(job), STR("other")))
+    if (str_equal(protocol_of(job), STR("other")) ||
+        (test->case_name.size > 0 && test->flags & TEST_JUDGED_BY_OUTPUT))
         return "its runner needs its output";
     ReviewedTest stored = review_stored(job, test);
+    *flags = stored.flags;
     if (stored.definition != 0 && stored.definition != test->definition)
         return "its command, variables or properties changed";
     if (!stored.reason && !job->build && stored.other_variables != test->other_variables)
         return "the variables that its shell has set changed";
     if (!stored.reason && job->suite && !selection_is_own(job) && suite_has_run(job, test->key))
         return "another test of this run has the same name";
+    if (!stored.reason && stored.flags & TEST_PRINTED_FAILURE)
+        return "it printed a TAP failure last time";
+    if (!stored.reason && !(stored.flags & TEST_OUTPUT_SEEN) && test_needs_listener(job, test) &&
+        output_has_reader())
+        return "its output may be judged, and covlap did not see it last time";
     return stored.reason;
 }
 
@@ -149,10 +165,12 @@ bool test_must_run(const Job *job, TestFile *test) {
     test->flags |= protocol_of(job).size > 0 ? TEST_JUDGED_BY_OUTPUT : 0;
     if (!selection->options.affected)
         return true;
-    const char *reason = find_reason(job, test);
+    uint64_t flags = 0;
+    const char *reason = find_reason(job, test, &flags);
     decision_note(selection->decisions, reason ? DECISION_AFFECTED : DECISION_CARRIED, test,
                   reason);
-    if (!reason && test->case_name.size == 0 && str_equal(protocol_of(job), STR("tap")))
+    if (!reason && (flags | test->flags) & TEST_JUDGED_BY_OUTPUT &&
+        (job->suite || !is_dry_run(job)))
         write_fully(STDOUT_FILENO, STR("1..1\nok 1 - not affected\n"));
     return reason != NULL;
 }
@@ -166,7 +184,7 @@ bool test_may_start(const Job *job, const TestFile *test) {
 bool test_left_processes(const Job *job, const TestFile *test) {
     const Selection *selection = job->selection;
     return selection->options.affected && selection->present.state.size > 0 &&
-           review_stored(job, test).left_processes;
+           review_stored(job, test).flags & TEST_LEFT_PROCESSES;
 }
 
 /* Each member would otherwise compare the snapshots for itself. */

@@ -26,6 +26,8 @@ bool selection_share(const Job *job, Error *error);
 bool test_must_run(const Job *job, TestFile *test);
 /* Notes that the test starts. False in a dry run, where it must not. */
 bool test_may_start(const Job *job, const TestFile *test);
+/* Whether a later run with --affected needs to know what it prints. */
+bool test_needs_listener(const Job *job, const TestFile *test);
 /* Whether processes outlived it when it last ran, as a fixture's server does. */
 bool test_left_processes(const Job *job, const TestFile *test);
 bool is_dry_run(const Job *job);

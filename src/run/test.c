@@ -6,6 +6,7 @@
 #include "run/cases.h"
 #include "run/counts.h"
 #include "run/identity.h"
+#include "run/listener.h"
 #include "run/replacement.h"
 #include "run/selection.h"
 #include "run/suite.h"
@@ -63,7 +64,9 @@ static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const c
     launch.meanwhile = counts_compact;
     launch.context = folder;
     launch.without_waiting = job->suite != NULL;
+    Listener *listener = test_needs_listener(job, test) ? listener_open(&launch) : NULL;
     bool ok = launcher_run(job->launcher, &launch, ending, error);
+    test->flags |= listener_close(listener);
     VECTOR_FREE(&variables);
     test->verdict = ending->signal != 0 || job->launcher->interrupted ? VERDICT_KILLED
                     : ending->code == 0                               ? VERDICT_PASSED

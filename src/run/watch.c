@@ -63,18 +63,21 @@ void watch_prepare(const char *folder, const Launch *launch, Variables *variable
                                                  : library});
 }
 
-/* The last record of a process. */
+/* A process while it runs one program. */
 typedef struct {
     char kind;
     uint64_t pid;
     Str paths;
+    bool replaced; /* by exec; or it ended, and its id was used again */
+    size_t before; /* the index of what had its id until then, or MAP_ABSENT */
 } Process;
 
-typedef enum {
-    NOT_INSTRUMENTED,
-    COUNTS_AT_EXIT,
-    COUNTS_WHEN_IT_LIKES, /* it calls for them to be written, or does so all the time */
-} Instrumentation;
+/* What a program or library does with its counts. */
+enum {
+    COUNTS = 1,
+    WRITES_WHEN_IT_LIKES = 2, /* it calls for them to be written, or does so all the time */
+    DROPS_AT_EXEC = 4,        /* it calls fork or exec, and nothing writes them before exec */
+};
 
 typedef struct {
     TestFile *test;
@@ -84,34 +87,37 @@ typedef struct {
     Map process_by_pid, seen, instrumentation;
 } Review;
 
-static Instrumentation probe(const char *path) {
+static size_t probe(const char *path) {
     ElfFile elf = {0};
     Error ignored;
-    Str symbols = {0}, counters = {0};
+    Str symbols = {0}, imports = {0}, counters = {0};
     if (is_elf_file(path) && elf_file_open(&elf, path, &ignored)) {
         elf_file_section(&elf, ".strtab", &symbols, &ignored);
+        elf_file_section(&elf, ".dynstr", &imports, &ignored);
         elf_file_section(&elf, "__llvm_prf_cnts", &counters, &ignored);
     }
     bool by_gcc = str_contains(symbols, STR("__gcov_init\0"));
+    bool dumps_at_exec = str_contains(symbols, STR("__gcov_exec"));
     /* libgcov's own exec functions need __gcov_dump too. */
-    bool dumps = by_gcc ? str_contains(symbols, STR("__gcov_dump\0")) &&
-                              !str_contains(symbols, STR("__gcov_exec"))
+    bool dumps = by_gcc ? str_contains(symbols, STR("__gcov_dump\0")) && !dumps_at_exec
                         : counters.size > 0 && counts_are_continuous();
     bool counts = by_gcc || counters.size > 0 || str_contains(symbols, STR("llvm_gcov_init\0"));
+    bool drops = (by_gcc ? !dumps_at_exec : counters.size > 0) &&
+                 (str_contains(imports, STR("fork\0")) || str_contains(imports, STR("execl")) ||
+                  str_contains(imports, STR("execv")));
     elf_file_close(&elf);
-    return dumps ? COUNTS_WHEN_IT_LIKES : counts ? COUNTS_AT_EXIT : NOT_INSTRUMENTED;
+    return (counts ? COUNTS : 0) | (dumps ? WRITES_WHEN_IT_LIKES : 0) | (drops ? DROPS_AT_EXEC : 0);
 }
 
-/* The most that any of the files does. */
-static Instrumentation instrumentation_of(Review *review, Str paths) {
-    size_t most = NOT_INSTRUMENTED;
+/* All that any of the files does. */
+static size_t instrumentation_of(Review *review, Str paths) {
+    size_t all = 0;
     for (Str path; str_next_field(&paths, '\0', &path);) {
-        if (map_get(&review->instrumentation, str_hash(path)) == MAP_ABSENT)
+        if (!map_has(&review->instrumentation, str_hash(path)))
             map_set(&review->instrumentation, str_hash(path), probe(path.data));
-        size_t own = map_get(&review->instrumentation, str_hash(path));
-        most = own > most ? own : most;
+        all |= map_get(&review->instrumentation, str_hash(path));
     }
-    return (Instrumentation)most;
+    return all;
 }
 
 static void add_programs(Review *review, Str paths) {
@@ -135,19 +141,30 @@ static bool next_record(Str *rest, Process *record) {
 }
 
 static void read_log(Review *review, Str log) {
-    for (Process record; next_record(&log, &record);) {
+    for (Process record = {0}; next_record(&log, &record);) {
         if (record.kind == WATCH_UNSET) {
-            if (instrumentation_of(review, record.paths) != NOT_INSTRUMENTED)
+            if (instrumentation_of(review, record.paths) & COUNTS)
                 counts_note_loss(review->test, review->arena,
                                  "%s was started without GCOV_PREFIX and LLVM_PROFILE_FILE",
                                  record.paths.data);
             continue;
         }
         add_programs(review, record.paths);
-        size_t index = map_index(&review->process_by_pid, record.pid, review->processes.count);
-        if (index == review->processes.count)
-            VECTOR_PUSH(&review->processes, record);
-        review->processes.items[index] = record;
+        Process *all = review->processes.items;
+        record.before = map_get(&review->process_by_pid, record.pid);
+        if (record.kind == WATCH_EXITED) {
+            size_t index = record.before;
+            for (; index != MAP_ABSENT && all[index].kind == WATCH_EXECUTES; /* in vain */
+                 index = all[index].before)
+                all[index].kind = WATCH_EXITED;
+            if (index != MAP_ABSENT)
+                all[index].kind = WATCH_EXITED;
+            continue;
+        }
+        if (record.before != MAP_ABSENT)
+            all[record.before].replaced = true;
+        map_set(&review->process_by_pid, record.pid, review->processes.count);
+        VECTOR_PUSH(&review->processes, record);
     }
 }
 
@@ -159,28 +176,36 @@ static bool is_running(const Review *review, const Process *process) {
            errno == EACCES;
 }
 
+/* How it lost its counts, or NULL. A run without covlap would have lost them too. */
+static const char *find_loss(const Review *review, const Process *process, size_t instrumentation) {
+    if (instrumentation & WRITES_WHEN_IT_LIKES || process->kind == WATCH_EXECUTES)
+        return NULL;
+    if (process->replaced)
+        return instrumentation & DROPS_AT_EXEC ? "called exec, and lost what it had run until then"
+                                               : NULL;
+    return counts_has_profile_of(review->folder, process->pid)
+               ? NULL
+               : "crashed, was killed, called _exit or gave up its rights";
+}
+
 static void note_losses(Review *review) {
     TestFile *test = review->test;
-    const char *ended = NULL;
     test->flags |= TEST_ALL_EXITED;
     VECTOR_EACH (const Process, process, &review->processes) {
-        Instrumentation kind = process->kind == WATCH_EXITED
-                                   ? NOT_INSTRUMENTED
-                                   : instrumentation_of(review, process->paths);
-        if (kind != NOT_INSTRUMENTED)
-            test->flags &= ~(uint64_t)TEST_ALL_EXITED;
-        if (kind != NOT_INSTRUMENTED && is_running(review, process))
+        size_t instrumentation =
+            process->kind == WATCH_EXITED ? 0 : instrumentation_of(review, process->paths);
+        /* A program that did start has a record of its own. */
+        if (!(instrumentation & COUNTS) || (process->kind == WATCH_EXECUTES && process->replaced))
+            continue;
+        test->flags &= ~(uint64_t)TEST_ALL_EXITED;
+        const char *how;
+        if (!process->replaced && is_running(review, process)) {
             counts_note_loss(test, review->arena, "%s was still running at the end",
                              process->paths.data);
-        else if (kind == COUNTS_AT_EXIT && process->kind != WATCH_EXECUTES && !ended &&
-                 !counts_has_profile_of(review->folder, process->pid))
-            ended = process->paths.data;
-    }
-    if (ended && test->loss.size == 0) {
-        counts_note_loss(test, review->arena,
-                         "a process of %s crashed, was killed, called _exit or gave up its rights",
-                         ended);
-        test->flags |= TEST_LOST_IN_CHILD;
+        } else if (test->loss.size == 0 && (how = find_loss(review, process, instrumentation))) {
+            counts_note_loss(test, review->arena, "a process of %s %s", process->paths.data, how);
+            test->flags |= TEST_LOST_IN_CHILD;
+        }
     }
 }
 

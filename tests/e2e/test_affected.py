@@ -356,6 +356,23 @@ int main(int count, char **words) {
     assert set(project.planned()) == ({"add"} if watched else ALL)
 
 
+def test_what_a_child_runs_before_exec(tmp_path):
+    child = """#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  if (words[1][0] == 'a' && fork() == 0)
+    execlp(add(0) == 1 ? "true" : "false", "", (char *)0);
+  int status = 0;
+  wait(&status);
+  return status != 0;
+}
+"""
+    project = start(tmp_path, "llvm", files={"main.c": HEADER + child})
+    project.edit("lib.c", "x + 1", "x + 2")
+    project.build()
+    assert set(project.planned()) == {"add"}
+
+
 def test_a_variable_that_the_shell_sets(tmp_path):
     start(tmp_path)
     script = 'for v in 1 1 2; do MODE=$v "$0" run -o data --affected --name v -- build/t n; done'

@@ -37,11 +37,41 @@ def test_a_child_that_writes_no_counts_is_named(covlap, compiler):
     for how in "fork", "exec", "spawn", "other":
         for end in "exit", "_exit", "abort":
             said = covlap("run", "./main", how, end).stderr
-            assert ("child-lost-counts" in said) == (how != "other" and end != "exit"), (how, end)
+            drops = compiler == "clang" and how in ("exec", "other")
+            assert ("called exec, and lost" in said) == drops
+            lost = drops or (how != "other" and end != "exit")
+            assert ("child-lost-counts" in said) == lost, (how, end)
     assert "child-lost-counts" in covlap("run", "sh", "-c", "./main end abort; true").stderr
     checked = ("summary", "coverage-data", "--allow=unknown-objects", "--allow=negative-count")
     covlap(*checked, "--fail-under-lines", "1")
     covlap(*checked, "--strict", status=1)
+
+
+EXECUTES = """#define _DEFAULT_SOURCE
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    if (fork() == 0)
+        return argc > 2 ? execv(argv[1], argv + 1) < 0 : execl(argv[1], "", NULL) < 0;
+    return wait(NULL) < 0;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler, flag, drops", [
+    ("clang", "-std=gnu99", True), ("gcc", "-std=c99", True), ("gcc", "-std=gnu99", False),
+])
+def test_what_exec_drops_in_a_plain_run_too_is_named(covlap, compiler, flag, drops):
+    build(covlap.folder, compiler, EXECUTES, flag)
+    run("./main", "/bin/true", cwd=covlap.folder)
+    plain = lines(files(covlap, ".")["main.c"])
+    assert (plain[6] == 0) == drops
+    for words in ["/bin/true", "by execv"], ["/bin/true"]:
+        said = covlap("run", "--name", "t", "./main", *words).stderr
+        assert ("called exec, and lost" in said) == drops
+    assert lines(files(covlap, "coverage-data")["main.c"]) == plain
+    covlap.write("no-program", "").chmod(0o755)
+    assert covlap("run", "./main", "./no-program", "by execv").stderr == ""
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -68,8 +98,8 @@ def test_a_child_that_becomes_another_user_counts(covlap):
 )
 def test_programs_that_mind_preloaded_libraries_run_as_ever(covlap, compiler, flag):
     build(covlap.folder, compiler, STARTS_CHILD, flag)
-    assert covlap("run", "./main", "exec", "exit").stderr == ""
-    assert hits_by_test(covlap, 17, "coverage-data") == {"main exec exit": 1}
+    assert covlap("run", "./main", "spawn", "exit").stderr == ""
+    assert hits_by_test(covlap, 17, "coverage-data") == {"main spawn exit": 1}
 
 
 def test_a_program_of_another_machine_is_not_asked_to_load_the_library(covlap):

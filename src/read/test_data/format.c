@@ -17,9 +17,10 @@ static const NoticeKind lost_counts = {
     NOTICE_FAILS_GATES};
 static const NoticeKind child_lost_counts = {
     "child-lost-counts",
-    "tests passed, but started processes that ended without writing their counts, as a death test "
-    "does; the lines that only those ran read as uncovered",
-    "let such a process call exit, or __gcov_dump or __llvm_profile_write_file before it ends",
+    "tests passed, but started processes that ended or called exec without writing their counts, "
+    "as a death test does; the lines that only those ran read as uncovered",
+    "let such a process call exit; or __gcov_dump or __llvm_profile_write_file, before it ends or "
+    "calls exec",
     NOTICE_ODD};
 static const NoticeKind no_counts = {
     "test-without-counts", "tests wrote no counts",

@@ -38,6 +38,8 @@ enum {
     TEST_LOST_IN_CHILD = 16, /* its loss is only of a process that no run would have counted */
     TEST_ALL_EXITED = 32,    /* each of its instrumented processes was seen to write its counts */
     TEST_JUDGED_BY_OUTPUT = 64, /* as by TAP, so its status does not show that it passed */
+    TEST_OUTPUT_SEEN = 128,     /* covlap read all of its standard output */
+    TEST_PRINTED_FAILURE = 256, /* and found there what a TAP driver would not pass */
 };
 
 /* One test, or without a name the record of a suite and its build. All text is borrowed, and a

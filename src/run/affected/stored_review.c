@@ -94,7 +94,7 @@ static bool review_one(void *context, size_t index, unsigned worker, Error *erro
     if (test_file_load(test->path, &arena, &stored)) {
         test->definition = stored.definition;
         test->other_variables = stored.other_variables;
-        test->left_processes = stored.flags & TEST_LEFT_PROCESSES;
+        test->flags = stored.flags;
         test->reason =
             carry_over(round->review, &round->review->reviewers[worker], &stored, &arena);
     }

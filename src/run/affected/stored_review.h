@@ -8,11 +8,9 @@
 
 typedef struct {
     const char *path;
-    const char
-        *reason; /* why it must run, whatever its command is now; NULL: it was carried over */
+    const char *reason; /* why it must run, whatever its command is now; NULL: it is carried over */
     uint64_t definition; /* 0 if that is not known */
-    uint64_t other_variables;
-    bool left_processes;
+    uint64_t other_variables, flags;
 } ReviewedTest;
 
 /* Set the first three. It only reads if the present's two folders differ, as in a dry run. */
