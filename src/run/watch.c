@@ -151,19 +151,18 @@ static void read_log(Review *review, Str log) {
         }
         add_programs(review, record.paths);
         Process *all = review->processes.items;
-        record.before = map_get(&review->process_by_pid, record.pid);
+        size_t count = review->processes.count;
+        size_t index = record.before = map_get(&review->process_by_pid, record.pid);
         if (record.kind == WATCH_EXITED) {
-            size_t index = record.before;
-            for (; index != MAP_ABSENT && all[index].kind == WATCH_EXECUTES; /* in vain */
-                 index = all[index].before)
+            for (bool in_vain = true; index < count && in_vain; index = all[index].before) {
+                in_vain = all[index].kind == WATCH_EXECUTES;
                 all[index].kind = WATCH_EXITED;
-            if (index != MAP_ABSENT)
-                all[index].kind = WATCH_EXITED;
+            }
             continue;
         }
-        if (record.before != MAP_ABSENT)
-            all[record.before].replaced = true;
-        map_set(&review->process_by_pid, record.pid, review->processes.count);
+        if (index < count)
+            all[index].replaced = true;
+        map_set(&review->process_by_pid, record.pid, count);
         VECTOR_PUSH(&review->processes, record);
     }
 }
