@@ -4,16 +4,37 @@
 #include "base/number.h"
 
 FlowGraph *flow_graph_new(uint32_t blocks, uint32_t arcs, uint32_t lines, uint32_t files) {
-    FlowGraph *graph =
-        allocate(1, sizeof *graph + blocks * sizeof(FlowBlock) + arcs * sizeof(FlowArc) +
-                        lines * sizeof(FlowLine) + files * sizeof(const Name *));
-    *graph = (FlowGraph){
-        .block_count = blocks, .arc_count = arcs, .line_count = lines, .file_count = files};
-    graph->blocks = (FlowBlock *)(graph + 1);
+    FlowGraph *graph = allocate(1, sizeof *graph + blocks * (sizeof(uint64_t) + sizeof(FlowBlock)) +
+                                       arcs * sizeof(FlowArc) + lines * sizeof(FlowLine) +
+                                       files * sizeof(const Name *));
+    *graph = (FlowGraph){.owner = graph,
+                         .users = 1,
+                         .block_count = blocks,
+                         .arc_count = arcs,
+                         .line_count = lines,
+                         .file_count = files};
+    graph->files = (const Name **)(graph->counts + blocks);
+    graph->blocks = (FlowBlock *)(graph->files + files);
     graph->arcs = (FlowArc *)(graph->blocks + blocks);
     graph->lines = (FlowLine *)(graph->arcs + arcs);
-    graph->files = (const Name **)(graph->lines + lines);
     return graph;
+}
+
+FlowGraph *flow_graph_share(const FlowGraph *graph) {
+    size_t count_bytes = graph->blocks ? graph->block_count * sizeof(uint64_t) : 0;
+    FlowGraph *other = memcpy(allocate(1, sizeof *other + count_bytes), graph, sizeof *other);
+    memset(other->counts, 0, count_bytes);
+    other->next = NULL;
+    other->owner->users++;
+    return other;
+}
+
+static void release(FlowGraph *graph) {
+    FlowGraph *owner = graph->owner;
+    if (graph != owner)
+        free(graph);
+    if (--owner->users == 0)
+        free(owner);
 }
 
 static int compare_shapes(const FlowGraph *a, const FlowGraph *b) {
@@ -26,7 +47,7 @@ static int compare_shapes(const FlowGraph *a, const FlowGraph *b) {
 
 static void add_counts(FlowGraph *sum, const FlowGraph *part) {
     for (uint32_t i = 0; i < sum->block_count; i++)
-        sum->blocks[i].count = saturating_add(sum->blocks[i].count, part->blocks[i].count);
+        sum->counts[i] = saturating_add(sum->counts[i], part->counts[i]);
 }
 
 FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
@@ -45,7 +66,7 @@ FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
             } else if (graph->blocks != NULL) {
                 add_counts(known, graph);
             }
-            free(graph);
+            release(graph);
         } else {
             graph->next = *place;
             *place = graph;
@@ -57,7 +78,7 @@ FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
 void flow_graph_free(FlowGraph *chain) {
     while (chain != NULL) {
         FlowGraph *next = chain->next;
-        free(chain);
+        release(chain);
         chain = next;
     }
 }

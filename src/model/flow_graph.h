@@ -1,6 +1,7 @@
 /* One function's control flow, from compiler notes. Block 0 is the entry and block 1 the exit.
  * Counts are sums over every object that holds this same graph; they are all 0 when the notes were
- * read without counters, as beside tracefile shards. A graph is one allocation. */
+ * read without counters, as beside tracefile shards. A template's instances share all but their
+ * counts. */
 #ifndef COVLAP_MODEL_FLOW_GRAPH_H
 #define COVLAP_MODEL_FLOW_GRAPH_H
 
@@ -31,7 +32,6 @@ typedef struct {
 } FlowArc;
 
 typedef struct {
-    uint64_t count;
     uint32_t first_arc, arc_count;   /* its outgoing arcs, in the order of their branch ids */
     uint32_t first_line, line_count; /* in the compiler's order: the last is where the block ends */
     bool exceptional;                /* reached only through a throw; never set for clang */
@@ -53,26 +53,32 @@ static inline uint32_t miscount_of_arc(uint32_t place) {
 typedef struct FlowGraph {
     /* Objects can compile one function differently. Variants are chained in order of `shape`. */
     struct FlowGraph *next;
-    uint64_t shape;    /* a hash of everything but the counts */
-    FlowBlock *blocks; /* these two are NULL while it is folded */
-    FlowArc *arcs;     /* in order of their sources */
+    uint64_t shape;          /* a hash of everything but the counts */
+    struct FlowGraph *owner; /* whose allocation holds the arrays; it may be this one */
+    FlowBlock *blocks;       /* these two are NULL while it is folded */
+    FlowArc *arcs;           /* in order of their sources */
     FlowLine *lines;
     /* Paths, for coverage_find, which gives NULL for a file that was filtered out. The first is the
      * function's own file. */
     const Name **files;
     uint32_t block_count, arc_count, line_count, file_count;
     uint32_t complexity; /* 1, and for each decision that needs no exception its arms less one */
+    atomic_uint users;   /* of an owner: the graphs that need its arrays */
+    uint64_t counts[];   /* for each block, unless it is folded */
 } FlowGraph;
 
 /* The arrays have these sizes and are not initialised. */
 FlowGraph *flow_graph_new(uint32_t blocks, uint32_t arcs, uint32_t lines, uint32_t files);
+/* Another graph with the same arrays, and counts of 0. They may be freed in any order. */
+FlowGraph *flow_graph_share(const FlowGraph *graph);
 /* Joins two chains, either of which may be NULL, adding the counts of equal shapes. */
 FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other);
 void flow_graph_free(FlowGraph *chain);
 
 /* Of a function that never ran, only the lines are needed, but another input may yet say that it
  * did. So a graph without counts is kept folded, in a tenth of the memory. In a Coverage, those of
- * called functions are unfolded. Both functions replace the graphs that they are given. */
+ * called functions are unfolded. One that is already shared is not folded. Both functions replace
+ * the graphs that they are given. */
 FlowGraph *flow_graph_fold(FlowGraph *graph, Buffer *scratch);
 void flow_graph_unfold(FlowGraph **chain);
 

@@ -53,7 +53,7 @@ static bool put_blocks(Buffer *numbers, const FlowGraph *graph) {
                                   block->exceptional);
         out = block->miscounts ? put_number(out, block->miscounts) : out;
         out = put_number(out, block->line_count);
-        counts |= block->count;
+        counts |= graph->counts[block - graph->blocks];
         for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
             out = put_arc(out, &graph->arcs[i]);
     }
@@ -65,24 +65,28 @@ static bool put_blocks(Buffer *numbers, const FlowGraph *graph) {
 static FlowGraph *move_rest(FlowGraph *to, FlowGraph *from) {
     memcpy(to->lines, from->lines, from->line_count * sizeof *to->lines);
     memcpy(to->files, from->files, from->file_count * sizeof(const Name *));
-    FlowGraph places = *to;
-    *to = *from;
-    to->blocks = places.blocks;
-    to->arcs = places.arcs;
-    to->lines = places.lines;
-    to->files = places.files;
-    free(from);
+    to->next = from->next;
+    to->shape = from->shape;
+    to->complexity = from->complexity;
+    from->next = NULL;
+    flow_graph_free(from);
     return to;
 }
 
 FlowGraph *flow_graph_fold(FlowGraph *graph, Buffer *scratch) {
     scratch->size = 0;
-    if (graph->block_count == 0 || graph->blocks[FLOW_ENTRY].count > 0 ||
+    if (graph->block_count == 0 || graph->counts[FLOW_ENTRY] > 0 || graph->owner->users > 1 ||
         !put_blocks(scratch, graph))
         return graph;
     FlowGraph *folded = allocate(1, sizeof *folded + graph->line_count * sizeof(FlowLine) +
                                         graph->file_count * sizeof(const Name *) + scratch->size);
-    *folded = (FlowGraph){.lines = (FlowLine *)(folded + 1)};
+    *folded = (FlowGraph){.owner = folded,
+                          .lines = (FlowLine *)(folded + 1),
+                          .block_count = graph->block_count,
+                          .arc_count = graph->arc_count,
+                          .line_count = graph->line_count,
+                          .file_count = graph->file_count,
+                          .users = 1};
     folded->files = (const Name **)(folded->lines + graph->line_count);
     memcpy(folded->files + graph->file_count, scratch->data, scratch->size);
     return move_rest(folded, graph);
@@ -94,6 +98,7 @@ static FlowGraph *unfold(FlowGraph *folded) {
     Str numbers = {(const char *)(folded->files + folded->file_count), SIZE_MAX};
     for (uint32_t i = 0, first_arc = 0, first_line = 0; i < graph->block_count; i++) {
         FlowBlock *block = &graph->blocks[i];
+        graph->counts[i] = 0;
         *block = (FlowBlock){.first_arc = first_arc, .first_line = first_line};
         uint64_t arcs = take_number(&numbers);
         block->arc_count = (uint32_t)(arcs >> 2);

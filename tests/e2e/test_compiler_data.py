@@ -82,6 +82,31 @@ def test_counts_equal_gcov(covlap, level):
     assert oracle.from_tracefile(ours.stdout).differences(expected) == []
 
 
+@pytest.mark.parametrize("level", ["-O0", "-O1"])
+def test_instances_with_equal_notes_each_count(covlap, level):
+    """Some also have equal counters, some never run, and `inlined` lies outside their range."""
+    covlap.write("a.cpp", """
+        __attribute__((always_inline)) inline int inlined(int n) { return n > 1 ? n : 7; }
+        template <int N> __attribute__((noinline)) int own(int n) {
+            for (int i = 0; i < n; i++) n -= i % 2 ? 1 : 2;
+            return n;
+        }
+        template <int N> __attribute__((noinline)) int other(int n) {
+            return inlined(n);
+        }
+        template <int... N> int all(int n) {
+            return ((N % 3 < n ? own<N>(N % 2 * 9 + n) + other<N>(N % 2 + n) : 0) + ...);
+        }
+        int main(int count, char **) { return all<2, 5, 0, 6, 3, 9, 12, 8>(count) == 0; }
+    """)
+    run(need("g++"), "--coverage", level, "-std=c++17", "-c", "a.cpp", cwd=covlap.folder)
+    run("g++", "--coverage", "a.o", "-o", "a", cwd=covlap.folder)
+    run("./a", cwd=covlap.folder)
+    expected = oracle.from_gcov(covlap.folder.glob("*.gcno"))
+    assert oracle.from_tracefile(covlap("merge", ".").stdout).differences(expected) == []
+    covlap("gaps", ".", "--all")
+
+
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_counts_equal_llvm_cov(covlap, level):
     out = build(covlap.folder, "clang", level, cxx=True)

@@ -84,14 +84,14 @@ static Stop stop_at_test(const Subject *subject, uint32_t index) {
     stop.hits = block->miscounts                               ? 0
                 : hits > 0 && !arms_are_mixed(subject, at)     ? hits
                 : at.line == 0 || has_other_instances(subject) ? 0
-                                                               : block->count;
+                                                               : subject->graph->counts[index];
     return stop;
 }
 
 bool graphs_hold_every_call(const FunctionCount *function) {
     uint64_t calls = 0;
     for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-        calls = saturating_add(calls, graph->blocks[FLOW_ENTRY].count);
+        calls = saturating_add(calls, graph->counts[FLOW_ENTRY]);
     return calls == function->hits;
 }
 
@@ -105,8 +105,8 @@ static void stop_at_call(const Subject *subject, uint32_t index, Reason *reason)
     for (int step = 0; step < MAX_BLOCKS_WALKED; step++) {
         if (index == FLOW_ENTRY || end_of_block(subject, index).line != at.line)
             return;
-        if (subject->graph->blocks[index].count > 0) {
-            reason->stop.hits = subject->graph->blocks[index].count;
+        if (subject->graph->counts[index] > 0) {
+            reason->stop.hits = subject->graph->counts[index];
             reason->own_hits = true;
             return;
         }

@@ -379,7 +379,7 @@ static void match_graph(Grouping *grouping, const FunctionCount *function) {
         if (has_new_records(grouping, group, tests) && !group->mixed)
             match_instance(grouping, group, tests);
         group->matched = true;
-        group->entries = saturating_add(group->entries, graph->blocks[tests.blocks[0]].count);
+        group->entries = saturating_add(group->entries, graph->counts[tests.blocks[0]]);
         group->uncounted |= !graphs_hold_every_call(function);
     }
 }

@@ -11,7 +11,6 @@ static bool add_function(CounterFile *file, Str payload) {
     uint32_t ident = cursor_word(&fields);
     FunctionCounters function = {.ident = ident, .line_checksum = cursor_word(&fields)};
     function.graph_checksum = cursor_word(&fields);
-    map_set(&file->by_ident, ident, file->functions.count);
     VECTOR_PUSH(&file->functions, function);
     return !fields.overrun;
 }
@@ -69,9 +68,17 @@ bool counter_file_read(CounterFile *file, const char *path, const Layout *notes,
     return (notes && !counter_file_matches(file, notes)) || read_records(file, all, error);
 }
 
-const FunctionCounters *counter_file_find(const CounterFile *file, uint32_t ident) {
-    size_t index = map_get(&file->by_ident, ident);
-    return index == MAP_ABSENT ? NULL : &file->functions.items[index];
+const FunctionCounters *counter_file_find(CounterFile *file, uint32_t ident) {
+    const FunctionCounters *all = file->functions.items;
+    size_t count = file->functions.count, index = file->next;
+    if (index == count || all[index].ident != ident) {
+        for (size_t i = file->by_ident.count > 0 ? count : 0; i < count; i++)
+            map_set(&file->by_ident, all[i].ident, i);
+        if ((index = map_get(&file->by_ident, ident)) == MAP_ABSENT)
+            return NULL;
+    }
+    file->next = index + 1;
+    return &all[index];
 }
 
 void counter_file_free(CounterFile *file) {

@@ -26,7 +26,8 @@ typedef struct {
     bool terminated;         /* it ends in the zero word */
     size_t function_records; /* placeholders too */
     VECTOR(FunctionCounters) functions;
-    Map by_ident;
+    size_t next;  /* after the last that was found; the notes mostly have the same order */
+    Map by_ident; /* of all functions, or empty until it is needed */
 } CounterFile;
 
 /* If its version or stamp differs from the notes', nothing past the header is read. `notes` may be
@@ -34,7 +35,7 @@ typedef struct {
 bool counter_file_read(CounterFile *file, const char *path, const Layout *notes, Error *error);
 bool counter_file_matches(const CounterFile *file, const Layout *notes);
 /* NULL if the function has none. */
-const FunctionCounters *counter_file_find(const CounterFile *file, uint32_t ident);
+const FunctionCounters *counter_file_find(CounterFile *file, uint32_t ident);
 void counter_file_free(CounterFile *file);
 
 #endif

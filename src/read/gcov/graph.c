@@ -30,9 +30,8 @@ static void copy_blocks(FlowGraph *graph, const NotedFunction *function,
             for (uint32_t l = run->first_line; l < run->first_line + run->line_count; l++)
                 graph->lines[line_count++] = (FlowLine){file, function->lines.items[l]};
         }
-        graph->blocks[i] =
-            (FlowBlock){clamped(block->count),   block->first_arc,   block->arc_count, first_line,
-                        line_count - first_line, block->exceptional, .miscounts = 0};
+        graph->blocks[i] = (FlowBlock){block->first_arc,        block->arc_count,   first_line,
+                                       line_count - first_line, block->exceptional, .miscounts = 0};
     }
 }
 
@@ -124,6 +123,11 @@ static void mark_miscounts(FlowGraph *graph, const NotedFunction *function) {
     VECTOR_FREE(&whole.arcs);
 }
 
+void graph_take_counts(FlowGraph *graph, const NotedFunction *function) {
+    for (uint32_t i = 0; i < graph->block_count; i++)
+        graph->counts[i] = clamped(function->blocks.items[i].count);
+}
+
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources) {
     uint32_t most_files = 1;
     VECTOR_EACH (const LineRun, run, &function->runs)
@@ -134,6 +138,7 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
     graph->file_count = 0;
     add_file(graph, sources->files.items[function->source].path);
     copy_blocks(graph, function, sources);
+    graph_take_counts(graph, function);
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         const NotedArc *arc = &function->arcs.items[i];
         graph->arcs[i] = (FlowArc){.source = arc->source,
@@ -146,12 +151,10 @@ FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sourc
     return graph;
 }
 
-void graph_seal(FlowGraph *graph, bool forget_counts) {
+void graph_seal(FlowGraph *graph) {
     uint64_t shape = 0;
-    for (FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count; block++) {
-        block->count = forget_counts ? 0 : block->count;
+    for (FlowBlock *block = graph->blocks; block < graph->blocks + graph->block_count; block++)
         shape = mix(shape ^ block->miscounts, block->arc_count, block->line_count * 2);
-    }
     for (FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++)
         shape = mix(mix(shape, arc->target, arc->flags), arc->branch_at.line, arc->branch_id);
     for (uint32_t i = 0; i < graph->line_count; i++)

@@ -7,9 +7,10 @@
 
 /* Its arcs are the function's, index for index, and do not name their branches yet. */
 FlowGraph *graph_build(const NotedFunction *function, const ObjectSources *sources);
+void graph_take_counts(FlowGraph *graph, const NotedFunction *function);
 /* Where the graph lists a path that it holds. */
 uint32_t graph_file_index(const FlowGraph *graph, const Name *path);
-/* Once the arcs name their branches: sets the shape, and with `forget_counts` zeroes the counts. */
-void graph_seal(FlowGraph *graph, bool forget_counts);
+/* Once the arcs name their branches: sets the shape. */
+void graph_seal(FlowGraph *graph);
 
 #endif

@@ -101,11 +101,14 @@ static bool add_function(Pair *pair, Error *error) {
     bool counted = function->counted_arcs > 0 || function->by_clang || !has_counts(pair);
     if (pair->replay)
         replay_keep(pair->replay, function, counted);
+    InstanceKey key = instance_key(function, counters);
+    if (counted && object_repeat_function(&pair->object, function, key))
+        return true;
     if (counted && !function_solve(&pair->solver, function, counters, &pair->counters.layout))
         return FAIL_AT_BYTE(pair->notes.input, function->offset, error,
                             "the flow graph of %.*s has no solution; the file is cut or damaged",
                             STR_SHOWN(buffer_str(&function->symbol)));
-    object_add_function(&pair->object, function, counted);
+    object_add_function(&pair->object, function, counted, key);
     return true;
 }
 

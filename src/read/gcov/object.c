@@ -180,22 +180,90 @@ static void add_lines(Object *object, const NotedFunction *function) {
         close_part(object, function, open);
 }
 
-void object_add_function(Object *object, const NotedFunction *function, bool counted) {
+/* The items must have no padding. */
+static uint64_t hash_items(const void *items, size_t count, size_t size) {
+    return str_hash((Str){items, count * size});
+}
+
+InstanceKey instance_key(const NotedFunction *function, const FunctionCounters *counters) {
+    if (function->by_clang || function->decisions.count > 0 ||
+        !str_starts_with(buffer_str(&function->symbol), STR("_Z")))
+        return (InstanceKey){0};
+    uint64_t key = map_key(map_pair(function->source, function->line),
+                           map_pair(function->end_line, function->block_count));
+    key = map_key(key, hash_items(function->arcs.items, function->arcs.count, sizeof(NotedArc)));
+    key = map_key(key, hash_items(function->runs.items, function->runs.count, sizeof(LineRun)));
+    key = map_key(key, hash_items(function->lines.items, function->lines.count, sizeof(uint32_t)));
+    return (InstanceKey){key, map_key(key, str_hash(counters ? counters->arcs.bytes : STR("")))};
+}
+
+static const Name *symbol_of(const Object *object, const NotedFunction *function) {
+    return name_intern(object->reading->names, buffer_str(&function->symbol));
+}
+
+bool object_repeat_function(Object *object, const NotedFunction *function, InstanceKey key) {
+    size_t index = map_get(&object->function_by_counters, key.with_counters);
+    if (index == MAP_ABSENT)
+        return false;
+    ObjectFunction *same = &object->functions.items[index];
+    same->rows++;
+    same->grouped = true;
+    ObjectFunction added = *same;
+    added.count.symbol = symbol_of(object, function);
+    added.count.graph = same->count.graph && same->ran ? flow_graph_share(same->count.graph) : NULL;
+    if (added.count.graph != NULL)
+        memcpy(added.count.graph->counts, same->count.graph->counts,
+               function->block_count * sizeof(uint64_t));
+    VECTOR_PUSH(&object->functions, added);
+    return true;
+}
+
+/* Lines outside its range are on a shared row, where each instance's branches get other numbers. */
+static bool keeps_to_own_row(const Object *object, const NotedFunction *function) {
+    VECTOR_EACH (const OpenPart, part, &object->open)
+        if (part->source != function->source || part->line < function->line ||
+            part->line > function->end_line)
+            return false;
+    return true;
+}
+
+static FlowGraph *graph_of(const Object *object, const NotedFunction *function, size_t original) {
+    if (!object->reading->options->graphs || object->share == SHARE_TEST)
+        return NULL;
+    if (original == object->functions.count)
+        return graph_build(function, object->sources);
+    if (!function->ran)
+        return NULL;
+    FlowGraph *graph = flow_graph_share(object->functions.items[original].count.graph);
+    graph_take_counts(graph, function);
+    return graph;
+}
+
+void object_add_function(Object *object, const NotedFunction *function, bool counted,
+                         InstanceKey key) {
+    size_t index = object->functions.count;
+    size_t original = LESSER(map_get(&object->function_by_notes, key.notes), index);
     ObjectFunction added = {.count = {.line = function->line, .end_line = function->end_line},
-                            .source = function->source};
-    size_t first = map_index(&object->function_by_start, map_pair(function->source, function->line),
-                             object->functions.count);
-    if (first != object->functions.count && !function->by_clang)
+                            .source = function->source,
+                            .original = (uint32_t)original,
+                            .rows = 1,
+                            .ran = function->ran};
+    size_t first =
+        map_index(&object->function_by_start, map_pair(function->source, function->line), index);
+    if (first != index && !function->by_clang)
         added.grouped = object->functions.items[first].grouped = true;
     if (counted && object->sources->files.items[function->source].kept) {
-        added.count.symbol = name_intern(object->reading->names, buffer_str(&function->symbol));
+        added.count.symbol = symbol_of(object, function);
         added.count.hits = function->blocks.items[FLOW_ENTRY].count;
-        if (object->reading->options->graphs && object->share != SHARE_TEST)
-            added.count.graph = graph_build(function, object->sources);
+        added.count.graph = graph_of(object, function, original);
     }
     VECTOR_PUSH(&object->functions, added);
     if (counted)
         add_lines(object, function);
+    if (key.notes != 0 && added.count.symbol != NULL && keeps_to_own_row(object, function)) {
+        map_index(&object->function_by_notes, key.notes, index);
+        map_set(&object->function_by_counters, key.with_counters, index);
+    }
 }
 
 void object_free(Object *object) {
@@ -203,6 +271,8 @@ void object_free(Object *object) {
         flow_graph_free(function->count.graph);
     VECTOR_FREE(&object->functions);
     map_free(&object->function_by_start);
+    map_free(&object->function_by_notes);
+    map_free(&object->function_by_counters);
     VECTOR_FREE(&object->pages);
     map_free(&object->page_by_place);
     VECTOR_FREE(&object->parts);

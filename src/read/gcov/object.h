@@ -7,6 +7,7 @@
 #ifndef COVLAP_READ_GCOV_OBJECT_H
 #define COVLAP_READ_GCOV_OBJECT_H
 
+#include "read/gcov/counter_file.h"
 #include "read/gcov/line_count.h"
 #include "read/gcov/sources.h"
 
@@ -43,8 +44,17 @@ typedef struct {
 typedef struct {
     FunctionCount count; /* its symbol is NULL if only its lines, or nothing, are wanted */
     uint32_t source;
+    uint32_t
+        original;  /* the first function with the same notes, whose graph it shares; or itself */
+    uint32_t rows; /* for how many instances its parts stand, since they have its counters too */
     bool grouped;
+    bool ran; /* if not, it gets its share of a graph only once that is folded */
 } ObjectFunction;
+
+/* Hashes by which a template's instances find each other; 0 if the function can be none. */
+typedef struct {
+    uint64_t notes, with_counters;
+} InstanceKey;
 
 /* That a block belongs to a line of the function at hand. */
 typedef struct {
@@ -65,7 +75,7 @@ typedef struct {
     const Name *test; /* these two are for its fragments */
     Share share;
     VECTOR(ObjectFunction) functions;
-    Map function_by_start;
+    Map function_by_start, function_by_notes, function_by_counters;
     VECTOR(LinePage) pages;
     Map page_by_place;
     size_t latest_page;
@@ -81,7 +91,12 @@ typedef struct {
 } Object;
 
 /* The function is solved. With `counted` false it only takes its place in its group. */
-void object_add_function(Object *object, const NotedFunction *function, bool counted);
+void object_add_function(Object *object, const NotedFunction *function, bool counted,
+                         InstanceKey key);
+/* Before the function is solved. `counters` may be NULL. */
+InstanceKey instance_key(const NotedFunction *function, const FunctionCounters *counters);
+/* Adds a function without solving it, if one with the same notes and counters came before. */
+bool object_repeat_function(Object *object, const NotedFunction *function, InstanceKey key);
 
 /* Gives the sink a fragment for each source file. Returns how many counts were negative. */
 size_t object_deliver(Object *object, bool forget_counts);

@@ -90,7 +90,7 @@ void replay_test(Replay *replay, const ObjectSources *sources, const TestCounter
         NotedFunction *function = restore(replay, &kept->noted);
         const FunctionCounters *counters = counter_file_find(&own.file, function->ident);
         if (!kept->counted || function_solve(&replay->solver, function, counters, &own.file.layout))
-            object_add_function(&object, function, kept->counted);
+            object_add_function(&object, function, kept->counted, (InstanceKey){0});
     }
     if (replay->chosen.count > 0)
         object_deliver(&object, false);

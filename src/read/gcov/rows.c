@@ -19,18 +19,21 @@ typedef struct {
     size_t first_branch; /* of the line at hand */
 } Delivery;
 
-static uint64_t usable(Delivery *delivery, uint64_t count) {
-    if (delivery->forget_counts)
-        return 0;
-    delivery->negative_counts += count != clamped(count);
-    return clamped(count);
+/* The sum over `rows` rows that all have the count. */
+static uint64_t usable(Delivery *delivery, uint64_t count, uint32_t rows) {
+    uint64_t sum;
+    delivery->negative_counts += !delivery->forget_counts && count != clamped(count) ? rows : 0;
+    if (__builtin_mul_overflow(delivery->forget_counts ? 0 : clamped(count), rows, &sum))
+        return UINT64_MAX;
+    return sum;
 }
 
-static void add_arm(Delivery *delivery, const Arm *arm, uint32_t id, bool row_unexecuted) {
+static void add_arm(Delivery *delivery, const Arm *arm, uint32_t id, uint32_t rows,
+                    bool row_unexecuted) {
     BranchCounts *branches = &delivery->fragments[delivery->source].records.branches;
     if (delivery->first_branch + id == branches->count)
         VECTOR_PUSH(branches, (BranchCount){.line = delivery->line, .id = id});
-    BranchCount added = {.taken = usable(delivery, arm->taken),
+    BranchCount added = {.taken = usable(delivery, arm->taken, rows),
                          .target_line = arm->target_line,
                          .flags = arm->flags};
     if (delivery->object->reading->options->evaluated_by_line)
@@ -52,7 +55,7 @@ static void add_decision(Delivery *delivery, const Decision *decision, Numbering
         outcome.term = i / 2;
         outcome.sense = i % 2 == 0;
         uint64_t seen = outcome.sense ? decision->seen_true : decision->seen_false;
-        outcome.count = usable(delivery, seen >> outcome.term & 1);
+        outcome.count = usable(delivery, seen >> outcome.term & 1, 1);
         VECTOR_PUSH(&delivery->fragments[delivery->source].records.conditions, outcome);
     }
 }
@@ -60,7 +63,8 @@ static void add_decision(Delivery *delivery, const Decision *decision, Numbering
 static void add_to_row(Delivery *delivery, const LinePart *part, Numbering *numbering,
                        bool row_unexecuted) {
     const Object *object = delivery->object;
-    FlowGraph *graph = object->functions.items[part->function].count.graph;
+    const ObjectFunction *function = &object->functions.items[part->function];
+    FlowGraph *graph = function->original == part->function ? function->count.graph : NULL;
     for (uint32_t i = part->first_arm; i < part->first_arm + part->arm_count; i++) {
         const Arm *arm = &object->arms.items[i];
         if (graph != NULL && arm->arc != NO_INDEX) {
@@ -69,7 +73,7 @@ static void add_to_row(Delivery *delivery, const LinePart *part, Numbering *numb
                 (FlowLine){graph_file_index(graph, path), delivery->line};
             graph->arcs[arm->arc].branch_id = numbering->arms;
         }
-        add_arm(delivery, arm, numbering->arms++, row_unexecuted);
+        add_arm(delivery, arm, numbering->arms++, function->rows, row_unexecuted);
     }
     for (uint32_t i = part->first_decision; i < part->first_decision + part->decision_count; i++)
         add_decision(delivery, &object->decisions.items[i], numbering);
@@ -92,7 +96,8 @@ static void add_line(Delivery *delivery, uint32_t first_part) {
     bool owns_blocks = false, unexecuted = false;
     for (uint32_t i = first_part; i != NO_INDEX; i = parts[i].next) {
         if (has_own_row(delivery, &parts[i])) {
-            uint64_t count = usable(delivery, parts[i].count);
+            uint64_t count = usable(delivery, parts[i].count,
+                                    delivery->object->functions.items[parts[i].function].rows);
             total = saturating_add(total, count);
             numbering.arms = numbering.decided = 0;
             add_to_row(delivery, &parts[i], &numbering, count == 0 && parts[i].unexecuted);
@@ -102,7 +107,7 @@ static void add_line(Delivery *delivery, uint32_t first_part) {
             unexecuted |= parts[i].unexecuted;
         }
     }
-    uint64_t shared = usable(delivery, owns_blocks ? owned : mentioned);
+    uint64_t shared = usable(delivery, owns_blocks ? owned : mentioned, 1);
     numbering.arms = numbering.decided = 0;
     for (uint32_t i = first_part; owns_blocks && i != NO_INDEX; i = parts[i].next)
         if (!has_own_row(delivery, &parts[i]))
@@ -133,19 +138,32 @@ static void add_lines(Delivery *delivery) {
     VECTOR_FREE(&pages);
 }
 
+static FlowGraph *finish_graph(const Delivery *delivery, const ObjectFunction *function,
+                               Buffer *scratch) {
+    const ObjectFunction *original = &delivery->object->functions.items[function->original];
+    FlowGraph *graph = function->count.graph;
+    if (graph == NULL)
+        return original->count.graph ? flow_graph_share(original->count.graph) : NULL;
+    if (delivery->forget_counts)
+        memset(graph->counts, 0, graph->block_count * sizeof(uint64_t));
+    if (function != original) {
+        graph->shape = original->count.graph->shape;
+        return graph;
+    }
+    graph_seal(graph);
+    return flow_graph_fold(graph, scratch);
+}
+
 static void add_functions(Delivery *delivery) {
     Buffer scratch = {0};
     VECTOR_EACH (ObjectFunction, function, &delivery->object->functions) {
         if (function->count.symbol == NULL)
             continue;
-        function->count.hits = usable(delivery, function->count.hits);
-        if (function->count.graph != NULL) {
-            graph_seal(function->count.graph, delivery->forget_counts);
-            function->count.graph = flow_graph_fold(function->count.graph, &scratch);
-        }
+        function->count.hits = usable(delivery, function->count.hits, 1);
+        function->count.graph = finish_graph(delivery, function, &scratch);
         VECTOR_PUSH(&delivery->fragments[function->source].records.functions, function->count);
-        function->count.graph = NULL;
     }
+    delivery->object->functions.count = 0; /* the fragments own the graphs now */
     buffer_free(&scratch);
 }
 

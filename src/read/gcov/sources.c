@@ -56,11 +56,12 @@ static uint32_t add_file(ObjectSources *sources, Str spelling) {
 }
 
 uint32_t object_source_look_up(ObjectSources *sources, Str spelling) {
-    const Name *text = name_intern(sources->reading->names, spelling);
-    size_t index = map_index(&sources->spelling_by_name, name_key(text), sources->spellings.count);
+    size_t index =
+        map_index(&sources->spelling_by_hash, str_hash(spelling), sources->spellings.count);
     if (index == sources->spellings.count) {
         uint32_t source = add_file(sources, spelling);
-        VECTOR_PUSH(&sources->spellings, (SourceSpelling){text, source});
+        VECTOR_PUSH(&sources->spellings,
+                    (SourceSpelling){name_intern(sources->reading->names, spelling), source});
     }
     sources->latest = sources->spellings.items[index];
     return sources->latest.source;
@@ -69,6 +70,6 @@ uint32_t object_source_look_up(ObjectSources *sources, Str spelling) {
 void object_sources_free(ObjectSources *sources) {
     VECTOR_FREE(&sources->files);
     VECTOR_FREE(&sources->spellings);
-    map_free(&sources->spelling_by_name);
+    map_free(&sources->spelling_by_hash);
     map_free(&sources->file_by_normal_path);
 }

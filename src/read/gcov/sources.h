@@ -24,7 +24,7 @@ typedef struct {
     const Name *original;    /* where the notes lay, if they are a copy */
     VECTOR(ObjectSource) files;
     VECTOR(SourceSpelling) spellings;
-    Map spelling_by_name, file_by_normal_path;
+    Map spelling_by_hash, file_by_normal_path;
     SourceSpelling latest;
 } ObjectSources;
 
