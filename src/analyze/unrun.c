@@ -40,7 +40,12 @@ static void advance(Sweep *sweep, uint64_t place) {
     sweep->done = place;
 }
 
-void unrun_spans_find(LineSpans *spans, const Records *records) {
+Str line_span_text(const LineSpan *span, const SourceText *source) {
+    return str_trim(str_drop(str_take(source_line(source, span->line), span->end_column - 1),
+                             span->column - 1));
+}
+
+void unrun_spans_find(LineSpans *spans, const Records *records, const SourceText *source) {
     Sweep sweep = {spans, &records->lines, .done = 0};
     spans->count = 0;
     VECTOR_EACH (const RegionCount, region, &records->regions) {
@@ -49,4 +54,9 @@ void unrun_spans_find(LineSpans *spans, const Records *records) {
     }
     advance(&sweep, UINT64_MAX);
     VECTOR_FREE(&sweep.open);
+    size_t kept = 0;
+    VECTOR_EACH (const LineSpan, span, spans)
+        if (line_span_text(span, source).size > 0)
+            spans->items[kept++] = *span;
+    spans->count = kept;
 }

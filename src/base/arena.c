@@ -38,12 +38,20 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     return memset(take(arena, bytes), 0, bytes);
 }
 
-Str arena_copy(Arena *arena, Str text) {
-    char *copy = take(arena, text.size + 1);
+static Str copy_with_room(Arena *arena, Str text, size_t room) {
+    char *copy = take(arena, text.size + room);
     if (text.size > 0)
         memcpy(copy, text.data, text.size);
     copy[text.size] = '\0';
     return (Str){copy, text.size};
+}
+
+Str arena_copy(Arena *arena, Str text) {
+    return copy_with_room(arena, text, 1);
+}
+
+Str arena_copy_padded(Arena *arena, Str text) {
+    return copy_with_room(arena, text, TEXT_SLACK);
 }
 
 Str arena_format(Arena *arena, const char *format, ...) {

@@ -15,8 +15,9 @@ typedef struct {
 __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_allocate(arena, count, sizeof(Type)))
 
-/* Both results are followed by a NUL. */
+/* These results are followed by a NUL. */
 Str arena_copy(Arena *arena, Str text);
+Str arena_copy_padded(Arena *arena, Str text); /* see TEXT_SLACK */
 PRINTF_LIKE(2) Str arena_format(Arena *arena, const char *format, ...);
 
 /* Forgets every allocation, but keeps a chunk for the next ones. */

@@ -29,6 +29,14 @@ static inline void buffer_add(Buffer *buffer, Str text) {
     }
 }
 
+/* For text that can be read TEXT_SLACK bytes past its end, and is mostly short. */
+static inline void buffer_add_padded(Buffer *buffer, Str text) {
+    char *next = buffer_reserve(buffer, text.size + TEXT_SLACK);
+    buffer->size += text.size;
+    for (size_t at = 0; at < text.size; at += TEXT_SLACK)
+        memcpy(next + at, text.data + at, TEXT_SLACK);
+}
+
 static inline void buffer_add_text(Buffer *buffer, const char *text) {
     buffer_add(buffer, str_from(text));
 }

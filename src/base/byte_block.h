@@ -22,6 +22,13 @@ static inline ByteBlock byte_block_at(const void *bytes) {
     return block;
 }
 
+/* For bounds from 0 to 127. The sum moves the range to the lowest values, to save a comparison. */
+static inline ByteBlock byte_block_within(ByteBlock bytes, char first, char last) {
+    typedef unsigned char Wrapping __attribute__((vector_size(BYTE_BLOCK_SIZE)));
+    return (ByteBlock)((Wrapping)bytes + (unsigned char)(128 - first)) <
+           (signed char)(last - first - 127);
+}
+
 /* Bit N says whether a comparison held for byte N. */
 static inline unsigned byte_block_bits(ByteBlock compared) {
 #ifdef __SSE2__

@@ -12,6 +12,9 @@ typedef struct {
     size_t size;
 } Str;
 
+/* Padded text can be read this far past its end, so that it is copied in whole blocks. */
+enum { TEXT_SLACK = 32 };
+
 #define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
 #define STR_NOT_FOUND SIZE_MAX
 

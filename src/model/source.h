@@ -17,7 +17,7 @@ typedef struct {
 enum { MAX_KEPT_SOURCE_BYTES = 512 << 10 };
 
 /* Readable bytes after the text, so that any line can be read in blocks. */
-enum { SOURCE_SLACK = 64 };
+enum { SOURCE_SLACK = 80 };
 
 /* Finds the lines of `bytes`. A byte-order mark is left out of the first. */
 void source_index(SourceText *source);
@@ -33,6 +33,12 @@ static inline Str source_line(const SourceText *source, uint32_t line) {
     text.size -= text.size > 0 && text.data[text.size - 1] == '\n';
     text.size -= text.size > 0 && text.data[text.size - 1] == '\r';
     return text;
+}
+/* The text from the start of that line on; empty if there is no such line. */
+static inline Str source_from(const SourceText *source, uint32_t line) {
+    return line - 1 < source_line_count(source)
+               ? str_drop(buffer_str(&source->bytes), source->starts.items[line - 1])
+               : STR("");
 }
 void source_free(SourceText *source);
 

@@ -196,7 +196,9 @@ static void add_span(Hasher *hasher, Span span) {
     move_to(hasher, span);
     bool spaced = hasher->previous.text.data + hasher->previous.text.size != span.text.data;
     Str text = span.kind == SPAN_DIRECTIVE ? str_trim(str_drop(span.text, 1)) : span.text;
-    uint64_t hash = str_hash(text) + span.kind;
+    uint64_t hash = span.kind;
+    for (Str line, rest = text; str_next_line(&rest, &line);) /* LF or CRLF makes no difference */
+        hash = hash * CHAIN_FACTOR + str_hash(line);
     if (span.kind == SPAN_DIRECTIVE && hasher->directive == OUTSIDE)
         start_directive(hasher, text);
     else if (span.kind == SPAN_DIRECTIVE)
@@ -219,28 +221,20 @@ static bool is_doc_comment(Str text) {
     return is_among(str_take(text, 3), " /// //! /** /*! ");
 }
 
-static void hash_lines(Hasher *hasher, const SourceText *source, const Language *language) {
-    Lexer lexer = {.language = language};
-    bool in_doc = false;
-    for (uint32_t line = 1; line <= source_line_count(source); line++) {
-        Str text = source_line(source, line);
-        bool continued = !hasher->is_rust && str_ends_with(text, STR("\\"));
-        lexer_start_line(&lexer, text);
-        for (Span span; lexer_next(&lexer, &span);) {
-            bool rust_comment = hasher->is_rust && span.kind == SPAN_COMMENT;
-            in_doc |= rust_comment && is_doc_comment(span.text);
-            hasher->misread |= rust_comment && !str_starts_with(span.text, STR("//")) &&
-                               str_contains(str_drop(str_trim(span.text), 1), STR("/*"));
-            if (in_doc || (span.kind != SPAN_COMMENT &&
-                           !(continued && span.kind == SPAN_MARK && lexer.at == lexer.end)))
-                add_span(hasher, span);
-            in_doc &= lexer.mode == LEXER_BLOCK_COMMENT;
-        }
-        if (lexer.mode == LEXER_STRING || lexer.mode == LEXER_RAW_STRING)
-            add_hash(hasher, '\n');
-        else if (hasher->directive != OUTSIDE && !continued && lexer.mode != LEXER_BLOCK_COMMENT)
+static void hash_text(Hasher *hasher, const SourceText *source, const Language *language) {
+    Lexer lexer = lexer_start(language, source_from(source, 1));
+    for (Span span; lexer_next(&lexer, &span);) {
+        bool rust_comment = hasher->is_rust && span.kind == SPAN_COMMENT;
+        hasher->misread |= rust_comment && !str_starts_with(span.text, STR("//")) &&
+                           str_contains(str_drop(span.text, 1), STR("/*"));
+        if (span.kind == SPAN_LINE_END && hasher->directive != OUTSIDE)
             end_directive(hasher);
+        else if (span.kind == SPAN_COMMENT ? rust_comment && is_doc_comment(span.text)
+                                           : span.kind != SPAN_LINE_END)
+            add_span(hasher, span);
     }
+    if (hasher->directive != OUTSIDE)
+        end_directive(hasher);
 }
 
 bool can_fingerprint(Str path) {
@@ -263,7 +257,7 @@ void fingerprint_source(const SourceText *source, Str path, Items *items, WordHa
                      .is_rust = tokens.language->id == LANGUAGE_RUST,
                      .previous = {SPAN_COMMENT, STR("")}};
     start_item(&hasher, (Item){0});
-    hash_lines(&hasher, source, tokens.language);
+    hash_text(&hasher, source, tokens.language);
     start_item(&hasher, (Item){0});
     if (hasher.misread)
         VECTOR_PUSH(items, (Item){.head = str_hash(buffer_str(&source->bytes)), .body = 1});

@@ -72,13 +72,13 @@ const Language *language_of(Str path) {
     return &languages[LANGUAGE_OTHER];
 }
 
-/* The word's slot, or the free one where it would go. */
 bool path_is_header(Str path) {
     Str stem, suffix;
     return !str_cut_last(path_base_name(path), '.', &stem, &suffix) ||
            str_starts_with(suffix, STR("h")) || str_equal(suffix, STR("tcc"));
 }
 
+/* The word's slot, or the free one where it would go. */
 static size_t find_slot(const Keywords *keywords, Str word) {
     for (size_t slot = keyword_sketch(word);; slot++) {
         Str held = keywords->slots[slot % KEYWORD_SLOTS].word;
@@ -103,6 +103,6 @@ void keywords_index(Keywords *keywords) {
     }
 }
 
-bool keywords_search(const Keywords *keywords, const Language *language, Str word) {
+bool keywords_contain(const Keywords *keywords, const Language *language, Str word) {
     return keywords->slots[find_slot(keywords, word)].languages >> language->id & 1;
 }

@@ -29,7 +29,7 @@ const Language *language_of(Str path);
 
 bool path_is_header(Str path);
 
-enum { KEYWORD_SLOTS = 1024 };
+enum { KEYWORD_SLOTS = 1024, LONGEST_KEYWORD = 16 };
 
 /* The keywords of every language, by hash. */
 typedef struct {
@@ -50,10 +50,10 @@ static inline size_t keyword_sketch(Str word) {
            8191;
 }
 
-bool keywords_search(const Keywords *keywords, const Language *language, Str word);
-
-static inline bool keywords_contain(const Keywords *keywords, const Language *language, Str word) {
-    return keywords->may_hold[keyword_sketch(word)] && keywords_search(keywords, language, word);
+static inline bool keywords_may_contain(const Keywords *keywords, Str word) {
+    return keywords->may_hold[keyword_sketch(word)];
 }
+
+bool keywords_contain(const Keywords *keywords, const Language *language, Str word);
 
 #endif

@@ -385,7 +385,7 @@ static bool stands_alone(const Tokens *tokens, uint32_t at, unsigned next) {
     bool is_statement =
         next == ';' && (before == ';' || before == '{' || before == '}'); /* a macro */
     return ends && before != '.' && before != MARK_ARROW && !TOKEN_IS(tokens, at - 1, "goto") &&
-           (is_statement || !is_in_capitals(token_text(tokens, at)));
+           (is_statement || !token_is_in_capitals(tokens, at));
 }
 
 /* Each of these returns the last token that it has dealt with. */

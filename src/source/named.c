@@ -21,7 +21,7 @@ static void list_in(Scanner *scanner, const Tokens *tokens, Indices declared, ui
         if (mark == MARK_STRING && token_is_among(tokens, at - 2, " alias ifunc weakref "))
             word = str_take(str_drop(word, 1), word.size - 2);
         else if (mark != MARK_WORD || !may_name_function(scanner, tokens, at) ||
-                 is_in_capitals(word))
+                 token_is_in_capitals(tokens, at))
             continue;
         while (next < declared.count && declared.items[next] < at)
             next++;

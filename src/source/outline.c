@@ -45,8 +45,8 @@ static void note_parenthesis(const Tokens *tokens, uint32_t at, Header *header) 
     if (header->equals || header->colon || at == header->first || is_attribute(tokens, at - 1))
         return;
     if (!header->open ||
-        (is_in_capitals(token_text(tokens, header->open - 1)) &&
-         token_mark(tokens, at - 1) == MARK_WORD && !is_in_capitals(token_text(tokens, at - 1))))
+        (token_is_in_capitals(tokens, header->open - 1) &&
+         token_mark(tokens, at - 1) == MARK_WORD && !token_is_in_capitals(tokens, at - 1)))
         header->open = at;
 }
 
@@ -243,7 +243,7 @@ static void scan_class(Scanner *scanner, const Header *header, Word scope, int d
     Visibility outer = scanner->visibility;
     /* A macro at the start, such as Q_OBJECT, may hold a label. */
     scanner->visibility = TOKEN_IS(tokens, header->class_key - 1, "class") &&
-                                  !is_in_capitals(token_text(tokens, header->end + 1))
+                                  !token_is_in_capitals(tokens, header->end + 1)
                               ? VISIBLE_PRIVATE
                               : VISIBLE_TO_ALL;
     scan_scope(scanner, header->end + 1, close, name ? name : scope, depth + 1);
@@ -263,7 +263,7 @@ static void scan_declaration(Scanner *scanner, const Header *header, Word scope,
     bool has_body = token_mark(tokens, header->end) == '{';
     uint32_t body_end = token_partner(tokens, header->end);
     bool only_attributes = !header->open || (header->class_key && header->open < header->end &&
-                                             is_in_capitals(token_text(tokens, header->open - 1)));
+                                             token_is_in_capitals(tokens, header->open - 1));
     if (has_body && header->opens_scope) {
         bool was_unnamed = scanner->in_unnamed_namespace;
         scanner->in_unnamed_namespace |= TOKEN_IS(tokens, header->end - 1, "namespace");
@@ -302,8 +302,7 @@ static uint32_t skip_preamble(Scanner *scanner, uint32_t at, Word scope) {
     }
     /* C shares members between structs by a macro, which then serves as their base. */
     if (scope && (next == MARK_WORD || next == '}' || next == MARK_NONE) &&
-        token_line(tokens, at + 1) != token_line(tokens, at) &&
-        is_in_capitals(token_text(tokens, at))) {
+        token_line(tokens, at + 1) != token_line(tokens, at) && token_is_in_capitals(tokens, at)) {
         declare_base(scanner, scope, (TypeName){.name = word_at(scanner, at)});
         return at + 1;
     }
@@ -312,7 +311,7 @@ static uint32_t skip_preamble(Scanner *scanner, uint32_t at, Word scope) {
     uint32_t after = token_after(tokens, at + 1);
     unsigned mark = token_mark(tokens, after);
     bool apart = token_line(tokens, after) != token_line(tokens, after - 1);
-    if (next != '(' || !is_in_capitals(token_text(tokens, at)) || word_at(scanner, at) == scope ||
+    if (next != '(' || !token_is_in_capitals(tokens, at) || word_at(scanner, at) == scope ||
         !(mark == ';' || mark == MARK_NONE || mark == '}' || (mark == MARK_WORD && apart)))
         return at;
     scan_table(scanner, at, after, scope);

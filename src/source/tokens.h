@@ -2,6 +2,8 @@
 #ifndef COVLAP_SOURCE_TOKENS_H
 #define COVLAP_SOURCE_TOKENS_H
 
+#include "base/byte_block.h"
+#include "base/number.h"
 #include "model/source.h"
 #include "source/language.h"
 
@@ -93,6 +95,18 @@ static inline Str token_text(const Tokens *tokens, uint32_t at) {
 }
 
 #define TOKEN_IS(tokens, at, word) str_equal(token_text(tokens, at), STR(word))
+
+/* Whether it has no letter from a to z. */
+static inline bool token_is_in_capitals(const Tokens *tokens, uint32_t at) {
+    Str text = token_text(tokens, at);
+    for (size_t done = 0; done < text.size; done += BYTE_BLOCK_SIZE) {
+        unsigned small =
+            byte_block_bits(byte_block_within(byte_block_at(text.data + done), 'a', 'z'));
+        if (small != 0)
+            return done + (size_t)__builtin_ctz(small) >= text.size;
+    }
+    return true;
+}
 
 /* Whether it is one of the words, which each stand between spaces: " if while ". */
 bool token_is_among(const Tokens *tokens, uint32_t at, const char *words);

@@ -97,12 +97,20 @@ static bool run_on_program(const FuzzTarget *target, Str bytes, size_t variant) 
 static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     static const char *const paths[] = {"a.cpp", "a.rs", "a.js"};
     SyntaxMarkup markup = {0};
-    LineSpans unrun = {(LineSpan[]){{1, 2, 9}, {1, 11, UINT32_MAX}}, 2, 0};
-    SyntaxState state = syntax_start(str_from(paths[variant % COUNT_OF(paths)]), &unrun);
-    Buffer out = {0};
-    for (Str line, rest = bytes; str_next_line(&rest, &line);)
-        syntax_add_line(&markup, &state, 1, line, &out);
-    buffer_free(&out);
+    SourceText source = {0};
+    buffer_add(&source.bytes, bytes);
+    source_index(&source);
+    LineSpans unrun = {(LineSpan[]){{1, 2, 9}, {1, 11, UINT32_MAX}}, 0, 0};
+    while (unrun.count < 2 && line_span_text(&unrun.items[unrun.count], &source).size > 0)
+        unrun.count++;
+    Highlighter highlighter = {0};
+    highlighter_start(&highlighter, &markup, str_from(paths[variant % COUNT_OF(paths)]), &source, 1,
+                      &unrun);
+    highlighter_advance(&highlighter, (uint32_t)source_line_count(&source));
+    if (highlighter.starts.count != source_line_count(&source) + 1)
+        abort();
+    highlighter_free(&highlighter);
+    source_free(&source);
     return run_beside_coverage(target, bytes, variant);
 }
 

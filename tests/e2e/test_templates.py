@@ -98,3 +98,17 @@ def test_the_program_knows_every_listed_variable():
     code = "".join(path.read_text() for path in (TOP / "src/emit").rglob("*.c"))
     known = {*re.findall(r'"(\w+)"', code), *re.findall(r"FIELD\(\w+,\s+(\w+),", code)}
     assert set().union(*(listed for _, listed in documented_sections())) - known == set()
+
+
+def test_a_template_may_go_through_the_blocks_again_and_inside_themselves(covlap):
+    covlap.write("a.c", "/*\n" * 1500 + "*/ if\n" * 600)
+    covlap.write("a.info", "SF:a.c\nDA:1501,0\nDA:2200,7\nend_of_record\n")
+    lines = "{{#lines}}{{#counted}}[{{number}} {{count}} {{{code}}}]{{/counted}}{{/lines}}"
+    starts = "{{#blocks}}({{start}}){{/blocks}}"
+    nested = "{{#blocks}}" + starts + lines + "{{/blocks}}"
+    covlap.write("theme/source.html", f"BEGIN{starts}{nested}END")
+    covlap("report", "a.info", "-o", "site", "--templates", "theme")
+    (page,) = (covlap.folder / "site/files").glob("a.c-*.html")
+    three = "(1)(1001)(2001)"
+    expected = f"BEGIN{three * 3}[1501 0 <i>*/</i> <b>if</b>]{three}[2200 7 ]END"
+    assert expected in page.read_text()

@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <stdio.h>
 
 #include "emit/site/syntax.h"
 #include "emit/template/theme.h"
@@ -19,14 +20,20 @@ static const char *coloured(const char *path, const char *source) {
     Error error;
     cr_assert(theme_load(&theme, NULL, &error), "%s", error.message);
     cr_assert(syntax_load_markup(&markup, theme.templates, &arena, &error));
-    SyntaxState state = syntax_start(str_from(path), &(LineSpans){0});
+    SourceText text = {0};
+    buffer_add_text(&text.bytes, source);
+    source_index(&text);
+    Highlighter highlighter = {0};
+    highlighter_start(&highlighter, &markup, str_from(path), &text, 1, &(LineSpans){0});
     out.size = 0;
-    char *padded = ARENA_NEW(&arena, char, strlen(source) + SOURCE_SLACK + 1);
-    memcpy(padded, source, strlen(source) + 1);
-    for (Str rest = str_from(padded), line; str_next_line(&rest, &line);) {
-        syntax_add_line(&markup, &state, 1, line, &out);
-        buffer_add_text(&out, rest.size > 0 ? "\n" : "");
+    for (size_t i = 0; i < source_line_count(&text); i++) {
+        highlighter_advance(&highlighter, 1);
+        cr_assert_eq(highlighter.starts.items[1], highlighter.out.size);
+        buffer_add(&out, buffer_str(&highlighter.out));
     }
+    out.size--;
+    highlighter_free(&highlighter);
+    source_free(&text);
     theme_free(&theme);
     arena_free(&arena);
     return buffer_text(&out);
@@ -59,6 +66,23 @@ Test(syntax, quotes_that_open_nothing) {
 Test(syntax, directives_start_a_line) {
     cr_assert_str_eq(coloured("a.c", " # include <a.h>\na #b"),
                      " <u># include</u> <q>&lt;a.h></q>\na #b");
+}
+
+Test(syntax, line_ends_of_windows_do_not_show) {
+    cr_assert_str_eq(coloured("a.c", "if /* a\r\n\r\nb */ x\ry // c\r\n\"d\\\r\ne\"\r"),
+                     "<b>if</b> <i>/* a</i>\n\n<i>b */</i> x\xe2\x90\x8dy <i>// c</i>\n"
+                     "<q>\"d\\</q>\n<q>e\"</q>");
+}
+
+Test(syntax, a_keyword_is_found_at_any_distance_from_the_start) {
+    for (int indent = 0; indent < 150; indent++) {
+        char source[300], expected[300];
+        snprintf(source, sizeof source, "%*sreinterpret_cast<a_word_that_ends_in_if> ifs", indent,
+                 "");
+        snprintf(expected, sizeof expected,
+                 "%*s<b>reinterpret_cast</b>&lt;a_word_that_ends_in_if> ifs", indent, "");
+        cr_assert_str_eq(coloured("a.cc", source), expected);
+    }
 }
 
 Test(syntax, text_stays_text) {

@@ -21,8 +21,7 @@ static Str examined_part(Str line) {
 /* Each line is read by itself and in no language, because stored ids depend on the result. */
 static CodeLine scan(Str line) {
     CodeLine result = {.code = STR("")};
-    Lexer lexer = {.language = language_of(STR(""))};
-    lexer_start_line(&lexer, examined_part(line));
+    Lexer lexer = lexer_start(language_of(STR("")), examined_part(line));
     for (Span span; lexer_next(&lexer, &span);) {
         if (span.kind == SPAN_COMMENT)
             continue;
@@ -32,7 +31,7 @@ static CodeLine scan(Str line) {
             result.opened--;
         else if (span.text.data[0] == ')')
             result.closed++;
-        result.code = str_between(lexer.begin, lexer.at);
+        result.code = str_between(lexer.begin, span.text.data + span.text.size);
     }
     return result;
 }

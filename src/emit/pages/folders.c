@@ -31,14 +31,15 @@ typedef struct {
     unsigned metrics;
     Entry *entries;
     size_t count;
-} Listing;
+} FolderListing;
 
-static Listing start_listing(PageWriter *writer, Str page_url, size_t max_entries) {
-    return (Listing){writer, page_url, metrics_found(&writer->site->totals) | 1U << METRIC_LINES,
-                     ARENA_NEW(&writer->arena, Entry, max_entries), 0};
+static FolderListing start_listing(PageWriter *writer, Str page_url, size_t max_entries) {
+    return (FolderListing){writer, page_url,
+                           metrics_found(&writer->site->totals) | 1U << METRIC_LINES,
+                           ARENA_NEW(&writer->arena, Entry, max_entries), 0};
 }
 
-static void list_file(Listing *listing, const SiteFile *file, size_t known_prefix) {
+static void list_file(FolderListing *listing, const SiteFile *file, size_t known_prefix) {
     PageWriter *writer = listing->writer;
     Str shown = str_drop(file->name, known_prefix), base = path_base_name(shown);
     Str url = site_file_url(writer->site, &writer->arena, file, 0);
@@ -50,7 +51,7 @@ static void list_file(Listing *listing, const SiteFile *file, size_t known_prefi
                 .lines = file->totals.of[METRIC_LINES]};
 }
 
-static void list_folder(Listing *listing, const Folder *folder) {
+static void list_folder(FolderListing *listing, const Folder *folder) {
     PageWriter *writer = listing->writer;
     Str url = site_folder_has_page(writer->site, folder) ? folder->url : STR("");
     listing->entries[listing->count++] =
@@ -71,7 +72,7 @@ static int compare_entries(const void *left, const void *right) {
     return order ? order : str_compare(a->name, b->name);
 }
 
-static const Value *finish_listing(const Listing *listing, size_t most) {
+static const Value *finish_listing(const FolderListing *listing, size_t most) {
     qsort(listing->entries, listing->count, sizeof(Entry), compare_entries);
     PageWriter *writer = listing->writer;
     Value *values = value_new_object(&writer->arena);
@@ -84,7 +85,7 @@ static const Value *finish_listing(const Listing *listing, size_t most) {
 }
 
 static const Value *list_contents(PageWriter *writer, const Folder *folder) {
-    Listing listing = start_listing(writer, folder->url, 2 * folder->file_count);
+    FolderListing listing = start_listing(writer, folder->url, 2 * folder->file_count);
     for (const Folder *child = folder->first_child; child; child = child->next_sibling)
         list_folder(&listing, child);
     for (size_t i = 0; i < folder->file_count; i++) {
@@ -98,7 +99,7 @@ static const Value *list_contents(PageWriter *writer, const Folder *folder) {
 /* NULL if the top folder holds none. */
 static const Value *list_top_folders(PageWriter *writer, size_t most) {
     const Folder *top = writer->site->folders.items[0];
-    Listing listing = start_listing(writer, STR(FILES_PAGE), top->file_count);
+    FolderListing listing = start_listing(writer, STR(FILES_PAGE), top->file_count);
     for (const Folder *child = top->first_child; child; child = child->next_sibling)
         list_folder(&listing, child);
     return listing.count > 0 ? finish_listing(&listing, most) : NULL;
@@ -119,7 +120,7 @@ static const Value *list_worst_files(PageWriter *writer, Str page_url, size_t mo
     const Site *site = writer->site;
     SiteFile **files = duplicate(site->by_name.items, site->by_name.count, sizeof *files);
     qsort(files, site->by_name.count, sizeof *files, compare_missed_lines);
-    Listing listing = start_listing(writer, page_url, most);
+    FolderListing listing = start_listing(writer, page_url, most);
     if (lines_only)
         listing.metrics = 1U << METRIC_LINES;
     for (size_t i = 0; i < most && i < site->by_name.count; i++)

@@ -9,13 +9,14 @@ enum { LEAD_IN_LINES = 40 };
 
 /* A file that cannot be read has no lines. */
 static void load_source(Site *site, const Name *path, const SiteFile *file) {
-    if (site->excerpted_path != path)
-        unrun_spans_find(&site->excerpted_spans,
-                         file && file->coverage ? &file->coverage->records : &(Records){0});
     const SourceProvider *sources = &site->options.sources;
-    if (site->excerpted_path != path && sources->load)
-        sources->load(sources->context, path, &site->excerpted);
+    if (site->excerpted_path == path || !sources->load)
+        return;
     site->excerpted_path = path;
+    sources->load(sources->context, path, &site->excerpted);
+    unrun_spans_find(&site->excerpted_spans,
+                     file && file->coverage ? &file->coverage->records : &(Records){0},
+                     &site->excerpted);
 }
 
 static void add_changes(Site *site, const SiteFile *file, ListedLine *lines, LineRange range) {
@@ -30,25 +31,21 @@ static void add_changes(Site *site, const SiteFile *file, ListedLine *lines, Lin
 
 static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange range,
                      const ExcerptPlan *plan, uint32_t skipped) {
-    size_t count = range.last - range.first + 1;
+    uint32_t count = range.last - range.first + 1, lead_in = LESSER(range.first - 1, LEAD_IN_LINES);
     ListedLine *lines = ARENA_NEW(&site->arena, ListedLine, count);
-    SyntaxState state = syntax_start(name_str(site->excerpted_path), &site->excerpted_spans);
-    Buffer code = {0};
-    for (uint32_t number = range.first > LEAD_IN_LINES ? range.first - LEAD_IN_LINES : 1;
-         number <= range.last; number++) {
-        code.size = 0;
-        bool has_unrun_part = syntax_add_line(&site->syntax, &state, number,
-                                              source_line(&site->excerpted, number), &code);
-        if (number >= range.first)
-            lines[number - range.first] =
-                (ListedLine){.number = number,
-                             .marked = number >= plan->marked.first && number <= plan->marked.last,
-                             .side = number == plan->side,
-                             .has_unrun_part = has_unrun_part,
-                             .code = arena_copy(&site->arena, buffer_str(&code))};
+    Highlighter highlighter = {0};
+    highlighter_start(&highlighter, &site->syntax, name_str(site->excerpted_path), &site->excerpted,
+                      range.first - lead_in, &site->excerpted_spans);
+    highlighter_advance(&highlighter, lead_in);
+    listing_add_code(&highlighter, &site->arena, lines, count);
+    highlighter_free(&highlighter);
+    for (ListedLine *line = lines; line < lines + count; line++) {
+        line->marked = line->number >= plan->marked.first && line->number <= plan->marked.last;
+        line->side = line->number == plan->side;
     }
-    buffer_free(&code);
-    listing_add_counts(&site->arena, file ? file->coverage : NULL, lines, count, NULL);
+    Listing listing =
+        listing_start(file ? file->coverage : NULL, &site->excerpted_spans, NULL, range.first);
+    listing_add_counts(&listing, &site->arena, lines, count);
     if (file && plan->with_changes)
         add_changes(site, file, lines, range);
     Value *part = value_add_object(parts);

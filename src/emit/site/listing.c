@@ -73,7 +73,7 @@ static const Field decision_fields[] = {
 static const Field line_fields[] = {
     FIELD(ListedLine, number, FIELD_LINE),   FIELD(ListedLine, jump, FIELD_FLAG),
     FIELD(ListedLine, marked, FIELD_FLAG),   FIELD(ListedLine, code, FIELD_TEXT),
-    FIELD(ListedLine, state, FIELD_TEXT),    FIELD(ListedLine, counted, FIELD_FLAG),
+    FIELD(ListedLine, state, FIELD_WORD),    FIELD(ListedLine, counted, FIELD_FLAG),
     FIELD(ListedLine, count, FIELD_COUNT),   FIELD(ListedLine, decision, FIELD_STRUCTS),
     FIELD(ListedLine, remarks, FIELD_VALUE), FIELD(ListedLine, side, FIELD_FLAG),
     FIELD(ListedLine, linked, FIELD_FLAG),
@@ -99,22 +99,16 @@ typedef struct {
     bool decides; /* it has arms that have nothing to do with exceptions */
 } LineRecords;
 
-/* Indices of the first records that no line has used yet. */
-typedef struct {
-    const Records *records;
-    size_t line, branch, condition;
-} Cursor;
-
 static void count_point(Ratio *ratio, bool hit) {
     ratio->found++;
     ratio->hit += hit;
 }
 
-static void take_arms(Cursor *cursor, uint32_t number, LineRecords *found) {
-    const BranchCounts *branches = &cursor->records->branches;
-    while (cursor->branch < branches->count && branches->items[cursor->branch].line <= number) {
-        ArmGroup group = arm_group_at(branches, cursor->branch);
-        cursor->branch += group.count;
+static void take_arms(Listing *listing, uint32_t number, LineRecords *found) {
+    const BranchCounts *branches = &listing->file->records.branches;
+    while (listing->branch < branches->count && branches->items[listing->branch].line <= number) {
+        ArmGroup group = arm_group_at(branches, listing->branch);
+        listing->branch += group.count;
         for (size_t i = 0; i < group.count && group.arms->line == number; i++) {
             const BranchCount *arm = &group.arms[i];
             if (found->arm_count++ == 0)
@@ -128,10 +122,10 @@ static void take_arms(Cursor *cursor, uint32_t number, LineRecords *found) {
     }
 }
 
-static void take_outcomes(Cursor *cursor, uint32_t number, LineRecords *found) {
-    const ConditionCounts *conditions = &cursor->records->conditions;
-    for (; cursor->condition < conditions->count; cursor->condition++) {
-        const ConditionCount *outcome = &conditions->items[cursor->condition];
+static void take_outcomes(Listing *listing, uint32_t number, LineRecords *found) {
+    const ConditionCounts *conditions = &listing->file->records.conditions;
+    for (; listing->condition < conditions->count; listing->condition++) {
+        const ConditionCount *outcome = &conditions->items[listing->condition];
         if (outcome->line > number)
             return;
         if (outcome->line < number)
@@ -144,28 +138,29 @@ static void take_outcomes(Cursor *cursor, uint32_t number, LineRecords *found) {
     }
 }
 
-static LineRecords take_records(Cursor *cursor, uint32_t number) {
-    LineRecords found = {.records = cursor->records};
-    const LineCounts *lines = &cursor->records->lines;
-    for (; cursor->line < lines->count && lines->items[cursor->line].line <= number; cursor->line++)
-        if (lines->items[cursor->line].line == number)
-            found.line = &lines->items[cursor->line];
+static LineRecords take_records(Listing *listing, uint32_t number) {
+    LineRecords found = {.records = &listing->file->records};
+    const LineCounts *lines = &listing->file->records.lines;
+    for (; listing->line < lines->count && lines->items[listing->line].line <= number;
+         listing->line++)
+        if (lines->items[listing->line].line == number)
+            found.line = &lines->items[listing->line];
     found.evaluated = found.line && found.line->count > 0;
-    take_arms(cursor, number, &found);
-    take_outcomes(cursor, number, &found);
+    take_arms(listing, number, &found);
+    take_outcomes(listing, number, &found);
     return found;
 }
 
 /* The first line that has a record left; UINT32_MAX if there is none. */
-static uint32_t next_recorded_line(const Cursor *cursor) {
-    const Records *records = cursor->records;
+static uint32_t next_recorded_line(const Listing *listing) {
+    const Records *records = &listing->file->records;
     uint32_t next = UINT32_MAX;
-    if (cursor->line < records->lines.count)
-        next = records->lines.items[cursor->line].line;
-    if (cursor->branch < records->branches.count)
-        next = LESSER(next, records->branches.items[cursor->branch].line);
-    if (cursor->condition < records->conditions.count)
-        next = LESSER(next, records->conditions.items[cursor->condition].line);
+    if (listing->line < records->lines.count)
+        next = records->lines.items[listing->line].line;
+    if (listing->branch < records->branches.count)
+        next = LESSER(next, records->branches.items[listing->branch].line);
+    if (listing->condition < records->conditions.count)
+        next = LESSER(next, records->conditions.items[listing->condition].line);
     return next;
 }
 
@@ -258,12 +253,21 @@ static Structs describe_decision(Arena *arena, const LineRecords *found) {
     return (Structs){&decision_shape, decision, 1};
 }
 
-static LineStatus status_of(const FileCoverage *file, uint32_t number, const LineRecords *found) {
+static bool has_unrun_part(Listing *listing, uint32_t number) {
+    const LineSpans *spans = listing->unrun;
+    while (listing->span < spans->count && spans->items[listing->span].line < number)
+        listing->span++;
+    return listing->span < spans->count && spans->items[listing->span].line == number;
+}
+
+static LineStatus status_of(Listing *listing, uint32_t number, const LineRecords *found) {
+    const FileCoverage *file = listing->file;
     if (found->line && found->line->count == 0)
         return LINE_MISSED;
     if (found->line || found->arm_count + found->outcome_count > 0)
         return found->branches.hit < found->branches.found ||
-                       found->conditions.hit < found->conditions.found
+                       found->conditions.hit < found->conditions.found ||
+                       has_unrun_part(listing, number)
                    ? LINE_PARTLY
                    : LINE_HIT;
     bool excluded =
@@ -273,47 +277,89 @@ static LineStatus status_of(const FileCoverage *file, uint32_t number, const Lin
 }
 
 Str listing_state(LineStatus status) {
-    static const char *const states[] = {"", "hit", "part", "miss", "excluded"};
-    return str_from(states[status]);
+    static const Str states[] = {{"", 0}, {"hit", 3}, {"part", 4}, {"miss", 4}, {"excluded", 8}};
+    return states[status];
 }
 
-void listing_add_counts(Arena *arena, const FileCoverage *file, ListedLine *lines, size_t count,
-                        const SourceText *source) {
-    if (!file || count == 0)
-        return;
-    const Records *records = &file->records;
-    Cursor cursor = {records, lines_from(&records->lines, lines->number),
-                     branches_from(&records->branches, lines->number),
-                     conditions_from(&records->conditions, lines->number)};
+Listing listing_start(const FileCoverage *file, const LineSpans *unrun, const SourceText *source,
+                      uint32_t first_line) {
+    static const FileCoverage none;
+    const Records *records = file ? &file->records : &none.records;
+    return (Listing){file ? file : &none,
+                     unrun,
+                     source,
+                     lines_from(&records->lines, first_line),
+                     branches_from(&records->branches, first_line),
+                     conditions_from(&records->conditions, first_line),
+                     functions_from(&records->functions, first_line),
+                     .span = FIRST_FROM(LineSpan, unrun, first_line)};
+}
+
+/* That no branch of an uncalled function was taken goes without saying. */
+static bool is_in_uncalled_function(Listing *listing, uint32_t number) {
+    const FunctionCounts *functions = &listing->file->records.functions;
+    for (;
+         listing->function < functions->count && functions->items[listing->function].line <= number;
+         listing->function++) {
+        const FunctionCount *started = &functions->items[listing->function];
+        if (started->hits > 0)
+            listing->called_line = started->line;
+        listing->uncalled_until = listing->called_line == started->line ? 0 : started->end_line;
+    }
+    return number <= listing->uncalled_until;
+}
+
+void listing_add_counts(Listing *listing, Arena *arena, ListedLine *lines, size_t count) {
+    const FileCoverage *file = listing->file;
     bool has_exclusions = file->excluded_ranges.count + file->excluded.count > 0;
-    uint32_t next = 0, called_line = 0, uncalled_until = 0;
-    size_t function = functions_from(&records->functions, lines->number);
+    uint32_t next = 0;
     for (ListedLine *line = lines; line < lines + count; line++) {
         if (line->number < next && !has_exclusions)
             continue;
-        /* That no branch of an uncalled function was taken goes without saying. */
-        for (; function < records->functions.count &&
-               records->functions.items[function].line <= line->number;
-             function++) {
-            const FunctionCount *started = &records->functions.items[function];
-            if (started->hits > 0)
-                called_line = started->line;
-            uncalled_until = called_line == started->line ? 0 : started->end_line;
-        }
-        LineRecords found = take_records(&cursor, line->number);
-        next = next_recorded_line(&cursor);
-        line->status = status_of(file, line->number, &found);
-        if (line->status == LINE_HIT && line->has_unrun_part)
-            line->status = LINE_PARTLY;
-        if (line->status == LINE_PLAIN)
-            continue;
+        LineRecords found = take_records(listing, line->number);
+        next = next_recorded_line(listing);
+        line->status = status_of(listing, line->number, &found);
         line->state = listing_state(line->status);
         line->counted = found.line != NULL;
         line->count = found.line ? found.line->count : 0;
-        if (source && (found.decides || found.outcome_count > 0) &&
-            (found.evaluated || line->number > uncalled_until)) {
-            found.text = source_line(source, line->number);
+        if (listing->source && (found.decides || found.outcome_count > 0) &&
+            (found.evaluated || !is_in_uncalled_function(listing, line->number))) {
+            found.text = source_line(listing->source, line->number);
             line->decision = describe_decision(arena, &found);
         }
+    }
+}
+
+ListedLine listing_worst(Listing *listing, uint32_t last) {
+    const Records *records = &listing->file->records;
+    ListedLine worst = {0};
+    while (worst.status != LINE_MISSED) {
+        uint32_t number = next_recorded_line(listing);
+        if (number > last)
+            return worst;
+        LineRecords found = take_records(listing, number);
+        LineStatus status = status_of(listing, number, &found);
+        if (status > worst.status && status != LINE_EXCLUDED)
+            worst = (ListedLine){number, status, .count = 0};
+        if (number == last)
+            return worst;
+    }
+    while (listing->line < records->lines.count && records->lines.items[listing->line].line <= last)
+        listing->line++;
+    while (listing->branch < records->branches.count &&
+           records->branches.items[listing->branch].line <= last)
+        listing->branch++;
+    take_outcomes(listing, last, &(LineRecords){0});
+    return worst;
+}
+
+void listing_add_code(Highlighter *highlighter, Arena *arena, ListedLine *lines, uint32_t count) {
+    uint32_t first = highlighter->line;
+    highlighter_advance(highlighter, count);
+    const char *code = arena_copy(arena, buffer_str(&highlighter->out)).data;
+    const size_t *starts = highlighter->starts.items;
+    for (uint32_t i = 0; i < count; i++) {
+        lines[i].number = first + i;
+        lines[i].code = (Str){code + starts[i], starts[i + 1] - starts[i] - 1};
     }
 }

@@ -28,7 +28,7 @@ typedef struct {
     Arena arena; /* reset after each task */
     Buffer page, text, code;
     SourceText source;
-    VECTOR(ListedLine) lines;
+    Highlighter highlighter;
 } PageWriter;
 
 typedef struct {

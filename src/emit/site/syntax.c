@@ -19,7 +19,7 @@ bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Aren
         out.size = 0;
         ok = template_render(renderer, (Rendering){.template = "token.html", .values = values},
                              &out, error);
-        Str text = arena_copy(arena, str_trim(buffer_str(&out)));
+        Str text = arena_copy_padded(arena, str_trim(buffer_str(&out)));
         size_t at = str_find(text, STR(PLACEHOLDER));
         if (at != STR_NOT_FOUND) {
             markup->open[token] = str_take(text, at);
@@ -31,116 +31,200 @@ bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Aren
     return ok;
 }
 
-SyntaxState syntax_start(Str path, const LineSpans *unrun) {
-    return (SyntaxState){{.language = language_of(path), .skips_marks = true}, unrun, 0};
+static void take_unrun_text(Highlighter *state) {
+    const LineSpan *span = state->unrun;
+    state->unrun_text =
+        span == state->unrun_end ? (Str){state->lexer.end, 0} : line_span_text(span, state->source);
+}
+
+void highlighter_start(Highlighter *state, const SyntaxMarkup *markup, Str path,
+                       const SourceText *source, uint32_t line, const LineSpans *unrun) {
+    *state = (Highlighter){markup,
+                           source,
+                           lexer_start(language_of(path), source_from(source, line)),
+                           .line = line,
+                           .out = state->out,
+                           .starts = state->starts};
+    state->written = state->lexer.at;
+    state->special = state->lexer.language->id == LANGUAGE_OTHER
+                         ? (Span){SPAN_END, {state->lexer.end, 0}}
+                         : lexer_next_special(&state->lexer);
+    if (unrun->count > 0) {
+        state->unrun = unrun->items + FIRST_FROM(LineSpan, unrun, line);
+        state->unrun_end = unrun->items + unrun->count;
+    }
+    take_unrun_text(state);
 }
 
 /* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are.
  */
-static inline bool needs_escape(char byte) {
-    return ((signed char)byte < ' ' && byte != '\t') || byte == '&' || byte == '<' || byte == 127;
+static inline ByteBlock escaped_bytes(ByteBlock bytes) {
+    return ((bytes < ' ') & (bytes != '\t') & (bytes != '\n')) | (bytes == '&') | (bytes == '<') |
+           (bytes == 127);
 }
 
 /* Copies whole blocks, for which both the source and the buffer have room. */
-static inline const char *add_clean_text(Buffer *out, const char *at, const char *end) {
-    char *next = buffer_reserve(out, (size_t)(end - at) + BYTE_BLOCK_SIZE);
-    for (size_t size = BYTE_BLOCK_SIZE; size == BYTE_BLOCK_SIZE && at < end;
-         at += size, next += size) {
-        ByteBlock bytes = byte_block_at(at);
-        unsigned stops = byte_block_bits(((bytes < ' ') & (bytes != '\t')) | (bytes == '&') |
-                                         (bytes == '<') | (bytes == 127));
-        size = (size_t)__builtin_ctz(stops | 1U << LESSER(end - at, BYTE_BLOCK_SIZE));
-        memcpy(next, &bytes, sizeof bytes);
-    }
-    out->size = (size_t)(next - out->data);
-    return at;
+static inline void add_clean_text(Highlighter *state, const char *end) {
+    size_t size = (size_t)(end - state->written);
+    char *next = buffer_reserve(&state->out, size + WINDOW_SIZE);
+    const char *from = state->written;
+    for (size_t at = 0; at < size; at += WINDOW_SIZE)
+        memcpy(next + at, from + at, WINDOW_SIZE);
+    state->out.size += size;
+    state->written = end;
 }
 
-static inline void add_text(Buffer *out, const char *at, const char *end) {
-    while (at < end) {
-        const char *start;
-        at = add_clean_text(out, at, end);
-        for (start = at; at < end && needs_escape(*at);)
-            at++;
-        if (start < at)
-            escape_markup(out, str_between(start, at));
-    }
+/* From `written` on. The CR of a line end is dropped. */
+static void add_escaped_run(Highlighter *state, const char *end) {
+    const char *at = state->written;
+    while (at < end && byte_block_bits(escaped_bytes(byte_block_at(at))) & 1)
+        at++;
+    Str run = str_between(state->written, at);
+    if (at == state->lexer.end || *at == '\n')
+        str_strip_suffix(&run, STR("\r"));
+    if (str_equal(run, STR("&")) || str_equal(run, STR("<")))
+        buffer_add(&state->out, run.data[0] == '&' ? STR("&amp;") : STR("&lt;"));
+    else
+        escape_markup(&state->out, run);
+    state->written = at;
 }
 
-/* COLOUR_COUNT if it has none. */
-static inline int colour_of(const SyntaxMarkup *markup, const Language *language, Span span) {
-    switch (span.kind) {
-    case SPAN_WORD:
-        return keywords_contain(&markup->keywords, language, span.text) ? COLOUR_KEYWORD
-                                                                        : COLOUR_COUNT;
-    case SPAN_STRING:
-        return COLOUR_STRING;
-    case SPAN_COMMENT:
-        return COLOUR_COMMENT;
-    case SPAN_DIRECTIVE:
-        return COLOUR_DIRECTIVE;
-    default:
-        return COLOUR_COUNT;
+static inline void add_text(Highlighter *state, const char *end) {
+    for (const char *at = state->written; at < end;) {
+        unsigned stops = byte_block_bits(escaped_bytes(byte_block_at(at)));
+        at += stops ? __builtin_ctz(stops) : BYTE_BLOCK_SIZE;
+        if (stops && at < end) {
+            add_clean_text(state, at);
+            add_escaped_run(state, end);
+            at = state->written;
+        }
     }
+    add_clean_text(state, end);
 }
-
-/* The spans of the line at hand that are not yet behind. */
-typedef struct {
-    const SyntaxMarkup *markup;
-    Str line;
-    const LineSpan *span, *end;
-    bool marked;
-} Marker;
 
 /* Marks go inside colours, so the two nest however they overlap. */
-static void add_marked_text(Marker *marker, Buffer *out, const char *at, const char *end) {
-    for (; marker->span != marker->end; marker->span++) {
-        Str text = str_trim(str_drop(str_take(marker->line, marker->span->end_column - 1),
-                                     marker->span->column - 1));
-        const char *first = GREATER(text.data, at), *last = LESSER(text.data + text.size, end);
-        if (first < last) {
-            add_text(out, at, first);
-            buffer_add(out, marker->markup->open[COLOUR_UNRUN]);
-            add_text(out, first, at = last);
-            buffer_add(out, marker->markup->close[COLOUR_UNRUN]);
-            marker->marked = true;
+static void add_marked_text(Highlighter *state, const char *end) {
+    while (state->unrun_text.data < end && state->written < end) {
+        const char *first = state->unrun_text.data, *last = first + state->unrun_text.size;
+        add_text(state, GREATER(first, state->written));
+        buffer_add_padded(&state->out, state->markup->open[COLOUR_UNRUN]);
+        add_text(state, LESSER(last, end));
+        buffer_add_padded(&state->out, state->markup->close[COLOUR_UNRUN]);
+        if (last <= end) {
+            state->unrun++;
+            take_unrun_text(state);
         }
-        if (text.data + text.size > end)
-            break;
     }
-    add_text(out, at, end);
+    add_text(state, end);
 }
 
-static inline void add_piece(Marker *marker, Buffer *out, const char *at, const char *end) {
-    if (marker->span == marker->end)
-        add_text(out, at, end);
+/* Before the next mark, nothing is left to be escaped. */
+static inline void add_up_to(Highlighter *state, const char *end) {
+    if (state->unrun_text.data < end)
+        add_marked_text(state, end);
     else
-        add_marked_text(marker, out, at, end);
+        add_clean_text(state, end);
 }
 
-bool syntax_add_line(const SyntaxMarkup *markup, SyntaxState *state, uint32_t number, Str line,
-                     Buffer *out) {
-    Marker marker = {markup, line, .marked = false};
-    for (const LineSpans *all = state->unrun;
-         state->next_span < all->count && all->items[state->next_span].line <= number;
-         state->next_span++) {
-        const LineSpan *span = &all->items[state->next_span];
-        marker.span = marker.span || span->line < number ? marker.span : span;
-        marker.end = marker.span ? span + 1 : NULL;
+static void add_keyword(Highlighter *state, Str word) {
+    add_up_to(state, word.data);
+    buffer_add_padded(&state->out, state->markup->open[COLOUR_KEYWORD]);
+    add_up_to(state, word.data + word.size);
+    buffer_add_padded(&state->out, state->markup->close[COLOUR_KEYWORD]);
+}
+
+/* Text is copied only when something interrupts it. Returns where the next window starts. */
+static inline const char *add_window(Highlighter *state, const char *window, const char *end,
+                                     bool in_word) {
+    uint64_t words = 0, lower = 0, escaped = 0, line_ends = 0;
+#pragma GCC unroll 4
+    for (unsigned at = 0; at < WINDOW_SIZE; at += BYTE_BLOCK_SIZE) {
+        ByteBlock bytes = byte_block_at(window + at);
+        words |= (uint64_t)byte_block_bits(lexer_word_bytes(bytes)) << at;
+        lower |= (uint64_t)byte_block_bits(byte_block_within(bytes, 'a', 'z')) << at;
+        escaped |= (uint64_t)byte_block_bits(escaped_bytes(bytes)) << at;
+        line_ends |= (uint64_t)byte_block_bits(bytes == '\n') << at;
     }
-    Lexer *lexer = &state->lexer;
-    lexer_start_line(lexer, line);
-    const char *written = lexer->begin;
-    for (Span span; lexer->language->id != LANGUAGE_OTHER && lexer_next(lexer, &span);) {
-        int colour = colour_of(markup, lexer->language, span);
-        if (colour == COLOUR_COUNT)
-            continue;
-        add_piece(&marker, out, written, span.text.data);
-        written = span.text.data + span.text.size;
-        buffer_add(out, markup->open[colour]);
-        add_piece(&marker, out, span.text.data, written);
-        buffer_add(out, markup->close[colour]);
+    words &= window_bits(window, end);
+    unsigned cut_size = (unsigned)__builtin_clzll(~words | 1); /* of a word that may go on */
+    const char *next = LESSER(window + WINDOW_SIZE - (cut_size <= LONGEST_KEYWORD) * cut_size, end);
+    uint64_t events =
+        ((lower & ~(words << 1 | in_word)) | escaped | line_ends) & window_bits(window, next);
+    const Keywords *keywords = &state->markup->keywords;
+    size_t *start = state->starts.items + state->starts.count;
+    for (; events != 0; events &= events - 1) {
+        unsigned bit = (unsigned)__builtin_ctzll(events);
+        Str word = {window + bit, (size_t)__builtin_ctzll(~(words >> bit | 1) | 1ULL << 63)};
+        if (keywords_may_contain(keywords, word) | (escaped >> bit & 1) |
+            (word.data > state->unrun_text.data)) {
+            if (word.data < state->written)
+                continue;
+            if (word.data < state->unrun_text.data && escaped >> bit & 1) {
+                add_clean_text(state, word.data);
+                add_escaped_run(state, LESSER(end, state->unrun_text.data));
+            } else if (line_ends >> bit & 1) {
+                add_up_to(state, word.data);
+            } else if (keywords_contain(keywords, state->lexer.language, word)) {
+                add_keyword(state, word);
+            }
+        }
+        *start = state->out.size + (size_t)(word.data + 1 - state->written);
+        start += line_ends >> bit & 1;
     }
-    add_piece(&marker, out, written, lexer->end);
-    return marker.marked;
+    state->starts.count = (size_t)(start - state->starts.items);
+    return next;
+}
+
+static void add_plain(Highlighter *state, const char *end) {
+    const char *first = state->written;
+    for (const char *at = first; at < end;)
+        at = add_window(state, at, end, at > first && lexer_is_word_byte(at[-1]));
+    add_up_to(state, end);
+}
+
+static void add_special(Highlighter *state, const char *end) {
+    static const Colour colours[] = {[SPAN_STRING] = COLOUR_STRING,
+                                     [SPAN_COMMENT] = COLOUR_COMMENT,
+                                     [SPAN_DIRECTIVE] = COLOUR_DIRECTIVE};
+    SpanKind kind = state->special.kind;
+    while (state->written < end) {
+        const char *line_end = memchr(state->written, '\n', (size_t)(end - state->written));
+        const char *last = line_end ? line_end : end;
+        bool shows = kind != SPAN_NUMBER && last > state->written + (*state->written == '\r');
+        if (shows)
+            buffer_add_padded(&state->out, state->markup->open[colours[kind]]);
+        add_marked_text(state, last);
+        if (shows)
+            buffer_add_padded(&state->out, state->markup->close[colours[kind]]);
+        if (line_end) {
+            add_clean_text(state, line_end + 1);
+            state->starts.items[state->starts.count++] = state->out.size;
+        }
+    }
+}
+
+void highlighter_advance(Highlighter *state, uint32_t count) {
+    state->line += count;
+    const char *end = state->lexer.end - source_from(state->source, state->line).size;
+    state->out.size = 0;
+    VECTOR_RESERVE(&state->starts, (size_t)count + 2);
+    state->starts.items[0] = 0;
+    state->starts.count = 1;
+    while (state->written < end) {
+        const char *first = state->special.text.data, *last = first + state->special.text.size;
+        if (state->written < first)
+            add_plain(state, LESSER(first, end));
+        add_special(state, LESSER(last, end));
+        if (state->written == last && state->special.kind != SPAN_END)
+            state->special = lexer_next_special(&state->lexer);
+    }
+    if (state->starts.count == count) { /* the source's last line has no end */
+        buffer_add_byte(&state->out, '\n');
+        VECTOR_PUSH(&state->starts, state->out.size);
+    }
+}
+
+void highlighter_free(Highlighter *state) {
+    buffer_free(&state->out);
+    VECTOR_FREE(&state->starts);
 }

@@ -1,4 +1,4 @@
-/* Source text as markup, a line at a time, with colour for the C family. */
+/* Source text as markup, with colour for the C family. */
 #ifndef COVLAP_EMIT_SITE_SYNTAX_H
 #define COVLAP_EMIT_SITE_SYNTAX_H
 
@@ -24,18 +24,26 @@ typedef struct {
 bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Arena *arena,
                         Error *error);
 
-/* What one line leaves open for the next. */
+/* Goes down one source. It borrows all that it is given. A zeroed one can be started, and one that
+ * is started again reuses its memory. */
 typedef struct {
+    const SyntaxMarkup *markup;
+    const SourceText *source;
     Lexer lexer;
-    const LineSpans *unrun;
-    size_t next_span;
-} SyntaxState;
+    Span special;                      /* the first that is not yet wholly written */
+    const char *written;               /* the text before this is done */
+    uint32_t line;                     /* the next to be coloured */
+    const LineSpan *unrun, *unrun_end; /* those that are not yet wholly written */
+    Str unrun_text;                    /* of the first of them; past the source if there is none */
+    Buffer out;                        /* the lines of the last call, each with a line end */
+    VECTOR(size_t) starts;             /* of each of those, and then their end */
+} Highlighter;
 
-/* The state at the top of a file, by its suffix. It borrows the spans. */
-SyntaxState syntax_start(Str path, const LineSpans *unrun);
-
-/* Lines come in ascending order. Returns whether some of the text was marked as never run. */
-bool syntax_add_line(const SyntaxMarkup *markup, SyntaxState *state, uint32_t number, Str line,
-                     Buffer *out);
+/* The path gives the language. Comments and strings that open above `line` are not noticed. */
+void highlighter_start(Highlighter *highlighter, const SyntaxMarkup *markup, Str path,
+                       const SourceText *source, uint32_t line, const LineSpans *unrun);
+/* Colours the next lines, of which the source has that many. Each closes its own elements. */
+void highlighter_advance(Highlighter *highlighter, uint32_t count);
+void highlighter_free(Highlighter *highlighter);
 
 #endif

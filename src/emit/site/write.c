@@ -130,7 +130,7 @@ static void list_file_tasks(WriteJob *job) {
 static void free_listing(PageWriter *writer) {
     buffer_free(&writer->code);
     source_free(&writer->source);
-    VECTOR_FREE(&writer->lines);
+    highlighter_free(&writer->highlighter);
 }
 
 static bool write_added_page(PageWriter *writer, const AddedPage *added, Error *error) {

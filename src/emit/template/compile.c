@@ -121,9 +121,7 @@ static void strip_standalone(Compiler *compiler, Tag *tag, Str *before) {
 }
 
 static Op *add_op(Compiler *compiler, OpKind kind, const Tag *tag) {
-    size_t size = compiler->text.size;
-    buffer_add_repeated(&compiler->text, 0, TEXT_SLACK);
-    Str text = str_take(arena_copy(&compiler->set->arena, buffer_str(&compiler->text)), size);
+    Str text = arena_copy_padded(&compiler->set->arena, buffer_str(&compiler->text));
     VECTOR_PUSH(&compiler->template.ops, (Op){.text = text,
                                               .kind = kind,
                                               .line = tag->line,

@@ -16,10 +16,7 @@ typedef enum {
     OP_PARTIAL,
 } OpKind;
 
-/* Literal text can be read this far past its end, so that short text is copied in one move. */
-enum { TEXT_SLACK = 32 };
-
-/* Some literal text, then one tag. */
+/* Some literal text, padded, then one tag. */
 typedef struct {
     Str text;
     OpKind kind;

@@ -16,7 +16,7 @@ typedef struct {
 /* What a renderer has worked out for one shape. */
 typedef struct {
     Map by_section;
-    VECTOR(RowPlan) plans;
+    VECTOR(RowPlan *) plans;
     BoundField fields[]; /* by key */
 } Binding;
 
@@ -31,6 +31,7 @@ struct Renderer {
     const TemplateSet *set;
     Map by_shape;
     VECTOR(Binding *) bindings;
+    Arena arena; /* of the plans */
 
     const Rendering *rendering;
     Buffer *out;
@@ -48,8 +49,6 @@ Renderer *renderer_new(const TemplateSet *set) {
 }
 
 static void free_binding(Binding *binding) {
-    VECTOR_EACH (RowPlan, plan, &binding->plans)
-        VECTOR_FREE(plan);
     VECTOR_FREE(&binding->plans);
     map_free(&binding->by_section);
     free(binding);
@@ -62,6 +61,7 @@ void renderer_free(Renderer *renderer) {
         free_binding(renderer->bindings.items[i]);
     VECTOR_FREE(&renderer->bindings);
     map_free(&renderer->by_shape);
+    arena_free(&renderer->arena);
     buffer_free(&renderer->indents);
     free(renderer);
 }
@@ -70,7 +70,7 @@ static Binding *bind_shape(Renderer *renderer, const Shape *shape) {
     static const ValueKind kinds[] = {
         [FIELD_TEXT] = KIND_TEXT,       [FIELD_FLAG] = KIND_FLAG,   [FIELD_LINE] = KIND_LINE,
         [FIELD_NUMBER] = KIND_NUMBER,   [FIELD_COUNT] = KIND_COUNT, [FIELD_STRUCTS] = KIND_STRUCTS,
-        [FIELD_VALUE] = KIND_REFERENCE,
+        [FIELD_VALUE] = KIND_REFERENCE, [FIELD_WORD] = KIND_TEXT,
     };
     size_t index = map_index(&renderer->by_shape, (uintptr_t)shape, renderer->bindings.count);
     if (index < renderer->bindings.count)
@@ -81,7 +81,8 @@ static Binding *bind_shape(Renderer *renderer, const Shape *shape) {
         size_t key = template_key(renderer->set, shape->fields[i].key);
         if (key != MAP_ABSENT)
             binding->fields[key] =
-                (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset};
+                (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset,
+                             shape->fields[i].type == FIELD_WORD};
     }
     VECTOR_PUSH(&renderer->bindings, binding);
     return binding;
@@ -169,15 +170,6 @@ static void print_indented(Renderer *renderer, const Op *op) {
         buffer_add(renderer->out, indent);
 }
 
-static inline void print_text(Buffer *out, Str text) {
-    if (text.size > TEXT_SLACK) {
-        buffer_add(out, text);
-    } else {
-        memcpy(buffer_reserve(out, TEXT_SLACK), text.data, TEXT_SLACK);
-        out->size += text.size;
-    }
-}
-
 static bool run(Renderer *renderer, const Op *op, const Context *context);
 static bool run_tag(Renderer *renderer, const Op *op, const Context *context);
 
@@ -217,45 +209,36 @@ static bool run_unplanned(Renderer *renderer, const Step *step, const Context *c
     return ok;
 }
 
-static inline bool passes(const Step *test, const void *member) {
-    bool truth = test->kind == STEP_TEST_SIZE   ? *(const size_t *)member != 0
-                 : test->kind == STEP_TEST_FLAG ? *(const bool *)member
-                 : test->kind == STEP_TEST_LINE ? *(const uint32_t *)member != 0
-                                                : *(const Value *const *)member != NULL;
-    return truth == test->wanted;
-}
-
-/* Inlined, its loop loses its registers to the caller. */
-__attribute__((noinline)) static bool run_plan(Renderer *renderer, const Step *step,
-                                               const Context *context) {
+static inline bool run_steps(Renderer *renderer, const Step *step, const Context *context) {
     Buffer *out = renderer->out;
     for (const char *row = context->datum.data;; step++) {
         const void *member = row + step->offset;
-        if (step->text.size > 0)
-            print_text(out, step->text);
-        if (step->kind >= STEP_TEST_FLAG) {
-            if (!passes(step, member))
-                step += step->skip;
-        } else if (step->kind == STEP_END) {
+        buffer_add_padded(out, step->text);
+        if (step->kind == STEP_END)
             return true;
-        } else if (step->kind == STEP_RAW) {
+        if (step->kind == STEP_RAW)
             buffer_add(out, *(const Str *)member);
-        } else if (step->kind == STEP_LINE) {
+        else if (step->kind == STEP_LINE)
             print_datum(out, (Datum){KIND_LINE, member}, false);
-        } else if (step->kind == STEP_ESCAPED) {
+        else if (step->kind == STEP_COUNT)
+            buffer_add_grouped(out, *(const uint64_t *)member);
+        else if (step->kind == STEP_ESCAPED)
             escape_markup(out, *(const Str *)member);
-        } else if (step->kind == STEP_OP && !run_unplanned(renderer, step, context)) {
+        else if (!run_unplanned(renderer, step, context))
             return false;
-        }
     }
 }
 
-static const Step *plan_of(Renderer *renderer, const Op *op, Binding *binding) {
+static RowPlan *plan_of(Renderer *renderer, const Op *op, Binding *binding, const Shape *shape) {
     size_t index = map_index(&binding->by_section, (uintptr_t)op, binding->plans.count);
-    if (index == binding->plans.count)
-        VECTOR_PUSH(&binding->plans,
-                    row_plan_make(renderer->set, renderer->template, op, binding->fields));
-    return binding->plans.items[index].items;
+    if (index == binding->plans.count) {
+        RowPlan *plan = ARENA_NEW(&renderer->arena, RowPlan, 1);
+        *plan = (RowPlan){renderer->set,   renderer->template, op,
+                          binding->fields, &renderer->arena,   .row_size = shape->size};
+        row_plan_prepare(plan);
+        VECTOR_PUSH(&binding->plans, plan);
+    }
+    return binding->plans.items[index];
 }
 
 static bool drain(Renderer *renderer) {
@@ -270,16 +253,24 @@ static bool drain(Renderer *renderer) {
 
 static bool run_structs(Renderer *renderer, const Op *op, const Structs *structs,
                         const Context *outer) {
-    Binding *binding = bind_shape(renderer, structs->shape);
+    const Shape *shape = structs->shape;
+    Binding *binding = bind_shape(renderer, shape);
     Context context = {.outer = outer, .fields = binding->fields};
-    const Step *plan = is_indented(renderer) ? NULL : plan_of(renderer, op, binding);
+    RowPlan *plan = is_indented(renderer) ? NULL : plan_of(renderer, op, binding, shape);
+    Arena made = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < structs->count; i++) {
-        context.datum.data = (const char *)structs->items + i * structs->shape->size;
-        ok = plan ? take_step(renderer, op) && run_plan(renderer, plan, &context)
+        if (shape->make)
+            arena_reset(&made);
+        const char *row = shape->make ? shape->make(structs->items, i, &made)
+                                      : (const char *)structs->items + i * shape->size;
+        context.datum.data = row;
+        ok = plan ? take_step(renderer, op) &&
+                        run_steps(renderer, row_plan_steps(plan, row), &context)
                   : enter(renderer, op, op + 1, &context);
         ok = ok && (renderer->out->size < DRAINED_BYTES || drain(renderer));
     }
+    arena_free(&made);
     return ok;
 }
 
@@ -335,7 +326,7 @@ static bool run(Renderer *renderer, const Op *op, const Context *context) {
         if (indented)
             print_indented(renderer, op);
         else if (op->text.size > 0)
-            print_text(renderer->out, op->text);
+            buffer_add_padded(renderer->out, op->text);
         if (op->kind == OP_END)
             return true;
         if (!run_tag(renderer, op, context))

@@ -1,32 +1,29 @@
 #include "emit/template/row_plan.h"
 
+#include "base/number.h"
+
 /* These keep a plan small, even where a partial includes itself. */
 enum { MAX_INLINED_PARTIALS = 8, MAX_INLINED_OPS = 100 };
 
 typedef struct {
-    const TemplateSet *set;
-    const BoundField *fields;
-    RowPlan steps;
+    RowPlan *plan;
+    bool finds_tests; /* it enters every section, and its steps are of no use */
+    unsigned outcomes;
+    VECTOR(Step) steps;
     size_t inlined;
-    Str text; /* waits for the next step */
+    Buffer text; /* waits for the next step */
 } Planner;
 
-static size_t add_step(Planner *planner, Step step) {
-    step.text = planner->text;
-    planner->text = STR("");
+static void add_step(Planner *planner, Step step) {
+    step.text = arena_copy_padded(planner->plan->arena, buffer_str(&planner->text));
+    planner->text.size = 0;
     VECTOR_PUSH(&planner->steps, step);
-    return planner->steps.count - 1;
-}
-
-static void flush_text(Planner *planner) {
-    if (planner->text.size > 0)
-        add_step(planner, (Step){.kind = STEP_TEXT});
 }
 
 static void add_body(Planner *planner, const Template *template, const Op *op);
 
 static bool inline_partial(Planner *planner, const Op *op) {
-    const Template *partial = &planner->set->keys.items[op->keys[0]].template;
+    const Template *partial = &planner->plan->set->keys.items[op->keys[0]].template;
     if (op->keys[0] == KEY_CONTENT || partial->ops.count == 0 ||
         partial->ops.count > MAX_INLINED_OPS || op->indent.size > 0 ||
         planner->inlined == MAX_INLINED_PARTIALS)
@@ -36,56 +33,64 @@ static bool inline_partial(Planner *planner, const Op *op) {
     return true;
 }
 
-/* STEP_OP if there is none for the member. */
-static Step test_of(BoundField field, const Op *op) {
-    Step test = {.kind = STEP_OP, .offset = field.offset, .wanted = op->kind == OP_SECTION};
-    if (field.kind == KIND_FLAG || field.kind == KIND_LINE) {
-        test.kind = field.kind == KIND_FLAG ? STEP_TEST_FLAG : STEP_TEST_LINE;
-    } else if (field.kind == KIND_TEXT || field.kind == KIND_STRUCTS) {
-        test.kind = STEP_TEST_SIZE;
-        test.offset +=
-            (uint32_t)(field.kind == KIND_TEXT ? offsetof(Str, size) : offsetof(Structs, count));
-    } else if (field.kind == KIND_REFERENCE && test.wanted) {
-        test.kind = STEP_TEST_REFERENCE;
+/* The mask is 0 if there is no test for the member. That of a reference only finds whether there is
+ * a value at all. */
+static RowTest test_of(BoundField field, size_t row_size) {
+    size_t size = field.kind == KIND_FLAG        ? sizeof(bool)
+                  : field.kind == KIND_LINE      ? sizeof(uint32_t)
+                  : field.kind == KIND_REFERENCE ? sizeof(Value *)
+                                                 : 0;
+    size_t offset = field.offset;
+    if (field.kind == KIND_TEXT || field.kind == KIND_STRUCTS) {
+        size = sizeof(size_t);
+        offset += field.kind == KIND_TEXT ? offsetof(Str, size) : offsetof(Structs, count);
+    }
+    RowTest test = {0};
+    if (row_size >= sizeof test.mask) {
+        test.offset = (uint32_t)LESSER(offset, row_size - sizeof test.mask);
+        memset((char *)&test.mask + (offset - test.offset), 0xff, size);
     }
     return test;
 }
 
 static bool add_section(Planner *planner, const Template *template, const Op *op) {
-    BoundField field = planner->fields[op->sole_key];
-    Step test = test_of(field, op);
-    if (test.kind == STEP_OP)
+    RowPlan *plan = planner->plan;
+    BoundField field = plan->fields[op->sole_key];
+    RowTest test = test_of(field, plan->row_size);
+    unsigned at = 0;
+    while (at < plan->test_count &&
+           (plan->tests[at].mask != test.mask || plan->tests[at].offset != test.offset))
+        at++;
+    if (at == plan->test_count && at < MAX_ROW_TESTS && test.mask != 0 && planner->finds_tests)
+        plan->tests[plan->test_count++] = test;
+    bool is_true = planner->outcomes >> at & 1;
+    if (at == plan->test_count || (field.kind == KIND_REFERENCE && is_true))
         return false;
-    size_t at = add_step(planner, test);
-    bool opens_scope =
-        op->kind == OP_SECTION &&
-        (op->needs_own_value || field.kind == KIND_STRUCTS || field.kind == KIND_REFERENCE);
-    if (opens_scope)
-        add_step(planner, (Step){.kind = STEP_OP, .op = op, .template = template});
-    else
-        add_body(planner, template, op + 1);
-    flush_text(planner);
-    planner->steps.items[at].skip = (uint32_t)(planner->steps.count - at - 1);
+    if (is_true != (op->kind == OP_SECTION) && !planner->finds_tests)
+        return true;
+    if (op->kind == OP_SECTION &&
+        (op->needs_own_value || field.kind == KIND_STRUCTS || field.kind == KIND_REFERENCE))
+        return false; /* it opens a scope */
+    add_body(planner, template, op + 1);
     return true;
 }
 
 static bool add_variable(Planner *planner, const Op *op) {
-    BoundField field = planner->fields[op->sole_key];
-    if (field.kind != KIND_TEXT && field.kind != KIND_LINE)
-        return false;
-    StepKind of_text = op->kind == OP_RAW ? STEP_RAW : STEP_ESCAPED;
-    add_step(planner,
-             (Step){.kind = field.kind == KIND_LINE ? STEP_LINE : of_text, .offset = field.offset});
-    return true;
+    BoundField field = planner->plan->fields[op->sole_key];
+    StepKind kind = field.kind == KIND_LINE                ? STEP_LINE
+                    : field.kind == KIND_COUNT             ? STEP_COUNT
+                    : field.kind != KIND_TEXT              ? STEP_OP
+                    : op->kind == OP_RAW || field.is_plain ? STEP_RAW
+                                                           : STEP_ESCAPED;
+    if (kind != STEP_OP)
+        add_step(planner, (Step){.kind = kind, .offset = field.offset});
+    return kind != STEP_OP;
 }
 
 /* From `op` up to the end of its section or template. */
 static void add_body(Planner *planner, const Template *template, const Op *op) {
     for (;; op += 1 + op->span) {
-        if (op->text.size > 0) {
-            flush_text(planner);
-            planner->text = op->text;
-        }
+        buffer_add(&planner->text, op->text);
         if (op->kind == OP_END)
             return;
         bool planned = op->kind == OP_PARTIAL ? inline_partial(planner, op)
@@ -96,10 +101,22 @@ static void add_body(Planner *planner, const Template *template, const Op *op) {
     }
 }
 
-RowPlan row_plan_make(const TemplateSet *set, const Template *template, const Op *section,
-                      const BoundField *fields) {
-    Planner planner = {.set = set, .fields = fields};
-    add_body(&planner, template, section + 1);
+static const Step *make_steps(Planner planner) {
+    RowPlan *plan = planner.plan;
+    add_body(&planner, plan->template, plan->section + 1);
     add_step(&planner, (Step){.kind = STEP_END});
-    return planner.steps;
+    Step *steps = ARENA_NEW(plan->arena, Step, planner.steps.count);
+    memcpy(steps, planner.steps.items, planner.steps.count * sizeof *steps);
+    VECTOR_FREE(&planner.steps);
+    buffer_free(&planner.text);
+    return steps;
+}
+
+void row_plan_prepare(RowPlan *plan) {
+    make_steps((Planner){plan, .finds_tests = true});
+    plan->steps = ARENA_NEW(plan->arena, const Step *, 1U << plan->test_count);
+}
+
+const Step *row_plan_add_steps(RowPlan *plan, unsigned outcomes) {
+    return plan->steps[outcomes] = make_steps((Planner){plan, .outcomes = outcomes});
 }

@@ -42,6 +42,7 @@ void value_set_percent(Value *object, const char *key, double percent, int decim
 /* How a struct's member is shown. */
 typedef enum {
     FIELD_TEXT,    /* Str */
+    FIELD_WORD,    /* Str of our own, in which there is nothing to escape */
     FIELD_FLAG,    /* bool */
     FIELD_LINE,    /* uint32_t, plain; 0 skips a section and shows as nothing */
     FIELD_NUMBER,  /* uint64_t, plain */
@@ -61,6 +62,9 @@ typedef struct {
     size_t size;
     const Field *fields;
     size_t field_count;
+    /* If not NULL, a list's `items` is only a context for this, which makes an item in the arena
+     * each time that it is shown. So a long page never has all of them at once. */
+    const void *(*make)(const void *context, size_t index, Arena *arena);
 } Shape;
 
 /* static const Field row_fields[] = {FIELD(Row, name, FIELD_TEXT), ...};
@@ -68,7 +72,7 @@ typedef struct {
 #define FIELD(Type, member, type)                                                                  \
     { #member, type, offsetof(Type, member) }
 #define SHAPE(Type, fields)                                                                        \
-    { sizeof(Type), fields, COUNT_OF(fields) }
+    { sizeof(Type), fields, COUNT_OF(fields), NULL }
 
 /* A list. The items, and all that they point to, are borrowed. A zeroed one is empty. */
 typedef struct {
