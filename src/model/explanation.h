@@ -14,6 +14,7 @@ typedef struct {
     uint32_t line;
     const LineCount *count; /* NULL if it has none */
     const Gap *gap;         /* that holds it; NULL unless it never ran */
+    bool crowded; /* the count need not be that of the one statement that the row is for */
 } SourceRow;
 
 typedef VECTOR(SourceRow) SourceRows;

@@ -96,7 +96,7 @@ def test_from_a_line_to_its_test(planner):
     ]
     assert rows(tables["assignments"], "name", "file", "line", "hits") == [
         ("live", "src/plan.c", 18, 4),
-        ("i", "src/plan.c", 17, 5),
+        ("i", "src/plan.c", 17, None),
         ("m->registers", "src/machine.c", 3, 1),
         ("m->registers", "src/machine.c", 6, 0),
         ("m->registers", "src/machine.c", 12, 0),
@@ -420,3 +420,30 @@ def test_the_manual_s_examples(covlap):
     for command, shown in examples:
         printed = covlap(*command.split(), cwd=sample).stdout
         assert [line for line in shown.splitlines() if line not in printed] == []
+
+
+def test_a_crowded_line_s_count_is_not_given_as_the_assignment_s(covlap):
+    source = """int mode;
+
+int twice(int x) { return 2 * x; }
+void set(int x) {
+    mode = twice(x);
+    if (x > 9) mode = 1;
+    x > 9 && (mode = 2);
+    mode = twice(x) +
+        twice(x);
+}
+int main(void) {
+    for (int i = 0; i < 3; i++)
+        set(i);
+    if (mode == 77)
+        return 1;
+    return 0;
+}
+"""
+    build(covlap, {"main.c": source})
+    assignments = covlap.tables("explain", "main.c:15", ".")["assignments"]
+    hits = {row["line"]: row["hits"] for row in assignments if row["line"] > 1}
+    assert hits == {5: 3, 6: None, 7: None, 8: None}
+    text = covlap("explain", "main.c:15", ".").stdout
+    assert re.search(r"mode = 1; +in set, its line ran 3 times", text)

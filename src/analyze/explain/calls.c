@@ -22,11 +22,11 @@ static void add_returns(Tracer *tracer, uint32_t unit, uint32_t first, Candidate
     const FileCoverage *file = coverage_of_unit(explainer, unit);
     const Records *records = &file->records;
     uint32_t last = function_last_line(records, functions_from(&records->functions, first));
-    open_file(explainer, &explainer->quoted_file, file->path, false);
+    const SourceText *source = quoted_source(explainer, file->path);
     for (size_t i = lines_from(&records->lines, first);
          i < records->lines.count && records->lines.items[i].line <= last; i++) {
         const LineCount *line = &records->lines.items[i];
-        Str text = str_trim(source_line(&explainer->quoted_file.source, line->line));
+        Str text = str_trim(source_line(source, line->line));
         if (str_contains(text, STR(" fork()")) || str_contains(text, STR(" vfork()")))
             note_fork(tracer->explanation);
         const FunctionCount *owner = function_around(records, line->line);

@@ -47,7 +47,7 @@ static SourceRow find_test_function(Explainer *explainer, const Name *test) {
     return explainer_row(explainer, found_file ? found_file->path : NULL, found_line);
 }
 
-static void add_test(Explainer *explainer, const Name *name, Explanation *explanation) {
+void add_test(Explainer *explainer, const Name *name, Explanation *explanation) {
     TestRow test = {name, .stored = coverage_stored_test(explainer->coverage, name)};
     const StoredTest *stored = test.stored;
     if (stored && stored->source)
@@ -63,15 +63,6 @@ static void add_test(Explainer *explainer, const Name *name, Explanation *explan
         test.command = explainer_command(explainer, name_str(stored->folder),
                                          name_str(stored->environment), name_str(stored->command));
     VECTOR_PUSH(&explanation->tests, test);
-}
-
-void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation) {
-    explanation->cause = cause;
-    add_origins(explainer, cause->head, false, explanation);
-    if (!cause->head->node->whole_file && !explainer->withholds_source)
-        add_declaration(explainer, cause->head, explanation);
-    if (cause->nearest_test)
-        add_test(explainer, cause->nearest_test, explanation);
 }
 
 static CallRow call_row(Explainer *explainer, const Caller *caller, const Gap *callee) {

@@ -6,13 +6,19 @@
 #include "base/error.h"
 #include "model/explanation.h"
 
-/* One file's text, and its tokens if they were needed. */
 typedef struct {
     const Name *path;
     SourceText source;
     FileTokens tokens;
-    bool has_tokens;
 } OpenFile;
+
+/* The rows of one explanation, and of the next, go back and forth between a few files. */
+enum { MAX_QUOTED_FILES = 6 };
+
+typedef struct {
+    const Name *path;
+    SourceText source;
+} QuotedFile;
 
 /* Set the first seven, and leave the rest zero. The project is for explaining. One thread at a
  * time. */
@@ -28,14 +34,11 @@ typedef struct {
     Chains assignments;     /* by word */
     Map setters;            /* whether an assignment in a macro is to some variable */
     Outline guard_function; /* of the last guard, in guard_file */
-    OpenFile guard_file, quoted_file;
-    Arena arena; /* for the text of explanations */
+    OpenFile guard_file;
+    QuotedFile quoted[MAX_QUOTED_FILES]; /* the latest first */
+    Arena arena;                         /* for the text of explanations */
     Buffer scratch;
 } Explainer;
-
-/* What a card shows: the operand's origins, and the nearest test. Causes in one file are quicker to
- * explain one after another. */
-void explain_briefly(Explainer *explainer, const Cause *cause, Explanation *explanation);
 
 /* Everything but what a debugger sees. The explanation has its place, whose gap has a cause. */
 void explain_fully(Explainer *explainer, Explanation *explanation);

@@ -2,12 +2,16 @@
 #include "analyze/explain/tracer.h"
 #include "source/lexer.h"
 
-static const Chained *assignments_of(Explainer *explainer, Word word) {
+void index_assignments(Explainer *explainer) {
     const Project *project = explainer->project;
     for (uint32_t i = explainer->assignments.entries.count > 0 ? 0 : (uint32_t)project->units.count;
          i-- > 0;)
         VECTOR_EACH (const Reference, set, &project->units.items[i].outline.assignments)
             chains_add(&explainer->assignments, set->word, set, i);
+}
+
+static const Chained *assignments_of(Explainer *explainer, Word word) {
+    index_assignments(explainer);
     return chains_first(&explainer->assignments, word);
 }
 
@@ -27,19 +31,7 @@ static int order_of_line(const Explainer *explainer, uint32_t unit, uint32_t lin
 }
 
 static Str line_at(Explainer *explainer, uint32_t unit, uint32_t line) {
-    open_file(explainer, &explainer->quoted_file, explainer->project->units.items[unit].path,
-              false);
-    return source_line(&explainer->quoted_file.source, line);
-}
-
-static bool take_word(Str *rest, Str *word) {
-    while (rest->size > 0 && !lexer_is_word_byte(rest->data[0]))
-        *rest = str_drop(*rest, 1);
-    *word = str_take(*rest, 0);
-    while (word->size < rest->size && lexer_is_word_byte(rest->data[word->size]))
-        word->size++;
-    *rest = str_drop(*rest, word->size);
-    return word->size > 0;
+    return source_line(quoted_source(explainer, explainer->project->units.items[unit].path), line);
 }
 
 Str variable_name(Explainer *explainer, Variable variable) {

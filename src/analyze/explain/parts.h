@@ -6,7 +6,9 @@
 #include "analyze/explain/explain.h"
 
 /* rows.c */
-void open_file(const Explainer *explainer, OpenFile *file, const Name *path, bool with_tokens);
+/* The text lasts until a few other files have been asked for, or another guard is read. */
+const SourceText *quoted_source(Explainer *explainer, const Name *path);
+void open_file(const Explainer *explainer, OpenFile *file, const Name *path);
 void open_file_free(OpenFile *file);
 /* NULL for a header that has none. */
 const FileCoverage *coverage_of_unit(const Explainer *explainer, uint32_t unit);
@@ -20,6 +22,13 @@ void row_set_function(Explainer *explainer, SourceRow *row, const FileCoverage *
                       const FunctionCount *function);
 /* Appends lines as they are written. */
 void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines);
+
+/* explain.c */
+void add_test(Explainer *explainer, const Name *name, Explanation *explanation);
+
+/* members.c */
+/* Fills Explainer.assignments, unless that is done. */
+void index_assignments(Explainer *explainer);
 
 /* origins.c */
 /* Fills the origins, and what a debugger needs. With `deep` it follows arguments into callers. */

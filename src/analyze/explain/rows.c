@@ -8,15 +8,27 @@
 
 enum { MAX_ROW_LINES = 4, MAX_ROW_BYTES = 160, MAX_BRIDGED_LINES = 3 };
 
-void open_file(const Explainer *explainer, OpenFile *file, const Name *path, bool with_tokens) {
-    if (file->path != path) {
-        explainer->sources.load(explainer->sources.context, path, &file->source);
-        file->path = path;
-        file->has_tokens = false;
-    }
-    if (with_tokens && !file->has_tokens)
-        file_tokens_read(&file->tokens, &file->source, name_str(path));
-    file->has_tokens |= with_tokens;
+const SourceText *quoted_source(Explainer *explainer, const Name *path) {
+    if (path == explainer->guard_file.path)
+        return &explainer->guard_file.source;
+    QuotedFile *all = explainer->quoted;
+    size_t at = 0;
+    while (at + 1 < MAX_QUOTED_FILES && all[at].path != path)
+        at++;
+    QuotedFile file = all[at];
+    if (file.path != path)
+        explainer->sources.load(explainer->sources.context, path, &file.source);
+    memmove(all + 1, all, at * sizeof *all);
+    all[0] = (QuotedFile){path, file.source};
+    return &all[0].source;
+}
+
+void open_file(const Explainer *explainer, OpenFile *file, const Name *path) {
+    if (file->path == path)
+        return;
+    file->path = path;
+    explainer->sources.load(explainer->sources.context, path, &file->source);
+    file_tokens_read(&file->tokens, &file->source, name_str(path));
 }
 
 void open_file_free(OpenFile *file) {
@@ -82,14 +94,13 @@ static Str keep_short(Explainer *explainer, Str text) {
 }
 
 /* A statement goes on while a parenthesis is open or the line ends in an operator. */
-static Str statement_at(Explainer *explainer, uint32_t line) {
+static Str statement_at(Explainer *explainer, const SourceText *source, uint32_t line) {
     Buffer *text = &explainer->scratch;
     text->size = 0;
     for (uint32_t at = line; at < line + MAX_ROW_LINES; at++) {
-        Str part = str_trim(source_line(&explainer->quoted_file.source, at));
-        bool continued =
-            str_strip_suffix(&part, STR("\\")) &&
-            str_starts_with(str_trim(source_line(&explainer->quoted_file.source, line)), STR("#"));
+        Str part = str_trim(source_line(source, at));
+        bool continued = str_strip_suffix(&part, STR("\\")) &&
+                         str_starts_with(str_trim(source_line(source, line)), STR("#"));
         part = str_trim(part);
         buffer_add_text(text, at > line && part.size > 0 ? " " : "");
         buffer_add(text, part);
@@ -110,7 +121,6 @@ static SourceRow bare_row(Explainer *explainer, const Name *path, uint32_t line)
         row.count = line_find(&file->records.lines, line);
         row.gap = row.count && row.count->count == 0 ? gap_at(explainer->list, file, line) : NULL;
     }
-    open_file(explainer, &explainer->quoted_file, path, false);
     return row;
 }
 
@@ -131,13 +141,12 @@ SourceRow explainer_row(Explainer *explainer, const Name *path, uint32_t line) {
     SourceRow row = bare_row(explainer, path, line);
     const FileCoverage *file = coverage_find(explainer->coverage, path);
     row_set_function(explainer, &row, file, file ? function_of_line(&file->records, line) : NULL);
-    row.text = statement_at(explainer, line);
+    row.text = statement_at(explainer, quoted_source(explainer, path), line);
     return row;
 }
 
 void add_excerpt(Explainer *explainer, SourceRows *rows, const Name *path, LineRange lines) {
-    open_file(explainer, &explainer->quoted_file, path, false);
-    const SourceText *source = &explainer->quoted_file.source;
+    const SourceText *source = quoted_source(explainer, path);
     uint32_t first =
         GREATER(lines.first,
                 rows->count > 0 && VECTOR_LAST(rows).path == path ? VECTOR_LAST(rows).line + 1 : 1);
@@ -190,7 +199,8 @@ void explainer_free(Explainer *explainer) {
     map_free(&explainer->setters);
     outline_free(&explainer->guard_function);
     open_file_free(&explainer->guard_file);
-    open_file_free(&explainer->quoted_file);
+    for (size_t i = 0; i < MAX_QUOTED_FILES; i++)
+        source_free(&explainer->quoted[i].source);
     arena_free(&explainer->arena);
     buffer_free(&explainer->scratch);
 }

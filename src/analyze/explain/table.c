@@ -71,6 +71,7 @@ Str row_function(const SourceRow *row) {
 }
 
 void row_add_count(Buffer *out, const SourceRow *row) {
+    buffer_add_text(out, row->crowded ? "its line " : "");
     if (row->count && row->count->count > 0)
         add_times(out, row->count->count);
     else if (row->count)
@@ -105,7 +106,7 @@ static void add_place(Table *table, const SourceRow *row) {
 }
 
 static void add_hits(Table *table, const SourceRow *row) {
-    table_add_count_if(table, row->count != NULL, row->count ? row->count->count : 0);
+    table_add_count_if(table, row->count && !row->crowded, row->count ? row->count->count : 0);
 }
 
 static Table place_table(const Explanation *explanation) {

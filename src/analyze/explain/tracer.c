@@ -1,10 +1,12 @@
 #include "analyze/explain/tracer.h"
 
+#include "source/lexer.h"
+
 enum { MAX_ORIGINS = 8 };
 
 void body_read(Body *body, Explainer *explainer, OpenFile *file, uint32_t unit, uint32_t line) {
     const FileCoverage *coverage = coverage_of_unit(explainer, unit);
-    open_file(explainer, file, coverage->path, true);
+    open_file(explainer, file, coverage->path);
     *body = (Body){.unit = unit, .tokens = &file->tokens.code};
     outline_read(&body->outline, &file->tokens,
                  (OutlineRequest){&coverage->records, .around_line = line});
@@ -37,6 +39,42 @@ static int compare_candidates(const void *left, const void *right) {
                                                     : compare_places(a, b);
 }
 
+bool take_word(Str *rest, Str *word) {
+    while (rest->size > 0 && !lexer_is_word_byte(rest->data[0]))
+        *rest = str_drop(*rest, 1);
+    *word = str_take(*rest, 0);
+    while (word->size < rest->size && lexer_is_word_byte(rest->data[word->size]))
+        word->size++;
+    *rest = str_drop(*rest, word->size);
+    return word->size > 0;
+}
+
+/* A line's count is a statement's only if the line holds all of that one, and decides nothing. GCC
+ * may count a line twice when a statement comes back to it from the next. */
+static bool is_crowded(Explainer *explainer, const FileCoverage *file, uint32_t line) {
+    static const char *const deciding[] = {"if",     "else", "for",   "while", "do",
+                                           "switch", "loop", "match", "catch", "assert"};
+    const BranchCounts *arms = &file->records.branches;
+    for (size_t i = branches_from(arms, line); i < arms->count && arms->items[i].line == line;) {
+        ArmGroup group = arm_group_at(arms, i);
+        if (group.count > 2 * group.exceptions)
+            return true;
+        i += group.count;
+    }
+    Str text = source_line(quoted_source(explainer, file->path), line);
+    if (str_count_byte(text, ';') != 1 || str_count_byte(text, '(') != str_count_byte(text, ')'))
+        return true;
+    text = str_take(text, str_find_byte(text, ';'));
+    if (str_contains(text, STR("?")) || str_contains(text, STR("&&")) ||
+        str_contains(text, STR("||")))
+        return true;
+    for (Str word; take_word(&text, &word);)
+        for (size_t i = 0; i < COUNT_OF(deciding); i++)
+            if (str_equal(word, str_from(deciding[i])))
+                return true;
+    return false;
+}
+
 void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
                 Candidates *found) {
     Explainer *explainer = tracer->explainer;
@@ -54,10 +92,13 @@ void add_origin(Tracer *tracer, const Body *body, const Reference *reference, Or
     ValueOrigin origin = {tokens_text(explainer, body->tokens, first, reference->token + 1,
                                       reference->is_call ? "()" : ""),
                           kind, .left_out = distinct - found->count};
-    VECTOR_EACH (const Candidate, candidate, found)
-        VECTOR_PUSH(&origin.rows,
-                    explainer_row(explainer, explainer->project->units.items[candidate->unit].path,
-                                  candidate->line));
+    VECTOR_EACH (const Candidate, candidate, found) {
+        const Unit *unit = &explainer->project->units.items[candidate->unit];
+        SourceRow row = explainer_row(explainer, unit->path, candidate->line);
+        row.crowded =
+            row.count && row.count->count > 0 && is_crowded(explainer, unit->file, row.line);
+        VECTOR_PUSH(&origin.rows, row);
+    }
     if (kind == ORIGIN_DEFINED &&
         origin.rows.count > 0) /* one macro may define several functions */
         origin.rows.items[0].function = origin.rows.items[0].display_name = STR("");

@@ -54,6 +54,8 @@ bool body_find_argument(const Body *body, uint32_t line, Word callee, uint32_t p
 bool tracer_is_new(Tracer *tracer, uint64_t key);
 Str tokens_text(Explainer *explainer, const Tokens *tokens, uint32_t first, uint32_t end,
                 const char *suffix);
+/* Takes the next word or number from the text; false at its end. */
+bool take_word(Str *rest, Str *word);
 /* Keeps the most telling candidates, and frees them. */
 void add_origin(Tracer *tracer, const Body *body, const Reference *reference, OriginKind kind,
                 Candidates *found);

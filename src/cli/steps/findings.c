@@ -23,9 +23,12 @@ bool findings_make(Run *run, const LoadPlan *plan, const Dataset *dataset, Findi
     if (option_is(run->arguments, OPT_ONLY, "changed") && !findings->comparison.change)
         return FAIL(&run->error, "--only changed: there is no coverage to compare");
     findings->gaps.project.for_explaining = true;
-    return join_dataset(run, dataset, &findings->join) &&
-           gaps_compute(run, dataset, &findings->join, NULL, &findings->gaps) &&
-           history_load(run, dataset, &findings->history);
+    if (!join_dataset(run, dataset, &findings->join) ||
+        !gaps_compute(run, dataset, &findings->join, NULL, &findings->gaps))
+        return false;
+    findings->cards = cards_explain(gaps_explainer(run, dataset, &findings->gaps), run->workers);
+    project_free(&findings->gaps.project);
+    return history_load(run, dataset, &findings->history);
 }
 
 static bool add_profile(Run *run, const ProfileJoin *join, Site *site) {
@@ -58,7 +61,8 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
     if (dataset->profile && !add_profile(run, &findings->join, site))
         return false;
     if (dataset->coverage.files.count > 0)
-        gaps_add_pages(site, gaps_explainer(run, dataset, &findings->gaps));
+        gaps_add_pages(site, &findings->gaps.list, findings->cards.items,
+                       dataset->coverage.stored.count > 0);
     risk_add_page(site, &dataset->coverage, run->workers);
     if (findings->gaps.blame.files)
         owners_add_page(site, &findings->gaps.blame);
@@ -77,6 +81,7 @@ bool findings_add_pages(Run *run, const Dataset *dataset, const Findings *findin
 void findings_free(Findings *findings) {
     VECTOR_FREE(&findings->history);
     profile_join_free(&findings->join);
+    cards_free(&findings->cards);
     reviewed_gaps_free(&findings->gaps);
     comparison_free(&findings->comparison);
 }

@@ -2,6 +2,7 @@
 #ifndef COVLAP_CLI_STEPS_FINDINGS_H
 #define COVLAP_CLI_STEPS_FINDINGS_H
 
+#include "analyze/explain/cards.h"
 #include "cli/steps/comparison.h"
 #include "cli/steps/gaps.h"
 #include "emit/site/site.h"
@@ -13,6 +14,7 @@ typedef struct {
     Comparison comparison;
     ProfileJoin join;
     ReviewedGaps gaps;
+    Cards cards;
     History history;
 } Findings;
 

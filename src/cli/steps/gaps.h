@@ -13,8 +13,7 @@
 /* Start with a zeroed one. The list points into the dataset, and into `accepted`. */
 typedef struct {
     GapList list;
-    Project
-        project; /* kept only if its `for_explaining` was set, so that causes can be explained */
+    Project project; /* empty unless its `for_explaining` was set */
     Accepted accepted;
     Blame blame;       /* with --blame */
     Unsteady unsteady; /* with --runs */

@@ -2,10 +2,11 @@
 #ifndef COVLAP_EMIT_PAGES_GAPS_H
 #define COVLAP_EMIT_PAGES_GAPS_H
 
-#include "analyze/explain/explain.h"
+#include "analyze/explain/cards.h"
 #include "emit/site/site.h"
 
-/* The explainer is unused so far. What it points to is borrowed until site_write. */
-void gaps_add_pages(Site *site, Explainer explainer);
+/* The list and the cards are borrowed until site_write. With stored tests, the command that
+ * explains a cause needs no inputs. */
+void gaps_add_pages(Site *site, const GapList *list, const Card *cards, bool has_stored_tests);
 
 #endif

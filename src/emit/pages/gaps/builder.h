@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     Site *site;
     const GapList *list;
+    bool has_stored_tests;
     Str *page_urls;      /* for each cause */
     uint32_t *gap_ranks; /* for each gap that was found; NULL unless a theme may show them */
 
@@ -42,12 +43,12 @@ typedef struct {
     GapRow *gaps;  /* cause by cause */
     Buffer *index; /* may be NULL */
     Buffer text;
-    Explainer *explainer; /* NULL unless the causes get cards, with source */
+    const Card *cards; /* NULL unless the causes get cards, with source */
 } Builder;
 
 #define ACCEPTED_PAGE "accepted.html"
 
-enum { CARD_ROWS = 5, MAX_CARDS = 300, MAX_BEHIND = 2000 };
+enum { CARD_ROWS = 5, MAX_BEHIND = 2000 };
 
 static inline Str keep_text(Builder *builder) {
     Str kept = arena_copy(builder->arena, buffer_str(&builder->text));

@@ -3,9 +3,6 @@
 #include "analyze/explain/table.h"
 #include "emit/pages/gaps/builder.h"
 
-/* More say too much about the machine for a page that is published. */
-enum { MAX_PUBLISHED_VARIABLES = 4 };
-
 typedef struct {
     Str location, url, text, function, state;
     bool never_ran;
@@ -43,47 +40,30 @@ static OriginRow origin_row(Builder *builder, const ValueOrigin *origin) {
     AssignmentRow *rows = ARENA_NEW(builder->arena, AssignmentRow, origin->rows.count);
     for (size_t i = 0; i < origin->rows.count; i++) {
         const SourceRow *row = &origin->rows.items[i];
-        rows[i] = (AssignmentRow){
-            location_of(builder, row), source_url(builder, row->path, row->line),
-            arena_copy(builder->arena, row->text), arena_copy(builder->arena, row_function(row)),
-            .never_ran = row->gap != NULL};
+        rows[i] =
+            (AssignmentRow){location_of(builder, row), source_url(builder, row->path, row->line),
+                            row->text, row_function(row), .never_ran = row->gap != NULL};
         row_add_count(&builder->text, row);
         rows[i].state = keep_text(builder);
     }
-    return (OriginRow){arena_copy(builder->arena, origin_name(origin)),
+    return (OriginRow){origin_name(origin),
                        str_from(origin_verb(origin->kind)),
                        (uint32_t)origin->left_out,
                        {&assignment_shape, rows, origin->rows.count}};
 }
 
-static Str published_command(Builder *builder, const TestRow *test) {
-    const StoredTest *stored = test->stored;
-    size_t variables =
-        test->command.size > 0 ? str_count_byte(name_str(stored->environment), '\0') : 0;
-    if (variables <= MAX_PUBLISHED_VARIABLES)
-        return arena_copy(builder->arena, test->command);
-    buffer_add(&builder->text, explainer_command(builder->explainer, name_str(stored->folder),
-                                                 STR(""), name_str(stored->command)));
-    buffer_format(&builder->text, " # with %zu variables, which covlap explain gives", variables);
-    return keep_text(builder);
-}
-
 void add_facts(Builder *builder, const Cause *cause) {
-    Explanation explanation = {0};
-    explain_briefly(builder->explainer, cause, &explanation);
+    const Explanation *explanation = &builder->cards[rank_of(builder, cause) - 1].explanation;
     CauseRow *row = row_of_cause(builder, cause);
-    OriginRow *origins = ARENA_NEW(builder->arena, OriginRow, explanation.origins.count);
-    for (size_t i = 0; i < explanation.origins.count; i++)
-        origins[i] = origin_row(builder, &explanation.origins.items[i]);
-    row->origins = (Structs){&origin_shape, origins, explanation.origins.count};
-    VECTOR_EACH (const TestRow, test, &explanation.tests) {
+    OriginRow *origins = ARENA_NEW(builder->arena, OriginRow, explanation->origins.count);
+    for (size_t i = 0; i < explanation->origins.count; i++)
+        origins[i] = origin_row(builder, &explanation->origins.items[i]);
+    row->origins = (Structs){&origin_shape, origins, explanation->origins.count};
+    VECTOR_EACH (const TestRow, test, &explanation->tests) {
         row->test_location = location_of(builder, &test->source);
         row->test_url = source_url(builder, test->source.path, test->source.line);
-        row->test_command = published_command(builder, test);
+        row->test_command = test->command;
     }
-    row->explain_command =
-        arena_format(builder->arena, "covlap explain %s%s", cause->head->id,
-                     builder->explainer->coverage->stored.count > 0 ? "" : " INPUT...");
-    explanation_free(&explanation);
-    arena_reset(&builder->explainer->arena);
+    row->explain_command = arena_format(builder->arena, "covlap explain %s%s", cause->head->id,
+                                        builder->has_stored_tests ? "" : " INPUT...");
 }

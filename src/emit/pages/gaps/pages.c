@@ -91,7 +91,7 @@ static void add_page(Page *page) {
         return;
     }
     builder->index = site_add_data(builder->site, "causes");
-    builder->explainer = NULL;
+    builder->cards = NULL;
     site_add_streamed_page(builder->site, description, fill_list_page, page);
 }
 
@@ -113,34 +113,34 @@ static void add_pages(const Builder *cards, Summary summary) {
     }
 }
 
+/* The causes that have cards. */
 typedef struct {
     Builder builder;
-    Explainer explainer;
     Value *front; /* the card on the front page */
-} Cards;
+} Leading;
 
 /* The first cause of each group, wherever its page is. */
-static void set_top_causes(const Cards *cards) {
-    const GapList *list = cards->builder.list;
-    CauseRow *rows = ARENA_NEW(cards->builder.arena, CauseRow, CARD_ROWS);
+static void set_top_causes(const Leading *leading) {
+    const GapList *list = leading->builder.list;
+    CauseRow *rows = ARENA_NEW(leading->builder.arena, CauseRow, CARD_ROWS);
     size_t count = 0;
     for (size_t i = 0; i < list->causes.count && count < CARD_ROWS;
          i += cause_entry_size(&list->causes.items[i])) {
-        Builder builder = cards->builder;
+        Builder builder = leading->builder;
         if (i >= builder.stretch.end) {
             builder.index = NULL;
-            builder.explainer = NULL;
+            builder.cards = NULL;
             make_room(&builder, builder.arena, stretch_from(list, i, 1, SIZE_MAX));
             fill_rows(&builder);
         }
         rows[count++] = *row_of_cause(&builder, &list->causes.items[i]);
     }
-    value_set_structs(cards->front, "causes", (Structs){&cause_row_shape, rows, count});
+    value_set_structs(leading->front, "causes", (Structs){&cause_row_shape, rows, count});
 }
 
 /* Only a theme shows them. Those that are on a page with cards have their source. */
-static void set_top_gaps(Cards *cards) {
-    Builder *builder = &cards->builder;
+static void set_top_gaps(Leading *leading) {
+    Builder *builder = &leading->builder;
     size_t count = builder->gap_ranks ? LESSER(builder->list->gaps.count, CARD_ROWS) : 0;
     GapRow *rows = ARENA_NEW(builder->arena, GapRow, count);
     for (size_t i = 0; i < count; i++)
@@ -148,16 +148,15 @@ static void set_top_gaps(Cards *cards) {
     for (const GapRow *row = builder->gaps; row < builder->gaps + builder->stretch.gap_count; row++)
         if (row->rank > 0 && row->rank <= count)
             rows[row->rank - 1] = *row;
-    value_set_structs(cards->front, "gaps", (Structs){&gap_row_shape, rows, count});
+    value_set_structs(leading->front, "gaps", (Structs){&gap_row_shape, rows, count});
     buffer_free(&builder->text);
 }
 
 static void fill_cards(void *context) {
-    Cards *cards = context;
-    fill_rows(&cards->builder);
-    explainer_free(&cards->explainer);
-    set_top_causes(cards);
-    set_top_gaps(cards);
+    Leading *leading = context;
+    fill_rows(&leading->builder);
+    set_top_causes(leading);
+    set_top_gaps(leading);
 }
 
 static uint32_t *rank_gaps(const GapList *list, Arena *arena) {
@@ -167,17 +166,16 @@ static uint32_t *rank_gaps(const GapList *list, Arena *arena) {
     return ranks;
 }
 
-void gaps_add_pages(Site *site, Explainer explainer) {
-    const GapList *list = explainer.list;
+void gaps_add_pages(Site *site, const GapList *list, const Card *cards, bool has_stored_tests) {
     Value *front = site_add_card(site, "gaps-card.html", ORDER_GAPS);
     Arena *arena = value_arena(front);
-    Cards *cards = ARENA_NEW(arena, Cards, 1);
-    *cards = (Cards){{site, list, .page_urls = ARENA_NEW(arena, Str, list->causes.count),
-                      .gap_ranks = site_is_themed(site) ? rank_gaps(list, arena) : NULL,
-                      .index = site_add_data(site, "causes"), .explainer = &cards->explainer},
-                     explainer,
-                     front};
-    Builder *builder = &cards->builder;
+    Leading *leading = ARENA_NEW(arena, Leading, 1);
+    *leading = (Leading){{site, list, has_stored_tests,
+                          .page_urls = ARENA_NEW(arena, Str, list->causes.count),
+                          .gap_ranks = site_is_themed(site) ? rank_gaps(list, arena) : NULL,
+                          .index = site_add_data(site, "causes"), .cards = cards},
+                         front};
+    Builder *builder = &leading->builder;
     make_room(builder, arena, stretch_from(list, 0, MAX_CARDS, SIZE_MAX));
     Summary summary = {.inference_note = str_from(gaps_inference_note(list)),
                        .has_accepted = add_accepted_page(site, list)};
@@ -190,5 +188,5 @@ void gaps_add_pages(Site *site, Explainer explainer) {
     set_summary(builder, &summary, front);
     mark_sources(builder);
     buffer_free(&builder->text);
-    site_fill_later(site, fill_cards, cards);
+    site_fill_later(site, fill_cards, leading);
 }

@@ -172,9 +172,7 @@ static void fill_behind(Builder *builder, const Cause *cause, const GapRow *gaps
 }
 
 static void fill_callers(Builder *builder, const Gap *head, CauseRow *row) {
-    Callers callers = head->node->whole_file ? (Callers){0} : head->node->callers;
-    if (head->function && head->kind != GAP_FUNCTION && !head->node->whole_file)
-        callers = project_callers(builder->explainer->project, head, &builder->explainer->arena);
+    Callers callers = builder->cards[row->rank - 1].callers;
     size_t total = callers.count, count = LESSER(total, MAX_CALLERS);
     PlaceRow *places = ARENA_NEW(builder->arena, PlaceRow, count);
     for (size_t i = 0; i < count; i++) {
@@ -356,7 +354,7 @@ static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps,
 
 void fill_rows(Builder *builder) {
     const GapList *list = builder->list;
-    bool detailed = builder->explainer != NULL;
+    bool detailed = builder->cards != NULL;
     GapRow **rows = allocate_zeroed(detailed ? list->found.count : 0, sizeof *rows);
     GapRow *next = builder->gaps;
     for (size_t at = builder->stretch.first; at < builder->stretch.end; at++) {
