@@ -68,7 +68,9 @@ static void start_sweeper(void) {
 
 Leftover *leftover_watch(const char *path) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_sweeper);
+    sigset_t blocked; /* as while `covlap run` waits for signals, where a thread would only cost */
+    if (pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigismember(&blocked, SIGTERM))
+        pthread_once(&once, start_sweeper);
     Leftover *leftover = allocate(1, sizeof *leftover);
     pthread_mutex_lock(&lock);
     *leftover = (Leftover){leftovers, &leftovers, str_duplicate(str_from(path))};

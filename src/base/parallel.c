@@ -4,9 +4,9 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/number.h"
 
 enum { FIRST_BAR_MS = 200, NEXT_BAR_MS = 80, BAR_WIDTH = 30, STACK_BYTES = 8 << 20 };
@@ -30,12 +30,6 @@ typedef struct {
     unsigned index;
     pthread_t thread;
 } Worker;
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 static void advance_bar(Loop *loop) {
     pthread_mutex_lock(&loop->lock);

@@ -5,19 +5,13 @@
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/child.h"
+#include "base/clock.h"
 #include "base/vector.h"
 
 enum { READ_BYTES = 1 << 16, MAX_COMPLAINT_BYTES = 600, EXIT_GRACE_MS = 2000 };
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 bool gdb_open(Gdb *gdb, const char *const *command, unsigned seconds, Error *error) {
     static const char *const start[] = {"env",

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -25,6 +26,10 @@ static sigset_t awaited_signals(void) {
     return set;
 }
 
+static bool asks_to_end(int number) {
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
 /* Reaps those that have ended. */
 static bool has_children(void) {
     pid_t ended;
@@ -44,19 +49,43 @@ void launcher_open(Launcher *launcher) {
 #ifdef __linux__
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* so that what a command leaves behind can be waited for */
 #endif
+#ifdef M_PERTURB
+    mallopt(M_PERTURB, 0); /* Meson asks for it, and means the test */
+#endif
 }
 
+/* This process's variables, with the launch's. */
+static char **environment_of(const Launch *launch, Arena *arena) {
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **all = ARENA_NEW(arena, char *, count + launch->variable_count + 1);
+    memcpy(all, environ, count * sizeof *all);
+    for (size_t i = 0; i < launch->variable_count; i++) {
+        const Variable *variable = &launch->variables[i];
+        size_t size = strlen(variable->name), kept = 0;
+        for (size_t k = 0; k < count; k++)
+            if (strncmp(all[k], variable->name, size) != 0 || all[k][size] != '=')
+                all[kept++] = all[k];
+        count = kept;
+        if (variable->value)
+            all[count++] =
+                (char *)arena_format(arena, "%s=%s", variable->name, variable->value).data;
+    }
+    all[count] = NULL;
+    return all;
+}
+
+/* It shares covlap's memory, so it makes only system calls, and no handler may run. */
 _Noreturn static void become(const Launcher *launcher, const Launch *launch, int failure_pipe) {
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
 #endif
-    for (size_t i = 0; i < launch->variable_count; i++) {
-        const Variable *variable = &launch->variables[i];
-        if (variable->value != NULL)
-            setenv(variable->name, variable->value, true);
-        else
-            unsetenv(variable->name);
-    }
+    struct sigaction action;
+    for (int number = SIGHUP; number <= SIGTERM; number++)
+        if (asks_to_end(number) && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != SIG_IGN)
+            signal(number, SIG_DFL);
     sigaction(SIGCHLD, &launcher->child_action_before, NULL);
     sigaction(SIGPIPE, &launcher->pipe_action_before, NULL);
     sigaction(SIGXFSZ, &launcher->size_action_before, NULL);
@@ -70,8 +99,19 @@ _Noreturn static void become(const Launcher *launcher, const Launch *launch, int
     _exit(NOT_FOUND);
 }
 
-static bool asks_to_end(int number) {
-    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+/* fork would copy the map of covlap's memory, which takes as long as a small test. */
+static pid_t start(const Launcher *launcher, const Launch *launch, int failure_pipe) {
+    Arena arena = {0};
+    char **own = environ;
+    environ = environment_of(launch, &arena); /* execvp also takes its PATH from there */
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t command = vfork();
+    if (command == 0)
+        become(launcher, launch, failure_pipe);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    environ = own;
+    arena_free(&arena);
+    return command;
 }
 
 /* A terminal signals the whole process group, so the command has those already. */
@@ -141,9 +181,7 @@ bool launcher_run(Launcher *launcher, const Launch *launch, Ending *ending, Erro
     int failure[2], cause = 0;
     if (pipe2(failure, O_CLOEXEC) != 0)
         return FAIL_ERRNO(error, "cannot run %s", launch->argv[0]);
-    pid_t command = fork();
-    if (command == 0)
-        become(launcher, launch, failure[1]);
+    pid_t command = start(launcher, launch, failure[1]);
     cause = command < 0 ? errno : 0;
     close(failure[1]);
     bool started = read(failure[0], &cause, sizeof cause) <= 0 && command > 0;

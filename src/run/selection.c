@@ -100,9 +100,8 @@ bool is_dry_run(const Job *job) {
     return job->selection->options.dry_run;
 }
 
-/* A runner's wrapper says if the runner judges this test by what it prints: "tap" or "other". */
 static Str protocol_of(const Job *job) {
-    return str_from(job->suite ? getenv("COVLAP_PROTOCOL") : NULL);
+    return str_from(job->suite ? getenv(PROTOCOL_VARIABLE) : NULL);
 }
 
 /* Under --affected: false in a member of a suite. */

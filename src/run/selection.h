@@ -7,6 +7,9 @@
 #include "read/test_data/format.h"
 #include "run/job.h"
 
+/* In a suite, says that the runner judges this test by what it prints: "tap" or "other". */
+#define PROTOCOL_VARIABLE "COVLAP_PROTOCOL"
+
 typedef struct {
     bool affected, dry_run;
     TextList ignored_changes; /* globs; borrowed */

@@ -9,6 +9,7 @@
 #include "run/identity.h"
 #include "run/selection.h"
 #include "run/test.h"
+#include "run/watch.h"
 #include "run/writer.h"
 
 #define OTHERS_FOLDER "others"
@@ -83,6 +84,7 @@ bool suite_begin(Suite *suite, Error *error) {
     suite->record = (TestFile){
         .key = build_key(root, build), .root = root, .build = build, .repeat = job->repeat};
     recall_record(suite);
+    watch_install(suite->scratch.folder, &suite->scratch.arena);
     bool ok = list_build(suite, error) && store_record(suite, SUITE_UNFINISHED, error) &&
               suite_write_settings(job, &suite->scratch.arena, error) &&
               selection_share(job, error);

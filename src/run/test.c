@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/leftovers.h"
 #include "base/path.h"
+#include "run/build/test_names.h"
 #include "run/cases.h"
 #include "run/counts.h"
 #include "run/identity.h"
@@ -57,7 +58,7 @@ static bool run_in_folder(const Job *job, TestFile *test, Launch launch, const c
     Variables variables = {0};
     VECTOR_PUSH(&variables, (Variable){SUITE_VARIABLE, NULL});
     counts_redirect(&variables, folder, arena);
-    watch_prepare(folder, &launch, &variables, arena);
+    watch_prepare(job->suite, folder, &launch, &variables, arena);
     VECTOR_APPEND(&variables, launch.variables, launch.variable_count);
     launch.variables = variables.items;
     launch.variable_count = variables.count;
@@ -147,9 +148,7 @@ static bool only_lists(const char *const *words) {
     return false;
 }
 
-bool launch_test(const Job *job, Ending *ending, Error *error) {
-    if (only_lists(job->words))
-        return counts_run_without(job->launcher, (Launch){.argv = job->words}, ending, error);
+static bool launch_measured(const Job *job, Ending *ending, Error *error) {
     Arena arena = {0};
     Store store = {.folder = job->output};
     TestFile test = {0};
@@ -182,6 +181,18 @@ bool launch_test(const Job *job, Ending *ending, Error *error) {
         store_sweep(job->output);
     test_file_free(&test);
     store_close(&store);
+    arena_free(&arena);
+    return ok;
+}
+
+bool launch_test(const Job *job, Ending *ending, Error *error) {
+    Arena arena = {0};
+    Job named = *job;
+    bool measured =
+        !only_lists(job->words) && (job->name || !job->suite || test_names_find(&named, &arena));
+    bool ok = measured
+                  ? launch_measured(&named, ending, error)
+                  : counts_run_without(job->launcher, (Launch){.argv = job->words}, ending, error);
     arena_free(&arena);
     return ok;
 }

@@ -34,26 +34,30 @@ static bool is_foreign(const char *program) {
              memcmp(head + MACHINE, watcher_library.data + MACHINE, sizeof(Elf32_Half)) != 0));
 }
 
-static bool can_preload(const char *folder, const Launch *launch, Arena *arena) {
-    struct statvfs system;
-    const char *program =
-        launch->program ? launch->program : program_find(arena, launch->argv[0], getenv("PATH"));
-    return !getenv(NO_WATCH_VARIABLE) && !strpbrk(folder, " :$") && statvfs(folder, &system) == 0 &&
-           !(system.f_flag & ST_NOEXEC) && program && !is_foreign(program);
-}
-
 static bool create(const char *path, Str bytes, mode_t mode) {
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     bool ok = file >= 0 && fchmod(file, mode) == 0 && write_fully(file, bytes);
     return file >= 0 && close(file) == 0 && ok;
 }
 
-void watch_prepare(const char *folder, const Launch *launch, Variables *variables, Arena *arena) {
-    const char *library = arena_format(arena, "%s" WATCHER_FILE, folder).data;
+void watch_install(const char *folder, Arena *arena) {
+    struct statvfs system;
+    if (!strpbrk(folder, " :$") && statvfs(folder, &system) == 0 && !(system.f_flag & ST_NOEXEC) &&
+        create(arena_format(arena, "%s/" LIBRARY_FILE, folder).data, watcher_library, 0755))
+        (void)!symlink(LIBRARY_FILE, arena_format(arena, "%s" WATCHER_FILE, folder).data);
+}
+
+void watch_prepare(const char *suite, const char *folder, const Launch *launch,
+                   Variables *variables, Arena *arena) {
+    const char *program =
+        launch->program ? launch->program : program_find(arena, launch->argv[0], getenv("PATH"));
+    if (getenv(NO_WATCH_VARIABLE) || !program || is_foreign(program))
+        return;
+    if (!suite)
+        watch_install(folder, arena);
+    const char *library = arena_format(arena, "%s" WATCHER_FILE, suite ? suite : folder).data;
     const char *log = arena_format(arena, "%s" LOG_FILE, folder).data, *own = getenv("LD_PRELOAD");
-    if (!can_preload(folder, launch, arena) ||
-        !create(arena_format(arena, "%s/" LIBRARY_FILE, folder).data, watcher_library, 0755) ||
-        symlink(LIBRARY_FILE, library) != 0 || !create(log, STR(""), 0666))
+    if (!is_regular_file(library) || !create(log, STR(""), 0666))
         return;
     VECTOR_PUSH(variables, (Variable){WATCH_LOG_VARIABLE, log});
     if (!own || !strstr(own, WATCHER_FILE)) /* else a test runs covlap */

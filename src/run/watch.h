@@ -8,9 +8,12 @@
 /* The library's file, which the build embeds. */
 extern const Str watcher_library;
 
-/* Puts the library and its log into the test's private folder, and adds the variables for them. It
- * does nothing where the command could not load the library. */
-void watch_prepare(const char *folder, const Launch *launch, Variables *variables, Arena *arena);
+/* Puts the library into a suite's folder, for all its tests. */
+void watch_install(const char *folder, Arena *arena);
+/* Puts the log into the test's private folder, and the library too if `suite` is NULL, and adds the
+ * variables for them. It does nothing where the command could not load the library. */
+void watch_prepare(const char *suite, const char *folder, const Launch *launch,
+                   Variables *variables, Arena *arena);
 
 /* After counts_collect: adds the test's LLVM programs and libraries, and what was lost. False if
  * its processes were not watched. */

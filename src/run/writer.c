@@ -68,9 +68,10 @@ static void put_file(Buffer *out, const TestFile *file) {
 }
 
 static void gzip(Buffer *out, Str plain) {
-    enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8 };
+    enum { GZIP_WINDOW = MAX_WBITS + 16, SMALL_BYTES = 1 << 13 };
+    int memory_level = plain.size < SMALL_BYTES ? 4 : 8; /* zlib clears 2^(level + 8) bytes */
     z_stream stream = {.next_in = (Bytef *)plain.data, .avail_in = (uInt)plain.size};
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, memory_level,
                      Z_DEFAULT_STRATEGY) != Z_OK)
         out_of_memory();
     stream.avail_out = (uInt)deflateBound(&stream, plain.size);

@@ -1,6 +1,7 @@
 /* Judges one test, by the programs and then by the functions that it ran. */
 #include "analyze/affected/difference.h"
 #include "base/path.h"
+#include "base/search.h"
 
 typedef struct {
     bool known;
@@ -23,21 +24,20 @@ struct UnitPairing {
     FunctionVerdict *verdicts;
 };
 
-/* The items that may hold the line; text, which has no lines, may stand among them. */
+/* Text, which has no lines, goes with the next item that has some. */
+static bool ends_before(const Items *items, size_t index, uint32_t line) {
+    while (index < items->count && items->items[index].line == 0)
+        index++;
+    return index < items->count && items->items[index].last_line < line;
+}
+
+/* The items that may hold the line; text may stand among them. */
 static Items items_at(const Entry *source, uint32_t line) {
     if (!source || source->items.count == 0)
         return (Items){0};
     Item *items = source->items.items;
-    size_t low = 0, high = source->items.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2, next = middle;
-        while (next < high && items[next].line == 0)
-            next++;
-        if (next < high && items[next].last_line < line)
-            low = next + 1;
-        else
-            high = middle;
-    }
+    LOWER_BOUND(low, source->items.count, ends_before(&source->items, low, line));
+    size_t high = low;
     while (high < source->items.count && items[high].line <= line)
         high++;
     return (Items){items + low, high - low, 0};

@@ -2,8 +2,8 @@
  * has a tag in its low two bits: zero, a counter's index, or an expression to subtract or add. */
 #include "read/llvm/mapping.h"
 
+#include "base/bytes.h"
 #include "base/limits.h"
-#include "read/llvm/bytes.h"
 
 enum { TAG_ZERO, TAG_COUNTER, TAG_SUBTRACT, TAG_ADD, TAG_BITS = 2, TAG_MASK = 3, EXPANDS = 4 };
 enum { UNSEEN, OPEN, KNOWN };

@@ -3,7 +3,7 @@
 #define COVLAP_READ_LLVM_NAMES_H
 
 #include "base/buffer.h"
-#include "read/llvm/bytes.h"
+#include "base/bytes.h"
 
 typedef struct {
     Str stored;

@@ -1,7 +1,7 @@
 #include "read/llvm/runs.h"
 
+#include "base/bytes.h"
 #include "base/number.h"
-#include "read/llvm/bytes.h"
 
 void runs_open(LlvmRuns *runs) {
     *runs = (LlvmRuns){0};

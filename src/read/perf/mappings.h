@@ -2,7 +2,7 @@
 #ifndef COVLAP_READ_PERF_MAPPINGS_H
 #define COVLAP_READ_PERF_MAPPINGS_H
 
-#include "read/llvm/bytes.h"
+#include "base/bytes.h"
 #include "read/perf/recording.h"
 
 typedef struct {

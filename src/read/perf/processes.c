@@ -1,8 +1,8 @@
 #include "read/perf/processes.h"
 
+#include "base/bytes.h"
 #include "base/number.h"
 #include "base/search.h"
-#include "read/llvm/bytes.h"
 
 /* A record that changes a thread or a process. */
 typedef struct {

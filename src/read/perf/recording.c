@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/path.h"
-#include "read/llvm/bytes.h"
 
 enum { PIPE_HEADER_BYTES = 16, HEADER_BYTES = 104, SECTION_BYTES = 16, FIRST_ATTR_BYTES = 64 };
 enum { FEATURE_WORDS = 4 };

@@ -2,8 +2,8 @@
 #include <zstd.h>
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 #include "base/number.h"
-#include "read/llvm/bytes.h"
 #include "read/perf/recording.h"
 
 enum { RECORD_HEADER_BYTES = 8, MAX_RECORD_BYTES = 65535, MAX_RECORD_TYPE = 255 };

@@ -2,9 +2,9 @@
 
 #include <sys/utsname.h>
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/search.h"
-#include "read/llvm/bytes.h"
 
 static const NoticeKind no_kernel_symbols = {
     "no-kernel-symbols", "samples in the kernel have no function names",

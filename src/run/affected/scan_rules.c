@@ -1,7 +1,7 @@
 /* The compiler's lists of what it read for each object: as rules for make, or in Ninja's log. */
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "read/llvm/bytes.h"
 #include "run/affected/scan.h"
 
 typedef VECTOR(Str) Words;

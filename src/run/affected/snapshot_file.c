@@ -3,10 +3,10 @@
  * memory, so that reading costs nothing; another byte order fails the hash. */
 #include "run/affected/snapshot_file.h"
 
+#include "base/bytes.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/output.h"
-#include "read/llvm/bytes.h"
 
 /* Change it along with any structure or hash that a snapshot holds. */
 #define MAGIC STR("covlap snapshot 4")

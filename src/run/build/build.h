@@ -32,6 +32,7 @@ typedef struct {
     const char *project, *folder; /* absolute */
 
     const char *wrapper; /* `covlap run`, for a shell */
+    bool has_tests;      /* CTest listed some after the build */
     VECTOR(NamedTest) named_tests;
     VECTOR(Variable) variables; /* for every command */
     TextList command;           /* the one being put together */

@@ -153,12 +153,14 @@ static bool compile(Build *build, Buffer *parts) {
 }
 
 /* A JSON array of strings is also one in TOML. */
-static const char *runner_setting(Build *build, const char *wrapper) {
+static const char *runner_setting(Build *build) {
     Buffer text = {0};
     buffer_add_text(&text, "target.\"cfg(all())\".runner=");
     JsonWriter *writer = json_writer_open(&text, false);
     json_begin_array(writer);
-    json_write_string(writer, str_from(wrapper));
+    json_write_string(writer, str_from(covlap_program(&build->arena)));
+    json_write_string(writer, STR("run"));
+    json_write_string(writer, STR("--"));
     json_end_array(writer);
     json_writer_close(writer);
     const char *setting = arena_copy(&build->arena, str_trim(buffer_str(&text))).data;
@@ -167,11 +169,10 @@ static const char *runner_setting(Build *build, const char *wrapper) {
 }
 
 static bool plan_tests(Build *build, TestCommand *test) {
-    const char *wrapper = test_names_write_wrapper(build);
-    if (wrapper == NULL)
+    if (!test_names_write(build))
         return false;
     add_cargo_test(build);
-    COMMAND_ADD(build, "--no-fail-fast", "--config", runner_setting(build, wrapper));
+    COMMAND_ADD(build, "--no-fail-fast", "--config", runner_setting(build));
     command_add(build, build->arguments.items, build->arguments.count);
     if (build->runner_arguments.count > 0)
         COMMAND_ADD(build, "--");

@@ -51,8 +51,12 @@ static Str list_tests(Build *build) {
     return command_ask(build);
 }
 
+static bool lists_tests(Str listing) {
+    return text_matches(listing, "Total Tests: [1-9]");
+}
+
 static bool has_tests(Build *build) {
-    return text_matches(list_tests(build), "Total Tests: [1-9]");
+    return lists_tests(list_tests(build));
 }
 
 static bool is_target(Build *build, Str targets, Str name) {
@@ -142,6 +146,7 @@ static void add_build_command(Build *build) {
 static bool compile_excluded_tests(Build *build) {
     const char *path = own_path(build, "excluded-tests");
     Str targets = list_targets(build), listing = list_tests(build);
+    build->has_tests = lists_tests(listing);
     Buffer names = {0};
     buffer_add_byte(&names, '\n');
     buffer_add(&names, str_drop(build_read(build, path), 1));
@@ -188,7 +193,7 @@ static bool test_by_target(Build *build, TestCommand *test) {
 }
 
 static bool plan_tests(Build *build, TestCommand *test) {
-    if (!has_tests(build))
+    if (!build->has_tests)
         return test_by_target(build, test);
     /* For a test that builds a project of its own against a static library of this one. */
     const char *flags = getenv("LDFLAGS"),

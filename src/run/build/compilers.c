@@ -100,7 +100,7 @@ static bool wrap_compiler(Build *build, const Language *language) {
     const char *script = own_path(build, build_text(build, "bin/%s", name));
     const char *flags = is_clang ? EXACT_FLAGS " " CLANG_FLAGS : EXACT_FLAGS " " GCC_FLAGS;
     /* Makefiles cannot cope with a space in $CC. */
-    build_set(build, language->variable, shell_quoted(build, script) == script ? script : name);
+    build_set(build, language->variable, shell_quoted(build, script)[0] == '/' ? script : name);
     if (build_read(build, script).size == 0)
         build->say(str_from(build_text(build, "%s is %s with %s", name, command, flags)));
     const char *header = shell_quoted(build, own_path(build, GCC_HEADER));

@@ -122,12 +122,10 @@ static void add_named_test(Build *build, JsonReader *json) {
 
 static bool plan_tests(Build *build, TestCommand *test) {
     build->named_tests.count = 0;
-    const char *wrapper =
-        read_each(build, MESON_TEST_LIST, add_named_test) ? test_names_write_wrapper(build) : NULL;
-    if (wrapper == NULL)
+    if (!read_each(build, MESON_TEST_LIST, add_named_test) || !test_names_write(build))
         return false;
     COMMAND_ADD(build, "meson", "test", "-C", BUILD_FOLDER, "--no-rebuild", "--print-errorlogs",
-                "--wrapper", shell_quoted(build, wrapper));
+                "--wrapper", build_text(build, "%s --", build->wrapper));
     if (build->parallel_tests)
         COMMAND_ADD(build, "--num-processes", build_text(build, "%u", build->jobs));
     command_add(build, build->runner_arguments.items, build->runner_arguments.count);

@@ -4,13 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/output.h"
 #include "base/regex.h"
-
-#define PLAIN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:=,+@-"
 
 const char *build_text(Build *build, const char *format, ...) {
     Buffer text = {0};
@@ -36,20 +35,18 @@ const char *own_path(Build *build, const char *name) {
 }
 
 const char *shell_quoted(Build *build, const char *word) {
-    if (word[0] != '\0' && word[strspn(word, PLAIN_BYTES)] == '\0')
-        return word;
-    const char *quoted = "'";
-    Str rest = str_from(word);
-    for (Str before; str_cut(rest, '\'', &before, &rest);)
-        quoted = build_text(build, "%s%.*s'\\''", quoted, (int)before.size, before.data);
-    return build_text(build, "%s%s'", quoted, rest.data);
+    return shell_joined(build, &word, 1);
 }
 
 const char *shell_joined(Build *build, const char *const *words, size_t count) {
-    const char *line = "";
-    for (size_t i = 0; i < count; i++)
-        line = build_text(build, "%s%s%s", line, i > 0 ? " " : "", shell_quoted(build, words[i]));
-    return line;
+    Buffer line = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_add_text(&line, i > 0 ? " " : "");
+        escape_shell(&line, str_from(words[i]));
+    }
+    const char *copy = arena_copy(&build->arena, buffer_str(&line)).data;
+    buffer_free(&line);
+    return copy;
 }
 
 Str build_read(Build *build, const char *path) {

@@ -1,7 +1,19 @@
+/* The file has five sized fields for each test, the most specific test first. */
 #include "run/build/test_names.h"
 
+#include "base/bytes.h"
+#include "base/file.h"
+#include "base/limits.h"
 #include "base/number.h"
+#include "base/output.h"
+#include "read/gcov/packed.h"
 #include "run/build/steps.h"
+#include "run/identity.h"
+#include "run/selection.h"
+
+#define NAMES_FILE ".test-names"
+
+enum { NAME, PROTOCOL, FOLDER, COMMAND, ENVIRONMENT, FIELD_COUNT };
 
 /* A runner may add arguments, and one test's variables may be among another's. */
 static int most_specific_first(const void *left, const void *right) {
@@ -13,40 +25,57 @@ static int most_specific_first(const void *left, const void *right) {
     return str_compare(str_from(a->name), str_from(b->name));
 }
 
-/* A variable may be a list, to which the runner only adds. */
-static void add_conditions(Build *build, Buffer *script, const NamedTest *test) {
-    for (Str setting, name, value, rest = test->environment; str_next_field(&rest, '\0', &setting);)
-        if (str_cut(setting, '=', &name, &value) && text_matches(name, "^[A-Za-z_]\\w*$"))
-            buffer_format(script, "has \"$%.*s\" %s && ", (int)name.size, name.data,
-                          shell_quoted(build, value.data));
-    if (test->folder)
-        buffer_format(script, "test . -ef %s && ", shell_quoted(build, test->folder));
-}
-
-const char *test_names_write_wrapper(Build *build) {
-    Buffer script = {0}, command = {0};
-    buffer_format(&script,
-                  "#!/bin/sh\n"
-                  "has() { case :$1: in *:\"$2\":*) ;; *) false ;; esac; }\n"
-                  "named() { exec %s --name \"$@\"; }\n",
-                  build->wrapper);
+bool test_names_write(Build *build) {
+    Buffer bytes = {0};
     VECTOR_SORT(&build->named_tests, most_specific_first);
     VECTOR_EACH (const NamedTest, test, &build->named_tests) {
-        command.size = 0;
-        for (Str word, rest = test->command; str_next_field(&rest, '\0', &word);)
-            buffer_format(&command, "%s ", word.data);
-        buffer_format(&script, "case \"$* \" in %s*) ", shell_quoted(build, buffer_text(&command)));
-        add_conditions(build, &script, test);
-        buffer_add_text(&script, test->speaks_tap ? "export COVLAP_PROTOCOL=tap && " : "");
-        if (test->name == NULL)
-            buffer_add_text(&script, "exec \"$@\" ;; esac\n");
-        else
-            buffer_format(&script, "named %s -- \"$@\" ;; esac\n", shell_quoted(build, test->name));
+        const Str fields[FIELD_COUNT] = {str_from(test->name),
+                                         str_from(test->speaks_tap ? "tap" : ""),
+                                         str_from(test->folder), test->command, test->environment};
+        for (size_t i = 0; i < FIELD_COUNT; i++) {
+            varint_add(&bytes, fields[i].size);
+            buffer_add(&bytes, fields[i]);
+        }
     }
-    buffer_format(&script, "exec %s -- \"$@\"\n", build->wrapper);
-    const char *path = own_path(build, "wrap-test");
-    bool ok = build_write(build, path, buffer_text(&script));
-    buffer_free(&script);
-    buffer_free(&command);
-    return ok ? path : NULL;
+    bool ok = output_replace(own_path(build, NAMES_FILE), buffer_str(&bytes), build->error);
+    buffer_free(&bytes);
+    return ok;
+}
+
+/* A variable may be a list, to which the runner only adds. */
+static bool has_variables(Str settings, Arena *arena) {
+    bool has = true;
+    for (Str setting, name, value; has && str_next_field(&settings, '\0', &setting);)
+        if (str_cut(setting, '=', &name, &value)) {
+            const char *own = getenv(arena_copy(arena, name).data);
+            has = str_contains(arena_format(arena, ":%s:", own ? own : ""),
+                               arena_format(arena, ":%s:", value.data));
+        }
+    return has;
+}
+
+static bool fits(const Str *fields, Str command, Arena *arena) {
+    return str_starts_with(command, fields[COMMAND]) && has_variables(fields[ENVIRONMENT], arena) &&
+           (fields[FOLDER].size == 0 ||
+            file_identity(arena_copy(arena, fields[FOLDER]).data) == file_identity("."));
+}
+
+bool test_names_find(Job *job, Arena *arena) {
+    Buffer contents = {0};
+    Error ignored; /* CMake and Autotools name their tests */
+    file_read(arena_format(arena, "%s/" OWN_FOLDER "/" NAMES_FILE, job->build).data,
+              LIMIT_WHOLE_INPUT_BYTES, &contents, &ignored);
+    Str command = list_from_words(job->words, arena), fields[FIELD_COUNT];
+    bool found = false;
+    for (Bytes bytes = {.rest = buffer_str(&contents)}; !found && bytes.rest.size > 0;) {
+        for (size_t i = 0; i < FIELD_COUNT; i++)
+            fields[i] = bytes_take(&bytes, bytes_leb(&bytes), 1);
+        found = !bytes.overrun && fits(fields, command, arena);
+    }
+    if (found && fields[NAME].size > 0)
+        job->name = arena_copy(arena, fields[NAME]).data;
+    if (found && fields[PROTOCOL].size > 0)
+        setenv(PROTOCOL_VARIABLE, arena_copy(arena, fields[PROTOCOL]).data, true);
+    buffer_free(&contents);
+    return !found || job->name;
 }

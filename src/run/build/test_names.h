@@ -4,8 +4,10 @@
 
 #include "run/build/build.h"
 
-/* Writes a script that takes a test's command, and gives it to the build's wrapper with the name
- * of the one among `named_tests` that it fits best. Returns its path, or NULL. */
-const char *test_names_write_wrapper(Build *build);
+/* Leaves `named_tests` in the build's folder. */
+bool test_names_write(Build *build);
+/* For a member of a suite: names the job after the test that its command fits best, if any. False
+ * if that test is to run without covlap. */
+bool test_names_find(Job *job, Arena *arena);
 
 #endif

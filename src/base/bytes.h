@@ -1,6 +1,6 @@
-/* Reads LLVM's little-endian numbers. Past the end they are 0, and `overrun` stays set. */
-#ifndef COVLAP_READ_LLVM_BYTES_H
-#define COVLAP_READ_LLVM_BYTES_H
+/* Reads little-endian numbers. Past the end they are 0, and `overrun` stays set. */
+#ifndef COVLAP_BASE_BYTES_H
+#define COVLAP_BASE_BYTES_H
 
 #include <endian.h>
 
