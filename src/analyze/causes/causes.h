@@ -9,8 +9,7 @@
 #include "base/regex.h"
 #include "model/profile_join.h"
 
-/* Fills GapList.found, in which every gap is listed and has its head. It leaves the project empty,
- * unless that is `for_explaining`. */
+/* Fills GapList.found, in which every gap is listed and has its head. The project starts empty. */
 void causes_find(const GapSearch *search, GapList *list, Project *project);
 
 /* By the mangled or demangled name of the function, or of another instance of it. */

@@ -33,6 +33,8 @@ void gaps_confirm_unnamed(GapList *list, const Project *project) {
     bool any_unread = false;
     VECTOR_EACH (const Unit, unit, &project->units) {
         any_unread |= unit->is_unread;
+        if (any_unread)
+            break;
         VECTOR_EACH (const uint32_t, word, &unit->outline.named)
             *map_at(&words, *word) |= NAMED;
         VECTOR_EACH (const uint32_t, word, &unit->outline.pasted)

@@ -14,8 +14,6 @@ void causes_find(const GapSearch *search, GapList *list, Project *project) {
     project_find_settings(project);
     VECTOR_EACH (Unit, unit, &project->units)
         outline_drop_mentions(&unit->outline);
-    if (!project->for_explaining)
-        project_free(project);
     gaps_find_heads(list);
 }
 

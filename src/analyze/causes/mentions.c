@@ -60,14 +60,9 @@ static bool shares_line_with_function(const Outline *outline, const Callable *la
     return false;
 }
 
-static void add_mentions(const GapIndex *index, Unit *unit, bool assignments) {
+static void place_mentions(const GapIndex *index, Unit *unit) {
     const FileGaps *file = index->file;
     Outline *outline = &unit->outline;
-    bool *operands = operand_tokens(file);
-    outline_read(outline, file->tokens,
-                 (OutlineRequest){&file->coverage->records, operands, .assignments = assignments});
-    free(operands);
-    unit_add_operands(unit, file);
     VECTOR_EACH (Mention, mention, &outline->mentions)
         mention->gap = mention->record ? index->gap_numbers[mention->record - 1] : 0;
     for (uint32_t i = 0; i < file->count; i++) {
@@ -106,6 +101,7 @@ void project_read_file(void *context, const FileGaps *file) {
     unit->is_unread =
         source_line_count(file->source) == 0 && !is_system_header(name_str(unit->path));
     if (source_line_count(file->source) > 0)
-        add_mentions(&index, unit, project->for_explaining);
+        unit_read_outline(unit, file, project->for_explaining);
+    place_mentions(&index, unit);
     free(index.gap_numbers);
 }

@@ -10,13 +10,11 @@ static int compare_places(const Gap *a, const Gap *b) {
     return order ? order : strcmp(a->id, b->id);
 }
 
-static double known(double percent) {
-    return isnan(percent) ? 0.0 : percent;
-}
-
 static int compare_gaps(const void *left, const void *right) {
     const Gap *a = *(Gap *const *)left, *b = *(Gap *const *)right;
-    int order = ORDER_OF(known(b->node->self_percent), known(a->node->self_percent));
+    double x = GREATER(a->node->self_percent, 0),
+           y = GREATER(b->node->self_percent, 0); /* not NaN */
+    int order = ORDER_OF(y, x);
     order = order ? order : ORDER_OF(b->line_count, a->line_count);
     return order ? order : compare_places(a, b);
 }

@@ -18,17 +18,6 @@ static bool has_operand(const FileGaps *file, const Gap *gap) {
            condition->end_token - condition->first_token <= MAX_OPERAND_TOKENS;
 }
 
-bool *operand_tokens(const FileGaps *file) {
-    bool *wanted = allocate_zeroed(tokens_count(&file->tokens->code), sizeof *wanted);
-    for (size_t i = 0; i < file->count; i++) {
-        const Gap *gap = &file->gaps[i];
-        for (uint32_t at = gap->guard.condition.first_token;
-             has_operand(file, gap) && at < gap->guard.condition.end_token; at++)
-            wanted[at] = true;
-    }
-    return wanted;
-}
-
 /* Such a call only looks at its receiver, or at its arguments. */
 static bool only_reads(const Tokens *tokens, const Reference *call) {
     if (call->refers == REFERS_TO_MEMBER)
@@ -85,7 +74,17 @@ static bool describe_operand(const Tokens *tokens, const Outline *outline,
     return true;
 }
 
-void unit_add_operands(Unit *unit, const FileGaps *file) {
+void unit_read_outline(Unit *unit, const FileGaps *file, bool assignments) {
+    bool *wanted = allocate_zeroed(tokens_count(&file->tokens->code), sizeof *wanted);
+    for (size_t i = 0; i < file->count; i++) {
+        const Condition *condition = &file->gaps[i].guard.condition;
+        if (has_operand(file, &file->gaps[i]))
+            memset(wanted + condition->first_token, true,
+                   condition->end_token - condition->first_token);
+    }
+    outline_read(&unit->outline, file->tokens,
+                 (OutlineRequest){&file->coverage->records, wanted, .assignments = assignments});
+    free(wanted);
     References values = {0};
     for (size_t i = 0; i < file->count; i++) {
         const Gap *gap = &file->gaps[i];

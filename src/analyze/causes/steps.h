@@ -8,10 +8,8 @@
 /* A GapVisitor. It gives each gap its node, outlines the file, and says in which gap each of its
  * mentions lies. */
 void project_read_file(void *context, const FileGaps *file);
-/* For each code token, whether it is in the operand of a guard. The caller frees it. */
-bool *operand_tokens(const FileGaps *file);
-/* The unit's outline has the references of those tokens. */
-void unit_add_operands(Unit *unit, const FileGaps *file);
+/* Its part: reads the outline, with just the references that give guards their values. */
+void unit_read_outline(Unit *unit, const FileGaps *file, bool assignments);
 /* Appends the project's headers that the units include. */
 void project_add_headers(Project *project, const GapSearch *search);
 /* Fills each unit's links, and frees its mentions. */

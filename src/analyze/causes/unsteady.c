@@ -4,13 +4,7 @@
 #include "analyze/gaps/unsteady.h"
 #include "analyze/gaps/words.h"
 
-enum { MAX_CALLS_UP = 16, MAX_CALLERS = 32, MAX_ARMS_BACK = 64 };
-
-typedef struct {
-    const Coverage *steady;
-    UnsteadyFile *files;
-    Chains steady_gaps; /* by file and line, for those that are unsteady */
-} Search;
+enum { MAX_CALLS_UP = 16, MAX_CALLERS = 256, MAX_ARMS_BACK = 64 };
 
 /* The caller's line, or else the first arm of its statement, if the same runs hit it. */
 static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t line, uint64_t runs) {
@@ -29,24 +23,20 @@ static const UnsteadyPlace *place_of_call(const UnsteadyFile *file, uint32_t lin
 }
 
 /* A function that only some runs called hangs on whatever a call in just those runs hangs on. */
-static Gap *head_of(const Search *search, const FileCoverage *steady, const UnsteadyPlace *place) {
+static Gap *head_of(const Project *project, const Coverage *sum, const UnsteadyFile *files,
+                    const UnsteadyPlace *place) {
     for (int depth = 0; depth < MAX_CALLS_UP && place->gap->kind == GAP_FUNCTION; depth++) {
-        const Gap *gap =
-            chains_first(&search->steady_gaps, map_key((uintptr_t)steady, place->line))->item;
         const UnsteadyPlace *best = NULL;
-        for (size_t i = 0; i < LESSER(gap->node->callers.count, MAX_CALLERS); i++) {
-            const Caller *caller = &gap->node->callers.items[i];
+        uint32_t unit = (uint32_t)(place->gap->function_file - sum->files.items);
+        CHAIN_SOME (entry, &project->callers, map_pair(unit, place->gap->function->line),
+                    MAX_CALLERS) {
+            const Link *link = entry->item;
             const UnsteadyPlace *call =
-                caller->file
-                    ? place_of_call(&search->files[caller->file - search->steady->files.items],
-                                    caller->line, place->runs)
-                    : NULL;
+                link->record ? place_of_call(&files[entry->unit], link->line, place->runs) : NULL;
             if (call && call->gap != place->gap &&
                 (!best || (best->gap->guard.condition.text.size == 0 &&
-                           call->gap->guard.condition.text.size > 0))) {
+                           call->gap->guard.condition.text.size > 0)))
                 best = call;
-                steady = caller->file;
-            }
         }
         if (!best)
             break;
@@ -81,13 +71,14 @@ static int compare_groups(const void *left, const void *right) {
     return a->count != b->count ? ORDER_OF(b->count, a->count) : ORDER_OF(a->lines, b->lines);
 }
 
-static void find_lines(Search *search, const GapSearch *sum, bool with_source, Unsteady *unsteady) {
-    search->files = unsteady_guards(sum, &unsteady->arenas);
+static void find_lines(const Project *project, const GapSearch *sum, bool with_source,
+                       Unsteady *unsteady) {
+    UnsteadyFile *files = unsteady_guards(sum, &unsteady->arenas);
     for (size_t i = 0; i < sum->coverage->files.count; i++) {
         const FileCoverage *file = &sum->coverage->files.items[i];
         for (size_t k = 0; k < file->unsteady.count; k++) {
-            const UnsteadyPlace *place = &search->files[i].lines.items[k];
-            Gap *head = head_of(search, &search->steady->files.items[i], place);
+            const UnsteadyPlace *place = &files[i].lines.items[k];
+            Gap *head = head_of(project, sum->coverage, files, place);
             if (!with_source)
                 head->guard.condition = (Condition){0};
             VECTOR_PUSH(&unsteady->lines,
@@ -96,10 +87,10 @@ static void find_lines(Search *search, const GapSearch *sum, bool with_source, U
         }
     }
     for (size_t i = 0; i < sum->coverage->files.count; i++) {
-        VECTOR_FREE(&search->files[i].lines);
-        VECTOR_FREE(&search->files[i].arms);
+        VECTOR_FREE(&files[i].lines);
+        VECTOR_FREE(&files[i].arms);
     }
-    free(search->files);
+    free(files);
 }
 
 void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_source,
@@ -107,17 +98,13 @@ void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_sourc
     unsteady->runs = steady->run_count;
     GapSearch in_steady = *sum;
     in_steady.coverage = steady;
-    causes_find(&in_steady, &unsteady->gaps, &(Project){0});
-    Search search = {.steady = steady};
+    Project project = {0};
+    causes_find(&in_steady, &unsteady->gaps, &project);
     VECTOR_EACH (Gap, gap, &unsteady->gaps.found)
         for (uint32_t i = 0; i < gap->line_count && gap->file->unsteady.count > 0; i++)
-            if (line_find(&gap->file->unsteady, gap->lines[i])) {
-                gap->unsteady = true;
-                chains_add(&search.steady_gaps, map_key((uintptr_t)gap->file, gap->lines[i]), gap,
-                           0);
-            }
-    find_lines(&search, sum, with_source, unsteady);
-    chains_free(&search.steady_gaps);
+            gap->unsteady |= line_find(&gap->file->unsteady, gap->lines[i]) != NULL;
+    find_lines(&project, sum, with_source, unsteady);
+    project_free(&project);
     VECTOR_SORT(&unsteady->lines, compare_lines);
     VECTOR_EACH (const UnsteadyLine, line, &unsteady->lines) {
         if (line == unsteady->lines.items || compare_heads(line, line - 1) != 0)

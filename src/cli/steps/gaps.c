@@ -106,6 +106,8 @@ bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, con
                   ReviewedGaps *gaps) {
     GapSearch search = search_of(run, dataset, &dataset->coverage);
     causes_find(&search, &gaps->list, &gaps->project);
+    if (!gaps->project.for_explaining)
+        project_free(&gaps->project);
     unsteady_compute(run, dataset, &gaps->unsteady);
     if (!review_gaps(run, dataset, change, gaps))
         return false;
