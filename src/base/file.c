@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
+#include "base/number.h"
 #include "base/vector.h"
 
 bool is_regular_file(const char *path) {
@@ -94,28 +95,28 @@ bool folder_make(const char *path, Error *error) {
 }
 
 typedef struct {
+    char *path;
+    int failure; /* errno, or 0 */
+    uint64_t identity;
+    Buffer entries; /* for each, a byte for its type, its name and a NUL */
+} Listing;
+
+typedef struct {
     const FolderVisitor *visitor;
     VECTOR(char *) folders; /* still to read */
     VECTOR(char *) links;   /* read after the real folders, so that files get their real names */
+    VECTOR(Listing) batch;
     Map seen;
     Buffer path;
 } Walk;
 
-static bool first_visit(Walk *walk, DIR *folder) {
-    struct stat status;
-    if (fstat(dirfd(folder), &status) != 0)
-        return true;
-    size_t next = walk->seen.count;
-    return map_index(&walk->seen, identity_of(&status), next) == next;
-}
-
-static void visit_entry(Walk *walk, const struct dirent *entry) {
+static void visit_entry(Walk *walk, unsigned char type) {
     const FolderVisitor *visitor = walk->visitor;
     const char *path = buffer_text(&walk->path);
     struct stat status;
-    bool link = entry->d_type == DT_LNK || (entry->d_type == DT_UNKNOWN &&
-                                            lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
-    bool folder = entry->d_type == DT_DIR || (entry->d_type != DT_REG && is_folder(path));
+    bool link = type == DT_LNK ||
+                (type == DT_UNKNOWN && lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+    bool folder = type == DT_DIR || (type != DT_REG && is_folder(path));
     if (!folder)
         visitor->file(visitor->context, buffer_str(&walk->path));
     else if ((link && !visitor->follow_links) ||
@@ -135,39 +136,81 @@ static bool is_passed_over(const char *name) {
     return false;
 }
 
-static bool visit_folder(Walk *walk, const char *path) {
-    DIR *folder = opendir(path);
-    if (folder == NULL)
-        return false;
-    walk->path.size = 0;
-    buffer_add_text(&walk->path, path);
-    if (!str_ends_with(buffer_str(&walk->path), STR("/")))
-        buffer_add_byte(&walk->path, '/');
-    size_t prefix = walk->path.size;
-    bool wanted = !walk->visitor->follow_links || first_visit(walk, folder);
-    for (const struct dirent *entry; wanted && (entry = readdir(folder)) != NULL;) {
+static bool list_folder(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    const Walk *walk = context;
+    Listing *listing = &walk->batch.items[index];
+    DIR *folder = opendir(listing->path);
+    if (folder == NULL) {
+        listing->failure = errno;
+        return true;
+    }
+    struct stat status;
+    if (walk->visitor->follow_links && fstat(dirfd(folder), &status) == 0)
+        listing->identity = identity_of(&status);
+    Buffer entries = {0}; /* listings lie side by side, and threads would fight over them */
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (is_passed_over(entry->d_name))
             continue;
-        walk->path.size = prefix;
-        buffer_add_text(&walk->path, entry->d_name);
-        visit_entry(walk, entry);
+        buffer_add_byte(&entries, (char)entry->d_type);
+        buffer_add(&entries, (Str){entry->d_name, strlen(entry->d_name) + 1});
     }
+    listing->entries = entries;
     closedir(folder);
     return true;
 }
 
+static void visit_listing(Walk *walk, const Listing *listing) {
+    size_t next = walk->seen.count;
+    if (listing->identity != 0 && map_index(&walk->seen, listing->identity, next) != next)
+        return;
+    walk->path.size = 0;
+    buffer_add_text(&walk->path, listing->path);
+    if (!str_ends_with(buffer_str(&walk->path), STR("/")))
+        buffer_add_byte(&walk->path, '/');
+    size_t prefix = walk->path.size;
+    for (Str rest = buffer_str(&listing->entries), name; rest.size > 0;
+         rest = str_drop(rest, name.size + 2)) {
+        name = str_from(rest.data + 1);
+        walk->path.size = prefix;
+        buffer_add(&walk->path, name);
+        visit_entry(walk, (unsigned char)rest.data[0]);
+    }
+}
+
+static bool list_next_folders(Walk *walk) {
+    enum { MAX_BATCH = 256 };
+    walk->batch.count = 0;
+    while (walk->folders.count > 0 && walk->batch.count < MAX_BATCH)
+        VECTOR_PUSH(&walk->batch, (Listing){.path = walk->folders.items[--walk->folders.count]});
+    if (walk->batch.count == 0 && walk->links.count > 0)
+        VECTOR_PUSH(&walk->batch, (Listing){.path = walk->links.items[--walk->links.count]});
+    Workers workers = {.jobs = GREATER(walk->visitor->workers.jobs, 1)};
+    Error never;
+    return walk->batch.count > 0 &&
+           parallel_for(workers, NULL, walk->batch.count, list_folder, walk, &never);
+}
+
 bool folder_walk(const char *top, const FolderVisitor *visitor, Error *error) {
     Walk walk = {.visitor = visitor};
-    bool ok = visit_folder(&walk, top) || FAIL_ERRNO(error, "%s: cannot read the folder", top);
-    while (walk.folders.count > 0 || walk.links.count > 0) {
-        char *path = walk.folders.count > 0 ? walk.folders.items[--walk.folders.count]
-                                            : walk.links.items[--walk.links.count];
-        if (!visit_folder(&walk, path) && visitor->unreadable)
-            visitor->unreadable(visitor->context, str_from(path));
-        free(path);
+    VECTOR_PUSH(&walk.folders, str_duplicate(str_from(top)));
+    bool ok = true;
+    for (bool is_top = true; list_next_folders(&walk); is_top = false) {
+        VECTOR_EACH (Listing, listing, &walk.batch) {
+            errno = listing->failure;
+            if (listing->failure == 0)
+                visit_listing(&walk, listing);
+            else if (is_top)
+                ok = FAIL_ERRNO(error, "%s: cannot read the folder", top);
+            else if (visitor->unreadable)
+                visitor->unreadable(visitor->context, str_from(listing->path));
+            free(listing->path);
+            buffer_free(&listing->entries);
+        }
     }
     VECTOR_FREE(&walk.folders);
     VECTOR_FREE(&walk.links);
+    VECTOR_FREE(&walk.batch);
     map_free(&walk.seen);
     buffer_free(&walk.path);
     return ok;

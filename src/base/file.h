@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/parallel.h"
 
 /* Both follow links. */
 bool is_regular_file(const char *path);
@@ -36,6 +37,7 @@ typedef struct {
     void (*unreadable)(void *context, Str path);
     void *context;
     bool follow_links; /* to folders; each folder is still visited once */
+    Workers workers; /* optional: they list the folders, but the calls above stay on this thread */
 } FolderVisitor;
 
 /* Visits a tree in no fixed order. Paths start with `top` and are followed by a NUL. It fails only

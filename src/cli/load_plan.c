@@ -11,7 +11,10 @@ static void add_output(const Run *run, const char *path, TextList *outputs) {
 }
 
 Discovery load_discovery(const Run *run, const LoadPlan *plan) {
-    Discovery discovery = {.options = &plan->read, .names = run->names, .notices = run->notices};
+    Discovery discovery = {.options = &plan->read,
+                           .names = run->names,
+                           .notices = run->notices,
+                           .workers = run->workers};
     add_output(run, option_text(run->arguments, OPT_OUTPUT, "-"), &discovery.outputs);
     if ((run->arguments->command->bit & (IN_TABLES | IN_REPORT)) == 0)
         discovery.sum_outputs = discovery.outputs.count;

@@ -124,7 +124,8 @@ static bool search_folder(Search *search, const char *folder, Error *error) {
     FolderVisitor visitor = {.file = visit_file,
                              .enter = enter_folder,
                              .unreadable = visit_unreadable,
-                             .context = search};
+                             .context = search,
+                             .workers = search->discovery->workers};
     size_t first = search->found->count;
     search->saw_notes = search->saw_input = false;
     bool ok = folder_walk(folder, &visitor, error);

@@ -2,6 +2,7 @@
 #ifndef COVLAP_READ_DISCOVER_H
 #define COVLAP_READ_DISCOVER_H
 
+#include "base/parallel.h"
 #include "read/reader.h"
 
 typedef enum {
@@ -34,6 +35,7 @@ typedef struct {
      * keep all that the inputs held, so only they may be named as inputs. */
     TextList outputs;
     size_t sum_outputs;
+    Workers workers;
 } Discovery;
 
 /* A file that CMake, Meson or Autoconf made to try the compiler. */
