@@ -25,17 +25,43 @@ static Tally tally_functions(const FunctionCounts *functions, bool fold_instance
     return tally;
 }
 
-static void count_arms(Totals *totals, ArmGroup group) {
-    for (size_t i = 0; i < group.count; i++) {
-        const BranchCount *arm = &group.arms[i];
-        if (arm->flags & BRANCH_UNREACHABLE)
-            continue;
-        count(&totals->of[METRIC_BRANCHES], arm->taken > 0);
-        if (arm->flags & BRANCH_EXCEPTION)
-            count(&totals->exception_branches, arm->taken > 0);
-        else if (!arm_goes_with_exceptions(group, i))
-            count(&totals->decisions, arm->taken > 0);
+static void count_if(Tally *tally, bool counts, bool hit) {
+    tally->found += counts;
+    tally->hit += counts & hit;
+}
+
+static Tally tally_decisions_by_group(const BranchCounts *arms, size_t first, size_t end) {
+    Tally tally = {0};
+    while (first < end) {
+        ArmGroup group = arm_group_at(arms, first);
+        for (size_t i = 0; i < group.count; i++)
+            count_if(&tally,
+                     !(group.arms[i].flags & BRANCH_UNREACHABLE) &&
+                         !arm_goes_with_exceptions(group, i),
+                     group.arms[i].taken > 0);
+        first += group.count;
     }
+    return tally;
+}
+
+static void count_arms(Totals *totals, const BranchCounts *arms, size_t first, uint32_t last) {
+    Tally all = {0}, exceptions = {0}, decisions = {0};
+    uint32_t in_any = 0, in_all = UINT32_MAX;
+    size_t end = first;
+    for (; end < arms->count && arms->items[end].line <= last; end++) {
+        uint32_t flags = arms->items[end].flags;
+        bool hit = arms->items[end].taken > 0;
+        count_if(&all, !(flags & BRANCH_UNREACHABLE), hit);
+        count_if(&exceptions, (flags & (BRANCH_UNREACHABLE | BRANCH_EXCEPTION)) == BRANCH_EXCEPTION,
+                 hit);
+        count_if(&decisions, !(flags & (BRANCH_UNREACHABLE | BRANCH_FOR_EXCEPTIONS)), hit);
+        in_any |= flags;
+        in_all &= flags;
+    }
+    bool flags_say_all = !(in_any & BRANCH_EXCEPTION) || in_all & BRANCH_FROM_GRAPH;
+    totals->of[METRIC_BRANCHES] = all;
+    totals->exception_branches = exceptions;
+    totals->decisions = flags_say_all ? decisions : tally_decisions_by_group(arms, first, end);
 }
 
 Totals totals_of_range(const Records *records, uint32_t first, uint32_t last) {
@@ -43,12 +69,7 @@ Totals totals_of_range(const Records *records, uint32_t first, uint32_t last) {
     const LineCounts *lines = &records->lines;
     for (size_t i = lines_from(lines, first); i < lines->count && lines->items[i].line <= last; i++)
         count(&totals.of[METRIC_LINES], lines->items[i].count > 0);
-    const BranchCounts *arms = &records->branches;
-    for (size_t i = branches_from(arms, first); i < arms->count && arms->items[i].line <= last;) {
-        ArmGroup group = arm_group_at(arms, i);
-        count_arms(&totals, group);
-        i += group.count;
-    }
+    count_arms(&totals, &records->branches, branches_from(&records->branches, first), last);
     const ConditionCounts *outcomes = &records->conditions;
     for (size_t i = conditions_from(outcomes, first);
          i < outcomes->count && outcomes->items[i].line <= last; i++)

@@ -61,7 +61,7 @@ ArmGroup arm_group_at(const BranchCounts *branches, size_t first) {
 bool arm_goes_with_exceptions(ArmGroup group, size_t index) {
     const BranchCount *arms = group.arms;
     uint32_t flags = arms[index].flags;
-    if (flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION | BRANCH_AFTER_THROW))
+    if (flags & BRANCH_FOR_EXCEPTIONS)
         return true;
     if (group.exceptions == 0 || flags & BRANCH_FROM_GRAPH)
         return false;

@@ -36,6 +36,7 @@ enum {
     BRANCH_IF_FALSE = 512,
     BRANCH_TAGGED_F = 1024, /* a tracefile said "f", as only lcov 2.5 and later do */
     BRANCH_IN_MACRO = 2048, /* LLVM says that its condition lies in the macro used at its column */
+    BRANCH_FOR_EXCEPTIONS = BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION | BRANCH_AFTER_THROW,
 };
 
 /* One arm. Key: line, block, label, id. Flags merge by OR. */
