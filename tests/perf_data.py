@@ -71,5 +71,6 @@ def recording(*records, events=("cycles",), fields=FIELDS, build_ids=None):
 def recording_of_file(path, periods, *more, **options):
     """A sample at each address in `periods`. The file is mapped from its start, as a program's
     addresses are if it is position-independent."""
-    samples = (sample(1, 7, (1 << 32) + at, period=period) for at, period in periods.items())
-    return recording(mmap(0, 7, 1 << 32, 1 << 24, path), *samples, *more, **options)
+    pid = 1 << 23  # of no process, or perf would look for the file among that one's mounts
+    samples = (sample(1, pid, (1 << 32) + at, period=period) for at, period in periods.items())
+    return recording(mmap(0, pid, 1 << 32, 1 << 24, path), *samples, *more, **options)
