@@ -9,19 +9,23 @@
 
   /* As in emit/site/search_index.c. */
   function checksum(text) {
+    const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+    const mix = (sum, word) => {
+      const product = Math.imul(sum ^ word, 0x9e3779b1);
+      return product ^ (product >>> 15);
+    };
     const bytes = new TextEncoder().encode(text);
-    let sum = bytes.length;
-    for (let at = 0; at < bytes.length; at += 4) {
-      sum = Math.imul(sum ^ (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)), 0x9e3779b1);
-      sum ^= sum >>> 15;
-    }
-    return (sum >>> 0).toString(16).padStart(8, "0");
+    const wordAt = (at) => bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+    let lanes = [0, 0, 0, 0];
+    for (let at = 0; at < bytes.length; at += 16) lanes = lanes.map((lane, i) => mix(lane, wordAt(at + 4 * i)));
+    const sum = lanes.reduce(mix, bytes.length);
+    return [2, 8, 14, 20, 26].map((shift) => letters[(sum >>> shift) & 63]).join("");
   }
 
   /* The index has only a checksum of each symbol, and of each instance's name. */
   function holding(entries, texts) {
     const sums = texts.map(checksum);
-    return entries.filter(({ symbols }) => sums.some((sum) => symbols.includes(sum) && symbols.match(/.{8}/g).includes(sum)));
+    return entries.filter(({ symbols }) => sums.some((sum) => symbols.includes(sum) && symbols.match(/.{5}/g).includes(sum)));
   }
 
   /* A program may have a clone of the function that was measured, or another variant of a
@@ -41,17 +45,19 @@
   function parseIndex(text) {
     const { plain, withoutParameters } = window.covlap.names;
     const entries = [];
+    const add = (entry) => entries.push({ ...entry, key: withoutParameters(plain(entry.name)) });
     let file = null;
     for (const row of text.split("\n")) {
       const [url, second, third, symbols = ""] = row.split("\t");
       if (url && !third) {
         file = { url, name: second, place: "", order: 0, key: second.toLowerCase(), symbols };
         entries.push(file);
+      } else if (url) {
+        add({ url, name: second, place: third, order: 2, symbols });
       } else if (third) {
-        const entry = url
-          ? { url, name: second, place: third, order: 2 }
-          : { url: file.url + (second === "0" ? "" : `#L${second}`), name: third, place: `${file.name}:${second}`, order: 1 };
-        entries.push({ ...entry, key: withoutParameters(plain(entry.name)), symbols });
+        const [line, scopes = 0] = second.split(" ");
+        const name = [...entries.at(-1).name.split("::", scopes), third].join("::");
+        add({ url: file.url + (line === "0" ? "" : `#L${line}`), name, place: `${file.name}:${line}`, order: 1, symbols });
       }
     }
     return entries;

@@ -73,7 +73,8 @@ bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCoun
     if (!symbol_add_display_name(out, name_str(function->symbol)))
         return take_name_from_source(out, start, file, function->line, STR(""));
     /* The symbol of a templated conversion does not name the type that it converts to. */
-    Str own = symbol_without_scopes(str_drop(buffer_str(out), start));
+    Str name = str_drop(buffer_str(out), start);
+    Str own = str_contains(name, STR("operator ")) ? symbol_without_scopes(name) : STR("");
     if (!str_starts_with(own, STR("operator ")))
         return true;
     Str type = symbol_strip_parameters(own);
