@@ -110,8 +110,15 @@ uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults) 
 }
 
 uint32_t add_step(Scanner *scanner, Step step) {
-    VECTOR_PUSH(&scanner->outline->steps, step);
-    return (uint32_t)scanner->outline->steps.count;
+    uint64_t hash = step.type.name + 3 * step.member + step.of;
+    uint32_t *recent = &scanner->recent_steps[hash % COUNT_OF(scanner->recent_steps)];
+    const Step *known = *recent ? &scanner->outline->steps.items[*recent - 1] : NULL;
+    if (!known || known->member != step.member || known->of != step.of ||
+        memcmp(&known->type, &step.type, sizeof step.type) != 0) {
+        VECTOR_PUSH(&scanner->outline->steps, step);
+        *recent = (uint32_t)scanner->outline->steps.count;
+    }
+    return *recent;
 }
 
 uint32_t type_step(Scanner *scanner, uint32_t last) {

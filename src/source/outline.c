@@ -105,7 +105,7 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
                             .line = token_line(tokens, name),
                             .declares = DECLARES_FUNCTION,
                             .visibility =
-                                (uint8_t)(header->is_friend ? VISIBLE_TO_ALL : scanner->visibility),
+                                (header->is_friend ? VISIBLE_TO_ALL : scanner->visibility) & 3U,
                             .is_virtual = header->is_virtual};
     if (scanner->has_classes && before + 1 > header->first)
         function.type = type_ending_at(scanner, before).name;
@@ -370,6 +370,8 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
     VECTOR_SHRINK(&outline->macro_mentions);
     VECTOR_SHRINK(&outline->declarations);
     VECTOR_SHRINK(&outline->named);
+    VECTOR_SHRINK(&outline->assignments);
+    VECTOR_SHRINK(&outline->steps);
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
     VECTOR_FREE(&scanner.function_names);

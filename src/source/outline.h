@@ -34,16 +34,20 @@ typedef enum { VISIBLE_TO_ALL, VISIBLE_PROTECTED, VISIBLE_PRIVATE } Visibility;
 typedef struct {
     Word scope, word; /* the scope is a class, or WORD_NONE */
     TypeName type;    /* of a variable or alias, a base itself, or what a function returns */
-    Word returned;    /* all that a getter's body does is to return this */
+    union {
+        Word returned; /* of a getter: all that its body does is to return this */
+        struct {
+            uint32_t first_mention, mention_count; /* of a macro, in Outline.macro_mentions */
+        };
+    };
     uint32_t line;
-    uint32_t first_mention, mention_count; /* of a macro, in Outline.macro_mentions */
     uint8_t declares;
     uint8_t parameters, defaults;
-    bool is_virtual;
-    uint8_t visibility;
-    bool sets_member; /* a macro, of one of its arguments */
-    bool is_static;   /* a global that other files cannot name */
-    bool by_value;    /* a member that its class constructs and destroys */
+    unsigned visibility : 2;
+    bool is_virtual : 1;
+    bool sets_member : 1; /* a macro, of one of its arguments */
+    bool is_static : 1;   /* a global that other files cannot name */
+    bool by_value : 1;    /* a member that its class constructs and destroys */
 } Declaration;
 
 /* One link of `a.b()->c`. With neither a type nor a member, it is an expression of unknown type.
@@ -85,13 +89,13 @@ typedef struct {
     uint32_t line, first, token;
     uint32_t step;     /* of its own value, if all references were wanted */
     uint32_t declared; /* of a local or a parameter: the token that declares it */
-    uint8_t refers;
     uint32_t value_words; /* of an assignment: the word_bits of the names in what it assigns */
-    uint8_t
-        macro_argument; /* of a member that the macro `context` sets: 1 + the place of its owner */
-    bool is_target;     /* it stands for what it points to, as in `*p` */
-    bool in_scope;      /* it follows `::` */
-    bool is_call, has_member, is_set;
+    uint8_t refers;
+    /* Of a member that the macro `context` sets: 1 + the place of its owner. */
+    uint8_t macro_argument;
+    bool is_target : 1; /* it stands for what it points to, as in `*p` */
+    bool in_scope : 1;  /* it follows `::` */
+    bool is_call : 1, has_member : 1, is_set : 1;
 } Reference;
 
 typedef VECTOR(Reference) References;

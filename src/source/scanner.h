@@ -36,6 +36,7 @@ typedef struct {
     uint32_t near_record;
     uint32_t table_end;            /* tokens before this one are in an initialiser's braces */
     uint64_t table_words[512];     /* some that tables have named */
+    uint32_t recent_steps[512];    /* by hash, so that most equal ones are kept once */
     VECTOR(Local) locals, aliases; /* of the function: its variables, and its own names for types */
     VECTOR(Definition) definitions; /* in order */
     Indices function_names;         /* the tokens that declare functions, in order */

@@ -5,7 +5,8 @@
 
 enum { MAX_UNMATCHED = 256 /* so that their tokens are still in the cache */, MAX_TABLE_DEPTH = 8 };
 
-/* The open brackets form a tree, so that #else can go back to where its #if stood. */
+/* The open brackets form a tree, so that #else can go back to where its #if stood. Each comes after
+ * the one that holds it, and the first stands for none. */
 typedef struct {
     uint32_t token, outer;
 } Bracket;
@@ -14,10 +15,11 @@ typedef struct {
     FileTokens *tokens;
     const SourceText *source;
     uint32_t line;
-    VECTOR(Bracket) brackets; /* all of the code's, after one that stands for none */
-    size_t matched;           /* how many of those have been looked at */
-    uint32_t open;            /* the innermost, as of then */
-    Indices conditionals;     /* `open` at each #if */
+    uint32_t unmatched[MAX_UNMATCHED + WINDOW_SIZE], unmatched_count; /* the latest brackets */
+    VECTOR(Bracket) brackets;
+    uint32_t open;        /* the innermost, before those */
+    Indices conditionals; /* `open` at each #if */
+    uint32_t kept;        /* the highest that has been among them */
     size_t dead_depth;        /* how many conditionals are open at `#if 0`; 0: outside */
     Tokens *target;           /* NULL: the tokens are dropped */
     bool in_directive;
@@ -40,10 +42,11 @@ static inline uint32_t either(bool condition, uint32_t if_true, uint32_t if_fals
 
 static void match_brackets(Splitter *splitter) {
     Token *all = splitter->tokens->code.all.items;
-    Bracket *brackets = splitter->brackets.items;
     uint32_t open = splitter->open;
-    for (uint32_t next = (uint32_t)splitter->matched; next < splitter->brackets.count; next++) {
-        uint32_t at = brackets[next].token;
+    VECTOR_RESERVE(&splitter->brackets, GREATER(open, splitter->kept) + splitter->unmatched_count + 1);
+    Bracket *brackets = splitter->brackets.items;
+    for (uint32_t i = 0; i < splitter->unmatched_count; i++) {
+        uint32_t at = splitter->unmatched[i];
         unsigned opener = (unsigned char)openers[all[at].mark];
         bool opens = opener == all[at].mark;
         bool closes = (open != 0) & (all[brackets[open].token].mark == opener);
@@ -57,11 +60,12 @@ static void match_brackets(Splitter *splitter) {
         uint32_t partner = either(opens, at, brackets[open].token);
         all[at].partner = partner;
         all[partner].partner = at;
-        brackets[next].outer = open;
+        uint32_t next = GREATER(open, splitter->kept) + 1;
+        brackets[next] = (Bracket){at, open};
         open = either(opens, next, brackets[open].outer);
     }
     splitter->open = open;
-    splitter->matched = splitter->brackets.count;
+    splitter->unmatched_count = 0;
 }
 
 /* Whether only braces are open, and the outermost is an initialiser's. */
@@ -126,9 +130,8 @@ static inline Window read_window(const char *text, const char *end, bool *has_le
 static inline void add_window(Splitter *splitter, const char *text, Window window) {
     Tokens *tokens = splitter->target;
     VECTOR_RESERVE(&tokens->all, tokens->all.count + WINDOW_SIZE);
-    VECTOR_RESERVE(&splitter->brackets, splitter->brackets.count + WINDOW_SIZE);
     Token *all = tokens->all.items;
-    Bracket *bracket = splitter->brackets.items + splitter->brackets.count;
+    uint32_t *bracket = splitter->unmatched + splitter->unmatched_count;
     uint32_t *line_starts = splitter->tokens->line_starts.items;
     uint32_t count = tokens_count(tokens), line = splitter->line;
     uint32_t offset = (uint32_t)(text - tokens->text);
@@ -141,7 +144,7 @@ static inline void add_window(Splitter *splitter, const char *text, Window windo
                     (unsigned char)lexer_classes[first]};
         if (window.pairs >> bit & 1)
             all[count].mark = (uint16_t)MARK_OF(first, (unsigned char)text[bit + 1]);
-        bracket->token = line_starts[line + 1] = count;
+        *bracket = line_starts[line + 1] = count;
         bracket += openers[first] != 0;
         line += first == '\n';
         count += first != '\n';
@@ -149,7 +152,7 @@ static inline void add_window(Splitter *splitter, const char *text, Window windo
     tokens->all.count = count;
     splitter->line = line;
     if (!splitter->in_directive)
-        splitter->brackets.count = (size_t)(bracket - splitter->brackets.items);
+        splitter->unmatched_count = (uint32_t)(bracket - splitter->unmatched);
 }
 
 /* Moves on to the line that holds the byte. */
@@ -194,7 +197,7 @@ static void add_code(Splitter *splitter, const char *at, const char *end) {
             drop_numbers(splitter, at, &window);
         add_window(splitter, at, window);
         at += size;
-        if (splitter->brackets.count - splitter->matched > MAX_UNMATCHED)
+        if (splitter->unmatched_count >= MAX_UNMATCHED)
             match_brackets(splitter);
     }
     if (splitter->target != &splitter->tokens->code) {
@@ -211,6 +214,7 @@ static void start_directive(Splitter *splitter, const Lexer *lexer, Str directiv
         Str rest = str_between(lexer->at, lexer->end);
         rest = str_trim(str_take(rest, str_find_byte(rest, '\n')));
         VECTOR_PUSH(&splitter->conditionals, splitter->open);
+        splitter->kept = GREATER(splitter->kept, splitter->open);
         if (splitter->dead_depth == 0 && str_strip_prefix(&rest, STR("0")) &&
             !str_contains(rest, STR("||")))
             splitter->dead_depth = depth + 1;
@@ -254,7 +258,7 @@ void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path) {
     tokens->code.text = tokens->directives.text = source->bytes.data;
     tokens->code.all.count = tokens->directives.all.count = 0;
     VECTOR_ZEROED(&tokens->line_starts, line_count + 2);
-    Splitter splitter = {tokens, source, .line = 1, .matched = 1, .target = &tokens->code};
+    Splitter splitter = {tokens, source, .line = 1, .target = &tokens->code};
     VECTOR_PUSH(&splitter.brackets, (Bracket){0});
     Lexer lexer = lexer_start(tokens->language, source_from(source, 1));
     while (lexer.at < lexer.end) {
