@@ -50,6 +50,7 @@ typedef struct GapNode {
     uint32_t tree_order; /* each gap comes just before those that it leads to */
     bool defensive;      /* it only asserts, aborts or is marked unreachable */
     bool unnamed;        /* a call would have to name its function, and nothing does */
+    bool is_function; /* of the gaps that inlining gives an uncalled function, the one to count */
     bool destructor;
     bool shared;     /* other causes lead to it too */
     bool whole_file; /* it heads the cause that stands for its file */

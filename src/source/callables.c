@@ -11,13 +11,29 @@ static bool is_anonymous(Str name) {
            str_contains(name, STR("{closure")) || str_starts_with(name, STR("(anonymous_"));
 }
 
+/* `Queue` of Rust's "<a::Queue<T> as Trait>::" and "a::<impl Trait for Queue>::" too. */
+static Str scope_word(Str scope) {
+    str_strip_suffix(&scope, STR("::"));
+    Str last = symbol_without_scopes(scope);
+    if (!str_strip_prefix(&last, STR("<")) || !str_strip_suffix(&last, STR(">")))
+        return symbol_own_word(scope);
+    size_t type =
+        str_starts_with(last, STR("impl ")) ? str_find(last, STR(" for ")) : STR_NOT_FOUND;
+    return symbol_own_word(type != STR_NOT_FOUND ? str_drop(last, type)
+                                                 : str_take(last, str_find(last, STR(" as "))));
+}
+
 /* Of "a::B<c>::f", "pkg/B.f(I)V", "file.c:f" and the like. */
-static Callable callable_of_symbol(Str symbol, Buffer *scratch) {
+static Callable callable_of_symbol(Str symbol, LanguageId language, Buffer *scratch) {
     scratch->size = 0;
     bool mangled = symbol_demangle(scratch, symbol, SYMBOL_BRIEF, NULL);
     Str name = buffer_str(scratch), scope = {0}, own;
     if (mangled) {
         own = symbol_without_scopes(name);
+        if (own.size + 2 < name.size && own.data[0] == '<') { /* Rust's "f::<T>" */
+            name.size -= own.size + 2;
+            own = symbol_without_scopes(name);
+        }
         scope = str_take(name, name.size - own.size);
     } else {
         own =
@@ -30,7 +46,7 @@ static Callable callable_of_symbol(Str symbol, Buffer *scratch) {
     bool is_operator =
         str_starts_with(own, STR("operator")) && str_equal(symbol_own_word(own), STR("operator"));
     Callable callable = {.word = str_hash(symbol_own_word(own)),
-                         .scope = scope.size > 0 ? str_hash(symbol_own_word(scope)) : WORD_NONE,
+                         .scope = scope.size > 0 ? str_hash(scope_word(scope)) : WORD_NONE,
                          .parameters = ARGUMENTS_UNKNOWN};
     if (is_operator ? is_anonymous(symbol_without_scopes(str_take(scope, scope.size - 2)))
                     : symbol_own_word(own).size == 0 || (!mangled && own.data[0] == '('))
@@ -39,7 +55,7 @@ static Callable callable_of_symbol(Str symbol, Buffer *scratch) {
         callable.word = WORD_OPERATOR;
     else if (own.data[0] == '~')
         callable.word = WORD_DESTRUCTOR;
-    else if (callable.word == callable.scope)
+    else if (callable.word == callable.scope && language != LANGUAGE_RUST)
         callable.word = WORD_CONSTRUCTOR;
     /* Rust calls a trait's functions for operators, loops and formats. */
     callable.implicit = str_contains(scope, STR(" as ")) || str_contains(scope, STR(" for ")) ||
@@ -70,7 +86,8 @@ static void add_by_symbols(Scanner *scanner, const FunctionCount *functions, siz
                            const Definition *definition, Buffer *scratch) {
     size_t first = scanner->outline->callables.count;
     for (size_t i = 0; i < LESSER(count, MAX_NAMED_ON_LINE); i++) {
-        Callable callable = callable_of_symbol(name_str(functions[i].symbol), scratch);
+        Callable callable =
+            callable_of_symbol(name_str(functions[i].symbol), scanner->outline->language, scratch);
         callable.line = functions[i].line;
         callable.called = functions[i].hits > 0;
         callable.by_macro = scanner->has_declarations;

@@ -433,7 +433,8 @@ static uint32_t scan_word(Scanner *scanner, uint32_t at) {
             add_construction(scanner, at, type_step(scanner, open - 2), open);
         else if (scanner->aliases.count > 0 && find_alias(scanner, word_at(scanner, at)))
             add_construction(scanner, at, type_step(scanner, at), open);
-        else if (!leads_expression(tokens, at))
+        else if (before == MARK_SCOPE || before == '.' ||
+                 !leads_expression(tokens, at)) /* `A::new()` */
             add_use(scanner, at, USE_CALL, open);
     } else if (stands_alone(tokens, at, next)) {
         add_use(scanner, at, USE_NAME, open);

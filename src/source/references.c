@@ -78,14 +78,15 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
         return true;
     bool assigns = is_assignment(tokens, next);
     unsigned lead = token_mark(tokens, at - 1);
-    if (!assigns && ((mark != ',' && mark != ')' && mark != ';') ||
-                     (lead != '&' && !is_access(lead) && !is_increment(lead))))
+    bool ends = mark == ',' || mark == ')' || mark == ';';
+    if (!assigns && !(ends && lead == '&') &&
+        ((!is_access(lead) && !is_increment(lead)) || is_access(mark) || mark == '('))
         return false;
     uint32_t first = path_first(tokens, at);
     unsigned before = token_mark(tokens, first - 1), outer = token_mark(tokens, first - 2);
     if (assigns)
         return before != '*' || first == at;
-    if (before == '&' && next == at + 1 &&
+    if (before == '&' && ends && next == at + 1 &&
         (outer == '(' || outer == ',' || (outer == ')' && token_mark(tokens, first - 3) == '*')))
         return is_set_by_call(tokens, first,
                               first == at && find_local(scanner, word_at(scanner, at)));

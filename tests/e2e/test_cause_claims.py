@@ -3,6 +3,7 @@
 import pytest
 
 from cause_support import build, by_name
+from support import need, run
 
 UNSPELLED = {
     "unused.h": """void by_inline(int), in_unused_table(int);
@@ -335,3 +336,102 @@ def test_a_class_s_name_does_not_name_its_virtual_functions(covlap):
     build(covlap, {"shape.h": header, "main.cpp": main})
     area = by_name(covlap.tables("gaps", ".")["gaps"])["Shape::area"]
     assert area["caller_line"] is None
+
+
+def test_a_lambda_outside_functions_is_not_passed_on_by_the_code_above(covlap):
+    source = """int one() {
+    return 1;
+}
+auto two = [](int x) {
+    return 2 * x;
+};
+int main(int c, char **) {
+    return c > 5 ? two(c) : one() - 1;
+}
+"""
+    build(covlap, {"main.cpp": source})
+    (cause,) = covlap.tables("gaps", ".")["causes"]
+    assert (cause["line"], cause["reason"]) == (4, "the function was never called")
+
+
+@pytest.mark.slow
+def test_rust_s_generics_and_methods_go_by_their_names(covlap):
+    source = """struct A(usize);
+struct B(usize);
+impl A {
+    fn new() -> A {
+        A(1)
+    }
+}
+impl B {
+    fn new() -> B {
+        B(2)
+    }
+}
+fn first<T: Copy>(all: &[T]) -> T {
+    all[0]
+}
+mod parse {
+    pub fn parse() -> usize {
+        3
+    }
+}
+fn main() {
+    if std::env::args().count() > 5 {
+        let sum = first(&[A::new().0]) + parse::parse();
+        println!("{sum}");
+    }
+}
+"""
+    covlap.write("main.rs", source)
+    run(need("rustc"), "-Cinstrument-coverage", "-Awarnings", "main.rs", cwd=covlap.folder)
+    run(covlap.folder / "main", cwd=covlap.folder)
+    gaps = covlap.tables("gaps", ".")["gaps"]
+    (head,) = [gap["id"] for gap in gaps if gap["kind"] == "branch"]
+    assert sorted(gap["line"] for gap in gaps if gap["cause"] == head)[:-1] == [4, 13, 17]
+
+
+def test_defaults_and_operands_that_count_make_no_group(covlap):
+    body = """void NAME(struct state *s) {
+    if (--s->uses == 7)
+        sink = 1;
+    switch (s->mode) {
+    case LABEL: case 0:
+        break;
+    default:
+        sink = 2;
+    }
+}
+"""
+    source = (
+        "struct state { int uses, mode; } all;\nint sink;\n"
+        + body.replace("NAME", "a").replace("LABEL", "1")
+        + body.replace("NAME", "b").replace("LABEL", "2")
+        + "int main(void) {\n    a(&all);\n    b(&all);\n    return 0;\n}\n"
+    )
+    build(covlap, {"main.c": source})
+    assert [cause["group"] for cause in covlap.tables("gaps", ".")["causes"]] == [None] * 4
+    assignments = covlap.tables("explain", "main.c:5", ".")["assignments"]
+    assert [row["line"] for row in assignments if row["name"] == "s->uses"] == [4, 14]
+
+
+def test_a_function_counts_once_whatever_is_inlined_into_it(covlap):
+    source = """static inline __attribute__((always_inline)) int half(int x) {
+    return x / 2;
+}
+int other(void) {
+    return 0;
+}
+int hash(int x) {
+    return half(x) + 1;
+}
+int main(int c) {
+    if (c > 5)
+        return hash(c);
+    return other();
+}
+"""
+    build(covlap, {"main.c": source})
+    (cause,) = covlap.tables("gaps", ".")["causes"]
+    assert (cause["lines"], cause["functions"]) == (4, 1)
+    assert "behind it: hash\n" in covlap("gaps", ".").stdout

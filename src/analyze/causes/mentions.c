@@ -37,7 +37,12 @@ static Link link_to_lambda(const GapIndex *index, const Callable *lambda) {
     size_t after = lines_from(&records->lines, GREATER(function->end_line, lambda->line));
     const size_t tried[] = {at, after, after + 1, at - 1};
     for (size_t i = 0; i < COUNT_OF(tried) && link.record == 0; i++) {
-        if (tried[i] >= records->lines.count)
+        const FunctionCount *holder =
+            tried[i] < records->lines.count
+                ? function_around(records, records->lines.items[tried[i]].line)
+                : NULL;
+        if (!holder || holder->line > lambda->line ||
+            (holder->end_line && holder->end_line < lambda->line))
             continue;
         uint32_t number = index->gap_numbers[tried[i]];
         const Gap *gap = number ? &index->file->gaps[number - 1] : NULL;

@@ -91,7 +91,7 @@ static void gather_causes(GapList *list, const Coverage *coverage) {
         cause->gap_count++;
         cause->lines += gap->line_count;
         cause->own_lines += gap->node->shared ? 0 : gap->line_count;
-        cause->functions += gap->kind == GAP_FUNCTION && gap->file == gap->function_file;
+        cause->functions += gap->node->is_function;
     }
     nearest_tests_free(&tests);
 }

@@ -49,6 +49,7 @@ Reach reach_build(const GapList *list) {
         if (gap->kind != GAP_FUNCTION)
             continue;
         size_t main = map_get(&main_gaps, position_key(gap->function_file, gap->function));
+        gap->node->is_function = main == i && gap->file == gap->function_file;
         if (main != i)
             VECTOR_PUSH(&reach.edges, (Edge){(uint32_t)main, i, NULL});
         VECTOR_EACH (const Caller, caller, &gap->node->callers)

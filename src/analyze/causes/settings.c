@@ -11,9 +11,11 @@ typedef struct Operand {
     uint32_t first, end; /* its references in the outline */
 } Operand;
 
+/* Each switch has other values for its `default`. */
 static bool has_operand(const FileGaps *file, const Gap *gap) {
     const Condition *condition = &gap->guard.condition;
     return gap->guard.file == file->coverage && condition->form != CONDITION_MACRO &&
+           !str_equal(condition->needs, STR("default")) &&
            condition->first_token < condition->end_token &&
            condition->end_token - condition->first_token <= MAX_OPERAND_TOKENS;
 }

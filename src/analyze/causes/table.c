@@ -155,12 +155,6 @@ Table gaps_table(const GapList *list, bool for_people, Notices *notices) {
     table_add_columns(&rows.table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < list->gaps.count; i++)
         add_gap_row(&rows, list->gaps.items[i]);
-    gaps_overview(&rows.text, list);
-    gaps_left_out(&rows.text, list);
-    table_add_note(&rows.table, "%s", buffer_text(&rows.text));
-    const char *note = gaps_inference_note(list);
-    if (note)
-        table_add_note(&rows.table, "%s", note);
     buffer_free(&rows.text);
     return rows.table;
 }

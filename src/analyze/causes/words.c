@@ -24,7 +24,7 @@ static void add_function_reason(Buffer *out, const Gap *gap) {
     buffer_add_text(out, gap->node->destructor ? "no object of the class was ever destroyed"
                                                : "the function was never called");
     if (gap->node->unnamed)
-        buffer_add_text(out, ", and no file here names it: it is dead code, an untested entry "
+        buffer_add_text(out, ", and nothing measured names it: it is dead code, an untested entry "
                              "point, or called from a file left out");
     if (!caller)
         return;
@@ -94,46 +94,4 @@ void cause_reason_after_condition(Buffer *out, const Cause *cause) {
 void cause_reason(Buffer *out, const Cause *cause) {
     add_condition(out, cause->head);
     cause_reason_after_condition(out, cause);
-}
-
-void gaps_overview(Buffer *out, const GapList *list) {
-    uint64_t lines = 0;
-    VECTOR_EACH (const Cause, cause, &list->causes)
-        lines += cause->lines;
-    if (list->gaps.count == 0) {
-        buffer_add_text(out, "No gaps.");
-    } else {
-        words_add_counted(out, list->gaps.count, " gap hides ", " gaps hide ");
-        words_add_counted(out, lines, " line, for ", " lines, for ");
-        words_add_counted(out, list->causes.count, " cause.", " causes.");
-    }
-    if (list->accepted_count > 0) {
-        buffer_add_byte(out, ' ');
-        words_add_counted(out, list->accepted_count, " accepted gap is left out.",
-                          " accepted gaps are left out.");
-    }
-}
-
-void gaps_left_out(Buffer *out, const GapList *list) {
-    size_t lines = list->minor_lines_left_out, arms = list->arms_left_out;
-    if (lines + arms == 0)
-        return;
-    buffer_add_text(out, out->size > 0 ? " Not listed: " : "Not listed: ");
-    if (lines > 0)
-        words_add_counted(out, lines,
-                          " uncovered line that is only a brace, or clean-up after an exception",
-                          " uncovered lines that are only braces, or clean-up after exceptions");
-    buffer_add_text(out, lines > 0 && arms > 0 ? ", and " : "");
-    if (arms > 0)
-        words_add_counted(out, arms, " untaken arm that hides no line",
-                          " untaken arms that hide no line");
-    buffer_add_text(out, ". To see them, run covlap gaps --all.");
-}
-
-const char *gaps_inference_note(const GapList *list) {
-    VECTOR_EACH (const Gap, gap, &list->found)
-        if (gap->guard.inferred && gap->node->listed)
-            return "Where there is no flow graph, guards are inferred from the nearest branch "
-                   "record. For C and C++, add the folder of .gcno files to get exact ones.";
-    return NULL;
 }

@@ -22,11 +22,4 @@ void cause_location(Buffer *out, const Cause *cause);
 void cause_reason_after_condition(Buffer *out, const Cause *cause);
 void cause_reason(Buffer *out, const Cause *cause);
 
-/* "12 gaps hide 345 lines, for 7 causes. 3 accepted gaps are left out." */
-void gaps_overview(Buffer *out, const GapList *list);
-/* "Not listed: ..., and how to see it", or nothing. */
-void gaps_left_out(Buffer *out, const GapList *list);
-/* What to tell people about inferred guards, or NULL if there are none. */
-const char *gaps_inference_note(const GapList *list);
-
 #endif

@@ -99,11 +99,18 @@ static Str statement_at(Explainer *explainer, const SourceText *source, uint32_t
     text->size = 0;
     for (uint32_t at = line; at < line + MAX_ROW_LINES; at++) {
         Str part = str_trim(source_line(source, at));
+        if (at > line && str_starts_with(part, STR("#")) && text->data[0] != '#') {
+            buffer_add_text(text, " ...");
+            break;
+        }
         bool continued = str_strip_suffix(&part, STR("\\")) &&
                          str_starts_with(str_trim(source_line(source, line)), STR("#"));
         part = str_trim(part);
         buffer_add_text(text, at > line && part.size > 0 ? " " : "");
-        buffer_add(text, part);
+        for (Str piece, rest = part; str_next_field(&rest, '\t', &piece);) { /* tabs only align */
+            buffer_add(text, piece);
+            buffer_add_text(text, piece.size > 0 && rest.size > 0 ? " " : "");
+        }
         Str all = buffer_str(text);
         if (part.size == 0 || (!continued && str_count_byte(all, '(') <= str_count_byte(all, ')') &&
                                !strchr("=|&+?", part.data[part.size - 1])))

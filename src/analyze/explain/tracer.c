@@ -95,8 +95,8 @@ void add_origin(Tracer *tracer, const Body *body, const Reference *reference, Or
     VECTOR_EACH (const Candidate, candidate, found) {
         const Unit *unit = &explainer->project->units.items[candidate->unit];
         SourceRow row = explainer_row(explainer, unit->path, candidate->line);
-        row.crowded =
-            row.count && row.count->count > 0 && is_crowded(explainer, unit->file, row.line);
+        row.crowded = kind != ORIGIN_DEFINED && row.count && row.count->count > 0 &&
+                      is_crowded(explainer, unit->file, row.line);
         VECTOR_PUSH(&origin.rows, row);
     }
     if (kind == ORIGIN_DEFINED &&

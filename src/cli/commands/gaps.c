@@ -8,6 +8,7 @@
 #include "cli/steps/join.h"
 #include "emit/gaps/annotations.h"
 #include "emit/gaps/formats.h"
+#include "emit/gaps/phrases.h"
 
 enum { DEFAULT_TOP = 20 };
 
@@ -46,6 +47,7 @@ static void write_tables(Run *run, const GapList *gaps, Buffer *out) {
     if (style.format == TABLE_MARKDOWN && gaps->causes.count > 0)
         VECTOR_PUSH(&tables, causes_table(gaps->causes.items, gaps->causes.count, for_people));
     VECTOR_PUSH(&tables, gaps_table(gaps, for_people, run->notices));
+    gaps_add_notes(&VECTOR_LAST(&tables), gaps);
     if (style.format == TABLE_JSON)
         VECTOR_PUSH(&tables, causes_table(gaps->causes.items, gaps->causes.count, for_people));
     tables_write(out, tables.items, tables.count, style);

@@ -34,8 +34,8 @@ static void add_functions_behind(Buffer *text, const Cause *cause) {
     size_t count = 0;
     for (size_t i = 0; i < cause->gap_count; i++) {
         const Gap *gap = cause->gaps[i];
-        if ((gap == cause->head && !gap->node->whole_file) || !gap->function ||
-            gap->file != gap->function_file || count++ >= MAX_NAMED)
+        if ((gap == cause->head && !gap->node->whole_file) || !gap->node->is_function ||
+            count++ >= MAX_NAMED)
             continue;
         buffer_add_text(text, count == 1 ? "behind it: " : ", ");
         function_add_name(text, gap->function_file, gap->function);

@@ -33,7 +33,7 @@ static void mark_cause(Builder *builder, const Cause *cause) {
     }
     for (size_t i = 0; i < cause->gap_count; i++) {
         const Gap *gap = cause->gaps[i];
-        bool uncalled = gap->kind == GAP_FUNCTION && gap->file == gap->function_file;
+        bool uncalled = gap->node->is_function;
         if (gap == cause->head ||
             (uncalled && !(cause->head->node->whole_file && gap->file == cause->head->file)))
             mark_gap(builder, cause, gap);

@@ -1,6 +1,6 @@
 /* The leading pages show source. Excerpts of every cause would hold most of a poorly tested project
  * a second time, so the rest are plain lists, whose rows are held only while each is written. */
-#include "analyze/causes/words.h"
+#include "emit/gaps/phrases.h"
 #include "emit/pages/gaps/builder.h"
 
 enum { CARDS_PER_PAGE = 100, ROWS_PER_PAGE = 1000, GAPS_PER_PAGE = 2000 };
