@@ -29,17 +29,19 @@ struct JsonReader {
     size_t next;
     Buffer texts;
     Str chunk;
+    size_t piece_start;      /* in the chunk, of what yajl was given last */
     char digits[U64_DIGITS]; /* of the last small count that was wanted as text */
     uint64_t chunk_offset, token_offset;
     size_t depth;
-    size_t stalled_bytes; /* fed since the last token */
+    bool is_array[LIMIT_NESTING + 1]; /* by depth */
+    size_t stalled_bytes;             /* fed since the last token */
     bool at_end, failed;
     Error error;
 };
 
 static int queue(void *context, JsonType type, const void *text, size_t size) {
     JsonReader *reader = context;
-    uint32_t offset = (uint32_t)yajl_get_bytes_consumed(reader->parser);
+    uint32_t offset = (uint32_t)(reader->piece_start + yajl_get_bytes_consumed(reader->parser));
     VECTOR_PUSH(&reader->tokens,
                 (Token){type, offset, (uint32_t)reader->texts.size, (uint32_t)size});
     buffer_add(&reader->texts, (Str){text, size});
@@ -74,7 +76,10 @@ static int on_string(void *context, const unsigned char *text, size_t size) {
 }
 
 static int on_open(JsonReader *reader, JsonType type) {
-    return ++reader->depth <= LIMIT_NESTING && queue(reader, type, NULL, 0);
+    if (++reader->depth > LIMIT_NESTING)
+        return 0;
+    reader->is_array[reader->depth] = type == JSON_ARRAY;
+    return queue(reader, type, NULL, 0);
 }
 
 static int on_object(void *context) {
@@ -143,7 +148,8 @@ bool json_failed(const JsonReader *reader) {
 
 static void reject_syntax(JsonReader *reader, yajl_status status) {
     reader->token_offset =
-        reader->chunk_offset + (reader->at_end ? 0 : yajl_get_bytes_consumed(reader->parser));
+        reader->chunk_offset +
+        (reader->at_end ? 0 : reader->piece_start + yajl_get_bytes_consumed(reader->parser));
     if (status == yajl_status_client_canceled) {
         json_reject(reader, "JSON nested deeper than the limit of %d", LIMIT_NESTING);
         return;
@@ -153,16 +159,69 @@ static void reject_syntax(JsonReader *reader, yajl_status status) {
     yajl_free_error(reader->parser, cause);
 }
 
+/* Queues `,[...]` if the chunk has one at that place with only small counts, true and false, and
+ * gives the place after it. Otherwise it gives 0. */
+static size_t take_tuple(JsonReader *reader, size_t at) {
+    enum { MAX_VALUES = 16, MAX_BYTES = 2 + MAX_VALUES * (MAX_SMALL_DIGITS + 1) };
+    const char *bytes = reader->chunk.data;
+    if (reader->chunk.size - at < MAX_BYTES || bytes[at] != ',' || bytes[at + 1] != '[')
+        return 0;
+    VECTOR_RESERVE(&reader->tokens, reader->tokens.count + MAX_VALUES + 2);
+    Token *first = reader->tokens.items + reader->tokens.count, *next = first;
+    *next++ = (Token){JSON_ARRAY, (uint32_t)(at += 2), 0, 0};
+    for (char after = ','; after != ']'; after = bytes[at++]) {
+        size_t start = at;
+        uint32_t value = 0;
+        if (after != ',' || next > first + MAX_VALUES)
+            return 0;
+        for (; is_digit(bytes[at]) && at - start < MAX_SMALL_DIGITS; at++)
+            value = value * 10 + (uint32_t)(bytes[at] - '0');
+        if (at > start && (bytes[start] != '0' || at == start + 1))
+            *next++ = (Token){JSON_NUMBER, (uint32_t)at, value, IS_SMALL};
+        else if (memcmp(bytes + start, "true", 4) == 0)
+            *next++ = (Token){JSON_BOOL, (uint32_t)(at += 4), 0, 1};
+        else if (memcmp(bytes + start, "false", 5) == 0)
+            *next++ = (Token){JSON_BOOL, (uint32_t)(at += 5), 0, 0};
+        else
+            return 0;
+    }
+    *next++ = (Token){JSON_END, (uint32_t)at, 0, 0};
+    reader->tokens.count += (size_t)(next - first);
+    return at;
+}
+
+/* LLVM's reports are mostly lists of tuples, on which yajl spends a call for every two or three
+ * bytes. After one item of an array, more items leave its state as it is, so it need not see them.
+ */
+static yajl_status parse_around_tuples(JsonReader *reader) {
+    yajl_status status = yajl_status_ok;
+    bool cuts = true; /* until one falls into a string, which yajl would scan again each time */
+    for (size_t at = 0; at < reader->chunk.size && status == yajl_status_ok;) {
+        Str rest = str_drop(reader->chunk, at);
+        size_t found = cuts ? str_find(rest, STR("],[")) : STR_NOT_FOUND;
+        size_t size = found == STR_NOT_FOUND ? rest.size : found + 1;
+        reader->piece_start = at;
+        status = yajl_parse(reader->parser, (const unsigned char *)rest.data, size);
+        at += size;
+        cuts = status == yajl_status_ok && reader->tokens.count > 0 &&
+               VECTOR_LAST(&reader->tokens).type == JSON_END &&
+               VECTOR_LAST(&reader->tokens).offset_in_chunk == at;
+        for (size_t end; cuts && reader->is_array[reader->depth] && (end = take_tuple(reader, at));)
+            at = end;
+    }
+    return status;
+}
+
 static void parse_chunk(JsonReader *reader) {
-    reader->tokens.count = reader->next = reader->texts.size = 0;
+    reader->tokens.count = reader->next = reader->texts.size = reader->piece_start = 0;
+    buffer_add_byte(&reader->texts, '1'); /* the text of every `true` */
     /* yajl scans an unfinished token again with every chunk, so chunks grow with it. */
     Str chunk = input_peek(reader->input, GREATER(reader->stalled_bytes, CHUNK_BYTES));
     reader->chunk = chunk;
     reader->chunk_offset = input_offset(reader->input);
     reader->at_end = chunk.size == 0;
     yajl_status status =
-        reader->at_end ? yajl_complete_parse(reader->parser)
-                       : yajl_parse(reader->parser, (const unsigned char *)chunk.data, chunk.size);
+        reader->at_end ? yajl_complete_parse(reader->parser) : parse_around_tuples(reader);
     input_skip(reader->input, chunk.size);
     reader->stalled_bytes = reader->tokens.count > 0 ? 0 : reader->stalled_bytes + chunk.size;
     if (status != yajl_status_ok)

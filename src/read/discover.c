@@ -233,14 +233,16 @@ static bool find_programs(Search *search, FoundPrograms *programs, Error *error)
                   has_suffix(input, STR(TEST_DATA_SUFFIX));
     VECTOR_EACH (const char *const, path, &discovery->options->binaries)
         if (is_folder(*path))
-            ok = ok && discover_programs(*path, discovery->names, programs, error);
+            ok = ok && discover_programs(*path, discovery->names, discovery->workers.jobs, programs,
+                                         error);
         else
             VECTOR_PUSH(programs,
                         (FoundProgram){name_intern(discovery->names, str_from(*path)), true});
     VECTOR_EACH (const SearchedFolder, folder, &search->folders) {
         size_t before = programs->count;
         if (wanted && discovery->options->finds_programs && discovery->options->binaries.count == 0)
-            ok = ok && discover_programs(folder->path->text, discovery->names, programs, error);
+            ok = ok && discover_programs(folder->path->text, discovery->names,
+                                         discovery->workers.jobs, programs, error);
         if (programs->count > before || discovery->options->binaries.count > 0)
             keep_only_profiles(search->found, folder);
     }

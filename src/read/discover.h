@@ -47,6 +47,7 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
 
 /* Appends the programs and libraries under a folder that have LLVM's coverage mapping, and the
  * object files that none of them holds. It is in llvm/find_programs.c. */
-bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error);
+bool discover_programs(const char *folder, NamePool *names, unsigned jobs, FoundPrograms *programs,
+                       Error *error);
 
 #endif

@@ -46,7 +46,7 @@ static bool list_build(Suite *suite, Error *error) {
     suite->record.objects.count = suite->record.programs.count = 0;
     bool ok =
         folder_walk(job->build, &(FolderVisitor){.file = add_notes, .context = suite}, error) &&
-        (job->programs || discover_programs(job->build, names, &found, error));
+        (job->programs || discover_programs(job->build, names, job->jobs, &found, error));
     VECTOR_EACH (const FoundProgram, program, &found)
         counts_add_program(&suite->record, program->path->text, &suite->scratch.arena);
     for (size_t i = 0; job->programs && i < job->programs->count; i++)

@@ -115,3 +115,62 @@ Test(json, nesting_is_allowed_up_to_the_limit) {
     }
     EXPECT_MESSAGE(&error, "limit");
 }
+
+static void describe_value(JsonReader *reader, Buffer *out) {
+    Str key;
+    JsonType type = json_peek(reader);
+    buffer_format(out, " %d:", type);
+    if (type == JSON_ARRAY)
+        for (json_enter_array(reader); json_next_item(reader);)
+            describe_value(reader, out);
+    else if (type == JSON_OBJECT)
+        for (json_enter_object(reader); json_next_key(reader, &key);)
+            describe_value(reader, out);
+    else if (type == JSON_BOOL)
+        buffer_add_byte(out, json_read_bool(reader) ? 't' : 'f');
+    else
+        buffer_add(out, json_read_scalar(reader));
+    buffer_add_byte(out, ';');
+}
+
+static bool describe(const Buffer *document, Buffer *out) {
+    Error error;
+    Input *input = input_from_memory(buffer_str(document), "in");
+    JsonReader *reader = json_reader_open(input);
+    out->size = 0;
+    describe_value(reader, out);
+    bool ok = json_reader_close(reader, &error);
+    input_close(input);
+    return ok;
+}
+
+/* With a space after each tuple, yajl reads them all. */
+Test(json, tuples_read_alike_by_the_short_way) {
+    static const char *const values[] = {
+        "0",  "7",   "123456789", "1234567890", "true",     "false",
+        "-1", "1.5", "[1]",       "{}",         "\"],[1\"", "1,1,1,1,1,1,1,1,1,1,1,1,1,1,1"};
+    static const char *const faults[] = {"01", "tru", "truefalse",      "1true",
+                                         "",   "1 1", "{\"a\":[1],[2]}"};
+    Buffer documents[2] = {0}, described[2] = {0};
+    for (uint64_t round = 0, seed = 1; round < 60; round++) {
+        uint32_t tuples = round % 20 == 0 ? 9000 : 60, faulty = round % 2 ? 20 : tuples;
+        documents[0].size = documents[1].size = 0;
+        for (uint32_t i = 0; i < tuples; i++) {
+            const char *first = values[random_below(&seed, COUNT_OF(values))];
+            const char *second =
+                i == faulty ? faults[round / 2 % COUNT_OF(faults)] : values[random_below(&seed, 6)];
+            for (int spaced = 0; spaced < 2; spaced++)
+                buffer_format(&documents[spaced], "%s[%s,%s]%s%s", i == 0 ? "[" : ",",
+                              round % 3 ? "5" : first, second, spaced ? " " : "",
+                              i + 1 == tuples ? "]" : "");
+        }
+        for (int spaced = 0; spaced < 2; spaced++)
+            cr_assert_eq(describe(&documents[spaced], &described[spaced]), faulty == tuples);
+        cr_assert(faulty < tuples ||
+                  str_equal(buffer_str(&described[0]), buffer_str(&described[1])));
+    }
+    for (int spaced = 0; spaced < 2; spaced++) {
+        buffer_free(&documents[spaced]);
+        buffer_free(&described[spaced]);
+    }
+}

@@ -285,3 +285,16 @@ def test_an_earlier_build_of_a_crate_adds_no_lines(covlap):
         run(need("cargo"), "test", "--offline", "--lib", cwd=covlap.folder, env=env)
     assert lines(files(covlap, "target")["lib.rs"]) == {4: 1}
     assert "[old-program]" in covlap("summary", "target", "--fail-under-lines=1", status=3).stderr
+
+
+def test_a_projects_own_function_in_namespace_std_has_its_name(covlap):
+    source = """namespace std {
+template <class T> struct hash;
+template <> struct hash<struct Key> { int operator()() const { return 0; } };
+}
+int main() { return std::hash<std::Key>()(); }
+"""
+    clang(covlap, covlap.write("src/key.cpp", source), "-o", "build/key")
+    execute(covlap, "key")
+    found = functions(files(covlap, "build")["key.cpp"])
+    assert sorted(found.values()) == [(3, 1), (5, 1)] and all("[" not in name for name in found)

@@ -54,7 +54,8 @@ static void add_counts(Catalogue *catalogue, uint32_t function, const LlvmRun *r
         VECTOR_PUSH(&catalogue->by_test, (TestCounts){run->test, function, counts});
 }
 
-/* Returns how many of the program's functions the run has under another hash. */
+/* Returns how many of the program's functions the run has under another hash. With one build id,
+ * those are only copies that the linker dropped, and are not counted. */
 static size_t count_raw_run(Builder *builder, const LlvmProgram *program, const LlvmRun *run,
                             uint32_t number) {
     size_t mismatches = 0;
@@ -63,7 +64,7 @@ static size_t count_raw_run(Builder *builder, const LlvmProgram *program, const 
             continue;
         size_t at = map_get(&run->by_key, run_key(function->name, function->hash));
         if (at == MAP_ABSENT) {
-            mismatches += map_get(&run->by_name, function->name) != MAP_ABSENT;
+            mismatches += !run->build_id && map_has(&run->by_name, function->name);
         } else if (builder->last_runs[function->shared] != number) {
             builder->last_runs[function->shared] = number;
             add_counts(builder->catalogue, function->shared, run, at);
@@ -145,8 +146,7 @@ static void count_runs(Builder *builder, const LlvmRuns *runs) {
             fewest = LESSER(fewest, mismatches);
             programs->items[i].ran = placed[k] = true;
         }
-        /* With one build id, a differing hash is only a copy that the linker dropped. */
-        if (placed[k] && fewest > 0 && !run->build_id)
+        if (placed[k] && fewest > 0)
             notices_add(notices, &other_build, run->file_count, "%s", run->example->text);
     }
     for (size_t k = 0; k < runs->all.count; k++) {

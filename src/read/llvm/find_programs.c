@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/map.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "read/discover.h"
 #include "read/llvm/program.h"
@@ -37,25 +39,51 @@ static int compare_paths(const void *a, const void *b) {
     return name_compare(((const FoundProgram *)a)->path, ((const FoundProgram *)b)->path);
 }
 
-static void add_unlinked(FoundPrograms *candidates, Map *units, FoundPrograms *programs) {
-    VECTOR_SORT(candidates, compare_paths);
-    VECTOR_EACH (const FoundProgram, candidate, candidates)
-        if (llvm_program_note_units(candidate->path->text, units))
-            VECTOR_PUSH(programs, *candidate);
+typedef struct {
+    FoundPrograms files;
+    UnitKeys *units; /* for each */
+} Survey;
+
+static bool list_units(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    const Survey *survey = context;
+    llvm_program_list_units(survey->files.items[index].path->text, &survey->units[index]);
+    return true;
 }
 
-bool discover_programs(const char *folder, NamePool *names, FoundPrograms *programs, Error *error) {
+/* Each object or archive that has a unit which no file before it has. */
+static void add_unlinked(Search *search, unsigned jobs) {
+    VECTOR_SORT(&search->objects, compare_paths);
+    VECTOR_SORT(&search->archives, compare_paths);
+    Survey survey = {0};
+    size_t linked = search->programs->count;
+    VECTOR_APPEND(&survey.files, search->programs->items, linked);
+    VECTOR_APPEND(&survey.files, search->objects.items, search->objects.count);
+    VECTOR_APPEND(&survey.files, search->archives.items, search->archives.count);
+    survey.units = allocate_zeroed(survey.files.count, sizeof *survey.units);
+    Error ignored;
+    parallel_for((Workers){.jobs = jobs}, NULL, survey.files.count, list_units, &survey, &ignored);
+    Map seen = {0};
+    for (size_t i = 0; i < survey.files.count; i++) {
+        size_t before = seen.count;
+        VECTOR_EACH (const uint64_t, unit, &survey.units[i])
+            map_set(&seen, *unit, 0);
+        if (i >= linked && seen.count > before)
+            VECTOR_PUSH(search->programs, survey.files.items[i]);
+        VECTOR_FREE(&survey.units[i]);
+    }
+    map_free(&seen);
+    free(survey.units);
+    VECTOR_FREE(&survey.files);
+}
+
+bool discover_programs(const char *folder, NamePool *names, unsigned jobs, FoundPrograms *programs,
+                       Error *error) {
     Search search = {.names = names, .programs = programs};
     size_t before = programs->count;
     bool ok = folder_walk(folder, &(FolderVisitor){.file = visit_file, .context = &search}, error);
-    if (programs->count > before && search.objects.count + search.archives.count > 0) {
-        Map units = {0};
-        VECTOR_EACH (const FoundProgram, program, programs)
-            llvm_program_note_units(program->path->text, &units);
-        add_unlinked(&search.objects, &units, programs);
-        add_unlinked(&search.archives, &units, programs);
-        map_free(&units);
-    }
+    if (programs->count > before && search.objects.count + search.archives.count > 0)
+        add_unlinked(&search, jobs);
     VECTOR_FREE(&search.objects);
     VECTOR_FREE(&search.archives);
     return ok;

@@ -70,17 +70,15 @@ static Str take_unit(Bytes *bytes, Str section, uint64_t *version) {
     return stored;
 }
 
-bool llvm_program_note_units(const char *path, Map *units) {
+void llvm_program_list_units(const char *path, UnitKeys *units) {
     LlvmProgram program = {0};
     Error ignored;
     Str section;
     open_units(&program, path, &section, &ignored);
-    size_t before = units->count;
     uint64_t version;
     for (Bytes bytes = {.rest = section}; bytes.rest.size > 0;)
-        map_set(units, str_hash(take_unit(&bytes, section, &version)), 0);
+        VECTOR_PUSH(units, str_hash(take_unit(&bytes, section, &version)));
     llvm_program_close(&program);
-    return units->count > before;
 }
 
 bool llvm_program_damaged(const LlvmProgram *program, const char *at, const char *what,

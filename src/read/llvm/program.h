@@ -4,7 +4,6 @@
 
 #include "base/arena.h"
 #include "base/elf_file.h"
-#include "base/map.h"
 #include "base/name.h"
 #include "base/vector.h"
 
@@ -55,8 +54,9 @@ typedef enum { MAPPING_NONE, MAPPING_KNOWN, MAPPING_UNKNOWN } MappingVersion;
 /* Whether the file has a mapping. An object file or static library that the user `named` is to
  * get the counts of whichever program linked it, which is left to LLVM's tools. */
 MappingVersion llvm_program_probe(const char *path, bool named);
-/* Adds its translation units to the set, and says whether any was new. */
-bool llvm_program_note_units(const char *path, Map *units);
+typedef VECTOR(uint64_t) UnitKeys;
+/* Appends a hash of each of its translation units. */
+void llvm_program_list_units(const char *path, UnitKeys *units);
 /* Fills one that has only its first two members. Close it whatever the result. */
 bool llvm_program_open(LlvmProgram *program, NamePool *names, Error *error);
 void llvm_program_close(LlvmProgram *program);

@@ -1,5 +1,6 @@
 /* A mapping knows a function only by the MD5 of its name, so every name has to be inflated and
- * hashed. Programs share most of their chunks, and each is done once. */
+ * hashed. Programs share most of their chunks, and each is done once. Half of a C++ program's names
+ * are the standard library's, which are hashed only if some function is still without a name. */
 #include <stdatomic.h>
 
 #include "base/limits.h"
@@ -10,6 +11,7 @@
 typedef struct {
     NameChunk chunk;
     const LlvmProgram *program;
+    bool has_standard;
 } ProgramChunk;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     Map slots; /* by reference */
     _Atomic(const Name *) *symbols;
     Buffer *buffers;
+    bool wants_standard; /* in the second round */
 } Namer;
 
 static bool list_chunks(Namer *namer, const LlvmProgram *program, Str names, Map *seen,
@@ -25,25 +28,46 @@ static bool list_chunks(Namer *namer, const LlvmProgram *program, Str names, Map
     Bytes bytes = {.rest = names};
     for (NameChunk chunk; chunk_next(&bytes, &chunk);)
         if (map_index(seen, str_hash(chunk.stored), namer->chunks.count) == namer->chunks.count)
-            VECTOR_PUSH(&namer->chunks, (ProgramChunk){chunk, program});
+            VECTOR_PUSH(&namer->chunks, (ProgramChunk){chunk, program, false});
     return !bytes.overrun ||
            llvm_program_damaged(program, bytes.rest.data, "the names are cut short", error);
 }
 
+static void offer_name(Namer *namer, Str name) {
+    size_t slot =
+        name.size > LIMIT_NAME_BYTES ? MAP_ABSENT : map_get(&namer->slots, name_reference(name));
+    if (slot != MAP_ABSENT && !atomic_load(&namer->symbols[slot]))
+        atomic_store(&namer->symbols[slot], name_intern(namer->names, name));
+}
+
+static bool is_standard(Str name) {
+    return str_starts_with(name, STR("_ZNSt")) || str_starts_with(name, STR("_ZSt")) ||
+           str_starts_with(name, STR("_ZNKSt")) || str_starts_with(name, STR("_ZN9__gnu_cxx"));
+}
+
 static bool read_chunk(void *context, size_t index, unsigned worker, Error *error) {
     Namer *namer = context;
-    const ProgramChunk *item = &namer->chunks.items[index];
+    ProgramChunk *item = &namer->chunks.items[index];
     Str text;
+    if (namer->wants_standard && !item->has_standard)
+        return true;
     if (!chunk_inflate(item->chunk, &namer->buffers[worker], &text))
         return llvm_program_damaged(item->program, item->chunk.stored.data,
                                     "the names cannot be inflated", error);
     for (Str name; str_next_field(&text, NAME_SEPARATOR, &name);) {
-        size_t slot = name.size > LIMIT_NAME_BYTES ? MAP_ABSENT
-                                                   : map_get(&namer->slots, name_reference(name));
-        if (slot != MAP_ABSENT && !atomic_load(&namer->symbols[slot]))
-            atomic_store(&namer->symbols[slot], name_intern(namer->names, name));
+        bool standard = is_standard(name);
+        item->has_standard |= standard;
+        if (standard == namer->wants_standard)
+            offer_name(namer, name);
     }
     return true;
+}
+
+static bool lacks_name(const Namer *namer) {
+    for (size_t i = 0; i < namer->slots.count; i++)
+        if (!namer->symbols[i])
+            return true;
+    return false;
 }
 
 static int largest_first(const void *a, const void *b) {
@@ -67,6 +91,9 @@ bool catalogue_name(Catalogue *catalogue, const LlvmPrograms *programs, const Re
              list_chunks(&namer, program, program->unloaded_names, &seen, error);
     VECTOR_SORT(&namer.chunks, largest_first);
     ok = ok && parallel_for(workers, NULL, namer.chunks.count, read_chunk, &namer, error);
+    namer.wants_standard = true;
+    ok = ok && (!lacks_name(&namer) ||
+                parallel_for(workers, NULL, namer.chunks.count, read_chunk, &namer, error));
     VECTOR_EACH (SharedFunction, shared, &catalogue->functions) {
         size_t slot = map_get(&namer.slots, shared->mapped->name);
         shared->symbol = slot == MAP_ABSENT ? NULL : namer.symbols[slot];

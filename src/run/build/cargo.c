@@ -113,7 +113,7 @@ static const char *test_name(Build *build, const Artifact *artifact) {
 static bool delete_other_programs(Build *build, const Map *current) {
     NamePool *names = name_pool_new();
     FoundPrograms programs = {0};
-    bool ok = discover_programs(build->folder, names, &programs, build->error);
+    bool ok = discover_programs(build->folder, names, build->jobs, &programs, build->error);
     VECTOR_EACH (const FoundProgram, program, &programs)
         if (map_get(current, file_identity(program->path->text)) == MAP_ABSENT)
             unlink(program->path->text);
