@@ -23,6 +23,8 @@ TOOLCHAINS = {
     "clang++": ("clang++", SOURCE_BASED),
 }
 TESTS = 4
+ONE_STATEMENT = re.compile(r" *(s\+\+|s = [^;]+|get\(0\)|throw 1);")
+FUNCTION = re.compile(r"template|void|int")
 TIMES = r"(once|[\d,]+ times)"
 
 
@@ -68,10 +70,13 @@ def lost_an_arc(notes):
 
 
 class Trial:
-    """`false` gets each false statement, and `tally` counts statements and chances for them."""
+    """`false` gets each false statement, or `misled` if the compiler miscounted its function.
+
+    `tally` counts statements and chances for them.
+    """
 
     def __init__(self, seed, toolchain, folder):
-        self.false, self.missing, self.tally = [], [], Counter()
+        self.false, self.misled, self.missing, self.tally = [], [], [], Counter()
         compiler, flags = TOOLCHAINS[toolchain]
         cxx, self.by_clang = "++" in compiler, "clang" in compiler
         self.has_regions = flags == SOURCE_BASED
@@ -98,25 +103,32 @@ class Trial:
         self.covlap.write("all.info", tracefile)
         self.hit = lines_by_test(tracefile)
         self.lines = self.program.text.split("\n")
+        self.miscounted = set(self.miscounted_functions() if self.by_clang else ())
 
-    def has_wrong_counts(self):
+    def function_at(self, line):
+        """The line at which the outermost one starts."""
+        return max(n for n in range(1, line + 1) if n == 1 or FUNCTION.match(self.lines[n - 1]))
+
+    def miscounted_functions(self):
         """clang can count a statement that did not run, or miss one that did."""
+        on_line = defaultdict(list)
+        for node in self.nodes:
+            for line in node.lines:
+                on_line[line].append(node)
         for node in self.nodes:
             for line in node.lines:
                 text, runs = self.lines[line - 1], self.runs_of(node)
+                ran = set().union(*map(self.runs_of, on_line[line]))
                 counted = {test for test in self.hit if line in self.hit[test]}
-                if re.fullmatch(r" *(s\+\+|s = \d+|get\(0\)|throw 1);", text) and runs != counted:
-                    return True
+                if ONE_STATEMENT.fullmatch(text) and ran != counted:
+                    yield self.function_at(line)
                 missed = any(self.hit[test][line] < self.counts[test][node] for test in runs)
                 if self.has_regions and missed and not re.search("[A-Z]{2}|for|while", text):
-                    return True
-        return False
+                    yield self.function_at(line)
 
     def check(self):
-        self.tally["programs"] += 1
-        if self.by_clang and self.has_wrong_counts():
-            self.tally["programs that the compiler miscounted"] += 1
-            return self
+        self.tally["functions"] += len(self.program.functions)
+        self.tally["miscounted functions"] += len(self.miscounted)
         for self.source, inputs in ("data", self.runs), ("tracefile", ["all.info"]):
             if self.lost_an_arc and self.source == "tracefile":
                 continue
@@ -136,7 +148,8 @@ class Trial:
     def expect(self, truth, what, row):
         self.tally["statements"] += 1
         if not truth:
-            self.false.append(f"{self.source}: {what}: {row}")
+            misled = self.function_at(row.get("guard_line") or row["line"]) in self.miscounted
+            (self.misled if misled else self.false).append(f"{self.source}: {what}: {row}")
 
     def has_condition(self, what, row):
         self.tally[f"{what} ({self.source})"] += 1
@@ -152,13 +165,13 @@ class Trial:
         return seen
 
     def outcome(self, row):
-        """The term that a row names, and the node of the value that it needs."""
+        """The term that a row names, and the nodes of the values of which it needs one."""
         terms = self.terms.get(bare(squeeze(row["condition"])), [])
         term = min(terms, key=lambda term: abs(term.line - row["guard_line"]), default=None)
-        value = {"true": True, "false": False}.get(row["needs"], row["needs"])
-        known = term and value in term.ends
+        values = [{"true": True, "false": False}.get(it, it) for it in row["needs"].split(" or ")]
+        known = term and all(value in term.ends for value in values)
         self.expect(known, "no such operand or value", row)
-        return (term, term.ends[value]) if known else (None, None)
+        return (term, [term.ends[value] for value in values]) if known else (None, [])
 
     def nodes_on(self, lines):
         return {node for node in self.nodes if node.lines & set(lines)}
@@ -172,17 +185,17 @@ class Trial:
         name = re.fullmatch(r"(?:void )?(\w+)(?:<.*>)?(?:\(.*\))?", gap["function"] or "")
         if gap["kind"] == "function" and name and name[1] in self.program.functions:
             self.expect(not self.total[self.program.functions[name[1]]], "it was called", gap)
-        term, end = self.outcome(gap) if gap["condition"] else (None, None)
+        term, ends = self.outcome(gap) if gap["condition"] else (None, [])
         if not term:
             return
-        self.expect(self.total[end] == 0, "it had that value", gap)
+        self.expect(not any(map(self.total.get, ends)), "it had that value", gap)
         self.expect(gap["guard_hits"] in (None, 0, self.total[term.start]), "evaluations", gap)
         self.expect(not term.start.lines or gap["guard_line"] in term.lines, "its line", gap)
         if gap["kind"] != "branch":
             return
         # Meeting the condition must lead to the gap, through nothing that ran.
         own = self.unrun_nodes(gap)
-        way = self.reached([end], lambda node: not self.total[node])
+        way = self.reached(ends, lambda node: not self.total[node])
         at_brace = self.lines[gap["line"] - 1].lstrip().startswith("}")  # which has no node
         self.expect(not own or own & way or at_brace, "it does not lead there", gap)
         self.expect(self.total[term.start] > 0 or gap["inferred"], "it was never evaluated", gap)
@@ -231,15 +244,13 @@ class Trial:
             if row["condition"] or self.has_one_decider(row["line"], runs):
                 self.has_condition("unsteady lines that one outcome decides", row)
             self.expect((row["runs_hit"], row["runs"]) == (len(runs), TESTS), "runs", row)
-            end = self.outcome(row)[1] if row["condition"] else None
-            if end:
-                met = {test for test in range(TESTS) if self.counts[test][end]}
-                self.expect(met == runs, "other runs met it", row)
+            if ends := self.outcome(row)[1] if row["condition"] else None:
+                self.expect(set().union(*map(self.runs_of, ends)) == runs, "other runs met it", row)
         for row in tables.get("unsteady_causes", []):
             if row["condition"] and self.is_generated(row):
-                end = self.outcome({**row, "guard_line": row["line"]})[1]
+                ends = self.outcome({**row, "guard_line": row["line"]})[1]
                 said = int(re.search(r"in only (\d+) of", row["reason"])[1])
-                self.expect(said == sum(bool(counts[end]) for counts in self.counts), "runs", row)
+                self.expect(said == len(set().union(*map(self.runs_of, ends))), "runs", row)
 
 
 def toolchain_of(seed):
@@ -260,13 +271,17 @@ def main(first, end):
     for seed in range(first, end):
         with tempfile.TemporaryDirectory() as folder:
             trial = Trial(seed, toolchain_of(seed), folder).check()
-        tallies[toolchain_of(seed)] += trial.tally + Counter(false=len(trial.false))
+        tallies[toolchain_of(seed)] += trial.tally
+        tallies[toolchain_of(seed)].update(false=len(trial.false), misled=len(trial.misled))
         false += len(trial.false)
         for statement in trial.false:
             print(f"seed {seed}, {toolchain_of(seed)}, {statement}", flush=True)
     for toolchain, tally in tallies.items():
         print(f"{toolchain}: {tally['false']} false of {tally['statements']:,} statements")
-        print(f"  {tally['programs that the compiler miscounted']} of {tally['programs']} left out")
+        print(
+            f"  {tally['misled']} more in the {tally['miscounted functions']}"
+            f" of {tally['functions']:,} functions that the compiler miscounted"
+        )
         for name, share in shares(tally).items():
             print(f"  {share:5.1f}% of {tally[name]:,} {name} have a condition")
     return 1 if false else 0

@@ -524,7 +524,7 @@ class Program:
         name, entry = self.name("lambda"), Node()
         self.entries.append(entry)
         self.out.new_line()
-        self.out.put(f"{{ auto {name} = [&]()")
+        at = self.simple(f"{{ auto {name} = [&]()", at)
         self.body(scope.but(out=None, again=None, labels=[], catch=None), entry, braces=True)
         self.out.put(";")
         self.out.new_line()

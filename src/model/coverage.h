@@ -64,6 +64,22 @@ static inline bool is_test_code(const FileCoverage *file, uint32_t line) {
     return line_ranges_contain(&file->test_code, line);
 }
 
+static inline size_t file_run_count(const FileCoverage *file) {
+    return file->run_hits.count / run_row_words(&file->records);
+}
+
+static inline Hits hits_in_run(const FileCoverage *file, size_t run) {
+    return (Hits){&file->records, file->run_hits.items + run * run_row_words(&file->records)};
+}
+
+/* Stands for the set of runs that hit the record with this bit of a row. */
+static inline uint64_t hash_runs(const FileCoverage *file, size_t bit) {
+    uint64_t hash = 0;
+    for (size_t run = 0; run < file_run_count(file); run++)
+        hash = map_key(hash, 1 + row_has(hits_in_run(file, run).row, bit));
+    return hash;
+}
+
 void file_coverage_free(FileCoverage *file);
 void coverage_free(Coverage *coverage);
 

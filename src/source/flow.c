@@ -28,8 +28,8 @@ typedef struct {
     const FileTokens *file;
     const Tokens *tokens;
     const LineCounts *lines;
-    const Map *macros;
-    size_t next_line;
+    const BranchCounts *arms; /* NULL unless they are LLVM's */
+    size_t next_line, next_arm;
     uint32_t at;
     bool bare; /* conditions have no parentheses */
     Map labels;
@@ -127,23 +127,44 @@ static bool starts_statement(const Reader *reader, uint32_t at) {
                               : " if else while for do switch case return goto ");
 }
 
+static void add_macro(Reader *reader, Scope scope, uint32_t step, TokenRange use) {
+    LineRange lines = {token_line(reader->tokens, use.first),
+                       token_line(reader->tokens, use.end - 1)};
+    TokenRange none = {use.end, use.end};
+    VECTOR_PUSH(&reader->flow->decisions,
+                (Decision){DECISION_MACRO, use, {none, none}, lines, step, scope.body});
+}
+
 /* A loop's tests may come before or after others on its line, so it needs the line to itself. */
-static void add_macro_use(Reader *reader, Scope scope, uint32_t step) {
+static void add_known_macro(Reader *reader, Scope scope, uint32_t step) {
     const Tokens *tokens = reader->tokens;
     TokenRange text = reader->flow->steps.items[step].text;
-    MacroShape shape = macro_shape(reader->macros, tokens, text.first);
+    MacroShape shape = macro_shape(&reader->flow->macros, tokens, text.first);
     uint32_t end = token_after(tokens, text.first + 1);
-    LineRange lines = {token_line(tokens, text.first), token_line(tokens, end - 1)};
     if (shape.kind != MACRO_VALUE && end <= text.end &&
         (shape.kind == MACRO_IF ||
-         (token_line(tokens, text.first - 1) < lines.first &&
-          token_line(tokens, end + (token_mark(tokens, end) == '{')) > lines.last)))
-        VECTOR_PUSH(&reader->flow->decisions, (Decision){DECISION_MACRO,
-                                                         {text.first, end},
-                                                         {{end, end}, {end, end}},
-                                                         lines,
-                                                         step,
-                                                         scope.body});
+         (token_line(tokens, text.first - 1) < token_line(tokens, text.first) &&
+          token_line(tokens, end + (token_mark(tokens, end) == '{')) >
+              token_line(tokens, end - 1))))
+        add_macro(reader, scope, step, (TokenRange){text.first, end});
+}
+
+/* In a step that shows no decision, LLVM's arms lie on the macros that have tests. */
+static void add_counted_macros(Reader *reader, Scope scope, uint32_t step) {
+    const Tokens *tokens = reader->tokens;
+    TokenRange rest = reader->flow->steps.items[step].text;
+    for (; reader->next_arm < reader->arms->count; reader->next_arm++) {
+        const BranchCount *arm = &reader->arms->items[reader->next_arm];
+        uint32_t word = token_at(reader->file, arm->line, arm->column);
+        if (word >= rest.end)
+            return;
+        if (word < rest.first || token_mark(tokens, word) != MARK_WORD)
+            continue;
+        rest.first = word + 1;
+        uint32_t end =
+            token_mark(tokens, word + 1) == '(' ? token_after(tokens, word + 1) : word + 1;
+        add_macro(reader, scope, step, (TokenRange){word, end});
+    }
 }
 
 /* Up to a semicolon, or to where another statement starts. Bodies in it are read by themselves. */
@@ -160,8 +181,11 @@ static uint32_t read_plain(Reader *reader, Scope scope, StepKind kind, Ways in) 
             continue;
         }
         uint32_t step = add_step(reader, kind, at + (mark == ';'), in);
-        add_macro_use(reader, scope, step);
+        size_t decisions = reader->flow->decisions.count;
+        add_known_macro(reader, scope, step);
         flow_add_expressions(reader->flow, reader->file, scope.body);
+        if (reader->arms && reader->flow->decisions.count == decisions)
+            add_counted_macros(reader, scope, step);
         if (ends)
             return step;
         read_block(reader, (Scope){.body = at, .end = scope.end, .depth = scope.depth + 1},
@@ -281,13 +305,21 @@ static Ways read_if(Reader *reader, Scope scope, Ways in) {
     }
 }
 
+static bool is_loop_macro(const Reader *reader) {
+    return macro_shape(&reader->flow->macros, reader->tokens, reader->at).kind == MACRO_LOOP_HEAD;
+}
+
 static Ways read_loop(Reader *reader, Scope scope, Ways in) {
     Ways breaks = {0}, continues = {0};
     Scope inner = scope;
     inner.breaks = &breaks;
     inner.continues = &continues;
     if (!TOKEN_IS(reader->tokens, reader->at, "do")) {
-        uint32_t head = read_head(reader, scope, DECISION_LOOP, in);
+        TokenRange use = {reader->at, token_after(reader->tokens, reader->at + 1)};
+        uint32_t head =
+            is_loop_macro(reader)
+                ? add_head(reader, scope, (Decision){DECISION_MACRO, use, .step = 0}, use.end, in)
+                : read_head(reader, scope, DECISION_LOOP, in);
         read_side(reader, inner, head, way_out(reader, head, true));
         return join(reader, way_out(reader, head, false), breaks);
     }
@@ -398,7 +430,7 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
         return read_if(reader, scope, in);
     if (token_is_among(tokens, at, " return break continue goto throw co_return "))
         return read_jump(reader, scope, in);
-    if ((has_head && token_is_among(tokens, at, " while for ")) ||
+    if ((has_head && (token_is_among(tokens, at, " while for ") || is_loop_macro(reader))) ||
         (rust ? TOKEN_IS(tokens, at, "loop") : TOKEN_IS(tokens, at, "do")))
         return read_loop(reader, scope, in);
     if (has_head && (rust ? TOKEN_IS(tokens, at, "match") : TOKEN_IS(tokens, at, "switch")))
@@ -412,9 +444,15 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
     return way_from(reader, read_plain(reader, scope, STEP_PLAIN, in), WAY_ON);
 }
 
-void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines, const Map *macros) {
+void flow_read(Flow *flow, const FileTokens *file, const Records *records) {
+    flow->file = file;
     flow->steps.count = flow->ways.count = flow->decisions.count = 0;
-    Reader reader = {flow, file, &file->code, .lines = lines, .macros = macros};
+    Reader reader = {flow, file, &file->code, .lines = &records->lines};
+    map_clear(&flow->macros);
+    if (records->regions.count == 0)
+        macro_shapes_read(&flow->macros, file);
+    else
+        reader.arms = &records->branches;
     reader.bare = is_language(&reader, LANGUAGE_GO) || is_language(&reader, LANGUAGE_RUST);
     if (!is_language(&reader, LANGUAGE_OTHER))
         read_until(&reader, (Scope){.end = UINT32_MAX}, tokens_count(&file->code), (Ways){0});
@@ -423,6 +461,7 @@ void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines, cons
 }
 
 void flow_free(Flow *flow) {
+    map_free(&flow->macros);
     VECTOR_FREE(&flow->steps);
     VECTOR_FREE(&flow->ways);
     VECTOR_FREE(&flow->decisions);

@@ -11,7 +11,7 @@ typedef enum {
     DECISION_LOOP,
     DECISION_RANGE_LOOP, /* for (x : xs); its condition is all that */
     DECISION_SWITCH,     /* and Rust's `match` */
-    DECISION_MACRO,      /* the use of one that is an `if` or a loop; its condition is all that */
+    DECISION_MACRO,      /* the use of one that has tests; its condition is all that */
     DECISION_TERNARY,    /* from here on they are expressions */
     DECISION_LOGIC,      /* && or || outside any other condition */
     DECISION_TRY,        /* Rust's `value?`; the true side is the mark */
@@ -55,13 +55,16 @@ typedef struct {
 
 /* A zeroed one is empty. It can be filled again and again. */
 typedef struct {
+    const FileTokens *file;
+    Map macros; /* for macro_shape. Empty with LLVM's data, whose arms say what goes on in a macro
+                 */
     VECTOR(FlowStep) steps; /* in order of their text */
     VECTOR(Way) ways;
     VECTOR(Decision) decisions;
 } Flow;
 
-/* Leaves out functions in which no line ran. `macros` are as macro_shapes_read gives them. */
-void flow_read(Flow *flow, const FileTokens *file, const LineCounts *lines, const Map *macros);
+/* Leaves out functions in which no line ran. It borrows the tokens. */
+void flow_read(Flow *flow, const FileTokens *file, const Records *records);
 void flow_free(Flow *flow);
 
 /* There is a step at token 0, unless there are none at all. */
@@ -74,6 +77,29 @@ static inline uint32_t flow_step_at(const Flow *flow, uint32_t token) {
 static inline uint32_t flow_decisions_end(const Flow *flow, uint32_t step) {
     return step + 1 < flow->steps.count ? flow->steps.items[step + 1].first_decision
                                         : (uint32_t)flow->decisions.count;
+}
+
+static inline bool step_is_handler(const Flow *flow, const FlowStep *step) {
+    return step->ways == 0 && TOKEN_IS(&flow->file->code, step->text.first, "catch");
+}
+
+/* Of a STEP_LABEL: it is a switch's, and not for `goto`. */
+static inline bool step_is_case(const Flow *flow, const FlowStep *step) {
+    return flow->file->language->id == LANGUAGE_RUST ||
+           token_is_among(&flow->file->code, step->text.first, " case default ");
+}
+
+/* It has no decisions but those in macros. */
+static inline bool step_is_undecided(const Flow *flow, uint32_t step) {
+    uint32_t end = flow_decisions_end(flow, step);
+    return end == flow->steps.items[step].first_decision ||
+           (flow->decisions.items[end - 1].kind == DECISION_MACRO &&
+            flow->steps.items[step].kind != STEP_HEAD);
+}
+
+static inline LineRange step_lines(const Flow *flow, const FlowStep *step) {
+    uint32_t first = token_line(&flow->file->code, step->text.first);
+    return (LineRange){first, GREATER(first, token_line(&flow->file->code, step->text.end - 1))};
 }
 
 static inline bool decision_is_statement(const Decision *decision) {

@@ -47,7 +47,7 @@ void file_tokens_of_macros(FileTokens *macros, const FileTokens *file) {
     }
 }
 
-enum { SHAPE_KINDS = 4, UNKNOWN_SHAPE = 3 };
+enum { UNKNOWN_SHAPE = MACRO_LOOP_HEAD + 1, SHAPE_KINDS };
 
 /* Whether its body has a name in small letters that is no parameter's. */
 static bool names_variable(const Tokens *all, uint32_t open, uint32_t end) {
@@ -66,6 +66,13 @@ static bool names_variable(const Tokens *all, uint32_t open, uint32_t end) {
     return false;
 }
 
+/* Whether the parenthesis is closed by the token before `end`. */
+static bool closes_at(const Tokens *all, uint32_t at, uint32_t end) {
+    for (int open = 1; open > 0 && ++at < end;)
+        open += (token_mark(all, at) == '(') - (token_mark(all, at) == ')');
+    return at + 1 == end;
+}
+
 static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
     size_t kind = MACRO_VALUE, operators = 0, varies = names_variable(all, at, end);
     for (; at < end; at++) {
@@ -81,7 +88,10 @@ static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
         if (is_head ? kind != MACRO_VALUE
                     : tokens_hiding(all, (TokenRange){at, at + 2}) == HIDES_LIKELY)
             return UNKNOWN_SHAPE;
-        kind = !is_head ? kind : TOKEN_IS(all, at, "if") ? MACRO_IF : MACRO_LOOP;
+        kind = !is_head                                                  ? kind
+               : TOKEN_IS(all, at, "if")                                 ? MACRO_IF
+               : TOKEN_IS(all, at, "for") && closes_at(all, at + 1, end) ? MACRO_LOOP_HEAD
+                                                                         : MACRO_LOOP;
     }
     return (operators * 2 + varies) * SHAPE_KINDS + kind;
 }

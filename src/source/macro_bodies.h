@@ -13,9 +13,10 @@ typedef struct {
     bool is_known;
     enum {
         MACRO_VALUE,
-        MACRO_IF,
-        MACRO_LOOP
-    } kind;             /* the last two have one such head, and no `else` */
+        MACRO_IF, /* these have one such head, and no `else` */
+        MACRO_LOOP,
+        MACRO_LOOP_HEAD, /* its body follows the use */
+    } kind;
     uint32_t operators; /* && and || */
     bool varies;        /* whatever its arguments are */
 } MacroShape;

@@ -126,6 +126,13 @@ uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text) 
     return add_term(terms, tokens, without_parentheses(tokens, text), TERM_OPERAND);
 }
 
+uint32_t terms_add_part(Terms *terms, uint32_t root, TokenRange text) {
+    uint32_t index = add_term(terms, NULL, text, TERM_PART);
+    terms->items[index].parent = root;
+    terms->items[root].end = index + 1;
+    return index;
+}
+
 static void adopt(Terms *terms, const Tokens *tokens, uint32_t index, uint32_t child) {
     Term *term = &terms->items[index], *added = &terms->items[child];
     term->may_fold_part |= added->may_fold_part || term->is_range;
@@ -170,4 +177,12 @@ void terms_sum_up(Terms *terms, uint32_t root) {
         parent->may_be_constant |= term->may_be_constant;
         parent->hiding = GREATER(parent->hiding, term->hiding);
     }
+}
+
+uint32_t terms_count_tests(const Terms *terms, uint32_t root) {
+    uint32_t count = 0;
+    for (const Term *term = &terms->items[root]; term < terms->items + terms->items[root].end;
+         term++)
+        count += term->kind == TERM_OPERAND ? GREATER(term->known_tests, 1) : 0;
+    return count;
 }

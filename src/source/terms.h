@@ -4,7 +4,13 @@
 
 #include "source/tokens.h"
 
-typedef enum { TERM_OPERAND, TERM_AND, TERM_OR, TERM_NOT } TermKind;
+typedef enum {
+    TERM_OPERAND,
+    TERM_AND,
+    TERM_OR,
+    TERM_NOT,
+    TERM_PART, /* of an operand: a switch's label, true if it goes there, or a test in a macro */
+} TermKind;
 
 /* Beside the index of a term: none, and the two ways out of the whole condition. */
 #define NO_TERM UINT32_MAX
@@ -39,11 +45,20 @@ typedef VECTOR(Term) Terms;
 /* Both append a tree, and return the index of its root. The second makes one operand of it all. */
 uint32_t terms_read(Terms *terms, const Tokens *tokens, TokenRange condition);
 uint32_t terms_add_operand(Terms *terms, const Tokens *tokens, TokenRange text);
+/* Appends a part to the last tree, which is one operand, and returns its index. */
+uint32_t terms_add_part(Terms *terms, uint32_t root, TokenRange text);
 
 /* Then passes `hiding` and `may_be_constant` up from the operands, which the caller may correct. */
 void terms_sum_up(Terms *terms, uint32_t root);
 
+/* How many tests the tree has if nothing hides or folds any. */
+uint32_t terms_count_tests(const Terms *terms, uint32_t root);
+
 Hiding tokens_hiding(const Tokens *tokens, TokenRange range);
+
+static inline bool term_is_leaf(const Term *term) {
+    return term->kind == TERM_OPERAND || term->kind == TERM_PART;
+}
 
 /* The value of an operand of && or || with which evaluation goes on to the next. */
 static inline bool term_goes_on(const Term *parent) {

@@ -19,7 +19,7 @@ static bool line_speaks_for(const Outcomes *outcomes, const FlowStep *step) {
         (step->kind == STEP_PLAIN && (tokens_hiding(code, step->text) != HIDES_LIKELY ||
                                       token_mark(code, step->text.first + 1) != '(')))
         return true;
-    if (step->kind == STEP_LABEL && !token_is_among(code, step->text.first, " case default "))
+    if (step->kind == STEP_LABEL && !step_is_case(&outcomes->flow, step))
         return false; /* its line may count only the jumps */
     uint32_t after = step->text.end + (step->kind == STEP_LABEL);
     after += token_mark(code, after) == '{' ||
@@ -31,7 +31,7 @@ static bool line_speaks_for(const Outcomes *outcomes, const FlowStep *step) {
 
 /* `has_code` is false if no line of the step has a record, as in a part that #if leaves out. */
 static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
-    const Tokens *code = &arrivals->outcomes->tokens->code;
+    const Tokens *code = &arrivals->outcomes.tokens->code;
     const LineCounts *lines = &arrivals->hits.records->lines;
     uint32_t first = token_line(code, step->text.first);
     uint32_t last = GREATER(first, token_line(code, step->text.end - 1));
@@ -40,22 +40,32 @@ static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool 
     size_t at = lines_from(lines, first);
     *has_code = at < lines->count && lines->items[at].line <= last;
     for (; at < lines->count && lines->items[at].line <= last; at++)
-        if (line_is_hit(&arrivals->hits, &lines->items[at]))
+        if (line_is_miscounted(&arrivals->outcomes, lines->items[at].line))
+            return ANSWER_UNKNOWN;
+        else if (line_is_hit(&arrivals->hits, &lines->items[at]))
             return starts_line && step->kind < STEP_JOIN &&
                            (lines->items[at].line == first || lines->items[at].line < last ||
                             token_line(code, step->text.end) > last)
                        ? ANSWER_YES
                        : ANSWER_UNKNOWN;
     return *has_code && (arrivals->hits.records->regions.count > 0 ||
-                         line_speaks_for(arrivals->outcomes, step))
+                         line_speaks_for(&arrivals->outcomes, step))
                ? ANSWER_NO
                : ANSWER_UNKNOWN;
 }
 
 /* A use of a macro has no region in clang's data, so one around it proves only what did not run. */
-static Answer step_ran(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
-    Outcomes *outcomes = arrivals->outcomes;
+static Answer step_ran(Arrivals *arrivals, const FlowStep *step, bool *has_code) {
+    Outcomes *outcomes = &arrivals->outcomes;
     Answer answer = ran_by_lines(arrivals, step, has_code);
+    /* clang 14 can give 0 to the line after a block that holds a jump. Its region is right. */
+    if (answer == ANSWER_NO && step->kind < STEP_LABEL &&
+        outcomes->file->records.regions.count > 0 &&
+        outcomes->tokens->language->id <= LANGUAGE_CXX &&
+        (step->kind != STEP_PLAIN || !tokens_hiding(&outcomes->tokens->code, step->text))) {
+        const RegionCount *around = region_around(outcomes, step->text.first);
+        return answer_of(around && region_is_hit(&arrivals->hits, around));
+    }
     if (answer == ANSWER_NO || !*has_code)
         return answer;
     if (step->kind == STEP_HEAD) {
@@ -80,8 +90,10 @@ static uint64_t hits_of(const Outcomes *outcomes, Origin origin) {
 /* People name a test before a call, a label before a `default` that is not written, and the test
  * that was passed over most often. */
 static Origin better_origin(const Outcomes *outcomes, Origin a, Origin b) {
-    if (a.step == 0 || b.step == 0)
+    if (a.step == 0 || b.step == 0) {
+        a.is_needed = b.is_needed = false;
         return a.step ? a : b;
+    }
     bool by_kind = !a.goal.decision != !b.goal.decision;
     uint64_t hits_a = hits_of(outcomes, a), hits_b = hits_of(outcomes, b);
     bool second = by_kind            ? b.goal.decision != 0
@@ -90,75 +102,95 @@ static Origin better_origin(const Outcomes *outcomes, Origin a, Origin b) {
     Origin best = second ? b : a;
     best.shared = a.shared || b.shared || (a.step != b.step && !by_kind);
     best.several = a.several || !origins_are_equal(a, b);
+    Origin other = second ? a : b;
+    bool is_next_label =
+        a.step == b.step && other.goal.decision == best.goal.decision && best.goal.decision != 0 &&
+        outcomes->flow.decisions.items[best.goal.decision - 1].kind == DECISION_SWITCH &&
+        other.goal.term == best.goal.term + best.more_labels + 1;
+    best.is_needed =
+        a.is_needed && b.is_needed &&
+        (is_next_label || (a.step == b.step && a.goal.term == b.goal.term &&
+                           a.goal.value == b.goal.value && a.more_labels == b.more_labels));
+    best.more_labels += is_next_label ? 1 + other.more_labels : 0;
     return best;
 }
 
-Answer goal_was_met(Outcomes *outcomes, const Hits *hits, Goal goal) {
-    if (goal.value <= WAY_TRUE)
-        return term_had(outcomes, hits, goal.term, goal.value);
-    const BranchCount *arm = arm_of_label(outcomes, goal);
-    return arm ? answer_of(arm_is_hit(hits, arm)) : ANSWER_UNKNOWN;
-}
-
-static Goal goal_of_way(Outcomes *outcomes, const Way *way, uint32_t target) {
+Goal goal_of_way(Outcomes *outcomes, const Way *way, uint32_t target) {
     uint32_t decision = outcomes->flow.steps.items[way->from].first_decision;
-    return (Goal){decision + 1, outcomes_root(outcomes, decision), way->kind,
-                  way->kind == WAY_LABEL ? target : 0};
+    uint32_t root = outcomes_root(outcomes, decision);
+    if (way->kind <= WAY_TRUE)
+        return (Goal){decision + 1, root, way->kind == WAY_TRUE};
+    uint32_t token =
+        way->kind == WAY_LABEL ? outcomes->flow.steps.items[target].text.first : UINT32_MAX;
+    return (Goal){decision + 1, label_at(&outcomes->terms, root, token), true};
 }
 
 /* What would be to blame if control never went this way. */
-static Arrival follow(const Arrivals *arrivals, const Way *way, uint32_t target) {
-    Outcomes *outcomes = arrivals->outcomes;
+static Arrival follow(Arrivals *arrivals, const Way *way, uint32_t target) {
+    Outcomes *outcomes = &arrivals->outcomes;
     Arrival from = arrivals->of_step.items[way->from];
     if (from.ran == ANSWER_NO)
         return from;
-    Origin origin = {.step = way->from + 1};
+    Origin origin = {.step = way->from + 1, .is_needed = way->kind != WAY_ON};
     if (way->kind != WAY_ON) {
         origin.goal = goal_of_way(outcomes, way, target);
-        Answer taken = goal_was_met(outcomes, &arrivals->hits, origin.goal);
+        Answer taken = term_had(outcomes, &arrivals->hits, origin.goal.term, origin.goal.value);
         origin.several = way->kind == WAY_LABEL && taken == ANSWER_UNKNOWN &&
                          label_may_share_arm(outcomes, target);
         bool may_be_unreached = from.ran == ANSWER_UNKNOWN && from.origin.goal.decision != 0;
-        return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin, taken,
-                         false};
+        return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin,
+                         .ran = taken};
     }
     if (!from.may_stop)
         return from;
     /* A call need not return, so what follows it no longer shows whether it was reached. */
-    return (Arrival){from.origin.goal.decision ? NO_ORIGIN : origin, ANSWER_UNKNOWN, false};
+    return (Arrival){from.origin.goal.decision ? NO_ORIGIN : origin, .ran = ANSWER_UNKNOWN};
 }
 
-static Arrival arrive(const Arrivals *arrivals, uint32_t index) {
-    const Flow *flow = &arrivals->outcomes->flow;
+static Arrival arrive(Arrivals *arrivals, uint32_t index) {
+    const Flow *flow = &arrivals->outcomes.flow;
     const FlowStep *step = &flow->steps.items[index];
     bool has_code;
     Answer ran = step_ran(arrivals, step, &has_code);
     bool may_stop = has_code && ran != ANSWER_NO && step->kind == STEP_PLAIN &&
-                    tokens_hiding(&arrivals->outcomes->tokens->code, step->text);
+                    tokens_hiding(&arrivals->outcomes.tokens->code, step->text);
     if (ran == ANSWER_YES)
         return (Arrival){.ran = ran, .may_stop = may_stop};
     Arrival arrival = {.ran = ANSWER_NO};
+    bool is_dead = true;
     for (uint32_t at = step->ways; at != 0; at = flow->ways.items[at - 1].next) {
         Arrival way = follow(arrivals, &flow->ways.items[at - 1], index);
-        arrival.origin = better_origin(arrivals->outcomes, arrival.origin, way.origin);
+        if (!way.is_dead)
+            arrival.origin = is_dead
+                                 ? way.origin
+                                 : better_origin(&arrivals->outcomes, arrival.origin, way.origin);
+        is_dead &= way.is_dead;
         arrival.ran = way.ran == ANSWER_NO || arrival.ran == ANSWER_YES ? arrival.ran : way.ran;
     }
     /* A function may be called from anywhere, and a handler has no way in. */
     if (arrival.ran == ANSWER_NO && !arrival.origin.goal.decision &&
         (step->kind == STEP_ENTRY || step->ways == 0) && has_code)
         arrival.ran = ANSWER_UNKNOWN;
+    /* A jump may come from below, or from within a macro. */
+    if (step->kind == STEP_LABEL && !step_is_case(flow, step))
+        arrival.origin.is_needed = false;
+    /* Where the records say that control came here and also that it did not, nothing is to blame.
+     */
     if (ran == ANSWER_NO)
-        arrival.ran = ANSWER_NO;
+        arrival =
+            (Arrival){arrival.ran == ANSWER_YES ? NO_ORIGIN : arrival.origin, .ran = ANSWER_NO};
     else if (arrival.ran == ANSWER_YES)
         arrival = (Arrival){.ran = step->kind == STEP_ENTRY ? ANSWER_UNKNOWN : ANSWER_YES};
     arrival.may_stop = may_stop;
+    arrival.is_dead = is_dead && (step->kind == STEP_JOIN || step->kind == STEP_JUMP) &&
+                      !step_is_handler(flow, step);
     return arrival;
 }
 
 /* The token lies in the condition. If an operand from there on was skipped, the one before it
  * always left early. GCC can put an operand's test on the line of the operator before it. */
 static Goal goal_of_skipped(Arrivals *arrivals, Goal whole, uint32_t token) {
-    const Outcomes *outcomes = arrivals->outcomes;
+    const Outcomes *outcomes = &arrivals->outcomes;
     const Tokens *code = &outcomes->tokens->code;
     const Term *terms = outcomes->terms.items;
     uint32_t end = terms[whole.term].end, at = whole.term;
@@ -180,20 +212,19 @@ static Goal goal_of_skipped(Arrivals *arrivals, Goal whole, uint32_t token) {
                 term_was_evaluated(outcomes, &arrivals->hits, child) != ANSWER_YES)
                 break;
             arrivals->skipped = (TokenRange){terms[child].text.end, terms[at].text.end};
-            return arrivals->skipped_by =
-                       (Goal){whole.decision, child, term_goes_on(&terms[at]), 0};
+            return arrivals->skipped_by = (Goal){whole.decision, child, term_goes_on(&terms[at])};
         }
     return (Goal){0};
 }
 
 static Goal goal_within(Arrivals *arrivals, uint32_t index, uint32_t token) {
-    Outcomes *outcomes = arrivals->outcomes;
+    Outcomes *outcomes = &arrivals->outcomes;
     const Decision *decision = &outcomes->flow.decisions.items[index];
     bool is_statement = decision_is_statement(decision);
     if (token < decision->condition.first ||
         (!is_statement && token >= GREATER(decision->sides[false].end, decision->sides[true].end)))
         return (Goal){0};
-    Goal goal = {index + 1, outcomes_root(outcomes, index), .label = 0};
+    Goal goal = {index + 1, outcomes_root(outcomes, index), false};
     if (term_was_evaluated(outcomes, &arrivals->hits, goal.term) != ANSWER_YES)
         return (Goal){0};
     if (token < decision->condition.end)
@@ -208,9 +239,7 @@ static Goal goal_within(Arrivals *arrivals, uint32_t index, uint32_t token) {
                                                                                    : (Goal){0};
 }
 
-static Arrival arrival_at(Arrivals *arrivals, uint32_t step) {
-    if (arrivals->of_step.count == 0)
-        arrivals->skipped = (TokenRange){0};
+Arrival arrival_at(Arrivals *arrivals, uint32_t step) {
     while (arrivals->of_step.count <= step) {
         Arrival next = arrive(arrivals, (uint32_t)arrivals->of_step.count);
         VECTOR_PUSH(&arrivals->of_step, next);
@@ -218,9 +247,9 @@ static Arrival arrival_at(Arrivals *arrivals, uint32_t step) {
     return arrivals->of_step.items[step];
 }
 
-Origin origin_of(Arrivals *arrivals, uint32_t token) {
-    const Flow *flow = &arrivals->outcomes->flow;
-    const Tokens *code = &arrivals->outcomes->tokens->code;
+static Origin origin_in_flow(Arrivals *arrivals, uint32_t token) {
+    const Flow *flow = &arrivals->outcomes.flow;
+    const Tokens *code = &arrivals->outcomes.tokens->code;
     if (flow->steps.count == 0 || token >= tokens_count(code))
         return NO_ORIGIN;
     uint32_t step = flow_step_at(flow, token), end = flow_decisions_end(flow, step);
@@ -243,67 +272,87 @@ Origin origin_of(Arrivals *arrivals, uint32_t token) {
     }
     if (first != 0)
         return arrivals->of_step.items[first - 1].origin;
-    Origin origin = {.step = step + 1};
+    Origin origin = {.step = step + 1, .is_needed = true};
     if (token_range_holds(arrivals->skipped, token))
         origin.goal = arrivals->skipped_by;
     for (uint32_t i = flow->steps.items[step].first_decision, tried = 0;
          i < end && !origin.goal.decision && tried < MAX_DECISIONS; i++, tried++)
         origin.goal = goal_within(arrivals, i, token);
-    return origin.goal.decision || end == flow->steps.items[step].first_decision ? origin
-                                                                                 : NO_ORIGIN;
+    return origin.goal.decision || step_is_undecided(flow, step) ? origin : NO_ORIGIN;
 }
 
-typedef struct {
-    bool (*accept)(void *context, Goal goal);
-    void *context;
-    Goal found;
-} Search;
-
-/* The whole, and then each term that ends before the token and leads where the whole does. With
- * NO_TERM for that place, any that ends there will do. */
-static bool try_terms(const Outcomes *outcomes, Search *search, Goal whole, uint32_t token,
-                      uint32_t exit) {
-    const Term *terms = outcomes->terms.items;
-    if (whole.value > WAY_TRUE)
-        return search->accept(search->context, search->found = whole);
-    for (uint32_t i = whole.term; i < LESSER(terms[whole.term].end, whole.term + MAX_DECISIONS);
-         i++)
-        for (int value = 0; value < 2 && terms[i].text.end <= token; value++)
-            if ((exit == NO_TERM || terms[i].next[value] == exit) &&
-                search->accept(search->context,
-                               search->found = (Goal){whole.decision, i, value == 1, 0}))
-                return true;
-    return false;
+/* Control did not get past a macro. Of its tests, the last that went only one way is to blame. */
+static Goal goal_in_macro(Arrivals *arrivals, uint32_t step) {
+    Outcomes *outcomes = &arrivals->outcomes;
+    uint32_t index = outcomes->flow.steps.items[step].first_decision;
+    if (index == flow_decisions_end(&outcomes->flow, step) ||
+        !step_is_undecided(&outcomes->flow, step))
+        return (Goal){0};
+    uint32_t root = outcomes_root(outcomes, index);
+    for (uint32_t term = outcomes->terms.items[root].end; term-- > root;) {
+        Answer was_true = term_had(outcomes, &arrivals->hits, term, true);
+        Answer was_false = term_had(outcomes, &arrivals->hits, term, false);
+        if (was_true != was_false && was_true != ANSWER_UNKNOWN && was_false != ANSWER_UNKNOWN)
+            return (Goal){index + 1, term, was_true == ANSWER_NO};
+    }
+    return (Goal){0};
 }
 
-Origin origin_search(Arrivals *arrivals, uint32_t token, bool (*accept)(void *context, Goal goal),
-                     void *context) {
-    enum { MAX_STEPS = 128 };
-    Outcomes *outcomes = arrivals->outcomes;
+Origin origin_of(Arrivals *arrivals, uint32_t token) {
+    Origin origin = origin_in_flow(arrivals, token);
+    if (origin.step != 0 && origin.goal.decision == 0)
+        origin = (Origin){goal_in_macro(arrivals, origin.step - 1), origin.step, origin.several,
+                          origin.shared, .is_needed = false};
+    return origin;
+}
+
+/* Whether its region never ran, although it did, or control came to it past no macro with tests. */
+static bool contradicts_flow(Arrivals *arrivals, uint32_t index) {
+    const Flow *flow = &arrivals->outcomes.flow;
+    const FlowStep *step = &flow->steps.items[index];
+    const RegionCount *region = region_around(&arrivals->outcomes, step->text.first);
+    if (step->kind >= STEP_LABEL || !region || region->count > 0)
+        return false;
+    bool came = arrival_at(arrivals, index).ran == ANSWER_YES;
+    for (uint32_t at = step->ways; at != 0 && !came; at = flow->ways.items[at - 1].next) {
+        Arrival way = follow(arrivals, &flow->ways.items[at - 1], index);
+        came = way.ran == ANSWER_YES ||
+               (way.ran == ANSWER_UNKNOWN && way.origin.step != 0 && !way.origin.goal.decision &&
+                !goal_in_macro(arrivals, way.origin.step - 1).decision);
+    }
+    return came;
+}
+
+/* clang 14 has no counter after a `try` in which nothing can throw, and works out the counts of the
+ * rest of the function from 0. */
+void arrivals_find_miscounts(Arrivals *arrivals) {
+    Outcomes *outcomes = &arrivals->outcomes;
+    const Records *records = &outcomes->file->records;
     const Flow *flow = &outcomes->flow;
-    if (flow->steps.count == 0 || token >= tokens_count(&outcomes->tokens->code))
-        return NO_ORIGIN;
-    Search search = {accept, context, {0}};
-    uint32_t queue[MAX_STEPS] = {flow_step_at(flow, token)}, count = 1;
-    uint32_t first = flow->steps.items[queue[0]].first_decision;
-    for (uint32_t i = LESSER(flow_decisions_end(flow, queue[0]), first + MAX_DECISIONS);
-         i-- > first;)
-        if (try_terms(outcomes, &search, (Goal){i + 1, outcomes_root(outcomes, i), .label = 0},
-                      token, NO_TERM))
-            return (Origin){search.found, .step = queue[0] + 1};
-    for (uint32_t done = 0; done < count; done++)
-        for (uint32_t at = flow->steps.items[queue[done]].ways; at != 0;
-             at = flow->ways.items[at - 1].next) {
-            const Way *way = &flow->ways.items[at - 1];
-            if (way->kind != WAY_ON &&
-                try_terms(outcomes, &search, goal_of_way(outcomes, way, queue[done]), UINT32_MAX,
-                          TERM_EXIT(way->kind == WAY_TRUE)))
-                return (Origin){search.found, .step = way->from + 1};
-            bool is_new = count < MAX_STEPS && arrival_at(arrivals, way->from).ran != ANSWER_YES;
-            for (uint32_t i = 0; is_new && i < count; i++)
-                is_new = queue[i] != way->from;
-            if (is_new)
-                queue[count++] = way->from;
-        }
-    return NO_ORIGIN;
+    LineRange suspect = {0}; /* the function around the last handler */
+    for (uint32_t i = 0; i < flow->steps.count && records->regions.count > 0; i++) {
+        uint32_t line = step_lines(flow, &flow->steps.items[i]).first;
+        const FunctionCount *function =
+            line > suspect.last && step_is_handler(flow, &flow->steps.items[i])
+                ? function_around(records, line)
+                : NULL;
+        suspect = function ? (LineRange){function->line, function->end_line} : suspect;
+        if (line > suspect.last || !contradicts_flow(arrivals, i))
+            continue;
+        for (line = suspect.first; line <= LESSER(suspect.last, flow->file->line_starts.count);
+             line++)
+            map_set(&outcomes->miscounted, line, 0);
+        suspect.last = 0;
+    }
+}
+
+void arrivals_start(Arrivals *arrivals, const uint64_t *row) {
+    arrivals->hits = (Hits){&arrivals->outcomes.file->records, row};
+    arrivals->of_step.count = 0;
+    arrivals->skipped = (TokenRange){0};
+}
+
+void arrivals_free(Arrivals *arrivals) {
+    outcomes_free(&arrivals->outcomes);
+    VECTOR_FREE(&arrivals->of_step);
 }

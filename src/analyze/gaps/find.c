@@ -101,7 +101,7 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     Gathering *gathering = &work->gatherings[worker];
     gathering->arm_in_graph = work->files[index].arm_in_graph;
     gather_open(gathering, file, search->sources);
-    gather_lines(gathering, file, NULL, work->files[index].winners);
+    gather_lines(gathering, work->files[index].winners);
     gather_lineless(gathering);
     gather_add_ids(gathering);
     add_statements(gathering, search->sources);

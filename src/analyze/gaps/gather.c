@@ -1,6 +1,5 @@
 #include "analyze/gaps/gather.h"
 
-#include "analyze/gaps/guard.h"
 #include "analyze/gaps/text.h"
 #include "source/macro_bodies.h"
 
@@ -154,120 +153,64 @@ static GapKind settled_kind(const Gathering *gathering, const OpenGap *open) {
     return is_cxx && gathering->file->records.regions.count == 0 ? GAP_UNWIND : gap->kind;
 }
 
-/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
-static bool ran_only_inlined(const Gap *gap) {
-    const Records *records = &gap->function_file->records;
-    const FunctionCount *function = gap->function;
-    for (size_t i = functions_from(&records->functions, function->line);
-         i < records->functions.count && records->functions.items[i].line <= function->end_line;
-         i++)
-        if (records->functions.items[i].hits > 0)
-            return false;
-    for (size_t i = lines_from(&records->lines, function->line + 1);
-         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
-        if (records->lines.items[i].count > 0)
-            return true;
-    return false;
-}
-
-/* LLVM counts the brace after a jump, though there is no code on it. */
-static bool is_stray_brace(const Gathering *gathering, const OpenGap *open) {
-    const Flow *flow = &gathering->outcomes.flow;
-    const Gap *gap = &open->gap;
-    if (gathering->file->records.regions.count == 0 || flow->steps.count == 0 ||
-        gap->line_count == 0 || gap->kind != GAP_BRANCH || open->origin.goal.decision != 0 ||
-        gap->in_macro)
-        return false;
-    const Tokens *code = &gathering->tokens.code;
-    for (uint32_t at = tokens_from_line(&gathering->tokens, gap->line);
-         at < tokens_from_line(&gathering->tokens, gap->last_line + 1); at++)
-        if (token_mark(code, at) != '}' && token_mark(code, at) != ';')
-            return false;
-    return true;
-}
-
-void gather_settle(Gathering *gathering, OpenGap *open) {
-    open->record_kind = open->gap.kind;
-    open->gap.only_inlined = open->gap.kind == GAP_FUNCTION && ran_only_inlined(&open->gap);
-    open->gap.kind = open->gap.only_inlined ? GAP_BRANCH : open->gap.kind;
-    if (is_stray_brace(gathering, open))
-        open->gap.kind = GAP_BRACE;
-    else
-        guard_settle(gathering, open);
-}
-
 void gather_open(Gathering *gathering, const FileCoverage *file, SourceProvider sources) {
+    gathering->file = file;
+    gathering->gaps.count = gathering->next_spare_arm = 0;
+    VECTOR_ZEROED(&gathering->gap_numbers, file->records.lines.count);
+    VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
     sources.load(sources.context, file->path, &gathering->source);
     file_tokens_read(&gathering->tokens, &gathering->source, name_str(file->path));
-    outcomes_start(&gathering->outcomes, file, &gathering->tokens, gathering->arena);
+    outcomes_start(&gathering->in_code.outcomes, file, &gathering->tokens, gathering->arena);
+    arrivals_start(&gathering->in_code, NULL);
+    arrivals_find_miscounts(&gathering->in_code);
+    gathering->in_macros.outcomes.file = NULL;
 }
 
-static bool is_in_macro(const Gathering *gathering, const Gap *gap) {
+bool gather_is_in_macro(const Gathering *gathering, uint32_t line) {
     const Tokens *directives = &gathering->tokens.directives;
-    return gap->kind == GAP_BRANCH && gathering->file->records.regions.count > 0 &&
-           token_line(directives, (uint32_t)FIRST_FROM(Token, &directives->all, gap->line)) ==
-               gap->line;
-}
-
-static void settle_all(Gathering *gathering, bool in_macro) {
-    size_t count = gathering->gaps.count;
-    gathering->arrivals.of_step.count = 0;
-    gather_split_inferred(gathering, in_macro);
-    if (gathering->gaps.count > count)
-        fill_lines(gathering);
-    VECTOR_EACH (OpenGap, open, &gathering->gaps)
-        if (open->gap.in_macro == in_macro)
-            gather_settle(gathering, open);
+    return gathering->file->records.regions.count > 0 &&
+           token_line(directives, (uint32_t)FIRST_FROM(Token, &directives->all, line)) == line;
 }
 
 /* LLVM adds up all uses of a macro on the lines of its definition, which then reads as a function.
  */
-static void settle_macros(Gathering *gathering) {
-    FileTokens code = gathering->tokens;
-    Outcomes of_code = gathering->outcomes;
-    file_tokens_of_macros(&gathering->tokens, &code);
-    gathering->outcomes = (Outcomes){0};
-    outcomes_start(&gathering->outcomes, of_code.file, &gathering->tokens, gathering->arena);
-    settle_all(gathering, true);
-    VECTOR_EACH (OpenGap, open, &gathering->gaps)
-        if (open->gap.in_macro) {
-            open->stop.several |= open->origin.several;
-            open->origin = NO_ORIGIN;
-            open->gap.guard.condition.first_token = open->gap.guard.condition.end_token = 0;
-        }
-    outcomes_free(&gathering->outcomes);
-    file_tokens_free(&gathering->tokens);
-    gathering->tokens = code;
-    gathering->outcomes = of_code;
+Arrivals *gather_arrivals(Gathering *gathering, const Gap *gap) {
+    Arrivals *arrivals = gap->in_macro ? &gathering->in_macros : &gathering->in_code;
+    if (!arrivals->outcomes.file) {
+        file_tokens_free(&gathering->macros);
+        file_tokens_of_macros(&gathering->macros, &gathering->tokens);
+        outcomes_start(&arrivals->outcomes, gathering->file, &gathering->macros, gathering->arena);
+        arrivals_start(arrivals, NULL);
+    }
+    return arrivals;
 }
 
-void gather_lines(Gathering *gathering, const FileCoverage *file, const uint64_t *row,
-                  const Claim *const *winners) {
-    gathering->file = file;
-    gathering->gaps.count = gathering->next_spare_arm = 0;
-    gathering->arrivals.outcomes = &gathering->outcomes;
-    gathering->arrivals.hits = (Hits){&gathering->outcomes.file->records, row};
-    VECTOR_ZEROED(&gathering->gap_numbers, file->records.lines.count);
-    VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
+void gather_lines(Gathering *gathering, const Claim *const *winners) {
     gather_claimed(gathering, winners);
-    bool any_inferred = gather_inferred(gathering), any_in_macro = false;
+    bool any_inferred = gather_inferred(gathering);
     fill_lines(gathering);
     VECTOR_EACH (OpenGap, open, &gathering->gaps) {
         open->gap.kind = settled_kind(gathering, open);
-        any_in_macro |= open->gap.in_macro = is_in_macro(gathering, &open->gap);
+        open->gap.in_macro =
+            open->gap.kind == GAP_BRANCH && gather_is_in_macro(gathering, open->gap.line);
     }
-    if (any_inferred)
-        VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
-    if (any_in_macro)
-        settle_macros(gathering);
-    settle_all(gathering, false);
+    size_t count = gathering->gaps.count;
+    if (any_inferred) {
+        VECTOR_ZEROED(&gathering->arm_has_gap, gathering->file->records.branches.count);
+        gather_split_inferred(gathering);
+    }
+    if (gathering->gaps.count > count)
+        fill_lines(gathering);
+    VECTOR_EACH (OpenGap, open, &gathering->gaps)
+        gather_settle(gathering, open);
 }
 
 void gather_free(Gathering *gathering) {
     source_free(&gathering->source);
     file_tokens_free(&gathering->tokens);
-    outcomes_free(&gathering->outcomes);
-    VECTOR_FREE(&gathering->arrivals.of_step);
+    file_tokens_free(&gathering->macros);
+    arrivals_free(&gathering->in_code);
+    arrivals_free(&gathering->in_macros);
     VECTOR_FREE(&gathering->gaps);
     VECTOR_FREE(&gathering->gap_numbers);
     VECTOR_FREE(&gathering->arm_has_gap);

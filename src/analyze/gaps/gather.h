@@ -19,11 +19,11 @@ typedef struct {
 
 /* A zeroed one, with its `arena`, is ready for gather_open. */
 typedef struct {
-    const FileCoverage *file; /* that of `outcomes`, or a copy with the counts of some runs */
-    SourceText source;        /* empty if it is not found */
+    const FileCoverage *file;
+    SourceText source; /* empty if it is not found */
     FileTokens tokens;
-    Outcomes outcomes;
-    Arrivals arrivals;
+    FileTokens macros; /* its definitions as code; empty until a gap lies in one */
+    Arrivals in_code, in_macros;
     VECTOR(OpenGap) gaps;
     Indices gap_numbers;      /* for each line record: 1 + the index of its gap, or 0 */
     VECTOR(bool) arm_has_gap; /* for each branch record */
@@ -39,10 +39,9 @@ static inline size_t arm_index(const Gathering *gathering, const BranchCount *ar
 
 /* Reads the file's source. */
 void gather_open(Gathering *gathering, const FileCoverage *file, SourceProvider sources);
-/* Starts afresh, and gives every uncovered line of `file` a gap with its guard. `winners` has the
- * strongest claim on each line record, or NULL. `row` is as in Hits. */
-void gather_lines(Gathering *gathering, const FileCoverage *file, const uint64_t *row,
-                  const Claim *const *winners);
+/* Gives every uncovered line a gap with its guard. `winners` has the strongest claim on each line
+ * record, or NULL. */
+void gather_lines(Gathering *gathering, const Claim *const *winners);
 /* Untaken arms, and uncalled functions, that have no line to their name. */
 void gather_lineless(Gathering *gathering);
 void gather_add_ids(Gathering *gathering);
@@ -54,8 +53,13 @@ uint32_t gather_add_gap(Gathering *gathering, OpenGap gap);
 uint32_t gather_add_line(Gathering *gathering, uint32_t number, size_t record);
 /* Gives a gap to each run of uncovered lines that have none yet. False if there are no such. */
 bool gather_inferred(Gathering *gathering);
-/* Splits those runs where the source shows another reason: those in macros, or the others. */
-void gather_split_inferred(Gathering *gathering, bool in_macro);
+/* Splits those runs where the source shows another reason. */
+void gather_split_inferred(Gathering *gathering);
+/* Settles the gap's guard, which is written nowhere else, and marks the arms that lead there. Where
+ * the records do not bear a condition out, it has none. Guard.statement is left to the caller. */
 void gather_settle(Gathering *gathering, OpenGap *open);
+bool gather_is_in_macro(const Gathering *gathering, uint32_t line);
+/* Those of the text that the gap lies in. */
+Arrivals *gather_arrivals(Gathering *gathering, const Gap *gap);
 
 #endif

@@ -1,131 +1,72 @@
-#include "analyze/gaps/guard.h"
-
+/* Settles a gap's guard. */
+#include "analyze/gaps/gather.h"
 #include "analyze/gaps/text.h"
 
-static const Decision *decision_of(const Gathering *gathering, Goal goal) {
-    return &gathering->outcomes.flow.decisions.items[goal.decision - 1];
+static const Decision *decision_of(const Outcomes *outcomes, Goal goal) {
+    return &outcomes->flow.decisions.items[goal.decision - 1];
 }
 
-static Str text_of(Gathering *gathering, TokenRange range) {
-    gathering->scratch.size = 0;
-    tokens_join(&gathering->scratch, &gathering->tokens.code, range.first, range.end);
-    return arena_copy(gathering->arena, buffer_str(&gathering->scratch));
-}
-
-static Str truth_name(bool value) {
-    return value ? STR("true") : STR("false");
-}
-
-/* The largest term whose value the goal's would settle, and which never had that either. */
-static Goal widen(const Gathering *gathering, Goal goal) {
-    const Outcomes *outcomes = &gathering->outcomes;
-    for (Goal wider = goal; outcomes->terms.items[goal.term].parent != NO_TERM; goal = wider) {
-        wider.term = outcomes->terms.items[goal.term].parent;
-        wider.value =
-            (goal.value == WAY_TRUE) != (outcomes->terms.items[wider.term].kind == TERM_NOT);
-        if (term_had(outcomes, &gathering->arrivals.hits, wider.term, wider.value) != ANSWER_NO)
+/* The largest term before the gap that the goal is part of, and which never had its value either.
+ */
+static Goal widen(const Arrivals *arrivals, Goal goal, uint32_t gap_line) {
+    const Outcomes *outcomes = &arrivals->outcomes;
+    const Term *terms = outcomes->terms.items;
+    for (Goal wider = goal; terms[goal.term].parent != NO_TERM; goal = wider) {
+        wider.term = terms[goal.term].parent;
+        wider.value = goal.value != (terms[wider.term].kind == TERM_NOT);
+        bool is_before =
+            token_line(&outcomes->tokens->code, terms[wider.term].text.end - 1) < gap_line;
+        if (terms[goal.term].kind == TERM_PART ||
+            (!is_before &&
+             terms[goal.term].next[goal.value] != terms[wider.term].next[wider.value]) ||
+            term_had(outcomes, &arrivals->hits, wider.term, wider.value) != ANSWER_NO)
             break;
     }
     return goal;
 }
 
-static const BranchCount *own_arm(const Gathering *gathering, const BranchCount *arm) {
-    return &gathering->outcomes.file->records.branches.items[arm_index(gathering, arm)];
-}
-
 /* By what the arm counts. Where several lead to the gap, they may all be one term's. */
-static Origin origin_of_arm(Gathering *gathering, const OpenGap *open) {
-    Outcomes *outcomes = &gathering->outcomes;
-    const BranchCount *arm = own_arm(gathering, open->stop.arm);
-    Goal goal = outcomes->of_arm.items[arm_index(gathering, open->stop.arm)];
-    uint32_t step = 0;
-    if (arm->column != 0 && outcomes->flow.steps.count > 0)
-        step =
-            1 + flow_step_at(&outcomes->flow, token_at(&gathering->tokens, arm->line, arm->column));
-    if (goal.decision == 0 || goal.value == WAY_LABEL)
-        goal = label_of_arm(outcomes, arm);
-    else if (goal.decision != 0 &&
-             term_had(outcomes, &gathering->arrivals.hits, goal.term, goal.value) == ANSWER_NO)
-        goal = open->stop.several ? widen(gathering, goal) : goal;
-    else
-        goal = (Goal){0};
-    return (Origin){goal, goal.decision ? decision_of(gathering, goal)->step + 1 : step,
-                    open->stop.several, open->stop.shared};
+static Origin origin_of_arm(const Gathering *gathering, Stop stop, uint32_t gap_line) {
+    const Arrivals *arrivals = &gathering->in_code;
+    const Outcomes *outcomes = &arrivals->outcomes;
+    Goal goal = outcomes->of_arm.items[arm_index(gathering, stop.arm)];
+    if (goal.decision == 0 ||
+        term_was_evaluated(outcomes, &arrivals->hits, goal.term) != ANSWER_YES ||
+        term_had(outcomes, &arrivals->hits, goal.term, goal.value) != ANSWER_NO)
+        return NO_ORIGIN;
+    return (Origin){stop.several ? widen(arrivals, goal, gap_line) : goal,
+                    decision_of(outcomes, goal)->step + 1, stop.several, .shared = stop.shared};
 }
 
 /* Where a graph's arm has no known meaning, the source may tell, if it blames the same lines. */
 static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
-    Origin origin = open->stop.arm ? origin_of_arm(gathering, open) : NO_ORIGIN;
+    Arrivals *arrivals = &gathering->in_code;
+    const Flow *flow = &arrivals->outcomes.flow;
+    Origin origin =
+        open->stop.arm ? origin_of_arm(gathering, open->stop, open->gap.line) : NO_ORIGIN;
     if (origin.goal.decision != 0 || open->gap.kind == GAP_ARM)
         return origin;
     /* A gap that starts within a condition may go on in the side that it leads to. */
-    for (uint32_t i = 0; i < open->gap.line_count && origin.goal.decision == 0; i++) {
+    for (uint32_t i = 0;
+         i < open->gap.line_count && origin.goal.decision == 0 && flow->steps.count > 0; i++) {
         uint32_t token = tokens_from_line(&gathering->tokens, open->gap.lines[i]);
-        const Flow *flow = &gathering->outcomes.flow;
-        origin = origin_of(&gathering->arrivals, token);
-        origin.several |= i > 0;
-        if (flow->steps.count == 0 ||
-            flow->steps.items[flow_step_at(flow, token)].text.first == token)
+        const FlowStep *step = &flow->steps.items[flow_step_at(flow, token)];
+        if (i == 0 || step->kind < STEP_LABEL)
+            origin = origin_of(arrivals, token);
+        if (step->text.first == token)
             break;
     }
     if (origin.goal.decision == 0 ||
-        (term_was_evaluated(&gathering->outcomes, &gathering->arrivals.hits, origin.goal.term) !=
-             ANSWER_YES &&
-         (gathering->arrivals.hits.row ||
-          outcome_of_evaluation(&gathering->outcomes, origin.goal.term)->hits == 0)))
+        (term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term) != ANSWER_YES &&
+         outcome_of_evaluation(&arrivals->outcomes, origin.goal.term)->hits == 0))
         return NO_ORIGIN;
-    LineRange span = decision_span(&gathering->outcomes, decision_of(gathering, origin.goal));
-    origin.several |= open->stop.several;
+    LineRange span = decision_span(flow, decision_of(&arrivals->outcomes, origin.goal));
     origin.shared = open->stop.shared;
     bool at_brace = text_is_closing_brace(source_line(&gathering->source, open->stop.line));
-    return open->stop.shared || at_brace ||
+    return open->stop.shared || open->stop.miscounted || at_brace ||
                    (open->stop.line >= span.first && open->stop.line <= span.last)
                ? origin
                : NO_ORIGIN;
-}
-
-/* Whether the function around the token is declared to return an Option. */
-static bool returns_option(const Gathering *gathering, uint32_t token) {
-    const Tokens *tokens = &gathering->tokens.code;
-    const FunctionCount *function =
-        function_around(&gathering->file->records, token_line(tokens, token));
-    uint32_t at = function ? tokens_from_line(&gathering->tokens, function->line) : token;
-    while (at < token && token_mark(tokens, at) != MARK_ARROW && token_mark(tokens, at) != '{')
-        at = token_after(tokens, at);
-    return token_mark(tokens, at) == MARK_ARROW && TOKEN_IS(tokens, at + 1, "Option");
-}
-
-static Condition condition_of(Gathering *gathering, Goal goal) {
-    const Tokens *code = &gathering->tokens.code;
-    const Decision *decision = decision_of(gathering, goal);
-    TokenRange text = gathering->outcomes.terms.items[goal.term].text;
-    Condition condition = {
-        text_of(gathering, text), truth_name(goal.value), CONDITION_TRUTH, text.first, text.end,
-        .lines = decision->lines};
-    if (decision->kind == DECISION_SWITCH) {
-        TokenRange label = gathering->outcomes.flow.steps.items[goal.label].text;
-        condition.form =
-            gathering->tokens.language->id == LANGUAGE_RUST ? CONDITION_PATTERN : CONDITION_LABEL;
-        condition.needs = goal.label ? text_of(gathering, label) : STR("default");
-        condition.side_line = goal.label ? token_line(code, label.first) : 0;
-    } else if (decision->kind == DECISION_TRY) {
-        condition.form = CONDITION_PATTERN;
-        condition.needs = returns_option(gathering, text.end) ? STR("None") : STR("Err");
-    } else if (decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_MACRO) {
-        condition.form = decision->kind == DECISION_MACRO ? CONDITION_MACRO : CONDITION_RANGE;
-    } else if (decision->kind == DECISION_IF &&
-               gathering->outcomes.terms.items[goal.term].next[goal.value] == TERM_EXIT(false) &&
-               decision->sides[false].first < decision->sides[false].end) {
-        condition.side_line = token_line(code, decision->sides[false].first);
-    }
-    return condition;
-}
-
-static bool mark_arms(Gathering *gathering, const Evidence *evidence) {
-    for (size_t i = 0; i < evidence->arm_count; i++)
-        gathering->arm_has_gap
-            .items[evidence->arms[i] - gathering->outcomes.file->records.branches.items] = true;
-    return evidence->arm_count > 0;
 }
 
 /* Some untaken arm of those lines leads to the gap, though it is not known which. */
@@ -143,146 +84,141 @@ static void mark_spare_arm(Gathering *gathering, LineRange lines) {
         }
 }
 
-static void mark_arms_of(Gathering *gathering, Goal goal) {
-    Outcomes *outcomes = &gathering->outcomes;
+static void mark_arms_of(Gathering *gathering, const Outcomes *outcomes, Goal goal) {
     const Term *terms = outcomes->terms.items;
-    const BranchCount *arm = goal.value > WAY_TRUE ? arm_of_label(outcomes, goal) : NULL;
-    bool marked = mark_arms(gathering, &(Evidence){.arms = &arm, .arm_count = arm != NULL});
-    for (uint32_t i = goal.term; i < terms[goal.term].end && goal.value <= WAY_TRUE; i++)
-        for (int value = 0; value < 2; value++)
-            if (terms[i].next[value] == terms[goal.term].next[goal.value])
-                marked |= mark_arms(gathering, &outcomes->of_term.items[i].had[value]);
+    bool marked = false;
+    for (uint32_t i = goal.term; i < terms[goal.term].end; i++)
+        for (int value = 0; value < 2; value++) {
+            const Evidence *had = &outcomes->of_term.items[i].had[value];
+            for (size_t k = 0;
+                 k < had->arm_count && terms[i].next[value] == terms[goal.term].next[goal.value];
+                 k++)
+                marked = gathering->arm_has_gap.items[arm_index(gathering, had->arms[k])] = true;
+        }
     if (!marked)
-        mark_spare_arm(gathering, decision_span(outcomes, decision_of(gathering, goal)));
+        mark_spare_arm(gathering, decision_span(&outcomes->flow, decision_of(outcomes, goal)));
 }
 
-static void name_operand(Gathering *gathering, OpenGap *open, Guard *guard) {
-    Goal goal = goal_narrow(&gathering->outcomes, &gathering->arrivals.hits, open->origin.goal);
-    const Outcome *outcome = outcome_of_evaluation(&gathering->outcomes, goal.term);
+static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard) {
+    const Arrivals *arrivals = gather_arrivals(gathering, &open->gap);
+    const Outcomes *outcomes = &arrivals->outcomes;
+    Goal goal = goal_narrow(outcomes, &arrivals->hits, open->origin.goal);
+    const Outcome *outcome = outcome_of_evaluation(outcomes, goal.term);
     guard->file = gathering->file;
-    guard->condition = condition_of(gathering, goal);
-    guard->line = token_line(&gathering->tokens.code, guard->condition.first_token);
+    guard->condition = condition_read(&outcomes->flow, &gathering->file->records,
+                                      decision_of(outcomes, goal), &outcomes->terms, goal.term,
+                                      goal.value, gathering->arena, &gathering->scratch);
+    guard->line = token_line(&outcomes->tokens->code, guard->condition.first_token);
+    if (open->gap.in_macro)
+        guard->condition.first_token = guard->condition.end_token = 0;
     guard->hits = outcome->hits;
     guard->evaluations = outcome->evaluated;
     guard->code_line =
         outcome->evaluated.arm_count > 0 ? outcome->evaluated.arms[0]->line : guard->line;
     if (open->stop.guessed && open->gap.kind != GAP_ARM)
-        mark_arms_of(gathering, goal);
+        mark_arms_of(gathering, outcomes, goal);
 }
 
-/* Of the tests that LLVM puts on a macro in the step, the last to be made that has an arm that was
- * never taken; or the gap's own arm. NULL if there is none. */
-static const BranchCount *untaken_in_macro(const Gathering *gathering, const OpenGap *open) {
-    const Outcomes *outcomes = &gathering->outcomes;
-    const Hits *hits = &gathering->arrivals.hits;
-    uint32_t index = open->origin.step - 1;
-    const FlowStep *step = &outcomes->flow.steps.items[index];
-    if (step->kind > STEP_JUMP || step->first_decision < flow_decisions_end(&outcomes->flow, index))
-        return NULL;
-    if (open->gap.kind == GAP_ARM)
-        return open->stop.arm && open->stop.arm->column ? own_arm(gathering, open->stop.arm) : NULL;
-    ArmRange arms = arms_at(outcomes, step->text);
-    const BranchCount *found = NULL;
-    for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
-        if (arm[1].block == arm->block && arm_is_hit(hits, arm) != arm_is_hit(hits, arm + 1))
-            found = arm + arm_is_hit(hits, arm);
-    return found;
-}
-
-static bool name_macro(Gathering *gathering, const OpenGap *open, Guard *guard) {
-    const Tokens *code = &gathering->tokens.code;
-    const BranchCount *arm = untaken_in_macro(gathering, open);
-    uint32_t word = arm ? token_at(&gathering->tokens, arm->line, arm->column) : 0;
-    ArmRange arms =
-        arm ? arms_at(&gathering->outcomes, (TokenRange){word, word + 1}) : (ArmRange){0};
-    const BranchCount *other = arm ? arm + (arm->flags & BRANCH_IF_TRUE ? 1 : -1) : NULL;
-    if (!arms.first || token_mark(code, word) != MARK_WORD || other < arms.first ||
-        other >= arms.end || other->block != arm->block)
-        return false;
-    TokenRange text = {word,
-                       token_mark(code, word + 1) == '(' ? token_after(code, word + 1) : word + 1};
-    guard->file = gathering->file;
-    guard->line = guard->code_line = arm->line;
-    guard->condition = (Condition){text_of(gathering, text),
-                                   truth_name(arm->flags & BRANCH_IF_TRUE),
-                                   CONDITION_MACRO,
-                                   text.first,
-                                   text.end,
-                                   .lines = {arm->line, token_line(code, text.end - 1)}};
-    guard->evaluations =
-        outcomes_keep_arms(&gathering->outcomes, (const BranchCount *[]){arm, other}, 2);
-    guard->hits = evidence_sum(&guard->evaluations);
-    mark_arms(gathering, &(Evidence){.arms = &arm, .arm_count = 1});
-    return true;
-}
-
-static void name_line(const Gathering *gathering, Stop stop, Guard *guard) {
+static void name_line(Stop stop, Guard *guard) {
     guard->file = stop.file;
     guard->line = guard->code_line = stop.line;
     guard->hits = stop.hits;
-    const FileCoverage *file = stop.file == gathering->file ? gathering->outcomes.file : stop.file;
-    guard->evaluations.line = file ? line_find(&file->records.lines, stop.line) : NULL;
+    guard->evaluations.line = stop.file ? line_find(&stop.file->records.lines, stop.line) : NULL;
 }
 
 /* A statement ran, and what follows it did not. That is a call, unless it has tests of its own. */
 static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
+    const Arrivals *arrivals = &gathering->in_code;
     const Tokens *code = &gathering->tokens.code;
     const Records *records = &gathering->file->records;
-    TokenRange text = gathering->outcomes.flow.steps.items[open->origin.step - 1].text;
-    LineRange lines = {token_line(code, text.first), token_line(code, text.end - 1)};
+    const FlowStep *step = &arrivals->outcomes.flow.steps.items[open->origin.step - 1];
+    LineRange lines = step_lines(&arrivals->outcomes.flow, step);
     const LineCount *line = line_find(&records->lines, lines.first);
-    if (!line || line->count == 0 || open->gap.line <= lines.last)
+    if (!line || !line_is_hit(&arrivals->hits, line) || open->gap.line <= lines.last ||
+        token_line(code, step->text.first - 1) == lines.first ||
+        token_line(code, step->text.end) == lines.last)
         return;
     bool untaken = false;
     for (size_t i = branches_from(&records->branches, lines.first);
          i < records->branches.count && records->branches.items[i].line <= lines.last; i++)
-        untaken |= records->branches.items[i].taken == 0 &&
+        untaken |= !arm_is_hit(&arrivals->hits, &records->branches.items[i]) &&
                    !(records->branches.items[i].flags & BRANCH_EXCEPTION);
-    if (token_line(code, text.first - 1) == lines.first ||
-        token_line(code, text.end) == lines.last ||
-        (!untaken && token_mark(code, text.end - 1) != ';'))
-        return;
-    name_line(gathering, (Stop){gathering->file, line->count, line->line, .arm = NULL}, guard);
     if (untaken)
         mark_spare_arm(gathering, lines);
-    else if (tokens_hiding(code, text) == HIDES_PERHAPS)
+    else if (token_mark(code, step->text.end - 1) == ';' &&
+             tokens_hiding(code, step->text) == HIDES_PERHAPS)
         open->gap.kind = GAP_CALL;
     else
-        *guard = (Guard){.inferred = guard->inferred};
+        return;
+    name_line((Stop){gathering->file, line->count, line->line, .arm = NULL}, guard);
 }
 
-void guard_settle(Gathering *gathering, OpenGap *open) {
+static Guard guard_of(Gathering *gathering, OpenGap *open) {
     Stop stop = open->stop;
-    bool decides = open->gap.kind == GAP_BRANCH || open->gap.kind == GAP_ARM;
-    if (decides && stop.file == gathering->file && open->origin.step == 0 && !stop.miscounted &&
-        (!stop.guessed || open->gap.kind == GAP_ARM))
+    bool is_arm = open->gap.kind == GAP_ARM,
+         has_regions = gathering->file->records.regions.count > 0;
+    if (stop.file == gathering->file && open->origin.step == 0 &&
+        (is_arm || (open->gap.kind == GAP_BRANCH && !stop.guessed)))
         open->origin = origin_of_stop(gathering, open);
-    bool has_regions = gathering->file->records.regions.count > 0;
+    if (has_regions && line_is_miscounted(&gathering->in_code.outcomes, open->gap.line)) {
+        open->origin = NO_ORIGIN;
+        stop.hits = 0;
+    }
     Guard guard = {.inferred = stop.guessed && !has_regions,
                    .shared = open->origin.goal.decision ? open->origin.shared : stop.shared,
                    .one_instance = stop.one_instance};
-    bool trusts_source = stop.guessed && open->gap.kind != GAP_ARM &&
-                         source_line_count(&gathering->source) > 0 &&
+    bool trusts_source = stop.guessed && !is_arm && source_line_count(&gathering->source) > 0 &&
                          (has_regions || gathering->tokens.language->id <= LANGUAGE_CXX);
-    bool has_goal = open->origin.goal.decision != 0;
-    bool named = has_goal || (open->origin.step != 0 && name_macro(gathering, open, &guard));
-    if (has_goal) {
+    if (open->origin.goal.decision != 0) {
         name_operand(gathering, open, &guard);
-    } else if (!named && trusts_source && open->origin.step != 0 && !open->gap.in_macro) {
-        name_statement(gathering, open, &guard);
-    } else if (!named && !trusts_source) {
-        name_line(gathering, stop, &guard);
+    } else if (!trusts_source) {
+        name_line(stop, &guard);
         if (stop.guessed && stop.arm)
             gathering->arm_has_gap.items[arm_index(gathering, stop.arm)] = true;
+    } else if (open->origin.step != 0 && !open->gap.in_macro) {
+        name_statement(gathering, open, &guard);
     }
-    open->gap.guard = guard;
+    return guard;
 }
 
-Answer guard_was_met(Gathering *gathering, const OpenGap *open, const Hits *hits) {
-    const Guard *guard = &open->gap.guard;
-    if (open->origin.goal.decision != 0)
-        return goal_was_met(&gathering->outcomes, hits, open->origin.goal);
-    return guard->condition.form == CONDITION_MACRO
-               ? evidence_is_hit(&(Evidence){.arms = guard->evaluations.arms, .arm_count = 1}, hits)
-               : ANSWER_UNKNOWN;
+/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
+static bool ran_only_inlined(const Gap *gap) {
+    const Records *records = &gap->function_file->records;
+    const FunctionCount *function = gap->function;
+    for (size_t i = functions_from(&records->functions, function->line);
+         i < records->functions.count && records->functions.items[i].line <= function->end_line;
+         i++)
+        if (records->functions.items[i].hits > 0)
+            return false;
+    for (size_t i = lines_from(&records->lines, function->line + 1);
+         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
+        if (records->lines.items[i].count > 0)
+            return true;
+    return false;
+}
+
+/* LLVM counts the brace after a jump, though there is no code on it. */
+static bool is_stray_brace(const Gathering *gathering, const OpenGap *open) {
+    const Flow *flow = &gathering->in_code.outcomes.flow;
+    const Gap *gap = &open->gap;
+    if (gathering->file->records.regions.count == 0 || flow->steps.count == 0 ||
+        gap->line_count == 0 || gap->kind != GAP_BRANCH || open->origin.goal.decision != 0 ||
+        gap->in_macro)
+        return false;
+    const Tokens *code = &gathering->tokens.code;
+    for (uint32_t at = tokens_from_line(&gathering->tokens, gap->line);
+         at < tokens_from_line(&gathering->tokens, gap->last_line + 1); at++)
+        if (token_mark(code, at) != '}' && token_mark(code, at) != ';')
+            return false;
+    return true;
+}
+
+void gather_settle(Gathering *gathering, OpenGap *open) {
+    open->record_kind = open->gap.kind;
+    open->gap.only_inlined = open->gap.kind == GAP_FUNCTION && ran_only_inlined(&open->gap);
+    open->gap.kind = open->gap.only_inlined ? GAP_BRANCH : open->gap.kind;
+    if (is_stray_brace(gathering, open))
+        open->gap.kind = GAP_BRACE;
+    else
+        open->gap.guard = guard_of(gathering, open);
 }

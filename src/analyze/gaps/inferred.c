@@ -207,54 +207,51 @@ static bool is_idle_brace(const Gathering *gathering, uint32_t line) {
 }
 
 /* A line without code of its own, such as a comment, goes with the lines before it. */
-static Origin origin_of_line(Gathering *gathering, uint32_t line, bool is_first) {
-    uint32_t token = tokens_from_line(&gathering->tokens, line);
-    return is_first || (token_line(&gathering->tokens.code, token) == line &&
-                        !is_idle_brace(gathering, line))
-               ? origin_of(&gathering->arrivals, token)
+static Origin origin_of_line(const Gathering *gathering, Arrivals *arrivals, uint32_t line,
+                             bool is_first) {
+    const FileTokens *tokens = arrivals->outcomes.tokens;
+    uint32_t token = tokens_from_line(tokens, line);
+    return is_first || (token_line(&tokens->code, token) == line && !is_idle_brace(gathering, line))
+               ? origin_of(arrivals, token)
                : NO_ORIGIN;
 }
 
-static bool is_in_other_macro(const Gathering *gathering, const OpenGap *open, uint32_t line) {
-    const Decision *decision =
-        &gathering->outcomes.flow.decisions.items[open->origin.goal.decision - 1];
-    return line > token_line(&gathering->tokens.code,
-                             token_partner(&gathering->tokens.code, decision->body));
+static bool is_in_other_macro(const Flow *flow, const OpenGap *open, uint32_t line) {
+    if (!open->gap.in_macro || open->origin.goal.decision == 0)
+        return false;
+    uint32_t body = flow->decisions.items[open->origin.goal.decision - 1].body;
+    return line > token_line(&flow->file->code, token_partner(&flow->file->code, body));
 }
 
-void gather_split_inferred(Gathering *gathering, bool in_macro) {
+void gather_split_inferred(Gathering *gathering) {
     const LineCounts *lines = &gathering->file->records.lines;
     for (uint32_t i = 0, run = 0, part = 0; i < lines->count; i++) {
         uint32_t number = gathering->gap_numbers.items[i], line = lines->items[i].line;
         OpenGap *open = number ? &gathering->gaps.items[number - 1] : NULL;
-        if (!open || !open->stop.guessed || open->gap.kind != GAP_BRANCH ||
-            open->gap.in_macro != in_macro)
+        if (!open || !open->stop.guessed || open->gap.kind != GAP_BRANCH)
             continue;
         if (number != run) {
             run = part = number;
             open->gap.line_count = 0;
         }
-        Origin origin = origin_of_line(gathering, line, line == open->gap.line);
+        Arrivals *arrivals = gather_arrivals(gathering, &open->gap);
+        const Flow *flow = &arrivals->outcomes.flow;
+        Origin origin = origin_of_line(gathering, arrivals, line, line == open->gap.line);
         OpenGap *last = &gathering->gaps.items[part - 1];
-        uint32_t token = tokens_from_line(&gathering->tokens, last->gap.line);
+        uint32_t token = tokens_from_line(flow->file, last->gap.line);
         /* The rest of a condition belongs with the side that it would have led to. */
         bool adopts = last->origin.step == 0 && origin.step != 0 &&
-                      origin.step - 1 == flow_step_at(&gathering->outcomes.flow, token);
+                      origin.step - 1 == flow_step_at(flow, token);
         adopts |= last->gap.line_count == 1 && is_idle_brace(gathering, last->gap.line) &&
                   origin.step != 0;
         if (last->gap.line_count == 0 || adopts) {
             last->origin = origin;
-            last->stop.several = last->gap.line_count > 0;
-        } else if ((origin.goal.decision != 0 || (in_macro && last->origin.goal.decision != 0 &&
-                                                  is_in_other_macro(gathering, last, line))) &&
-                   !origins_are_equal(origin, last->origin))
-            part = gather_add_gap(gathering, (OpenGap){{.kind = GAP_BRANCH,
-                                                        .function_file = gathering->file,
-                                                        .function = open->gap.function,
-                                                        .in_macro = in_macro},
-                                                       open->stop,
-                                                       .origin = origin,
-                                                       .split_from = run});
+        } else if ((origin.goal.decision != 0 || is_in_other_macro(flow, last, line)) &&
+                   !origins_are_equal(origin, last->origin)) {
+            OpenGap next = {open->gap, open->stop, .origin = origin, .split_from = run};
+            next.gap.line_count = 0;
+            part = gather_add_gap(gathering, next);
+        }
         gather_add_line(gathering, part, i);
     }
 }
@@ -296,7 +293,7 @@ static void add_arm(Gathering *gathering, const FunctionCount *function, Stop st
 }
 
 static uint64_t origin_key(Origin origin) {
-    return map_pair(origin.goal.label ? origin.goal.label : origin.goal.term, origin.goal.value);
+    return map_pair(origin.goal.term, origin.goal.value);
 }
 
 /* Without branch records, regions are all that shows a way that hides no whole line. */
@@ -304,14 +301,14 @@ static void add_lineless_regions(Gathering *gathering) {
     const Records *records = &gathering->file->records;
     Map known = {0};
     VECTOR_EACH (const OpenGap, open, &gathering->gaps)
-        if (open->origin.goal.decision != 0)
+        if (open->origin.goal.decision != 0 && !open->gap.in_macro)
             map_set(&known, origin_key(open->origin), 0);
     VECTOR_EACH (const RegionCount, region, &records->regions) {
         const LineCount *line =
             region->count == 0 ? line_find(&records->lines, region->line) : NULL;
         if (!line || line->count == 0)
             continue;
-        Origin origin = origin_of(&gathering->arrivals,
+        Origin origin = origin_of(&gathering->in_code,
                                   token_at(&gathering->tokens, region->line, region->column));
         size_t next = known.count + 1;
         if (origin.goal.decision != 0 && map_index(&known, origin_key(origin), next) == next)

@@ -42,13 +42,14 @@ static int compare_members(const void *left, const void *right) {
 }
 
 /* Where every arm was taken in every run, nothing will be asked. */
-static bool is_settled(const FileCoverage *file, LineRange lines) {
+static bool is_settled(const Outcomes *outcomes, LineRange lines) {
+    const FileCoverage *file = outcomes->file;
     const BranchCounts *all = &file->records.branches;
     for (size_t i = branches_from(all, lines.first);
          i < all->count && all->items[i].line <= lines.last; i++)
         if (all->items[i].taken == 0 || file->run_hits.count > 0)
             return false;
-    return true;
+    return outcomes->miscounted.count == 0;
 }
 
 static void find_groups(Grouping *grouping) {
@@ -61,7 +62,7 @@ static void find_groups(Grouping *grouping) {
                                        token_line(&outcomes->tokens->code, decision->body));
         if (function && function->graph)
             VECTOR_PUSH(&grouping->members,
-                        (Member){function->line, decision_span(outcomes, decision), index});
+                        (Member){function->line, decision_span(&outcomes->flow, decision), index});
     }
     VECTOR_SORT(&grouping->members, compare_members);
     const Member *members = grouping->members.items;
@@ -72,7 +73,7 @@ static void find_groups(Grouping *grouping) {
              i++)
             group.lines.last = GREATER(group.lines.last, members[i].lines.last);
         group.end = i;
-        if (!is_settled(outcomes->file, group.lines))
+        if (!is_settled(outcomes, group.lines))
             VECTOR_PUSH(&grouping->groups, group);
     }
 }
@@ -148,20 +149,46 @@ static void find_tests(Grouping *grouping, const FunctionCount *function) {
         }
         if (ways == 1 && onward->target > i)
             matcher->ahead.items[i] = matcher->ahead.items[onward->target];
-        for (uint32_t k = 0; block->miscounts && k < block->line_count; k++) {
-            Group *group = group_at(grouping, function, graph->lines[block->first_line + k]);
-            if (group)
-                group->mixed = group->uncounted = true;
-        }
-        if (ways < 2)
+        if (ways < 2 || block->miscounts & MISCOUNT_LOST_ARC)
             continue;
         matcher->ahead.items[i] = i;
-        const Group *group = group_at(grouping, function, onward->branch_at);
-        if (group)
-            VECTOR_PUSH(&grouping->tests,
-                        (GroupedTest){(uint32_t)(group - grouping->groups.items), i});
+        /* gcov has no records for GCC's last block, nor for a test of which one arc is left. */
+        FlowLine at = graph->arcs[block->first_arc].branch_at;
+        bool is_unrecorded = onward->branch_at.line == 0 && at.line == 0 && block->line_count > 0;
+        at = is_unrecorded ? graph->lines[block->first_line + block->line_count - 1]
+             : at.line     ? at
+                           : onward->branch_at;
+        Group *group = group_at(grouping, function, at);
+        if (!group)
+            continue;
+        VECTOR_PUSH(&grouping->tests, (GroupedTest){(uint32_t)(group - grouping->groups.items), i});
+        if (is_unrecorded && !matcher->by_clang)
+            group->mixed = true;
+        group->uncounted |= is_unrecorded ||
+                            line_is_miscounted(matcher->outcomes, group->lines.first) ||
+                            line_is_miscounted(matcher->outcomes, at.line);
     }
     VECTOR_SORT(&grouping->tests, compare_tests);
+}
+
+/* Whether a line ran is in doubt if the count of its first block is. */
+static void note_miscounts(Outcomes *outcomes, const FlowGraph *graph) {
+    const FlowBlock *end = graph->blocks + graph->block_count;
+    uint32_t any = 0;
+    for (const FlowBlock *block = graph->blocks; block < end; block++)
+        any |= block->miscounts;
+    Map seen = {0};
+    for (const FlowBlock *block = graph->blocks; any && block < end; block++) {
+        for (const FlowLine *at = graph->lines + block->first_line;
+             at < graph->lines + block->first_line + block->line_count; at++)
+            if (at->file == 0 && (*map_at(&seen, at->line))++ == 0 &&
+                block->miscounts & MISCOUNT_ENTRIES)
+                map_set(&outcomes->miscounted, at->line, 0);
+        for (uint32_t i = 0; i < block->arc_count; i++)
+            if (block->miscounts & miscount_of_arc(i))
+                map_set(&outcomes->miscounted, record_key(&graph->arcs[block->first_arc + i]), 0);
+    }
+    map_free(&seen);
 }
 
 static const Decision *decision_at(const Grouping *grouping, uint32_t index) {
@@ -171,21 +198,11 @@ static const Decision *decision_at(const Grouping *grouping, uint32_t index) {
 /* Where the decision's tests come among the others. GCC puts those of a loop after its body. */
 static uint32_t test_place(const Grouping *grouping, uint32_t index) {
     const Decision *decision = decision_at(grouping, index);
-    bool is_loop = decision->kind == DECISION_LOOP || decision->kind == DECISION_RANGE_LOOP;
+    bool is_loop = decision->kind == DECISION_LOOP || decision->kind == DECISION_RANGE_LOOP ||
+                   (decision->kind == DECISION_MACRO &&
+                    decision->sides[true].first < decision->sides[true].end);
     return is_loop && !grouping->matcher.by_clang ? 2 * decision->sides[true].end - 1
                                                   : 2 * decision->condition.first;
-}
-
-static bool lies_in_condition(const Flow *flow, uint32_t index) {
-    enum { MAX_NEAR = 32 };
-    TokenRange own = flow->decisions.items[index].condition;
-    for (uint32_t i = index - LESSER(index, MAX_NEAR);
-         i < LESSER(index + MAX_NEAR, flow->decisions.count); i++) {
-        TokenRange other = flow->decisions.items[i].condition;
-        if (i != index && other.first <= own.first && other.end > own.end)
-            return true;
-    }
-    return false;
 }
 
 /* Leaves out decisions within a condition, which its operand hides. False if the order is unsure,
@@ -198,7 +215,7 @@ static bool order_members(Grouping *grouping, const Group *group) {
     for (uint32_t i = group->first; i < group->end; i++) {
         uint32_t index = grouping->members.items[i].decision;
         const Decision *decision = decision_at(grouping, index);
-        if (lies_in_condition(&grouping->matcher.outcomes->flow, index))
+        if (decision_is_nested(&grouping->matcher.outcomes->flow, index))
             continue;
         if (order->count == MAX_MEMBERS || (last && last->body != decision->body) ||
             (last && last->step == decision->step &&
@@ -243,12 +260,12 @@ static Hiding hiding_between(const Grouping *grouping, const Group *group) {
         uint32_t end = tokens_from_line(outcomes->tokens, group->lines.last + 1);
         TokenRange next = {end, end};
         if (i < group->end &&
-            lies_in_condition(&outcomes->flow, grouping->members.items[i].decision))
+            decision_is_nested(&outcomes->flow, grouping->members.items[i].decision))
             continue;
         if (i < group->end)
             next = decision_at(grouping, grouping->members.items[i].decision)->condition;
-        Hiding own =
-            at < next.first ? hiding_beside(outcomes, (TokenRange){at, next.first}) : HIDES_NOTHING;
+        Hiding own = at < next.first ? hiding_beside(&outcomes->flow, (TokenRange){at, next.first})
+                                     : HIDES_NOTHING;
         hiding = GREATER(hiding, own);
         at = GREATER(at, next.end + (token_mark(&outcomes->tokens->code, next.end) == '?'));
     }
@@ -287,7 +304,7 @@ static void match_group(Grouping *grouping, const Group *group, Tests tests) {
     bool one_is_odd = odd_count == 1 && !beside, sure = agree || one_is_odd;
     const Decision *first = decision_at(grouping, grouping->order.items[0]);
     if (!sure &&
-        hiding_beside(matcher->outcomes,
+        hiding_beside(&matcher->outcomes->flow,
                       (TokenRange){tokens_from_line(matcher->outcomes->tokens, group->lines.first),
                                    first->condition.first}))
         return;
@@ -304,10 +321,6 @@ static void match_group(Grouping *grouping, const Group *group, Tests tests) {
             match_tests(matcher, *index, tests_slice(tests, 0, own), !takes_spare);
         tests = tests_slice(tests, own, tests.count - own);
     }
-}
-
-static uint64_t record_key(const FlowArc *arc) {
-    return map_pair(arc->branch_at.line, arc->branch_id);
 }
 
 /* GCC adds up the arms of instances by their place on the line, and clang lists them in turn. False
@@ -396,7 +409,7 @@ static void finish_group(Grouping *grouping, const Group *group) {
             memset(&outcomes->of_term.items[root], 0, (term->end - root) * sizeof(Outcome));
         bool counted = i == group->first && !group->uncounted && !term->may_be_constant &&
                        (decision->kind == DECISION_IF || decision->kind == DECISION_SWITCH) &&
-                       hiding_before(outcomes, decision) != HIDES_LIKELY;
+                       hiding_before(&outcomes->flow, decision) != HIDES_LIKELY;
         if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
             outcomes_use_line(outcomes, index, counted ? group->entries : 0);
     }
@@ -404,6 +417,11 @@ static void finish_group(Grouping *grouping, const Group *group) {
 
 void match_graphs(Outcomes *outcomes) {
     Grouping grouping = {.matcher.outcomes = outcomes};
+    VECTOR_EACH (const FunctionCount, function, &outcomes->file->records.functions)
+        for (const FlowGraph *graph = function->graph; graph && function->hits > 0;
+             graph = graph->next)
+            if (graph->counts[FLOW_ENTRY] > 0 || !graphs_hold_every_call(function))
+                note_miscounts(outcomes, graph);
     find_groups(&grouping);
     VECTOR_EACH (const FunctionCount, function, &outcomes->file->records.functions)
         for (const FlowGraph *graph = function->graph;

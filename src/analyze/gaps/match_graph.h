@@ -29,12 +29,23 @@ static inline Tests tests_slice(Tests tests, uint32_t first, uint32_t count) {
     return (Tests){tests.blocks + first, count};
 }
 
+/* A block's arcs go on with those that the notes lost. */
+static inline const FlowArc *arcs_end_of(const FlowGraph *graph, uint32_t index) {
+    while (index + 1 < graph->block_count && graph->blocks[index + 1].miscounts & MISCOUNT_LOST_ARC)
+        index++;
+    return graph->arcs + graph->blocks[index].first_arc + graph->blocks[index].arc_count;
+}
+
 /* Its ordinary ones, as `arc`. */
 #define EACH_ARC_OF(matcher, block)                                                                \
     for (const FlowArc *arc = (matcher)->graph->arcs + (matcher)->graph->blocks[block].first_arc,  \
-                       *arcs_end = arc + (matcher)->graph->blocks[block].arc_count;                \
+                       *arcs_end = arcs_end_of((matcher)->graph, block);                           \
          arc < arcs_end; arc++)                                                                    \
         if (arc_is_ordinary(matcher, arc))
+
+static inline uint64_t record_key(const FlowArc *arc) {
+    return map_pair(arc->branch_at.line, arc->branch_id);
+}
 
 /* 0 if the block has none in the function's file. */
 static inline uint32_t first_line_of(const FlowGraph *graph, uint32_t index) {
@@ -51,8 +62,8 @@ typedef struct {
 } Exits;
 
 Exits exits_of(const GraphMatcher *matcher, Tests tests);
-/* The records of the arcs that lead to a block, or with 0 of all. Unknown if one has no record, or
- * shares it with an exception's arm in some other instance. */
+/* The records of the arcs that lead to a block, or with 0 of all. Unknown if one has no record, is
+ * miscounted, or shares its record with an exception's arm in some other instance. */
 Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target);
 
 /* How many tests the decision has if nothing hides or folds any. */

@@ -31,12 +31,10 @@ typedef struct {
 } Sharing;
 
 uint32_t expected_tests(GraphMatcher *matcher, uint32_t decision) {
-    uint32_t root = outcomes_read_terms(matcher->outcomes, decision), count = 0;
-    const Term *terms = matcher->outcomes->terms.items;
-    for (uint32_t i = root; i < terms[root].end; i++)
-        count += terms[i].kind == TERM_OPERAND ? GREATER(terms[i].known_tests, 1) : 0;
-    return count - (matcher->by_clang &&
-                    matcher->outcomes->flow.decisions.items[decision].kind == DECISION_LOGIC);
+    uint32_t root = outcomes_read_terms(matcher->outcomes, decision);
+    return terms_count_tests(&matcher->outcomes->terms, root) -
+           (matcher->by_clang &&
+            matcher->outcomes->flow.decisions.items[decision].kind == DECISION_LOGIC);
 }
 
 /* The unit or exit that a value of a term leads to, as an index of the shares. */
@@ -195,18 +193,17 @@ static void keep_agreed(Sharing *sharing, uint32_t decision, Tests tests) {
         if (!share->is_unit || share->first == DISAGREED)
             continue;
         bool has_test = share->to[false] != 0 && share->to[false] != DISAGREED;
+        Evidence evaluated = {0};
         if (has_test || (!matcher->by_clang && share->first < tests.count))
-            outcomes_set_evaluated(matcher->outcomes, sharing->root + i,
-                                   arms_to(matcher, tests_slice(tests, share->first, 1), 0));
-        else if (share->entry != 0 && share->entry != DISAGREED)
-            outcomes_set_evaluated(
-                matcher->outcomes, sharing->root + i,
-                arms_to(matcher, tests_slice(tests, 0, share->first), share->entry));
+            evaluated = arms_to(matcher, tests_slice(tests, share->first, 1), 0);
+        if (!evidence_is_known(&evaluated) && share->entry != 0 && share->entry != DISAGREED)
+            evaluated = arms_to(matcher, tests_slice(tests, 0, share->first), share->entry);
+        outcomes_set_evaluated(matcher->outcomes, sharing->root + i, evaluated);
         for (int value = 0;
              value < 2 && has_test && share->count != DISAGREED && share->to[true] != DISAGREED;
              value++)
             outcomes_set_had(
-                matcher->outcomes, (Goal){decision + 1, sharing->root + i, value == 1, 0},
+                matcher->outcomes, (Goal){decision + 1, sharing->root + i, value == 1},
                 arms_to(matcher, tests_slice(tests, share->first, share->count), share->to[value]));
     }
 }

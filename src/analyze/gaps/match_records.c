@@ -23,26 +23,45 @@ ArmRange arms_at(const Outcomes *outcomes, TokenRange range) {
     return arms;
 }
 
-const RegionCount *region_of(const Outcomes *outcomes, TokenRange range) {
+static size_t regions_up_to(const RegionCounts *all, uint64_t place) {
+    LOWER_BOUND(passed, all->count,
+                map_pair(all->items[passed].line, all->items[passed].column) <= place);
+    return passed;
+}
+
+const RegionCount *region_around(const Outcomes *outcomes, uint32_t token) {
     const RegionCounts *all = &outcomes->file->records.regions;
-    uint64_t place = place_of(outcomes, range.first);
-    LOWER_BOUND(inside, all->count,
-                map_pair(all->items[inside].line, all->items[inside].column) <= place);
-    size_t around = inside;
+    uint64_t place = place_of(outcomes, token);
+    size_t around = regions_up_to(all, place);
     while (around != 0 &&
            map_pair(all->items[around - 1].end_line, all->items[around - 1].end_column) <= place)
         around = outcomes->outer_region.items[around - 1];
-    const RegionCount *found = around ? &all->items[around - 1] : NULL;
-    for (; !(found && found->count > 0) && inside < all->count &&
-           region_starts_in(outcomes, &all->items[inside], range);
-         inside++)
-        found = !found || all->items[inside].count > 0 ? &all->items[inside] : found;
+    return around ? &all->items[around - 1] : NULL;
+}
+
+const RegionCount *region_of(const Outcomes *outcomes, TokenRange range) {
+    const RegionCounts *all = &outcomes->file->records.regions;
+    const RegionCount *found = region_around(outcomes, range.first);
+    if (found && found->count > 0)
+        return found;
+    for (size_t i = regions_up_to(all, place_of(outcomes, range.first));
+         !(found && found->count > 0) && i < all->count &&
+         region_starts_in(outcomes, &all->items[i], range);
+         i++)
+        found = !found || all->items[i].count > 0 ? &all->items[i] : found;
     return found;
 }
 
 bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range) {
     uint64_t start = map_pair(region->line, region->column);
     return start >= place_of(outcomes, range.first) && start <= place_of(outcomes, range.end - 1);
+}
+
+static void set_both(Outcomes *outcomes, Goal goal, Evidence both) {
+    for (size_t i = 0; i < 2; i++) {
+        goal.value = both.arms[i]->flags & BRANCH_IF_TRUE;
+        outcomes_set_had(outcomes, goal, (Evidence){.arms = both.arms + i, .arm_count = 1});
+    }
 }
 
 /* A macro's tests all lie where it is used, and the first that it evaluates is the most frequent.
@@ -66,20 +85,61 @@ static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
                   (most == arms.first &&
                    token_after(&outcomes->tokens->code, term->text.first + 1) < term->text.end &&
                    !(most->flags & BRANCH_IN_MACRO) && most[2].flags & BRANCH_IN_MACRO);
-    for (size_t i = 0; i < 2 && is_own && (leads || !term->hiding) && !term->may_be_constant; i++) {
-        goal.value = most[i].flags & BRANCH_IF_TRUE ? WAY_TRUE : WAY_FALSE;
-        outcomes_set_had(outcomes, goal, (Evidence){.arms = both.arms + i, .arm_count = 1});
-    }
+    if (is_own && (leads || !term->hiding) && !term->may_be_constant)
+        set_both(outcomes, goal, both);
     return true;
+}
+
+/* Each of a macro's tests is a part of it. */
+static void match_macro(Outcomes *outcomes, uint32_t index, uint32_t root) {
+    TokenRange text = outcomes->terms.items[root].text;
+    ArmRange arms = arms_at(outcomes, text);
+    for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
+        if (arm[1].block == arm->block) {
+            uint32_t part = terms_add_part(&outcomes->terms, root, text);
+            Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){arm, arm + 1}, 2);
+            VECTOR_PUSH(&outcomes->of_term,
+                        (Outcome){.evaluated = both, .hits = evidence_sum(&both)});
+            set_both(outcomes, (Goal){index + 1, part, true}, both);
+        }
+}
+
+/* There is an arm on each label, and one on the subject for a `default` that is not written. */
+static void match_label(Outcomes *outcomes, Goal label, const Decision *decision) {
+    TokenRange text = outcomes->terms.items[label.term].text;
+    bool is_written = text.first < text.end;
+    ArmRange arms = arms_at(outcomes, is_written ? (TokenRange){text.first, text.first + 1}
+                                                 : decision->condition);
+    if (arms.first && arms.first->flags & BRANCH_IF_TRUE &&
+        (is_written ||
+         (arms.end - arms.first <= 2 &&
+          tokens_hiding(&outcomes->tokens->code, decision->condition) != HIDES_LIKELY)))
+        outcomes_set_had(outcomes, label, outcomes_keep_arms(outcomes, &arms.first, 1));
+}
+
+/* Where a macro hides the condition's own test, the regions of its sides still count its values. */
+static void match_side(Outcomes *outcomes, Goal goal, TokenRange side) {
+    TokenRange start = {side.first, side.first + 1};
+    const RegionCount *region = region_of(outcomes, start);
+    if (region && region_starts_in(outcomes, region, start) &&
+        !evidence_is_known(&outcomes->of_term.items[goal.term].had[goal.value]))
+        outcomes_set_had(outcomes, goal, (Evidence){.region = region});
 }
 
 void match_positions(Outcomes *outcomes, uint32_t index) {
     const Tokens *code = &outcomes->tokens->code;
     const Decision *decision = &outcomes->flow.decisions.items[index];
     uint32_t root = outcomes_read_terms(outcomes, index);
-    bool is_first = true;
+    if (decision->kind == DECISION_MACRO) {
+        match_macro(outcomes, index, root);
+        return;
+    }
+    /* What a step starts with is evaluated whenever the region around it runs. */
+    bool is_first = outcomes->flow.steps.items[decision->step].first_decision == index;
     for (uint32_t i = root; i < outcomes->terms.items[root].end; i++) {
         TokenRange text = outcomes->terms.items[i].text;
+        if (outcomes->terms.items[i].kind == TERM_PART)
+            match_label(outcomes, (Goal){index + 1, i, true}, decision);
         if (outcomes->terms.items[i].kind != TERM_OPERAND)
             continue;
         while (text.first > decision->condition.first && token_mark(code, text.first - 1) == '(' &&
@@ -87,14 +147,18 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
             text = (TokenRange){text.first - 1, text.end + 1};
         /* The test of `for (x : xs)` lies on its colon. */
         if (decision->kind == DECISION_SWITCH || decision->kind == DECISION_TRY ||
-            !match_arms(outcomes, (Goal){index + 1, i, .label = 0}, text)) {
+            !match_arms(outcomes, (Goal){index + 1, i, true}, text)) {
             /* A use of a macro has no region, so the one around it need not count it. */
             const RegionCount *region = region_of(outcomes, text);
+            while (token_mark(code, text.first - 1) == '(')
+                text.first--;
             if (region && (is_first || region_starts_in(outcomes, region, text)))
                 outcomes_set_evaluated(outcomes, i, (Evidence){.region = region});
         }
         is_first = false;
     }
+    for (int value = 0; value < 2 && decision->kind == DECISION_TERNARY; value++)
+        match_side(outcomes, (Goal){index + 1, root, value == 1}, decision->sides[value]);
 }
 
 typedef VECTOR(const BranchCount *) Arms;
@@ -183,20 +247,13 @@ static bool fit_counts(Outcomes *outcomes, uint32_t index, Evidence all) {
                 first_arm_enters(outcomes, &outcomes->flow.decisions.items[index], pair, entered);
         }
         for (size_t k = 0; k < 2 && by_first != ANSWER_UNKNOWN; k++)
-            outcomes_set_had(
-                outcomes, (Goal){index + 1, i, value == ((k == 0) == (by_first == ANSWER_YES)), 0},
-                (Evidence){.arms = pair + k, .arm_count = 1});
+            outcomes_set_had(outcomes,
+                             (Goal){index + 1, i, value == ((k == 0) == (by_first == ANSWER_YES))},
+                             (Evidence){.arms = pair + k, .arm_count = 1});
         pair += 2;
     }
     free(arrived);
     return fits;
-}
-
-static Hiding hiding_after(const Outcomes *outcomes, const Decision *decision) {
-    uint32_t end = tokens_from_line(outcomes->tokens, decision_span(outcomes, decision).last + 1);
-    return hiding_beside(
-        outcomes,
-        (TokenRange){decision->condition.end + (decision->kind == DECISION_TERNARY), end});
 }
 
 /* The first test is the most frequent. It need not come first where they lie on several lines. */
@@ -211,7 +268,8 @@ static Evidence first_test(Evidence all) {
 static bool shares_lines(const Outcomes *outcomes, uint32_t a, uint32_t b) {
     const Decision *all = outcomes->flow.decisions.items;
     return a < b && b < outcomes->flow.decisions.count &&
-           decision_span(outcomes, &all[a]).last >= decision_span(outcomes, &all[b]).first;
+           decision_span(&outcomes->flow, &all[a]).last >=
+               decision_span(&outcomes->flow, &all[b]).first;
 }
 
 static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const Arms *arms) {
@@ -219,19 +277,16 @@ static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const
     uint32_t root = outcomes->roots.items[index] - 1;
     const Term *term = &outcomes->terms.items[root];
     size_t operands = 0;
-    for (uint32_t i = root; i < term->end; i++) {
-        if (outcomes->terms.items[i].known_tests > 1)
-            return false;
+    for (uint32_t i = root; i < term->end; i++)
         operands += outcomes->terms.items[i].kind == TERM_OPERAND;
-    }
     /* In a loop's head, clang's last test is that of the whole condition. */
     bool by_gcc =
         arms->count > 1 && (arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH;
     /* A call that may throw looks like a test. */
     if (!by_gcc && operands > 1 && term->hiding && outcomes->tokens->language->id == LANGUAGE_CXX)
         return false;
-    return arms->count == 2 * operands &&
-           !(term->may_fold && (term->hiding || hiding_after(outcomes, decision))) &&
+    return arms->count == 2 * operands && terms_count_tests(&outcomes->terms, root) == operands &&
+           !(term->may_fold && (term->hiding || hiding_after(&outcomes->flow, decision))) &&
            !(operands > 1 && decision->kind != DECISION_IF &&
              pair_sum(arms->items) == pair_sum(&VECTOR_LAST(arms) - 1) && !by_gcc);
 }
@@ -242,10 +297,10 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     uint32_t root = outcomes_read_terms(outcomes, index), end = outcomes->terms.items[root].end;
     bool alone = !shares_lines(outcomes, index - 1, index) &&
                  !shares_lines(outcomes, index, index + 1) &&
-                 hiding_before(outcomes, decision) != HIDES_LIKELY;
+                 hiding_before(&outcomes->flow, decision) != HIDES_LIKELY;
     Arms arms = {0};
     if (alone && !outcomes->terms.items[root].may_be_constant)
-        find_arms(records, decision_span(outcomes, decision), &arms);
+        find_arms(records, decision_span(&outcomes->flow, decision), &arms);
     Evidence all = outcomes_keep_arms(outcomes, arms.items, arms.count);
     bool is_switch = decision->kind == DECISION_SWITCH;
     bool fitted = !is_switch && may_be_one_test_each(outcomes, index, &arms) &&
@@ -254,14 +309,16 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     if (fitted)
         return;
     memset(&outcomes->of_term.items[root], 0, (end - root) * sizeof(Outcome));
-    if (is_switch && !outcomes->terms.items[root].hiding && !hiding_after(outcomes, decision))
-        outcomes_set_had(outcomes, (Goal){index + 1, root, WAY_LABEL, 0}, all);
+    /* With fewer tests than operands, the one that is missing may be the first. */
+    bool is_whole = all.arm_count >= 2 * (size_t)(outcomes->terms.items[root].may_fold
+                                                      ? 1
+                                                      : terms_count_tests(&outcomes->terms, root));
     /* A line counts its statement only if no loop or later line comes back to it. */
     const LineCount *line = line_find(&records->lines, decision->lines.first);
     bool once = alone && decision->lines.first == decision->lines.last &&
-                (is_switch || decision->kind == DECISION_IF);
+                (is_switch || (decision->kind == DECISION_IF && (is_whole || all.arm_count == 0)));
     outcomes_use_line(outcomes, index, 0);
-    if (all.arm_count >= 2 && decision->kind == DECISION_IF && !hiding_before(outcomes, decision) &&
+    if (is_whole && decision->kind == DECISION_IF && !hiding_before(&outcomes->flow, decision) &&
         !has_instances(records, decision->lines.first))
         outcomes_set_evaluated(outcomes, root, first_test(all));
     else if (once && line && outcomes->of_term.items[root].evaluated.line)

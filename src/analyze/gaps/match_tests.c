@@ -1,6 +1,8 @@
 /* Finds the two ways out of a decision's tests, and which of them is the true one. */
 #include "analyze/gaps/match_graph.h"
 
+#include "source/macro_bodies.h"
+
 enum { MAX_INNER = 8 };
 
 static bool leaves(const GraphMatcher *matcher, Tests tests, const FlowArc *arc) {
@@ -32,7 +34,8 @@ Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target) {
                 continue;
             const BranchCount *arm = branch_find(&matcher->outcomes->file->records.branches,
                                                  arc->branch_at.line, 0, arc->branch_id);
-            if (!arm || arm->flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION))
+            if (!arm || arm->flags & (BRANCH_EXCEPTION | BRANCH_BESIDE_EXCEPTION) ||
+                map_has(&matcher->outcomes->miscounted, record_key(arc)))
                 return (Evidence){0};
             VECTOR_PUSH(&matcher->arms, arm);
         }
@@ -47,14 +50,6 @@ static bool ends_in_call(const FlowGraph *graph, uint32_t index) {
     return false;
 }
 
-static bool may_be_negated(const Tokens *code, const Decision *decision) {
-    for (uint32_t at = decision->condition.first; at < decision->condition.end; at++)
-        if (token_mark(code, at) == '!' || TOKEN_IS(code, at, "0") ||
-            token_is_among(code, at, " not false true "))
-            return true;
-    return false;
-}
-
 /* GCC turns `c ? 1 : x` and `!c ? x : y` round, and puts simple sides on the line of the colon. */
 static Answer gcc_ternary_is_in_order(const GraphMatcher *matcher, const Decision *decision,
                                       Exits exits) {
@@ -64,17 +59,20 @@ static Answer gcc_ternary_is_in_order(const GraphMatcher *matcher, const Decisio
     bool calls[2] = {ends_in_call(matcher->graph, exits.to[0]),
                      ends_in_call(matcher->graph, exits.to[1])};
     if (matcher->in_operand)
-        return may_be_negated(code, decision) ? ANSWER_UNKNOWN : ANSWER_YES;
+        return decision_may_be_negated(&matcher->outcomes->flow, decision) ? ANSWER_UNKNOWN
+                                                                           : ANSWER_YES;
     if (calls[0] != calls[1] && (yes == HIDES_NOTHING) != (no == HIDES_NOTHING))
         return calls[0] == (no == HIDES_NOTHING) ? ANSWER_YES : ANSWER_NO;
     uint32_t lines[2] = {first_line_of(matcher->graph, exits.to[0]),
                          first_line_of(matcher->graph, exits.to[1])};
-    if (!calls[0] || !calls[1])
+    if (yes == HIDES_NOTHING || (!calls[0] && !calls[1]))
         return ANSWER_UNKNOWN;
-    if (lines[0] != lines[1] && token_line(code, decision->sides[true].end - 1) <
-                                    token_line(code, decision->sides[false].first))
+    if (calls[0] && calls[1] && lines[0] != lines[1] &&
+        token_line(code, decision->sides[true].end - 1) <
+            token_line(code, decision->sides[false].first))
         return lines[0] < lines[1] ? ANSWER_YES : ANSWER_NO;
-    return may_be_negated(code, decision) ? ANSWER_UNKNOWN : ANSWER_YES;
+    return decision_may_be_negated(&matcher->outcomes->flow, decision) ? ANSWER_UNKNOWN
+                                                                       : ANSWER_YES;
 }
 
 /* Whether the lower exit is the true one. A side that compiles to nothing has no block, and nor has
@@ -95,6 +93,10 @@ static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *de
     for (int i = 0; i < 2; i++)
         inside[i] = lines[i] > decision->lines.last && lines[i] <= last &&
                     lines[i] < token_line(code, yes.end + (token_mark(code, yes.end) == '}'));
+    /* clang gives the way into a label the line of the statement before it. */
+    if (matcher->by_clang && inside[1] && lines[1] == last && !inside[0] &&
+        token_mark(code, yes.end + 1) == ':')
+        return ANSWER_UNKNOWN;
     if (inside[0] != inside[1])
         return inside[0] ? ANSWER_YES : ANSWER_NO;
     bool may_be_empty = yes.end - yes.first <= 1U + (token_mark(code, yes.first) == '{') ||
@@ -136,7 +138,7 @@ static bool may_have_no_body(const GraphMatcher *matcher, const Decision *decisi
     uint32_t first = yes.first + (token_mark(code, yes.first) == '{');
     if (matcher->by_clang || decision->kind != DECISION_IF ||
         decision->sides[false].first < decision->sides[false].end ||
-        macro_shape(&matcher->outcomes->macros, code, first).kind != MACRO_VALUE ||
+        macro_shape(&matcher->outcomes->flow.macros, code, first).kind != MACRO_VALUE ||
         (token_mark(code, first) == MARK_WORD &&
          tokens_hiding(code, (TokenRange){first, first + 2}) != HIDES_LIKELY))
         return false;
@@ -146,16 +148,55 @@ static bool may_have_no_body(const GraphMatcher *matcher, const Decision *decisi
            (at == lines->count || lines->items[at].line > token_line(code, yes.end - 1));
 }
 
+uint32_t step_with_code_after(const Outcomes *outcomes, uint32_t step) {
+    const Flow *flow = &outcomes->flow;
+    while (++step < flow->steps.count &&
+           (flow->steps.items[step].kind == STEP_JOIN ||
+            (flow->steps.items[step].kind == STEP_PLAIN &&
+             !line_find(&outcomes->file->records.lines,
+                        step_lines(flow, &flow->steps.items[step]).first))))
+        continue;
+    return step;
+}
+
+bool label_may_share_arm(const Outcomes *outcomes, uint32_t step) {
+    const Flow *flow = &outcomes->flow;
+    const FlowStep *next = flow->steps.items + step_with_code_after(outcomes, step);
+    return next < flow->steps.items + flow->steps.count &&
+           (next->kind == STEP_LABEL || (next[-1].kind == STEP_PLAIN && next->kind != STEP_JUMP) ||
+            (next->kind == STEP_PLAIN &&
+             step_lines(flow, next).first == step_lines(flow, next - 1).first &&
+             tokens_hiding(&flow->file->code, next->text) == HIDES_LIKELY));
+}
+
+/* An arm knows only the first line that it leads to. */
+static void match_switch(GraphMatcher *matcher, uint32_t index, Tests test) {
+    Outcomes *outcomes = matcher->outcomes;
+    uint32_t root = outcomes_read_terms(outcomes, index);
+    Evidence all = arms_to(matcher, test, 0);
+    outcomes_set_evaluated(outcomes, root, all);
+    Map arms = {0}; /* how many lead to each label */
+    for (size_t i = 0; i < all.arm_count; i++)
+        ++*map_at(&arms, label_before_line(&outcomes->flow, index, all.arms[i]->target_line));
+    for (size_t i = 0; i < all.arm_count; i++) {
+        uint32_t step = label_before_line(&outcomes->flow, index, all.arms[i]->target_line);
+        if (step == 0 || map_value(&arms, step) > 1 || label_may_share_arm(outcomes, step))
+            continue;
+        uint32_t label =
+            label_at(&outcomes->terms, root, outcomes->flow.steps.items[step].text.first);
+        outcomes_set_had(outcomes, (Goal){index + 1, label, true},
+                         (Evidence){.arms = all.arms + i, .arm_count = 1});
+    }
+    map_free(&arms);
+}
+
 void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact) {
     Outcomes *outcomes = matcher->outcomes;
     const Decision *decision = &outcomes->flow.decisions.items[index];
     uint32_t root = outcomes_read_terms(outcomes, index);
     if (decision->kind == DECISION_SWITCH) {
-        Evidence all = arms_to(matcher, tests_slice(tests, tests.count - 1, 1), 0);
-        if (tests.count > 1 && exact)
-            return;
-        outcomes_set_evaluated(outcomes, root, all);
-        outcomes_set_had(outcomes, (Goal){index + 1, root, WAY_LABEL, 0}, all);
+        if (tests.count == 1 || !exact)
+            match_switch(matcher, index, tests_slice(tests, tests.count - 1, 1));
         return;
     }
     bool is_expected = tests.count == expected_tests(matcher, index);
@@ -182,6 +223,6 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
                        ? ANSWER_UNKNOWN
                        : lower_exit_is_true(matcher, decision, tests, exits);
     for (int i = 0; i < 2 && lower != ANSWER_UNKNOWN; i++)
-        outcomes_set_had(outcomes, (Goal){index + 1, root, (i == 0) == (lower == ANSWER_YES), 0},
+        outcomes_set_had(outcomes, (Goal){index + 1, root, (i == 0) == (lower == ANSWER_YES)},
                          arms_to(matcher, tests, exits.to[i]));
 }

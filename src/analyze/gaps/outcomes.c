@@ -18,12 +18,8 @@ void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileToke
     outcomes->file = file;
     outcomes->tokens = tokens;
     outcomes->arena = arena;
-    /* LLVM's arms say by themselves what goes on in a macro. */
-    map_clear(&outcomes->macros);
-    map_clear(&outcomes->label_arms);
-    if (file->records.regions.count == 0)
-        macro_shapes_read(&outcomes->macros, tokens);
-    flow_read(&outcomes->flow, tokens, &file->records.lines, &outcomes->macros);
+    map_clear(&outcomes->miscounted);
+    flow_read(&outcomes->flow, tokens, &file->records);
     outcomes->terms.count = outcomes->of_term.count = 0;
     VECTOR_ZEROED(&outcomes->roots, outcomes->flow.decisions.count);
     VECTOR_ZEROED(&outcomes->of_arm, file->records.branches.count);
@@ -39,8 +35,7 @@ void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileToke
 }
 
 void outcomes_free(Outcomes *outcomes) {
-    map_free(&outcomes->macros);
-    map_free(&outcomes->label_arms);
+    map_free(&outcomes->miscounted);
     flow_free(&outcomes->flow);
     VECTOR_FREE(&outcomes->terms);
     VECTOR_FREE(&outcomes->of_term);
@@ -49,40 +44,13 @@ void outcomes_free(Outcomes *outcomes) {
     VECTOR_FREE(&outcomes->outer_region);
 }
 
-static void count_macro_tests(const Outcomes *outcomes, Term *term) {
-    const Tokens *code = &outcomes->tokens->code;
-    uint32_t tests = 0;
-    bool varies = false;
-    for (uint32_t at = term->text.first;
-         term->kind == TERM_OPERAND && term->hiding && at < term->text.end; at++) {
-        MacroShape shape = macro_shape(&outcomes->macros, code, at);
-        bool is_call = token_mark(code, at + 1) == '(';
-        if (!shape.is_known && (is_call || token_mark(code, at) != MARK_WORD) &&
-            tokens_hiding(code, (TokenRange){at, at + 1 + is_call}) == HIDES_LIKELY)
-            return;
-        tests += shape.is_known ? shape.operators + (tests == 0) : 0;
-        varies |= shape.varies;
-    }
-    term->known_tests = tests;
-    term->hiding = tests > 0 ? HIDES_PERHAPS : term->hiding;
-    term->may_be_constant &= !varies;
-}
-
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t index) {
-    if (outcomes->roots.items[index] != 0)
-        return outcomes->roots.items[index] - 1;
-    const Decision *decision = &outcomes->flow.decisions.items[index];
-    bool is_value = decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_SWITCH ||
-                    decision->kind == DECISION_TRY || decision->kind == DECISION_MACRO;
-    uint32_t root = (is_value ? terms_add_operand : terms_read)(
-        &outcomes->terms, &outcomes->tokens->code, decision->condition);
+    if (outcomes->roots.items[index] == 0)
+        outcomes->roots.items[index] =
+            1 + decision_read_terms(&outcomes->flow, index, &outcomes->terms);
     while (outcomes->of_term.count < outcomes->terms.count)
         VECTOR_PUSH(&outcomes->of_term, (Outcome){0});
-    for (uint32_t i = root; i < outcomes->terms.count && outcomes->macros.count > 0; i++)
-        count_macro_tests(outcomes, &outcomes->terms.items[i]);
-    terms_sum_up(&outcomes->terms, root);
-    outcomes->roots.items[index] = root + 1;
-    return root;
+    return outcomes->roots.items[index] - 1;
 }
 
 uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision) {
@@ -92,29 +60,6 @@ uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision) {
         (outcomes->file->records.regions.count > 0 ? match_positions : match_counts)(outcomes,
                                                                                      decision);
     return root;
-}
-
-LineRange decision_span(const Outcomes *outcomes, const Decision *decision) {
-    TokenRange text = outcomes->flow.steps.items[decision->step].text;
-    return (LineRange){token_line(&outcomes->tokens->code, text.first),
-                       token_line(&outcomes->tokens->code, text.end - 1)};
-}
-
-Hiding hiding_beside(const Outcomes *outcomes, TokenRange text) {
-    enum { MAX_TOKENS = 200 };
-    const FileTokens *file = outcomes->tokens;
-    if (text.end - text.first > MAX_TOKENS)
-        return HIDES_LIKELY;
-    Hiding hiding = tokens_hiding(&file->code, text);
-    /* The end of a scope may run destructors, and then pick where to go on. */
-    for (uint32_t at = text.first; at < text.end && file->language->id == LANGUAGE_CXX; at++)
-        hiding = token_mark(&file->code, at) == '}' ? GREATER(hiding, HIDES_PERHAPS) : hiding;
-    return hiding;
-}
-
-Hiding hiding_before(const Outcomes *outcomes, const Decision *decision) {
-    uint32_t first = tokens_from_line(outcomes->tokens, decision_span(outcomes, decision).first);
-    return hiding_beside(outcomes, (TokenRange){first, decision->condition.first});
 }
 
 Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count) {
@@ -130,8 +75,7 @@ void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence
 }
 
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence) {
-    if (goal.value <= WAY_TRUE)
-        outcomes->of_term.items[goal.term].had[goal.value] = evidence;
+    outcomes->of_term.items[goal.term].had[goal.value] = evidence;
     for (size_t i = 0; i < evidence.arm_count; i++) {
         Goal *known =
             &outcomes->of_arm.items[evidence.arms[i] - outcomes->file->records.branches.items];
@@ -156,16 +100,19 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
          i++)
         if (!outcome->evaluated.line || lines->items[i].count > outcome->evaluated.line->count)
             outcome->evaluated.line = &lines->items[i];
+    if (line_is_miscounted(outcomes, decision->lines.first))
+        outcome->evaluated.line = NULL;
     outcome->hits = hits;
 }
 
-/* A term is evaluated whenever its first operand is. */
-const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term) {
-    while (outcomes->terms.items[term].kind != TERM_OPERAND &&
-           !evidence_is_known(&outcomes->of_term.items[term].evaluated) &&
-           outcomes->of_term.items[term].hits == 0)
-        term++;
-    return &outcomes->of_term.items[term];
+/* A term is evaluated whenever its first operand is, and a label whenever its switch is. */
+const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t index) {
+    const Term *terms = outcomes->terms.items;
+    const Outcome *all = outcomes->of_term.items;
+    while (terms[index].kind != TERM_OPERAND && !evidence_is_known(&all[index].evaluated) &&
+           all[index].hits == 0)
+        index = terms[index].kind == TERM_PART ? terms[index].parent : index + 1;
+    return &all[index];
 }
 
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term) {
@@ -180,9 +127,10 @@ Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t index, bool
     if (term_was_evaluated(outcomes, hits, index) == ANSWER_NO)
         return ANSWER_NO;
     const Term *parent = term->parent == NO_TERM ? NULL : &outcomes->terms.items[term->parent];
-    if (parent && term->end < parent->end && value == term_goes_on(parent))
+    if (parent && term->end < parent->end && term->kind != TERM_PART &&
+        value == term_goes_on(parent))
         answer = term_was_evaluated(outcomes, hits, term->end);
-    if (answer != ANSWER_UNKNOWN || term->kind == TERM_OPERAND)
+    if (answer != ANSWER_UNKNOWN || term_is_leaf(term))
         return answer;
     if (term->kind == TERM_NOT)
         return term_had(outcomes, hits, index + 1, !value);
@@ -203,11 +151,11 @@ Goal goal_narrow(const Outcomes *outcomes, const Hits *hits, Goal goal) {
     Goal inner = goal;
     inner.term++;
     if (term->kind == TERM_NOT) {
-        inner.value = goal.value == WAY_TRUE ? WAY_FALSE : WAY_TRUE;
+        inner.value = !goal.value;
         inner = goal_narrow(outcomes, hits, inner);
         return inner.term == goal.term + 1 ? goal : inner;
     }
-    if (term->kind == TERM_OPERAND || (goal.value == WAY_TRUE) != term_goes_on(term))
+    if (term_is_leaf(term) || goal.value != term_goes_on(term))
         return goal;
     bool sure = true;
     for (uint32_t child = terms[inner.term].end; child < term->end; child = terms[child].end) {

@@ -6,9 +6,7 @@
 
 #include "base/arena.h"
 #include "model/evidence.h"
-#include "source/flow.h"
-#include "source/macro_bodies.h"
-#include "source/terms.h"
+#include "source/decisions.h"
 
 typedef struct {
     Evidence evaluated; /* of a compound term, only if its first operand has none */
@@ -16,12 +14,11 @@ typedef struct {
     Evidence had[2];
 } Outcome;
 
-/* A value of a term. For a switch, `value` is WAY_LABEL or WAY_DEFAULT. */
+/* A value of a term. */
 typedef struct {
     uint32_t decision; /* 1 + its index; 0: there is no goal */
     uint32_t term;
-    WayKind value;
-    uint32_t label; /* the step, for WAY_LABEL; 0 if it is unknown */
+    bool value;
 } Goal;
 
 /* A zeroed one is ready for outcomes_start, which can be called again and again. */
@@ -29,19 +26,22 @@ typedef struct {
     const FileCoverage *file;
     const FileTokens *tokens;
     Arena *arena; /* for the evidence */
-    Map macros;
     Flow flow;
     Terms terms;
     VECTOR(Outcome) of_term;
     Indices roots;        /* for each decision, 1 + its term; 0 until it is needed */
     VECTOR(Goal) of_arm;  /* for each branch record, the outcome that it counts */
-    Map label_arms;       /* for labels.h */
+    Map miscounted;       /* lines and arms whose counts are in doubt */
     Indices outer_region; /* for each region, 1 + the one that holds it */
 } Outcomes;
 
 void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileTokens *tokens,
                     Arena *arena);
 void outcomes_free(Outcomes *outcomes);
+
+static inline bool line_is_miscounted(const Outcomes *outcomes, uint32_t line) {
+    return outcomes->miscounted.count > 0 && map_has(&outcomes->miscounted, line);
+}
 
 /* The whole condition of a decision, with its evidence. It may move the terms. */
 uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision);
@@ -62,17 +62,17 @@ void match_counts(Outcomes *outcomes, uint32_t decision);
 
 /* As outcomes_root, without evidence. */
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t decision);
-/* Where a compiler may put the decision's tests. */
-LineRange decision_span(const Outcomes *outcomes, const Decision *decision);
-/* Of text that shares those lines with it, and of all such before its condition. */
-Hiding hiding_beside(const Outcomes *outcomes, TokenRange text);
-Hiding hiding_before(const Outcomes *outcomes, const Decision *decision);
 Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count);
 void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence);
 /* An arm keeps the first meaning that it is given, so operands come before the whole. */
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence);
 /* Falls back on the record of a line that starts with the decision. */
 void outcomes_use_line(Outcomes *outcomes, uint32_t decision, uint64_t hits);
+
+/* The next step that is a label or may have code; the count if there is none. */
+uint32_t step_with_code_after(const Outcomes *outcomes, uint32_t step);
+/* Compilers give labels one arm if there is no code between them. */
+bool label_may_share_arm(const Outcomes *outcomes, uint32_t step);
 
 /* LLVM's records, by position. */
 
@@ -82,6 +82,7 @@ typedef struct {
 
 /* The arms of the first place within the tokens that has any. */
 ArmRange arms_at(const Outcomes *outcomes, TokenRange range);
+const RegionCount *region_around(const Outcomes *outcomes, uint32_t token);
 /* The region around the first token, or if that never ran the first inside that did; or NULL. */
 const RegionCount *region_of(const Outcomes *outcomes, TokenRange range);
 bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range);

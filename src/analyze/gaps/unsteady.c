@@ -1,258 +1,204 @@
 #include "analyze/gaps/unsteady.h"
 
-#include "analyze/gaps/guard.h"
+#include "analyze/gaps/deciders.h"
+#include "analyze/gaps/gather.h"
 
-typedef struct {
-    Gathering gathering;
-    ReasonFinder finder;
-    Arena reasons;
-    Claims claims;
-    VECTOR(const Claim *) winners;
-    Records missed;     /* the file's, with the counts of the runs that missed the lines at hand */
-    RunHits row;        /* of those runs */
-    VECTOR(Gap *) kept; /* for each of the gathering's gaps */
-} Worker;
+enum { MAX_RECORDS_BACK = 32 };
 
 typedef struct {
     const GapSearch *search;
     UnsteadyFile *files;
-    Worker *workers;
-    Map calls; /* the sets of runs that called some function, by their hashes */
+    Gathering *gatherings; /* one for each worker */
+    Map calls;             /* the sets of runs that called some function, by their hashes */
 } Work;
 
-static const uint64_t *row_of(const FileCoverage *file, size_t run) {
-    return file->run_hits.items + run * run_row_words(&file->records);
-}
-
-static size_t runs_of(const FileCoverage *file) {
-    return file->run_hits.count / run_row_words(&file->records);
-}
-
-static uint64_t hash_runs(const FileCoverage *file, size_t bit) {
-    uint64_t hash = 0;
-    for (size_t run = 0; run < runs_of(file); run++) {
-        hash = (hash + row_has(row_of(file, run), bit) + 1) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
+/* The outermost function around the place that was called in just its runs. */
+static const FunctionCount *function_called_with(const FileCoverage *file,
+                                                 const UnsteadyPlace *place) {
+    const FunctionCounts *all = &file->records.functions;
+    const FunctionCount *found = NULL;
+    size_t end = functions_from(all, place->line + 1);
+    for (int back = 0; end > 0 && back < MAX_RECORDS_BACK; back++) {
+        size_t first = functions_from(all, all->items[end - 1].line);
+        uint64_t runs = 0; /* that called any instance */
+        for (size_t run = 0; run < file_run_count(file); run++) {
+            bool called = false;
+            for (size_t i = first; i < end; i++)
+                called |= row_has(hits_in_run(file, run).row,
+                                  function_bit(&file->records, &all->items[i]));
+            runs = map_key(runs, 1 + called);
+        }
+        if (runs == place->runs && function_last_line(&file->records, first) >= place->line)
+            found = &all->items[first];
+        end = first;
     }
-    return hash;
+    return found;
 }
 
-static void add_up_missed(Worker *worker, const FileCoverage *file, size_t wanted) {
-    VECTOR_ZEROED(&worker->row, run_row_words(&file->records));
-    for (size_t run = 0; run < runs_of(file); run++)
-        for (size_t i = 0; i < worker->row.count && !row_has(row_of(file, run), wanted); i++)
-            worker->row.items[i] |= row_of(file, run)[i];
-    size_t bit = 0;
-#define COPY(kind, field)                                                                          \
-    worker->missed.kind.count = 0;                                                                 \
-    VECTOR_APPEND(&worker->missed.kind, file->records.kind.items, file->records.kind.count);       \
-    for (size_t i = 0; i < file->records.kind.count; i++)                                          \
-        worker->missed.kind.items[i].field *= row_has(worker->row.items, bit++);
-    EACH_COUNTED_KIND(COPY)
-#undef COPY
-}
-
-static void gather_missed(Worker *worker, const FileCoverage *missed) {
-    worker->claims.claims.count = worker->claims.arms.count = 0;
-    arena_reset(&worker->reasons);
-    reasons_find(&worker->finder, missed, &worker->claims);
-    VECTOR_ZEROED(&worker->winners, missed->records.lines.count);
-    VECTOR_EACH (const Claim, claim, &worker->claims.claims)
-        if (claim->file == missed)
-            claim_weigh(claim, &worker->winners.items[claim->line - missed->records.lines.items]);
-    gather_lines(&worker->gathering, missed, worker->row.items, worker->winners.items);
-    VECTOR_ZEROED(&worker->kept, worker->gathering.gaps.count);
-}
-
-/* Where one way leads to the gap, every run that got there took it. */
-static bool was_met_in_the_others(Gathering *gathering, const OpenGap *open, size_t bit,
-                                  bool one_way) {
-    const FileCoverage *file = gathering->outcomes.file;
-    for (size_t run = 0; run < runs_of(file); run++) {
-        Answer met =
-            row_has(row_of(file, run), bit)
-                ? guard_was_met(gathering, open, &(Hits){&file->records, row_of(file, run)})
-                : ANSWER_YES;
-        if (met == ANSWER_NO || (met == ANSWER_UNKNOWN && !one_way))
-            return false;
+/* Without a condition, the nearest arm above that just those runs took is the best guess. */
+static Guard guess_guard(const Gap *gap, uint64_t runs) {
+    const Records *records = &gap->file->records;
+    size_t end = branches_from(&records->branches, gap->line + 1);
+    for (size_t i = end; i-- > end - LESSER(end, MAX_RECORDS_BACK);) {
+        const BranchCount *arm = &records->branches.items[i];
+        if ((!gap->function || arm->line >= gap->function->line) &&
+            hash_runs(gap->file, arm_bit(records, arm)) == runs)
+            return (Guard){gap->file, .line = arm->line};
     }
-    return true;
+    return (Guard){0};
 }
 
-static bool line_has_one_way(const Gathering *gathering, uint32_t line) {
-    const Tokens *code = &gathering->tokens.code;
-    for (uint32_t at = tokens_from_line(&gathering->tokens, line) + 1; token_line(code, at) == line;
-         at++)
-        if (token_is_among(code, at, " else case default "))
-            return false;
-    return true;
+/* "case A or case B" */
+static Str labels_text(Gathering *gathering, const Arrivals *arrivals, Origin origin) {
+    const Term *first = &arrivals->outcomes.terms.items[origin.goal.term];
+    gathering->scratch.size = 0;
+    for (const Term *label = first; label <= first + origin.more_labels; label++) {
+        buffer_add_text(&gathering->scratch, label > first ? " or " : "");
+        label_add_text(&gathering->scratch, &arrivals->outcomes.flow, label);
+    }
+    return arena_copy(gathering->arena, buffer_str(&gathering->scratch));
 }
 
-static Gap *keep(Gathering *gathering, const OpenGap *open, size_t bit, uint32_t line) {
-    const FileCoverage *file = gathering->outcomes.file, *missed = gathering->file;
-    Gap *gap = ARENA_NEW(gathering->arena, Gap, 1);
-    *gap = open->gap;
-    bool one_way =
-        !open->origin.several && !open->stop.several && line_has_one_way(gathering, line);
-    if (!was_met_in_the_others(gathering, open, bit, one_way))
-        gap->guard.condition = (Condition){0};
-    if (gap->function && gap->function_file == missed)
-        gap->function =
-            file->records.functions.items + (gap->function - missed->records.functions.items);
-    gap->function_file = gap->function_file == missed ? file : gap->function_file;
-    gap->guard.file = gap->guard.file == missed ? file : gap->guard.file;
-    gap->file = file;
+static Gap *settle(Gathering *gathering, Gap gap, Origin origin) {
+    gap.file = gap.function_file = gathering->file;
+    gap.function = function_around(&gap.file->records, gap.line);
+    gap.last_line = gap.line;
+    OpenGap open = {gap, .stop.guessed = true, .origin = origin};
+    gather_settle(gathering, &open);
+    if (origin.more_labels > 0)
+        open.gap.guard.condition.needs =
+            labels_text(gathering, gather_arrivals(gathering, &gap), origin);
+    Gap *kept = ARENA_NEW(gathering->arena, Gap, 1);
+    *kept = open.gap;
+    return kept;
+}
+
+/* `missed` is the row of all that the other runs hit. */
+static Gap *gap_of_line(Gathering *gathering, const UnsteadyPlace *place, const uint64_t *missed) {
+    Gap blank = {.kind = GAP_BRANCH,
+                 .line = place->line,
+                 .in_macro = gather_is_in_macro(gathering, place->line)};
+    Arrivals *arrivals = gather_arrivals(gathering, &blank);
+    if (arrivals->hits.row != missed)
+        arrivals_start(arrivals, missed);
+    Origin origin = decider_of(arrivals, place->line, place->runs);
+    if (origin.goal.decision != 0)
+        return settle(gathering, blank, origin);
+    /* It may still follow a call. */
+    origin = origin_of(arrivals, tokens_from_line(arrivals->outcomes.tokens, place->line));
+    Gap *gap = settle(gathering, blank, origin.goal.decision ? NO_ORIGIN : origin);
+    const FunctionCount *function = function_called_with(gap->file, place);
+    if (function && !gap->in_macro) {
+        gap->kind = GAP_FUNCTION;
+        gap->function = function;
+    } else if (!gap->guard.file) {
+        gap->guard = guess_guard(gap, place->runs);
+    }
     return gap;
 }
 
-typedef struct {
-    Outcomes *outcomes;
-    size_t bit;
-} Wanted;
-
-static bool is_met_in_just_those_runs(void *context, Goal goal) {
-    const Wanted *wanted = context;
-    const FileCoverage *file = wanted->outcomes->file;
-    for (size_t run = 0; run < runs_of(file); run++)
-        if (goal_was_met(wanted->outcomes, &(Hits){&file->records, row_of(file, run)}, goal) !=
-            (row_has(row_of(file, run), wanted->bit) ? ANSWER_YES : ANSWER_NO))
-            return false;
-    return true;
-}
-
-/* Where several ways lead to a line, the runs that hit it may all have taken another. */
-static void try_other_ways(Gathering *gathering, OpenGap open, size_t bit, UnsteadyPlace *place) {
-    Wanted wanted = {&gathering->outcomes, bit};
-    if (!open.gap.in_macro)
-        open.origin =
-            origin_search(&gathering->arrivals, tokens_from_line(&gathering->tokens, place->line),
-                          is_met_in_just_those_runs, &wanted);
-    if (open.origin.step == 0 || open.gap.in_macro)
-        return;
-    open.gap.kind = GAP_BRANCH;
-    guard_settle(gathering, &open);
-    place->gap = keep(gathering, &open, bit, place->line);
-}
-
-static size_t line_bit(const FileCoverage *file, uint32_t line) {
-    return lines_from(&file->records.lines, line);
-}
-
-/* A function that only some runs called may hang on an arm that hides no line. */
-static void add_arms(Worker *worker, UnsteadyFile *found, uint64_t runs) {
-    Gathering *gathering = &worker->gathering;
-    const FileCoverage *file = gathering->outcomes.file;
-    size_t first = gathering->gaps.count;
-    VECTOR_ZEROED(&gathering->arm_has_gap, file->records.branches.count);
-    gather_lineless(gathering);
-    for (size_t i = first; i < gathering->gaps.count; i++) {
-        const OpenGap *open = &gathering->gaps.items[i];
-        if (!open->stop.arm || open->gap.guard.condition.text.size == 0)
+/* Of all the lines that exactly the same runs hit as the first. */
+static void find_guards(Gathering *gathering, UnsteadyPlace *first, const UnsteadyPlace *end) {
+    const FileCoverage *file = gathering->file;
+    size_t bit = lines_from(&file->records.lines, first->line),
+           words = run_row_words(&file->records);
+    uint64_t *missed = allocate_zeroed(words, sizeof *missed);
+    for (size_t run = 0; run < file_run_count(file); run++)
+        for (size_t i = 0; i < words && !row_has(hits_in_run(file, run).row, bit); i++)
+            missed[i] |= hits_in_run(file, run).row[i];
+    Gap *last = NULL; /* lines of one function that have no guard share a gap */
+    for (UnsteadyPlace *place = first; place < end; place++) {
+        if (place->runs != first->runs)
             continue;
-        size_t bit = arm_bit(&gathering->file->records, open->stop.arm);
-        if (hash_runs(file, bit) == runs)
-            VECTOR_PUSH(&found->arms, (UnsteadyPlace){keep(gathering, open, bit, open->gap.line),
-                                                      runs, open->gap.guard.condition.lines.first});
-    }
-}
-
-/* Of all the places that exactly the same runs hit as the record with this bit. */
-static void find_guards(Worker *worker, UnsteadyFile *found, size_t bit) {
-    Gathering *gathering = &worker->gathering;
-    const FileCoverage *file = gathering->outcomes.file;
-    uint64_t runs = hash_runs(file, bit);
-    add_up_missed(worker, file, bit);
-    FileCoverage missed = *file;
-    missed.records = worker->missed;
-    gather_missed(worker, &missed);
-    VECTOR_EACH (UnsteadyPlace, place, &found->lines) {
-        if (place->runs != runs)
+        place->gap = gap_of_line(gathering, place, missed);
+        if (place->gap->guard.file)
             continue;
-        uint32_t index = gathering->gap_numbers.items[line_bit(file, place->line)] - 1;
-        if (!worker->kept.items[index])
-            worker->kept.items[index] =
-                keep(gathering, &gathering->gaps.items[index], bit, place->line);
-        place->gap = worker->kept.items[index];
-        if (place->gap->guard.condition.text.size == 0)
-            try_other_ways(gathering, gathering->gaps.items[index], bit, place);
+        if (!last || last->function != place->gap->function || last->kind != place->gap->kind)
+            last = place->gap;
+        place->gap = last;
     }
-    add_arms(worker, found, runs);
+    gathering->in_code.hits.row = gathering->in_macros.hits.row = NULL;
+    free(missed);
 }
 
-static bool is_unsteady(const FileCoverage *file, size_t bit) {
-    size_t hits = 0;
-    for (size_t run = 0; run < runs_of(file); run++)
-        hits += row_has(row_of(file, run), bit);
-    return hits > 0 && hits < runs_of(file);
+/* A function that only some runs called may hang on an outcome that hides no line. */
+static void find_outcomes(Gathering *gathering, const Map *calls, UnsteadyPlaces *places) {
+    Outcomes *outcomes = &gathering->in_code.outcomes;
+    for (uint32_t i = 0; i < outcomes->flow.decisions.count; i++) {
+        const Decision *decision = &outcomes->flow.decisions.items[i];
+        uint32_t root = outcomes_root(outcomes, i);
+        for (uint32_t term = root; term < outcomes->terms.items[root].end; term++)
+            for (int value = 0; value < 2; value++) {
+                Goal goal = {i + 1, term, value == 1};
+                uint64_t runs = hash_runs_that_met(outcomes, goal);
+                if (!map_has(calls, runs))
+                    continue;
+                LineRange lines = decision_span(&outcomes->flow, decision);
+                Gap *gap = settle(gathering, (Gap){.kind = GAP_ARM, .line = lines.last},
+                                  (Origin){goal, .step = decision->step + 1});
+                VECTOR_PUSH(places, (UnsteadyPlace){gap, runs, lines.first});
+            }
+    }
 }
 
 static int compare_places(const void *left, const void *right) {
     const UnsteadyPlace *a = left, *b = right;
-    return ORDER_OF(map_pair(a->line, a->gap->guard.condition.first_token),
-                    map_pair(b->line, b->gap->guard.condition.first_token));
+    const Condition *p = &a->gap->guard.condition, *q = &b->gap->guard.condition;
+    if (a->line != b->line || p->end_token != q->end_token)
+        return ORDER_OF(map_pair(a->line, p->end_token), map_pair(b->line, q->end_token));
+    return p->first_token != q->first_token ? ORDER_OF(p->first_token, q->first_token)
+                                            : str_compare(p->needs, q->needs);
 }
 
-static bool file_task(void *context, size_t index, unsigned number, Error *error) {
+static bool file_task(void *context, size_t index, unsigned worker, Error *error) {
     (void)error;
     Work *work = context;
-    Worker *worker = &work->workers[number];
+    Gathering *gathering = &work->gatherings[worker];
     const FileCoverage *file = &work->search->coverage->files.items[index];
     UnsteadyFile *found = &work->files[index];
-    Indices bits = {0}; /* one for each set of runs */
-    Map known = {0};
-    VECTOR_EACH (const LineCount, line, &file->unsteady) {
-        size_t bit = line_bit(file, line->line);
-        VECTOR_PUSH(&found->lines, (UnsteadyPlace){NULL, hash_runs(file, bit), line->line});
-        if (map_index(&known, VECTOR_LAST(&found->lines).runs, bits.count) == bits.count)
-            VECTOR_PUSH(&bits, (uint32_t)bit);
-    }
-    VECTOR_EACH (const BranchCount, arm, &file->records.branches) {
-        size_t bit = arm_bit(&file->records, arm);
-        if (is_unsteady(file, bit) && map_get(&work->calls, hash_runs(file, bit)) != MAP_ABSENT &&
-            map_index(&known, hash_runs(file, bit), bits.count) == bits.count)
-            VECTOR_PUSH(&bits, (uint32_t)bit);
-    }
-    if (bits.count > 0)
-        gather_open(&worker->gathering, file, work->search->sources);
-    VECTOR_EACH (const uint32_t, bit, &bits)
-        find_guards(worker, found, *bit);
+    bool may_call = false;
+    VECTOR_EACH (const BranchCount, arm, &file->records.branches)
+        may_call = may_call || map_has(&work->calls, hash_runs(file, arm_bit(&file->records, arm)));
+    if (!may_call && file->unsteady.count == 0)
+        return true;
+    gather_open(gathering, file, work->search->sources);
+    if (may_call)
+        find_outcomes(gathering, &work->calls, &found->arms);
     VECTOR_SORT(&found->arms, compare_places);
-    VECTOR_FREE(&bits);
-    map_free(&known);
+    VECTOR_EACH (const LineCount, line, &file->unsteady)
+        VECTOR_PUSH(&found->lines,
+                    (UnsteadyPlace){NULL,
+                                    hash_runs(file, lines_from(&file->records.lines, line->line)),
+                                    line->line});
+    VECTOR_EACH (UnsteadyPlace, place, &found->lines)
+        if (!place->gap)
+            find_guards(gathering, place, found->lines.items + found->lines.count);
     return true;
 }
 
-static void worker_free(Worker *worker) {
-    gather_free(&worker->gathering);
-    reason_finder_free(&worker->finder);
-    arena_free(&worker->reasons);
-    VECTOR_FREE(&worker->claims.claims);
-    VECTOR_FREE(&worker->claims.arms);
-    VECTOR_FREE(&worker->winners);
-    worker->missed.functions.count = 0; /* their graphs are borrowed */
-    records_free(&worker->missed);
-    VECTOR_FREE(&worker->row);
-    VECTOR_FREE(&worker->kept);
+static bool is_unsteady(const FileCoverage *file, size_t bit) {
+    size_t hits = 0;
+    for (size_t run = 0; run < file_run_count(file); run++)
+        hits += row_has(hits_in_run(file, run).row, bit);
+    return hits > 0 && hits < file_run_count(file);
 }
 
 UnsteadyFile *unsteady_guards(const GapSearch *search, Arenas *arenas) {
     const Coverage *coverage = search->coverage;
     Work work = {search, allocate_zeroed(coverage->files.count, sizeof(UnsteadyFile)),
-                 allocate_zeroed(search->workers.jobs, sizeof(Worker)), .calls = {0}};
+                 allocate_zeroed(search->workers.jobs, sizeof(Gathering)), .calls = {0}};
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         VECTOR_EACH (const FunctionCount, function, &file->records.functions)
             if (is_unsteady(file, function_bit(&file->records, function)))
                 map_set(&work.calls, hash_runs(file, function_bit(&file->records, function)), 0);
     VECTOR_ZEROED(arenas, (size_t)search->workers.jobs);
-    for (unsigned i = 0; i < search->workers.jobs; i++) {
-        work.workers[i].gathering.arena = &arenas->items[i];
-        work.workers[i].finder = (ReasonFinder){coverage, .arena = &work.workers[i].reasons};
-    }
+    for (unsigned i = 0; i < search->workers.jobs; i++)
+        work.gatherings[i].arena = &arenas->items[i];
     Error never;
     parallel_for(search->workers, NULL, coverage->files.count, file_task, &work, &never);
     for (unsigned i = 0; i < search->workers.jobs; i++)
-        worker_free(&work.workers[i]);
-    free(work.workers);
+        gather_free(&work.gatherings[i]);
+    free(work.gatherings);
     map_free(&work.calls);
     return work.files;
 }

@@ -92,8 +92,26 @@ static void restore_lost_arcs(FlowGraph *graph, NotedFunction *whole) {
     free(entered);
 }
 
+/* A lost arc was never taken if any count of it would make another's negative. False if none is. */
+static bool rule_out_lost_arcs(NotedFunction *whole, size_t lost) {
+    Map by_count = {0};
+    for (size_t i = 0; i < lost; i++)
+        if (whole->arcs.items[i].count != 0)
+            map_set(&by_count, 0 - whole->arcs.items[i].count, i);
+    bool found = false;
+    for (size_t i = lost; i < whole->arcs.count; i++) {
+        size_t untaken = map_get(&by_count, whole->arcs.items[i].count);
+        if (untaken != MAP_ABSENT)
+            whole->arcs.items[untaken].count = 0;
+        found |= untaken != MAP_ABSENT;
+    }
+    map_free(&by_count);
+    return found;
+}
+
 /* Solves the graph again with the lost arcs. What then comes out differently cannot be trusted. */
 static void mark_miscounts(FlowGraph *graph, const NotedFunction *function) {
+    enum { MAX_ROUNDS = 4 };
     NotedFunction whole = {.block_count = function->block_count};
     restore_lost_arcs(graph, &whole);
     size_t lost = whole.arcs.count;
@@ -102,12 +120,15 @@ static void mark_miscounts(FlowGraph *graph, const NotedFunction *function) {
         graph->blocks[i].miscounts = ~(uint32_t)MISCOUNT_LOST_ARC;
     if (lost == 0)
         return;
-    VECTOR_EACH (const NotedArc, arc, &function->arcs) {
-        VECTOR_PUSH(&whole.arcs, *arc);
-        VECTOR_LAST(&whole.arcs).count *= !(arc->flags & ARC_ON_TREE);
-    }
+    VECTOR_APPEND(&whole.arcs, function->arcs.items, function->arcs.count);
     Solver solver = {0};
-    solve_tree(&solver, &whole);
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        VECTOR_EACH (NotedArc, arc, &whole.arcs)
+            arc->count = arc->flags & ARC_ON_TREE ? 0 : arc->count;
+        solve_tree(&solver, &whole);
+        if (!function->ran || round + 1 == MAX_ROUNDS || !rule_out_lost_arcs(&whole, lost))
+            break;
+    }
     solver_free(&solver);
     uint64_t *errors = allocate_zeroed(graph->block_count, sizeof *errors); /* of what flows in */
     for (uint32_t i = 0; i < graph->arc_count; i++) {
