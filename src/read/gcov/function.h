@@ -55,6 +55,8 @@ typedef struct {
     bool artificial;
     bool by_clang;
     bool touches_kept_source;
+    bool
+        disordered; /* compilers mostly write blocks in order, but the format does not promise it */
     bool has_throw;
     bool ran; /* some counter is not 0 */
     uint32_t block_count, counted_arcs;

@@ -51,16 +51,20 @@ static inline size_t cursor_left(const Cursor *cursor) {
     return (size_t)(cursor->end - cursor->at);
 }
 
-static inline uint32_t cursor_word(Cursor *cursor) {
+static inline uint32_t word_at(const char *bytes, bool swapped) {
     uint32_t word;
-    if (cursor_left(cursor) < sizeof word) {
+    memcpy(&word, bytes, sizeof word);
+    return swapped ? __builtin_bswap32(word) : word;
+}
+
+static inline uint32_t cursor_word(Cursor *cursor) {
+    if (cursor_left(cursor) < WORD_BYTES) {
         cursor->overrun = true;
         cursor->at = cursor->end;
         return 0;
     }
-    memcpy(&word, cursor->at, sizeof word);
-    cursor->at += sizeof word;
-    return cursor->swapped ? __builtin_bswap32(word) : word;
+    cursor->at += WORD_BYTES;
+    return word_at(cursor->at - WORD_BYTES, cursor->swapped);
 }
 
 static inline uint64_t cursor_counter(Cursor *cursor) {

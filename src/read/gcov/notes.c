@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/number.h"
 #include "base/path.h"
 
 enum { OLDEST_GCC = 8, NEWEST_GCC = 16, WINDOW_BYTES = 32 << 10 };
@@ -13,7 +14,8 @@ static uint64_t offset_of(const Notes *notes) {
 }
 
 static void advance(Notes *notes, size_t size) {
-    notes->window = str_drop(notes->window, size);
+    notes->window.data += size;
+    notes->window.size -= size;
     notes->parsed_bytes += size;
 }
 
@@ -63,14 +65,16 @@ bool notes_open(Notes *notes, const Reading *reading, bool *known, Error *error)
 
 /* Each of these parsers returns what is wrong with its record, or NULL. */
 
-static const char *parse_source(Notes *notes, Str spelling, uint32_t *source) {
+/* It becomes the latest source. */
+static const char *parse_source(Notes *notes, Str spelling) {
     if (spelling.size > LIMIT_PATH_BYTES)
         return "a path is longer than the limit of 4096 bytes";
-    *source = object_source(&notes->sources, spelling);
-    notes->function.touches_kept_source |= notes->sources.files.items[*source].kept;
+    uint32_t source = object_source(&notes->sources, spelling);
+    notes->function.touches_kept_source |= notes->sources.files.items[source].kept;
     return NULL;
 }
 
+static const char too_short[] = "a record is shorter than its contents";
 static const char line_past_limit[] = "a line number is past the limit of 2147483647";
 static const char no_such_block[] = "a record names a block that its function does not have";
 
@@ -89,7 +93,7 @@ static const char *parse_function(Notes *notes, Cursor *cursor) {
         cursor_word(cursor); /* the column */
     function->end_line = major >= 8 ? cursor_word(cursor) : 0;
     function->by_clang = notes->by_clang;
-    function->touches_kept_source = false;
+    function->touches_kept_source = function->disordered = false;
     function->block_count = function->counted_arcs = 0;
     function->arcs.count = function->runs.count = function->lines.count = 0;
     function->decisions.count = 0;
@@ -97,7 +101,9 @@ static const char *parse_function(Notes *notes, Cursor *cursor) {
         return "a name is longer than the limit of 1048576 bytes";
     if (function->line > LIMIT_LINE_NUMBER || function->end_line > LIMIT_LINE_NUMBER)
         return line_past_limit;
-    return parse_source(notes, file, &function->source);
+    const char *problem = parse_source(notes, file);
+    function->source = notes->sources.latest.source;
+    return problem;
 }
 
 static const char *parse_blocks(Notes *notes, Cursor *cursor) {
@@ -109,50 +115,75 @@ static const char *parse_blocks(Notes *notes, Cursor *cursor) {
     return NULL;
 }
 
-static const char *parse_arcs(NotedFunction *function, Cursor *cursor) {
-    enum { NOTED_TREE = 1, NOTED_FAKE = 2, NOTED_FALLTHROUGH = 4 };
-    uint32_t source = cursor_word(cursor);
-    if (source >= function->block_count)
-        return no_such_block;
-    while (cursor_left(cursor) > 0) {
-        NotedArc arc = {.source = source,
-                        .target = cursor_word(cursor),
-                        .position = (uint32_t)function->arcs.count};
-        uint32_t flags = cursor_word(cursor);
-        if (arc.target >= function->block_count)
-            return no_such_block;
-        arc.flags = (flags & NOTED_TREE ? ARC_ON_TREE : 0) | (flags & NOTED_FAKE ? ARC_FAKE : 0) |
-                    (flags & NOTED_FALLTHROUGH ? ARC_FALLTHROUGH : 0);
-        function->counted_arcs += !(flags & NOTED_TREE);
-        VECTOR_PUSH(&function->arcs, arc);
+/* Nearly all records are ARCS or LINES, so their parsers are inlined for each byte order. */
+#define FOR_EACH_ORDER static inline __attribute__((always_inline))
+
+FOR_EACH_ORDER const char *parse_arcs(NotedFunction *function, Str payload, bool swapped) {
+    enum { NOTED_TREE = 1, NOTED_FAKE = 2, NOTED_FALLTHROUGH = 4, ARC_BYTES = 2 * WORD_BYTES };
+    if (payload.size % ARC_BYTES != WORD_BYTES)
+        return too_short;
+    uint32_t source = word_at(payload.data, swapped), highest = source, counted = 0;
+    size_t index = function->arcs.count, end = index + payload.size / ARC_BYTES;
+    VECTOR_RESERVE(&function->arcs, end);
+    NotedArc *arcs = function->arcs.items;
+    if (index > 0 && source < arcs[index - 1].source)
+        function->disordered = true;
+    for (const char *at = payload.data + WORD_BYTES; index < end; index++, at += ARC_BYTES) {
+        uint32_t target = word_at(at, swapped), flags = word_at(at + WORD_BYTES, swapped);
+        arcs[index] = (NotedArc){0, source, target,
+                                 (flags & NOTED_TREE ? ARC_ON_TREE : 0) |
+                                     (flags & NOTED_FAKE ? ARC_FAKE : 0) |
+                                     (flags & NOTED_FALLTHROUGH ? ARC_FALLTHROUGH : 0),
+                                 (uint32_t)index};
+        highest = GREATER(highest, target);
+        counted += ~flags & NOTED_TREE;
     }
-    return NULL;
+    function->arcs.count = end;
+    function->counted_arcs += counted;
+    return highest >= function->block_count ? no_such_block : NULL;
 }
 
-/* After the block: line numbers, or a zero and then a file name. An empty name ends the list. */
-static const char *parse_lines(Notes *notes, Cursor *cursor) {
+/* After the block: a zero, a file name and line numbers, any number of times. An empty name ends
+ * the list. */
+FOR_EACH_ORDER const char *parse_lines(Notes *notes, Str payload, bool swapped) {
     NotedFunction *function = &notes->function;
-    uint32_t block = cursor_word(cursor);
+    if (payload.size < 3 * WORD_BYTES)
+        return too_short;
+    const char *at = payload.data + 2 * WORD_BYTES, *end = payload.data + payload.size;
+    uint32_t block = word_at(payload.data, swapped);
     if (block >= function->block_count)
         return no_such_block;
-    for (LineRun *run = NULL;;) {
-        uint32_t line = cursor_word(cursor);
-        if (line == 0) {
-            Str file = cursor_string(cursor);
-            if (file.size == 0)
-                return NULL;
-            VECTOR_PUSH(&function->runs, (LineRun){block, 0, (uint32_t)function->lines.count, 0});
-            run = &VECTOR_LAST(&function->runs);
-            const char *problem = parse_source(notes, file, &run->source);
-            if (problem != NULL)
+    if (word_at(payload.data + WORD_BYTES, swapped) != 0)
+        return "a line number comes before any file name";
+    if (function->runs.count > 0 && block < VECTOR_LAST(&function->runs).block)
+        function->disordered = true;
+    VECTOR_RESERVE(&function->lines, function->lines.count + payload.size / WORD_BYTES);
+    for (uint64_t size; (size = word_at(at, swapped)) != 0;) {
+        size *= notes->layout.unit;
+        if (size + 3 * WORD_BYTES > (size_t)(end - at))
+            return too_short;
+        const Name *latest = notes->sources.latest.text;
+        if (size <= latest->size || memcmp(at + WORD_BYTES, latest->text, latest->size + 1) != 0) {
+            Cursor cursor = cursor_over(str_between(at, end), &notes->layout);
+            Str file = cursor_string(&cursor);
+            const char *problem = cursor.overrun  ? too_short
+                                  : file.size > 0 ? parse_source(notes, file)
+                                                  : NULL;
+            if (problem != NULL || file.size == 0)
                 return problem;
-        } else if (run == NULL || line > LIMIT_LINE_NUMBER) {
-            return run ? line_past_limit : "a line number comes before any file name";
-        } else {
-            VECTOR_PUSH(&function->lines, line);
-            run->line_count++;
         }
+        uint32_t first = (uint32_t)function->lines.count, count = 0,
+                 *lines = function->lines.items + first;
+        for (at += WORD_BYTES + size; (lines[count] = word_at(at, swapped)) != 0; count++) {
+            at += WORD_BYTES;
+            if (lines[count] > LIMIT_LINE_NUMBER || end - at < 2 * WORD_BYTES)
+                return lines[count] > LIMIT_LINE_NUMBER ? line_past_limit : too_short;
+        }
+        at += WORD_BYTES;
+        function->lines.count += count;
+        VECTOR_PUSH(&function->runs, (LineRun){block, notes->sources.latest.source, first, count});
     }
+    return NULL;
 }
 
 static const char *parse_decisions(NotedFunction *function, Cursor *cursor) {
@@ -168,22 +199,13 @@ static const char *parse_decisions(NotedFunction *function, Cursor *cursor) {
     return NULL;
 }
 
-static const char *parse_record(Notes *notes, uint32_t tag, Str payload, bool in_function) {
+static const char *parse_other_record(Notes *notes, uint32_t tag, Str payload) {
     Cursor cursor = cursor_over(payload, &notes->layout);
-    const char *problem = NULL;
-    if (tag == TAG_FUNCTION)
-        problem = parse_function(notes, &cursor);
-    else if (!in_function)
-        return NULL;
-    else if (tag == TAG_LINES)
-        problem = parse_lines(notes, &cursor);
-    else if (tag == TAG_ARCS)
-        problem = parse_arcs(&notes->function, &cursor);
-    else if (tag == TAG_BLOCKS)
-        problem = parse_blocks(notes, &cursor);
-    else if (tag == TAG_CONDITIONS)
-        problem = parse_decisions(&notes->function, &cursor);
-    return cursor.overrun ? "a record is shorter than its contents" : problem;
+    const char *problem = tag == TAG_FUNCTION     ? parse_function(notes, &cursor)
+                          : tag == TAG_BLOCKS     ? parse_blocks(notes, &cursor)
+                          : tag == TAG_CONDITIONS ? parse_decisions(&notes->function, &cursor)
+                                                  : NULL;
+    return cursor.overrun ? too_short : problem;
 }
 
 static int order_arcs(const void *left, const void *right) {
@@ -200,16 +222,6 @@ static int order_runs(const void *left, const void *right) {
                                           : ORDER_OF(a->line_count, b->line_count);
 }
 
-/* Compilers mostly write blocks in order, but the format does not promise it. */
-static void order_by_block(NotedFunction *function) {
-    for (size_t i = 1; i < function->arcs.count; i++)
-        if (function->arcs.items[i].source < function->arcs.items[i - 1].source)
-            VECTOR_SORT(&function->arcs, order_arcs);
-    for (size_t i = 1; i < function->runs.count; i++)
-        if (function->runs.items[i].block < function->runs.items[i - 1].block)
-            VECTOR_SORT(&function->runs, order_runs);
-}
-
 static bool finish_function(Notes *notes, Error *error) {
     NotedFunction *function = &notes->function;
     /* Nearly every block has a record, so this bounds memory by the size of the file. */
@@ -217,35 +229,55 @@ static bool finish_function(Notes *notes, Error *error) {
         return FAIL_AT_BYTE(notes->input, function->offset, error,
                             "function %.*s claims %" PRIu32 " blocks; the file is cut or damaged",
                             STR_SHOWN(buffer_str(&function->symbol)), function->block_count);
-    order_by_block(function);
+    if (function->disordered) {
+        VECTOR_SORT(&function->arcs, order_arcs);
+        VECTOR_SORT(&function->runs, order_runs);
+    }
     return true;
 }
 
-bool notes_next_function(Notes *notes, bool *found, Error *error) {
-    *found = false;
-    while (ensure(notes, RECORD_HEAD_BYTES) || notes->window.size > 0) {
-        Cursor head = cursor_over(notes->window, &notes->layout);
-        uint32_t tag = cursor_word(&head);
-        if (!head.overrun && (tag == 0 || (tag == TAG_FUNCTION && *found)))
-            break;
-        uint64_t size = (uint64_t)cursor_word(&head) * notes->layout.unit;
+static bool refuse_cut_record(const Notes *notes, Error *error) {
+    return FAIL_AT_BYTE(notes->input, offset_of(notes), error,
+                        "the file ends in the middle of a record");
+}
+
+FOR_EACH_ORDER bool read_records(Notes *notes, bool swapped, bool *found, Error *error) {
+    for (bool in_function = false;;) {
+        bool whole = ensure(notes, RECORD_HEAD_BYTES);
+        if (!whole && notes->window.size < WORD_BYTES)
+            return notes->window.size == 0 || refuse_cut_record(notes, error);
+        uint32_t tag = word_at(notes->window.data, swapped);
+        if (tag == 0 || (tag == TAG_FUNCTION && in_function))
+            return true;
+        uint64_t size =
+            whole ? (uint64_t)word_at(notes->window.data + WORD_BYTES, swapped) * notes->layout.unit
+                  : 0;
         if (size > LIMIT_LINE_BYTES)
             return FAIL_AT_BYTE(notes->input, offset_of(notes), error,
                                 "a record's length is past the limit of %d MiB",
                                 LIMIT_LINE_BYTES >> 20);
-        if (head.overrun || !ensure(notes, RECORD_HEAD_BYTES + (size_t)size))
-            return FAIL_AT_BYTE(notes->input, offset_of(notes), error,
-                                "the file ends in the middle of a record");
+        if (!ensure(notes, RECORD_HEAD_BYTES + (size_t)size))
+            return refuse_cut_record(notes, error);
         if (tag == TAG_FUNCTION) {
             notes->function.offset = offset_of(notes);
-            *found = true;
+            *found = in_function = true;
         }
-        const char *problem = parse_record(
-            notes, tag, (Str){notes->window.data + RECORD_HEAD_BYTES, (size_t)size}, *found);
+        Str payload = {notes->window.data + RECORD_HEAD_BYTES, (size_t)size};
+        const char *problem = !in_function       ? NULL
+                              : tag == TAG_LINES ? parse_lines(notes, payload, swapped)
+                              : tag == TAG_ARCS  ? parse_arcs(&notes->function, payload, swapped)
+                                                 : parse_other_record(notes, tag, payload);
         if (problem != NULL)
             return FAIL_AT_BYTE(notes->input, offset_of(notes), error, "%s", problem);
         advance(notes, RECORD_HEAD_BYTES + (size_t)size);
     }
+}
+
+bool notes_next_function(Notes *notes, bool *found, Error *error) {
+    *found = false;
+    if (!(notes->layout.swapped ? read_records(notes, true, found, error)
+                                : read_records(notes, false, found, error)))
+        return false;
     /* clang ends its notes with zeros. GCC does not, but gives every function a line. */
     if (*found && notes->window.size == 0 &&
         (notes->by_clang || (notes->function.runs.count == 0 && !notes->function.artificial)))
