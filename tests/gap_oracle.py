@@ -56,6 +56,14 @@ def lines_by_test(tracefile):
     return hit
 
 
+def arm_pairs(tracefile):
+    """Line -> each test on it -> how often all tests evaluated that."""
+    pairs = defaultdict(Counter)
+    for line, block, taken in re.findall(r"^BRDA:(\d+),(\d+),.*,([\d-]+)$", tracefile, re.M):
+        pairs[int(line)][block] += 0 if taken == "-" else int(taken)
+    return pairs
+
+
 def lost_an_arc(notes):
     """clang's notes can lack an arc, which makes counts wrong. A tracefile does not show it."""
     words, at, sources, targets = memoryview(notes).cast("I"), 3, set(), set()
@@ -99,7 +107,7 @@ class Trial:
             self.terms[bare(term.text)].append(term)
         self.live = self.reached(self.program.entries)
         self.nodes = self.live | self.reached([term.start for term in self.program.terms])
-        tracefile = self.covlap("merge", *self.runs, "--tests").stdout
+        self.tracefile = tracefile = self.covlap("merge", *self.runs, "--tests").stdout
         self.covlap.write("all.info", tracefile)
         self.hit = lines_by_test(tracefile)
         self.lines = self.program.text.split("\n")
@@ -125,6 +133,12 @@ class Trial:
                 missed = any(self.hit[test][line] < self.counts[test][node] for test in runs)
                 if self.has_regions and missed and not re.search("[A-Z]{2}|for|while", text):
                     yield self.function_at(line)
+        pairs = arm_pairs(self.tracefile) if self.has_regions else {}
+        for term in self.program.terms:
+            if term.line in pairs and term.start.lines and True in term.ends:
+                is_plain = not re.search("[A-Z]{2}|likely|upto", term.text)
+                if is_plain and self.total[term.start] not in pairs[term.line].values():
+                    yield self.function_at(term.line)
 
     def check(self):
         self.tally["functions"] += len(self.program.functions)
@@ -148,10 +162,15 @@ class Trial:
     def expect(self, truth, what, row):
         self.tally["statements"] += 1
         if not truth:
-            misled = self.function_at(row.get("guard_line") or row["line"]) in self.miscounted
-            (self.misled if misled else self.false).append(f"{self.source}: {what}: {row}")
+            found = self.misled if self.is_miscounted(row) else self.false
+            found.append(f"{self.source}: {what}: {row}")
+
+    def is_miscounted(self, row):
+        return self.function_at(row.get("guard_line") or row["line"]) in self.miscounted
 
     def has_condition(self, what, row):
+        if self.is_miscounted(row):
+            return
         self.tally[f"{what} ({self.source})"] += 1
         self.tally[f"{what} ({self.source}) with a condition"] += row["condition"] is not None
         if row["condition"] is None:

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "analyze/function_names.h"
-#include "analyze/gaps/words.h"
 #include "analyze/totals.h"
 #include "model/flow_graph.h"
+#include "model/short_name.h"
 
 /* gcov lists all of a line's arms together. A two-way test has one that falls through, and a switch
  * none. Where even that is not recorded, an even number is taken for two-way tests. */

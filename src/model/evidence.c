@@ -24,7 +24,9 @@ uint64_t evidence_count(const Evidence *evidence, const Records *records) {
 }
 
 uint64_t evidence_sum(const Evidence *evidence) {
-    uint64_t sum = evidence->region ? evidence->region->count : 0;
+    uint64_t sum = evidence->region                          ? evidence->region->count
+                   : evidence->line && evidence->line_counts ? evidence->line->count
+                                                             : 0;
     for (size_t i = 0; i < evidence->arm_count; i++)
         sum = saturating_add(sum, evidence->arms[i]->taken);
     return sum;

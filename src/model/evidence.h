@@ -5,10 +5,11 @@
 #include "model/run_hits.h"
 
 /* At most one kind is set, and a zeroed one is unknown. It borrows all that it points to. A line
- * shows only whether the thing happened. */
+ * shows only whether the thing happened, unless `line_counts` is set. */
 typedef struct {
     const BranchCount *const *arms;
-    size_t arm_count;
+    uint32_t arm_count;
+    bool line_counts;
     const RegionCount *region;
     const LineCount *line;
 } Evidence;

@@ -184,3 +184,24 @@ Hiding hiding_after(const Flow *flow, const Decision *decision) {
     return hiding_beside(
         flow, (TokenRange){decision->condition.end + (decision->kind == DECISION_TERNARY), end});
 }
+
+bool step_is_counted_by_line(const Flow *flow, const FlowStep *step) {
+    const Tokens *code = &flow->file->code;
+    if (token_mark(code, step->text.first - 1) == '}' &&
+        token_mark(code, step->text.first) != MARK_WORD && step->kind < STEP_HEAD)
+        return false; /* the rest of a statement, after a lambda */
+    if (step->kind == STEP_HEAD ||
+        (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
+         !TOKEN_IS(code, step->text.first, "goto")) ||
+        (step->kind == STEP_PLAIN && (tokens_hiding(code, step->text) != HIDES_LIKELY ||
+                                      token_mark(code, step->text.first + 1) != '(')))
+        return true;
+    if (step->kind == STEP_LABEL && !step_is_case(flow, step))
+        return false; /* its line may count only the jumps */
+    uint32_t after = step->text.end + (step->kind == STEP_LABEL);
+    after += token_mark(code, after) == '{' ||
+             (step->kind == STEP_JOIN && TOKEN_IS(code, after, "else"));
+    after += token_mark(code, after) == '{';
+    return token_line(code, step->text.first - 1) < token_line(code, step->text.first) &&
+           token_line(code, after) != token_line(code, step->text.end - 1);
+}

@@ -1,4 +1,4 @@
-/* What the text of one decision shows: its terms, its labels, and what shares its lines. */
+/* What the text of one decision or step shows: its terms, its labels, and what shares its lines. */
 #ifndef COVLAP_SOURCE_DECISIONS_H
 #define COVLAP_SOURCE_DECISIONS_H
 
@@ -33,5 +33,8 @@ bool decision_may_be_negated(const Flow *flow, const Decision *decision);
 Hiding hiding_beside(const Flow *flow, TokenRange text);
 Hiding hiding_before(const Flow *flow, const Decision *decision);
 Hiding hiding_after(const Flow *flow, const Decision *decision);
+
+/* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
+bool step_is_counted_by_line(const Flow *flow, const FlowStep *step);
 
 #endif

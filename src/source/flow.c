@@ -460,6 +460,21 @@ void flow_read(Flow *flow, const FileTokens *file, const Records *records) {
     VECTOR_FREE(&reader.gotos);
 }
 
+LineRange body_from_line(const FileTokens *file, uint32_t line) {
+    enum { MAX_HEAD_TOKENS = 32 };
+    const Tokens *code = &file->code;
+    uint32_t at = tokens_from_line(file, line);
+    for (int count = 0; count < MAX_HEAD_TOKENS && token_mark(code, at) != '{' &&
+                        token_mark(code, at) != ';' && token_mark(code, at) != '[';
+         count++)
+        at = token_after(code, at);
+    /* A macro that defines a function ends in no semicolon, and the next function follows it. */
+    bool is_own =
+        token_mark(code, at) == '{' && token_line(code, token_before(code, at - 1)) == line;
+    return is_own ? (LineRange){token_line(code, at), token_line(code, token_partner(code, at))}
+                  : (LineRange){0};
+}
+
 void flow_free(Flow *flow) {
     map_free(&flow->macros);
     VECTOR_FREE(&flow->steps);

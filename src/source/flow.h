@@ -67,6 +67,9 @@ typedef struct {
 void flow_read(Flow *flow, const FileTokens *file, const Records *records);
 void flow_free(Flow *flow);
 
+/* Of the braces of a function whose head starts on the line; zeros if they are not plain to see. */
+LineRange body_from_line(const FileTokens *file, uint32_t line);
+
 /* There is a step at token 0, unless there are none at all. */
 static inline uint32_t flow_step_at(const Flow *flow, uint32_t token) {
     return (uint32_t)first_from(flow->steps.items, flow->steps.count, sizeof(FlowStep),

@@ -7,8 +7,8 @@
  * it". An edit above changes the first, and a copy changes the second; only reviewed code keeps
  * one. */
 #include "analyze/accepted/review.h"
-#include "analyze/gaps/text.h"
-#include "analyze/gaps/words.h"
+#include "model/short_name.h"
+#include "source/line_text.h"
 
 typedef struct {
     uint64_t own; /* of the function and the text */

@@ -1,7 +1,7 @@
 /* A function is not called dead if its name occurs anywhere, linked or not, if a macro could paste
  * it together, or if some measured file could not be read. */
 #include "analyze/causes/steps.h"
-#include "analyze/gaps/words.h"
+#include "model/short_name.h"
 #include "model/symbol_parts.h"
 
 enum { NAMED = 1, PASTED = 2, MAX_PASTED_NAME = 128 };

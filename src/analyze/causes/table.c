@@ -3,6 +3,7 @@
 #include "analyze/causes/words.h"
 #include "analyze/cells.h"
 #include "analyze/function_names.h"
+#include "model/short_name.h"
 #include "model/symbol.h"
 
 static const Column columns[] = {

@@ -1,6 +1,7 @@
 #include "analyze/causes/words.h"
 
 #include "base/escape.h"
+#include "model/short_name.h"
 
 static const struct {
     const char *label, *clause;

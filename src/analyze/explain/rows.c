@@ -1,10 +1,10 @@
 /* Turns places into rows, with their text, counts and functions. */
 #include "analyze/explain/parts.h"
 #include "analyze/function_names.h"
-#include "analyze/gaps/words.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/search.h"
+#include "model/short_name.h"
 
 enum { MAX_ROW_LINES = 4, MAX_ROW_BYTES = 160, MAX_BRIDGED_LINES = 3 };
 

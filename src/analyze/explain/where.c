@@ -1,7 +1,7 @@
 /* Reads what a user typed for a place: an id, a rank, FILE:LINE, or a function's name. */
 #include "analyze/explain/parts.h"
-#include "analyze/gaps/words.h"
 #include "base/path.h"
+#include "model/short_name.h"
 #include "model/symbol.h"
 #include "model/symbol_display.h"
 

@@ -7,28 +7,6 @@ static Answer answer_of(bool yes) {
     return yes ? ANSWER_YES : ANSWER_NO;
 }
 
-/* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
-static bool line_speaks_for(const Outcomes *outcomes, const FlowStep *step) {
-    const Tokens *code = &outcomes->tokens->code;
-    if (token_mark(code, step->text.first - 1) == '}' &&
-        token_mark(code, step->text.first) != MARK_WORD && step->kind < STEP_HEAD)
-        return false; /* the rest of a statement, after a lambda */
-    if (step->kind == STEP_HEAD ||
-        (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
-         !TOKEN_IS(code, step->text.first, "goto")) ||
-        (step->kind == STEP_PLAIN && (tokens_hiding(code, step->text) != HIDES_LIKELY ||
-                                      token_mark(code, step->text.first + 1) != '(')))
-        return true;
-    if (step->kind == STEP_LABEL && !step_is_case(&outcomes->flow, step))
-        return false; /* its line may count only the jumps */
-    uint32_t after = step->text.end + (step->kind == STEP_LABEL);
-    after += token_mark(code, after) == '{' ||
-             (step->kind == STEP_JOIN && TOKEN_IS(code, after, "else"));
-    after += token_mark(code, after) == '{';
-    return token_line(code, step->text.first - 1) < token_line(code, step->text.first) &&
-           token_line(code, after) != token_line(code, step->text.end - 1);
-}
-
 /* `has_code` is false if no line of the step has a record, as in a part that #if leaves out. */
 static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
     const Tokens *code = &arrivals->outcomes.tokens->code;
@@ -49,7 +27,7 @@ static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool 
                        ? ANSWER_YES
                        : ANSWER_UNKNOWN;
     return *has_code && (arrivals->hits.records->regions.count > 0 ||
-                         line_speaks_for(&arrivals->outcomes, step))
+                         step_is_counted_by_line(&arrivals->outcomes.flow, step))
                ? ANSWER_NO
                : ANSWER_UNKNOWN;
 }
@@ -62,8 +40,9 @@ static Answer step_ran(Arrivals *arrivals, const FlowStep *step, bool *has_code)
     if (answer == ANSWER_NO && step->kind < STEP_LABEL &&
         outcomes->file->records.regions.count > 0 &&
         outcomes->tokens->language->id <= LANGUAGE_CXX &&
+        !TOKEN_IS(&outcomes->tokens->code, step->text.first, "while") &&
         (step->kind != STEP_PLAIN || !tokens_hiding(&outcomes->tokens->code, step->text))) {
-        const RegionCount *around = region_around(outcomes, step->text.first);
+        const RegionCount *around = region_around(&outcomes->positions, step->text.first);
         return answer_of(around && region_is_hit(&arrivals->hits, around));
     }
     if (answer == ANSWER_NO || !*has_code)
@@ -75,16 +54,16 @@ static Answer step_ran(Arrivals *arrivals, const FlowStep *step, bool *has_code)
     }
     if (arrivals->hits.records->regions.count == 0 || step->text.first == step->text.end)
         return answer;
-    const RegionCount *region = region_of(outcomes, step->text);
+    const RegionCount *region = region_of(&outcomes->positions, step->text);
     if (!region)
         return answer;
     bool hit = region_is_hit(&arrivals->hits, region);
-    bool is_own = region_starts_in(outcomes, region, step->text);
+    bool is_own = region_starts_in(&outcomes->positions, region, step->text);
     return is_own || (!hit && step->kind < STEP_JOIN) ? answer_of(hit) : answer;
 }
 
 static uint64_t hits_of(const Outcomes *outcomes, Origin origin) {
-    return origin.goal.decision ? outcome_of_evaluation(outcomes, origin.goal.term)->hits : 0;
+    return origin.goal.decision ? evidence_sum(evaluations_of(outcomes, origin.goal.term)) : 0;
 }
 
 /* People name a test before a call, a label before a `default` that is not written, and the test
@@ -233,7 +212,7 @@ static Goal goal_within(Arrivals *arrivals, uint32_t index, uint32_t token) {
     goal.value = is_statement || token < decision->sides[true].end;
     Answer had = term_had(outcomes, &arrivals->hits, goal.term, goal.value);
     const RegionCount *region = had == ANSWER_UNKNOWN && !is_statement
-                                    ? region_of(outcomes, decision->sides[goal.value])
+                                    ? region_of(&outcomes->positions, decision->sides[goal.value])
                                     : NULL;
     return had == ANSWER_NO || (region && !region_is_hit(&arrivals->hits, region)) ? goal
                                                                                    : (Goal){0};
@@ -256,8 +235,8 @@ static Origin origin_in_flow(Arrivals *arrivals, uint32_t token) {
     /* A line may start with steps that have no code. Regions count those too. */
     bool by_regions =
         arrivals->hits.records->regions.count > 0 && !TOKEN_IS(code, token + 1, "else");
-    uint32_t first = 0;
-    for (uint32_t at = step; at < flow->steps.count; at++) {
+    uint32_t first = 0, at = step;
+    for (; at < flow->steps.count; at++) {
         Arrival arrival = arrival_at(arrivals, at);
         const FlowStep *own = &flow->steps.items[at];
         bool after_label = at > step && own[-1].kind == STEP_LABEL && !first;
@@ -270,6 +249,11 @@ static Origin origin_in_flow(Arrivals *arrivals, uint32_t token) {
         if (by_regions || (arrival.ran == ANSWER_YES && own->kind < STEP_LABEL))
             break;
     }
+    /* A line of braces did run, whatever its record says, if what only it leads to did. */
+    if (first != 0 && at < flow->steps.count &&
+        token_mark(code, flow->steps.items[at - 1].text.first) == '{' &&
+        arrivals->of_step.items[at].ran == ANSWER_YES && flow->steps.items[at].kind < STEP_LABEL)
+        return NO_ORIGIN;
     if (first != 0)
         return arrivals->of_step.items[first - 1].origin;
     Origin origin = {.step = step + 1, .is_needed = true};
@@ -310,7 +294,7 @@ Origin origin_of(Arrivals *arrivals, uint32_t token) {
 static bool contradicts_flow(Arrivals *arrivals, uint32_t index) {
     const Flow *flow = &arrivals->outcomes.flow;
     const FlowStep *step = &flow->steps.items[index];
-    const RegionCount *region = region_around(&arrivals->outcomes, step->text.first);
+    const RegionCount *region = region_around(&arrivals->outcomes.positions, step->text.first);
     if (step->kind >= STEP_LABEL || !region || region->count > 0)
         return false;
     bool came = arrival_at(arrivals, index).ran == ANSWER_YES;
@@ -329,14 +313,14 @@ void arrivals_find_miscounts(Arrivals *arrivals) {
     Outcomes *outcomes = &arrivals->outcomes;
     const Records *records = &outcomes->file->records;
     const Flow *flow = &outcomes->flow;
-    LineRange suspect = {0}; /* the function around the last handler */
+    LineRange suspect = {0}; /* from the function's first handler on */
     for (uint32_t i = 0; i < flow->steps.count && records->regions.count > 0; i++) {
         uint32_t line = step_lines(flow, &flow->steps.items[i]).first;
         const FunctionCount *function =
             line > suspect.last && step_is_handler(flow, &flow->steps.items[i])
                 ? function_around(records, line)
                 : NULL;
-        suspect = function ? (LineRange){function->line, function->end_line} : suspect;
+        suspect = function ? (LineRange){line, function->end_line} : suspect;
         if (line > suspect.last || !contradicts_flow(arrivals, i))
             continue;
         for (line = suspect.first; line <= LESSER(suspect.last, flow->file->line_starts.count);

@@ -61,7 +61,9 @@ static bool try_only_way(Search *search, uint32_t line) {
              token = tokens_from_line(search->flow->file, line);
     Origin origin = search->found =
         origin_of(search->missed, GREATER(token, search->flow->steps.items[step].text.first));
-    bool is_sure = origin.goal.decision != 0 && origin.is_needed && step != 0;
+    bool is_sure =
+        origin.goal.decision != 0 && origin.is_needed && step != 0 &&
+        (origin.step != step + 1 || outcomes->terms.items[origin.goal.term].text.end <= token);
     for (size_t run = 0; is_sure && origin.more_labels == 0 && run < file_run_count(outcomes->file);
          run++) {
         Hits hits = hits_in_run(outcomes->file, run);

@@ -3,7 +3,7 @@
 #include "analyze/gaps/find.h"
 
 #include "analyze/gaps/macro_uses.h"
-#include "analyze/gaps/text.h"
+#include "source/line_text.h"
 
 typedef struct {
     Claims claims;         /* by this file's functions */

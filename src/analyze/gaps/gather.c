@@ -1,6 +1,6 @@
 #include "analyze/gaps/gather.h"
 
-#include "analyze/gaps/text.h"
+#include "source/line_text.h"
 #include "source/macro_bodies.h"
 
 uint32_t gather_add_gap(Gathering *gathering, OpenGap gap) {
@@ -132,14 +132,6 @@ static uint32_t first_real_line(const Gathering *gathering, const OpenGap *open)
     return 0;
 }
 
-/* clang gives the line of `catch` no record, so the line above counts too. */
-static bool starts_handler(const Gathering *gathering, uint32_t line) {
-    Str above = str_trim(source_line(&gathering->source, line - 1));
-    bool after_brace = str_equal(above, STR("{"));
-    return text_starts_handler(source_line(&gathering->source, line)) ||
-           text_starts_handler(after_brace ? source_line(&gathering->source, line - 2) : above);
-}
-
 static GapKind settled_kind(const Gathering *gathering, const OpenGap *open) {
     const Gap *gap = &open->gap;
     if (!open->thrown && !open->kind_in_source)
@@ -148,7 +140,7 @@ static GapKind settled_kind(const Gathering *gathering, const OpenGap *open) {
     if (open->thrown)
         return line ? GAP_CATCH : GAP_UNWIND;
     if (line)
-        return starts_handler(gathering, line) ? GAP_CATCH : gap->kind;
+        return text_is_in_handler(&gathering->source, line) ? GAP_CATCH : gap->kind;
     bool is_cxx = gap->function && str_contains(name_str(gap->function->symbol), STR("_Z"));
     return is_cxx && gathering->file->records.regions.count == 0 ? GAP_UNWIND : gap->kind;
 }

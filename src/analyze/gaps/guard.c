@@ -1,6 +1,6 @@
 /* Settles a gap's guard. */
 #include "analyze/gaps/gather.h"
-#include "analyze/gaps/text.h"
+#include "source/line_text.h"
 
 static const Decision *decision_of(const Outcomes *outcomes, Goal goal) {
     return &outcomes->flow.decisions.items[goal.decision - 1];
@@ -57,8 +57,7 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
             break;
     }
     if (origin.goal.decision == 0 ||
-        (term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term) != ANSWER_YES &&
-         outcome_of_evaluation(&arrivals->outcomes, origin.goal.term)->hits == 0))
+        term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term) != ANSWER_YES)
         return NO_ORIGIN;
     LineRange span = decision_span(flow, decision_of(&arrivals->outcomes, origin.goal));
     origin.shared = open->stop.shared;
@@ -103,7 +102,6 @@ static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard
     const Arrivals *arrivals = gather_arrivals(gathering, &open->gap);
     const Outcomes *outcomes = &arrivals->outcomes;
     Goal goal = goal_narrow(outcomes, &arrivals->hits, open->origin.goal);
-    const Outcome *outcome = outcome_of_evaluation(outcomes, goal.term);
     guard->file = gathering->file;
     guard->condition = condition_read(&outcomes->flow, &gathering->file->records,
                                       decision_of(outcomes, goal), &outcomes->terms, goal.term,
@@ -111,10 +109,10 @@ static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard
     guard->line = token_line(&outcomes->tokens->code, guard->condition.first_token);
     if (open->gap.in_macro)
         guard->condition.first_token = guard->condition.end_token = 0;
-    guard->hits = outcome->hits;
-    guard->evaluations = outcome->evaluated;
+    guard->evaluations = *evaluations_of(outcomes, goal.term);
+    guard->hits = evidence_sum(&guard->evaluations);
     guard->code_line =
-        outcome->evaluated.arm_count > 0 ? outcome->evaluated.arms[0]->line : guard->line;
+        guard->evaluations.arm_count > 0 ? guard->evaluations.arms[0]->line : guard->line;
     if (open->stop.guessed && open->gap.kind != GAP_ARM)
         mark_arms_of(gathering, outcomes, goal);
 }
@@ -181,17 +179,23 @@ static Guard guard_of(Gathering *gathering, OpenGap *open) {
     return guard;
 }
 
-/* An optimiser leaves a function's own copy uncalled where it inlined every call. */
-static bool ran_only_inlined(const Gap *gap) {
+/* An optimiser leaves a function's own copy uncalled where it inlined every call. A tracefile may
+ * not say where the function ends, but its braces do. */
+static bool ran_only_inlined(const Gathering *gathering, const Gap *gap) {
     const Records *records = &gap->function_file->records;
     const FunctionCount *function = gap->function;
+    LineRange body = {function->line, function->end_line};
+    if (body.last == 0 && gap->function_file == gathering->file &&
+        gathering->tokens.language->id <= LANGUAGE_CXX)
+        body = body_from_line(&gathering->tokens, function->line);
     for (size_t i = functions_from(&records->functions, function->line);
-         i < records->functions.count && records->functions.items[i].line <= function->end_line;
-         i++)
+         i < records->functions.count && records->functions.items[i].line == function->line; i++)
         if (records->functions.items[i].hits > 0)
             return false;
-    for (size_t i = lines_from(&records->lines, function->line + 1);
-         i < records->lines.count && records->lines.items[i].line < function->end_line; i++)
+    for (size_t i = lines_from(&records->lines, body.first + 1);
+         records->regions.count == 0 && i < records->lines.count &&
+         records->lines.items[i].line < body.last;
+         i++)
         if (records->lines.items[i].count > 0)
             return true;
     return false;
@@ -215,7 +219,8 @@ static bool is_stray_brace(const Gathering *gathering, const OpenGap *open) {
 
 void gather_settle(Gathering *gathering, OpenGap *open) {
     open->record_kind = open->gap.kind;
-    open->gap.only_inlined = open->gap.kind == GAP_FUNCTION && ran_only_inlined(&open->gap);
+    open->gap.only_inlined =
+        open->gap.kind == GAP_FUNCTION && ran_only_inlined(gathering, &open->gap);
     open->gap.kind = open->gap.only_inlined ? GAP_BRANCH : open->gap.kind;
     if (is_stray_brace(gathering, open))
         open->gap.kind = GAP_BRACE;

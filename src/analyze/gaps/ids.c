@@ -2,8 +2,8 @@
  * and the text of the guard and of the first line. Line numbers and counts are no part of it.
  * Files of accepted gaps store ids, so Gap.record_id must stay the same to the byte. */
 #include "analyze/gaps/gather.h"
-#include "analyze/gaps/text.h"
-#include "analyze/gaps/words.h"
+#include "model/short_name.h"
+#include "source/line_text.h"
 
 enum { MAX_LINES_BACK = 1000 };
 

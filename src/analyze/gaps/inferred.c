@@ -1,70 +1,9 @@
 /* Gaps from line, function and branch records alone. */
 #include "analyze/gaps/gather.h"
-#include "analyze/gaps/text.h"
-#include "base/number.h"
+#include "model/function_nesting.h"
+#include "source/line_text.h"
 
 enum { MAX_TESTS_BACK = 32 };
-
-/* The functions that start at one place, as one. */
-typedef struct {
-    const FunctionCount *function;
-    uint32_t end_line;
-} Position;
-
-/* Follows the nesting of functions down a file. */
-typedef struct {
-    const FunctionCounts *functions;
-    size_t next;
-    VECTOR(Position) open; /* the innermost last */
-} Nesting;
-
-static bool is_rust_closure(const FunctionCount *function) {
-    Str symbol = name_str(function->symbol);
-    return str_starts_with(symbol, STR("_RNC")) || str_contains(symbol, STR("$u7b$closure$u7d$"));
-}
-
-/* Takes one that was called, if there is any. rustc makes an `async fn` of its head, and of a
- * closure for its body, which starts where the head ends. */
-static Position next_position(const FunctionCounts *functions, size_t *next) {
-    const FunctionCount *first = &functions->items[(*next)++];
-    Position position = {first, first->end_line};
-    for (; *next < functions->count; ++*next) {
-        const FunctionCount *other = &functions->items[*next], *chosen = position.function;
-        bool one_async = chosen->hits == 0 && other->hits == 0 &&
-                         is_rust_closure(other) != is_rust_closure(chosen) &&
-                         (other->line == first->line ||
-                          (other->line == chosen->end_line && is_rust_closure(other)));
-        if (one_async)
-            position = (Position){is_rust_closure(other) ? chosen : other,
-                                  GREATER(position.end_line, other->end_line)};
-        else if (other->line != first->line && other->line != other[-1].line)
-            break;
-        else if (chosen->hits == 0 && other->hits > 0)
-            position = (Position){other, other->end_line};
-    }
-    return position;
-}
-
-/* Without its end line, an uncalled function ends at the next line that ran: that belongs to the
- * function around it. Its first line may have run, as a definition. */
-static bool has_ended(Position position, uint32_t line, bool line_ran) {
-    if (position.end_line != 0)
-        return line > position.end_line;
-    return position.function->hits == 0 && line_ran && line > position.function->line;
-}
-
-/* Lines come in ascending order. NULL outside every function. */
-static const FunctionCount *function_at(Nesting *nesting, uint32_t line, bool line_ran) {
-    const FunctionCounts *functions = nesting->functions;
-    while (nesting->next < functions->count && functions->items[nesting->next].line <= line) {
-        Position position = next_position(functions, &nesting->next);
-        if (position.function->line != 0)
-            VECTOR_PUSH(&nesting->open, position);
-    }
-    while (nesting->open.count > 0 && has_ended(VECTOR_LAST(&nesting->open), line, line_ran))
-        nesting->open.count--;
-    return nesting->open.count > 0 ? VECTOR_LAST(&nesting->open).function : NULL;
-}
 
 static bool is_untaken(const BranchCount *arm) {
     return arm->taken == 0 && !(arm->flags & (BRANCH_EXCEPTION | BRANCH_UNREACHABLE));
@@ -94,31 +33,19 @@ static bool find_free_arm(const Gathering *gathering, OpenLine *test) {
     return test->next_arm < test->end_arm;
 }
 
-static size_t statement_indent(const Gathering *gathering, uint32_t line) {
-    return text_indent(
-        source_line(&gathering->source, text_statement(&gathering->source, line).first));
-}
-
-/* How deeply the guard of code that starts on `line` may be nested: as deeply as that code, or as
- * the `else` or brace above it that opens its block. */
-static size_t deepest_guard_indent(const Gathering *gathering, uint32_t line) {
-    size_t indent = text_indent(source_line(&gathering->source, line));
-    Str before = source_line(&gathering->source, line - 1);
-    bool opens = str_contains(before, STR("else")) || str_ends_with(str_trim(before), STR("{"));
-    return opens ? LESSER(indent, text_indent(before)) : indent;
-}
-
 /* The nearest decision above that has an arm to spare. One that is nested more deeply than the gap
  * is in some other arm, unless the gap follows it directly. */
 static OpenLine *nearest_test(const Gathering *gathering, OpenLines *above, const LineCount *start,
                               const FunctionCount *function) {
-    size_t indent = deepest_guard_indent(gathering, start->line);
+    const SourceText *source = &gathering->source;
+    size_t indent = text_guard_indent(source, start->line);
     for (size_t back = 1; back <= LESSER(above->count, MAX_TESTS_BACK); back++) {
         OpenLine *test = &above->items[above->count - back];
         if (test->function != function)
             continue;
         if (test->indent == SIZE_MAX)
-            test->indent = statement_indent(gathering, test->line->line);
+            test->indent =
+                text_indent(source_line(source, text_statement(source, test->line->line).first));
         if (test->indent <= indent || test->line + 1 == start)
             return test;
     }
@@ -173,7 +100,7 @@ bool gather_inferred(Gathering *gathering) {
     if (all_claimed(gathering))
         return false;
     const Records *records = &gathering->file->records;
-    Nesting nesting = {.functions = &records->functions};
+    FunctionNesting nesting = {.functions = &records->functions};
     OpenLines above = {0};
     uint32_t *function_gaps = allocate_zeroed(records->functions.count, sizeof(uint32_t));
     uint32_t run = 0; /* the number of the gap that an uncovered line would continue */
@@ -263,7 +190,7 @@ static void add_lineless_functions(Gathering *gathering) {
         if (open->gap.kind == GAP_FUNCTION && open->gap.function_file == gathering->file)
             map_set(&listed, open->gap.function->line, 0);
     for (size_t next = 0; next < functions->count;) {
-        const FunctionCount *function = next_position(functions, &next).function;
+        const FunctionCount *function = function_position_next(functions, &next).function;
         if (function->hits == 0 && map_get(&listed, function->line) == MAP_ABSENT) {
             add_function_gap(gathering, function);
             gather_settle(gathering, &VECTOR_LAST(&gathering->gaps));
@@ -321,7 +248,7 @@ static void add_lineless_regions(Gathering *gathering) {
 void gather_lineless(Gathering *gathering) {
     const Records *records = &gathering->file->records;
     add_lineless_functions(gathering);
-    Nesting nesting = {.functions = &records->functions};
+    FunctionNesting nesting = {.functions = &records->functions};
     VECTOR_EACH (const BranchCount, arm, &records->branches) {
         if (!is_untaken(arm) || !was_reached(arm) || is_guarding(gathering, arm))
             continue;

@@ -15,9 +15,7 @@ typedef struct {
     LineRange lines;
     uint32_t first, end; /* its members */
     bool matched;
-    uint64_t entries; /* into its first test, by the graphs' own counts */
-    bool mixed;       /* instances add different tests to the same records */
-    bool uncounted;   /* the graphs' own counts are not all that there are */
+    bool mixed; /* instances add different tests to the same records */
 } Group;
 
 typedef struct {
@@ -78,95 +76,38 @@ static void find_groups(Grouping *grouping) {
     }
 }
 
-static int compare_line_to_group(const void *key, const void *item) {
-    const Member *a = key;
-    const Group *b = item;
-    if (a->function != b->function)
-        return ORDER_OF(a->function, b->function);
-    return (a->lines.first > b->lines.last) - (a->lines.first < b->lines.first);
-}
-
 static int compare_tests(const void *left, const void *right) {
     const GroupedTest *a = left, *b = right;
     return ORDER_OF(map_pair(a->group, a->block), map_pair(b->group, b->block));
 }
 
-static Group *group_at(const Grouping *grouping, const FunctionCount *function, FlowLine at) {
-    Member key = {function->line, {at.line, at.line}, 0};
-    return at.file != 0 ? NULL
-                        : bsearch(&key, grouping->groups.items, grouping->groups.count,
-                                  sizeof(Group), compare_line_to_group);
-}
-
-/* clang marks no throws. But it gives the block that takes one the function's last line, and of the
- * other blocks that start there, only such ones do not lead straight to the return. */
-static void find_catches(GraphMatcher *matcher) {
-    const FlowGraph *graph = matcher->graph;
-    uint32_t last = 0, returning = 0;
-    for (uint32_t i = 0; i < graph->line_count; i++)
-        last = graph->lines[i].file == 0 ? GREATER(last, graph->lines[i].line) : last;
-    bool *ends = matcher->catches.items;
-    for (uint32_t i = 0; i < graph->arc_count && returning == 0; i++) {
-        const FlowBlock *block = &graph->blocks[graph->arcs[i].source];
-        if (graph->arcs[i].target == FLOW_EXIT && block->line_count > 0 &&
-            graph->lines[block->first_line + block->line_count - 1].line == last)
-            ends[returning = graph->arcs[i].source] = true;
-    }
-    for (uint32_t i = graph->arc_count; i-- > 0;) {
-        uint32_t line = first_line_of(graph, graph->arcs[i].source);
-        ends[graph->arcs[i].source] |= ends[graph->arcs[i].target] && (line == last || line == 0);
-    }
-    for (uint32_t i = 0; i < graph->block_count; i++)
-        matcher->catches.items[i] =
-            !ends[i] && i > FLOW_EXIT + 1 && first_line_of(graph, i) == last;
-    /* Only a call leads there, and it returns to the next block. */
-    for (const FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
-        const FlowBlock *block = &graph->blocks[arc->source];
-        const FlowArc *first = &graph->arcs[block->first_arc];
-        matcher->catches.items[arc->target] &=
-            block->arc_count == 2 && first[arc == first].target == arc->source + 1;
-    }
+/* The function's first group that ends at or after the line; NULL if there is none. */
+static Group *group_from(const Grouping *grouping, const FunctionCount *function, uint32_t line) {
+    Group *all = grouping->groups.items;
+    LOWER_BOUND(at, grouping->groups.count,
+                map_pair(all[at].function, all[at].lines.last) < map_pair(function->line, line));
+    return at < grouping->groups.count && all[at].function == function->line ? &all[at] : NULL;
 }
 
 static void find_tests(Grouping *grouping, const FunctionCount *function) {
-    GraphMatcher *matcher = &grouping->matcher;
-    const FlowGraph *graph = matcher->graph;
-    VECTOR_ZEROED(&matcher->ahead, graph->block_count);
-    VECTOR_ZEROED(&matcher->catches, graph->block_count);
+    const GraphShape *shape = &grouping->matcher.shape;
+    const FlowGraph *graph = shape->graph;
     grouping->tests.count = 0;
-    matcher->by_clang = true;
-    for (uint32_t i = 0; i < graph->arc_count && matcher->by_clang; i++)
-        matcher->by_clang = graph->arcs[i].flags == 0;
-    if (matcher->by_clang && matcher->outcomes->tokens->language->id == LANGUAGE_CXX)
-        find_catches(matcher);
-    for (uint32_t i = graph->block_count; i-- > 0;) {
+    for (uint32_t i = FLOW_EXIT + 1; i < graph->block_count; i++) {
         const FlowBlock *block = &graph->blocks[i];
-        const FlowArc *onward = NULL;
-        uint32_t ways = 0;
-        EACH_ARC_OF(matcher, i) {
-            ways++;
-            onward = arc;
-        }
-        if (ways == 1 && onward->target > i)
-            matcher->ahead.items[i] = matcher->ahead.items[onward->target];
-        if (ways < 2 || block->miscounts & MISCOUNT_LOST_ARC)
+        if (shape->ahead.items[i] != i)
             continue;
-        matcher->ahead.items[i] = i;
         /* gcov has no records for GCC's last block, nor for a test of which one arc is left. */
-        FlowLine at = graph->arcs[block->first_arc].branch_at;
-        bool is_unrecorded = onward->branch_at.line == 0 && at.line == 0 && block->line_count > 0;
-        at = is_unrecorded ? graph->lines[block->first_line + block->line_count - 1]
-             : at.line     ? at
-                           : onward->branch_at;
-        Group *group = group_at(grouping, function, at);
-        if (!group)
+        FlowLine at = {0};
+        EACH_ARC_OF (shape, i)
+            at = at.line ? at : arc->branch_at;
+        bool is_unrecorded = at.line == 0 && block->line_count > 0;
+        at = is_unrecorded ? graph->lines[block->first_line + block->line_count - 1] : at;
+        Group *group = at.file == 0 ? group_from(grouping, function, at.line) : NULL;
+        if (!group || at.line < group->lines.first)
             continue;
         VECTOR_PUSH(&grouping->tests, (GroupedTest){(uint32_t)(group - grouping->groups.items), i});
-        if (is_unrecorded && !matcher->by_clang)
-            group->mixed = true;
-        group->uncounted |= is_unrecorded ||
-                            line_is_miscounted(matcher->outcomes, group->lines.first) ||
-                            line_is_miscounted(matcher->outcomes, at.line);
+        group->mixed |= is_unrecorded && !shape->by_clang;
     }
     VECTOR_SORT(&grouping->tests, compare_tests);
 }
@@ -201,8 +142,8 @@ static uint32_t test_place(const Grouping *grouping, uint32_t index) {
     bool is_loop = decision->kind == DECISION_LOOP || decision->kind == DECISION_RANGE_LOOP ||
                    (decision->kind == DECISION_MACRO &&
                     decision->sides[true].first < decision->sides[true].end);
-    return is_loop && !grouping->matcher.by_clang ? 2 * decision->sides[true].end - 1
-                                                  : 2 * decision->condition.first;
+    return is_loop && !grouping->matcher.shape.by_clang ? 2 * decision->sides[true].end - 1
+                                                        : 2 * decision->condition.first;
 }
 
 /* Leaves out decisions within a condition, which its operand hides. False if the order is unsure,
@@ -246,7 +187,7 @@ static bool may_have_fewer(const Grouping *grouping, uint32_t index) {
     const Term *root = &outcomes->terms.items[outcomes->roots.items[index] - 1];
     const Decision *decision = decision_at(grouping, index);
     const Tokens *code = &outcomes->tokens->code;
-    return root->may_be_constant || (root->may_fold && !grouping->matcher.by_clang) ||
+    return root->may_be_constant || (root->may_fold && !grouping->matcher.shape.by_clang) ||
            (decision->kind == DECISION_TERNARY && !tokens_hiding(code, decision->sides[true]) &&
             !tokens_hiding(code, decision->sides[false]));
 }
@@ -329,10 +270,10 @@ static bool has_new_records(Grouping *grouping, Group *group, Tests tests) {
     uint64_t shape = 0;
     size_t count = 0, known = grouping->shapes.count;
     for (uint32_t i = 0; i < tests.count; i++)
-        EACH_ARC_OF(&grouping->matcher, tests.blocks[i])
-    shape = (shape ^ (record_key(arc) * 8 + arc->flags)) * 0x9e3779b97f4a7c15U;
+        EACH_ARC_OF (&grouping->matcher.shape, tests.blocks[i])
+            shape = (shape ^ (record_key(arc) * 8 + arc->flags)) * 0x9e3779b97f4a7c15U;
     for (uint32_t i = 0; i < tests.count; i++)
-        EACH_ARC_OF(&grouping->matcher, tests.blocks[i]) {
+        EACH_ARC_OF (&grouping->matcher.shape, tests.blocks[i]) {
             group->mixed |= map_index(&grouping->shapes, record_key(arc), (size_t)shape >> 1) !=
                             (size_t)shape >> 1;
             count++;
@@ -369,15 +310,16 @@ static void match_instance(Grouping *grouping, const Group *group, Tests tests) 
                 }
                 for (int value = 0; value < 2; value++)
                     own->had[value] = join_evidence(matcher, earlier->had[value], own->had[value]);
-                outcomes_set_evaluated(
-                    outcomes, term, join_evidence(matcher, earlier++->evaluated, own->evaluated));
+                outcomes->of_term.items[term].evaluated =
+                    join_evidence(matcher, earlier++->evaluated, own->evaluated);
             }
         }
     }
 }
 
-static void match_graph(Grouping *grouping, const FunctionCount *function) {
-    const FlowGraph *graph = grouping->matcher.graph;
+static void match_graph(Grouping *grouping, const FunctionCount *function, const FlowGraph *graph) {
+    graph_shape_read(&grouping->matcher.shape, graph,
+                     grouping->matcher.outcomes->tokens->language->id == LANGUAGE_CXX);
     find_tests(grouping, function);
     for (size_t i = 0; i < grouping->tests.count;) {
         uint32_t index = grouping->tests.items[i].group;
@@ -392,8 +334,6 @@ static void match_graph(Grouping *grouping, const FunctionCount *function) {
         if (has_new_records(grouping, group, tests) && !group->mixed)
             match_instance(grouping, group, tests);
         group->matched = true;
-        group->entries = saturating_add(group->entries, graph->counts[tests.blocks[0]]);
-        group->uncounted |= !graphs_hold_every_call(function);
     }
 }
 
@@ -403,15 +343,10 @@ static void finish_group(Grouping *grouping, const Group *group) {
     for (uint32_t i = group->first; i < group->end; i++) {
         uint32_t index = grouping->members.items[i].decision;
         uint32_t root = outcomes_read_terms(outcomes, index);
-        const Decision *decision = decision_at(grouping, index);
-        const Term *term = &outcomes->terms.items[root];
         if (group->mixed)
-            memset(&outcomes->of_term.items[root], 0, (term->end - root) * sizeof(Outcome));
-        bool counted = i == group->first && !group->uncounted && !term->may_be_constant &&
-                       (decision->kind == DECISION_IF || decision->kind == DECISION_SWITCH) &&
-                       hiding_before(&outcomes->flow, decision) != HIDES_LIKELY;
-        if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
-            outcomes_use_line(outcomes, index, counted ? group->entries : 0);
+            outcomes_forget(outcomes, root);
+        if (!evidence_is_known(evaluations_of(outcomes, root)))
+            outcomes_use_line(outcomes, index);
     }
 }
 
@@ -425,14 +360,11 @@ void match_graphs(Outcomes *outcomes) {
     find_groups(&grouping);
     VECTOR_EACH (const FunctionCount, function, &outcomes->file->records.functions)
         for (const FlowGraph *graph = function->graph;
-             graph && function->hits > 0 && grouping.groups.count > 0; graph = graph->next) {
-            grouping.matcher.graph = graph;
-            match_graph(&grouping, function);
-        }
+             graph && function->hits > 0 && group_from(&grouping, function, 0); graph = graph->next)
+            match_graph(&grouping, function, graph);
     VECTOR_EACH (const Group, group, &grouping.groups)
         finish_group(&grouping, group);
-    VECTOR_FREE(&grouping.matcher.ahead);
-    VECTOR_FREE(&grouping.matcher.catches);
+    graph_shape_free(&grouping.matcher.shape);
     VECTOR_FREE(&grouping.matcher.arms);
     VECTOR_FREE(&grouping.members);
     VECTOR_FREE(&grouping.groups);

@@ -33,7 +33,7 @@ typedef struct {
 uint32_t expected_tests(GraphMatcher *matcher, uint32_t decision) {
     uint32_t root = outcomes_read_terms(matcher->outcomes, decision);
     return terms_count_tests(&matcher->outcomes->terms, root) -
-           (matcher->by_clang &&
+           (matcher->shape.by_clang &&
             matcher->outcomes->flow.decisions.items[decision].kind == DECISION_LOGIC);
 }
 
@@ -58,7 +58,7 @@ static bool unit_fits(Sharing *sharing, uint32_t place) {
     uint32_t index = sharing->units.items[place];
     Share *shares = sharing->shares, *share = &shares[index];
     Tests own = tests_slice(sharing->tests, share->first, share->count);
-    Exits exits = exits_of(sharing->matcher, own);
+    Exits exits = exits_of(&sharing->matcher->shape, own);
     uint32_t next[2] = {next_share(sharing, index, false), next_share(sharing, index, true)};
     bool is_last = place + 1 == sharing->units.count;
     bool value =
@@ -67,7 +67,7 @@ static bool unit_fits(Sharing *sharing, uint32_t place) {
         is_last ? shares[next[value]].entry : exits.to[exits.to[0] <= own.blocks[own.count - 1]];
     if (exits.to[0] == 0 || (block != exits.to[0] && block != exits.to[1]) ||
         (!is_last && shares[next[value]].count > 0 &&
-         sharing->matcher->ahead.items[block] != own.blocks[own.count]))
+         sharing->matcher->shape.ahead.items[block] != own.blocks[own.count]))
         return false;
     share->to[value] = block;
     share->to[!value] = exits.to[block == exits.to[0]];
@@ -124,7 +124,7 @@ static void share_spare(Sharing *sharing, size_t hider, uint32_t spare) {
 
 static bool is_optional(const Sharing *sharing, const Term *term) {
     return term->kind == TERM_OPERAND ? term->may_be_constant
-                                      : term->is_range && !sharing->matcher->by_clang;
+                                      : term->is_range && !sharing->matcher->shape.by_clang;
 }
 
 /* Each bit of `options` leaves out a constant, or folds a range. */
@@ -168,8 +168,9 @@ static void try_forms(Sharing *sharing, const Decision *decision, Tests tests, H
     bool is_value = decision->kind == DECISION_LOGIC;
     uint32_t furthest = 0;
     for (uint32_t i = 0, places = 0; i < tests.count; i++) {
-        EACH_ARC_OF(matcher, tests.blocks[i]) {
-            uint32_t ahead = arc->target > arc->source ? matcher->ahead.items[arc->target] : 0;
+        EACH_ARC_OF (&matcher->shape, tests.blocks[i]) {
+            uint32_t ahead =
+                arc->target > arc->source ? matcher->shape.ahead.items[arc->target] : 0;
             furthest = GREATER(furthest, ahead ? ahead : UINT32_MAX);
         }
         bool more = i + 1 < tests.count;
@@ -180,7 +181,7 @@ static void try_forms(Sharing *sharing, const Decision *decision, Tests tests, H
         /* After an expression come only the tests that destroy its temporaries. */
         sharing->has_flag = more && decision_is_statement(decision);
         sharing->tests = tests_slice(tests, 0, i + 1);
-        sharing->last_has_none = matcher->by_clang && (sharing->has_flag || is_value);
+        sharing->last_has_none = matcher->shape.by_clang && (sharing->has_flag || is_value);
         for (unsigned chosen = 0; chosen < options; chosen++)
             try_options(sharing, chosen, least);
     }
@@ -194,11 +195,11 @@ static void keep_agreed(Sharing *sharing, uint32_t decision, Tests tests) {
             continue;
         bool has_test = share->to[false] != 0 && share->to[false] != DISAGREED;
         Evidence evaluated = {0};
-        if (has_test || (!matcher->by_clang && share->first < tests.count))
+        if (has_test || (!matcher->shape.by_clang && share->first < tests.count))
             evaluated = arms_to(matcher, tests_slice(tests, share->first, 1), 0);
         if (!evidence_is_known(&evaluated) && share->entry != 0 && share->entry != DISAGREED)
             evaluated = arms_to(matcher, tests_slice(tests, 0, share->first), share->entry);
-        outcomes_set_evaluated(matcher->outcomes, sharing->root + i, evaluated);
+        matcher->outcomes->of_term.items[sharing->root + i].evaluated = evaluated;
         for (int value = 0;
              value < 2 && has_test && share->count != DISAGREED && share->to[true] != DISAGREED;
              value++)
@@ -222,7 +223,7 @@ bool match_operands(GraphMatcher *matcher, uint32_t index, Tests tests, bool exa
         return false;
     if (sharing.count == 1 ||
         (terms->hiding && (optional > MAX_OPTIONAL || (exact && optional > 0) ||
-                           (terms->may_fold_part && !matcher->by_clang))))
+                           (terms->may_fold_part && !matcher->shape.by_clang))))
         return false;
     sharing.shares = allocate_zeroed(2 * ((size_t)sharing.count + 2), sizeof(Share));
     sharing.agreed = sharing.shares + sharing.count + 2;

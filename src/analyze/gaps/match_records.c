@@ -1,61 +1,5 @@
 /* Matches operands to records without a flow graph. */
 #include "analyze/gaps/outcomes.h"
-#include "base/search.h"
-
-static uint64_t place_of(const Outcomes *outcomes, uint32_t token) {
-    return map_pair(token_line(&outcomes->tokens->code, token),
-                    token_column(outcomes->tokens, token));
-}
-
-ArmRange arms_at(const Outcomes *outcomes, TokenRange range) {
-    const BranchCounts *all = &outcomes->file->records.branches;
-    uint64_t start = place_of(outcomes, range.first);
-    LOWER_BOUND(first, all->count,
-                map_pair(all->items[first].line, all->items[first].column) < start);
-    if (first == all->count || all->items[first].column == 0 ||
-        map_pair(all->items[first].line, all->items[first].column) >
-            place_of(outcomes, range.end - 1))
-        return (ArmRange){0};
-    ArmRange arms = {all->items + first, all->items + first};
-    while (arms.end < all->items + all->count && arms.end->line == arms.first->line &&
-           arms.end->column == arms.first->column)
-        arms.end++;
-    return arms;
-}
-
-static size_t regions_up_to(const RegionCounts *all, uint64_t place) {
-    LOWER_BOUND(passed, all->count,
-                map_pair(all->items[passed].line, all->items[passed].column) <= place);
-    return passed;
-}
-
-const RegionCount *region_around(const Outcomes *outcomes, uint32_t token) {
-    const RegionCounts *all = &outcomes->file->records.regions;
-    uint64_t place = place_of(outcomes, token);
-    size_t around = regions_up_to(all, place);
-    while (around != 0 &&
-           map_pair(all->items[around - 1].end_line, all->items[around - 1].end_column) <= place)
-        around = outcomes->outer_region.items[around - 1];
-    return around ? &all->items[around - 1] : NULL;
-}
-
-const RegionCount *region_of(const Outcomes *outcomes, TokenRange range) {
-    const RegionCounts *all = &outcomes->file->records.regions;
-    const RegionCount *found = region_around(outcomes, range.first);
-    if (found && found->count > 0)
-        return found;
-    for (size_t i = regions_up_to(all, place_of(outcomes, range.first));
-         !(found && found->count > 0) && i < all->count &&
-         region_starts_in(outcomes, &all->items[i], range);
-         i++)
-        found = !found || all->items[i].count > 0 ? &all->items[i] : found;
-    return found;
-}
-
-bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range) {
-    uint64_t start = map_pair(region->line, region->column);
-    return start >= place_of(outcomes, range.first) && start <= place_of(outcomes, range.end - 1);
-}
 
 static void set_both(Outcomes *outcomes, Goal goal, Evidence both) {
     for (size_t i = 0; i < 2; i++) {
@@ -68,18 +12,19 @@ static void set_both(Outcomes *outcomes, Goal goal, Evidence both) {
  * Only a test that stands alone there has the operand's own value. */
 static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
     const Term *term = &outcomes->terms.items[goal.term];
-    ArmRange arms = arms_at(outcomes, text);
+    ArmRange arms = arms_at(&outcomes->positions, text);
     const BranchCount *most = NULL;
     for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
         if (arm[1].block == arm->block &&
             (!most || arm->taken + arm[1].taken > most->taken + most[1].taken))
             most = arm;
-    bool leads = most && map_pair(most->line, most->column) <= place_of(outcomes, term->text.first);
+    bool leads = most && map_pair(most->line, most->column) <=
+                             place_of(&outcomes->positions, term->text.first);
     if (!most || (!leads && term->hiding == HIDES_LIKELY &&
                   token_mark(&outcomes->tokens->code, term->text.first) != '!'))
         return false;
     Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){most, most + 1}, 2);
-    outcomes_set_evaluated(outcomes, goal.term, both);
+    outcomes->of_term.items[goal.term].evaluated = both;
     /* Beside a macro's tests, the operand's own comes first. */
     bool is_own = arms.end - arms.first == 2 ||
                   (most == arms.first &&
@@ -93,13 +38,12 @@ static bool match_arms(Outcomes *outcomes, Goal goal, TokenRange text) {
 /* Each of a macro's tests is a part of it. */
 static void match_macro(Outcomes *outcomes, uint32_t index, uint32_t root) {
     TokenRange text = outcomes->terms.items[root].text;
-    ArmRange arms = arms_at(outcomes, text);
+    ArmRange arms = arms_at(&outcomes->positions, text);
     for (const BranchCount *arm = arms.first; arms.end - arm >= 2; arm++)
         if (arm[1].block == arm->block) {
             uint32_t part = terms_add_part(&outcomes->terms, root, text);
             Evidence both = outcomes_keep_arms(outcomes, (const BranchCount *[]){arm, arm + 1}, 2);
-            VECTOR_PUSH(&outcomes->of_term,
-                        (Outcome){.evaluated = both, .hits = evidence_sum(&both)});
+            VECTOR_PUSH(&outcomes->of_term, (Outcome){.evaluated = both});
             set_both(outcomes, (Goal){index + 1, part, true}, both);
         }
 }
@@ -108,8 +52,9 @@ static void match_macro(Outcomes *outcomes, uint32_t index, uint32_t root) {
 static void match_label(Outcomes *outcomes, Goal label, const Decision *decision) {
     TokenRange text = outcomes->terms.items[label.term].text;
     bool is_written = text.first < text.end;
-    ArmRange arms = arms_at(outcomes, is_written ? (TokenRange){text.first, text.first + 1}
-                                                 : decision->condition);
+    ArmRange arms =
+        arms_at(&outcomes->positions,
+                is_written ? (TokenRange){text.first, text.first + 1} : decision->condition);
     if (arms.first && arms.first->flags & BRANCH_IF_TRUE &&
         (is_written ||
          (arms.end - arms.first <= 2 &&
@@ -120,8 +65,8 @@ static void match_label(Outcomes *outcomes, Goal label, const Decision *decision
 /* Where a macro hides the condition's own test, the regions of its sides still count its values. */
 static void match_side(Outcomes *outcomes, Goal goal, TokenRange side) {
     TokenRange start = {side.first, side.first + 1};
-    const RegionCount *region = region_of(outcomes, start);
-    if (region && region_starts_in(outcomes, region, start) &&
+    const RegionCount *region = region_of(&outcomes->positions, start);
+    if (region && region_starts_in(&outcomes->positions, region, start) &&
         !evidence_is_known(&outcomes->of_term.items[goal.term].had[goal.value]))
         outcomes_set_had(outcomes, goal, (Evidence){.region = region});
 }
@@ -149,11 +94,11 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
         if (decision->kind == DECISION_SWITCH || decision->kind == DECISION_TRY ||
             !match_arms(outcomes, (Goal){index + 1, i, true}, text)) {
             /* A use of a macro has no region, so the one around it need not count it. */
-            const RegionCount *region = region_of(outcomes, text);
+            const RegionCount *region = region_of(&outcomes->positions, text);
             while (token_mark(code, text.first - 1) == '(')
                 text.first--;
-            if (region && (is_first || region_starts_in(outcomes, region, text)))
-                outcomes_set_evaluated(outcomes, i, (Evidence){.region = region});
+            if (region && (is_first || region_starts_in(&outcomes->positions, region, text)))
+                outcomes->of_term.items[i].evaluated = (Evidence){.region = region};
         }
         is_first = false;
     }
@@ -230,7 +175,7 @@ static bool fit_counts(Outcomes *outcomes, uint32_t index, Evidence all) {
             arrived[i + 1 - root] += arrived[i - root];
             continue;
         }
-        outcomes_set_evaluated(outcomes, i, (Evidence){.arms = pair, .arm_count = 2});
+        outcomes->of_term.items[i].evaluated = (Evidence){.arms = pair, .arm_count = 2};
         bool value = terms[i].next[true] == (i + 1 < end ? i + 1 : TERM_EXIT(true));
         Answer by_first;
         if (i + 1 < end) {
@@ -294,7 +239,7 @@ static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const
 void match_counts(Outcomes *outcomes, uint32_t index) {
     const Decision *decision = &outcomes->flow.decisions.items[index];
     const Records *records = &outcomes->file->records;
-    uint32_t root = outcomes_read_terms(outcomes, index), end = outcomes->terms.items[root].end;
+    uint32_t root = outcomes_read_terms(outcomes, index);
     bool alone = !shares_lines(outcomes, index - 1, index) &&
                  !shares_lines(outcomes, index, index + 1) &&
                  hiding_before(&outcomes->flow, decision) != HIDES_LIKELY;
@@ -308,19 +253,18 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     VECTOR_FREE(&arms);
     if (fitted)
         return;
-    memset(&outcomes->of_term.items[root], 0, (end - root) * sizeof(Outcome));
+    outcomes_forget(outcomes, root);
     /* With fewer tests than operands, the one that is missing may be the first. */
     bool is_whole = all.arm_count >= 2 * (size_t)(outcomes->terms.items[root].may_fold
                                                       ? 1
                                                       : terms_count_tests(&outcomes->terms, root));
     /* A line counts its statement only if no loop or later line comes back to it. */
-    const LineCount *line = line_find(&records->lines, decision->lines.first);
     bool once = alone && decision->lines.first == decision->lines.last &&
                 (is_switch || (decision->kind == DECISION_IF && (is_whole || all.arm_count == 0)));
-    outcomes_use_line(outcomes, index, 0);
+    outcomes_use_line(outcomes, index);
     if (is_whole && decision->kind == DECISION_IF && !hiding_before(&outcomes->flow, decision) &&
         !has_instances(records, decision->lines.first))
-        outcomes_set_evaluated(outcomes, root, first_test(all));
-    else if (once && line && outcomes->of_term.items[root].evaluated.line)
-        outcomes->of_term.items[root].hits = line->count;
+        outcomes->of_term.items[root].evaluated = first_test(all);
+    else
+        outcomes->of_term.items[root].evaluated.line_counts = once;
 }

@@ -5,31 +5,10 @@
 
 enum { MAX_INNER = 8 };
 
-static bool leaves(const GraphMatcher *matcher, Tests tests, const FlowArc *arc) {
-    uint32_t ahead = matcher->ahead.items[arc->target];
-    return arc->target <= arc->source || ahead == 0 || ahead > tests.blocks[tests.count - 1];
-}
-
-Exits exits_of(const GraphMatcher *matcher, Tests tests) {
-    Exits exits = {0};
-    for (uint32_t i = 0; i < tests.count; i++)
-        EACH_ARC_OF(matcher, tests.blocks[i]) {
-            uint32_t *slot = &exits.to[exits.to[0] != 0 && exits.to[0] != arc->target];
-            if (!leaves(matcher, tests, arc))
-                continue;
-            if (*slot != 0 && *slot != arc->target)
-                return (Exits){0};
-            *slot = arc->target;
-        }
-    return exits.to[1] == 0
-               ? (Exits){0}
-               : (Exits){{LESSER(exits.to[0], exits.to[1]), GREATER(exits.to[0], exits.to[1])}};
-}
-
 Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target) {
     matcher->arms.count = 0;
     for (uint32_t i = 0; i < tests.count; i++)
-        EACH_ARC_OF(matcher, tests.blocks[i]) {
+        EACH_ARC_OF (&matcher->shape, tests.blocks[i]) {
             if (target != 0 && arc->target != target)
                 continue;
             const BranchCount *arm = branch_find(&matcher->outcomes->file->records.branches,
@@ -42,29 +21,21 @@ Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target) {
     return outcomes_keep_arms(matcher->outcomes, matcher->arms.items, matcher->arms.count);
 }
 
-static bool ends_in_call(const FlowGraph *graph, uint32_t index) {
-    const FlowBlock *block = &graph->blocks[index];
-    for (uint32_t i = block->first_arc; i < block->first_arc + block->arc_count; i++)
-        if (graph->arcs[i].flags & ARC_FAKE)
-            return true;
-    return false;
-}
-
 /* GCC turns `c ? 1 : x` and `!c ? x : y` round, and puts simple sides on the line of the colon. */
 static Answer gcc_ternary_is_in_order(const GraphMatcher *matcher, const Decision *decision,
                                       Exits exits) {
     const Tokens *code = &matcher->outcomes->tokens->code;
     Hiding yes = tokens_hiding(code, decision->sides[true]);
     Hiding no = tokens_hiding(code, decision->sides[false]);
-    bool calls[2] = {ends_in_call(matcher->graph, exits.to[0]),
-                     ends_in_call(matcher->graph, exits.to[1])};
+    bool calls[2] = {ends_in_call(matcher->shape.graph, exits.to[0]),
+                     ends_in_call(matcher->shape.graph, exits.to[1])};
     if (matcher->in_operand)
         return decision_may_be_negated(&matcher->outcomes->flow, decision) ? ANSWER_UNKNOWN
                                                                            : ANSWER_YES;
     if (calls[0] != calls[1] && (yes == HIDES_NOTHING) != (no == HIDES_NOTHING))
         return calls[0] == (no == HIDES_NOTHING) ? ANSWER_YES : ANSWER_NO;
-    uint32_t lines[2] = {first_line_of(matcher->graph, exits.to[0]),
-                         first_line_of(matcher->graph, exits.to[1])};
+    uint32_t lines[2] = {first_line_of(matcher->shape.graph, exits.to[0]),
+                         first_line_of(matcher->shape.graph, exits.to[1])};
     if (yes == HIDES_NOTHING || (!calls[0] && !calls[1]))
         return ANSWER_UNKNOWN;
     if (calls[0] && calls[1] && lines[0] != lines[1] &&
@@ -82,30 +53,31 @@ static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *de
     const Tokens *code = &matcher->outcomes->tokens->code;
     TokenRange yes = decision->sides[true], no = decision->sides[false];
     if (!decision_is_statement(decision))
-        return matcher->by_clang ? ANSWER_YES : gcc_ternary_is_in_order(matcher, decision, exits);
+        return matcher->shape.by_clang ? ANSWER_YES
+                                       : gcc_ternary_is_in_order(matcher, decision, exits);
     if (decision->kind != DECISION_IF && exits.to[0] <= tests.blocks[0] &&
         exits.to[1] > tests.blocks[0])
         return ANSWER_YES;
     uint32_t last = token_line(code, yes.end - 1 - (token_mark(code, yes.end - 1) == '}'));
-    uint32_t lines[2] = {first_line_of(matcher->graph, exits.to[0]),
-                         first_line_of(matcher->graph, exits.to[1])};
+    uint32_t lines[2] = {first_line_of(matcher->shape.graph, exits.to[0]),
+                         first_line_of(matcher->shape.graph, exits.to[1])};
     bool inside[2];
     for (int i = 0; i < 2; i++)
         inside[i] = lines[i] > decision->lines.last && lines[i] <= last &&
                     lines[i] < token_line(code, yes.end + (token_mark(code, yes.end) == '}'));
     /* clang gives the way into a label the line of the statement before it. */
-    if (matcher->by_clang && inside[1] && lines[1] == last && !inside[0] &&
+    if (matcher->shape.by_clang && inside[1] && lines[1] == last && !inside[0] &&
         token_mark(code, yes.end + 1) == ':')
         return ANSWER_UNKNOWN;
     if (inside[0] != inside[1])
         return inside[0] ? ANSWER_YES : ANSWER_NO;
     bool may_be_empty = yes.end - yes.first <= 1U + (token_mark(code, yes.first) == '{') ||
                         tokens_hiding(code, yes) == HIDES_LIKELY;
-    if (!matcher->by_clang && token_line(code, yes.end) == last &&
+    if (!matcher->shape.by_clang && token_line(code, yes.end) == last &&
         token_mark(code, yes.end) != '}' &&
         token_is_among(code, yes.first, " break continue goto "))
         return ANSWER_UNKNOWN;
-    if (matcher->by_clang ||
+    if (matcher->shape.by_clang ||
         (lines[0] >= decision->lines.first && lines[0] <= last &&
          !(may_be_empty && no.first < no.end && token_line(code, no.first + 1) <= last)))
         return ANSWER_YES;
@@ -136,7 +108,7 @@ static bool may_have_no_body(const GraphMatcher *matcher, const Decision *decisi
     const Tokens *code = &matcher->outcomes->tokens->code;
     TokenRange yes = decision->sides[true];
     uint32_t first = yes.first + (token_mark(code, yes.first) == '{');
-    if (matcher->by_clang || decision->kind != DECISION_IF ||
+    if (matcher->shape.by_clang || decision->kind != DECISION_IF ||
         decision->sides[false].first < decision->sides[false].end ||
         macro_shape(&matcher->outcomes->flow.macros, code, first).kind != MACRO_VALUE ||
         (token_mark(code, first) == MARK_WORD &&
@@ -174,7 +146,7 @@ static void match_switch(GraphMatcher *matcher, uint32_t index, Tests test) {
     Outcomes *outcomes = matcher->outcomes;
     uint32_t root = outcomes_read_terms(outcomes, index);
     Evidence all = arms_to(matcher, test, 0);
-    outcomes_set_evaluated(outcomes, root, all);
+    outcomes->of_term.items[root].evaluated = all;
     Map arms = {0}; /* how many lead to each label */
     for (size_t i = 0; i < all.arm_count; i++)
         ++*map_at(&arms, label_before_line(&outcomes->flow, index, all.arms[i]->target_line));
@@ -211,9 +183,9 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
     while (outcomes->terms.items[leading].kind != TERM_OPERAND)
         leading++;
     match_ternary_operand(matcher, index, outcomes->terms.items[leading].text, tests);
-    Exits exits = exits_of(matcher, tests);
-    if (!evidence_is_known(&outcome_of_evaluation(outcomes, root)->evaluated))
-        outcomes_set_evaluated(outcomes, root, arms_to(matcher, tests_slice(tests, 0, 1), 0));
+    Exits exits = exits_of(&matcher->shape, tests);
+    if (!evidence_is_known(evaluations_of(outcomes, root)))
+        outcomes->of_term.items[root].evaluated = arms_to(matcher, tests_slice(tests, 0, 1), 0);
     bool may_end_in_clean_up = !decision_is_statement(decision) &&
                                (!is_expected || outcomes->terms.items[root].kind != TERM_OPERAND) &&
                                outcomes->tokens->language->id == LANGUAGE_CXX;

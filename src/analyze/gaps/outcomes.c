@@ -1,18 +1,5 @@
 #include "analyze/gaps/outcomes.h"
 
-static void nest_regions(Outcomes *outcomes) {
-    const RegionCounts *all = &outcomes->file->records.regions;
-    VECTOR_ZEROED(&outcomes->outer_region, all->count);
-    for (uint32_t i = 1; i < all->count; i++) {
-        uint32_t outer = i;
-        uint64_t start = map_pair(all->items[i].line, all->items[i].column);
-        while (outer != 0 &&
-               map_pair(all->items[outer - 1].end_line, all->items[outer - 1].end_column) <= start)
-            outer = outcomes->outer_region.items[outer - 1];
-        outcomes->outer_region.items[i] = outer;
-    }
-}
-
 void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileTokens *tokens,
                     Arena *arena) {
     outcomes->file = file;
@@ -23,7 +10,7 @@ void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileToke
     outcomes->terms.count = outcomes->of_term.count = 0;
     VECTOR_ZEROED(&outcomes->roots, outcomes->flow.decisions.count);
     VECTOR_ZEROED(&outcomes->of_arm, file->records.branches.count);
-    nest_regions(outcomes);
+    positions_start(&outcomes->positions, tokens, &file->records);
     bool has_graphs = false;
     VECTOR_EACH (const FunctionCount, function, &file->records.functions)
         has_graphs |= function->graph && file->records.regions.count == 0;
@@ -41,7 +28,7 @@ void outcomes_free(Outcomes *outcomes) {
     VECTOR_FREE(&outcomes->of_term);
     VECTOR_FREE(&outcomes->roots);
     VECTOR_FREE(&outcomes->of_arm);
-    VECTOR_FREE(&outcomes->outer_region);
+    VECTOR_FREE(&outcomes->positions.outer_region);
 }
 
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t index) {
@@ -66,12 +53,12 @@ Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, 
     const BranchCount **kept = ARENA_NEW(outcomes->arena, const BranchCount *, count);
     for (size_t i = 0; i < count; i++)
         kept[i] = arms[i];
-    return (Evidence){.arms = kept, .arm_count = count};
+    return (Evidence){.arms = kept, .arm_count = (uint32_t)count};
 }
 
-void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence) {
-    outcomes->of_term.items[term].evaluated = evidence;
-    outcomes->of_term.items[term].hits = evidence_sum(&evidence);
+void outcomes_forget(Outcomes *outcomes, uint32_t term) {
+    memset(&outcomes->of_term.items[term], 0,
+           (outcomes->terms.items[term].end - term) * sizeof(Outcome));
 }
 
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence) {
@@ -83,7 +70,7 @@ void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence) {
     }
 }
 
-void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
+void outcomes_use_line(Outcomes *outcomes, uint32_t index) {
     const Tokens *code = &outcomes->tokens->code;
     const Decision *decision = &outcomes->flow.decisions.items[index];
     uint32_t first = outcomes->flow.steps.items[decision->step].text.first;
@@ -102,21 +89,19 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index, uint64_t hits) {
             outcome->evaluated.line = &lines->items[i];
     if (line_is_miscounted(outcomes, decision->lines.first))
         outcome->evaluated.line = NULL;
-    outcome->hits = hits;
 }
 
 /* A term is evaluated whenever its first operand is, and a label whenever its switch is. */
-const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t index) {
+const Evidence *evaluations_of(const Outcomes *outcomes, uint32_t index) {
     const Term *terms = outcomes->terms.items;
-    const Outcome *all = outcomes->of_term.items;
-    while (terms[index].kind != TERM_OPERAND && !evidence_is_known(&all[index].evaluated) &&
-           all[index].hits == 0)
+    while (terms[index].kind != TERM_OPERAND &&
+           !evidence_is_known(&outcomes->of_term.items[index].evaluated))
         index = terms[index].kind == TERM_PART ? terms[index].parent : index + 1;
-    return &all[index];
+    return &outcomes->of_term.items[index].evaluated;
 }
 
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term) {
-    return evidence_is_hit(&outcome_of_evaluation(outcomes, term)->evaluated, hits);
+    return evidence_is_hit(evaluations_of(outcomes, term), hits);
 }
 
 Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t index, bool value) {

@@ -7,10 +7,10 @@
 #include "base/arena.h"
 #include "model/evidence.h"
 #include "source/decisions.h"
+#include "source/positions.h"
 
 typedef struct {
     Evidence evaluated; /* of a compound term, only if its first operand has none */
-    uint64_t hits;      /* how often that was; 0 if it is unknown */
     Evidence had[2];
 } Outcome;
 
@@ -29,10 +29,10 @@ typedef struct {
     Flow flow;
     Terms terms;
     VECTOR(Outcome) of_term;
-    Indices roots;        /* for each decision, 1 + its term; 0 until it is needed */
-    VECTOR(Goal) of_arm;  /* for each branch record, the outcome that it counts */
-    Map miscounted;       /* lines and arms whose counts are in doubt */
-    Indices outer_region; /* for each region, 1 + the one that holds it */
+    Indices roots;       /* for each decision, 1 + its term; 0 until it is needed */
+    VECTOR(Goal) of_arm; /* for each branch record, the outcome that it counts */
+    Map miscounted;      /* lines and arms whose counts are in doubt */
+    Positions positions;
 } Outcomes;
 
 void outcomes_start(Outcomes *outcomes, const FileCoverage *file, const FileTokens *tokens,
@@ -45,8 +45,8 @@ static inline bool line_is_miscounted(const Outcomes *outcomes, uint32_t line) {
 
 /* The whole condition of a decision, with its evidence. It may move the terms. */
 uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision);
-/* The one that says how often the term was evaluated. */
-const Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t term);
+/* The records that count how often the term was evaluated. */
+const Evidence *evaluations_of(const Outcomes *outcomes, uint32_t term);
 
 /* These three read the counts of `hits`, which is the file or a part of its runs. */
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term);
@@ -63,28 +63,16 @@ void match_counts(Outcomes *outcomes, uint32_t decision);
 /* As outcomes_root, without evidence. */
 uint32_t outcomes_read_terms(Outcomes *outcomes, uint32_t decision);
 Evidence outcomes_keep_arms(Outcomes *outcomes, const BranchCount *const *arms, size_t count);
-void outcomes_set_evaluated(Outcomes *outcomes, uint32_t term, Evidence evidence);
+/* Of the term and all below it. */
+void outcomes_forget(Outcomes *outcomes, uint32_t term);
 /* An arm keeps the first meaning that it is given, so operands come before the whole. */
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence);
 /* Falls back on the record of a line that starts with the decision. */
-void outcomes_use_line(Outcomes *outcomes, uint32_t decision, uint64_t hits);
+void outcomes_use_line(Outcomes *outcomes, uint32_t decision);
 
 /* The next step that is a label or may have code; the count if there is none. */
 uint32_t step_with_code_after(const Outcomes *outcomes, uint32_t step);
 /* Compilers give labels one arm if there is no code between them. */
 bool label_may_share_arm(const Outcomes *outcomes, uint32_t step);
-
-/* LLVM's records, by position. */
-
-typedef struct {
-    const BranchCount *first, *end;
-} ArmRange;
-
-/* The arms of the first place within the tokens that has any. */
-ArmRange arms_at(const Outcomes *outcomes, TokenRange range);
-const RegionCount *region_around(const Outcomes *outcomes, uint32_t token);
-/* The region around the first token, or if that never ran the first inside that did; or NULL. */
-const RegionCount *region_of(const Outcomes *outcomes, TokenRange range);
-bool region_starts_in(const Outcomes *outcomes, const RegionCount *region, TokenRange range);
 
 #endif

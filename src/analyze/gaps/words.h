@@ -5,11 +5,6 @@
 #include "base/buffer.h"
 #include "model/gap.h"
 
-/* "sched::Queue::pick", without parameters or template arguments; nothing for NULL. */
-void function_short_name(Buffer *out, const FunctionCount *function);
-/* Of that name without the numbers of lambdas, which edits elsewhere change. It is stored. */
-uint64_t function_stable_hash(Buffer *scratch, const FunctionCount *function);
-
 /* "src/queue.cpp:212-260" */
 void gap_location(Buffer *out, const Gap *gap);
 /* "31 lines never ran" */

@@ -1,4 +1,4 @@
-#include "analyze/gaps/text.h"
+#include "source/line_text.h"
 
 #include "source/lexer.h"
 
@@ -64,6 +64,20 @@ size_t text_indent(Str line) {
     for (size_t i = 0; i < line.size && is_space(line.data[i]); i++)
         width += line.data[i] == '\t' ? TAB - width % TAB : 1;
     return width;
+}
+
+size_t text_guard_indent(const SourceText *source, uint32_t line) {
+    size_t indent = text_indent(source_line(source, line));
+    Str before = source_line(source, line - 1);
+    bool opens = str_contains(before, STR("else")) || str_ends_with(str_trim(before), STR("{"));
+    return opens ? LESSER(indent, text_indent(before)) : indent;
+}
+
+bool text_is_in_handler(const SourceText *source, uint32_t line) {
+    Str above = str_trim(source_line(source, line - 1));
+    bool after_brace = str_equal(above, STR("{"));
+    return text_starts_handler(source_line(source, line)) ||
+           text_starts_handler(after_brace ? source_line(source, line - 2) : above);
 }
 
 static bool runs_on(Str above, Str below) {

@@ -1,0 +1,26 @@
+/* Which function each line of a file belongs to, by the records alone. */
+#ifndef COVLAP_MODEL_FUNCTION_NESTING_H
+#define COVLAP_MODEL_FUNCTION_NESTING_H
+
+#include "model/records.h"
+
+/* The functions that start at one place, as one. */
+typedef struct {
+    const FunctionCount *function;
+    uint32_t end_line;
+} FunctionPosition;
+
+/* Follows the nesting of functions down a file. */
+typedef struct {
+    const FunctionCounts *functions;
+    size_t next;
+    VECTOR(FunctionPosition) open; /* the innermost last */
+} FunctionNesting;
+
+/* Takes one that was called, if there is any. rustc makes an `async fn` of its head, and of a
+ * closure for its body, which starts where the head ends. */
+FunctionPosition function_position_next(const FunctionCounts *functions, size_t *next);
+/* Lines come in ascending order. NULL outside every function. */
+const FunctionCount *function_at(FunctionNesting *nesting, uint32_t line, bool line_ran);
+
+#endif
