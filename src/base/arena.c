@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include "base/buffer.h"
 #include "base/number.h"
 
 enum { ALIGNMENT = 8, FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 256 << 10 };
@@ -54,15 +53,19 @@ Str arena_copy_padded(Arena *arena, Str text) {
     return copy_with_room(arena, text, TEXT_SLACK);
 }
 
+Str arena_take(Arena *arena, Buffer *text) {
+    Str copy = arena_copy(arena, buffer_str(text));
+    buffer_free(text);
+    return copy;
+}
+
 Str arena_format(Arena *arena, const char *format, ...) {
     Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    Str copy = arena_copy(arena, buffer_str(&text));
-    buffer_free(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 static void free_chunks(ArenaChunk *chunk) {

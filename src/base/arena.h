@@ -2,8 +2,8 @@
 #ifndef COVLAP_BASE_ARENA_H
 #define COVLAP_BASE_ARENA_H
 
+#include "base/buffer.h"
 #include "base/memory.h"
-#include "base/str.h"
 
 typedef struct {
     struct ArenaChunk *chunks;
@@ -17,6 +17,8 @@ __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t count
 
 /* These results are followed by a NUL. */
 Str arena_copy(Arena *arena, Str text);
+/* Moves the buffer's contents here, and frees it. */
+Str arena_take(Arena *arena, Buffer *text);
 Str arena_copy_padded(Arena *arena, Str text); /* see TEXT_SLACK */
 PRINTF_LIKE(2) Str arena_format(Arena *arena, const char *format, ...);
 

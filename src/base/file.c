@@ -43,6 +43,13 @@ uint64_t file_size(const char *path) {
     return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
+const char *file_real_path(Arena *arena, const char *path) {
+    char *real = path ? realpath(path, NULL) : NULL;
+    const char *copy = real ? arena_copy(arena, str_from(real)).data : NULL;
+    free(real);
+    return copy;
+}
+
 static bool read_open_file(int descriptor, const char *path, size_t limit, Buffer *contents,
                            Error *error) {
     struct stat status;
@@ -117,9 +124,9 @@ static void visit_entry(Walk *walk, unsigned char type) {
     bool link = type == DT_LNK ||
                 (type == DT_UNKNOWN && lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
     bool folder = type == DT_DIR || (type != DT_REG && is_folder(path));
-    if (!folder)
+    if (!folder && visitor->file)
         visitor->file(visitor->context, buffer_str(&walk->path));
-    else if ((link && !visitor->follow_links) ||
+    else if (!folder || visitor->top_only || (link && !visitor->follow_links) ||
              (visitor->enter && !visitor->enter(visitor->context, buffer_str(&walk->path))))
         return;
     else if (link)

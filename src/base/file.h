@@ -2,7 +2,7 @@
 #ifndef COVLAP_BASE_FILE_H
 #define COVLAP_BASE_FILE_H
 
-#include "base/buffer.h"
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/parallel.h"
 
@@ -17,6 +17,9 @@ uint64_t file_size(const char *path);
 /* In nanoseconds since 1970; 0 if there is no such file. */
 uint64_t file_modified(const char *path);
 
+/* Absolute, and without links; NULL if there is no such file, or no path. */
+const char *file_real_path(Arena *arena, const char *path);
+
 /* Replaces the buffer's contents with a regular file's bytes. Anything else, such as a FIFO, fails
  * without blocking, and so does a file over `limit` bytes. */
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
@@ -29,7 +32,7 @@ int folder_lock(const char *path);
 bool folder_make(const char *path, Error *error);
 
 typedef struct {
-    /* Gets each entry that is not a folder. */
+    /* Optional: gets each entry that is not a folder. */
     void (*file)(void *context, Str path);
     /* Optional: returns false to leave a folder out. */
     bool (*enter)(void *context, Str path);
@@ -37,6 +40,7 @@ typedef struct {
     void (*unreadable)(void *context, Str path);
     void *context;
     bool follow_links; /* to folders; each folder is still visited once */
+    bool top_only;     /* it enters no folder */
     Workers workers; /* optional: they list the folders, but the calls above stay on this thread */
 } FolderVisitor;
 

@@ -63,9 +63,7 @@ static Str without_output_options(Str command, Arena *arena) {
     for (Str word; str_next_field(&command, '\0', &word);)
         if (!is_option_among(word.data, "-q --quiet --nocapture --no-capture --show-output"))
             buffer_add(&kept, (Str){word.data, word.size + 1});
-    Str copy = arena_copy(arena, buffer_str(&kept));
-    buffer_free(&kept);
-    return copy;
+    return arena_take(arena, &kept);
 }
 
 static Str nextest_name(Str command, Arena *arena) {

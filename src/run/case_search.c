@@ -45,33 +45,28 @@ static const Framework *find_program(Launch launch, Arena *arena, const char **p
 }
 
 /* Compilers name a file from the folder that they ran in. */
-static Str find_source(const Job *job, const CaseQuery *query, Str source, Buffer *path) {
-    char *current = realpath(".", NULL);
-    const Str starts[] = {path_folder(str_from(query->program)), str_from(current),
-                          str_from(job->build), str_from(job->root)};
-    Str found = {0};
+static Str find_source(const Job *job, CaseQuery *query, Str source) {
+    Arena *arena = &query->scratch.arena;
+    const Str starts[] = {path_folder(str_from(query->program)),
+                          str_from(file_real_path(arena, ".")), str_from(job->build),
+                          str_from(job->root)};
+    Buffer path = {0};
+    const char *found = NULL;
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        for (Str folder = starts[i]; folder.size > 1 && !found.data; folder = path_folder(folder))
-            if (is_regular_file(path_normalise(path, folder, source).data))
-                found = buffer_str(path);
-    free(current);
-    char *real =
-        found.data ? realpath(found.data, NULL) : NULL; /* a build may link to its sources */
-    found = real ? path_normalise(path, STR(""), str_from(real)) : found;
-    free(real);
-    return found.data ? found : source;
+        for (Str folder = starts[i]; folder.size > 1 && !found; folder = path_folder(folder))
+            if (is_regular_file(path_normalise(&path, folder, source).data))
+                found = file_real_path(arena, path.data); /* a build may link to its sources */
+    buffer_free(&path);
+    return found ? str_from(found) : source;
 }
 
 static void find_sources(const Job *job, CaseQuery *query) {
-    Buffer path = {0};
     Str given = {0}, found = {0};
     VECTOR_EACH (TestCase, listed, &query->cases) {
         if (!str_equal(listed->source, given))
-            found = arena_copy(&query->scratch.arena,
-                               find_source(job, query, given = listed->source, &path));
+            found = find_source(job, query, given = listed->source);
         listed->source = listed->source.size > 0 ? found : listed->source;
     }
-    buffer_free(&path);
 }
 
 bool cases_find(const Job *job, Launch launch, bool divisible, CaseQuery *query) {

@@ -140,6 +140,8 @@ static void choose_cases(Batch *batch, const TestFile *whole, bool decided) {
 }
 
 static void pass_on(int captured, int stream) {
+    if (captured == 0)
+        return;
     char bytes[BUFSIZ];
     ssize_t size;
     for (off_t at = 0; (size = pread(captured, bytes, sizeof bytes, at)) > 0; at += size)
@@ -171,7 +173,7 @@ static bool run_case(const Batch *batch, Store *store, Case *described, Outcome 
     }
     outcome->stored = test_run(batch->job, store, &file, launch, &outcome->ending, &arena, error);
     outcome->has_notice = file.loss.size + file.idleness.size > 0;
-    if (launch.output > 0 && launch.errors > 0) {
+    if (batch->captures) {
         int lock = folder_lock(batch->query->scratch.folder);
         pass_on(launch.output, STDOUT_FILENO);
         pass_on(launch.errors, STDERR_FILENO);
@@ -263,8 +265,8 @@ static bool review_list(const Job *job, const char *path, Buffer *current, bool 
         map_set(&names, str_hash(name), 0);
     bool found = file_read(path, LIMIT_WHOLE_INPUT_BYTES, &earlier, &ignored);
     for (Str name, rest = buffer_str(&earlier); found && str_next_line(&rest, &name);) {
-        if (map_get(&names, str_hash(name)) != MAP_ABSENT ||
-            !str_equal(name, path_base_name(name)) || !str_ends_with(name, STR(TEST_DATA_SUFFIX)))
+        if (map_has(&names, str_hash(name)) || !str_equal(name, path_base_name(name)) ||
+            !str_ends_with(name, STR(TEST_DATA_SUFFIX)))
             continue;
         if (keeps_others) {
             buffer_format(current, "%.*s\n", (int)name.size, name.data);

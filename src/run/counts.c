@@ -91,8 +91,7 @@ void counts_note_loss(TestFile *test, Arena *arena, const char *format, ...) {
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    test->loss = arena_copy(arena, buffer_str(&text));
-    buffer_free(&text);
+    test->loss = arena_take(arena, &text);
 }
 
 typedef struct {
@@ -307,12 +306,11 @@ static bool lists_program(const TestFile *test, Str path) {
 }
 
 void counts_add_program(TestFile *test, const char *path, Arena *arena) {
-    char *real = path ? realpath(path, NULL) : NULL;
+    const char *real = file_real_path(arena, path);
     if (real && !lists_program(test, str_from(real)) &&
         llvm_program_probe(real, false) == MAPPING_KNOWN &&
         (test->name.size == 0 || llvm_program_may_own(real, &test->profiles)))
-        VECTOR_PUSH(&test->programs, (LinkedProgram){arena_copy(arena, str_from(real)), 0});
-    free(real);
+        VECTOR_PUSH(&test->programs, (LinkedProgram){str_from(real), 0});
 }
 
 typedef struct {

@@ -21,8 +21,7 @@ static const NoticeKind not_run = {
 typedef struct {
     Suite suite;
     Arena *arena;
-    const char
-        *folder; /* whose list of tests CTest reads: the build, or one that an option names */
+    const char *folder; /* whose list of tests CTest reads: the build, unless an option says */
     CTestTests selected;
     size_t known_count;
     Map known, chosen, failed; /* names by hash: all, the selected, and those that failed */
@@ -54,10 +53,8 @@ static const char *test_folder(const Job *job, Arena *arena) {
     for (const char *const *word = job->words; *word; word++)
         if (is_option_among(*word, "--test-dir"))
             named = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
-    char *real = named ? realpath(named, NULL) : NULL;
-    const char *folder = real ? arena_copy(arena, str_from(real)).data : job->build;
-    free(real);
-    return folder;
+    const char *real = file_real_path(arena, named);
+    return real ? real : job->build;
 }
 
 static const char *const *command_line(const Job *job, bool asking, Arena *arena) {
@@ -180,17 +177,16 @@ static TestVerdict judge(void *context, const TestFile *test) {
     bool knows = session->suite.ending.code == 0 || session->failed.count > 0;
     if (!knows || test->verdict == VERDICT_KILLED || !str_equal(test->name, runner_name(test)))
         return (TestVerdict)test->verdict;
-    return map_get(&session->failed, str_hash(test->name)) == MAP_ABSENT ? VERDICT_PASSED
-                                                                         : VERDICT_FAILED;
+    return !map_has(&session->failed, str_hash(test->name)) ? VERDICT_PASSED : VERDICT_FAILED;
 }
 
 /* It was selected and did not run, or the project no longer has it. */
 static bool is_gone(void *context, const TestFile *test) {
     const Session *session = context;
     uint64_t name = str_hash(runner_name(test));
-    return map_get(&session->chosen, name) != MAP_ABSENT ||
+    return map_has(&session->chosen, name) ||
            (strcmp(session->folder, session->suite.job.build) == 0 &&
-            map_get(&session->known, name) == MAP_ABSENT);
+            !map_has(&session->known, name));
 }
 
 /* If CTest passed, then all its tests ran. */

@@ -59,9 +59,8 @@ static void read_property(Parser *parser, CTestTest *test) {
         else
             value = read_list(parser);
     if (is(name, "WORKING_DIRECTORY")) {
-        char *real = value.size > 0 ? realpath(value.data, NULL) : NULL;
-        test->file.folder = arena_copy(parser->arena, str_from(real ? real : value.data));
-        free(real);
+        const char *real = file_real_path(parser->arena, value.data);
+        test->file.folder = str_from(real ? real : value.data);
     } else if (is(name, "ENVIRONMENT")) {
         test->file.environment = value;
     } else if (is(name, "FIXTURES_REQUIRED")) {

@@ -6,9 +6,8 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "base/scratch.h"
+#include "run/counts.h"
 #include "run/gdb.h"
-#include "run/process.h"
 
 enum { MAX_FRAMES = 100, MAX_VALUE_BYTES = 120 };
 
@@ -235,8 +234,7 @@ static void group_by_expression(const Watch *watch, Observation *seen) {
 }
 
 /* gdb starts only machine code, and env starts anything. */
-static TextList test_command(const Watch *watch, Scratch *counters) {
-    Arena *arena = &counters->arena;
+static TextList test_command(const Watch *watch, Arena *arena) {
     const char *shell = getenv("SHELL"); /* gdb was given another */
     TextList words = {0};
     VECTOR_APPEND(&words, ((const char *[]){"env", "-u", "SHELL", "-C"}), 4);
@@ -244,8 +242,11 @@ static TextList test_command(const Watch *watch, Scratch *counters) {
     if (shell != NULL)
         VECTOR_PUSH(&words, arena_format(arena, "SHELL=%s", shell).data);
     VECTOR_APPEND(&words, watch->environment.items, watch->environment.count);
-    VECTOR_PUSH(&words, arena_format(arena, "GCOV_PREFIX=%s", counters->folder).data);
-    VECTOR_PUSH(&words, arena_format(arena, "LLVM_PROFILE_FILE=%s/%%p", counters->folder).data);
+    Variables variables = {0};
+    counts_redirect(&variables, NULL, arena);
+    VECTOR_EACH (const Variable, variable, &variables)
+        VECTOR_PUSH(&words, arena_format(arena, "%s=%s", variable->name, variable->value).data);
+    VECTOR_FREE(&variables);
     for (const char *const *word = watch->argv; *word != NULL; word++)
         VECTOR_PUSH(&words, *word);
     VECTOR_PUSH(&words, NULL);
@@ -256,11 +257,8 @@ bool debugger_observe(const Watch *watch, Observation *seen, Error *error) {
     *seen = (Observation){.at_operand = true};
     if (program_find(&seen->arena, "gdb", getenv("PATH")) == NULL)
         return FAIL(error, "gdb is not installed; install it (Debian: apt-get install gdb)");
-    Scratch counters;
-    if (!scratch_open(&counters, error))
-        return false;
     Observer observer = {.watch = watch, .seen = seen};
-    TextList command = test_command(watch, &counters);
+    TextList command = test_command(watch, &seen->arena);
     bool ok = gdb_open(&observer.gdb, command.items, watch->max_seconds, error);
     if (ok) {
         ok = start(&observer, error) && follow(&observer, error);
@@ -271,7 +269,6 @@ bool debugger_observe(const Watch *watch, Observation *seen, Error *error) {
     map_free(&observer.jump_by_stop);
     map_free(&observer.jump_by_thread);
     buffer_free(&observer.text);
-    scratch_close(&counters);
     return ok;
 }
 

@@ -1,8 +1,8 @@
 #include "run/identity.h"
 
 #include <ctype.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "read/test_data/secrets.h"
 #include "read/test_data/test_name.h"
@@ -13,9 +13,7 @@ Str list_from_words(const char *const *words, Arena *arena) {
     Buffer list = {0};
     for (; *words; words++)
         buffer_add(&list, (Str){*words, strlen(*words) + 1});
-    Str copy = arena_copy(arena, buffer_str(&list));
-    buffer_free(&list);
-    return copy;
+    return arena_take(arena, &list);
 }
 
 const char **words_from_list(Str list, Arena *arena) {
@@ -30,16 +28,7 @@ Str list_join(Str first, Str second, Arena *arena) {
     Buffer both = {0};
     buffer_add(&both, first);
     buffer_add(&both, second);
-    Str copy = arena_copy(arena, buffer_str(&both));
-    buffer_free(&both);
-    return copy;
-}
-
-static Str current_folder(Arena *arena) {
-    char *current = getcwd(NULL, 0);
-    Str folder = arena_copy(arena, str_from(current));
-    free(current);
-    return folder;
+    return arena_take(arena, &both);
 }
 
 /* Where the root next occurs as a whole path, or as the start of one. */
@@ -100,7 +89,7 @@ static uint64_t extend_with_variables(uint64_t key, Str list, Str root) {
 void test_describe_own(const Job *job, TestFile *test, Arena *arena) {
     test->name = str_from(job->name);
     test->command = list_from_words(job->words, arena);
-    test->folder = current_folder(arena);
+    test->folder = str_from(file_real_path(arena, "."));
     Str others;
     test->environment = variables_of_test(job, &others, arena);
     Secrets secrets = {0};
@@ -145,7 +134,7 @@ Str runner_name(const TestFile *test) {
 }
 
 const char *test_path_in_version_1(const Job *job, const char *output, Arena *arena) {
-    Str name = str_from(job->name), command = {0}, folder = current_folder(arena);
+    Str name = str_from(job->name), command = {0}, folder = str_from(file_real_path(arena, "."));
     if (!job->name) {
         command = list_from_words(job->words, arena);
         name = test_name_from_command(command, arena);
@@ -156,7 +145,5 @@ const char *test_path_in_version_1(const Job *job, const char *output, Arena *ar
     Buffer path = {0};
     keyed_path(&path, str_from(output), name, key_of_version_1(name, command, folder),
                TEST_DATA_SUFFIX);
-    const char *copy = arena_copy(arena, buffer_str(&path)).data;
-    buffer_free(&path);
-    return copy;
+    return arena_take(arena, &path).data;
 }

@@ -222,10 +222,8 @@ bool is_option_among(const char *word, const char *options) {
 }
 
 const char *covlap_program(Arena *arena) {
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *path = arena_copy(arena, str_from(self ? self : "covlap")).data;
-    free(self);
-    return path;
+    const char *self = file_real_path(arena, "/proc/self/exe");
+    return self ? self : "covlap";
 }
 
 static const char *absolute_program(Arena *arena, const char *path) {
@@ -233,10 +231,8 @@ static const char *absolute_program(Arena *arena, const char *path) {
         return NULL;
     if (path[0] == '/')
         return path;
-    char *current = getcwd(NULL, 0);
-    const char *absolute = current ? arena_format(arena, "%s/%s", current, path).data : NULL;
-    free(current);
-    return absolute;
+    const char *current = file_real_path(arena, ".");
+    return current ? arena_format(arena, "%s/%s", current, path).data : NULL;
 }
 
 const char *program_find(Arena *arena, const char *word, const char *search) {

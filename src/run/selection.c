@@ -78,9 +78,8 @@ bool selection_open(Job *job, SelectionOptions options, Error *error) {
         return false;
     selection->decisions = scratch_path(&selection->scratch, "decisions");
     if (options.dry_run) {
-        char *real = realpath(job->output, NULL);
-        selection->stored = arena_copy(&selection->arena, str_from(real ? real : "/dev/null")).data;
-        free(real);
+        const char *real = file_real_path(&selection->arena, job->output);
+        selection->stored = real ? real : "/dev/null";
         job->output = scratch_path(&selection->scratch, "output");
     }
     return true;

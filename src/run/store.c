@@ -191,11 +191,6 @@ void store_close(Store *store) {
     arena_free(&store->arena);
 }
 
-static bool stay_on_top(void *context, Str path) {
-    (void)context, (void)path;
-    return false;
-}
-
 typedef struct {
     Arena arena;
     TextList paths;
@@ -211,7 +206,7 @@ static Listing list_files(const char *folder) {
     Listing listing = {0};
     Error ignored;
     folder_walk(folder,
-                &(FolderVisitor){.file = add_to_listing, .enter = stay_on_top, .context = &listing},
+                &(FolderVisitor){.file = add_to_listing, .context = &listing, .top_only = true},
                 &ignored);
     return listing;
 }
@@ -221,8 +216,7 @@ static void listing_free(Listing *listing) {
     arena_free(&listing->arena);
 }
 
-/* False if a test could not be read. */
-static bool visit_stored(const char *folder, StoredVisit *visit, void *context) {
+bool store_each(const char *folder, StoredVisit *visit, void *context) {
     Listing listing = list_files(folder);
     Arena arena = {0};
     bool all_read = true;
@@ -240,10 +234,6 @@ static bool visit_stored(const char *folder, StoredVisit *visit, void *context) 
     arena_free(&arena);
     listing_free(&listing);
     return all_read;
-}
-
-void store_each(const char *folder, StoredVisit *visit, void *context) {
-    visit_stored(folder, visit, context);
 }
 
 static void mark_needed(void *context, const char *path, TestFile *file) {
@@ -275,7 +265,7 @@ static bool is_needless(const char *path, const Map *needed) {
             str_strip_suffix(&name, STR(SNAPSHOT_SUFFIX)) ||
             str_strip_suffix(&name, STR(LATEST_SUFFIX))) &&
            str_cut_last(name, '-', &stem, &digits) && digits.size == 16 &&
-           str_to_hex(digits, &key) && map_get(needed, key) == MAP_ABSENT;
+           str_to_hex(digits, &key) && !map_has(needed, key);
 }
 
 void store_sweep(const char *folder) {
@@ -284,7 +274,7 @@ void store_sweep(const char *folder) {
     int lock = lock_folder(folder, LOCK_EX);
     Listing listing = list_files(buffer_text(&copies));
     Map needed = {0};
-    if (visit_stored(folder, mark_needed, &needed))
+    if (store_each(folder, mark_needed, &needed))
         VECTOR_EACH (const char *const, path, &listing.paths)
             if (is_needless(*path, &needed))
                 unlink(*path);

@@ -27,9 +27,10 @@ typedef struct {
 bool store_put(Store *store, TestFile *file, Error *error);
 void store_close(Store *store);
 
-/* Calls `visit` for each test and suite record directly in the folder, if there is one. */
+/* Calls `visit` for each test and suite record directly in the folder, if there is one. False
+ * if one could not be read. */
 typedef void StoredVisit(void *context, const char *path, TestFile *file);
-void store_each(const char *folder, StoredVisit *visit, void *context);
+bool store_each(const char *folder, StoredVisit *visit, void *context);
 
 /* Deletes the copies that no test refers to, and their folder if that empties it. */
 void store_sweep(const char *folder);

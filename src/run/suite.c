@@ -140,10 +140,6 @@ static bool store_handed_over(void *context, Str folder) {
     return false;
 }
 
-static void ignore_file(void *context, Str path) {
-    (void)context, (void)path;
-}
-
 static bool store_others(Finish *finish) {
     Suite *suite = finish->suite;
     Arena *arena = &suite->scratch.arena;
@@ -238,11 +234,10 @@ bool suite_finish(Suite *suite, const SuiteOutcome *outcome, Error *error) {
                      .store = {.folder = job->output},
                      .error = error,
                      .ok = true};
-    bool ok = folder_walk(suite->scratch.folder,
-                          &(FolderVisitor){
-                              .file = ignore_file, .enter = store_handed_over, .context = &finish},
-                          error) &&
-              finish.ok && (!outcome->others || store_others(&finish));
+    bool ok =
+        folder_walk(suite->scratch.folder,
+                    &(FolderVisitor){.enter = store_handed_over, .context = &finish}, error) &&
+        finish.ok && (!outcome->others || store_others(&finish));
     if (ok)
         store_each(job->output, review_stored, &finish);
     ok = ok && finish.ok && store_final_record(&finish);

@@ -132,9 +132,7 @@ static Str list_of(const TextList *variables, const bool *marks, bool wanted, Ar
     for (size_t i = 0; i < variables->count; i++)
         if (marks[i] == wanted)
             buffer_add(&list, (Str){variables->items[i], strlen(variables->items[i]) + 1});
-    Str copy = arena_copy(arena, buffer_str(&list));
-    buffer_free(&list);
-    return copy;
+    return arena_take(arena, &list);
 }
 
 static TextList variables_new_since(const char *path, Arena *arena) {
@@ -149,7 +147,7 @@ static TextList variables_new_since(const char *path, Arena *arena) {
             if (str_to_hex(text, &hash))
                 map_set(&known, hash, 0);
         for (char **variable = environ; *variable; variable++)
-            if (map_get(&known, str_hash(str_from(*variable))) == MAP_ABSENT &&
+            if (!map_has(&known, str_hash(str_from(*variable))) &&
                 !changes_with_each_run(*variable, arena))
                 VECTOR_PUSH(&added, *variable);
     }

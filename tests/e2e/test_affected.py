@@ -217,6 +217,8 @@ def test_a_generator_that_shares_code_with_the_tests(tmp_path):
         objects = ("lib_gen.cc", "build/lib.o")
         run("g++", "--coverage", *objects, "-o", "build/gen", cwd=tmp_path)
         run("sh", "-c", "build/gen > build/made", cwd=tmp_path)
+        for counters in tmp_path.glob("build/*.gcda"):  # as if its output had been slow to arrive
+            os.utime(counters, ns=(0, counters.stat().st_mtime_ns - 10**9))
         ran = project.check()
     assert ran == {"a": "the generated file build/made changed"}
 

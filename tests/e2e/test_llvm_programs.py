@@ -297,4 +297,4 @@ int main() { return std::hash<std::Key>()(); }
     clang(covlap, covlap.write("src/key.cpp", source), "-o", "build/key")
     execute(covlap, "key")
     found = functions(files(covlap, "build")["key.cpp"])
-    assert sorted(found.values()) == [(3, 1), (5, 1)] and all("[" not in name for name in found)
+    assert found == {"_ZNKSt4hashISt3KeyEclEv": (3, 1), "main": (5, 1)}

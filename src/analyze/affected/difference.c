@@ -45,7 +45,7 @@ bool is_included(const Difference *difference, const Entry *source) {
 static bool is_compiled(const Difference *difference, const Entry *source) {
     if (!can_fingerprint(source->path))
         return false;
-    if (map_get(&difference->has_functions, source->facts.id) != MAP_ABSENT ||
+    if (map_has(&difference->has_functions, source->facts.id) ||
         rules_name(difference->in.before, source->facts.id) || is_included(difference, source))
         return true;
     VECTOR_EACH (const Entry *const, program, &difference->programs)

@@ -23,22 +23,21 @@ static void survey(Program *program) {
             if (function == (*unit)->functions.items || function[-1].file != function->file)
                 map_set(&program->files, function->file, 0);
     VECTOR_EACH (const FileId *const, rule, &difference->rules)
-        program->has_rules |= map_get(&program->files, (*rule)[RULE_MAIN]) != MAP_ABSENT;
+        program->has_rules |= map_has(&program->files, (*rule)[RULE_MAIN]);
 }
 
 /* `suspected`: the answer where only dependency files could tell, and there are none. A rule is
  * tied to a program by the functions of its main source. */
 static bool may_contain(const Program *program, const Entry *source, bool suspected) {
     const Difference *difference = program->difference;
-    if (map_get(&program->files, source->facts.id) != MAP_ABSENT)
+    if (map_has(&program->files, source->facts.id))
         return true;
     bool ruled_out = false;
     VECTOR_EACH (const FileId *const, rule, &difference->rules) {
         if (!rule_has(*rule, source->facts.id))
             continue;
         FileId main = (*rule)[RULE_MAIN];
-        if (map_get(&program->files, main) != MAP_ABSENT ||
-            map_get(&difference->has_functions, main) == MAP_ABSENT)
+        if (map_has(&program->files, main) || !map_has(&difference->has_functions, main))
             return true;
         ruled_out = program->has_rules;
     }
@@ -101,7 +100,7 @@ static const Entry *unbuilt_source(const Program *program, const Snapshot *snaps
             GREATER(last_linked, entry->facts.flags & BINARY_LINKED ? entry->facts.modified : 0);
     VECTOR_EACH (const Entry, entry, &snapshot->entries)
         if (entry->items.count > 0 && entry->facts.modified > linked &&
-            (map_get(&program->files, entry->facts.id) != MAP_ABSENT ||
+            (map_has(&program->files, entry->facts.id) ||
              (entry->facts.modified > last_linked && may_contain(program, entry, false))))
             return entry;
     return NULL;
@@ -109,7 +108,7 @@ static const Entry *unbuilt_source(const Program *program, const Snapshot *snaps
 
 /* No counts name the file, as when the compiler was told to spell its path differently. */
 static bool is_unplaced(const Difference *difference, const SourceChange *change) {
-    return map_get(&difference->has_functions, change->before->facts.id) == MAP_ABSENT;
+    return !map_has(&difference->has_functions, change->before->facts.id);
 }
 
 static const char *judge_changes(const Program *program, ProgramVerdict *verdict) {

@@ -68,7 +68,7 @@ static void add_body(Difference *difference, SourceChange *change, const Item *i
         difference->all = REASON(difference, "%s changed, and the compiler evaluates it", subject);
     if (!change->wide && (body_traits(difference, change->before, item) & TRAIT_FAR_REACHING ||
                           item->head_traits & TRAIT_FAR_REACHING || head & TRAIT_UNCOUNTED ||
-                          map_get(&difference->uncounted_names, item->name) != MAP_ABSENT))
+                          map_has(&difference->uncounted_names, item->name)))
         change->wide =
             REASON(difference, "%s changed, and may act where no count shows it", subject);
     VECTOR_PUSH(&change->bodies,

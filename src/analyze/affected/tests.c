@@ -166,12 +166,12 @@ static const char *judge_functions(Difference *difference, TestTrace *test, bool
 /* Counts name their objects, and the test ran each program that has no others. `placed` gets 1 for
  * the units of those. */
 static bool ran_program(const Entry *program, Map *placed) {
-    if (map_get(placed, program->facts.id) != MAP_ABSENT) {
+    if (map_has(placed, program->facts.id)) {
         map_set(placed, program->facts.id, 1);
         return true;
     }
     VECTOR_EACH (const FileId, link, &program->links)
-        if (map_get(placed, *link) == MAP_ABSENT)
+        if (!map_has(placed, *link))
             return false;
     VECTOR_EACH (const FileId, link, &program->links)
         map_set(placed, *link, 1);

@@ -3,10 +3,8 @@
 
 static unsigned traits_of_words(const Difference *difference, const uint32_t *words, size_t count) {
     unsigned traits = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t found = map_get(&difference->macro_traits, words[i]);
-        traits |= found == MAP_ABSENT ? 0 : (unsigned)found;
-    }
+    for (size_t i = 0; i < count; i++)
+        traits |= (unsigned)map_value(&difference->macro_traits, words[i]);
     return traits;
 }
 
@@ -61,7 +59,7 @@ static void find_uncounted(Difference *difference, PlacedItems *items) {
             const Item *item = placed->item;
             if (first ? item->kind == ITEM_FUNCTION &&
                             head_traits(difference, placed->source, item) & TRAIT_UNCOUNTED
-                      : map_get(names, item->name) != MAP_ABSENT)
+                      : map_has(names, item->name))
                 for (uint32_t i = 0; i < item->word_count; i++)
                     map_set(names, placed->source->words.items[item->first_word + i], 0);
         }

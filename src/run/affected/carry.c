@@ -102,7 +102,7 @@ static bool selects_one_case(Str word) {
 
 /* The suite's runner may have built it again since. */
 static bool is_as_recorded(Carrier *carrier, FileId unit) {
-    if (map_get(&carrier->checked_units, unit) == MAP_ABSENT) {
+    if (!map_has(&carrier->checked_units, unit)) {
         Arena arena = {0};
         const Entry *entry = snapshot_find(&carrier->now->snapshot, unit);
         map_set(&carrier->checked_units, unit,

@@ -15,7 +15,7 @@ static void mark_all(Map *marks, Str list) {
 
 static bool any_marked(const Map *marks, Str list) {
     for (Str item; str_next_field(&list, '\0', &item);)
-        if (map_get(marks, str_hash(item)) != MAP_ABSENT)
+        if (map_has(marks, str_hash(item)))
             return true;
     return false;
 }

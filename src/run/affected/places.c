@@ -1,5 +1,6 @@
 #include "run/affected/places.h"
 
+#include "base/file.h"
 #include "base/path.h"
 
 #define BUILD_WORD "<build>"
@@ -44,9 +45,7 @@ void add_portable_text(Buffer *out, const Places *places, Str text) {
 Str relocated_text(const Places *from, const Places *to, Str text, Arena *arena) {
     Buffer out = {0};
     add_relocated(&out, from, to, text);
-    Str copy = arena_copy(arena, buffer_str(&out));
-    buffer_free(&out);
-    return copy;
+    return arena_take(arena, &out);
 }
 
 FileId file_id_of(FileIdCache *cache, Str absolute) {
@@ -54,10 +53,9 @@ FileId file_id_of(FileIdCache *cache, Str absolute) {
     if (index == cache->ids.count) {
         Arena arena = {0};
         Buffer normal = {0};
-        char *real = realpath(arena_copy(&arena, absolute).data, NULL);
+        const char *real = file_real_path(&arena, arena_copy(&arena, absolute).data);
         Str path = real ? str_from(real) : path_normalise(&normal, STR(""), absolute);
         VECTOR_PUSH(&cache->ids, str_hash(portable_path(cache->places, path, &arena)));
-        free(real);
         buffer_free(&normal);
         arena_free(&arena);
     }

@@ -8,13 +8,6 @@
 #include "read/test_data/format.h"
 #include "run/affected/scan.h"
 
-static Str real_path(Str path, Arena *arena) {
-    char *real = realpath(arena_copy(arena, path).data, NULL);
-    Str copy = arena_copy(arena, str_from(real));
-    free(real);
-    return copy;
-}
-
 /* The outermost build folder around the file; empty if there is none. */
 static Str build_around(Str path, Str root) {
     Str build = STR("");
@@ -27,7 +20,7 @@ static Str build_around(Str path, Str root) {
 /* A program outside the root that no build system made has its objects beside it. */
 static Str guess_build(Str command, Str root, Arena *arena) {
     for (Str word; str_next_field(&command, '\0', &word);) {
-        Str path = str_contains(word, STR("/")) ? real_path(word, arena) : STR("");
+        Str path = str_from(str_contains(word, STR("/")) ? file_real_path(arena, word.data) : NULL);
         Str build = build_around(path_folder(path), root), folder = path_folder(path);
         if (build.size > 0)
             return build;
@@ -35,7 +28,7 @@ static Str guess_build(Str command, Str root, Arena *arena) {
             !path_is_within(root, folder, NULL) && is_measured_program(path.data))
             return folder;
     }
-    return build_around(real_path(STR("."), arena), root);
+    return build_around(str_from(file_real_path(arena, ".")), root);
 }
 
 static const char *snapshot_path(Arena *arena, const char *folder, Str state) {
@@ -74,8 +67,8 @@ void present_record(Present *present, const Job *job, Str command) {
     Arena *arena = &present->arena;
     Places *places = &present->file.places;
     Snapshot *snapshot = &present->file.snapshot;
-    places->root = real_path(str_from(job->root), arena);
-    places->build = job->build ? real_path(str_from(job->build), arena)
+    places->root = str_from(file_real_path(arena, job->root));
+    places->build = job->build ? str_from(file_real_path(arena, job->build))
                                : arena_copy(arena, guess_build(command, places->root, arena));
     if (!scan_list(snapshot, places, str_from(present->stored)))
         return;

@@ -10,8 +10,9 @@
 #include "read/git.h"
 #include "run/affected/scan.h"
 
-/* Between a program's exit, when it writes its counts, and the closing of its output. */
-#define OUTPUT_DELAY_NS UINT64_C(100000000)
+/* Between a program's exit, when it writes its counts, and the closing of its output, which may
+ * pass through other programs on a busy machine. */
+#define OUTPUT_DELAY_NS UINT64_C(10000000000)
 
 typedef struct {
     Snapshot *snapshot;
@@ -67,7 +68,7 @@ static void add_entry(Lister *lister, Str absolute, EntryKind kind, const struct
 static bool is_product(Lister *lister, Str path, const struct stat *status) {
     for (Str folder = path_folder(path); folder.size > lister->places->root.size;
          folder = path_folder(folder)) {
-        if (map_get(&lister->build_folders, str_hash(folder)) == MAP_ABSENT)
+        if (!map_has(&lister->build_folders, str_hash(folder)))
             map_set(&lister->build_folders, str_hash(folder), is_build_folder(folder));
         if (map_get(&lister->build_folders, str_hash(folder)))
             return true;

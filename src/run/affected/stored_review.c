@@ -129,11 +129,6 @@ static void consider_file(void *context, Str path) {
         add_test(round->review, path);
 }
 
-static bool stay_on_top(void *context, Str path) {
-    (void)context, (void)path;
-    return false;
-}
-
 void stored_review_ahead(StoredReview *review, Str prefix) {
     size_t count = review->prefixes.count;
     if (map_index(&review->prefixes, str_hash(prefix), count) != count)
@@ -141,7 +136,7 @@ void stored_review_ahead(StoredReview *review, Str prefix) {
     Round round = {review, review->tests.count, prefix};
     Error ignored;
     folder_walk(review->present->stored,
-                &(FolderVisitor){.file = consider_file, .enter = stay_on_top, .context = &round},
+                &(FolderVisitor){.file = consider_file, .context = &round, .top_only = true},
                 &ignored);
     run_round(&round);
 }

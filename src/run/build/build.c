@@ -72,9 +72,7 @@ static bool refuse_folder(Build *build, Str folder, const char *wanted) {
 }
 
 bool build_find(Build *build, Str root, const char *system) {
-    char *real = realpath(".", NULL);
-    Str current = arena_copy(&build->arena, str_from(real));
-    free(real);
+    Str current = str_from(file_real_path(&build->arena, "."));
     Str start = path_is_within(current, root, NULL) ? current : root;
     for (Str folder = start; !consider_folder(build, folder, system) && folder.size > root.size;)
         folder = path_folder(folder);
@@ -133,7 +131,7 @@ static bool has_lost_part(Str before, Str now) {
     for (Str line; str_next_line(&now, &line);)
         map_set(&present, str_hash(line), 0);
     for (Str line; !lost && str_next_line(&before, &line);)
-        lost = map_get(&present, str_hash(line)) == MAP_ABSENT;
+        lost = !map_has(&present, str_hash(line));
     map_free(&present);
     return lost;
 }

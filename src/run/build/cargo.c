@@ -115,7 +115,7 @@ static bool delete_other_programs(Build *build, const Map *current) {
     FoundPrograms programs = {0};
     bool ok = discover_programs(build->folder, names, build->jobs, &programs, build->error);
     VECTOR_EACH (const FoundProgram, program, &programs)
-        if (map_get(current, file_identity(program->path->text)) == MAP_ABSENT)
+        if (!map_has(current, file_identity(program->path->text)))
             unlink(program->path->text);
     VECTOR_FREE(&programs);
     name_pool_free(names);

@@ -1,5 +1,6 @@
 #include "run/build/compilers.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "run/build/steps.h"
 
@@ -66,13 +67,10 @@ typedef enum { COMPILER_UNKNOWN, COMPILER_GCC, COMPILER_CLANG } CompilerKind;
 /* cc and c++ are links to a name that tells. Starting clang would take far longer. */
 static CompilerKind kind_by_name(Build *build, const char *compiler) {
     const char *path = program_find(&build->arena, compiler, getenv("PATH"));
-    char *real = path ? realpath(path, NULL) : NULL;
-    Str name = path_base_name(str_from(real));
-    CompilerKind kind = text_matches(name, "(^|-)clang(\\+\\+)?(-[\\d.]+)?$") ? COMPILER_CLANG
-                        : text_matches(name, "-(gcc|g\\+\\+)(-[\\d.]+)?$")    ? COMPILER_GCC
-                                                                              : COMPILER_UNKNOWN;
-    free(real);
-    return kind;
+    Str name = path_base_name(str_from(file_real_path(&build->arena, path)));
+    return text_matches(name, "(^|-)clang(\\+\\+)?(-[\\d.]+)?$") ? COMPILER_CLANG
+           : text_matches(name, "-(gcc|g\\+\\+)(-[\\d.]+)?$")    ? COMPILER_GCC
+                                                                 : COMPILER_UNKNOWN;
 }
 
 /* It is named after the compiler, as configure scripts look for "clang" or "gcc" in $CC. */

@@ -90,9 +90,7 @@ static Str read_list(Build *build, JsonReader *json) {
         buffer_add(&list, json_read_string(json));
         buffer_add_byte(&list, '\0');
     }
-    Str copy = arena_copy(&build->arena, buffer_str(&list));
-    buffer_free(&list);
-    return copy;
+    return arena_take(&build->arena, &list);
 }
 
 /* As Meson prints it, less the project's name: "SUITE / NAME". */

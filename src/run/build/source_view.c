@@ -107,14 +107,12 @@ static bool copy_file(Build *build, const char *from, const struct stat *status,
 
 /* A link to one of the project's folders leads to that folder's view. */
 static const char *link_target(View *view, Str path) {
-    char *real = is_folder(path.data) ? realpath(path.data, NULL) : NULL;
+    const char *real = is_folder(path.data) ? file_real_path(&view->build->arena, path.data) : NULL;
     Str below;
-    const char *target =
-        real && path_is_within(str_from(real), str_from(view->build->project), &below)
-            ? build_text(view->build, "%s/%.*s", view->build->folder, (int)below.size, below.data)
-            : path.data;
-    free(real);
-    return target;
+    return real && path_is_within(str_from(real), str_from(view->build->project), &below)
+               ? build_text(view->build, "%s/%.*s", view->build->folder, (int)below.size,
+                            below.data)
+               : path.data;
 }
 
 static bool put_file(View *view, Str path, const char *place) {

@@ -17,9 +17,7 @@ const char *build_text(Build *build, const char *format, ...) {
     va_start(arguments, format);
     buffer_vformat(&text, format, arguments);
     va_end(arguments);
-    const char *copy = arena_copy(&build->arena, buffer_str(&text)).data;
-    buffer_free(&text);
-    return copy;
+    return arena_take(&build->arena, &text).data;
 }
 
 const char *project_path(Build *build, const char *name) {
@@ -44,9 +42,7 @@ const char *shell_joined(Build *build, const char *const *words, size_t count) {
         buffer_add_text(&line, i > 0 ? " " : "");
         escape_shell(&line, str_from(words[i]));
     }
-    const char *copy = arena_copy(&build->arena, buffer_str(&line)).data;
-    buffer_free(&line);
-    return copy;
+    return arena_take(&build->arena, &line).data;
 }
 
 Str build_read(Build *build, const char *path) {

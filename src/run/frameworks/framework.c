@@ -66,8 +66,6 @@ Str query_run(CaseQuery *query, const TextList *arguments, const char *const *wo
         file_read(path, LIMIT_WHOLE_INPUT_BYTES, &printed, &ignored);
     close(launch.output);
     close(launch.errors);
-    Str copy = arena_copy(&query->scratch.arena, buffer_str(&printed));
-    buffer_free(&printed);
     VECTOR_FREE(&argv);
-    return copy;
+    return arena_take(&query->scratch.arena, &printed);
 }

@@ -55,7 +55,7 @@ static void list_names(CaseQuery *query, const TextList *arguments, bool runs_ig
     while (next_name(&left_out, &name))
         map_set(&ignored, str_hash(name), 0);
     while (next_name(&all, &name))
-        if (map_get(&ignored, str_hash(name)) == MAP_ABSENT)
+        if (!map_has(&ignored, str_hash(name)))
             VECTOR_PUSH(&query->cases, (TestCase){.name = name});
     map_free(&ignored);
 }
