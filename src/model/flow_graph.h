@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/name.h"
+#include "base/vector.h"
 
 enum { FLOW_ENTRY = 0, FLOW_EXIT = 1 };
 
@@ -14,6 +15,8 @@ typedef struct {
     uint32_t file; /* index into FlowGraph.files */
     uint32_t line; /* 0: none */
 } FlowLine;
+
+typedef VECTOR(FlowLine) FlowLines;
 
 enum {
     ARC_FAKE = 1, /* to the exit: the block ends in a call, and this is its failure to return.
@@ -55,7 +58,7 @@ typedef struct FlowGraph {
     struct FlowGraph *next;
     uint64_t shape;          /* a hash of everything but the counts */
     struct FlowGraph *owner; /* whose allocation holds the arrays; it may be this one */
-    FlowBlock *blocks;       /* these two are NULL while it is folded */
+    FlowBlock *blocks;       /* these three are NULL while it is folded */
     FlowArc *arcs;           /* in order of their sources */
     FlowLine *lines;
     /* Paths, for coverage_find, which gives NULL for a file that was filtered out. The first is the
@@ -81,5 +84,7 @@ void flow_graph_free(FlowGraph *chain);
  * the graphs that they are given. */
 FlowGraph *flow_graph_fold(FlowGraph *graph, Buffer *scratch);
 void flow_graph_unfold(FlowGraph **chain);
+/* The lines of any graph. Those of a folded one are put in `scratch`. */
+const FlowLine *flow_graph_lines(const FlowGraph *graph, FlowLines *scratch);
 
 #endif

@@ -34,7 +34,7 @@ static FlowGraph *random_graph(uint64_t seed, uint64_t count) {
     for (uint32_t i = 0; i < BLOCKS; i++) {
         graph->counts[i] = count;
         graph->blocks[i] = (FlowBlock){i * ARCS_EACH, ARCS_EACH, i, 1, i % 2, i % 3 << i % 31};
-        graph->lines[i] = (FlowLine){0, random_below(&seed, 1U << 30)};
+        graph->lines[i] = (FlowLine){i / 3 % 2, random_below(&seed, INT32_MAX)};
     }
     for (uint32_t i = 0; i < graph->arc_count; i++) {
         FlowArc *arc = &graph->arcs[i];

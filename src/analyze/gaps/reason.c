@@ -16,7 +16,7 @@ static void claim_lines(const Subject *subject, uint32_t first, uint32_t count, 
         const LineCount *line = subject->trace->lines.items[i];
         if (!line || line->count > 0)
             continue;
-        FlowLine at = subject->graph->lines[i];
+        FlowLine at = subject->trace->places[i];
         Claim claim = {subject->trace->files.items[at.file], line, reason,
                        is_own_line(subject, at) ? own : other, 1};
         if (last && last->file == claim.file && last->strength == claim.strength &&
@@ -33,7 +33,7 @@ static void claim_uncalled(const Subject *subject) {
     ClaimStrength strength = CLAIM_UNCALLED;
     for (uint32_t i = 0; i < subject->graph->line_count; i++) {
         const LineCount *line = subject->trace->lines.items[i];
-        if (line && line->count > 0 && is_own_line(subject, subject->graph->lines[i]))
+        if (line && line->count > 0 && is_own_line(subject, subject->trace->places[i]))
             strength = CLAIM_INSTANCE;
     }
     claim_lines(subject, 0, subject->graph->line_count,

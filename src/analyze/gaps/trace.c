@@ -17,6 +17,7 @@ static const LineCount *find_near(const LineCounts *lines, size_t *near, uint32_
 bool trace_lines(Trace *trace, const Coverage *coverage, const FileCoverage *own,
                  const FlowGraph *graph) {
     trace->graph = graph;
+    trace->places = flow_graph_lines(graph, &trace->unfolded);
     VECTOR_ZEROED(&trace->files, graph->file_count);
     for (uint32_t i = 0; i < graph->file_count; i++) {
         const FileCoverage *file = coverage_find(coverage, graph->files[i]);
@@ -27,7 +28,7 @@ bool trace_lines(Trace *trace, const Coverage *coverage, const FileCoverage *own
     size_t near = 0;
     VECTOR_ZEROED(&trace->lines, graph->line_count);
     for (uint32_t i = 0; i < graph->line_count; i++) {
-        FlowLine at = graph->lines[i];
+        FlowLine at = trace->places[i];
         const FileCoverage *file = trace->files.items[at.file];
         const LineCount *record = file ? find_near(&file->records.lines, &near, at.line) : NULL;
         trace->lines.items[i] = record;
@@ -204,6 +205,7 @@ void trace_blocks(Trace *trace) {
 }
 
 void trace_free(Trace *trace) {
+    VECTOR_FREE(&trace->unfolded);
     VECTOR_FREE(&trace->files);
     VECTOR_FREE(&trace->lines);
     VECTOR_FREE(&trace->arms);

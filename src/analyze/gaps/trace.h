@@ -22,6 +22,8 @@ typedef struct {
  * graph's; a file or record that the coverage lacks is NULL. */
 typedef struct {
     const FlowGraph *graph;
+    const FlowLine *places; /* its lines, even if it is folded */
+    FlowLines unfolded;
     VECTOR(const FileCoverage *) files;
     VECTOR(const LineCount *) lines;
     VECTOR(const BranchCount *) arms;
