@@ -66,9 +66,7 @@ static bool take_name_from_source(Buffer *out, size_t start, const FileCoverage 
     return found;
 }
 
-bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCount *function) {
-    if (!function)
-        return true;
+static bool decode_name(Buffer *out, const FileCoverage *file, const FunctionCount *function) {
     size_t start = out->size;
     if (!symbol_add_display_name(out, name_str(function->symbol)))
         return take_name_from_source(out, start, file, function->line, STR(""));
@@ -85,6 +83,30 @@ bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCoun
             buffer_add_text(out, tail);
         free(tail);
     }
+    return true;
+}
+
+/* The Gaps page, the Risk page and the file's own page all ask for the same names. */
+bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCount *function) {
+    if (!function)
+        return true;
+    size_t index =
+        ((uintptr_t)function - (uintptr_t)file->records.functions.items) / sizeof *function;
+    if (index >= file->display_names.count || !symbol_is_mangled(name_str(function->symbol)))
+        return decode_name(out, file, function);
+    DisplayName *known = file->display_names.items[index];
+    if (known && known->symbol == function->symbol) {
+        buffer_add(out, (Str){known->text, known->size});
+        return true;
+    }
+    size_t start = out->size;
+    if (!decode_name(out, file, function))
+        return false;
+    DisplayName *name = allocate(1, sizeof *name + out->size - start), *none = NULL;
+    *name = (DisplayName){function->symbol, out->size - start};
+    memcpy(name->text, out->data + start, name->size);
+    if (!atomic_compare_exchange_strong(&file->display_names.items[index], &none, name))
+        free(name);
     return true;
 }
 

@@ -167,6 +167,7 @@ static bool finish_file(void *context, size_t index, unsigned worker, Error *err
     test_code_find(assembly, file, &scratch->source, &scratch->marks);
     ExclusionRules rules = {assembly->filter, assembler->excluded_functions, assembly->notices};
     exclusion_apply(&rules, &scratch->marks, file);
+    VECTOR_ZEROED(&file->display_names, file->records.functions.count);
     return true;
 }
 

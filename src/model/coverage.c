@@ -37,6 +37,9 @@ void file_coverage_free(FileCoverage *file) {
     VECTOR_EACH (TestRecords, test, &file->tests)
         records_free(&test->records);
     VECTOR_FREE(&file->tests);
+    for (size_t i = 0; i < file->display_names.count; i++)
+        free(file->display_names.items[i]);
+    VECTOR_FREE(&file->display_names);
 }
 
 void coverage_free(Coverage *coverage) {

@@ -27,6 +27,12 @@ typedef struct {
 } TestRecords;
 
 typedef struct {
+    const Name *symbol;
+    size_t size;
+    char text[];
+} DisplayName;
+
+typedef struct {
     const Name *path; /* normalised: absolute if resolved, else as the input gave it */
     Str name;         /* to show: the end of `path`, relative to the root if it lies under it */
     SourceProvider
@@ -44,6 +50,8 @@ typedef struct {
     LineCounts unsteady;        /* lines that only some runs hit; the count is how many did */
     RunHits run_hits;           /* empty unless runs were compared */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
+    /* For each function, NULL until function_add_name has decoded its symbol, on any thread. */
+    VECTOR(_Atomic(DisplayName *)) display_names;
 } FileCoverage;
 
 typedef struct {
