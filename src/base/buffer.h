@@ -29,12 +29,21 @@ static inline void buffer_add(Buffer *buffer, Str text) {
     }
 }
 
-/* For text that can be read TEXT_SLACK bytes past its end, and is mostly short. */
+/* For text that can be read TEXT_SLACK bytes past its end, and is mostly short. `out` has as much
+ * room to spare. Returns the end of the text there. */
+static inline char *put_padded(char *out, Str text) {
+    memcpy(out, text.data, TEXT_SLACK);
+    for (size_t at = TEXT_SLACK; at < text.size; at += TEXT_SLACK)
+        memcpy(out + at, text.data + at, TEXT_SLACK);
+    return out + text.size;
+}
+
 static inline void buffer_add_padded(Buffer *buffer, Str text) {
-    char *next = buffer_reserve(buffer, text.size + TEXT_SLACK);
-    buffer->size += text.size;
-    for (size_t at = 0; at < text.size; at += TEXT_SLACK)
-        memcpy(next + at, text.data + at, TEXT_SLACK);
+    if (text.size > 0) {
+        char *next = buffer_reserve(buffer, text.size + TEXT_SLACK);
+        buffer->size += text.size;
+        put_padded(next, text);
+    }
 }
 
 static inline void buffer_add_text(Buffer *buffer, const char *text) {

@@ -2,6 +2,7 @@
 #ifndef COVLAP_BASE_NUMBER_H
 #define COVLAP_BASE_NUMBER_H
 
+#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -26,27 +27,35 @@ static inline double percent_of(uint64_t part, uint64_t whole) {
 
 enum { U64_DIGITS = 20 };
 
-/* Writes decimal digits without a NUL, and returns their end. */
+/* The eight digits of a number below 10^8, the first in the lowest byte. Each step halves every
+ * group of digits at once. */
+static inline uint64_t eight_digits(uint32_t value) {
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+    uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (twos - tens * 10) << 8;
+}
+
+/* Writes decimal digits without a NUL, and returns their end. There is room for U64_DIGITS. */
 static inline char *put_u64(char *out, uint64_t value) {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
+    enum { EIGHT_DIGITS = 100000000 };
     if (value < 10) {
         *out = (char)('0' + value);
         return out + 1;
     }
-    char *end = out + 2 + (value >= 100) + (value >= 1000);
-    for (uint64_t high = value / 10000; high > 0; high /= 10)
-        end++;
-    for (char *at = end; value >= 10; value /= 100) {
-        at -= 2;
-        memcpy(at, &pairs[value % 100 * 2], 2);
-        if (value < 100)
-            return end;
+    uint64_t digits;
+    unsigned skipped = 0;
+    if (value < EIGHT_DIGITS) {
+        digits = eight_digits((uint32_t)value);
+        skipped = (unsigned)__builtin_ctzll(digits) / 8;
+    } else {
+        out = put_u64(out, value / EIGHT_DIGITS);
+        digits = eight_digits((uint32_t)(value % EIGHT_DIGITS));
     }
-    *out = (char)('0' + value);
-    return end;
+    digits = htole64((digits | 0x3030303030303030) >> 8 * skipped);
+    memcpy(out, &digits, sizeof digits);
+    return out + sizeof digits - skipped;
 }
 
 #endif

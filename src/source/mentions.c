@@ -445,6 +445,11 @@ static uint32_t scan_word(Scanner *scanner, uint32_t at) {
 void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
     const Tokens *tokens = scanner->tokens;
     end = LESSER(end, tokens_count(tokens));
+    bool lists = tokens == scanner->code && scanner->listed <= first && first < end;
+    if (lists) {
+        list_words(scanner, tokens, scanner->listed, first);
+        scanner->listed = end;
+    }
     for (uint32_t at = first; at < end; at++) {
         unsigned mark = tokens->all.items[at].mark;
         if (mark == MARK_WORD) {
@@ -452,6 +457,8 @@ void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
             if (scanner->outline->language == LANGUAGE_RUST)
                 scan_rust_word(scanner, at);
             at = scan_word(scanner, at);
+            if (lists)
+                list_words(scanner, tokens, word, at + 1);
             if (scanner->assignments || scanner->wants_all ||
                 (scanner->wanted && scanner->wanted[word]))
                 scan_reference(scanner, word);

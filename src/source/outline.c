@@ -96,7 +96,7 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
         before = owner.first - 1;
     }
     Word word = word_at(scanner, name);
-    VECTOR_PUSH(&scanner->function_names, name);
+    list_code_before(scanner, name);
     Declaration function = {.scope = header->is_friend ? WORD_NONE : scope,
                             .word = header->is_operator ? WORD_OPERATOR
                                     : destructor        ? WORD_DESTRUCTOR
@@ -348,7 +348,9 @@ void scan_scope(Scanner *scanner, uint32_t first, uint32_t end, Word scope, int 
 void outline_read(Outline *outline, const FileTokens *file, OutlineRequest request) {
     LanguageId language = outline->language = file->language->id;
     Scanner scanner = {.outline = outline,
+                       .code = &file->code,
                        .tokens = &file->code,
+                       .listed = request.around_line ? UINT32_MAX : 0,
                        .records = request.records,
                        .wanted = request.wanted,
                        .around_line = request.around_line,
@@ -362,7 +364,8 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
     else
         scan_code(&scanner, 0, tokens_count(&file->code));
     if (request.around_line == 0) {
-        list_named(&scanner, file);
+        list_code_before(&scanner, tokens_count(&file->code));
+        list_words(&scanner, &file->directives, 0, tokens_count(&file->directives));
         scan_directives(&scanner, &file->directives);
         list_callables(&scanner);
     }
@@ -374,7 +377,6 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
     VECTOR_SHRINK(&outline->steps);
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
-    VECTOR_FREE(&scanner.function_names);
     VECTOR_FREE(&scanner.definitions);
 }
 

@@ -26,8 +26,9 @@ static uint32_t path_first(const Tokens *tokens, uint32_t at) {
         for (; token_partner(tokens, before) < before && token_mark(tokens, before) != '}';
              before = at - 1)
             at = token_partner(tokens, before);
-        if (token_mark(tokens, before) != MARK_WORD ||
-            token_is_among(tokens, before, " if while return else "))
+        if (token_mark(tokens, before) != MARK_WORD || TOKEN_IS(tokens, before, "if") ||
+            TOKEN_IS(tokens, before, "while") || TOKEN_IS(tokens, before, "return") ||
+            TOKEN_IS(tokens, before, "else"))
             break;
         at = before;
     }

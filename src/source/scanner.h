@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Outline *outline;
-    const Tokens *tokens;
+    const Tokens *code, *tokens; /* the file's, and those at hand */
     const Records *records;
     const bool *wanted;
     uint32_t around_line;
@@ -39,7 +39,8 @@ typedef struct {
     uint32_t recent_steps[512];    /* by hash, so that most equal ones are kept once */
     VECTOR(Local) locals, aliases; /* of the function: its variables, and its own names for types */
     VECTOR(Definition) definitions; /* in order */
-    Indices function_names;         /* the tokens that declare functions, in order */
+    uint32_t listed;                /* the words of the code before this are among the named */
+    uint32_t recent_names[2048];    /* some of those */
 } Scanner;
 
 static inline Word word_at(const Scanner *scanner, uint32_t at) {
@@ -86,7 +87,9 @@ void add_initialiser(Scanner *scanner, uint32_t at, Word scope);
 void scan_rust_word(Scanner *scanner, uint32_t at);
 
 /* named.c */
-void list_named(Scanner *scanner, const FileTokens *file);
+void list_words(Scanner *scanner, const Tokens *tokens, uint32_t first, uint32_t end);
+/* Lists what is left before this token, if it is the code's, and passes over the token itself. */
+void list_code_before(Scanner *scanner, uint32_t at);
 /* The scanner's tokens are a macro's body, and its locals the parameters. */
 void list_pasted(Scanner *scanner);
 

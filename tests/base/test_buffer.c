@@ -8,7 +8,7 @@ Test(buffer, counts_are_written_as_printf_writes_them) {
     Buffer out = {0};
     char expected[32];
     for (uint64_t power = 1, digits = 0; digits < 20; power *= 10, digits++) {
-        const uint64_t values[] = {power - 1, power, UINT64_MAX - digits};
+        const uint64_t values[] = {power - 1, power, UINT64_MAX - digits, UINT64_MAX / power};
         for (size_t i = 0; i < COUNT_OF(values); i++) {
             snprintf(expected, sizeof expected, "%" PRIu64, values[i]);
             buffer_add_u64(&out, values[i]);

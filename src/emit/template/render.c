@@ -1,5 +1,6 @@
 #include "base/escape.h"
 #include "base/limits.h"
+#include "base/number.h"
 #include "emit/template/row_plan.h"
 
 /* Sections inside sections multiply, so a short template could run for ever without these. */
@@ -209,23 +210,29 @@ static bool run_unplanned(Renderer *renderer, const Step *step, const Context *c
     return ok;
 }
 
-static inline bool run_steps(Renderer *renderer, const Step *step, const Context *context) {
+static bool run_steps(Renderer *renderer, const Step *step, const Context *context) {
     Buffer *out = renderer->out;
-    for (const char *row = context->datum.data;; step++) {
+    const char *row = context->datum.data;
+    for (char *next = buffer_reserve(out, step->room);; step++) {
         const void *member = row + step->offset;
-        buffer_add_padded(out, step->text);
+        next = put_padded(next, step->text);
+        if (step->kind == STEP_LINE) {
+            if (*(const uint32_t *)member != 0)
+                next = put_u64(next, *(const uint32_t *)member);
+            continue;
+        }
+        out->size = (size_t)(next - out->data);
         if (step->kind == STEP_END)
             return true;
         if (step->kind == STEP_RAW)
             buffer_add(out, *(const Str *)member);
-        else if (step->kind == STEP_LINE)
-            print_datum(out, (Datum){KIND_LINE, member}, false);
         else if (step->kind == STEP_COUNT)
             buffer_add_grouped(out, *(const uint64_t *)member);
         else if (step->kind == STEP_ESCAPED)
             escape_markup(out, *(const Str *)member);
         else if (!run_unplanned(renderer, step, context))
             return false;
+        next = buffer_reserve(out, step->room);
     }
 }
 

@@ -106,7 +106,10 @@ static const Step *make_steps(Planner planner) {
     add_body(&planner, plan->template, plan->section + 1);
     add_step(&planner, (Step){.kind = STEP_END});
     Step *steps = ARENA_NEW(plan->arena, Step, planner.steps.count);
-    memcpy(steps, planner.steps.items, planner.steps.count * sizeof *steps);
+    for (size_t i = planner.steps.count, room = TEXT_SLACK; i-- > 0;) {
+        steps[i] = planner.steps.items[i];
+        steps[i].room = room += steps[i].text.size + U64_DIGITS;
+    }
     VECTOR_FREE(&planner.steps);
     buffer_free(&planner.text);
     return steps;

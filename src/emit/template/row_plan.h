@@ -28,6 +28,7 @@ typedef enum {
 /* Some literal text, padded, then one action. */
 typedef struct {
     Str text;
+    size_t room; /* enough for the texts and line numbers from this step on */
     StepKind kind;
     uint32_t offset;          /* of the member in the row */
     const Op *op;             /* of STEP_OP */
