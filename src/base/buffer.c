@@ -8,7 +8,7 @@
 void buffer_grow(Buffer *buffer, size_t extra) {
     if (extra > SIZE_MAX / 2 - buffer->size)
         out_of_memory();
-    buffer->capacity = GREATER(buffer->capacity * 2, buffer->size + extra + 64);
+    buffer->capacity = GREATER(buffer->capacity * 2, buffer->size + extra + 96);
     buffer->data = reallocate(buffer->data, buffer->capacity, 1);
 }
 

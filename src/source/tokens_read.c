@@ -5,6 +5,8 @@
 
 enum { MAX_UNMATCHED = 256 /* so that their tokens are still in the cache */, MAX_TABLE_DEPTH = 8 };
 
+enum { BYTES_PER_TOKEN = 4 }; /* most files have more, and so their tokens never move */
+
 /* The open brackets form a tree, so that #else can go back to where its #if stood. Each comes after
  * the one that holds it, and the first stands for none. */
 typedef struct {
@@ -257,6 +259,7 @@ void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path) {
     tokens->language = language_of(path);
     tokens->code.text = tokens->directives.text = source->bytes.data;
     tokens->code.all.count = tokens->directives.all.count = 0;
+    VECTOR_RESERVE(&tokens->code.all, LESSER(source->bytes.size / BYTES_PER_TOKEN, 1U << 20));
     VECTOR_ZEROED(&tokens->line_starts, line_count + 2);
     Splitter splitter = {tokens, source, .line = 1, .target = &tokens->code};
     VECTOR_PUSH(&splitter.brackets, (Bracket){0});
