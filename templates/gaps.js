@@ -21,7 +21,7 @@
         causes.push({ rank, id, url, kind, extent, condition, verdict, guard, places: [{ file, name, url: "" }] });
       } else if (rest.length > 0) {
         const { places } = causes.at(-1);
-        const [file, name, source = ""] = rest;
+        const [file, name, source = "#L" + parseInt(file.split(":").at(-1), 10)] = rest;
         places.push({
           file: file.startsWith(":") ? fileOf(places[0].file) + file : file,
           name,

@@ -37,20 +37,28 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     return memset(take(arena, bytes), 0, bytes);
 }
 
-static Str copy_with_room(Arena *arena, Str text, size_t room) {
+static char *copy_with_room(Arena *arena, Str text, size_t room) {
     char *copy = take(arena, text.size + room);
     if (text.size > 0)
         memcpy(copy, text.data, text.size);
     copy[text.size] = '\0';
-    return (Str){copy, text.size};
+    return copy;
 }
 
 Str arena_copy(Arena *arena, Str text) {
-    return copy_with_room(arena, text, 1);
+    return (Str){copy_with_room(arena, text, 1), text.size};
 }
 
 Str arena_copy_padded(Arena *arena, Str text) {
-    return copy_with_room(arena, text, TEXT_SLACK);
+    return (Str){copy_with_room(arena, text, TEXT_SLACK), text.size};
+}
+
+Str arena_join(Arena *arena, Str first, Str second) {
+    char *joined = copy_with_room(arena, first, second.size + 1);
+    if (second.size > 0)
+        memcpy(joined + first.size, second.data, second.size);
+    joined[first.size + second.size] = '\0';
+    return (Str){joined, first.size + second.size};
 }
 
 Str arena_take(Arena *arena, Buffer *text) {

@@ -20,6 +20,7 @@ Str arena_copy(Arena *arena, Str text);
 /* Moves the buffer's contents here, and frees it. */
 Str arena_take(Arena *arena, Buffer *text);
 Str arena_copy_padded(Arena *arena, Str text); /* see TEXT_SLACK */
+Str arena_join(Arena *arena, Str first, Str second);
 PRINTF_LIKE(2) Str arena_format(Arena *arena, const char *format, ...);
 
 /* Forgets every allocation, but keeps a chunk for the next ones. */

@@ -22,8 +22,8 @@ typedef struct {
     uint32_t open;        /* the innermost, before those */
     Indices conditionals; /* `open` at each #if */
     uint32_t kept;        /* the highest that has been among them */
-    size_t dead_depth;        /* how many conditionals are open at `#if 0`; 0: outside */
-    Tokens *target;           /* NULL: the tokens are dropped */
+    size_t dead_depth;    /* how many conditionals are open at `#if 0`; 0: outside */
+    Tokens *target;       /* NULL: the tokens are dropped */
     bool in_directive;
 } Splitter;
 
@@ -45,7 +45,8 @@ static inline uint32_t either(bool condition, uint32_t if_true, uint32_t if_fals
 static void match_brackets(Splitter *splitter) {
     Token *all = splitter->tokens->code.all.items;
     uint32_t open = splitter->open;
-    VECTOR_RESERVE(&splitter->brackets, GREATER(open, splitter->kept) + splitter->unmatched_count + 1);
+    VECTOR_RESERVE(&splitter->brackets,
+                   GREATER(open, splitter->kept) + splitter->unmatched_count + 1);
     Bracket *brackets = splitter->brackets.items;
     for (uint32_t i = 0; i < splitter->unmatched_count; i++) {
         uint32_t at = splitter->unmatched[i];

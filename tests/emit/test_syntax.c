@@ -41,6 +41,7 @@ static const char *coloured(const char *path, const char *source) {
 
 Test(syntax, keywords_are_whole_words_of_the_files_language) {
     cr_assert_str_eq(coloured("a.c", "int class, xif = 0if;"), "<b>int</b> class, xif = 0if;");
+    cr_assert_str_eq(coloured("a.c", "else if\nif  if"), "<b>else if</b>\n<b>if</b>  <b>if</b>");
     cr_assert_str_eq(coloured("a.CPP", "class A"), "<b>class</b> A");
     cr_assert_str_eq(coloured("/usr/include/c++/12/vector", "using"), "<b>using</b>");
     cr_assert_str_eq(coloured("a.py", "if a < b: // \"x"), "if a &lt; b: // \"x");

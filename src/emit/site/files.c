@@ -145,7 +145,10 @@ Str site_forge_url(const Site *site, Arena *arena, Str name, uint32_t line) {
 Str site_file_url(const Site *site, Arena *arena, const SiteFile *file, uint32_t line) {
     if (file->url.size == 0)
         return site_forge_url(site, arena, file->name, line);
-    return line == 0 ? file->url : arena_format(arena, "%s#L%" PRIu32, file->url.data, line);
+    char fragment[2 + U64_DIGITS] = "#L";
+    return line == 0
+               ? file->url
+               : arena_join(arena, file->url, str_between(fragment, put_u64(fragment + 2, line)));
 }
 
 Str site_source_url_in(const Site *site, Arena *arena, const Name *path, uint32_t line) {

@@ -70,7 +70,7 @@ Str page_link(PageWriter *writer, Str from, Str url) {
     if (!is_in_pages_folder(from) || url.size == 0 || url.data[0] == '/' || url.data[0] == '#' ||
         str_strip_prefix(&url, STR(PAGES_FOLDER "/")) || str_contains(url, STR("://")))
         return url;
-    return arena_format(&writer->arena, "../%.*s", (int)url.size, url.data);
+    return arena_join(&writer->arena, STR("../"), url);
 }
 
 static Value *add_link(PageWriter *writer, Value *list, const PageHead *head, Str label, Str url) {

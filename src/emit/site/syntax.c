@@ -126,9 +126,17 @@ static inline void add_up_to(Highlighter *state, const char *end) {
         add_clean_text(state, end);
 }
 
+/* Keywords with one space between them share an element. */
 static void add_keyword(Highlighter *state, Str word) {
-    add_up_to(state, word.data);
-    buffer_add_padded(&state->out, state->markup->open[COLOUR_KEYWORD]);
+    bool joins = state->written == state->keyword_end && word.data == state->written + 1 &&
+                 *state->written == ' ';
+    state->keyword_end = word.data + word.size;
+    if (joins) {
+        state->out.size -= state->markup->close[COLOUR_KEYWORD].size;
+    } else {
+        add_up_to(state, word.data);
+        buffer_add_padded(&state->out, state->markup->open[COLOUR_KEYWORD]);
+    }
     add_up_to(state, word.data + word.size);
     buffer_add_padded(&state->out, state->markup->close[COLOUR_KEYWORD]);
 }

@@ -32,6 +32,7 @@ typedef struct {
     Lexer lexer;
     Span special;                      /* the first that is not yet wholly written */
     const char *written;               /* the text before this is done */
+    const char *keyword_end;           /* of the last one */
     uint32_t line;                     /* the next to be coloured */
     const LineSpan *unrun, *unrun_end; /* those that are not yet wholly written */
     Str unrun_text;                    /* of the first of them; past the source if there is none */

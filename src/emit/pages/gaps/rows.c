@@ -327,7 +327,7 @@ static void add_fields(Buffer *index, const Str *fields, size_t count) {
 
 /* A line for each cause, and below it one that starts with a tab for each function behind it.
  * There a place in the cause's own file is only ":LINES", and a URL on the same page as the one
- * before is only its fragment. */
+ * before is only its fragment, or is left out if it leads to the place's first line. */
 static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps, size_t count) {
     /* The card tells where an uncalled function is named. Here that would double the size. */
     Str verdict = str_equal(row->kind, STR("function")) ? STR("never called") : row->verdict,
@@ -345,10 +345,12 @@ static void add_to_index(Buffer *index, const CauseRow *row, const GapRow *gaps,
         Str place = gaps[i].location, file = row->location, line;
         str_cut_last(file, ':', &file, &line);
         str_strip_prefix(&place, file);
-        add_fields(index,
-                   (Str[]){STR(""), str_starts_with(place, STR(":")) ? place : gaps[i].location,
-                           gaps[i].function, url},
-                   4);
+        place = str_starts_with(place, STR(":")) ? place : gaps[i].location;
+        Str number = url;
+        bool is_implied = str_strip_prefix(&number, STR("#L")) &&
+                          str_cut_last(place, ':', &file, &line) &&
+                          str_equal(number, str_take(line, str_find_byte(line, '-')));
+        add_fields(index, (Str[]){STR(""), place, gaps[i].function, url}, is_implied ? 3 : 4);
     }
 }
 
