@@ -367,6 +367,9 @@ impl B {
     fn new() -> B {
         B(2)
     }
+    fn with_capacity(n: usize) -> B { B(n) }
+    fn is_empty(&self) -> bool { true }
+    fn rotate_left(&self) -> usize { 1 }
 }
 fn first<T: Copy>(all: &[T]) -> T {
     all[0]
@@ -377,8 +380,9 @@ mod parse {
     }
 }
 fn main() {
-    if std::env::args().count() > 5 {
+    if std::env::args().count().rotate_left(1) > 50 {
         let sum = first(&[A::new().0]) + parse::parse();
+        assert!(Vec::<u8>::with_capacity(sum).is_empty());
         println!("{sum}");
     }
 }
@@ -388,7 +392,7 @@ fn main() {
     run(covlap.folder / "main", cwd=covlap.folder)
     gaps = covlap.tables("gaps", ".")["gaps"]
     (head,) = [gap["id"] for gap in gaps if gap["kind"] == "branch"]
-    assert sorted(gap["line"] for gap in gaps if gap["cause"] == head)[:-1] == [4, 13, 17]
+    assert sorted(gap["line"] for gap in gaps if gap["cause"] == head)[:-1] == [4, 16, 20]
 
 
 def test_defaults_and_operands_that_count_make_no_group(covlap):
@@ -435,3 +439,20 @@ int main(int c) {
     (cause,) = covlap.tables("gaps", ".")["causes"]
     assert (cause["lines"], cause["functions"]) == (4, 1)
     assert "behind it: hash\n" in covlap("gaps", ".").stdout
+
+
+def test_a_call_that_was_made_to_a_library_is_not_said_to_call_a_namesake(covlap):
+    source = """#include <string>
+struct Buffer {
+    int max_size() const {
+        return 1; }
+};
+auto kept = &Buffer::max_size;
+int main() {
+    auto text = std::string("a") + "b";
+    return text.max_size() == 0;
+}
+"""
+    build(covlap, {"main.cpp": source})
+    (gap,) = covlap.tables("gaps", ".")["gaps"]
+    assert gap["caller_line"] != 9 and "called from" not in covlap("gaps", ".").stdout

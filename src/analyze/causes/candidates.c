@@ -35,7 +35,13 @@ Chains index_callables(Project *project) {
         "remove close read write flush open join contains iter clone new from fmt run test keys "
         "try_lock lock_shared unlock_shared allocate deallocate construct destroy rbegin rend what "
         "await_ready await_suspend await_resume await_transform get_return_object initial_suspend "
-        "final_suspend return_void return_value yield_value unhandled_exception";
+        "final_suspend return_void return_value yield_value unhandled_exception "
+        "c_str capacity rfind assign replace has_value value_or lower_bound upper_bound notify_one "
+        "notify_all is_empty is_some is_none is_ok is_err as_str as_ref as_bytes as_slice as_ptr "
+        "to_string to_owned into into_iter iter_mut get_mut unwrap expect extend collect filter "
+        "fold "
+        "take skip last split trim parse starts_with ends_with chars bytes push_str entry values "
+        "sort min max cmp eq hash send recv";
     for (Str word, rest = str_from(common); str_next_field(&rest, ' ', &word);)
         *map_at(&project->words, str_hash(word)) |= IS_COMMON;
     for (uint32_t i = 0; i < project->units.count; i++) {

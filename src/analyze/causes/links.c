@@ -47,13 +47,17 @@ static void add_link(Linker *linker, const Chained *target, Naming naming) {
         VECTOR_PUSH(&linker->unit->links, link);
 }
 
-/* A call that was made cannot mean an overload that was never called. */
+static bool has_run(const Mention *site) {
+    return site->record != 0 && site->gap == 0;
+}
+
+/* A call that was made cannot mean an overload that was never called, nor a mere namesake. */
 static void link_found(Linker *linker, Naming naming) {
     Candidates *found = &linker->found;
     if (found->count > 1)
         candidates_drop_far_copies(found);
-    bool ran = naming == NAMING_CALL && linker->site->record != 0 && linker->site->gap == 0,
-         made = false;
+    bool ran = naming == NAMING_CALL && has_run(linker->site),
+         made = naming == NAMING_PERHAPS && has_run(linker->site);
     for (size_t i = 0; ran && i < found->count; i++)
         made |= candidate(found, i)->called;
     if (found->count > 1 || found->cut)
@@ -159,10 +163,19 @@ static void link_access(Linker *linker, const Outline *outline, const Mention *m
         (class.word != WORD_NONE && link_member(linker, mention, class.word)) ||
         mention->use == USE_ITERATE)
         return;
-    /* With a receiver of unknown type, only a name that one class has, and no library, will do. */
-    candidates_anywhere(&linker->found, ANY_SCOPE, mention->word, mention->arguments);
+    Candidates *found = &linker->found;
+    if (!candidates_anywhere(found, ANY_SCOPE, mention->word, mention->arguments))
+        return;
+    Word rust_type = outline->language == LANGUAGE_RUST
+                         ? outline->steps.items[mention->step - 1].type.scope
+                         : WORD_NONE;
+    /* With a receiver of unknown type, only a name that one class has, and no library, will do. A
+     * call that was made, but not to that class, shows that a library has it. */
+    bool doubtful =
+        !(rust_type && keep_members(found, rust_type, WORD_NONE)) &&
+        (common || (has_run(linker->site) && found->count == 1 && !candidate(found, 0)->called));
     link_found(linker, word_is(project, mention->word, IS_VIRTUAL) ? NAMING_VIRTUAL
-                       : common                                    ? NAMING_PERHAPS
+                       : doubtful                                  ? NAMING_PERHAPS
                                                                    : NAMING_CALL);
 }
 
@@ -173,9 +186,12 @@ static bool link_free(Linker *linker, const Mention *mention, Word scope) {
         !(linker->unit->is_header &&
           candidates_anywhere(found, ANY_STATIC, mention->word, mention->arguments)))
         return false;
+    /* Rust's `Vec::f` is not the project's `f`, but `Self::f` and `super::f` are. */
+    bool is_relative = scope == str_hash(STR("Self")) || scope == str_hash(STR("self")) ||
+                       scope == str_hash(STR("super")) || scope == str_hash(STR("crate"));
     bool elsewhere = !keep_members(found, scope, WORD_NONE) && mention->access == ACCESS_SCOPE &&
-                     scope != WORD_NONE && linker->unit->outline.language == LANGUAGE_RUST &&
-                     word_is(linker->project, mention->word, IS_COMMON);
+                     linker->unit->outline.language == LANGUAGE_RUST &&
+                     (!is_relative || word_is(linker->project, mention->word, IS_COMMON));
     link_found(linker, elsewhere ? NAMING_PERHAPS : naming_of(mention));
     return true;
 }
