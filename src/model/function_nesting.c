@@ -44,3 +44,17 @@ const FunctionCount *function_at(FunctionNesting *nesting, uint32_t line, bool l
         nesting->open.count--;
     return nesting->open.count > 0 ? VECTOR_LAST(&nesting->open).function : NULL;
 }
+
+bool function_has_instances(const Records *records, const FunctionCount *function) {
+    const FunctionCounts *all = &records->functions;
+    return function && ((function->graph && function->graph->next) ||
+                        (function > all->items && function[-1].line == function->line) ||
+                        (function < &VECTOR_LAST(all) && function[1].line == function->line));
+}
+
+bool graphs_hold_every_call(const FunctionCount *function) {
+    uint64_t calls = 0;
+    for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
+        calls = saturating_add(calls, graph->counts[FLOW_ENTRY]);
+    return calls == function->hits;
+}

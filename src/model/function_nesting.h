@@ -1,4 +1,4 @@
-/* Which function each line of a file belongs to, by the records alone. */
+/* A file's functions by their places: which are instances of one, and which holds each line. */
 #ifndef COVLAP_MODEL_FUNCTION_NESTING_H
 #define COVLAP_MODEL_FUNCTION_NESTING_H
 
@@ -22,5 +22,10 @@ typedef struct {
 FunctionPosition function_position_next(const FunctionCounts *functions, size_t *next);
 /* Lines come in ascending order. NULL outside every function. */
 const FunctionCount *function_at(FunctionNesting *nesting, uint32_t line, bool line_ran);
+
+/* Whether others start on its line, or objects compiled it differently. False for NULL. */
+bool function_has_instances(const Records *records, const FunctionCount *function);
+/* Whether the graphs' own counts are whole. They are not where some came from a tracefile. */
+bool graphs_hold_every_call(const FunctionCount *function);
 
 #endif

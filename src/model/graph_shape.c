@@ -86,3 +86,32 @@ bool ends_in_call(const FlowGraph *graph, uint32_t index) {
             return true;
     return false;
 }
+
+void block_order_read(BlockOrder *order, const FlowGraph *graph) {
+    Indices *stack = &order->pending;
+    VECTOR_ZEROED(&order->next_arc, graph->block_count);
+    uint32_t *next = order->next_arc.items; /* 0: not seen; else 1 + the arcs already followed */
+    order->blocks.count = 0;
+    next[FLOW_ENTRY] = 1;
+    VECTOR_PUSH(stack, FLOW_ENTRY);
+    while (stack->count > 0) {
+        uint32_t index = VECTOR_LAST(stack);
+        const FlowBlock *block = &graph->blocks[index];
+        if (next[index] > block->arc_count) {
+            VECTOR_PUSH(&order->blocks, index);
+            stack->count--;
+            continue;
+        }
+        uint32_t target = graph->arcs[block->first_arc + next[index]++ - 1].target;
+        if (next[target] == 0) {
+            next[target] = 1;
+            VECTOR_PUSH(stack, target);
+        }
+    }
+}
+
+void block_order_free(BlockOrder *order) {
+    VECTOR_FREE(&order->blocks);
+    VECTOR_FREE(&order->next_arc);
+    VECTOR_FREE(&order->pending);
+}

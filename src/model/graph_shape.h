@@ -62,4 +62,13 @@ typedef struct {
 Exits exits_of(const GraphShape *shape, Tests tests);
 bool ends_in_call(const FlowGraph *graph, uint32_t index);
 
+/* A zeroed one is empty. It can be filled again and again. */
+typedef struct {
+    Indices blocks; /* those that the entry leads to, each after all that it leads to in turn */
+    Indices next_arc, pending;
+} BlockOrder;
+
+void block_order_read(BlockOrder *order, const FlowGraph *graph);
+void block_order_free(BlockOrder *order);
+
 #endif

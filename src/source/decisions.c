@@ -105,9 +105,8 @@ static Str text_of(const Tokens *code, TokenRange range, Arena *arena, Buffer *s
     return arena_copy(arena, buffer_str(scratch));
 }
 
-Condition condition_read(const Flow *flow, const Records *records, const Decision *decision,
-                         const Terms *terms, uint32_t index, bool value, Arena *arena,
-                         Buffer *scratch) {
+Condition condition_read(const Flow *flow, const Decision *decision, const Terms *terms,
+                         uint32_t index, bool value, Arena *arena, Buffer *scratch) {
     const Tokens *code = &flow->file->code;
     const Term *term = &terms->items[index];
     TokenRange text = term->kind == TERM_PART ? terms->items[term->parent].text : term->text;
@@ -127,7 +126,8 @@ Condition condition_read(const Flow *flow, const Records *records, const Decisio
         condition.side_line = is_written ? token_line(code, term->text.first) : 0;
     } else if (decision->kind == DECISION_TRY) {
         condition.form = CONDITION_PATTERN;
-        condition.needs = returns_option(flow->file, records, text.end) ? STR("None") : STR("Err");
+        condition.needs =
+            returns_option(flow->file, flow->records, text.end) ? STR("None") : STR("Err");
     } else if (decision->kind == DECISION_RANGE_LOOP || decision->kind == DECISION_MACRO) {
         condition.form = decision->kind == DECISION_MACRO ? CONDITION_MACRO : CONDITION_RANGE;
     } else if (decision->kind == DECISION_IF && term->next[value] == TERM_EXIT(false) &&
@@ -183,25 +183,4 @@ Hiding hiding_after(const Flow *flow, const Decision *decision) {
     uint32_t end = tokens_from_line(flow->file, decision_span(flow, decision).last + 1);
     return hiding_beside(
         flow, (TokenRange){decision->condition.end + (decision->kind == DECISION_TERNARY), end});
-}
-
-bool step_is_counted_by_line(const Flow *flow, const FlowStep *step) {
-    const Tokens *code = &flow->file->code;
-    if (token_mark(code, step->text.first - 1) == '}' &&
-        token_mark(code, step->text.first) != MARK_WORD && step->kind < STEP_HEAD)
-        return false; /* the rest of a statement, after a lambda */
-    if (step->kind == STEP_HEAD ||
-        (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
-         !TOKEN_IS(code, step->text.first, "goto")) ||
-        (step->kind == STEP_PLAIN && (tokens_hiding(code, step->text) != HIDES_LIKELY ||
-                                      token_mark(code, step->text.first + 1) != '(')))
-        return true;
-    if (step->kind == STEP_LABEL && !step_is_case(flow, step))
-        return false; /* its line may count only the jumps */
-    uint32_t after = step->text.end + (step->kind == STEP_LABEL);
-    after += token_mark(code, after) == '{' ||
-             (step->kind == STEP_JOIN && TOKEN_IS(code, after, "else"));
-    after += token_mark(code, after) == '{';
-    return token_line(code, step->text.first - 1) < token_line(code, step->text.first) &&
-           token_line(code, after) != token_line(code, step->text.end - 1);
 }

@@ -1,4 +1,4 @@
-/* What the text of one decision or step shows: its terms, its labels, and what shares its lines. */
+/* What the text of one decision shows: its terms, its labels, and what shares its lines. */
 #ifndef COVLAP_SOURCE_DECISIONS_H
 #define COVLAP_SOURCE_DECISIONS_H
 
@@ -18,9 +18,8 @@ uint32_t label_before_line(const Flow *flow, uint32_t decision, uint32_t line);
 /* Appends "case RED" or "default". */
 void label_add_text(Buffer *out, const Flow *flow, const Term *label);
 /* A value of one of the decision's terms, in the source's words, which go into the arena. */
-Condition condition_read(const Flow *flow, const Records *records, const Decision *decision,
-                         const Terms *terms, uint32_t term, bool value, Arena *arena,
-                         Buffer *scratch);
+Condition condition_read(const Flow *flow, const Decision *decision, const Terms *terms,
+                         uint32_t term, bool value, Arena *arena, Buffer *scratch);
 
 /* Where a compiler may put the decision's tests. */
 LineRange decision_span(const Flow *flow, const Decision *decision);
@@ -33,8 +32,5 @@ bool decision_may_be_negated(const Flow *flow, const Decision *decision);
 Hiding hiding_beside(const Flow *flow, TokenRange text);
 Hiding hiding_before(const Flow *flow, const Decision *decision);
 Hiding hiding_after(const Flow *flow, const Decision *decision);
-
-/* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
-bool step_is_counted_by_line(const Flow *flow, const FlowStep *step);
 
 #endif

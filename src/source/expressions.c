@@ -85,6 +85,9 @@ void flow_add_expressions(Flow *flow, const FileTokens *file, uint32_t body) {
         last = VECTOR_LAST(&flow->decisions).condition;
     for (uint32_t at = step->text.first, asked = 0; at < step->text.end; at++) {
         unsigned mark = token_mark(tokens, at);
+        /* Braces over several lines are left in a step only if none of those ran. */
+        if (mark == '{' && token_line(tokens, token_partner(tokens, at)) > token_line(tokens, at))
+            at = token_partner(tokens, at);
         if (mark == '?' ? at == asked
                         : (mark != MARK_AND && mark != MARK_OR) || token_range_holds(last, at))
             continue;

@@ -446,6 +446,7 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
 
 void flow_read(Flow *flow, const FileTokens *file, const Records *records) {
     flow->file = file;
+    flow->records = records;
     flow->steps.count = flow->ways.count = flow->decisions.count = 0;
     Reader reader = {flow, file, &file->code, .lines = &records->lines};
     map_clear(&flow->macros);

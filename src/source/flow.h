@@ -56,6 +56,7 @@ typedef struct {
 /* A zeroed one is empty. It can be filled again and again. */
 typedef struct {
     const FileTokens *file;
+    const Records *records;
     Map macros; /* for macro_shape. Empty with LLVM's data, whose arms say what goes on in a macro
                  */
     VECTOR(FlowStep) steps; /* in order of their text */
@@ -63,7 +64,7 @@ typedef struct {
     VECTOR(Decision) decisions;
 } Flow;
 
-/* Leaves out functions in which no line ran. It borrows the tokens. */
+/* Leaves out functions in which no line ran. It borrows the tokens and the records. */
 void flow_read(Flow *flow, const FileTokens *file, const Records *records);
 void flow_free(Flow *flow);
 
@@ -103,6 +104,12 @@ static inline bool step_is_undecided(const Flow *flow, uint32_t step) {
 static inline LineRange step_lines(const Flow *flow, const FlowStep *step) {
     uint32_t first = token_line(&flow->file->code, step->text.first);
     return (LineRange){first, GREATER(first, token_line(&flow->file->code, step->text.end - 1))};
+}
+
+static inline bool decision_is_loop(const Decision *decision) {
+    return decision->kind == DECISION_LOOP || decision->kind == DECISION_RANGE_LOOP ||
+           (decision->kind == DECISION_MACRO &&
+            decision->sides[true].first < decision->sides[true].end);
 }
 
 static inline bool decision_is_statement(const Decision *decision) {

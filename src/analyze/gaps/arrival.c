@@ -11,8 +11,8 @@ static Answer answer_of(bool yes) {
 static Answer ran_by_lines(const Arrivals *arrivals, const FlowStep *step, bool *has_code) {
     const Tokens *code = &arrivals->outcomes.tokens->code;
     const LineCounts *lines = &arrivals->hits.records->lines;
-    uint32_t first = token_line(code, step->text.first);
-    uint32_t last = GREATER(first, token_line(code, step->text.end - 1));
+    LineRange own = step_lines(&arrivals->outcomes.flow, step);
+    uint32_t first = own.first, last = own.last;
     bool starts_line = token_line(code, step->text.first - 1 -
                                             TOKEN_IS(code, step->text.first - 1, "else")) < first;
     size_t at = lines_from(lines, first);
@@ -81,16 +81,13 @@ static Origin better_origin(const Outcomes *outcomes, Origin a, Origin b) {
     Origin best = second ? b : a;
     best.shared = a.shared || b.shared || (a.step != b.step && !by_kind);
     best.several = a.several || !origins_are_equal(a, b);
-    Origin other = second ? a : b;
-    bool is_next_label =
-        a.step == b.step && other.goal.decision == best.goal.decision && best.goal.decision != 0 &&
-        outcomes->flow.decisions.items[best.goal.decision - 1].kind == DECISION_SWITCH &&
-        other.goal.term == best.goal.term + best.more_labels + 1;
-    best.is_needed =
-        a.is_needed && b.is_needed &&
-        (is_next_label || (a.step == b.step && a.goal.term == b.goal.term &&
-                           a.goal.value == b.goal.value && a.more_labels == b.more_labels));
-    best.more_labels += is_next_label ? 1 + other.more_labels : 0;
+    /* Labels follow each other among a switch's terms, and the first is the best. */
+    bool is_next_label = a.step == b.step && a.goal.decision != 0 &&
+                         outcomes->terms.items[a.goal.term].kind == TERM_PART &&
+                         b.goal.term == a.goal.term + a.more_labels + 1;
+    best.is_needed = a.is_needed && b.is_needed &&
+                     (is_next_label || (origins_are_equal(a, b) && a.more_labels == b.more_labels));
+    best.more_labels += is_next_label ? 1 + b.more_labels : 0;
     return best;
 }
 
@@ -115,7 +112,7 @@ static Arrival follow(Arrivals *arrivals, const Way *way, uint32_t target) {
         origin.goal = goal_of_way(outcomes, way, target);
         Answer taken = term_had(outcomes, &arrivals->hits, origin.goal.term, origin.goal.value);
         origin.several = way->kind == WAY_LABEL && taken == ANSWER_UNKNOWN &&
-                         label_may_share_arm(outcomes, target);
+                         label_may_share_arm(&outcomes->flow, target);
         bool may_be_unreached = from.ran == ANSWER_UNKNOWN && from.origin.goal.decision != 0;
         return (Arrival){taken == ANSWER_YES || may_be_unreached ? NO_ORIGIN : origin,
                          .ran = taken};

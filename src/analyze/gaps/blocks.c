@@ -1,6 +1,6 @@
 #include "analyze/gaps/blocks.h"
 
-#include "base/number.h"
+#include "model/function_nesting.h"
 
 bool is_own_line(const Subject *subject, FlowLine at) {
     const FunctionCount *function = subject->function;
@@ -39,22 +39,16 @@ static Stop stop_on_line(const Subject *subject, FlowLine at) {
 }
 
 static bool has_other_instances(const Subject *subject) {
-    const FunctionCounts *all = &subject->file->records.functions;
-    const FunctionCount *function = subject->function;
-    return function->graph->next ||
-           (function > all->items && function[-1].line == function->line) ||
-           (function < &VECTOR_LAST(all) && function[1].line == function->line);
+    return function_has_instances(&subject->file->records, subject->function);
 }
 
 static size_t arms_on_line(const Subject *subject, FlowLine at) {
     Map *counts = &subject->finder->arms_per_line;
     bool counted = counts->count > 0;
     for (uint32_t i = 0; !counted && i < subject->graph->arc_count; i++)
-        if (subject->trace->arms.items[i]) {
-            FlowLine arm_at = subject->graph->arcs[i].branch_at;
-            uint64_t key = map_pair(arm_at.file, arm_at.line);
-            map_set(counts, key, map_index(counts, key, 0) + 1);
-        }
+        if (subject->trace->arms.items[i])
+            ++*map_at(counts, map_pair(subject->graph->arcs[i].branch_at.file,
+                                       subject->graph->arcs[i].branch_at.line));
     return map_get(counts, map_pair(at.file, at.line));
 }
 
@@ -86,13 +80,6 @@ static Stop stop_at_test(const Subject *subject, uint32_t index) {
                 : at.line == 0 || has_other_instances(subject) ? 0
                                                                : subject->graph->counts[index];
     return stop;
-}
-
-bool graphs_hold_every_call(const FunctionCount *function) {
-    uint64_t calls = 0;
-    for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-        calls = saturating_add(calls, graph->counts[FLOW_ENTRY]);
-    return calls == function->hits;
 }
 
 /* No record counts calls. The graph does, unless some of the counts came from a tracefile. */

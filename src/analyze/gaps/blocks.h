@@ -22,9 +22,6 @@ bool is_own_line(const Subject *subject, FlowLine at);
 /* One without a guard. */
 Reason blank_reason(const Subject *subject, GapKind kind);
 
-/* Whether the graphs' own counts are whole. They are not where some came from a tracefile. */
-bool graphs_hold_every_call(const FunctionCount *function);
-
 /* For a block that ran: why an ordinary arc out of it, or else a throw, was never taken. */
 Reason reason_at_block(const Subject *subject, uint32_t index);
 Reason reason_of_no_throw(const Subject *subject, uint32_t index);

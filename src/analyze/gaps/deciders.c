@@ -28,27 +28,6 @@ static bool try_goal(Search *search, Goal goal) {
            hash_runs_that_met(outcomes, goal) == search->runs;
 }
 
-/* The step that tells why the line did not run; 0 if other ways lead into the line past it. Labels
- * without code between them may share their count. */
-static uint32_t step_of_line(const Outcomes *outcomes, uint32_t line) {
-    const Flow *flow = &outcomes->flow;
-    const FlowStep *steps = flow->steps.items;
-    uint32_t first = flow_step_at(flow, tokens_from_line(flow->file, line));
-    uint32_t last = flow_step_at(flow, tokens_from_line(flow->file, line + 1) - 1);
-    while (steps[first].kind == STEP_LABEL && outcomes->file->records.regions.count == 0 &&
-           step_with_code_after(outcomes, first) < flow->steps.count)
-        first = step_with_code_after(outcomes, first);
-    /* In clang's notes, a label without code has the line of the statement before it. */
-    if (last + 2 < flow->steps.count && steps[last].kind == STEP_PLAIN &&
-        steps[last + 1].kind == STEP_LABEL && steps[last + 2].kind == STEP_LABEL)
-        return 0;
-    for (uint32_t step = first + 1; step <= last; step++)
-        for (uint32_t at = steps[step].ways; at != 0; at = flow->ways.items[at - 1].next)
-            if (flow->ways.items[at - 1].from < first)
-                return 0;
-    return first;
-}
-
 /* No record need count an outcome that is the only way to a line which just those runs hit. */
 static bool try_only_way(Search *search, uint32_t line) {
     const Outcomes *outcomes = &search->missed->outcomes;
@@ -57,7 +36,7 @@ static bool try_only_way(Search *search, uint32_t line) {
     if (!record || hash_runs(outcomes->file, (size_t)(record - lines->items)) != search->runs ||
         line_is_miscounted(outcomes, line))
         return false;
-    uint32_t step = step_of_line(outcomes, line),
+    uint32_t step = step_of_line(search->flow, line),
              token = tokens_from_line(search->flow->file, line);
     Origin origin = search->found =
         origin_of(search->missed, GREATER(token, search->flow->steps.items[step].text.first));

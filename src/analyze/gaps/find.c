@@ -5,22 +5,30 @@
 #include "analyze/gaps/macro_uses.h"
 #include "source/line_text.h"
 
+#include <pthread.h>
+
 typedef struct {
-    Claims claims;         /* by this file's functions */
-    const Claim **winners; /* for each of this file's line records */
-    bool *arm_in_graph;    /* for each of its branch records, as in Gathering */
-    Gaps gaps;
+    Claims claims;               /* by this file's functions */
+    const Claim **winners;       /* for each of this file's line records */
+    bool *arm_in_graph;          /* for each of its branch records, as in Gathering */
+    size_t first_gap, gap_count; /* among those found, before they are put in order */
 } FileWork;
 
 typedef struct {
+    ReasonFinder finder;
+    Gathering gathering;
+    Gaps gaps; /* of the file at hand */
+} Worker;
+
+typedef struct {
     const GapSearch *search;
+    GapVisitor visitor;
     FileWork *files;
     MacroUses *macro_uses;      /* for each file too */
     const FileCoverage **order; /* in which gaps are gathered */
-    ReasonFinder *finders;      /* these three have an item for each worker */
-    Arena *reason_arenas;
-    Gathering *gatherings;
-    GapVisitor visitor;
+    Worker *workers;
+    Gaps *found;
+    pthread_mutex_t lock; /* of `found` */
 } Work;
 
 static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
@@ -29,7 +37,7 @@ static bool claim_task(void *context, size_t index, unsigned worker, Error *erro
     const FileCoverage *file = &work->search->coverage->files.items[index];
     work->files[index].winners = allocate_zeroed(file->records.lines.count, sizeof(Claim *));
     work->files[index].arm_in_graph = allocate_zeroed(file->records.branches.count, sizeof(bool));
-    reasons_find(&work->finders[worker], file, &work->files[index].claims);
+    reasons_find(&work->workers[worker].finder, file, &work->files[index].claims);
     VECTOR_SHRINK(&work->files[index].claims.claims);
     return true;
 }
@@ -61,6 +69,7 @@ static void find_guarding_arms(Work *work) {
             if (arm->reason->hides_lines)
                 work->files[arm->file - work->search->coverage->files.items]
                     .arm_in_graph[arm->record - arm->file->records.branches.items] = true;
+        VECTOR_FREE(&work->files[i].claims.arms);
     }
 }
 
@@ -98,7 +107,7 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     const FileCoverage *file = work->order[turn];
     size_t index = (size_t)(file - search->coverage->files.items);
 
-    Gathering *gathering = &work->gatherings[worker];
+    Gathering *gathering = &work->workers[worker].gathering;
     gathering->arm_in_graph = work->files[index].arm_in_graph;
     gather_open(gathering, file, search->sources);
     gather_lines(gathering, work->files[index].winners);
@@ -106,13 +115,18 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     gather_add_ids(gathering);
     add_statements(gathering, search->sources);
     macro_uses_read(&work->macro_uses[index], gathering);
-    VECTOR_RESERVE(&work->files[index].gaps, gathering->gaps.count);
+    Gaps *gaps = &work->workers[worker].gaps;
+    gaps->count = 0;
     VECTOR_EACH (const OpenGap, open, &gathering->gaps)
-        VECTOR_PUSH(&work->files[index].gaps, open->gap);
+        VECTOR_PUSH(gaps, open->gap);
     work->visitor.visit(work->visitor.context,
                         &(FileGaps){file, index, &gathering->source, &gathering->tokens,
-                                    work->files[index].gaps.items, gathering->gaps.count,
-                                    gathering->arena});
+                                    gaps->items, gaps->count, gathering->arena});
+    pthread_mutex_lock(&work->lock);
+    work->files[index].first_gap = work->found->count;
+    work->files[index].gap_count = gaps->count;
+    VECTOR_APPEND(work->found, gaps->items, gaps->count);
+    pthread_mutex_unlock(&work->lock);
     free(work->files[index].winners);
     free(work->files[index].arm_in_graph);
     if (gathering->source.bytes.size > MAX_KEPT_SOURCE_BYTES) {
@@ -122,40 +136,42 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     return true;
 }
 
-static void work_free(Work *work) {
+/* In place, since a second copy of the gaps would be the peak of memory. */
+static void order_by_file(Work *work) {
+    Gap *gaps = work->found->items;
+    uint32_t *places = allocate(work->found->count, sizeof *places), next = 0;
     for (size_t i = 0; i < work->search->coverage->files.count; i++) {
-        VECTOR_FREE(&work->files[i].claims.claims);
-        VECTOR_FREE(&work->files[i].claims.arms);
+        work->macro_uses[i].first_gap = next;
+        for (size_t k = 0; k < work->files[i].gap_count; k++)
+            places[work->files[i].first_gap + k] = next++;
     }
-    for (unsigned i = 0; i < work->search->workers.jobs; i++) {
-        reason_finder_free(&work->finders[i]);
-        arena_free(&work->reason_arenas[i]);
-        gather_free(&work->gatherings[i]);
-    }
-    free(work->finders);
-    free(work->reason_arenas);
-    free(work->gatherings);
+    for (uint32_t i = 0; i < next; i++)
+        for (uint32_t to = places[i]; to != i; to = places[i]) {
+            Gap displaced = gaps[to];
+            gaps[to] = gaps[i];
+            gaps[i] = displaced;
+            places[i] = places[to];
+            places[to] = to;
+        }
+    free(places);
 }
 
 void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas) {
     size_t file_count = search->coverage->files.count;
     unsigned jobs = search->workers.jobs;
-    Work work = {.search = search,
-                 .visitor = visitor,
-                 .files = allocate_zeroed(file_count, sizeof(FileWork)),
-                 .macro_uses = allocate_zeroed(file_count, sizeof(MacroUses)),
-                 .finders = allocate_zeroed(jobs, sizeof(ReasonFinder)),
-                 .reason_arenas = allocate_zeroed(jobs, sizeof(Arena)),
-                 .gatherings = allocate_zeroed(jobs, sizeof(Gathering))};
+    Work work = {search,
+                 visitor,
+                 allocate_zeroed(file_count, sizeof(FileWork)),
+                 allocate_zeroed(file_count, sizeof(MacroUses)),
+                 allocate(file_count, sizeof(const FileCoverage *)),
+                 allocate_zeroed(jobs, sizeof(Worker)),
+                 found,
+                 PTHREAD_MUTEX_INITIALIZER};
     VECTOR_ZEROED(arenas, (size_t)jobs);
-
     for (unsigned i = 0; i < jobs; i++) {
-        work.finders[i] =
-            (ReasonFinder){.coverage = search->coverage, .arena = &work.reason_arenas[i]};
-        work.gatherings[i] = (Gathering){.arena = &arenas->items[i]};
+        work.workers[i].finder.coverage = search->coverage;
+        work.workers[i].gathering.arena = &arenas->items[i];
     }
-
-    work.order = allocate(file_count, sizeof(const FileCoverage *));
     for (size_t i = 0; i < file_count; i++)
         work.order[i] = &search->coverage->files.items[i];
     qsort(work.order, file_count, sizeof(const FileCoverage *), largest_first);
@@ -165,17 +181,16 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
-    work_free(&work);
-    size_t total = 0;
     for (size_t i = 0; i < file_count; i++)
-        total += work.files[i].gaps.count;
-    VECTOR_RESERVE(found, total);
-    for (size_t i = 0; i < file_count; i++) {
-        work.macro_uses[i].first_gap = found->count;
-        VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
-        VECTOR_FREE(&work.files[i].gaps);
+        VECTOR_FREE(&work.files[i].claims.claims);
+    for (unsigned i = 0; i < jobs; i++) {
+        reason_finder_free(&work.workers[i].finder);
+        gather_free(&work.workers[i].gathering);
+        VECTOR_FREE(&work.workers[i].gaps);
     }
+    order_by_file(&work);
     macro_uses_tie(work.macro_uses, file_count, found->items);
+    free(work.workers);
     free(work.macro_uses);
     free(work.files);
     free(work.order);

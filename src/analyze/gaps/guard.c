@@ -103,9 +103,9 @@ static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard
     const Outcomes *outcomes = &arrivals->outcomes;
     Goal goal = goal_narrow(outcomes, &arrivals->hits, open->origin.goal);
     guard->file = gathering->file;
-    guard->condition = condition_read(&outcomes->flow, &gathering->file->records,
-                                      decision_of(outcomes, goal), &outcomes->terms, goal.term,
-                                      goal.value, gathering->arena, &gathering->scratch);
+    guard->condition =
+        condition_read(&outcomes->flow, decision_of(outcomes, goal), &outcomes->terms, goal.term,
+                       goal.value, gathering->arena, &gathering->scratch);
     guard->line = token_line(&outcomes->tokens->code, guard->condition.first_token);
     if (open->gap.in_macro)
         guard->condition.first_token = guard->condition.end_token = 0;

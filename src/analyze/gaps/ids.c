@@ -99,10 +99,9 @@ static void tell_from_copies(Hasher *hasher, const Gap *gap, uint32_t line) {
             : function_last_line(records, (size_t)(gap->function - records->functions.items));
     for (uint32_t at = start; at <= LESSER(last, source_line_count(&hasher->gathering->source));
          at++)
-        map_set(&hasher->copies, line_hash(hasher, at),
-                map_index(&hasher->copies, line_hash(hasher, at), 0) + 1);
-    size_t copies = map_get(&hasher->copies, line_hash(hasher, line));
-    if (copies == 1 || copies == MAP_ABSENT)
+        ++*map_at(&hasher->copies, line_hash(hasher, at));
+    size_t copies = map_value(&hasher->copies, line_hash(hasher, line));
+    if (copies <= 1)
         return;
     uint32_t above = line;
     while (above > start && line - above < MAX_LINES_BACK &&
@@ -117,8 +116,7 @@ static void tell_from_copies(Hasher *hasher, const Gap *gap, uint32_t line) {
 static void write_id(Hasher *hasher, Map *repeats, char *id) {
     size_t size = hasher->key.size;
     uint64_t hash = str_hash(buffer_str(&hasher->key));
-    size_t repeat = map_index(repeats, hash, 0);
-    map_set(repeats, hash, repeat + 1);
+    size_t repeat = (*map_at(repeats, hash))++;
     if (repeat > 0) {
         add_to_key(&hasher->key, repeat);
         hash = str_hash(buffer_str(&hasher->key));
@@ -138,18 +136,15 @@ static void add_ids(Hasher *hasher, OpenGap *open) {
     IdParts parts = {gap->only_inlined ? GAP_FUNCTION : gap->kind, gap->guard.file, gap->guard.line,
                      gap->guard.shared};
     IdParts by_records = {open->record_kind, open->stop.file, open->stop.line, open->stop.shared};
-    uint32_t line = build_key(hasher, open, parts);
-    if (open->split_from != 0) {
+    uint32_t line = build_key(hasher, open, by_records);
+    if (open->split_from != 0)
         memcpy(gap->record_id, hasher->gathering->gaps.items[open->split_from - 1].gap.record_id,
                GAP_ID_DIGITS);
-    } else if (parts.kind == by_records.kind && parts.guard_line == by_records.guard_line &&
-               parts.shared == by_records.shared) {
+    else
         write_id(hasher, &hasher->repeats[0], gap->record_id);
-    } else {
-        build_key(hasher, open, by_records);
-        write_id(hasher, &hasher->repeats[0], gap->record_id);
-        build_key(hasher, open, parts);
-    }
+    if (parts.kind != by_records.kind || parts.guard_file != by_records.guard_file ||
+        parts.guard_line != by_records.guard_line || parts.shared != by_records.shared)
+        line = build_key(hasher, open, parts);
     tell_from_copies(hasher, gap, line);
     write_id(hasher, &hasher->repeats[1], gap->id);
 }

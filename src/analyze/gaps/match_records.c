@@ -1,5 +1,6 @@
 /* Matches operands to records without a flow graph. */
 #include "analyze/gaps/outcomes.h"
+#include "model/function_nesting.h"
 
 static void set_both(Outcomes *outcomes, Goal goal, Evidence both) {
     for (size_t i = 0; i < 2; i++) {
@@ -108,12 +109,6 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
 
 typedef VECTOR(const BranchCount *) Arms;
 
-static bool has_instances(const Records *records, uint32_t line) {
-    const FunctionCount *function = function_around(records, line);
-    return function && function < &VECTOR_LAST(&records->functions) &&
-           function[1].line == function->line;
-}
-
 /* Without those of exceptions. Instances add their arms by position, so where only some can throw,
  * different tests mix, and then there are none. */
 static void find_arms(const Records *records, LineRange lines, Arms *arms) {
@@ -124,7 +119,8 @@ static void find_arms(const Records *records, LineRange lines, Arms *arms) {
         for (size_t k = 0; k < group.count; k++, i++)
             if (!arm_goes_with_exceptions(group, k))
                 VECTOR_PUSH(arms, &group.arms[k]);
-        if (group.exceptions > 0 && has_instances(records, lines.first)) {
+        if (group.exceptions > 0 &&
+            function_has_instances(records, function_around(records, lines.first))) {
             arms->count = 0;
             return;
         }
@@ -201,15 +197,6 @@ static bool fit_counts(Outcomes *outcomes, uint32_t index, Evidence all) {
     return fits;
 }
 
-/* The first test is the most frequent. It need not come first where they lie on several lines. */
-static Evidence first_test(Evidence all) {
-    const BranchCount *const *most = all.arms;
-    for (size_t i = 2;
-         i + 1 < all.arm_count && all.arms[0]->line != all.arms[all.arm_count - 1]->line; i += 2)
-        most = pair_sum(all.arms + i) > pair_sum(most) ? all.arms + i : most;
-    return (Evidence){.arms = most, .arm_count = 2};
-}
-
 static bool shares_lines(const Outcomes *outcomes, uint32_t a, uint32_t b) {
     const Decision *all = outcomes->flow.decisions.items;
     return a < b && b < outcomes->flow.decisions.count &&
@@ -254,17 +241,13 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     if (fitted)
         return;
     outcomes_forget(outcomes, root);
-    /* With fewer tests than operands, the one that is missing may be the first. */
-    bool is_whole = all.arm_count >= 2 * (size_t)(outcomes->terms.items[root].may_fold
-                                                      ? 1
-                                                      : terms_count_tests(&outcomes->terms, root));
-    /* A line counts its statement only if no loop or later line comes back to it. */
-    bool once = alone && decision->lines.first == decision->lines.last &&
-                (is_switch || (decision->kind == DECISION_IF && (is_whole || all.arm_count == 0)));
     outcomes_use_line(outcomes, index);
-    if (is_whole && decision->kind == DECISION_IF && !hiding_before(&outcomes->flow, decision) &&
-        !has_instances(records, decision->lines.first))
-        outcomes->of_term.items[root].evaluated = first_test(all);
-    else
-        outcomes->of_term.items[root].evaluated.line_counts = once;
+    /* A line counts its statement only if no loop or later line comes back to it. With fewer tests
+     * than operands, the first may be one that gcov leaves out. */
+    bool lacks_tests = all.arm_count > 0 &&
+                       all.arm_count < 2 * terms_count_tests(&outcomes->terms, root) &&
+                       !outcomes->terms.items[root].may_fold;
+    outcomes->of_term.items[root].evaluated.line_counts =
+        alone && decision->lines.first == decision->lines.last &&
+        (is_switch || (decision->kind == DECISION_IF && !lacks_tests));
 }

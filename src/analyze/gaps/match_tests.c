@@ -1,8 +1,6 @@
 /* Finds the two ways out of a decision's tests, and which of them is the true one. */
 #include "analyze/gaps/match_graph.h"
 
-#include "source/macro_bodies.h"
-
 enum { MAX_INNER = 8 };
 
 Evidence arms_to(GraphMatcher *matcher, Tests tests, uint32_t target) {
@@ -103,44 +101,6 @@ static void match_ternary_operand(GraphMatcher *matcher, uint32_t outer, TokenRa
     }
 }
 
-/* GCC drops the last tests of an `if` whose body comes to nothing, as a macro may. */
-static bool may_have_no_body(const GraphMatcher *matcher, const Decision *decision) {
-    const Tokens *code = &matcher->outcomes->tokens->code;
-    TokenRange yes = decision->sides[true];
-    uint32_t first = yes.first + (token_mark(code, yes.first) == '{');
-    if (matcher->shape.by_clang || decision->kind != DECISION_IF ||
-        decision->sides[false].first < decision->sides[false].end ||
-        macro_shape(&matcher->outcomes->flow.macros, code, first).kind != MACRO_VALUE ||
-        (token_mark(code, first) == MARK_WORD &&
-         tokens_hiding(code, (TokenRange){first, first + 2}) != HIDES_LIKELY))
-        return false;
-    const LineCounts *lines = &matcher->outcomes->file->records.lines;
-    size_t at = lines_from(lines, decision->lines.last + 1);
-    return token_mark(code, first) != '(' && token_mark(code, first) != '*' &&
-           (at == lines->count || lines->items[at].line > token_line(code, yes.end - 1));
-}
-
-uint32_t step_with_code_after(const Outcomes *outcomes, uint32_t step) {
-    const Flow *flow = &outcomes->flow;
-    while (++step < flow->steps.count &&
-           (flow->steps.items[step].kind == STEP_JOIN ||
-            (flow->steps.items[step].kind == STEP_PLAIN &&
-             !line_find(&outcomes->file->records.lines,
-                        step_lines(flow, &flow->steps.items[step]).first))))
-        continue;
-    return step;
-}
-
-bool label_may_share_arm(const Outcomes *outcomes, uint32_t step) {
-    const Flow *flow = &outcomes->flow;
-    const FlowStep *next = flow->steps.items + step_with_code_after(outcomes, step);
-    return next < flow->steps.items + flow->steps.count &&
-           (next->kind == STEP_LABEL || (next[-1].kind == STEP_PLAIN && next->kind != STEP_JUMP) ||
-            (next->kind == STEP_PLAIN &&
-             step_lines(flow, next).first == step_lines(flow, next - 1).first &&
-             tokens_hiding(&flow->file->code, next->text) == HIDES_LIKELY));
-}
-
 /* An arm knows only the first line that it leads to. */
 static void match_switch(GraphMatcher *matcher, uint32_t index, Tests test) {
     Outcomes *outcomes = matcher->outcomes;
@@ -152,7 +112,7 @@ static void match_switch(GraphMatcher *matcher, uint32_t index, Tests test) {
         ++*map_at(&arms, label_before_line(&outcomes->flow, index, all.arms[i]->target_line));
     for (size_t i = 0; i < all.arm_count; i++) {
         uint32_t step = label_before_line(&outcomes->flow, index, all.arms[i]->target_line);
-        if (step == 0 || map_value(&arms, step) > 1 || label_may_share_arm(outcomes, step))
+        if (step == 0 || map_value(&arms, step) > 1 || label_may_share_arm(&outcomes->flow, step))
             continue;
         uint32_t label =
             label_at(&outcomes->terms, root, outcomes->flow.steps.items[step].text.first);
@@ -172,8 +132,10 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
         return;
     }
     bool is_expected = tests.count == expected_tests(matcher, index);
+    /* GCC drops the last tests of an `if` that has no body. */
     if ((decision->kind == DECISION_RANGE_LOOP && !is_expected) ||
-        ((tests.count > 1 || !is_expected) && may_have_no_body(matcher, decision)))
+        ((tests.count > 1 || !is_expected) && !matcher->shape.by_clang &&
+         body_may_be_empty(&outcomes->flow, decision)))
         return;
     uint32_t true_exit = 0;
     bool matched = match_operands(matcher, index, tests, exact, &true_exit);

@@ -8,6 +8,7 @@
 #include "model/evidence.h"
 #include "source/decisions.h"
 #include "source/positions.h"
+#include "source/step_lines.h"
 
 typedef struct {
     Evidence evaluated; /* of a compound term, only if its first operand has none */
@@ -69,10 +70,5 @@ void outcomes_forget(Outcomes *outcomes, uint32_t term);
 void outcomes_set_had(Outcomes *outcomes, Goal goal, Evidence evidence);
 /* Falls back on the record of a line that starts with the decision. */
 void outcomes_use_line(Outcomes *outcomes, uint32_t decision);
-
-/* The next step that is a label or may have code; the count if there is none. */
-uint32_t step_with_code_after(const Outcomes *outcomes, uint32_t step);
-/* Compilers give labels one arm if there is no code between them. */
-bool label_may_share_arm(const Outcomes *outcomes, uint32_t step);
 
 #endif

@@ -4,7 +4,7 @@
 #include "analyze/gaps/blocks.h"
 
 static Reason *keep_reason(const Subject *subject, Reason reason) {
-    Reason *kept = ARENA_NEW(subject->finder->arena, Reason, 1);
+    Reason *kept = ARENA_NEW(&subject->finder->arena, Reason, 1);
     *kept = reason;
     return kept;
 }
@@ -115,30 +115,6 @@ static Reason *reason_of_block(const Subject *subject, uint32_t index) {
     return keep_reason(subject, best);
 }
 
-/* Lists the blocks that the entry leads to, each after all that it leads to in turn. */
-static void order_blocks(ReasonFinder *finder, const FlowGraph *graph) {
-    Indices *stack = &finder->trace.pending;
-    VECTOR_ZEROED(&finder->next_arc, graph->block_count);
-    uint32_t *next = finder->next_arc.items; /* 0: not seen; else 1 + the arcs already followed */
-    finder->order.count = 0;
-    next[FLOW_ENTRY] = 1;
-    VECTOR_PUSH(stack, FLOW_ENTRY);
-    while (stack->count > 0) {
-        uint32_t index = VECTOR_LAST(stack);
-        const FlowBlock *block = &graph->blocks[index];
-        if (next[index] > block->arc_count) {
-            VECTOR_PUSH(&finder->order, index);
-            stack->count--;
-            continue;
-        }
-        uint32_t target = graph->arcs[block->first_arc + next[index]++ - 1].target;
-        if (next[target] == 0) {
-            next[target] = 1;
-            VECTOR_PUSH(stack, target);
-        }
-    }
-}
-
 static void claim_block(const Subject *subject, uint32_t index, Reason *reason) {
     const FlowBlock *block = &subject->graph->blocks[index];
     bool thrown = reason->kind == GAP_CATCH || (block->exceptional && !reason->kind_in_source);
@@ -159,12 +135,12 @@ static void claim_block(const Subject *subject, uint32_t index, Reason *reason) 
 static void claim_guarded(const Subject *subject) {
     ReasonFinder *finder = subject->finder;
     trace_blocks(&finder->trace);
-    order_blocks(finder, subject->graph);
+    block_order_read(&finder->order, subject->graph);
     VECTOR_ZEROED(&finder->block_reasons, subject->graph->block_count);
     Reason **reasons = finder->block_reasons.items;
     const TracedBlock *blocks = subject->trace->blocks.items;
-    for (size_t i = finder->order.count; i-- > 0;) {
-        uint32_t index = finder->order.items[i];
+    for (size_t i = finder->order.blocks.count; i-- > 0;) {
+        uint32_t index = finder->order.blocks.items[i];
         if (!blocks[index].ran && index != FLOW_EXIT)
             reasons[index] = reason_of_block(subject, index);
     }
@@ -178,7 +154,7 @@ void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims
     VECTOR_EACH (const FunctionCount, function, &file->records.functions)
         for (const FlowGraph *graph = function->graph; graph; graph = graph->next) {
             if (graph->block_count <= FLOW_EXIT ||
-                !trace_lines(&finder->trace, finder->coverage, file, graph))
+                !trace_lines(&finder->trace, finder->coverage, graph))
                 continue;
             Subject subject = {finder, &finder->trace, graph, file, function, claims};
             if (function->hits == 0)
@@ -216,8 +192,8 @@ void claim_weigh(const Claim *claim, const Claim **winners) {
 }
 
 void reason_finder_free(ReasonFinder *finder) {
+    arena_free(&finder->arena);
     trace_free(&finder->trace);
     VECTOR_FREE(&finder->block_reasons);
-    VECTOR_FREE(&finder->order);
-    VECTOR_FREE(&finder->next_arc);
+    block_order_free(&finder->order);
 }

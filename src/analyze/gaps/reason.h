@@ -5,6 +5,7 @@
 
 #include "analyze/gaps/trace.h"
 #include "model/gap.h"
+#include "model/graph_shape.h"
 
 /* The branch or call at which control stopped short of a gap, as the records alone show it. */
 typedef struct {
@@ -64,18 +65,17 @@ typedef struct {
     VECTOR(ReasonArm) arms;
 } Claims;
 
-/* One thread's means of finding reasons. Set the first two, and leave the rest zero. */
+/* One thread's means of finding reasons. Set the coverage, and leave the rest zero. */
 typedef struct {
     const Coverage *coverage;
-    Arena *arena; /* for the reasons */
+    Arena arena; /* for the reasons */
     Trace trace;
     VECTOR(Reason *) block_reasons;
-    Indices order, next_arc;
+    BlockOrder order;
     Map arms_per_line;
 } ReasonFinder;
 
-/* Adds the claims of all the file's functions. It may be a copy of one of the coverage's. They may
- * be on lines of other files. */
+/* Adds the claims of all the file's functions. They may be on lines of other files. */
 void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims);
 /* Against the strongest claim so far on each of its lines, which may be NULL. */
 void claim_weigh(const Claim *claim, const Claim **winners);

@@ -14,15 +14,12 @@ static const LineCount *find_near(const LineCounts *lines, size_t *near, uint32_
     return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;
 }
 
-bool trace_lines(Trace *trace, const Coverage *coverage, const FileCoverage *own,
-                 const FlowGraph *graph) {
+bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph) {
     trace->graph = graph;
     trace->places = flow_graph_lines(graph, &trace->unfolded);
     VECTOR_ZEROED(&trace->files, graph->file_count);
-    for (uint32_t i = 0; i < graph->file_count; i++) {
-        const FileCoverage *file = coverage_find(coverage, graph->files[i]);
-        trace->files.items[i] = file && file->path == own->path ? own : file;
-    }
+    for (uint32_t i = 0; i < graph->file_count; i++)
+        trace->files.items[i] = coverage_find(coverage, graph->files[i]);
 
     bool uncovered = false;
     size_t near = 0;

@@ -33,10 +33,8 @@ typedef struct {
     bool marks_calls; /* GCC's graphs mark calls and throws, and clang's do not */
 } Trace;
 
-/* Fills `files` and `lines`, and says whether any of the lines is uncovered. `own` stands in for
- * the coverage's file of that path. */
-bool trace_lines(Trace *trace, const Coverage *coverage, const FileCoverage *own,
-                 const FlowGraph *graph);
+/* Fills `files` and `lines`, and says whether any of the lines is uncovered. */
+bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph);
 
 /* Then fills the rest, for a function that was called. */
 void trace_blocks(Trace *trace);
