@@ -13,7 +13,7 @@
 #include "base/byte_block.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "base/number.h"
+#include "model/symbol_plain.h"
 
 typedef struct {
     Buffer *out;
@@ -62,7 +62,6 @@ static bool has_operands(const Component *component) {
 }
 
 static bool fits_budget(ComponentWalk *walk, Component *component) {
-    static const char letters[] = "TUVWXYZABCDEFGHIJKLMNOPQRS";
     /* A kind of leaf that is not listed above holds numbers or text where the operands would be. */
     if (((uintptr_t)component - (uintptr_t)walk->first) / sizeof *component >= walk->count)
         return true;
@@ -70,7 +69,7 @@ static bool fits_budget(ComponentWalk *walk, Component *component) {
         return false;
     if (walk->names_parameters && component->type == DEMANGLE_COMPONENT_TEMPLATE_PARAM)
         cplus_demangle_fill_name(
-            component, &letters[(size_t)component->u.s_number.number % (sizeof letters - 1)], 1);
+            component, symbol_parameter_letter((size_t)component->u.s_number.number).data, 1);
     return !has_operands(component) || (fits_budget(walk, component->u.s_binary.left) &&
                                         fits_budget(walk, component->u.s_binary.right));
 }
@@ -151,48 +150,6 @@ static Outcome run_demanglers(Printer *printer, const char *symbol, int options,
                : NOT_MANGLED;
 }
 
-/* Takes off an identifier, which is spelled as its length and its letters; empty if there is none.
- */
-static Str take_identifier(Str *rest) {
-    size_t size = 0, digits = 0;
-    for (; digits < LESSER(rest->size, 3) && is_digit(rest->data[digits]); digits++)
-        size = 10 * size + (size_t)(rest->data[digits] - '0');
-    Str identifier = str_take(str_drop(*rest, digits), size);
-    *rest = str_drop(*rest, digits + size);
-    if (str_equal(identifier, STR("_GLOBAL__N_1")))
-        return STR("(anonymous namespace)");
-    return identifier.size == 0 || is_digit(identifier.data[0]) ||
-                   str_starts_with(identifier, STR("_GLOBAL_"))
-               ? STR("")
-               : identifier;
-}
-
-/* Test frameworks define thousands of members that are only identifiers in a row, as in
- * _ZN4Case8TestBodyEv, and the demangler takes ten times as long over one. False for any other. */
-static bool print_plain_member(Buffer *out, Str rest, SymbolStyle style) {
-    if (!str_strip_prefix(&rest, STR("_ZN")))
-        return false;
-    bool is_const = str_strip_prefix(&rest, STR("K"));
-    Str last = {0};
-    while (rest.size > 0 && is_digit(rest.data[0])) {
-        buffer_add(out, last.size > 0 ? STR("::") : STR(""));
-        if ((last = take_identifier(&rest)).size == 0)
-            return false;
-        buffer_add(out, last);
-    }
-    bool destroys = rest.size > 1 && rest.data[0] == 'D' && rest.data[1] == '0';
-    if (rest.size > 1 && (rest.data[0] == 'C' || rest.data[0] == 'D') &&
-        (destroys || rest.data[1] == '1' || rest.data[1] == '2')) {
-        buffer_add(out, rest.data[0] == 'C' ? STR("::") : STR("::~"));
-        buffer_add(out, last);
-        rest = str_drop(rest, 2);
-    }
-    if (last.size == 0 || style == SYMBOL_BRIEF)
-        return last.size > 0 && str_starts_with(rest, STR("E"));
-    buffer_add(out, is_const ? STR("() const") : STR("()"));
-    return str_equal(rest, STR("Ev"));
-}
-
 static bool looks_mangled(Str symbol) {
     return str_starts_with(symbol, STR("_Z")) || str_starts_with(symbol, STR("_R"));
 }
@@ -212,13 +169,11 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
         return NOT_MANGLED;
     if (mangled.size > LIMIT_MANGLED_BYTES)
         return PAST_LIMIT;
-    size_t start = out->size;
-    if (!may_be_rust(mangled) && print_plain_member(out, mangled, style))
-        return DEMANGLED;
-    out->size = start;
     char symbol[LIMIT_MANGLED_BYTES + BYTE_BLOCK_SIZE];
     memcpy(symbol, mangled.data, mangled.size);
     memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);
+    if (!may_be_rust(mangled) && symbol_demangle_plain(out, (Str){symbol, mangled.size}, style))
+        return DEMANGLED;
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
     int options = style == SYMBOL_BRIEF  ? 0
                   : style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI
