@@ -80,7 +80,7 @@ def lost_an_arc(notes):
 class Trial:
     """`false` gets each false statement, or `misled` if the compiler miscounted its function.
 
-    `tally` counts statements and chances for them.
+    `tally` counts statements, and chances for them outside such functions.
     """
 
     def __init__(self, seed, toolchain, folder):

@@ -138,7 +138,16 @@ Condition condition_read(const Flow *flow, const Decision *decision, const Terms
 }
 
 LineRange decision_span(const Flow *flow, const Decision *decision) {
-    return step_lines(flow, &flow->steps.items[decision->step]);
+    LineRange span = step_lines(flow, &flow->steps.items[decision->step]);
+    if (decision->kind != DECISION_SWITCH || flow->records->regions.count > 0)
+        return span;
+    /* GCC can give an inner switch no line, and its test then goes with the code before it. */
+    const LineCounts *lines = &flow->records->lines;
+    size_t at = lines_from(lines, span.first);
+    if (at > 0 && at < lines->count && lines->items[at].line > span.last &&
+        lines->items[at - 1].line > token_line(&flow->file->code, decision->body))
+        span.first = lines->items[at - 1].line;
+    return span;
 }
 
 bool decision_is_nested(const Flow *flow, uint32_t index) {

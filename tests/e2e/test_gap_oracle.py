@@ -20,8 +20,8 @@ def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
         tally += trial.tally
     shares = gap_oracle.shares(tally)
     assert tally["statements"] > 5000
-    # Floors for these few seeds, a third of which have the notes in which clang loses arcs.
-    assert shares["causes (data)"] >= 85 and shares["unsteady lines (runs)"] >= 80
+    assert shares["causes (data)"] >= 94 and shares["unsteady lines (runs)"] >= 94
+    assert tally["miscounted functions"] <= 5
 
 
 def test_the_oracle_sees_a_false_statement(tmp_path):

@@ -148,6 +148,106 @@ int main(void) { f(0, 0, 1), f(2, 0, 1), f(0, 0, 1); }
     assert not any(gap["condition"] for gap in gaps_of(covlap, "clang-gcov", source, "--all"))
 
 
+def test_beside_a_lost_arc_the_whole_condition_is_named(covlap):
+    """Which operand made it true is lost, and that it was true is not."""
+    source = """volatile int s;
+void f(int x, int y, int z) {
+    if (!(x > 1 || y == 2) || !z)
+        s = 2;
+    else
+        s = 3;
+    if (x > 5)
+        s = 4;
+}
+int main(void) { f(0, 0, 1), f(2, 0, 0), f(0, 0, 1); }
+"""
+    whole, plain = gaps_of(covlap, "clang-gcov", source)
+    assert (whole["condition"], whole["needs"]) == ("!(x > 1 || y == 2) || !z", "false")
+    assert said(plain) == "x > 5 | true | 3"
+
+
+def test_after_a_try_that_clang_miscounts_nothing_false_is_said(covlap):
+    """For `n > 0`, llvm-cov shows 1 true and -1 false."""
+    source = """volatile int s;
+void f(int n) {
+    if (n > 7)
+        s = 9;
+    try {
+        s = 1;
+    } catch (int) {
+        s = 2;
+    }
+    if (n > 0)
+        s = 3;
+    else
+        s = 4;
+}
+int main() { f(0), f(1), f(0); }
+"""
+    gaps = gaps_of(covlap, "clang", source, "--all", name="m.cpp")
+    assert [said(gap) for gap in gaps if gap["condition"]] == ["n > 7 | true | 3"]
+
+
+def test_a_line_that_clang_misses_after_a_jump_is_blamed_on_nothing(covlap):
+    """llvm-cov 14 shows 0 for the line of `s = 2`, and 2 for its region."""
+    source = """volatile int s;
+void f(int n) {
+    do {
+        if (n)
+            break;
+    } while (n++);
+    s = 2;
+}
+int main(void) { f(1), f(1); }
+"""
+    gaps = gaps_of(covlap, "clang", source)
+    assert not any(gap["guard_line"] for gap in gaps if gap["line"] == 7)
+
+
+def test_an_inner_switch_to_which_gcc_gives_no_line(covlap):
+    source = """volatile int s;
+void note(void) { s++; }
+void f(int k, int n) {
+    switch (k) {
+    default:
+        note();
+        switch (n) {
+        case 1:
+            s = 1;
+            break;
+        case 2:
+            s = 2;
+            break;
+        }
+        s = 3;
+        switch (n) {
+        case 5:
+            s = 5;
+            break;
+        }
+    }
+}
+int main(void) { f(0, 1); }
+"""
+    gaps = gaps_of(covlap, "gcc", source)
+    assert [(gap["condition"], gap["needs"]) for gap in gaps] == [("n", "case 2"), ("n", "case 5")]
+
+
+def test_without_a_condition_the_line_that_was_missed_is_named(covlap):
+    covlap.write("check.h", "#define CHECK(c) if (c) return 0\n")
+    source = '#include "check.h"\nint main(int c, char **v) {\n    CHECK(c);\n    return 1;\n}\n'
+    gaps_of(covlap, "gcc", source)
+    assert "on line 3 was evaluated once and never went to line 4" in covlap("gaps", "data").stdout
+
+
+def test_a_tracefile_shows_that_a_function_ran_inlined(covlap):
+    covlap.write("m.c", "int one(void) {\n    return 1;\n}\nint two(void) {\n    return 2;\n}\n")
+    functions = "FN:1,one\nFN:4,two\nFNDA:0,one\nFNDA:0,two\n"
+    covlap.write("m.info", f"SF:m.c\n{functions}DA:1,0\nDA:2,3\nDA:4,0\nDA:5,0\nend_of_record\n")
+    kinds = {gap["function"]: gap["kind"] for gap in covlap.tables("gaps", "m.info")["gaps"]}
+    assert kinds == {"one": "branch", "two": "function"}
+
+
 @pytest.mark.parametrize("toolchain", ["gcc", "clang"])
 def test_the_nearest_test_evaluates_the_operand_and_passes(covlap, toolchain):
     source = """volatile int s;
@@ -211,6 +311,40 @@ def test_each_unsteady_line_hangs_on_its_own_operand(covlap, toolchain):
     ]
     covlap("report", "--runs", *runs, "--no-source", "-o", "site")
     assert "stolen" not in (covlap.folder / "site/unsteady.html").read_text()
+
+
+def test_unsteady_lines_behind_labels_a_loop_macro_and_a_handler(covlap):
+    source = """volatile int s;
+#define TIMES(i, n) for (int i = 0; i < n; i++)
+void f(int run) {
+    switch (run) {
+    case 1:
+    case 2:
+        s = 1;
+    }
+    try {
+        if (run == 3)
+            throw 1;
+    } catch (int) {
+        s = 2;
+    }
+    TIMES(i, run - 1)
+        return;
+    s = 3;
+}
+int main(int c, char **v) { f(v[1][0] - '0'); }
+"""
+    build(covlap, "gcc", source, "m.cpp")
+    runs = [f"runs/{number}" for number in range(1, 5)]
+    for folder in runs:
+        covlap("run", "-o", folder, "./m", folder[-1])
+    rows = covlap.tables("summary", "--runs", *runs)["unsteady"]
+    found = {row["line"]: (row["condition"], row["needs"]) for row in rows}
+    assert [found[line] for line in (7, 13, 17)] == [
+        ("run", "case 1 or case 2"),
+        ("run == 3", "true"),
+        ("TIMES(i, run - 1)", "false"),
+    ]
 
 
 @pytest.mark.parametrize("toolchain", ["gcc", "clang"])

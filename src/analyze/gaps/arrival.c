@@ -304,7 +304,7 @@ static bool contradicts_flow(Arrivals *arrivals, uint32_t index) {
     return came;
 }
 
-/* clang 14 has no counter after a `try` in which nothing can throw, and works out the counts of the
+/* clang has no counter after a `try` in which nothing can throw, and works out the counts of the
  * rest of the function from 0. */
 void arrivals_find_miscounts(Arrivals *arrivals) {
     Outcomes *outcomes = &arrivals->outcomes;

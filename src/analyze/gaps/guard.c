@@ -56,10 +56,15 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
         if (step->text.first == token)
             break;
     }
-    if (origin.goal.decision == 0 ||
-        term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term) != ANSWER_YES)
+    if (origin.goal.decision == 0)
         return NO_ORIGIN;
-    LineRange span = decision_span(flow, decision_of(&arrivals->outcomes, origin.goal));
+    /* GCC may have no record of a switch, and then the graph alone shows that it ran. */
+    const Decision *decision = decision_of(&arrivals->outcomes, origin.goal);
+    Answer evaluated = term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term);
+    if (evaluated != ANSWER_YES &&
+        (evaluated == ANSWER_NO || decision->kind != DECISION_SWITCH || open->stop.miscounted))
+        return NO_ORIGIN;
+    LineRange span = decision_span(flow, decision);
     origin.shared = open->stop.shared;
     bool at_brace = text_is_closing_brace(source_line(&gathering->source, open->stop.line));
     return open->stop.shared || open->stop.miscounted || at_brace ||

@@ -34,7 +34,7 @@ typedef struct {
 static const Wording wordings[GAP_KIND_COUNT] = {
     [GAP_FUNCTION] = {"the function was never called", NULL, NULL, NULL},
     [GAP_BRANCH] = {"no branch record says why", "the test on ", " was evaluated ",
-                    " and never went that way"},
+                    " and never went to line "},
     [GAP_CALL] = {"a call never returned", "the call on ", " was made ", " and never returned"},
     [GAP_CATCH] = {"no exception reached the handler", "no exception reached the handler from ",
                    ", which ran ", ""},
@@ -79,6 +79,8 @@ static void add_guard_reason(Buffer *out, const Gap *gap) {
     else
         words_add_counted(out, gap->guard.hits, "", " times");
     buffer_add_text(out, wording->after);
+    if (gap->kind == GAP_BRANCH)
+        buffer_add_u64(out, gap->line);
 }
 
 void gap_guard_reason(Buffer *out, const Gap *gap) {
