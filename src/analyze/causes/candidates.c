@@ -84,13 +84,55 @@ static bool takes(const Project *project, const Callable *callable, unsigned arg
     return false;
 }
 
-static bool gather(Candidates *found, uint64_t where, uint64_t name, unsigned arguments) {
-    found->count = found->cut = 0;
-    CHAIN_SOME (entry, found->callables, map_key(where, name), MAX_NAMESAKES) {
-        if (takes(found->project, entry->item, arguments))
-            found->items[found->count++] = entry;
-        found->cut = entry->next != 0;
+static size_t shared_folder_size(Str a, Str b) {
+    size_t shared = 0;
+    for (size_t i = 0; i < LESSER(a.size, b.size) && a.data[i] == b.data[i]; i++)
+        shared = a.data[i] == '/' ? i : shared;
+    return shared;
+}
+
+/* A tree may hold several copies of a library, and a call means the one closest to it. Links to
+ * all of them would grow with the square of their number. */
+static void answer(Candidates *found, uint64_t key, unsigned arguments) {
+    const Unit *units = found->project->units.items;
+    size_t closeness[MAX_NAMESAKES], count = 0;
+    uint64_t places[MAX_NAMESAKES]; /* equal for copies */
+    const Chained *rest = NULL;
+    CHAIN_SOME (entry, found->callables, key, MAX_NAMESAKES) {
+        const Callable *callable = entry->item;
+        rest = chains_next(found->callables, entry);
+        if (!takes(found->project, callable, arguments))
+            continue;
+        closeness[count] = shared_folder_size(name_str(units[found->unit].path),
+                                              name_str(units[entry->unit].path));
+        places[count] = units[entry->unit].base_name + callable->line;
+        found->items[count++] = entry;
     }
+    for (size_t i = 0; i < count; i++) {
+        size_t k = 0;
+        while (k < count && (places[k] != places[i] || closeness[k] <= closeness[i]))
+            k++;
+        if (k == count)
+            VECTOR_PUSH(&found->answered, found->items[i]);
+    }
+    VECTOR_PUSH(&found->answered, NULL);
+    VECTOR_PUSH(&found->answered, rest);
+}
+
+static bool gather(Candidates *found, uint64_t where, uint64_t name, unsigned arguments) {
+    uint64_t key = map_key(where, name);
+    const Chained *first = found->items[0] = chains_first(found->callables, key);
+    found->cut = false;
+    found->count = first && !first->next && takes(found->project, first->item, arguments);
+    if (!first || !first->next)
+        return found->count > 0;
+    size_t next = found->answered.count,
+           start = map_index(&found->answers, map_key(key, arguments), next);
+    if (start == next)
+        answer(found, key, arguments);
+    for (; found->answered.items[start]; start++)
+        found->items[found->count++] = found->answered.items[start];
+    found->cut = found->answered.items[start + 1] != NULL;
     return found->count > 0;
 }
 
@@ -105,31 +147,4 @@ bool candidates_near(Candidates *found, Word scope, Word word, unsigned argument
            (gather(found, ANYWHERE, name, arguments) &&
             (found->count == 1 || gather(found, unit->folder, name, arguments) ||
              gather(found, ANYWHERE, name, arguments)));
-}
-
-static size_t shared_folder_size(Str a, Str b) {
-    size_t shared = 0;
-    for (size_t i = 0; i < LESSER(a.size, b.size) && a.data[i] == b.data[i]; i++)
-        shared = a.data[i] == '/' ? i : shared;
-    return shared;
-}
-
-void candidates_drop_far_copies(Candidates *found) {
-    const Unit *units = found->project->units.items;
-    size_t closeness[MAX_NAMESAKES], closest = 0, kept = 0;
-    uint64_t places[MAX_NAMESAKES]; /* equal for copies */
-    for (size_t i = 0; i < found->count; i++) {
-        const Unit *unit = &units[found->items[i]->unit];
-        closeness[i] = shared_folder_size(name_str(units[found->unit].path), name_str(unit->path));
-        closest = GREATER(closest, closeness[i]);
-        places[i] = unit->base_name + candidate(found, i)->line;
-    }
-    for (size_t i = 0; i < found->count; i++) {
-        bool is_far_copy = false;
-        for (size_t k = 0; k < found->count && closeness[i] < closest && !is_far_copy; k++)
-            is_far_copy = closeness[k] == closest && places[k] == places[i];
-        if (!is_far_copy)
-            found->items[kept++] = found->items[i];
-    }
-    found->count = kept;
 }

@@ -9,14 +9,16 @@
  * its virtual functions that never ran. */
 enum { ANY_SCOPE = 1, ANY_STATIC, ANY_VIRTUAL };
 
-/* Set the first three. Each item is a Callable. */
+/* Set the first three, and free the last two. Each item is a Callable. */
 typedef struct {
     const Project *project;
     const Chains *callables;
     uint32_t unit; /* that names them */
     const Chained *items[MAX_NAMESAKES];
     size_t count;
-    bool cut; /* there may be more */
+    bool cut;                         /* there may be more */
+    Map answers;                      /* to earlier questions: where each starts in `answered` */
+    VECTOR(const Chained *) answered; /* the items, NULL, and the first that was cut off */
 } Candidates;
 
 /* Also completes the project's declarations and words, and Callable.implicit. */
@@ -26,9 +28,6 @@ Chains index_callables(Project *project);
 bool candidates_anywhere(Candidates *found, Word scope, Word word, unsigned arguments);
 /* The nearest that fit: in the file, in its folder, or anywhere. */
 bool candidates_near(Candidates *found, Word scope, Word word, unsigned arguments);
-/* A tree may hold several copies of a library, and a call means the one closest to it. Links to
- * all of them would grow with the square of their number. */
-void candidates_drop_far_copies(Candidates *found);
 
 static inline const Callable *candidate(const Candidates *found, size_t index) {
     return found->items[index]->item;

@@ -32,8 +32,7 @@ void gaps_confirm_unnamed(GapList *list, const Project *project) {
     Map words = {0};
     bool any_unread = false;
     VECTOR_EACH (const Unit, unit, &project->units) {
-        any_unread |= unit->is_unread;
-        if (any_unread)
+        if ((any_unread = unit->is_unread) != false)
             break;
         VECTOR_EACH (const uint32_t, word, &unit->outline.named)
             *map_at(&words, *word) |= NAMED;

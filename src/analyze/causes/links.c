@@ -54,8 +54,6 @@ static bool has_run(const Mention *site) {
 /* A call that was made cannot mean an overload that was never called, nor a mere namesake. */
 static void link_found(Linker *linker, Naming naming) {
     Candidates *found = &linker->found;
-    if (found->count > 1)
-        candidates_drop_far_copies(found);
     bool ran = naming == NAMING_CALL && has_run(linker->site),
          made = naming == NAMING_PERHAPS && has_run(linker->site);
     for (size_t i = 0; ran && i < found->count; i++)
@@ -269,6 +267,8 @@ static bool link_unit(void *context, size_t index, unsigned worker, Error *error
         linker.site = &(Mention){.line = mention->line};
         link_mention(&linker, &unit->outline, mention, MAX_MACRO_DEPTH);
     }
+    map_free(&linker.found.answers);
+    VECTOR_FREE(&linker.found.answered);
     VECTOR_FREE(&unit->outline.mentions);
     VECTOR_SHRINK(&unit->links);
     return true;

@@ -41,11 +41,12 @@ static int compare_causes(const void *left, const void *right) {
 
 /* One sample may pass through several causes of a group, so their shares do not add. */
 static void add_to_group(Cause *sum, Cause *cause) {
+    if (sum->group_size++ == 0)
+        *sum = (Cause){cause->head, .group_size = 1, .lateness = cause->lateness};
     sum->sampled_percent = GREATER(sum->sampled_percent, cause->sampled_percent);
     sum->function_percent = GREATER(sum->function_percent, cause->function_percent);
     sum->own_lines += cause->own_lines;
     sum->lines += cause->lines;
-    sum->group_size++;
     cause->group = sum;
 }
 
@@ -57,13 +58,9 @@ static void sort_causes(GapList *list) {
         cause->lateness = is_test_code(head->file, head->line)
                               ? 2
                               : cause_is_defensive(cause) && !(cause->sampled_percent > 0);
-        if (head->node->setting == 0)
-            continue;
-        Cause *sum =
-            &sums[map_index(&settings, head->node->setting + cause->lateness, settings.count)];
-        sum->head = sum->head ? sum->head : head;
-        sum->lateness = cause->lateness;
-        add_to_group(sum, cause);
+        uint64_t key = head->node->setting + cause->lateness;
+        if (head->node->setting != 0)
+            add_to_group(&sums[map_index(&settings, key, settings.count)], cause);
     }
     VECTOR_SORT(&list->causes, compare_causes);
     for (size_t i = 0, size; i < list->causes.count; i += size) {

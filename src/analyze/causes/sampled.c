@@ -1,7 +1,6 @@
 /* What a profile says about gaps and causes. */
 #include "analyze/causes/steps.h"
 #include "analyze/function_names.h"
-#include "model/symbol.h"
 
 /* A function's share is that of all its instances. */
 static void add_function_shares(GapList *list, const ProfileJoin *join) {

@@ -108,7 +108,7 @@ void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_sourc
     VECTOR_SORT(&unsteady->lines, compare_lines);
     VECTOR_EACH (const UnsteadyLine, line, &unsteady->lines) {
         if (line == unsteady->lines.items || compare_heads(line, line - 1) != 0)
-            VECTOR_PUSH(&unsteady->groups, (UnsteadyGroup){line->head, line, 0, line->runs_hit});
+            VECTOR_PUSH(&unsteady->groups, (UnsteadyGroup){line->head, line, 0});
         VECTOR_LAST(&unsteady->groups).count++;
     }
     VECTOR_SORT(&unsteady->groups, compare_groups);
@@ -131,7 +131,7 @@ void unsteady_verdict(Buffer *out, const UnsteadyGroup *group, size_t runs) {
                                                         : "the code after it ran");
     else
         condition_verdict(out, &head->guard.condition, true);
-    buffer_format(out, " in only %u of %zu runs", group->runs_hit, runs);
+    buffer_format(out, " in only %u of %zu runs", group->lines->runs_hit, runs);
 }
 
 static void add_guard_cells(Table *table, const Gap *head) {

@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     const Gap *head;
-    const UnsteadyLine *lines; /* in order of file and line; at least one */
+    const UnsteadyLine
+        *lines; /* in order of file and line; at least one, and hit by the same runs */
     size_t count;
-    uint32_t runs_hit; /* the same runs hit all its lines */
 } UnsteadyGroup;
 
 /* A zeroed one is empty. */
