@@ -384,6 +384,13 @@ static void add_use(Scanner *scanner, uint32_t at, Use use, uint32_t open) {
     add_mention(scanner, at, mention);
 }
 
+/* These would be a fifth of all mentions. */
+static bool is_lone_keyword(const Tokens *tokens, uint32_t at) {
+    return TOKEN_IS(tokens, at, "break") || TOKEN_IS(tokens, at, "false") ||
+           TOKEN_IS(tokens, at, "true") || TOKEN_IS(tokens, at, "continue") ||
+           TOKEN_IS(tokens, at, "return") || TOKEN_IS(tokens, at, "int");
+}
+
 /* As an argument, an element or the right side of an assignment. */
 static bool stands_alone(const Tokens *tokens, uint32_t at, unsigned next) {
     unsigned before = token_mark(tokens, at - 1);
@@ -392,7 +399,7 @@ static bool stands_alone(const Tokens *tokens, uint32_t at, unsigned next) {
     bool is_statement =
         next == ';' && (before == ';' || before == '{' || before == '}'); /* a macro */
     return ends && before != '.' && before != MARK_ARROW && !TOKEN_IS(tokens, at - 1, "goto") &&
-           (is_statement || !token_is_in_capitals(tokens, at));
+           (is_statement || !token_is_in_capitals(tokens, at)) && !is_lone_keyword(tokens, at);
 }
 
 /* Each of these returns the last token that it has dealt with. */

@@ -59,7 +59,7 @@ static bool is_set_by_call(const Tokens *tokens, uint32_t first, bool is_local) 
     uint32_t open = bracket_around(tokens, first, MAX_STATEMENT_TOKENS);
     if (token_mark(tokens, open) != '(' || token_mark(tokens, open - 1) != MARK_WORD)
         return false;
-    for (size_t i = 0; i < COUNT_OF(verbs); i++)
+    for (size_t i = 0; !is_local && i < COUNT_OF(verbs); i++)
         if (str_contains(token_text(tokens, open - 1), str_from(verbs[i])))
             return true;
     return is_local;
