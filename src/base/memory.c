@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "base/vector.h"
 
@@ -29,6 +30,15 @@ void memory_ask_huge_pages(void) {
     char *probe = allocate(PROBE_BYTES, 1);
     madvise(probe + (HUGE_PAGE - (uintptr_t)probe % HUGE_PAGE), ADVISED_BYTES, MADV_HUGEPAGE);
     free(probe);
+}
+
+void memory_give_back(void) {
+#ifdef M_TOP_PAD
+    enum { WORTHWHILE_KIB = 256 << 10 }; /* below this, faulting it in again costs more */
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_maxrss > WORTHWHILE_KIB)
+        malloc_trim(0);
+#endif
 }
 
 static void *checked(void *block) {

@@ -18,6 +18,8 @@ __attribute__((returns_nonnull)) void *duplicate(const void *items, size_t count
 void memory_prefer_speed(void);
 /* For what this thread allocates next. Page faults otherwise take a tenth of a report's time. */
 void memory_ask_huge_pages(void);
+/* After a step has freed many small blocks, which the large ones of the next could not reuse. */
+void memory_give_back(void);
 
 /* For a library's allocation that returned NULL. */
 _Noreturn void out_of_memory(void);

@@ -8,7 +8,9 @@ void causes_find(const GapSearch *search, GapList *list, Project *project) {
         project->units.items[gap->file - search->coverage->files.items].gaps = gap;
     }
     project_add_headers(project, search);
+    memory_give_back();
     project_link(project, search->workers);
+    memory_give_back();
     gaps_add_callers(list, project, search->workers);
     gaps_confirm_unnamed(list, project);
     project_find_settings(project);
@@ -27,4 +29,5 @@ void project_free(Project *project) {
     map_free(&project->words);
     chains_free(&project->declarations);
     chains_free(&project->callers);
+    memory_give_back();
 }
