@@ -11,15 +11,15 @@
   function checksum(text) {
     const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     const mix = (sum, word) => {
-      const product = Math.imul(sum ^ word, 0x9e3779b1);
-      return product ^ (product >>> 15);
+      const product = BigInt.asUintN(64, (sum ^ word) * 0x9e3779b97f4a7c15n);
+      return product ^ (product >> 32n);
     };
     const bytes = new TextEncoder().encode(text);
-    const wordAt = (at) => bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-    let lanes = [0, 0, 0, 0];
-    for (let at = 0; at < bytes.length; at += 16) lanes = lanes.map((lane, i) => mix(lane, wordAt(at + 4 * i)));
-    const sum = lanes.reduce(mix, bytes.length);
-    return [2, 8, 14, 20, 26].map((shift) => letters[(sum >>> shift) & 63]).join("");
+    const words = new DataView(Uint8Array.from([...bytes, ...new Uint8Array(16)]).buffer);
+    let [even, odd] = [BigInt(bytes.length), 0n];
+    for (let at = 0; at < bytes.length; at += 16) [even, odd] = [mix(even, words.getBigUint64(at, true)), mix(odd, words.getBigUint64(at + 8, true))];
+    const sum = mix(mix(even, 0n), odd);
+    return [0n, 6n, 12n, 18n, 24n].map((shift) => letters[(sum >> shift) & 63n]).join("");
   }
 
   /* The index has only a checksum of each symbol, and of each instance's name. */

@@ -44,34 +44,35 @@ void search_index_add_other(Buffer *index, Str url, Str name, Str page) {
     buffer_add_byte(index, '\t');
 }
 
-static uint32_t mix(uint32_t sum, uint32_t word) {
-    sum = (sum ^ word) * 0x9e3779b1U;
-    return sum ^ sum >> 15;
+static uint64_t mix(uint64_t sum, uint64_t word) {
+    sum = (sum ^ word) * 0x9e3779b97f4a7c15U;
+    return sum ^ sum >> 32;
 }
 
-/* Four words side by side, and simple enough for search.js to repeat. A collision only adds a
+/* Two words side by side, and simple enough for search.js to repeat. A collision only adds a
  * result. */
-static uint32_t checksum(Str text) {
-    uint32_t lanes[4] = {0}, words[4];
+static uint64_t checksum(Str text) {
+    uint64_t even = text.size, odd = 0, words[2];
     for (Str rest = text; rest.size > 0; rest = str_drop(rest, sizeof words)) {
         if (rest.size >= sizeof words)
             memcpy(words, rest.data, sizeof words);
         else
             memcpy(memset(words, 0, sizeof words), rest.data, rest.size);
-        for (size_t i = 0; i < COUNT_OF(lanes); i++)
-            lanes[i] = mix(lanes[i], le32toh(words[i]));
+        even = mix(even, le64toh(words[0]));
+        odd = mix(odd, le64toh(words[1]));
     }
-    return mix(mix(mix(mix((uint32_t)text.size, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
+    return mix(mix(even, 0), odd);
 }
 
 void search_index_add_instance(Buffer *index, Str name) {
     static const char letters[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    char digits[5];
-    uint32_t sum = checksum(name);
-    for (size_t i = 0; i < sizeof digits; i++)
-        digits[i] = letters[sum >> (2 + 6 * i) & 63];
-    buffer_add(index, (Str){digits, sizeof digits});
+    enum { DIGITS = 5 };
+    uint64_t sum = checksum(name);
+    char *digits = buffer_reserve(index, DIGITS);
+    for (size_t i = 0; i < DIGITS; i++)
+        digits[i] = letters[sum >> 6 * i & 63];
+    index->size += DIGITS;
 }
 
 void search_index_add_symbol(Buffer *index, Str symbol) {
