@@ -21,6 +21,7 @@ struct Input {
     Str memory;
     bool plain_file;
     uint64_t file_size; /* of a plain file, when it was opened */
+    uint64_t modified;  /* likewise */
     uint64_t raw_left;  /* bytes that may still be read from the descriptor */
     bool started, at_end, failed, ended_mid_line;
     Error failure;
@@ -68,6 +69,9 @@ Input *input_open(const char *path, Error *error) {
     struct stat status;
     input->plain_file = !standard && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     input->file_size = input->plain_file ? (uint64_t)status.st_size : 0;
+    input->modified = input->plain_file ? (uint64_t)status.st_mtim.tv_sec * 1000000000 +
+                                              (uint64_t)status.st_mtim.tv_nsec
+                                        : 0;
     return input;
 }
 
@@ -252,6 +256,10 @@ const char *input_plain_path(const Input *input) {
 
 uint64_t input_plain_size(const Input *input) {
     return input->gzipped ? 0 : input->file_size;
+}
+
+uint64_t input_modified(const Input *input) {
+    return input->modified;
 }
 
 uint64_t input_offset(const Input *input) {

@@ -32,6 +32,8 @@ const char *input_name(const Input *input);
 const char *input_plain_path(const Input *input);
 /* The size of that file, or 0. */
 uint64_t input_plain_size(const Input *input);
+/* As file_modified gives it; 0 unless the input is a regular file. */
+uint64_t input_modified(const Input *input);
 /* How many bytes have been consumed. */
 uint64_t input_offset(const Input *input);
 

@@ -154,6 +154,12 @@ const Name *name_intern(NamePool *pool, Str text) {
     return name;
 }
 
+void name_pool_prefetch(NamePool *pool, Str text) {
+    uint64_t hash = str_hash(text);
+    SlotTable *table = atomic_load_explicit(&pool->tables[shard_of(hash)], memory_order_acquire);
+    __builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
 const Name *name_find(NamePool *pool, Str text) {
     return look_up(pool, text, str_hash(text));
 }

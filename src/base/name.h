@@ -20,6 +20,8 @@ NamePool *name_pool_new(void);
 void name_pool_free(NamePool *pool);
 
 __attribute__((returns_nonnull)) const Name *name_intern(NamePool *pool, Str text);
+/* Starts to fetch what name_intern will soon need for the text. */
+void name_pool_prefetch(NamePool *pool, Str text);
 /* NULL if the text was never interned. */
 const Name *name_find(NamePool *pool, Str text);
 

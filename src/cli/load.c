@@ -91,7 +91,7 @@ static const Name *default_test(const Loader *loader, const FoundInput *found) {
  * may be a moment older than some of them, which is no edit. */
 static uint64_t time_written(const Input *input) {
     const uint64_t second = 1000000000;
-    uint64_t modified = is_regular_file(input_name(input)) ? file_modified(input_name(input)) : 0;
+    uint64_t modified = input_modified(input);
     return modified == 0 ? 0 : modified + second;
 }
 

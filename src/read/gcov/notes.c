@@ -103,6 +103,8 @@ static const char *parse_function(Notes *notes, Cursor *cursor) {
         return line_past_limit;
     const char *problem = parse_source(notes, file);
     function->source = notes->sources.latest.source;
+    if (function->touches_kept_source && !function->artificial)
+        name_pool_prefetch(notes->sources.reading->names, buffer_str(&function->symbol));
     return problem;
 }
 

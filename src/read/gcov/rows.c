@@ -1,5 +1,4 @@
 /* Adds up each line's rows, which object.h describes, into the records of a fragment. */
-#include "base/file.h"
 #include "read/gcov/graph.h"
 #include "read/gcov/object.h"
 
@@ -177,7 +176,7 @@ size_t object_deliver(Object *object, bool forget_counts) {
     Sink *sink = object->reading->sink;
     const char *notes =
         object->share == SHARE_TEST ? NULL : input_plain_path(object->reading->input);
-    uint64_t built = notes ? file_modified(notes) : 0;
+    uint64_t built = notes ? input_modified(object->reading->input) : 0;
     for (size_t i = 0; i < sources->files.count; i++) {
         Fragment *fragment = &delivery.fragments[i];
         fragment->path = sources->files.items[i].path;
