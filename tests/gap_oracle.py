@@ -23,7 +23,10 @@ TOOLCHAINS = {
     "clang++": ("clang++", SOURCE_BASED),
 }
 TESTS = 4
-ONE_STATEMENT = re.compile(r" *(s\+\+|s = [^;]+|get\(0\)|throw 1);")
+# A line with one statement or head, and with no constant, which would have no code.
+ONE_STATEMENT = re.compile(
+    r"(?!.*ON >) *((s\+\+|s = [^;]+|get\(0\)|throw 1);|(else )?if \([^;{}]*)"
+)
 FUNCTION = re.compile(r"template|void|int")
 TIMES = r"(once|[\d,]+ times)"
 

@@ -22,12 +22,13 @@ static void find_catches(GraphShape *shape) {
     }
     for (uint32_t i = 0; i < graph->block_count; i++)
         shape->catches.items[i] = !ends[i] && i > FLOW_EXIT + 1 && first_line_of(graph, i) == last;
-    /* Only a call leads there, and it returns to the next block. */
+    /* Only a call leads there, and it returns to the next block, if by an arc that was lost. */
     for (const FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
-        const FlowBlock *block = &graph->blocks[arc->source];
-        const FlowArc *first = &graph->arcs[block->first_arc];
+        const FlowArc *first = &graph->arcs[graph->blocks[arc->source].first_arc],
+                      *other = first + (arc == first);
         shape->catches.items[arc->target] &=
-            block->arc_count == 2 && first[arc == first].target == arc->source + 1;
+            arcs_end_of(graph, arc->source) == first + 2 &&
+            (other->target == arc->source + 1 || other->source == arc->source + 1);
     }
 }
 

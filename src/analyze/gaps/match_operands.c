@@ -191,9 +191,11 @@ static void keep_agreed(Sharing *sharing, uint32_t decision, Tests tests) {
     GraphMatcher *matcher = sharing->matcher;
     for (uint32_t i = 0; i < sharing->count; i++) {
         const Share *share = &sharing->agreed[i];
-        if (!share->is_unit || share->first == DISAGREED)
-            continue;
         bool has_test = share->to[false] != 0 && share->to[false] != DISAGREED;
+        /* A constant before it may have done away with an operand that shows no test. */
+        if (!share->is_unit || share->first == DISAGREED ||
+            (!has_test && sharing->terms[i - (i > 0)].may_be_constant))
+            continue;
         Evidence evaluated = {0};
         if (has_test || (!matcher->shape.by_clang && share->first < tests.count))
             evaluated = arms_to(matcher, tests_slice(tests, share->first, 1), 0);
