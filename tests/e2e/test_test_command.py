@@ -225,6 +225,35 @@ def test_tests_that_expect_a_build_in_the_source_folder(covlap):
     assert {row["name"] for row in covlap.tables("summary")["files"]} == set(SOURCES)
 
 
+ENVIRONMENTS = {
+    "quoted": ("A=1 TOOL=\"$(SHELL) ./tool\" B='c; d' E=f\\ g", True),
+    "substituted": ('A=`echo b; echo c` D="$$(echo "e f")" G=$${H:-i j}', True),
+    "sequence": ("A=1; export A; test -d . && env B=2", True),
+    "option": ("A=1 nice --adjustment=1", False),
+    "shell": ('A="b;" $(SHELL)', False),
+}
+
+
+@pytest.mark.slow
+def test_tests_stay_apart_unless_their_environment_ends_in_a_command(tmp_path):
+    (tmp_path / "my project").mkdir()
+    covlap = Covlap(tmp_path / "my project")
+    makefiles = " ".join(f"{folder}/Makefile" for folder in ENVIRONMENTS)
+    project = {
+        "configure.ac": (CONFIGURE % "serial-tests").replace("[Makefile", f"[Makefile {makefiles}"),
+        "Makefile.am": AUTOMAKE + f"SUBDIRS = . {' '.join(ENVIRONMENTS)}\n",
+    }
+    for folder, (text, _) in ENVIRONMENTS.items():
+        project[f"{folder}/Makefile.am"] = f"TESTS = t.sh\nTESTS_ENVIRONMENT = {text}\n"
+        project[f"{folder}/t.sh"] = "#!/bin/sh\n../usual\n"
+    create(covlap, "autotools", **project)
+    said, stored = covlap("test").stderr, names(covlap)
+    for folder, (_, apart) in ENVIRONMENTS.items():
+        assert (f"{folder}/t.sh" in stored) == apart
+        assert (f"/{folder}, so the tests there are stored as one" in said) != apart
+    assert "make check" in stored and counts(covlap)[5] == 2 + len(ENVIRONMENTS)
+
+
 NESTED = """cmake_minimum_required(VERSION 3.13)
 project(p NONE)
 enable_language(C)
@@ -311,7 +340,9 @@ def test_tests_that_measure_nothing_fail(covlap):
     create(covlap, "cmake", **{"CMakeLists.txt": project})
     assert "nothing was measured" in covlap("test", status=1).stderr
     covlap.write("CMakeLists.txt", "project(p C)\nadd_library(a src/part.c)\n")
-    assert "no tests" in covlap("test", "--", "-DNEW=1", status=1).stderr
+    covlap.write("configure.ac", "")
+    error = covlap("test", "--", "-DNEW=1", status=1).stderr.partition("no tests in this")[2]
+    assert "try --build-system autotools" in error
 
 
 def follow_recipe(covlap, word, setup):

@@ -8,14 +8,16 @@
 
 /* GNU Make reads this before every Makefile. `covlap-programs` builds what `check` would, without
  * running it, and lists the parts. Each test goes to the wrapper whatever its extension, driver or
- * LOG_COMPILER. A TESTS_ENVIRONMENT that ends in a command, such as $(PERL), has to stay last. */
+ * LOG_COMPILER. The wrapper follows TESTS_ENVIRONMENT, so that is listed too, for wrapped_folders.
+ */
 static const char make_rules[] =
     "covlap_folders = $(if $(am__cd),$(SUBDIRS) $(if $(filter .,$(SUBDIRS)),,.))\n"
     "covlap_checked = $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS)\n"
     "covlap_parts = $(addprefix $(CURDIR)/,$(SOURCES) $(PROGRAMS) $(covlap_checked) "
     "$(if $(strip $(TESTS)),TESTS))\n"
-    "covlap_last = $(or $(lastword $(TESTS_ENVIRONMENT)),=)\n"
-    "check-am: export covlap_may_wrap = $(findstring =,$(covlap_last))$(filter %;,$(covlap_last))\n"
+    "covlap_id = $(subst %,_,$(subst $() ,_,$(CURDIR)))\n"
+    "check-am: export covlap_may_wrap = "
+    "$(if $(strip $(TESTS_ENVIRONMENT)),$(filter $(covlap_id),$(COVLAP_WRAPPED)),yes)\n"
     "covlap_wrapper = $(if $(value covlap_may_wrap),$(COVLAP_WRAPPER) $1 '$(subdir)'/\"$2\")\n"
     ".PHONY: covlap-programs covlap-here\n"
     "covlap-programs:\n"
@@ -25,6 +27,8 @@ static const char make_rules[] =
     "covlap-here:\n"
     "\t$(foreach part,$(covlap_parts),"
     "$(file >>$(COVLAP_PARTS),$(part)))\n"
+    "\t$(if $(strip $(TESTS)),"
+    "$(file >>$(COVLAP_ENVIRONMENTS),$(covlap_id) $(strip $(TESTS_ENVIRONMENT))))\n"
     "\t@$(if $(strip $(covlap_checked)),$(MAKE) $(AM_MAKEFLAGS) $(covlap_checked),:)\n"
     "%.log: private TESTS_ENVIRONMENT += $(call covlap_wrapper,driver,$$f)\n"
     "check-TESTS: private TESTS_ENVIRONMENT += $(call covlap_wrapper,test,$$tst)\n";
@@ -141,6 +145,8 @@ static bool compile(Build *build, Buffer *parts) {
         return false;
     unlink(list);
     build_set(build, "COVLAP_PARTS", list);
+    unlink(own_path(build, "environments"));
+    build_set(build, "COVLAP_ENVIRONMENTS", own_path(build, "environments"));
     add_make_with_rules(build);
     COMMAND_ADD(build, jobs, "covlap-programs");
     bool ok = command_run(build, build->project, "building the tests");
@@ -162,17 +168,46 @@ static const char *test_target(Build *build) {
                : "check";
 }
 
+/* Whether a word after this shell text would start a command, and not be an argument of one such as
+ * $(PERL) or valgrind: after the last `;` or `&&` there are only assignments, and perhaps env. */
+static bool leaves_room_for_command(Str text) {
+    static const char *const pattern =
+        "(?x) (?(DEFINE)"
+        "  (?<inner> \\\\. | `[^`]*` | \\$\\( (?: (?&quoted) | [^)] )*+ \\) | \\$\\{ [^}]* \\} )"
+        "  (?<quoted> (?&inner) | '[^']*' | \" (?: (?&inner) | [^\"] )*+ \" ) )"
+        "^ (?: (?: (?&quoted) | [^;&|] )*+ [;&|] )*+"
+        "  (?: \\s | (?: [\\w/]*/ )? env (?!\\S) | \\w+= (?: (?&quoted) | \\S )*+ )*+ $";
+    return text_matches(text, pattern);
+}
+
+/* Says which folders' tests cannot be kept apart, and lists the others for Make. */
+static const char *wrapped_folders(Build *build, const char *rest_name) {
+    Buffer wrapped = {0};
+    Str lines = build_read(build, own_path(build, "environments"));
+    for (Str line, folder, text;
+         str_next_line(&lines, &line) && str_cut(line, ' ', &folder, &text);)
+        if (leaves_room_for_command(text))
+            buffer_format(&wrapped, "%.*s ", (int)folder.size, folder.data);
+        else
+            build->say(str_from(build_text(build,
+                                           "TESTS_ENVIRONMENT ends in a command in %.*s, so the "
+                                           "tests there are stored as one, '%s'",
+                                           STR_SHOWN(folder), rest_name)));
+    return arena_take(&build->arena, &wrapped).data;
+}
+
 static bool plan_tests(Build *build, TestCommand *test) {
     const char *target = test_target(build);
     const char *script = own_path(build, "wrap-test");
+    const char *rest_name = build_text(build, "make %s", target);
+    build_set(build, "COVLAP_WRAPPED", wrapped_folders(build, rest_name));
     build_set(build, "COVLAP_WRAPPER", shell_quoted(build, script));
     add_make_with_rules(build);
     if (build->parallel_tests)
         COMMAND_ADD(build, build_text(build, "-j%u", build->jobs));
     COMMAND_ADD(build, "-k", target);
     command_add(build, build->runner_arguments.items, build->runner_arguments.count);
-    *test = (TestCommand){.launch = command_take(build, build->project),
-                          .rest_name = build_text(build, "make %s", target)};
+    *test = (TestCommand){.launch = command_take(build, build->project), .rest_name = rest_name};
     return build_write(build, script,
                        build_text(build, wrapper_script, build->wrapper, build->wrapper));
 }
@@ -180,6 +215,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
 const BuildSystem autotools_system = {
     .name = "autotools",
     .title = "Autotools",
+    .example_option = "--enable-checks",
     .markers = (const char *const[]){"configure.ac", "configure.in", NULL},
     .prepare = prepare,
     .configure = configure,

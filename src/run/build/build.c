@@ -59,6 +59,18 @@ static void mention_others(Build *build) {
                                     build->system->title, systems[i]->title, systems[i]->name)));
 }
 
+bool build_lacks_tests(Build *build, const char *finding) {
+    const char *others = "";
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+        if (systems[i] != build->system && find_marker(build, systems[i], str_from(build->project)))
+            others = build_text(build, "%s. Its tests may be %s's: try --build-system %s", others,
+                                systems[i]->title, systems[i]->name);
+    return FAIL(build->error,
+                "%s; if an option of the project's switches its tests on, give it, as in: covlap "
+                "test -- %s%s",
+                finding, build->system->example_option, others);
+}
+
 static bool refuse_folder(Build *build, Str folder, const char *wanted) {
     const char *markers = "";
     for (size_t i = 0; i < COUNT_OF(systems); i++)
@@ -228,8 +240,7 @@ bool build_test(Build *build, Job job, Ending *ending) {
     if (is_dry_run(&job))
         return true;
     if (totals.tests == 0)
-        return FAIL(build->error, "no test ran; if an option of the project's switches its tests "
-                                  "on, give it after --");
+        return build_lacks_tests(build, "no test ran");
     return totals.measured > 0 ||
            FAIL(build->error,
                 "nothing was measured: none of the %zu tests ran a program that covlap built",

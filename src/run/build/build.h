@@ -49,6 +49,7 @@ typedef struct {
 
 struct BuildSystem {
     const char *name, *title;
+    const char *example_option; /* that might switch tests on */
     const char *const *markers; /* any of these files marks a project; ends in NULL */
     /* Subfolders have markers too; the top one matches this pattern. May be NULL. */
     const char *top_pattern;
@@ -72,6 +73,8 @@ bool build_find(Build *build, Str root, const char *system);
 bool build_update(Build *build);
 /* Runs the tests; the job names the build's folder. It fails if none gave any counts. */
 bool build_test(Build *build, Job job, Ending *ending);
+/* Fails, with the finding and what the user can try. */
+bool build_lacks_tests(Build *build, const char *finding);
 void build_free(Build *build);
 
 /* Makes the folder if need be, and has git ignore it. */

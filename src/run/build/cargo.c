@@ -184,6 +184,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
 const BuildSystem cargo_system = {
     .name = "cargo",
     .title = "Cargo",
+    .example_option = "--all-features",
     .markers = (const char *const[]){"Cargo.toml", NULL},
     .tracks_settings = true,
     .prepare = prepare,

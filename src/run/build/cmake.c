@@ -184,8 +184,7 @@ static bool compile(Build *build, Buffer *parts) {
 static bool test_by_target(Build *build, TestCommand *test) {
     const char *target = find_test_target(build);
     if (target == NULL)
-        return FAIL(build->error, "CTest knows no tests in this project; if an option switches "
-                                  "them on, give it, as in: covlap test -- -DWITH_CHECKS=ON");
+        return build_lacks_tests(build, "CTest knows no tests in this project");
     add_build_command(build);
     COMMAND_ADD(build, "--target", target);
     *test = (TestCommand){.launch = command_take(build, build->project), .rest_name = target};
@@ -213,6 +212,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
 const BuildSystem cmake_system = {
     .name = "cmake",
     .title = "CMake",
+    .example_option = "-DWITH_CHECKS=ON",
     .markers = (const char *const[]){"CMakeLists.txt", NULL},
     .top_pattern = "(?im)^\\s*project\\s*\\(",
     .prepare = prepare,

@@ -51,8 +51,7 @@ static bool switch_tests_on(Build *build) {
     if (!read_each(build, "meson-info/intro-buildoptions.json", add_test_switch))
         return false;
     if (build->command.count == bare)
-        return FAIL(build->error, "Meson knows no tests in this project; if an option switches "
-                                  "them on, give it, as in: covlap test -- -Dchecks=true");
+        return build_lacks_tests(build, "Meson knows no tests in this project");
     build->say(STR("the project has no tests by default, so covlap switches them on"));
     return command_run(build, build->project, "configuring");
 }
@@ -134,6 +133,7 @@ static bool plan_tests(Build *build, TestCommand *test) {
 const BuildSystem meson_system = {
     .name = "meson",
     .title = "Meson",
+    .example_option = "-Dchecks=true",
     .markers = (const char *const[]){"meson.build", NULL},
     .top_pattern = "(?m)^\\s*project\\s*\\(",
     .prepare = compilers_wrap,
