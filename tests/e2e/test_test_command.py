@@ -341,8 +341,8 @@ def test_tests_that_measure_nothing_fail(covlap):
     assert "nothing was measured" in covlap("test", status=1).stderr
     covlap.write("CMakeLists.txt", "project(p C)\nadd_library(a src/part.c)\n")
     covlap.write("configure.ac", "")
-    error = covlap("test", "--", "-DNEW=1", status=1).stderr.partition("no tests in this")[2]
-    assert "try --build-system autotools" in error
+    error = covlap("test", "--", "-DNEW=1", status=1).stderr.splitlines()[-1]
+    assert "no test" in error and "try --build-system autotools" in error
 
 
 def follow_recipe(covlap, word, setup):
