@@ -7,10 +7,18 @@
 /* Enough records that threads rarely wait for their turn to write. */
 enum { RECORDS_PER_PIECE = 8000, NUMERIC_RECORD_BYTES = 16 + 4 * U64_DIGITS };
 
+enum { RECORDS_PER_FUNCTION = 8 }; /* that are as long as a C++ function's two */
+
+/* Some whole files, or a part of a header with megabytes of instances. */
+typedef struct {
+    size_t first_file, end_file;
+    size_t from, to; /* among the FN and then the FNDA records; the last part goes to SIZE_MAX */
+} Piece;
+
 typedef struct {
     const Export *export;
     bool modern;
-    VECTOR(size_t) first_files; /* of each piece, then the number of files */
+    VECTOR(Piece) pieces;
 } Writer;
 
 static char *put_tag(Buffer *out, Str tag) {
@@ -51,13 +59,14 @@ static void add_tally(Buffer *out, Str found_tag, Str hit_tag, Tally tally) {
     add_number(out, hit_tag, tally.hit, '\n');
 }
 
-static void add_classic_functions(Buffer *out, const FunctionCounts *functions) {
-    VECTOR_EACH (const FunctionCount, function, functions) {
-        add_number(out, STR("FN:"), function->line, ',');
-        add_text(out, name_str(function->symbol), '\n');
-    }
-    VECTOR_EACH (const FunctionCount, function, functions) {
-        add_number(out, STR("FNDA:"), function->hits, ',');
+static void add_classic_functions(Buffer *out, const FunctionCounts *functions, const Piece *piece) {
+    for (size_t i = piece->from; i < LESSER(piece->to, 2 * functions->count); i++) {
+        bool is_count = i >= functions->count;
+        const FunctionCount *function = &functions->items[is_count ? i - functions->count : i];
+        if (is_count)
+            add_number(out, STR("FNDA:"), function->hits, ',');
+        else
+            add_number(out, STR("FN:"), function->line, ',');
         add_text(out, name_str(function->symbol), '\n');
     }
 }
@@ -174,15 +183,22 @@ static void add_test_name(Buffer *out, Str test, bool modern) {
             *c = '_';
 }
 
-static void add_section(Buffer *out, const Writer *writer, const FileCoverage *file, Str test,
+static void add_section(Buffer *out, const Writer *writer, const Piece *piece, const FileCoverage *file, Str test,
                         const Records *records) {
     if (records_empty(records))
         return;
+    if (piece->from == 0) {
+        add_test_name(out, test, writer->modern);
+        buffer_add(out, STR("SF:"));
+        add_text(out, writer->export->relative ? file->name : name_str(file->path), '\n');
+    }
+    if (writer->modern)
+        add_modern_functions(out, &records->functions);
+    else
+        add_classic_functions(out, &records->functions, piece);
+    if (piece->to != SIZE_MAX)
+        return;
     Totals totals = totals_of_records(records, writer->export->fold_instances);
-    add_test_name(out, test, writer->modern);
-    buffer_add(out, STR("SF:"));
-    add_text(out, writer->export->relative ? file->name : name_str(file->path), '\n');
-    (writer->modern ? add_modern_functions : add_classic_functions)(out, &records->functions);
     if (records->functions.count > 0)
         add_tally(out, STR("FNF:"), STR("FNH:"), totals.of[METRIC_FUNCTIONS]);
     add_branches(out, &records->branches, writer->modern);
@@ -200,39 +216,46 @@ static void add_section(Buffer *out, const Writer *writer, const FileCoverage *f
     buffer_add(out, STR("end_of_record\n"));
 }
 
-static void add_piece(Buffer *out, const void *context, size_t piece) {
+static void add_piece(Buffer *out, const void *context, size_t index) {
     const Writer *writer = context;
-    if (piece == 0 && writer->modern && export_is_incomplete(writer->export))
+    const Piece *piece = &writer->pieces.items[index];
+    if (index == 0 && writer->modern && export_is_incomplete(writer->export))
         buffer_add(out, STR(TRACEFILE_INCOMPLETE "\n"));
-    for (size_t i = writer->first_files.items[piece]; i < writer->first_files.items[piece + 1];
-         i++) {
+    for (size_t i = piece->first_file; i < piece->end_file; i++) {
         const FileCoverage *file = &writer->export->dataset->coverage.files.items[i];
         if (!writer->export->tests) {
-            add_section(out, writer, file, STR(""), &file->records);
+            add_section(out, writer, piece, file, STR(""), &file->records);
             continue;
         }
         VECTOR_EACH (const TestRecords, test, &file->tests)
-            add_section(out, writer, file, name_str(test->test), &test->records);
+            add_section(out, writer, piece, file, name_str(test->test), &test->records);
+    }
+}
+
+static void plan_pieces(Writer *writer) {
+    enum { STEP = 2 * RECORDS_PER_PIECE / RECORDS_PER_FUNCTION };
+    const Coverage *coverage = &writer->export->dataset->coverage;
+    size_t records = RECORDS_PER_PIECE;
+    for (size_t i = 0; i < coverage->files.count; i++) {
+        const Records *file = &coverage->files.items[i].records;
+        size_t from = 0;
+        for (; !writer->modern && !writer->export->tests && from + STEP < 2 * file->functions.count; from += STEP)
+            VECTOR_PUSH(&writer->pieces, (Piece){i, i + 1, from, from + STEP});
+        if (from > 0 || records >= RECORDS_PER_PIECE) {
+            VECTOR_PUSH(&writer->pieces, (Piece){i, i, from, SIZE_MAX});
+            records = 0;
+        }
+        VECTOR_LAST(&writer->pieces).end_file++;
+        /* A file that was divided is past this, so its last part takes no other file. */
+        records += file->lines.count + file->branches.count + file->functions.count * RECORDS_PER_FUNCTION;
     }
 }
 
 static bool write_tracefile(const Export *export, bool modern, Error *error) {
-    const Coverage *coverage = &export->dataset->coverage;
     Writer writer = {.export = export, .modern = modern};
-    size_t records = RECORDS_PER_PIECE;
-    for (size_t i = 0; i < coverage->files.count; i++) {
-        if (records >= RECORDS_PER_PIECE) {
-            VECTOR_PUSH(&writer.first_files, i);
-            records = 0;
-        }
-        const Records *file = &coverage->files.items[i].records;
-        records += file->lines.count + file->branches.count + file->functions.count * 8;
-    }
-    size_t pieces = writer.first_files.count;
-    VECTOR_PUSH(&writer.first_files, coverage->files.count);
-    bool ok =
-        ordered_output_write(export->path, export->workers, pieces, add_piece, &writer, error);
-    VECTOR_FREE(&writer.first_files);
+    plan_pieces(&writer);
+    bool ok = ordered_output_write(export->path, export->workers, writer.pieces.count, add_piece, &writer, error);
+    VECTOR_FREE(&writer.pieces);
     return ok;
 }
 
