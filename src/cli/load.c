@@ -95,7 +95,7 @@ static uint64_t time_written(const Input *input) {
     return modified == 0 ? 0 : modified + second;
 }
 
-static bool read_input(Loader *loader, size_t index, Notices *notices, Error *error) {
+static bool read_input(Loader *loader, size_t index, unsigned worker, Notices *notices, Error *error) {
     const FoundInput *found = &loader->found.items[index];
     Input *input = input_open(found->path->text, error);
     if (input == NULL)
@@ -113,8 +113,10 @@ static bool read_input(Loader *loader, size_t index, Notices *notices, Error *er
                        .sink = &intake.sink,
                        .counters_path = found->counters ? found->counters->text : NULL,
                        .note = &loader->notes[index]};
-    if (loader->plan->tests == TESTS_IGNORED)
+    if (loader->plan->tests == TESTS_IGNORED) {
         reading.jobs = (unsigned)(loader->run->workers.jobs / loader->found.count);
+        reading.stagger = (double)worker / loader->run->workers.jobs;
+    }
     bool ok = read_stream(loader, found, &reading, error);
     ok = input_check(input, error) && ok;
     if (ok && !intake_commit(&intake, error))
@@ -159,7 +161,6 @@ static bool close_joint_steps(Loader *loader, bool ok) {
 }
 
 static bool load_input(void *context, size_t index, unsigned worker, Error *error) {
-    (void)worker;
     Loader *loader = context;
     Run *run = loader->run;
     InputNote *note = &loader->notes[index];
@@ -172,7 +173,7 @@ static bool load_input(void *context, size_t index, unsigned worker, Error *erro
     }
 
     Notices *notices = notices_new(); /* those of an input that fails would only mislead */
-    bool ok = read_input(loader, index, notices, error);
+    bool ok = read_input(loader, index, worker, notices, error);
     if (ok)
         notices_absorb(run->notices, notices);
     notices_free(notices);

@@ -65,6 +65,7 @@ typedef struct {
     /* Above 1: so many threads may read parts of it, all adding coverage to the one sink, and test
      * names do not matter. */
     unsigned jobs;
+    double stagger; /* from 0 to under 1, and different for inputs that are read at one time */
 } Reading;
 
 /* For any reader that takes a negative count as 0. */

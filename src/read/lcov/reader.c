@@ -93,12 +93,23 @@ static void divide(Division *division) {
             break;
         VECTOR_PUSH(&division->parts, (Part){.begin = begin, .end = end});
     }
+    /* Shards hold the same names. Threads that all began at the top would fight over each one. */
+    uint64_t middle = (uint64_t)(reading->stagger * (double)input_plain_size(reading->input));
+    if (reading->jobs <= 1 && middle >= LEAST_PART_BYTES &&
+        (begin = find_section_end(input_plain_path(reading->input), middle, middle + MAX_SEARCHED_BYTES)) != 0)
+        VECTOR_PUSH(&division->parts, (Part){.end = begin});
     VECTOR_PUSH(&division->parts, (Part){.begin = begin, .end = UINT64_MAX});
 }
 
 static bool read_parts(Division *division, Error *error) {
     Workers workers = {.jobs = division->reading->jobs};
-    if (parallel_for(workers, NULL, division->parts.count, read_range, division, error))
+    bool ok = true;
+    if (workers.jobs > 1)
+        ok = parallel_for(workers, NULL, division->parts.count, read_range, division, error);
+    else
+        for (size_t i = division->parts.count; i-- > 0;)
+            ok = read_range(division, i, 0, error) && ok;
+    if (ok)
         return true;
     /* Only now is it known on which line the bad part starts. */
     size_t bad = 0;
