@@ -95,7 +95,8 @@ static uint64_t time_written(const Input *input) {
     return modified == 0 ? 0 : modified + second;
 }
 
-static bool read_input(Loader *loader, size_t index, unsigned worker, Notices *notices, Error *error) {
+static bool read_input(Loader *loader, size_t index, unsigned worker, Notices *notices,
+                       Error *error) {
     const FoundInput *found = &loader->found.items[index];
     Input *input = input_open(found->path->text, error);
     if (input == NULL)

@@ -59,7 +59,8 @@ static void add_tally(Buffer *out, Str found_tag, Str hit_tag, Tally tally) {
     add_number(out, hit_tag, tally.hit, '\n');
 }
 
-static void add_classic_functions(Buffer *out, const FunctionCounts *functions, const Piece *piece) {
+static void add_classic_functions(Buffer *out, const FunctionCounts *functions,
+                                  const Piece *piece) {
     for (size_t i = piece->from; i < LESSER(piece->to, 2 * functions->count); i++) {
         bool is_count = i >= functions->count;
         const FunctionCount *function = &functions->items[is_count ? i - functions->count : i];
@@ -183,8 +184,8 @@ static void add_test_name(Buffer *out, Str test, bool modern) {
             *c = '_';
 }
 
-static void add_section(Buffer *out, const Writer *writer, const Piece *piece, const FileCoverage *file, Str test,
-                        const Records *records) {
+static void add_section(Buffer *out, const Writer *writer, const Piece *piece,
+                        const FileCoverage *file, Str test, const Records *records) {
     if (records_empty(records))
         return;
     if (piece->from == 0) {
@@ -239,7 +240,8 @@ static void plan_pieces(Writer *writer) {
     for (size_t i = 0; i < coverage->files.count; i++) {
         const Records *file = &coverage->files.items[i].records;
         size_t from = 0;
-        for (; !writer->modern && !writer->export->tests && from + STEP < 2 * file->functions.count; from += STEP)
+        for (; !writer->modern && !writer->export->tests && from + STEP < 2 * file->functions.count;
+             from += STEP)
             VECTOR_PUSH(&writer->pieces, (Piece){i, i + 1, from, from + STEP});
         if (from > 0 || records >= RECORDS_PER_PIECE) {
             VECTOR_PUSH(&writer->pieces, (Piece){i, i, from, SIZE_MAX});
@@ -247,14 +249,16 @@ static void plan_pieces(Writer *writer) {
         }
         VECTOR_LAST(&writer->pieces).end_file++;
         /* A file that was divided is past this, so its last part takes no other file. */
-        records += file->lines.count + file->branches.count + file->functions.count * RECORDS_PER_FUNCTION;
+        records +=
+            file->lines.count + file->branches.count + file->functions.count * RECORDS_PER_FUNCTION;
     }
 }
 
 static bool write_tracefile(const Export *export, bool modern, Error *error) {
     Writer writer = {.export = export, .modern = modern};
     plan_pieces(&writer);
-    bool ok = ordered_output_write(export->path, export->workers, writer.pieces.count, add_piece, &writer, error);
+    bool ok = ordered_output_write(export->path, export->workers, writer.pieces.count, add_piece,
+                                   &writer, error);
     VECTOR_FREE(&writer.pieces);
     return ok;
 }

@@ -128,3 +128,32 @@ def test_one_large_tracefile_is_read_in_parts_to_the_same_result(project, flaw):
     assert together.returncode == (flaw == "DA:x")
     line = 2 * clean.count("\n") + 3
     assert (f"large.info:{line}" in together.stderr) == bool(flaw)
+
+
+def long_shard(sections=8, functions=2500):
+    records = []
+    for section in range(sections):
+        names = [f"_Z9f{section}{number:07}v" for number in range(functions)]
+        records += ["TN:", f"SF:/gone/{section}.h", *(f"FN:1,{name}" for name in names)]
+        records += [f"FNDA:1,{name}" for name in names]
+        records += [f"FNF:{functions}", f"FNH:{functions}", "DA:1,1", "LF:1", "LH:1", "end_of_record"]
+    return records
+
+
+def test_long_shards_are_read_from_any_place_and_written_in_pieces(covlap):
+    records = long_shard()
+    shards = [covlap.write(f"{n}.info", "\n".join([*records, ""])) for n in range(4)]
+    summed = [record.replace("FNDA:1,", "FNDA:4,").replace("DA:1,1", "DA:1,4") for record in records]
+    assert covlap("merge", *shards, "--jobs", "4").stdout.splitlines() == summed
+
+
+@pytest.mark.parametrize("bad_lines", [(5, 40000), (40000,)])
+def test_a_long_shard_names_its_first_bad_line_wherever_reading_began(covlap, bad_lines):
+    records = long_shard()
+    for line in bad_lines:
+        records[line - 1] = "DA:x"
+    shards = [covlap.write(f"{n}.info", "\n".join([*records, ""])) for n in range(4)]
+    good = covlap.write("good.info", "SF:/gone/a.c\nDA:1,1\nend_of_record\n")
+    covlap("report", good, *shards, "--jobs", "4", "--keep-going", "-o", "site")
+    page = (covlap.folder / "site" / "inputs.html").read_text()
+    assert all(f"{n}.info:{bad_lines[0]}:" in page for n in range(4))

@@ -96,7 +96,8 @@ static void divide(Division *division) {
     /* Shards hold the same names. Threads that all began at the top would fight over each one. */
     uint64_t middle = (uint64_t)(reading->stagger * (double)input_plain_size(reading->input));
     if (reading->jobs <= 1 && middle >= LEAST_PART_BYTES &&
-        (begin = find_section_end(input_plain_path(reading->input), middle, middle + MAX_SEARCHED_BYTES)) != 0)
+        (begin = find_section_end(input_plain_path(reading->input), middle,
+                                  middle + MAX_SEARCHED_BYTES)) != 0)
         VECTOR_PUSH(&division->parts, (Part){.end = begin});
     VECTOR_PUSH(&division->parts, (Part){.begin = begin, .end = UINT64_MAX});
 }
