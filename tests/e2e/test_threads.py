@@ -136,14 +136,15 @@ def long_shard(sections=8, functions=2500):
         names = [f"_Z9f{section}{number:07}v" for number in range(functions)]
         records += ["TN:", f"SF:/gone/{section}.h", *(f"FN:1,{name}" for name in names)]
         records += [f"FNDA:1,{name}" for name in names]
-        records += [f"FNF:{functions}", f"FNH:{functions}", "DA:1,1", "LF:1", "LH:1", "end_of_record"]
+        records += [f"FNF:{functions}", f"FNH:{functions}"]
+        records += ["DA:1,1", "LF:1", "LH:1", "end_of_record"]
     return records
 
 
 def test_long_shards_are_read_from_any_place_and_written_in_pieces(covlap):
     records = long_shard()
     shards = [covlap.write(f"{n}.info", "\n".join([*records, ""])) for n in range(4)]
-    summed = [record.replace("FNDA:1,", "FNDA:4,").replace("DA:1,1", "DA:1,4") for record in records]
+    summed = [text.replace("FNDA:1,", "FNDA:4,").replace("DA:1,1", "DA:1,4") for text in records]
     assert covlap("merge", *shards, "--jobs", "4").stdout.splitlines() == summed
 
 
