@@ -66,7 +66,7 @@ bool suite_join(Job *job, Arena *arena) {
         return false;
     /* The test gets its own. What covlap counts of itself, if it is built so, is not the suite's.
      */
-    unsetenv("GCOV_PREFIX");
+    setenv("GCOV_PREFIX", "", 1);
     unsetenv("GCOV_PREFIX_STRIP");
     unsetenv("GCOV_ERROR_FILE");
     job->suite = folder;

@@ -82,6 +82,21 @@ def test_a_child_with_an_environment_of_its_own_is_named(covlap, compiler):
         assert "test-lost-counts" in said
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_program_that_clears_its_own_environment_counts(covlap, compiler):
+    source = """#include <stdlib.h>
+int main(void) {
+    int had_path = getenv("PATH") && !getenv("PAT") && !getenv("GCOV_PREFIX_");
+    clearenv();
+    return !had_path || getenv("PATH");
+}
+"""
+    build(covlap.folder, compiler, source)
+    assert covlap("run", "./main").stderr == ""
+    assert lines(files(covlap, "coverage-data")["main.c"])[4] == 1
+    assert not list(covlap.folder.glob("*.gcda"))
+
+
 def test_a_child_that_becomes_another_user_counts(covlap):
     if os.geteuid() != 0:
         pytest.skip("only root can become another user")

@@ -2,9 +2,10 @@
  * preloads this library, which logs its start and its exit. It is no part of the covlap program:
  * build-aux/embed-watcher builds it.
  *
- * It must change nothing that a test can see. It installs no signal handler, keeps no descriptor
- * open, allocates nothing, and calls only what no sanitizer intercepts. Where the loader could not
- * load it and would say so, as for a 32-bit program or after a chroot, it leaves LD_PRELOAD. */
+ * It must change nothing that a test can see, but for the two variables that getenv keeps. It
+ * installs no signal handler, keeps no descriptor open, allocates nothing, and calls only what no
+ * sanitizer intercepts. Where the loader could not load it and would say so, as for a 32-bit
+ * program or after a chroot, it leaves LD_PRELOAD. */
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
@@ -32,6 +33,8 @@ typedef int Spawn(pid_t *, const char *, const posix_spawn_file_actions_t *,
 
 static struct {
     char log[MAX_PATH_BYTES], program[MAX_PATH_BYTES];
+    char prefix[MAX_PATH_BYTES], strip[8]; /* GCOV_PREFIX and GCOV_PREFIX_STRIP, at the start */
+    char *(*getenv)(const char *);
     Execute *execve, *execvpe;
     Spawn *posix_spawn, *posix_spawnp;
 } self;
@@ -141,16 +144,23 @@ static void after_fork(void) {
 static void find_originals(void) {
     if (self.posix_spawnp)
         return;
+    self.getenv = __extension__(char *(*)(const char *)) dlsym(RTLD_NEXT, "getenv");
     self.execve = __extension__(Execute *) dlsym(RTLD_NEXT, "execve");
     self.execvpe = __extension__(Execute *) dlsym(RTLD_NEXT, "execvpe");
     self.posix_spawn = __extension__(Spawn *) dlsym(RTLD_NEXT, "posix_spawn");
     self.posix_spawnp = __extension__(Spawn *) dlsym(RTLD_NEXT, "posix_spawnp");
 }
 
+static void keep_variable(char *out, size_t room, const char *name_and_sign) {
+    const char *value = value_in(environ, name_and_sign);
+    append(out, 0, room, value ? value : "", '\0');
+}
+
 __attribute__((constructor)) static void at_start(void) {
     int saved = errno;
-    const char *log = value_in(environ, WATCH_LOG_VARIABLE "=");
-    append(self.log, 0, MAX_PATH_BYTES, log ? log : "", '\0');
+    keep_variable(self.log, sizeof self.log, WATCH_LOG_VARIABLE "=");
+    keep_variable(self.prefix, sizeof self.prefix, "GCOV_PREFIX=");
+    keep_variable(self.strip, sizeof self.strip, "GCOV_PREFIX_STRIP=");
     syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", self.program, MAX_PATH_BYTES - 1);
     find_originals();
     if (__register_atfork)
@@ -284,6 +294,25 @@ static int start_program(const Start *start, char *const *variables) {
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-non-const-parameter)
  */
+/* GCC's counters ask where to go only at exit, by when a test may have cleared its environment. An
+ * allocator can call this before dlsym may be used. */
+char *getenv(const char *name) {
+    const char *suffix = after(name, "GCOV_PREFIX");
+    if (suffix && self.prefix[0] && !value_in(environ, "GCOV_PREFIX=")) {
+        const char *rest = after(suffix, "_STRIP");
+        if (!*suffix || (rest && !*rest))
+            return *suffix ? self.strip : self.prefix;
+    }
+    if (self.getenv)
+        return self.getenv(name);
+    for (char **variable = environ; variable && *variable; variable++) {
+        const char *rest = after(*variable, name);
+        if (rest && *rest == '=')
+            return *variable + (rest - *variable) + 1;
+    }
+    return NULL;
+}
+
 int execve(const char *path, char *const argv[], char *const variables[]) {
     find_originals();
     return start_program(&(Start){self.execve, .name = path, .argv = argv}, variables);
