@@ -456,3 +456,22 @@ int main() {
     build(covlap, {"main.cpp": source})
     (gap,) = covlap.tables("gaps", ".")["gaps"]
     assert gap["caller_line"] != 9 and "called from" not in covlap("gaps", ".").stdout
+
+
+def test_code_that_was_not_compiled_names_no_member_of_an_unknown_type(covlap):
+    source = """struct Writer { void emit(); void close_all(); };
+void Writer::emit() {}
+void Writer::close_all() {}
+int main() {
+    Writer writer;
+#ifdef _WIN32
+    console().emit();
+    writer.close_all();
+#endif
+    return 0;
+}
+"""
+    build(covlap, {"a.cpp": source})
+    reasons = {row["line"]: row["reason"] for row in covlap.tables("gaps", ".")["causes"]}
+    assert reasons[2] == "the function was never called"
+    assert "in code without counts, at a.cpp:8" in reasons[3]

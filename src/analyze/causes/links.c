@@ -168,10 +168,11 @@ static void link_access(Linker *linker, const Outline *outline, const Mention *m
                          ? outline->steps.items[mention->step - 1].type.scope
                          : WORD_NONE;
     /* With a receiver of unknown type, only a name that one class has, and no library, will do. A
-     * call that was made, but not to that class, shows that a library has it. */
-    bool doubtful =
-        !(rust_type && keep_members(found, rust_type, WORD_NONE)) &&
-        (common || (has_run(linker->site) && found->count == 1 && !candidate(found, 0)->called));
+     * call that was made, but not to that class, shows that a library has it, and code that was
+     * not compiled may mean a class that was not either. */
+    bool doubtful = !(rust_type && keep_members(found, rust_type, WORD_NONE)) &&
+                    (common || linker->site->record == 0 ||
+                     (has_run(linker->site) && found->count == 1 && !candidate(found, 0)->called));
     link_found(linker, word_is(project, mention->word, IS_VIRTUAL) ? NAMING_VIRTUAL
                        : doubtful                                  ? NAMING_PERHAPS
                                                                    : NAMING_CALL);
