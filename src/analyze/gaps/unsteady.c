@@ -3,7 +3,7 @@
 #include "analyze/gaps/deciders.h"
 #include "analyze/gaps/gather.h"
 
-enum { MAX_RECORDS_BACK = 32 };
+enum { MAX_RECORDS_BACK = 32, MAX_LABELS = 8 };
 
 typedef struct {
     const GapSearch *search;
@@ -52,10 +52,12 @@ static Guard guess_guard(const Gap *gap, uint64_t runs) {
 static Str labels_text(Gathering *gathering, const Arrivals *arrivals, Origin origin) {
     const Term *first = &arrivals->outcomes.terms.items[origin.goal.term];
     gathering->scratch.size = 0;
-    for (const Term *label = first; label <= first + origin.more_labels; label++) {
+    for (const Term *label = first; label <= first + LESSER(origin.more_labels, MAX_LABELS - 1);
+         label++) {
         buffer_add_text(&gathering->scratch, label > first ? " or " : "");
         label_add_text(&gathering->scratch, &arrivals->outcomes.flow, label);
     }
+    buffer_add_text(&gathering->scratch, origin.more_labels >= MAX_LABELS ? " or ..." : "");
     return arena_copy(gathering->arena, buffer_str(&gathering->scratch));
 }
 
