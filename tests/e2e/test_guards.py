@@ -233,6 +233,20 @@ int main(void) { f(0, 1); }
     assert [(gap["condition"], gap["needs"]) for gap in gaps] == [("n", "case 2"), ("n", "case 5")]
 
 
+def test_a_constant_in_small_letters_does_not_turn_a_condition_round(covlap):
+    source = """#define allows_suffix 1
+volatile int s;
+void f(int c) {
+    if (allows_suffix && (c == 'U' || c == 'u'))
+        s = 1;
+    s = 2;
+}
+int main(void) { f('a'); }
+"""
+    (gap,) = gaps_of(covlap, "gcc", source)
+    assert said(gap) == "allows_suffix && (c == 'U' || c == 'u') | true | 1"
+
+
 def test_without_a_condition_the_line_that_was_missed_is_named(covlap):
     covlap.write("check.h", "#define CHECK(c) if (c) return 0\n")
     source = '#include "check.h"\nint main(int c, char **v) {\n    CHECK(c);\n    return 1;\n}\n'

@@ -6,46 +6,22 @@ static const Decision *decision_of(const Outcomes *outcomes, Goal goal) {
     return &outcomes->flow.decisions.items[goal.decision - 1];
 }
 
-/* The largest term before the gap that the goal is part of, and which never had its value either.
- */
-static Goal widen(const Arrivals *arrivals, Goal goal, uint32_t gap_line) {
-    const Outcomes *outcomes = &arrivals->outcomes;
-    const Term *terms = outcomes->terms.items;
-    for (Goal wider = goal; terms[goal.term].parent != NO_TERM; goal = wider) {
-        wider.term = terms[goal.term].parent;
-        wider.value = goal.value != (terms[wider.term].kind == TERM_NOT);
-        bool is_before =
-            token_line(&outcomes->tokens->code, terms[wider.term].text.end - 1) < gap_line;
-        if (terms[goal.term].kind == TERM_PART ||
-            (!is_before &&
-             terms[goal.term].next[goal.value] != terms[wider.term].next[wider.value]) ||
-            term_had(outcomes, &arrivals->hits, wider.term, wider.value) != ANSWER_NO)
-            break;
-    }
-    return goal;
-}
-
-/* By what the arm counts. Where several lead to the gap, they may all be one term's. */
-static Origin origin_of_arm(const Gathering *gathering, Stop stop, uint32_t gap_line) {
+static Origin origin_of_arm(const Gathering *gathering, Stop stop) {
     const Arrivals *arrivals = &gathering->in_code;
     const Outcomes *outcomes = &arrivals->outcomes;
-    Goal goal = outcomes->of_arm.items[arm_index(gathering, stop.arm)];
+    Goal goal = stop.arm ? outcomes->of_arm.items[arm_index(gathering, stop.arm)] : (Goal){0};
     if (goal.decision == 0 ||
         term_was_evaluated(outcomes, &arrivals->hits, goal.term) != ANSWER_YES ||
         term_had(outcomes, &arrivals->hits, goal.term, goal.value) != ANSWER_NO)
         return NO_ORIGIN;
-    return (Origin){stop.several ? widen(arrivals, goal, gap_line) : goal,
-                    decision_of(outcomes, goal)->step + 1, stop.several, .shared = stop.shared};
+    return (Origin){goal, decision_of(outcomes, goal)->step + 1, .shared = stop.shared};
 }
 
-/* Where a graph's arm has no known meaning, the source may tell, if it blames the same lines. */
-static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
+/* What the source blames, if the graph stops on the same lines. */
+static Origin origin_in_source(Gathering *gathering, const OpenGap *open) {
     Arrivals *arrivals = &gathering->in_code;
     const Flow *flow = &arrivals->outcomes.flow;
-    Origin origin =
-        open->stop.arm ? origin_of_arm(gathering, open->stop, open->gap.line) : NO_ORIGIN;
-    if (origin.goal.decision != 0 || open->gap.kind == GAP_ARM)
-        return origin;
+    Origin origin = NO_ORIGIN;
     /* A gap that starts within a condition may go on in the side that it leads to. */
     for (uint32_t i = 0;
          i < open->gap.line_count && origin.goal.decision == 0 && flow->steps.count > 0; i++) {
@@ -71,6 +47,17 @@ static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
                    (open->stop.line >= span.first && open->stop.line <= span.last)
                ? origin
                : NO_ORIGIN;
+}
+
+/* Where several arms lead to the gap, the source knows whether they are all one term's. */
+static Origin origin_of_stop(Gathering *gathering, const OpenGap *open) {
+    Origin by_arm = origin_of_arm(gathering, open->stop);
+    if (by_arm.step != 0 &&
+        (!open->stop.several ||
+         gathering->in_code.outcomes.terms.items[by_arm.goal.term].kind == TERM_PART))
+        return by_arm;
+    Origin in_source = origin_in_source(gathering, open);
+    return by_arm.step == 0 || in_source.step == by_arm.step ? in_source : by_arm;
 }
 
 /* Some untaken arm of those lines leads to the gap, though it is not known which. */

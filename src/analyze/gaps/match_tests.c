@@ -141,11 +141,19 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
     bool matched = match_operands(matcher, index, tests, exact, &true_exit);
     if (!matched && exact && !is_expected)
         return;
+    Exits exits = exits_of(&matcher->shape, tests);
+    /* Other operands fit the tests if a name stands for a constant. The sides then change places.
+     */
+    if (true_exit != 0 && exits.to[0] != 0 && decision_is_statement(decision) &&
+        lower_exit_is_true(matcher, decision, tests, exits) ==
+            (true_exit == exits.to[0] ? ANSWER_NO : ANSWER_YES)) {
+        outcomes_forget(outcomes, root);
+        true_exit = exits.to[0] = 0;
+    }
     uint32_t leading = root;
     while (outcomes->terms.items[leading].kind != TERM_OPERAND)
         leading++;
     match_ternary_operand(matcher, index, outcomes->terms.items[leading].text, tests);
-    Exits exits = exits_of(&matcher->shape, tests);
     if (!evidence_is_known(evaluations_of(outcomes, root)))
         outcomes->of_term.items[root].evaluated = arms_to(matcher, tests_slice(tests, 0, 1), 0);
     bool may_end_in_clean_up = !decision_is_statement(decision) &&
