@@ -129,9 +129,11 @@ static bool read_unqualified_name(Reader *reader, bool *is_special_member) {
 /* After the S. */
 static bool read_substitution(Reader *reader) {
     reader->takes_modifiers = true;
-    if (skip(reader, 'a'))
-        return reader->class_name = STR("allocator"), print(reader, STR("std::allocator"));
-    size_t index = 0;
+    if (skip(reader, 'a')) {
+        reader->class_name = STR("allocator");
+        return print(reader, STR("std::allocator"));
+    }
+    size_t index = 0; /* S_ is the first, and then they count from S0_ in base 36 */
     for (; *reader->at != '_'; reader->at++) {
         char digit = *reader->at;
         if (index > MAX_SUBSTITUTIONS || !(is_digit(digit) || (digit >= 'A' && digit <= 'Z')))
@@ -203,8 +205,9 @@ static bool read_name(Reader *reader, bool nested) {
     } else if (skip(reader, 't')) {
         if (!print(reader, STR("std::")) || !read_unqualified_name(reader, &is_special_member))
             return false;
-    } else if (!(is_known =
-                     read_substitution(reader) && reader->takes_modifiers && *reader->at != 'E')) {
+    } else if (read_substitution(reader) && reader->takes_modifiers) {
+        is_known = true;
+    } else {
         return false;
     }
     bool has_arguments = false;
