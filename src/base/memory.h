@@ -24,4 +24,14 @@ void memory_give_back(void);
 /* For a library's allocation that returned NULL. */
 _Noreturn void out_of_memory(void);
 
+/* Whether to free large data just before the process ends. That takes milliseconds, and only a leak
+ * checker gains by it. */
+#ifdef __has_feature
+#define FREE_BEFORE_EXIT __has_feature(address_sanitizer)
+#elif defined(__SANITIZE_ADDRESS__)
+#define FREE_BEFORE_EXIT 1
+#else
+#define FREE_BEFORE_EXIT 0
+#endif
+
 #endif

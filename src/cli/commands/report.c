@@ -144,8 +144,10 @@ Status report_operands(Run *run, size_t causes) {
     bool ok = load_operands(run, &plan, &dataset) &&
               write_report(run, &plan, &dataset, &findings) &&
               print_result(run, &dataset, &findings, causes);
-    findings_free(&findings);
-    dataset_free(&dataset);
+    if (FREE_BEFORE_EXIT) {
+        findings_free(&findings);
+        dataset_free(&dataset);
+    }
     return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
