@@ -22,6 +22,13 @@ def test_written_templates_give_the_same_site(covlap):
     assert contents(covlap.folder / "plain") == contents(covlap.folder / "themed")
 
 
+def test_a_search_script_of_ones_own_gets_whole_names(covlap):
+    covlap.write("a.info", "SF:a.cc\nFN:1,_ZN1a1fEv\nFN:2,_ZN1a1gEv\nDA:1,1\nend_of_record\n")
+    covlap.write("theme/search.js", "/* mine */")
+    covlap("report", "a.info", "-o", "site", "--templates", "theme")
+    assert r"\t2\ta::g()" in (covlap.folder / "site" / "search.js").read_text()
+
+
 def test_writing_again_keeps_edits(covlap):
     edited = covlap.write("theme/layout.html", "mine")
     assert "theme/layout.html" in covlap("templates", "theme").stderr

@@ -93,7 +93,7 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
 
 static void index_row(const FunctionTable *table, const FunctionRow *row, Buffer *index) {
     /* The user's own search.js may expect whole names. */
-    bool shares_scopes = row > table->rows && !site_is_themed(table->writer->site);
+    bool shares_scopes = row > table->rows && !table->writer->site->theme.changes_search;
     search_index_add_function(index, row->line, row->first.name,
                               shares_scopes ? row[-1].first.name : STR(""));
     for (size_t i = row->index; i < row->index + row->count + row->variant_count; i++)

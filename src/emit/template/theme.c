@@ -95,6 +95,9 @@ bool theme_load(Theme *theme, const char *folder, Error *error) {
         VECTOR_PUSH(&files, (ThemeFile){.name = builtin_templates[i].name,
                                         .text = builtin_templates[i].text});
     bool ok = !folder || read_replacements(&files, folder, &arena, error);
+    for (size_t i = 0; i < builtin_template_count; i++)
+        theme->changes_search |= strcmp(builtin_templates[i].name, "search.js") == 0 &&
+                                 !str_equal(builtin_templates[i].text, files.items[i].text);
     for (size_t i = 0; ok && i < files.count; i++)
         ok = add_file(theme, &files.items[i], error);
     VECTOR_FREE(&files);

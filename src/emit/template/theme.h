@@ -8,6 +8,7 @@ typedef struct {
     TemplateSet *templates;
     /* Every .css and every .js file, joined: built-in names in order, then the user's own. */
     Buffer style, script;
+    bool changes_search; /* the user's search.js is not the built-in one */
 } Theme;
 
 /* `folder` holds the user's files, and may be NULL. Free the theme even after a failure. */
