@@ -25,7 +25,7 @@ TOOLCHAINS = {
 TESTS = 4
 # A line with one statement or head, and with no constant, which would have no code.
 ONE_STATEMENT = re.compile(
-    r"(?!.*ON >) *((s\+\+|s = [^;]+|get\(0\)|throw 1);|(else )?if \([^;{}]*)"
+    r"(?!.*ON >) *((s\+\+|s = [^;]+|get\(0\)|throw 1);|(else )?if \([^;{}]*{?)"
 )
 FUNCTION = re.compile(r"template|void|int")
 TIMES = r"(once|[\d,]+ times)"

@@ -22,13 +22,15 @@ static void find_catches(GraphShape *shape) {
     }
     for (uint32_t i = 0; i < graph->block_count; i++)
         shape->catches.items[i] = !ends[i] && i > FLOW_EXIT + 1 && first_line_of(graph, i) == last;
-    /* Only a call leads there, and it returns to the next block, if by an arc that was lost. */
+    /* Only a call leads there. It returns to the next block, if by an arc that was lost; or, as a
+     * throw does, to a block without code. */
     for (const FlowArc *arc = graph->arcs; arc < graph->arcs + graph->arc_count; arc++) {
         const FlowArc *first = &graph->arcs[graph->blocks[arc->source].first_arc],
                       *other = first + (arc == first);
         shape->catches.items[arc->target] &=
             arcs_end_of(graph, arc->source) == first + 2 &&
-            (other->target == arc->source + 1 || other->source == arc->source + 1);
+            (other->target == arc->source + 1 || other->source == arc->source + 1 ||
+             graph->blocks[other->target].line_count == 0);
     }
 }
 

@@ -63,7 +63,7 @@ static Answer step_ran(Arrivals *arrivals, const FlowStep *step, bool *has_code)
 }
 
 static uint64_t hits_of(const Outcomes *outcomes, Origin origin) {
-    return origin.goal.decision ? evidence_sum(evaluations_of(outcomes, origin.goal.term)) : 0;
+    return origin.goal.decision ? evaluation_count(outcomes, origin.goal.term) : 0;
 }
 
 /* People name a test before a call, a label before a `default` that is not written, and the test
@@ -287,13 +287,19 @@ Origin origin_of(Arrivals *arrivals, uint32_t token) {
     return origin;
 }
 
-/* Whether its region never ran, although it did, or control came to it past no macro with tests. */
+/* Whether its region ran less often than its side; or never, although the step did, or control came
+ * to it past no macro with tests. */
 static bool contradicts_flow(Arrivals *arrivals, uint32_t index) {
     const Flow *flow = &arrivals->outcomes.flow;
     const FlowStep *step = &flow->steps.items[index];
     const RegionCount *region = region_around(&arrivals->outcomes.positions, step->text.first);
-    if (step->kind >= STEP_LABEL || !region || region->count > 0)
+    if (step->kind >= STEP_LABEL || !region)
         return false;
+    if (region->count > 0) {
+        const RegionCount *side = region_around(&arrivals->outcomes.positions, step->text.end);
+        return TOKEN_IS(&flow->file->code, step->text.first, "if") && side &&
+               side->count > region->count;
+    }
     bool came = arrival_at(arrivals, index).ran == ANSWER_YES;
     for (uint32_t at = step->ways; at != 0 && !came; at = flow->ways.items[at - 1].next) {
         Arrival way = follow(arrivals, &flow->ways.items[at - 1], index);

@@ -36,11 +36,11 @@ static Origin origin_in_source(Gathering *gathering, const OpenGap *open) {
         return NO_ORIGIN;
     /* GCC may have no record of a switch, and then the graph alone shows that it ran. */
     const Decision *decision = decision_of(&arrivals->outcomes, origin.goal);
-    Answer evaluated = term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term);
-    if (evaluated != ANSWER_YES &&
-        (evaluated == ANSWER_NO || decision->kind != DECISION_SWITCH || open->stop.miscounted))
-        return NO_ORIGIN;
     LineRange span = decision_span(flow, decision);
+    Answer evaluated = term_was_evaluated(&arrivals->outcomes, &arrivals->hits, origin.goal.term);
+    if (evaluated != ANSWER_YES && (evaluated == ANSWER_NO || decision->kind != DECISION_SWITCH ||
+                                    span.first == decision->lines.first || open->stop.miscounted))
+        return NO_ORIGIN;
     origin.shared = open->stop.shared;
     bool at_brace = text_is_closing_brace(source_line(&gathering->source, open->stop.line));
     return open->stop.shared || open->stop.miscounted || at_brace ||
@@ -102,7 +102,7 @@ static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard
     if (open->gap.in_macro)
         guard->condition.first_token = guard->condition.end_token = 0;
     guard->evaluations = *evaluations_of(outcomes, goal.term);
-    guard->hits = evidence_sum(&guard->evaluations);
+    guard->hits = evaluation_count(outcomes, goal.term);
     guard->code_line =
         guard->evaluations.arm_count > 0 ? guard->evaluations.arms[0]->line : guard->line;
     if (open->stop.guessed && open->gap.kind != GAP_ARM)

@@ -214,6 +214,10 @@ static bool may_be_one_test_each(const Outcomes *outcomes, uint32_t index, const
     /* In a loop's head, clang's last test is that of the whole condition. */
     bool by_gcc =
         arms->count > 1 && (arms->items[0]->flags | arms->items[1]->flags) & BRANCH_FALLTHROUGH;
+    /* GCC can put any test of an expression on its last line, which spoils their order. */
+    if (arms->count > 0 && !decision_is_statement(decision) &&
+        arms->items[0]->line != VECTOR_LAST(arms)->line)
+        return false;
     /* A call that may throw looks like a test. */
     if (!by_gcc && operands > 1 && term->hiding && outcomes->tokens->language->id == LANGUAGE_CXX)
         return false;

@@ -92,16 +92,27 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index) {
 }
 
 /* A term is evaluated whenever its first operand is, and a label whenever its switch is. */
-const Evidence *evaluations_of(const Outcomes *outcomes, uint32_t index) {
+static Outcome *outcome_of_evaluation(const Outcomes *outcomes, uint32_t index) {
     const Term *terms = outcomes->terms.items;
     while (terms[index].kind != TERM_OPERAND &&
            !evidence_is_known(&outcomes->of_term.items[index].evaluated))
         index = terms[index].kind == TERM_PART ? terms[index].parent : index + 1;
-    return &outcomes->of_term.items[index].evaluated;
+    return &outcomes->of_term.items[index];
+}
+
+const Evidence *evaluations_of(const Outcomes *outcomes, uint32_t term) {
+    return &outcome_of_evaluation(outcomes, term)->evaluated;
+}
+
+uint64_t evaluation_count(const Outcomes *outcomes, uint32_t term) {
+    Outcome *outcome = outcome_of_evaluation(outcomes, term);
+    return outcome->count = outcome->count ? outcome->count : evidence_sum(&outcome->evaluated);
 }
 
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term) {
-    return evidence_is_hit(evaluations_of(outcomes, term), hits);
+    return !hits->row && evaluation_count(outcomes, term) > 0
+               ? ANSWER_YES
+               : evidence_is_hit(evaluations_of(outcomes, term), hits);
 }
 
 Answer term_had(const Outcomes *outcomes, const Hits *hits, uint32_t index, bool value) {

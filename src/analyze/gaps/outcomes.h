@@ -12,6 +12,7 @@
 
 typedef struct {
     Evidence evaluated; /* of a compound term, only if its first operand has none */
+    uint64_t count;     /* its sum, once that was asked for, since a switch's is large */
     Evidence had[2];
 } Outcome;
 
@@ -48,6 +49,7 @@ static inline bool line_is_miscounted(const Outcomes *outcomes, uint32_t line) {
 uint32_t outcomes_root(Outcomes *outcomes, uint32_t decision);
 /* The records that count how often the term was evaluated. */
 const Evidence *evaluations_of(const Outcomes *outcomes, uint32_t term);
+uint64_t evaluation_count(const Outcomes *outcomes, uint32_t term);
 
 /* These three read the counts of `hits`, which is the file or a part of its runs. */
 Answer term_was_evaluated(const Outcomes *outcomes, const Hits *hits, uint32_t term);
