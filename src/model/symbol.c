@@ -13,7 +13,6 @@
 #include "base/byte_block.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "model/symbol_plain.h"
 
 typedef struct {
     Buffer *out;
@@ -62,6 +61,7 @@ static bool has_operands(const Component *component) {
 }
 
 static bool fits_budget(ComponentWalk *walk, Component *component) {
+    static const char letters[] = "TUVWXYZABCDEFGHIJKLMNOPQRS";
     /* A kind of leaf that is not listed above holds numbers or text where the operands would be. */
     if (((uintptr_t)component - (uintptr_t)walk->first) / sizeof *component >= walk->count)
         return true;
@@ -69,7 +69,7 @@ static bool fits_budget(ComponentWalk *walk, Component *component) {
         return false;
     if (walk->names_parameters && component->type == DEMANGLE_COMPONENT_TEMPLATE_PARAM)
         cplus_demangle_fill_name(
-            component, symbol_parameter_letter((size_t)component->u.s_number.number).data, 1);
+            component, &letters[(size_t)component->u.s_number.number % (sizeof letters - 1)], 1);
     return !has_operands(component) || (fits_budget(walk, component->u.s_binary.left) &&
                                         fits_budget(walk, component->u.s_binary.right));
 }
@@ -172,8 +172,6 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
     char symbol[LIMIT_MANGLED_BYTES + BYTE_BLOCK_SIZE];
     memcpy(symbol, mangled.data, mangled.size);
     memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);
-    if (!may_be_rust(mangled) && symbol_demangle_plain(out, (Str){symbol, mangled.size}, style))
-        return DEMANGLED;
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
     int options = style == SYMBOL_BRIEF  ? 0
                   : style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI
