@@ -54,10 +54,13 @@ uint32_t step_of_line(const Flow *flow, uint32_t line) {
     if (last + 2 < flow->steps.count && steps[last].kind == STEP_PLAIN &&
         steps[last + 1].kind == STEP_LABEL && steps[last + 2].kind == STEP_LABEL)
         return 0;
-    for (uint32_t step = first + 1; step <= last; step++)
+    for (uint32_t step = first + 1; step <= last; step++) {
+        if (step_is_handler(flow, &steps[step]))
+            return 0;
         for (uint32_t at = steps[step].ways; at != 0; at = flow->ways.items[at - 1].next)
             if (flow->ways.items[at - 1].from < first)
                 return 0;
+    }
     return first;
 }
 
