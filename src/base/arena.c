@@ -96,3 +96,9 @@ void arena_free(Arena *arena) {
     free_chunks(arena->chunks);
     *arena = (Arena){0};
 }
+
+void arenas_free(Arenas *arenas) {
+    VECTOR_EACH (Arena, arena, arenas)
+        arena_free(arena);
+    VECTOR_FREE(arenas);
+}

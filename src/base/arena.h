@@ -3,7 +3,7 @@
 #define COVLAP_BASE_ARENA_H
 
 #include "base/buffer.h"
-#include "base/memory.h"
+#include "base/vector.h"
 
 typedef struct {
     struct ArenaChunk *chunks;
@@ -26,5 +26,10 @@ PRINTF_LIKE(2) Str arena_format(Arena *arena, const char *format, ...);
 /* Forgets every allocation, but keeps a chunk for the next ones. */
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+
+/* One for each thread. */
+typedef VECTOR(Arena) Arenas;
+
+void arenas_free(Arenas *arenas);
 
 #endif

@@ -32,6 +32,11 @@ void buffer_add_grouped(Buffer *buffer, uint64_t value) {
     buffer->data[buffer->size - 4] = ','; /* in place of the 1, which kept the leading zeros */
 }
 
+void buffer_add_counted(Buffer *buffer, uint64_t count, const char *one, const char *many) {
+    buffer_add_grouped(buffer, count);
+    buffer_add_text(buffer, count == 1 ? one : many);
+}
+
 void buffer_add_real(Buffer *buffer, double value) {
     char text[32];
     for (int digits = 15; digits <= 17; digits++) {

@@ -63,6 +63,8 @@ void buffer_add_repeated(Buffer *buffer, char byte, size_t count);
 void buffer_add_u64(Buffer *buffer, uint64_t value);
 /* With thousands separators: 41,000. */
 void buffer_add_grouped(Buffer *buffer, uint64_t value);
+/* The same, and then one of the two texts. */
+void buffer_add_counted(Buffer *buffer, uint64_t count, const char *one, const char *many);
 /* The shortest text that reads back as the same finite value. */
 void buffer_add_real(Buffer *buffer, double value);
 /* Without the % sign. It reads 0 or 100 only when it is exactly that. */

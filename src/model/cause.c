@@ -5,9 +5,7 @@ const char *cause_kind_name(const Cause *cause) {
 }
 
 void gap_list_free(GapList *list) {
-    VECTOR_EACH (Arena, arena, &list->arenas)
-        arena_free(arena);
-    VECTOR_FREE(&list->arenas);
+    arenas_free(&list->arenas);
     VECTOR_FREE(&list->gaps);
     VECTOR_FREE(&list->found);
     VECTOR_FREE(&list->causes);

@@ -88,6 +88,14 @@ static inline uint64_t hash_runs(const FileCoverage *file, size_t bit) {
     return hash;
 }
 
+/* Whether some runs hit it and others did not. */
+static inline bool is_unsteady(const FileCoverage *file, size_t bit) {
+    size_t hits = 0;
+    for (size_t run = 0; run < file_run_count(file); run++)
+        hits += row_has(hits_in_run(file, run).row, bit);
+    return hits > 0 && hits < file_run_count(file);
+}
+
 void file_coverage_free(FileCoverage *file);
 void coverage_free(Coverage *coverage);
 

@@ -75,7 +75,6 @@ typedef struct {
 } Gap;
 
 typedef VECTOR(Gap) Gaps;
-typedef VECTOR(Arena) Arenas;
 
 /* "function", "branch", ... */
 const char *gap_kind_name(GapKind kind);

@@ -154,6 +154,19 @@ size_t branches_from(const BranchCounts *branches, uint32_t line);
 size_t regions_from(const RegionCounts *regions, uint32_t line);
 size_t conditions_from(const ConditionCounts *conditions, uint32_t line);
 
+/* lines_from, for a caller whose next line is nearly always within a few records of its last. */
+static inline size_t lines_from_near(const LineCounts *lines, size_t last, uint32_t line) {
+    enum { MAX_STEPS = 8 };
+    for (size_t at = LESSER(last, lines->count), step = 0; step < MAX_STEPS; step++)
+        if (at < lines->count && lines->items[at].line < line)
+            at++;
+        else if (at > 0 && lines->items[at - 1].line >= line)
+            at--;
+        else
+            return at;
+    return lines_from(lines, line);
+}
+
 /* The ordered arms that share a line and a block. */
 typedef struct {
     const BranchCount *arms;

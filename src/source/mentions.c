@@ -190,12 +190,8 @@ static bool bounds_statement(const Scanner *scanner, uint32_t at) {
 static uint32_t record_for(Scanner *scanner, uint32_t at) {
     const LineCounts *lines = &scanner->records->lines;
     const Tokens *tokens = scanner->tokens;
-    uint32_t next = scanner->near_record; /* mentions come nearly in order */
-    while (next > 0 && lines->items[next - 1].line >= token_line(tokens, at))
-        next--;
-    while (next < lines->count && lines->items[next].line < token_line(tokens, at))
-        next++;
-    scanner->near_record = next;
+    uint32_t next = scanner->near_record =
+        (uint32_t)lines_from_near(lines, scanner->near_record, token_line(tokens, at));
     if (next < lines->count && lines->items[next].line == token_line(tokens, at))
         return next + 1;
     if (!scanner->has_declarations || lines->count == 0 || at < scanner->table_end)

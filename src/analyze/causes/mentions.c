@@ -94,11 +94,8 @@ void project_read_file(void *context, const FileGaps *file) {
     GapNode *nodes = ARENA_NEW(file->arena, GapNode, file->count);
     for (uint32_t i = 0; i < file->count; i++) {
         Gap *gap = &file->gaps[i];
-        for (size_t k = 0, at = lines->count; k < gap->line_count; k++, at++) {
-            if (at == lines->count || lines->items[at].line != gap->lines[k]) /* seldom */
-                at = lines_from(lines, gap->lines[k]);
-            index.gap_numbers[at] = i + 1;
-        }
+        for (size_t k = 0, at = 0; k < gap->line_count; k++)
+            index.gap_numbers[at = lines_from_near(lines, at, gap->lines[k])] = i + 1;
         nodes[i] = (GapNode){
             .self_percent = NAN, .listed = true, .defensive = gap_is_defensive(file->tokens, gap)};
         gap->node = &nodes[i];

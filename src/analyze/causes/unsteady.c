@@ -116,9 +116,7 @@ void unsteady_find(const GapSearch *sum, const Coverage *steady, bool with_sourc
 
 void unsteady_free(Unsteady *unsteady) {
     gap_list_free(&unsteady->gaps);
-    VECTOR_EACH (Arena, arena, &unsteady->arenas)
-        arena_free(arena);
-    VECTOR_FREE(&unsteady->arenas);
+    arenas_free(&unsteady->arenas);
     VECTOR_FREE(&unsteady->lines);
     VECTOR_FREE(&unsteady->groups);
 }

@@ -10,7 +10,7 @@ static void add_times(Buffer *out, uint64_t count) {
         buffer_add_text(out, "ran once");
     else {
         buffer_add_text(out, "ran ");
-        words_add_counted(out, count, " times", " times");
+        buffer_add_counted(out, count, " times", " times");
     }
 }
 

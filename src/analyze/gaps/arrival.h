@@ -47,6 +47,11 @@ Arrival arrival_at(Arrivals *arrivals, uint32_t step);
 /* For a way out of a head, into the step `target`. */
 Goal goal_of_way(Outcomes *outcomes, const Way *way, uint32_t target);
 
+/* A hash of the runs that met the goal, like hash_runs. It matches no set if that is unknown. */
+uint64_t hash_runs_that_met(const Outcomes *outcomes, Goal goal);
+/* The arrivals have the hits of the runs that missed the line. `runs` is the hash of the others. */
+Origin decider_of(Arrivals *missed, uint32_t line, uint64_t runs);
+
 static inline bool origins_are_equal(Origin a, Origin b) {
     return a.step == b.step && a.goal.term == b.goal.term && a.goal.value == b.goal.value &&
            a.several == b.several;

@@ -1,4 +1,6 @@
-#include "analyze/gaps/deciders.h"
+/* Finds the outcome that decides whether a run hits a line: one that was met in exactly the runs
+ * that hit it, and from which the source leads there through steps that no other run took. */
+#include "analyze/gaps/arrival.h"
 
 enum { MAX_STEPS = 128, MAX_TERMS = 64 };
 

@@ -5,19 +5,16 @@
 #include "analyze/gaps/macro_uses.h"
 #include "source/line_text.h"
 
-#include <pthread.h>
-
 typedef struct {
-    Claims claims;               /* by this file's functions */
-    const Claim **winners;       /* for each of this file's line records */
-    bool *arm_in_graph;          /* for each of its branch records, as in Gathering */
-    size_t first_gap, gap_count; /* among those found, before they are put in order */
+    Claims claims;         /* by this file's functions */
+    const Claim **winners; /* for each of this file's line records */
+    bool *arm_in_graph;    /* for each of its branch records, as in Gathering */
+    Gaps gaps;
 } FileWork;
 
 typedef struct {
     ReasonFinder finder;
     Gathering gathering;
-    Gaps gaps; /* of the file at hand */
 } Worker;
 
 typedef struct {
@@ -27,8 +24,6 @@ typedef struct {
     MacroUses *macro_uses;      /* for each file too */
     const FileCoverage **order; /* in which gaps are gathered */
     Worker *workers;
-    Gaps *found;
-    pthread_mutex_t lock; /* of `found` */
 } Work;
 
 static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
@@ -115,18 +110,13 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     gather_add_ids(gathering);
     add_statements(gathering, search->sources);
     macro_uses_read(&work->macro_uses[index], gathering);
-    Gaps *gaps = &work->workers[worker].gaps;
-    gaps->count = 0;
+    Gaps *gaps = &work->files[index].gaps;
+    VECTOR_RESERVE(gaps, gathering->gaps.count);
     VECTOR_EACH (const OpenGap, open, &gathering->gaps)
         VECTOR_PUSH(gaps, open->gap);
     work->visitor.visit(work->visitor.context,
                         &(FileGaps){file, index, &gathering->source, &gathering->tokens,
                                     gaps->items, gaps->count, gathering->arena});
-    pthread_mutex_lock(&work->lock);
-    work->files[index].first_gap = work->found->count;
-    work->files[index].gap_count = gaps->count;
-    VECTOR_APPEND(work->found, gaps->items, gaps->count);
-    pthread_mutex_unlock(&work->lock);
     free(work->files[index].winners);
     free(work->files[index].arm_in_graph);
     if (gathering->source.bytes.size > MAX_KEPT_SOURCE_BYTES) {
@@ -134,26 +124,6 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
         *gathering = (Gathering){.arena = gathering->arena};
     }
     return true;
-}
-
-/* In place, since a second copy of the gaps would be the peak of memory. */
-static void order_by_file(Work *work) {
-    Gap *gaps = work->found->items;
-    uint32_t *places = allocate(work->found->count, sizeof *places), next = 0;
-    for (size_t i = 0; i < work->search->coverage->files.count; i++) {
-        work->macro_uses[i].first_gap = next;
-        for (size_t k = 0; k < work->files[i].gap_count; k++)
-            places[work->files[i].first_gap + k] = next++;
-    }
-    for (uint32_t i = 0; i < next; i++)
-        for (uint32_t to = places[i]; to != i; to = places[i]) {
-            Gap displaced = gaps[to];
-            gaps[to] = gaps[i];
-            gaps[i] = displaced;
-            places[i] = places[to];
-            places[to] = to;
-        }
-    free(places);
 }
 
 void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas) {
@@ -164,9 +134,7 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
                  allocate_zeroed(file_count, sizeof(FileWork)),
                  allocate_zeroed(file_count, sizeof(MacroUses)),
                  allocate(file_count, sizeof(const FileCoverage *)),
-                 allocate_zeroed(jobs, sizeof(Worker)),
-                 found,
-                 PTHREAD_MUTEX_INITIALIZER};
+                 allocate_zeroed(jobs, sizeof(Worker))};
     VECTOR_ZEROED(arenas, (size_t)jobs);
     for (unsigned i = 0; i < jobs; i++) {
         work.workers[i].finder.coverage = search->coverage;
@@ -186,9 +154,13 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
     for (unsigned i = 0; i < jobs; i++) {
         reason_finder_free(&work.workers[i].finder);
         gather_free(&work.workers[i].gathering);
-        VECTOR_FREE(&work.workers[i].gaps);
     }
-    order_by_file(&work);
+    memory_give_back();
+    for (size_t i = 0; i < file_count; i++) {
+        work.macro_uses[i].first_gap = found->count;
+        VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
+        VECTOR_FREE(&work.files[i].gaps);
+    }
     macro_uses_tie(work.macro_uses, file_count, found->items);
     free(work.workers);
     free(work.macro_uses);

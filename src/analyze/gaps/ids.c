@@ -26,10 +26,8 @@ typedef struct {
 } IdParts;
 
 static void add_to_key(Buffer *key, uint64_t part) {
-    char *bytes = buffer_reserve(key, 8);
-    for (int i = 0; i < 8; i++)
-        bytes[i] = (char)(part >> 8 * i);
-    key->size += 8;
+    part = htole64(part);
+    buffer_add(key, (Str){(const char *)&part, sizeof part});
 }
 
 static uint64_t line_hash(Hasher *hasher, uint32_t line) {

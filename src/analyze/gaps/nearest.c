@@ -9,10 +9,9 @@ void nearest_tests_start(NearestTests *tests, const Coverage *coverage) {
             map_set(&tests->costs, name_key(test->name), COST_OF_FAILING);
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         VECTOR_EACH (const TestRecords, test, &file->tests) {
-            size_t cost = map_index(&tests->costs, name_key(test->test), 0);
+            size_t *cost = map_at(&tests->costs, name_key(test->test));
             VECTOR_EACH (const LineCount, line, &test->records.lines)
-                cost += line->count > 0;
-            map_set(&tests->costs, name_key(test->test), cost);
+                *cost += line->count > 0;
         }
 }
 

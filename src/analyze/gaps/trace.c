@@ -2,18 +2,6 @@
 
 #include "base/number.h"
 
-/* A graph's next line is nearly always within a few records of its last. */
-static const LineCount *find_near(const LineCounts *lines, size_t *near, uint32_t line) {
-    enum { MAX_STEPS = 8 };
-    if (lines->count == 0)
-        return NULL;
-    size_t at = LESSER(*near, lines->count - 1);
-    for (int step = 0; step < MAX_STEPS && lines->items[at].line != line; step++)
-        at = lines->items[at].line < line ? at + (at + 1 < lines->count) : at - (at > 0);
-    *near = at = lines->items[at].line == line ? at : lines_from(lines, line);
-    return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;
-}
-
 bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph) {
     trace->graph = graph;
     trace->places = flow_graph_lines(graph, &trace->unfolded);
@@ -27,9 +15,10 @@ bool trace_lines(Trace *trace, const Coverage *coverage, const FlowGraph *graph)
     for (uint32_t i = 0; i < graph->line_count; i++) {
         FlowLine at = trace->places[i];
         const FileCoverage *file = trace->files.items[at.file];
-        const LineCount *record = file ? find_near(&file->records.lines, &near, at.line) : NULL;
-        trace->lines.items[i] = record;
-        uncovered |= record && record->count == 0;
+        const LineCounts *lines = file ? &file->records.lines : &(LineCounts){0};
+        near = lines_from_near(lines, near, at.line);
+        if (near < lines->count && lines->items[near].line == at.line)
+            uncovered |= (trace->lines.items[i] = &lines->items[near])->count == 0;
     }
     return uncovered;
 }

@@ -1,6 +1,5 @@
 #include "analyze/gaps/unsteady.h"
 
-#include "analyze/gaps/deciders.h"
 #include "analyze/gaps/gather.h"
 
 enum { MAX_RECORDS_BACK = 32, MAX_LABELS = 8 };
@@ -176,13 +175,6 @@ static bool file_task(void *context, size_t index, unsigned worker, Error *error
         if (!place->gap)
             find_guards(gathering, place, found->lines.items + found->lines.count);
     return true;
-}
-
-static bool is_unsteady(const FileCoverage *file, size_t bit) {
-    size_t hits = 0;
-    for (size_t run = 0; run < file_run_count(file); run++)
-        hits += row_has(hits_in_run(file, run).row, bit);
-    return hits > 0 && hits < file_run_count(file);
 }
 
 UnsteadyFile *unsteady_guards(const GapSearch *search, Arenas *arenas) {

@@ -14,14 +14,9 @@ void gap_location(Buffer *out, const Gap *gap) {
     }
 }
 
-void words_add_counted(Buffer *out, uint64_t count, const char *one, const char *many) {
-    buffer_add_grouped(out, count);
-    buffer_add_text(out, count == 1 ? one : many);
-}
-
 void gap_extent(Buffer *out, const Gap *gap) {
     if (gap->line_count > 0)
-        words_add_counted(out, gap->line_count, " line never ran", " lines never ran");
+        buffer_add_counted(out, gap->line_count, " line never ran", " lines never ran");
     else
         buffer_add_text(out, "no line is hidden");
 }
@@ -77,7 +72,7 @@ static void add_guard_reason(Buffer *out, const Gap *gap) {
     else if (gap->guard.hits == 1)
         buffer_add_text(out, "once");
     else
-        words_add_counted(out, gap->guard.hits, "", " times");
+        buffer_add_counted(out, gap->guard.hits, "", " times");
     buffer_add_text(out, wording->after);
     if (gap->kind == GAP_BRANCH)
         buffer_add_u64(out, gap->line);
@@ -93,7 +88,7 @@ void gap_guard_reason(Buffer *out, const Gap *gap) {
         condition_verdict(out, &gap->guard.condition, false);
         if (gap->guard.hits > 0) {
             buffer_add_text(out, " (");
-            words_add_counted(out, gap->guard.hits, " evaluation)", " evaluations)");
+            buffer_add_counted(out, gap->guard.hits, " evaluation)", " evaluations)");
         }
     } else if (gap->guard.file) {
         add_guard_reason(out, gap);

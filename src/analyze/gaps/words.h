@@ -17,7 +17,5 @@ void gap_guard_reason(Buffer *out, const Gap *gap);
 
 /* "src/queue.cpp:212" */
 void words_add_place(Buffer *out, Str file, uint32_t line);
-/* The count, with commas, and then one of the two texts. */
-void words_add_counted(Buffer *out, uint64_t count, const char *one, const char *many);
 
 #endif

@@ -10,14 +10,14 @@ static void add_extent(Buffer *out, const Cause *causes, size_t count) {
         functions += causes[i].functions;
     }
     buffer_add_text(out, "hides ");
-    words_add_counted(out, lines, " line", " lines");
+    buffer_add_counted(out, lines, " line", " lines");
     if (own_lines < lines) {
         buffer_add_text(out, " (");
-        words_add_counted(out, own_lines, " its own)", " its own)");
+        buffer_add_counted(out, own_lines, " its own)", " its own)");
     }
     if (functions > 0) {
         buffer_add_text(out, " and ");
-        words_add_counted(out, functions, " function", " functions");
+        buffer_add_counted(out, functions, " function", " functions");
     }
 }
 
@@ -85,14 +85,14 @@ void gaps_overview(Buffer *out, const GapList *list) {
     if (list->gaps.count == 0) {
         buffer_add_text(out, "No gaps.");
     } else {
-        words_add_counted(out, list->gaps.count, " gap hides ", " gaps hide ");
-        words_add_counted(out, lines, " line, for ", " lines, for ");
-        words_add_counted(out, list->causes.count, " cause.", " causes.");
+        buffer_add_counted(out, list->gaps.count, " gap hides ", " gaps hide ");
+        buffer_add_counted(out, lines, " line, for ", " lines, for ");
+        buffer_add_counted(out, list->causes.count, " cause.", " causes.");
     }
     if (list->accepted_count > 0) {
         buffer_add_byte(out, ' ');
-        words_add_counted(out, list->accepted_count, " accepted gap is left out.",
-                          " accepted gaps are left out.");
+        buffer_add_counted(out, list->accepted_count, " accepted gap is left out.",
+                           " accepted gaps are left out.");
     }
 }
 
@@ -102,13 +102,13 @@ void gaps_left_out(Buffer *out, const GapList *list) {
         return;
     buffer_add_text(out, out->size > 0 ? " Not listed: " : "Not listed: ");
     if (lines > 0)
-        words_add_counted(out, lines,
-                          " uncovered line that is only a brace, or clean-up after an exception",
-                          " uncovered lines that are only braces, or clean-up after exceptions");
+        buffer_add_counted(out, lines,
+                           " uncovered line that is only a brace, or clean-up after an exception",
+                           " uncovered lines that are only braces, or clean-up after exceptions");
     buffer_add_text(out, lines > 0 && arms > 0 ? ", and " : "");
     if (arms > 0)
-        words_add_counted(out, arms, " untaken arm that hides no line",
-                          " untaken arms that hide no line");
+        buffer_add_counted(out, arms, " untaken arm that hides no line",
+                           " untaken arms that hide no line");
     buffer_add_text(out, ". To see them, run covlap gaps --all.");
 }
 
