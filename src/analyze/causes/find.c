@@ -7,6 +7,7 @@ void causes_find(const GapSearch *search, GapList *list, Project *project) {
         const Gap *gap = &list->found.items[i];
         project->units.items[gap->file - search->coverage->files.items].gaps = gap;
     }
+    memory_give_back();
     project_add_headers(project, search);
     memory_give_back();
     project_link(project, search->workers);
