@@ -87,8 +87,8 @@ typedef struct {
     Word word, context; /* as in Mention */
     uint32_t of;        /* of a member: what it is a member of, as Mention.step */
     uint32_t line, first, token;
-    uint32_t step;     /* of its own value, if all references were wanted */
-    uint32_t declared; /* of a local or a parameter: the token that declares it */
+    uint32_t step;        /* of its own value, if all references were wanted */
+    uint32_t declared;    /* of a local or a parameter: the token that declares it */
     uint32_t value_words; /* of an assignment: the word_bits of the names in what it assigns */
     uint8_t refers;
     /* Of a member that the macro `context` sets: 1 + the place of its owner. */

@@ -20,10 +20,10 @@ void project_add_declarations(Project *project, uint32_t number) {
              is_alias = declared->declares == DECLARES_ALIAS,
              is_class = declared->declares == DECLARES_CLASS,
              is_field = declared->declares == DECLARES_VARIABLE && scope != WORD_NONE;
-        size_t facts = (is_class ? IS_CLASS | IS_SOUGHT : 0) |
-                       (is_alias ? IS_ALIAS | IS_SOUGHT : 0) |
-                       (declared->is_virtual ? IS_VIRTUAL : 0) |
-                       (is_macro && (declared->mention_count > 0 || declared->sets_member) ? IS_SOUGHT : 0);
+        size_t facts =
+            (is_class ? IS_CLASS | IS_SOUGHT : 0) | (is_alias ? IS_ALIAS | IS_SOUGHT : 0) |
+            (declared->is_virtual ? IS_VIRTUAL : 0) |
+            (is_macro && (declared->mention_count > 0 || declared->sets_member) ? IS_SOUGHT : 0);
         if (facts != 0)
             *map_at(&project->words, word) |= facts;
         if (is_macro && unit->is_header)
