@@ -11,7 +11,7 @@ static bool bounds_operands(const Tokens *tokens, uint32_t at, const char *outer
     if (mark == MARK_WORD)
         return token_is_among(tokens, at, " return throw co_return co_yield ");
     return mark == MARK_FAT_ARROW ||
-           (mark < 128 && (strchr(",;=?:{}", (int)mark) || strchr(outer, (int)mark)));
+           strchr(",;=?:{}", (int)mark) || strchr(outer, (int)mark);
 }
 
 static uint32_t expression_start(const Tokens *tokens, uint32_t at, uint32_t limit) {

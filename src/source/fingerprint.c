@@ -42,13 +42,6 @@ static const struct {
     {" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE ", TRAIT_QUOTES_ARGUMENT, false},
 };
 
-static bool is_among(Str word, const char *words) {
-    for (const char *at = words; word.size > 0 && (at = strchr(at + 1, word.data[0])) != NULL;)
-        if (at[-1] == ' ' && strncmp(at, word.data, word.size) == 0 && at[word.size] == ' ')
-            return true;
-    return false;
-}
-
 static unsigned traits_of(const Hasher *hasher, Str word) {
     Str bare = word;
     if (str_strip_suffix(&bare, STR("__")))

@@ -21,7 +21,7 @@ static bool is_rust(const Lexer *lexer) {
 }
 
 static Span span_of(SpanKind kind, const char *first, const char *end) {
-    return (Span){kind, str_between(first, end)};
+    return (Span){kind, str_between(first, end), true};
 }
 
 static Span mark_at(const char *at) {
@@ -35,6 +35,10 @@ static const char *line_end(const char *at, const char *end) {
 
 static Str without_return(const char *first, const char *end) {
     return str_between(first, end - (end > first && end[-1] == '\r'));
+}
+
+static Span span_before_return(SpanKind kind, const char *first, const char *end) {
+    return (Span){kind, without_return(first, end), true};
 }
 
 static bool is_continued(const char *first, const char *end) {
@@ -51,9 +55,8 @@ const char *logical_line_end(const char *at, const char *end) {
 static Span scan_slash(const Lexer *lexer, const char *at) {
     const char *end = lexer->end;
     if (end - at >= 2 && at[1] == '/')
-        return (Span){SPAN_COMMENT,
-                      without_return(at, lexer->language->directives ? logical_line_end(at, end)
-                                                                     : line_end(at, end))};
+        return span_before_return(SPAN_COMMENT, at, lexer->language->directives ? logical_line_end(at, end)
+                                                                     : line_end(at, end));
     if (end - at < 2 || at[1] != '*')
         return mark_at(at);
     const char *slash = at + 2;
@@ -63,25 +66,37 @@ static Span scan_slash(const Lexer *lexer, const char *at) {
     return span_of(SPAN_COMMENT, at, slash ? slash + 1 : end);
 }
 
+/* The first quote, backslash or line end from `at` on; else `end`. */
+static inline const char *string_stop(const char *at, const char *end, char quote) {
+    for (; at < end; at += BYTE_BLOCK_SIZE) {
+        ByteBlock bytes = byte_block_at(at);
+        unsigned stops =
+            byte_block_bits((bytes == (signed char)quote) | (bytes == '\\') | (bytes == '\n'));
+        if (stops != 0)
+            return LESSER(at + __builtin_ctz(stops), end);
+    }
+    return end;
+}
+
 static Span scan_string(Lexer *lexer, const char *quote) {
     bool takes_lines = *quote == '`' || is_rust(lexer), continued = false;
     const char *at = quote + 1;
-    for (; at < lexer->end && *at != *quote; at++) {
-        if (*at == '\\' && *quote != '`' && at + 1 < lexer->end && at[1] != '\n') {
-            at++;
-        } else if (*at == '\n' && !takes_lines) {
+    for (; (at = string_stop(at, lexer->end, *quote)) < lexer->end && *at != *quote; at++) {
+        if (*at == '\\') {
+            at += *quote != '`' && at + 1 < lexer->end && at[1] != '\n';
+        } else if (!takes_lines) {
             if (!lexer->language->directives || !is_continued(quote, at))
                 break;
             continued = true;
         }
     }
     if (at < lexer->end && *at == *quote)
-        return span_of(SPAN_STRING, quote, at + 1);
+        return (Span){SPAN_STRING, str_between(quote, at + 1), takes_lines || continued};
     /* The apostrophe of "#error don't". The limit keeps a line of them from taking long. */
     lexer->lone_quotes = at == lexer->lone_line_end ? lexer->lone_quotes + 1 : 1;
     lexer->lone_line_end = at;
     return takes_lines || continued || lexer->lone_quotes > MAX_LONE_QUOTES
-               ? (Span){SPAN_STRING, without_return(quote, at)}
+               ? span_before_return(SPAN_STRING, quote, at)
                : mark_at(quote);
 }
 
@@ -163,14 +178,14 @@ static Span scan_directive(Lexer *lexer, const char *hash) {
         Str rest = str_between(after_blanks(lexer, at), line_end(at, lexer->end));
         lexer->names_header = str_starts_with(rest, STR("<")) && str_contains(rest, STR(">"));
     }
-    return (Span){SPAN_DIRECTIVE, without_return(hash, at)};
+    return span_before_return(SPAN_DIRECTIVE, hash, at);
 }
 
 static Span find_special(Lexer *lexer) {
     if (lexer->names_header) {
         lexer->names_header = false;
         Str rest = str_between(after_blanks(lexer, lexer->at), lexer->end);
-        return (Span){SPAN_STRING, str_take(rest, str_find_byte(rest, '>') + 1)};
+        return span_of(SPAN_STRING, rest.data, rest.data + str_find_byte(rest, '>') + 1);
     }
     for (const char *block = lexer->at; block < lexer->end; block += BYTE_BLOCK_SIZE) {
         ByteBlock bytes = byte_block_at(block);
@@ -189,10 +204,10 @@ static Span find_special(Lexer *lexer) {
     return span_of(SPAN_END, lexer->end, lexer->end);
 }
 
-Span lexer_next_special(Lexer *lexer) {
-    Span span = find_special(lexer);
-    lexer->at = span.text.data + span.text.size;
-    return span;
+/* A span that went through memory on its way here would take a third of the time. */
+__attribute__((flatten)) void lexer_next_special(Lexer *lexer) {
+    lexer->special = find_special(lexer);
+    lexer->at = lexer->special.text.data + lexer->special.text.size;
 }
 
 /* Of a space, or of a backslash with the line end that it continues; else 0. */
@@ -205,7 +220,7 @@ static size_t white_size(const Lexer *lexer, Str plain) {
 bool lexer_next(Lexer *lexer, Span *span) {
     if (lexer->special.text.data == NULL) {
         const char *first = lexer->at;
-        lexer->special = lexer_next_special(lexer);
+        lexer_next_special(lexer);
         lexer->plain = str_between(first, lexer->special.text.data);
     }
     Str plain = lexer->plain;
@@ -222,7 +237,7 @@ bool lexer_next(Lexer *lexer, Span *span) {
     *span = (Span){size > 0                ? (is_digit(plain.data[0]) ? SPAN_NUMBER : SPAN_WORD)
                    : plain.data[0] == '\n' ? SPAN_LINE_END
                                            : SPAN_MARK,
-                   {plain.data, size + (size == 0)}};
+                   {plain.data, size + (size == 0)}, false};
     lexer->plain = str_drop(plain, span->text.size);
     return true;
 }

@@ -29,6 +29,7 @@ typedef enum {
 typedef struct {
     SpanKind kind;
     Str text;
+    bool has_lines; /* false only for a string that surely has no line end */
 } Span;
 
 /* It borrows the text. */
@@ -38,14 +39,15 @@ typedef struct {
     bool names_header;    /* the last span was an #include before a `<` */
     unsigned lone_quotes; /* how many opened nothing, on the line that ends at `lone_line_end` */
     const char *lone_line_end;
-    Span special; /* for lexer_next: the one after `plain` */
-    Str plain;
+    Span special; /* the last that was found; it ends at `at` */
+    Str plain;    /* for lexer_next: what is left before that */
 } Lexer;
 
 /* SOURCE_SLACK bytes after the text are readable, as they are in a SourceText. */
 Lexer lexer_start(const Language *language, Str text);
-/* The next comment, string, directive or number with quotes in it (1'000); at last, SPAN_END. */
-Span lexer_next_special(Lexer *lexer);
+/* Finds the next comment, string, directive or number with quotes in it (1'000); at last, SPAN_END.
+ */
+void lexer_next_special(Lexer *lexer);
 /* False at the end. A lexer serves either this or lexer_next_special. */
 bool lexer_next(Lexer *lexer, Span *span);
 
@@ -61,19 +63,8 @@ static inline bool lexer_is_word_byte(char byte) {
     return class == 'a' || class == '0';
 }
 
-/* The same, for sixteen. */
-static inline ByteBlock lexer_word_bytes(ByteBlock bytes) {
-    return byte_block_within(bytes | 0x20, 'a', 'z') | byte_block_within(bytes, '0', '9') |
-           (bytes == '_') | (bytes == '$') | (bytes < 0);
-}
-
-/* Plain code is read this many bytes at a time, with a bit for each, since a branch for each would
- * mostly be mispredicted. */
-enum { WINDOW_SIZE = 64 };
-
-/* A bit for each byte of the window that lies before `end`, which at least one does. */
-static inline uint64_t window_bits(const char *window, const char *end) {
-    return UINT64_MAX >> (WINDOW_SIZE - LESSER(end - window, WINDOW_SIZE));
-}
+/* The same bytes, for byte_set_of. */
+#define SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define WORD_BYTES "$0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_" SMALL_LETTERS "\x80"
 
 #endif

@@ -2,25 +2,9 @@
 
 #include "source/terms.h"
 
-static void add_token(Tokens *tokens, Indices *open, Token token) {
-    uint32_t at = token.partner = tokens_count(tokens);
-    unsigned opener = token.mark == ')'   ? '('
-                      : token.mark == ']' ? '['
-                      : token.mark == '}' ? '{'
-                                          : 0;
-    if (token.mark == '(' || token.mark == '[' || token.mark == '{')
-        VECTOR_PUSH(open, at);
-    if (open->count > 0 && opener != 0 && token_mark(tokens, VECTOR_LAST(open)) == opener) {
-        token.partner = open->items[--open->count];
-        tokens->all.items[token.partner].partner = at;
-    }
-    VECTOR_PUSH(&tokens->all, token);
-}
-
 void file_tokens_of_macros(FileTokens *macros, const FileTokens *file) {
     const Tokens *all = &file->directives;
     *macros = (FileTokens){file->language, .code.text = all->text};
-    Indices open = {0};
     for (uint32_t at = 0, end; at < tokens_count(all); at = end) {
         for (end = at + 1; end < tokens_count(all) && token_mark(all, end) != MARK_DIRECTIVE;)
             end++;
@@ -31,15 +15,14 @@ void file_tokens_of_macros(FileTokens *macros, const FileTokens *file) {
             while (at + 1 < end && token_mark(all, at) != ')')
                 at++;
         Token before = all->all.items[at];
-        add_token(&macros->code, &open, name);
-        add_token(&macros->code, &open,
-                  (Token){before.offset + before.size, before.line, .mark = '{'});
-        while (++at < end)
-            add_token(&macros->code, &open, all->all.items[at]);
-        add_token(&macros->code, &open, (Token){last.offset + last.size, last.line, .mark = '}'});
-        open.count = 0;
+        uint32_t size = end - at; /* of the body, with one of its braces */
+        VECTOR_PUSH(&macros->code.all, name);
+        VECTOR_PUSH(&macros->code.all,
+                    (Token){before.offset + before.size, before.line, size, .mark = '{'});
+        VECTOR_APPEND(&macros->code.all, all->all.items + at + 1, size - 1);
+        VECTOR_PUSH(&macros->code.all,
+                    (Token){last.offset + last.size, last.line, -size, .mark = '}'});
     }
-    VECTOR_FREE(&open);
     for (uint32_t line = 0, at = 0; line < file->line_starts.count; line++) {
         while (at < tokens_count(&macros->code) && token_line(&macros->code, at) < line)
             at++;
@@ -66,13 +49,6 @@ static bool names_variable(const Tokens *all, uint32_t open, uint32_t end) {
     return false;
 }
 
-/* Whether the parenthesis is closed by the token before `end`. */
-static bool closes_at(const Tokens *all, uint32_t at, uint32_t end) {
-    for (int open = 1; open > 0 && ++at < end;)
-        open += (token_mark(all, at) == '(') - (token_mark(all, at) == ')');
-    return at + 1 == end;
-}
-
 static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
     size_t kind = MACRO_VALUE, operators = 0, varies = names_variable(all, at, end);
     for (; at < end; at++) {
@@ -90,7 +66,7 @@ static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
             return UNKNOWN_SHAPE;
         kind = !is_head                                                  ? kind
                : TOKEN_IS(all, at, "if")                                 ? MACRO_IF
-               : TOKEN_IS(all, at, "for") && closes_at(all, at + 1, end) ? MACRO_LOOP_HEAD
+               : TOKEN_IS(all, at, "for") && token_after(all, at + 1) == end ? MACRO_LOOP_HEAD
                                                                          : MACRO_LOOP;
     }
     return (operators * 2 + varies) * SHAPE_KINDS + kind;

@@ -26,13 +26,6 @@ static inline bool leads_expression(const Tokens *tokens, uint32_t at) {
     }
 }
 
-bool is_in_capitals(Str word) {
-    for (size_t i = 0; i < word.size; i++)
-        if (word.data[i] >= 'a' && word.data[i] <= 'z')
-            return false;
-    return true;
-}
-
 /* The word before any template arguments that end here. */
 static uint32_t before_angles(const Tokens *tokens, uint32_t at) {
     uint32_t open = token_mark(tokens, at) == '>' ? token_angle_partner(tokens, at) : at;
@@ -224,7 +217,7 @@ static bool repeats_in_table(Scanner *scanner, const Mention *mention) {
     return repeats;
 }
 
-void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
+__attribute__((always_inline)) inline void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
     mention.context = scanner->context;
     mention.line = token_line(scanner->tokens, at);
     mention.token = at;
@@ -445,35 +438,50 @@ static uint32_t scan_word(Scanner *scanner, uint32_t at) {
     return at;
 }
 
+static uint32_t scan_mark(Scanner *scanner, uint32_t at) {
+    const Tokens *tokens = scanner->tokens;
+    unsigned mark = token_mark(tokens, at);
+    if (mark == '}')
+        while (scanner->locals.count > 0 &&
+               VECTOR_LAST(&scanner->locals).token > token_partner(tokens, at) &&
+               VECTOR_LAST(&scanner->locals).token < at)
+            scanner->locals.count--;
+    else if (mark == '{' && token_mark(tokens, at - 1) == '=' && at >= scanner->table_end)
+        scanner->table_end = token_partner(tokens, at);
+    else if (mark == '#' && scanner->outline->language == LANGUAGE_OTHER) /* a comment */
+        while (token_line(tokens, at + 1) == token_line(tokens, at))
+            at++;
+    return at;
+}
+
 void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
     const Tokens *tokens = scanner->tokens;
-    end = LESSER(end, tokens_count(tokens));
-    bool lists = tokens == scanner->code && scanner->listed <= first && first < end;
-    if (lists) {
-        list_words(scanner, tokens, scanner->listed, first);
-        scanner->listed = end;
-    }
-    for (uint32_t at = first; at < end; at++) {
-        unsigned mark = tokens->all.items[at].mark;
-        if (mark == MARK_WORD) {
-            uint32_t word = at;
+    const HintWindow any = {UINT64_MAX, 0, UINT64_MAX, 0};
+    size_t shift = scanner->first_hint, last = LESSER(end, tokens_count(tokens)) + shift;
+    for (size_t next = first + shift; next < last;) {
+        size_t window = next / WINDOW_SIZE, start = window * WINDOW_SIZE;
+        HintWindow hints = scanner->around_line ? any : scanner->hints.items[window];
+        uint64_t wanted = scanner->wants_all ? UINT64_MAX
+                          : scanner->wanted  ? scanner->wanted[window]
+                                             : 0;
+        for (uint64_t left = (hints.all | wanted) & window_bits(start, last) &
+                             UINT64_MAX << next % WINDOW_SIZE;
+             left != 0; left &= left - 1) {
+            size_t bit = (size_t)__builtin_ctzll(left);
+            uint32_t at = (uint32_t)(start + bit - shift);
+            if (start + bit < next)
+                continue;
+            if (tokens->all.items[at].mark != MARK_WORD) {
+                next = scan_mark(scanner, at) + shift + 1;
+                continue;
+            }
             if (scanner->outline->language == LANGUAGE_RUST)
                 scan_rust_word(scanner, at);
-            at = scan_word(scanner, at);
-            if (lists)
-                list_words(scanner, tokens, word, at + 1);
-            if (scanner->assignments || scanner->wants_all ||
-                (scanner->wanted && scanner->wanted[word]))
-                scan_reference(scanner, word);
-        } else if (mark == '}')
-            while (scanner->locals.count > 0 &&
-                   VECTOR_LAST(&scanner->locals).token > token_partner(tokens, at) &&
-                   VECTOR_LAST(&scanner->locals).token < at)
-                scanner->locals.count--;
-        else if (mark == '{' && token_mark(tokens, at - 1) == '=' && at >= scanner->table_end)
-            scanner->table_end = token_partner(tokens, at);
-        else if (mark == '#' && scanner->outline->language == LANGUAGE_OTHER) /* a comment */
-            while (token_line(tokens, at + 1) == token_line(tokens, at))
-                at++;
+            if (hints.mentioned >> bit & 1)
+                next = scan_word(scanner, at) + shift + 1;
+            if ((hints.set | wanted) >> bit & 1)
+                scan_reference(scanner, at, wanted >> bit & 1);
+        }
+        next = GREATER(next, start + WINDOW_SIZE);
     }
 }

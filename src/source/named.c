@@ -2,44 +2,35 @@
  * only if its name is not among them, so this errs on the side of listing. */
 #include "source/scanner.h"
 
-static bool may_name_function(const Scanner *scanner, const Tokens *tokens, uint32_t at) {
-    unsigned before = token_mark(tokens, at - 1), next = token_mark(tokens, at + 1);
-    if (next == '.' || next == MARK_ARROW || next == '[' || next == '=' ||
-        (next == MARK_WORD && scanner->has_declarations && tokens == scanner->code))
-        return false;
-    if (before == '.' || before == MARK_ARROW)
-        return scanner->outline->language != LANGUAGE_C;
-    return scanner->has_declarations || !token_is_among(tokens, at - 1, " fn func function def ");
-}
-
-static void add_named(Scanner *scanner, Str word) {
-    uint32_t hash = short_hash(word);
-    uint32_t *slot = &scanner->recent_names[hash % COUNT_OF(scanner->recent_names)];
-    if (*slot != hash)
-        VECTOR_PUSH(&scanner->outline->named, *slot = hash);
-}
-
-static inline void list_word(Scanner *scanner, const Tokens *tokens, uint32_t at) {
-    if (token_is_in_capitals(tokens, at) || !may_name_function(scanner, tokens, at))
-        return;
-    add_named(scanner, token_text(tokens, at));
-    Str text = token_text(tokens, at + 2);
-    if (token_mark(tokens, at + 2) == MARK_STRING &&
-        token_is_among(tokens, at, " alias ifunc weakref "))
-        add_named(scanner, str_take(str_drop(text, 1), text.size - 2));
-}
-
-void list_words(Scanner *scanner, const Tokens *tokens, uint32_t first, uint32_t end) {
-    for (uint32_t at = first; at < end; at++)
-        if (token_mark(tokens, at) == MARK_WORD)
-            list_word(scanner, tokens, at);
-}
-
-void list_code_before(Scanner *scanner, uint32_t at) {
-    if (scanner->tokens == scanner->code && scanner->listed <= at) {
-        list_words(scanner, scanner->code, scanner->listed, at);
-        scanner->listed = at + 1;
+/* It leaves out most repeats. */
+void list_names(Scanner *scanner, const Tokens *tokens) {
+    uint32_t recent[2048] = {0};
+    Indices *named = &scanner->outline->named;
+    for (size_t i = 0; i < scanner->hints.count; i++) {
+        VECTOR_RESERVE(named, named->count + 2 * WINDOW_SIZE);
+        uint32_t *next = named->items + named->count;
+        for (uint64_t names = scanner->hints.items[i].names; names != 0; names &= names - 1) {
+            uint32_t at = (uint32_t)(i * WINDOW_SIZE) + (uint32_t)__builtin_ctzll(names);
+            if (!scanner->has_declarations &&
+                token_is_among(tokens, at - 1, " fn func function def "))
+                continue;
+            uint32_t hash = *next = short_hash(token_text(tokens, at));
+            next += recent[hash % COUNT_OF(recent)] != hash;
+            recent[hash % COUNT_OF(recent)] = hash;
+            if (token_mark(tokens, at + 2) == MARK_STRING &&
+                (TOKEN_IS(tokens, at, "alias") || TOKEN_IS(tokens, at, "ifunc") ||
+                 TOKEN_IS(tokens, at, "weakref"))) {
+                Str text = token_text(tokens, at + 2);
+                *next++ = short_hash(str_take(str_drop(text, 1), text.size - 2));
+            }
+        }
+        named->count = (size_t)(next - named->items);
     }
+}
+
+void withhold_name(Scanner *scanner, uint32_t at) {
+    if (scanner->tokens == scanner->code && at / WINDOW_SIZE < scanner->hints.count)
+        scanner->hints.items[at / WINDOW_SIZE].names &= ~((uint64_t)1 << at % WINDOW_SIZE);
 }
 
 /* A parameter is listed as the empty word. */

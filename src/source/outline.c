@@ -96,7 +96,7 @@ static Declaration read_function(Scanner *scanner, const Header *header, Word sc
         before = owner.first - 1;
     }
     Word word = word_at(scanner, name);
-    list_code_before(scanner, name);
+    withhold_name(scanner, name);
     Declaration function = {.scope = header->is_friend ? WORD_NONE : scope,
                             .word = header->is_operator ? WORD_OPERATOR
                                     : destructor        ? WORD_DESTRUCTOR
@@ -350,7 +350,6 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
     Scanner scanner = {.outline = outline,
                        .code = &file->code,
                        .tokens = &file->code,
-                       .listed = request.around_line ? UINT32_MAX : 0,
                        .records = request.records,
                        .wanted = request.wanted,
                        .around_line = request.around_line,
@@ -359,13 +358,16 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
                        .has_classes = language == LANGUAGE_CXX,
                        .has_declarations = language == LANGUAGE_CXX || language == LANGUAGE_C,
                        .target = &outline->mentions};
+    if (request.around_line == 0)
+        hints_find(&scanner.hints, &file->code, (HintRequest){language, request.assignments, false});
     if (scanner.has_declarations)
         scan_scope(&scanner, 0, tokens_count(&file->code), WORD_NONE, 0);
     else
         scan_code(&scanner, 0, tokens_count(&file->code));
     if (request.around_line == 0) {
-        list_code_before(&scanner, tokens_count(&file->code));
-        list_words(&scanner, &file->directives, 0, tokens_count(&file->directives));
+        list_names(&scanner, &file->code);
+        hints_find(&scanner.hints, &file->directives, (HintRequest){language, request.assignments, true});
+        list_names(&scanner, &file->directives);
         scan_directives(&scanner, &file->directives);
         list_callables(&scanner);
     }
@@ -375,6 +377,7 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
     VECTOR_SHRINK(&outline->named);
     VECTOR_SHRINK(&outline->assignments);
     VECTOR_SHRINK(&outline->steps);
+    VECTOR_FREE(&scanner.hints);
     VECTOR_FREE(&scanner.locals);
     VECTOR_FREE(&scanner.aliases);
     VECTOR_FREE(&scanner.definitions);

@@ -133,7 +133,7 @@ typedef struct {
 
 typedef struct {
     const Records *records; /* empty for a header that has no coverage */
-    const bool *wanted;     /* for each code token, whether its reference is; may be NULL */
+    const uint64_t *wanted; /* a bitmap of the code tokens whose references are; may be NULL */
     bool assignments;
     uint32_t around_line; /* unless 0: all references of the function there are wanted, and the code
                              of others need not be read */
@@ -155,6 +155,5 @@ size_t references_from(const Outline *outline, uint32_t token);
 
 /* The bracket that holds the token, if it opens within that many steps; else the token itself. */
 uint32_t bracket_around(const Tokens *tokens, uint32_t at, int max_steps);
-bool is_in_capitals(Str word);
 
 #endif

@@ -2,22 +2,6 @@
 #include "base/map.h"
 #include "source/scanner.h"
 
-/* Directives come without partners. */
-static void match_brackets(Tokens *tokens) {
-    Indices open = {0};
-    for (uint32_t at = 0; at < tokens_count(tokens); at++) {
-        unsigned mark = token_mark(tokens, at);
-        tokens->all.items[at].partner = at;
-        if (mark == '(' || mark == '[' || mark == '{') {
-            VECTOR_PUSH(&open, at);
-        } else if ((mark == ')' || mark == ']' || mark == '}') && open.count > 0) {
-            tokens->all.items[at].partner = open.items[--open.count];
-            tokens->all.items[open.items[open.count]].partner = at;
-        }
-    }
-    VECTOR_FREE(&open);
-}
-
 /* Whether the macro's body may be a list of members. */
 static bool holds_members(const Tokens *body) {
     for (uint32_t at = 2; at < tokens_count(body); at++)
@@ -45,8 +29,8 @@ static void scan_macro(Scanner *scanner, uint32_t name, uint32_t end, Map *seen)
                          .first_mention = (uint32_t)scanner->target->count};
     /* On its own, so that the macro's name does not pass for a type before it. */
     Tokens alone = {tokens->text, {tokens->all.items + body, end - body, 0}};
-    match_brackets(&alone);
     scanner->tokens = &alone;
+    scanner->first_hint = body;
     scanner->table_end = 0;
     scanner->macro = macro.word;
     const References *assignments = &scanner->outline->assignments;

@@ -44,7 +44,7 @@ static uint32_t after_subscripts(const Tokens *tokens, uint32_t at) {
 static bool is_assignment(const Tokens *tokens, uint32_t at) {
     unsigned mark = token_mark(tokens, at), next = token_mark(tokens, at + 1);
     if (next == '=')
-        return mark == MARK_SHIFT || (mark > 0 && mark < 128 && strchr("+-*/%&|^", (int)mark));
+        return mark == MARK_SHIFT || (mark != MARK_NONE && strchr("+-*/%&|^", (int)mark));
     return mark == '=' || (mark == '>' && next == MARK_AT_LEAST);
 }
 
@@ -118,11 +118,10 @@ static uint32_t owner_step(Scanner *scanner, uint32_t access) {
                                           : step_ending_at(scanner, access - 1, 0);
 }
 
-void scan_reference(Scanner *scanner, uint32_t at) {
+void scan_reference(Scanner *scanner, uint32_t at, bool wanted) {
     const Tokens *tokens = scanner->tokens;
     uint32_t next = after_subscripts(tokens, at + 1);
-    bool sets = is_set(scanner, at, next),
-         wanted = scanner->wants_all || (scanner->wanted && scanner->wanted[at]);
+    bool sets = is_set(scanner, at, next);
     if (!sets && !wanted)
         return;
     unsigned mark = token_mark(tokens, next);

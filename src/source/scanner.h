@@ -2,6 +2,7 @@
 #ifndef COVLAP_SOURCE_SCANNER_H
 #define COVLAP_SOURCE_SCANNER_H
 
+#include "source/hints.h"
 #include "source/outline.h"
 
 enum { MAX_STATEMENT_TOKENS = 400 };
@@ -23,7 +24,9 @@ typedef struct {
     Outline *outline;
     const Tokens *code, *tokens; /* the file's, and those at hand */
     const Records *records;
-    const bool *wanted;
+    Hints hints;        /* of the code, and later of the directives; none with `around_line` */
+    uint32_t first_hint; /* the index there of the first token at hand */
+    const uint64_t *wanted;
     uint32_t around_line;
     bool assignments, wants_all;
     Visibility visibility;                 /* at this point of a class */
@@ -39,8 +42,6 @@ typedef struct {
     uint32_t recent_steps[512];    /* by hash, so that most equal ones are kept once */
     VECTOR(Local) locals, aliases; /* of the function: its variables, and its own names for types */
     VECTOR(Definition) definitions; /* in order */
-    uint32_t listed;                /* the words of the code before this are among the named */
-    uint32_t recent_names[2048];    /* some of those */
 } Scanner;
 
 static inline Word word_at(const Scanner *scanner, uint32_t at) {
@@ -78,8 +79,8 @@ void scan_initialisers(Scanner *scanner, uint32_t colon, uint32_t body);
 void scan_code(Scanner *scanner, uint32_t first, uint32_t end);
 
 /* references.c */
-/* Keeps the word's reference if it was asked for. */
-void scan_reference(Scanner *scanner, uint32_t at);
+/* Keeps the word's reference if it is wanted, or sets what assignments were asked for. */
+void scan_reference(Scanner *scanner, uint32_t at, bool wanted);
 /* Of a member or a global, where it is declared or a constructor initialises it. */
 void add_initialiser(Scanner *scanner, uint32_t at, Word scope);
 
@@ -87,9 +88,10 @@ void add_initialiser(Scanner *scanner, uint32_t at, Word scope);
 void scan_rust_word(Scanner *scanner, uint32_t at);
 
 /* named.c */
-void list_words(Scanner *scanner, const Tokens *tokens, uint32_t first, uint32_t end);
-/* Lists what is left before this token, if it is the code's, and passes over the token itself. */
-void list_code_before(Scanner *scanner, uint32_t at);
+/* Of the tokens that the hints are for. */
+void list_names(Scanner *scanner, const Tokens *tokens);
+/* Where the code declares a function, it does not name it. */
+void withhold_name(Scanner *scanner, uint32_t at);
 /* The scanner's tokens are a macro's body, and its locals the parameters. */
 void list_pasted(Scanner *scanner);
 

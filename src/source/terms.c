@@ -5,11 +5,9 @@
 /* Deeper parentheses are one operand, which keeps the time linear and the stack small. */
 enum { MAX_NESTING = 40 };
 
-static bool is_in_capitals(Str word) {
-    for (size_t i = 0; i < word.size; i++)
-        if (word.data[i] >= 'a' && word.data[i] <= 'z')
-            return false;
-    return word.size > 1 || word.data[0] != '_';
+/* gettext's `_` is taken for a function. */
+static bool looks_like_macro(Str word) {
+    return is_in_capitals(word) && !str_equal(word, STR("_"));
 }
 
 Hiding tokens_hiding(const Tokens *tokens, TokenRange range) {
@@ -24,7 +22,7 @@ Hiding tokens_hiding(const Tokens *tokens, TokenRange range) {
         unsigned before = at == range.first ? ';' : token_mark(tokens, at - 1);
         bool alone = (before == ';' || before == '{' || before == '!') &&
                      (at + 1 == range.end || next == ';');
-        if (((next == '(' || alone) && is_in_capitals(token_text(tokens, at))) ||
+        if (((next == '(' || alone) && looks_like_macro(token_text(tokens, at))) ||
             (next != ')' && next != ';' &&
              token_is_among(tokens, at, " assert new delete static dynamic_cast and or ")))
             return HIDES_LIKELY;
@@ -39,7 +37,7 @@ static bool has_no_variable(const Tokens *tokens, TokenRange range) {
             at = token_after(tokens, at + 1 + (token_mark(tokens, at + 1) == MARK_SCOPE)) - 1;
         else if (token_angle_partner(tokens, at + 1) > at + 1)
             at = token_angle_partner(tokens, at + 1) + 2;
-        else if (token_mark(tokens, at) == MARK_WORD && !is_in_capitals(token_text(tokens, at)) &&
+        else if (token_mark(tokens, at) == MARK_WORD && !looks_like_macro(token_text(tokens, at)) &&
                  !token_is_among(tokens, at, " true false "))
             return false;
     }
@@ -51,7 +49,7 @@ static bool has_no_variable(const Tokens *tokens, TokenRange range) {
 static TokenRange compared_part(const Tokens *tokens, TokenRange range) {
     for (uint32_t at = range.first; at < range.end; at = token_after(tokens, at)) {
         unsigned mark = token_mark(tokens, at);
-        if (mark == '<' || mark == '>' || (mark >= 128 && (mark & 0xff) == '='))
+        if (mark_compares(mark))
             return (TokenRange){range.first, at};
     }
     return (TokenRange){range.first + (token_mark(tokens, range.first) == '!'), range.end};

@@ -11,13 +11,16 @@ void file_tokens_free(FileTokens *tokens) {
     VECTOR_FREE(&tokens->line_starts);
 }
 
-bool token_is_among(const Tokens *tokens, uint32_t at, const char *words) {
-    if (token_mark(tokens, at) != MARK_WORD)
-        return false;
-    Str word = token_text(tokens, at);
-    for (const char *found = words; (found = strchr(found + 1, word.data[0])) != NULL;)
-        if (found[-1] == ' ' && strncmp(found, word.data, word.size) == 0 &&
-            found[word.size] == ' ')
+bool is_in_capitals(Str word) {
+    for (size_t i = 0; i < word.size; i++)
+        if (word.data[i] >= 'a' && word.data[i] <= 'z')
+            return false;
+    return true;
+}
+
+bool is_among(Str word, const char *words) {
+    for (const char *at = words; word.size > 0 && (at = strchr(at + 1, word.data[0])) != NULL;)
+        if (at[-1] == ' ' && strncmp(at, word.data, word.size) == 0 && at[word.size] == ' ')
             return true;
     return false;
 }

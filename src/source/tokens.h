@@ -2,37 +2,40 @@
 #ifndef COVLAP_SOURCE_TOKENS_H
 #define COVLAP_SOURCE_TOKENS_H
 
-#include "base/byte_block.h"
 #include "base/number.h"
 #include "model/source.h"
 #include "source/language.h"
 
 /* A token's mark is its punctuation, or one of these. */
-#define MARK_OF(first, second) ((first) << 8 | (second))
 enum {
     MARK_NONE = 0, /* outside the file */
     MARK_WORD = 'a',
     MARK_NUMBER = '0',
     MARK_STRING = 's',
     MARK_DIRECTIVE = 'd',
-    MARK_AND = MARK_OF('&', '&'),
-    MARK_OR = MARK_OF('|', '|'),
-    MARK_SCOPE = MARK_OF(':', ':'),
-    MARK_ARROW = MARK_OF('-', '>'),
-    MARK_FAT_ARROW = MARK_OF('=', '>'),
-    MARK_SHIFT = MARK_OF('<', '<'), /* ">>" is two tokens, as templates need it */
-    MARK_EQUAL = MARK_OF('=', '='),
-    MARK_UNEQUAL = MARK_OF('!', '='),
-    MARK_AT_MOST = MARK_OF('<', '='),
-    MARK_AT_LEAST = MARK_OF('>', '='),
-    MARK_INCREMENT = MARK_OF('+', '+'),
-    MARK_DECREMENT = MARK_OF('-', '-'),
+    MARK_AND = '\n' + 1, /* && */
+    MARK_OR,
+    MARK_SCOPE,     /* :: */
+    MARK_ARROW,     /* -> */
+    MARK_FAT_ARROW, /* => */
+    MARK_SHIFT,     /* <<; ">>" is two tokens, as templates need it */
+    MARK_EQUAL,
+    MARK_UNEQUAL,
+    MARK_AT_MOST,
+    MARK_AT_LEAST,
+    MARK_INCREMENT,
+    MARK_DECREMENT,
 };
+
+static inline bool mark_compares(unsigned mark) {
+    return mark == '<' || mark == '>' || mark == MARK_EQUAL || mark == MARK_UNEQUAL ||
+           mark == MARK_AT_MOST || mark == MARK_AT_LEAST;
+}
 
 typedef struct {
     uint32_t offset, line;
-    uint32_t partner; /* the index of the matching bracket; its own if there is none */
-    uint16_t size;    /* saturates */
+    uint32_t to_partner; /* added to its index, that of the matching bracket; 0: there is none */
+    uint16_t size;       /* saturates */
     uint16_t mark;
 } Token;
 
@@ -85,7 +88,7 @@ static inline uint32_t token_line(const Tokens *tokens, uint32_t at) {
 }
 
 static inline uint32_t token_partner(const Tokens *tokens, uint32_t at) {
-    return at < tokens->all.count ? tokens->all.items[at].partner : at;
+    return at < tokens->all.count ? at + tokens->all.items[at].to_partner : at;
 }
 
 static inline Str token_text(const Tokens *tokens, uint32_t at) {
@@ -97,19 +100,18 @@ static inline Str token_text(const Tokens *tokens, uint32_t at) {
 #define TOKEN_IS(tokens, at, word) str_equal(token_text(tokens, at), STR(word))
 
 /* Whether it has no letter from a to z. */
+bool is_in_capitals(Str word);
+
 static inline bool token_is_in_capitals(const Tokens *tokens, uint32_t at) {
-    Str text = token_text(tokens, at);
-    for (size_t done = 0; done < text.size; done += BYTE_BLOCK_SIZE) {
-        unsigned small =
-            byte_block_bits(byte_block_within(byte_block_at(text.data + done), 'a', 'z'));
-        if (small != 0)
-            return done + (size_t)__builtin_ctz(small) >= text.size;
-    }
-    return true;
+    return is_in_capitals(token_text(tokens, at));
 }
 
 /* Whether it is one of the words, which each stand between spaces: " if while ". */
-bool token_is_among(const Tokens *tokens, uint32_t at, const char *words);
+bool is_among(Str word, const char *words);
+
+static inline bool token_is_among(const Tokens *tokens, uint32_t at, const char *words) {
+    return token_mark(tokens, at) == MARK_WORD && is_among(token_text(tokens, at), words);
+}
 
 /* The next and the previous token, past a whole bracketed group if one starts or ends here. */
 static inline uint32_t token_after(const Tokens *tokens, uint32_t at) {

@@ -1,6 +1,7 @@
 /* Finds the guards that one setting would meet together: those with the same operand and needed
  * value, where the operand reads only globals and members. */
 #include "analyze/causes/steps.h"
+#include "base/byte_set.h"
 
 /* A setting is short, and this keeps time linear in a long condition. */
 enum { MAX_OPERAND_TOKENS = 48 };
@@ -77,12 +78,13 @@ static bool describe_operand(const Tokens *tokens, const Outline *outline,
 }
 
 void unit_read_outline(Unit *unit, const FileGaps *file, bool assignments) {
-    bool *wanted = allocate_zeroed(tokens_count(&file->tokens->code), sizeof *wanted);
+    uint64_t *wanted = allocate_zeroed(window_count(tokens_count(&file->tokens->code)), sizeof *wanted);
     for (size_t i = 0; i < file->count; i++) {
         const Condition *condition = &file->gaps[i].guard.condition;
         if (has_operand(file, &file->gaps[i]))
-            memset(wanted + condition->first_token, true,
-                   condition->end_token - condition->first_token);
+            for (uint32_t at = condition->first_token; at < condition->end_token; at++)
+                if (token_mark(&file->tokens->code, at) == MARK_WORD)
+                    bitmap_set(wanted, at);
     }
     outline_read(&unit->outline, file->tokens,
                  (OutlineRequest){&file->coverage->records, wanted, .assignments = assignments});

@@ -1,6 +1,13 @@
 #include "emit/site/syntax.h"
 
+#include "base/byte_set.h"
 #include "base/escape.h"
+static inline ByteBlock lexer_word_bytes(ByteBlock bytes) {
+    return byte_block_within(bytes | 0x20, 'a', 'z') | byte_block_within(bytes, '0', '9') |
+           (bytes == '_') | (bytes == '$') | (bytes < 0);
+}
+#define window_bits wb
+static inline uint64_t window_bits(const char *window, const char *end) {    return UINT64_MAX >> (WINDOW_SIZE - LESSER(end - window, WINDOW_SIZE));}
 
 #define PLACEHOLDER "covlap-token-text"
 
@@ -46,9 +53,9 @@ void highlighter_start(Highlighter *state, const SyntaxMarkup *markup, Str path,
                            .out = state->out,
                            .starts = state->starts};
     state->written = state->lexer.at;
-    state->special = state->lexer.language->id == LANGUAGE_OTHER
-                         ? (Span){SPAN_END, {state->lexer.end, 0}}
-                         : lexer_next_special(&state->lexer);
+    if (state->lexer.language->id == LANGUAGE_OTHER)
+        state->lexer.at = state->lexer.end;
+    lexer_next_special(&state->lexer);
     if (unrun->count > 0) {
         state->unrun = unrun->items + FIRST_FROM(LineSpan, unrun, line);
         state->unrun_end = unrun->items + unrun->count;
@@ -194,7 +201,7 @@ static void add_special(Highlighter *state, const char *end) {
     static const Colour colours[] = {[SPAN_STRING] = COLOUR_STRING,
                                      [SPAN_COMMENT] = COLOUR_COMMENT,
                                      [SPAN_DIRECTIVE] = COLOUR_DIRECTIVE};
-    SpanKind kind = state->special.kind;
+    SpanKind kind = state->lexer.special.kind;
     while (state->written < end) {
         const char *line_end = memchr(state->written, '\n', (size_t)(end - state->written));
         const char *last = line_end ? line_end : end;
@@ -219,12 +226,12 @@ void highlighter_advance(Highlighter *state, uint32_t count) {
     state->starts.items[0] = 0;
     state->starts.count = 1;
     while (state->written < end) {
-        const char *first = state->special.text.data, *last = first + state->special.text.size;
+        const char *first = state->lexer.special.text.data, *last = first + state->lexer.special.text.size;
         if (state->written < first)
             add_plain(state, LESSER(first, end));
         add_special(state, LESSER(last, end));
-        if (state->written == last && state->special.kind != SPAN_END)
-            state->special = lexer_next_special(&state->lexer);
+        if (state->written == last && state->lexer.special.kind != SPAN_END)
+            lexer_next_special(&state->lexer);
     }
     if (state->starts.count == count) { /* the source's last line has no end */
         buffer_add_byte(&state->out, '\n');

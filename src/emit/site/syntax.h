@@ -30,7 +30,6 @@ typedef struct {
     const SyntaxMarkup *markup;
     const SourceText *source;
     Lexer lexer;
-    Span special;                      /* the first that is not yet wholly written */
     const char *written;               /* the text before this is done */
     const char *keyword_end;           /* of the last one */
     uint32_t line;                     /* the next to be coloured */
