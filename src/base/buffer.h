@@ -29,13 +29,17 @@ static inline void buffer_add(Buffer *buffer, Str text) {
     }
 }
 
-/* For text that can be read TEXT_SLACK bytes past its end, and is mostly short. `out` has as much
- * room to spare. Returns the end of the text there. */
-static inline char *put_padded(char *out, Str text) {
-    memcpy(out, text.data, TEXT_SLACK);
-    for (size_t at = TEXT_SLACK; at < text.size; at += TEXT_SLACK)
-        memcpy(out + at, text.data + at, TEXT_SLACK);
+/* For text that can be read a block past its end, and mostly fits in one. `out` has as much room to
+ * spare. Returns the end of the text there. */
+static inline char *put_in_blocks(char *out, Str text, size_t block) {
+    memcpy(out, text.data, block);
+    for (size_t at = block; __builtin_expect(at < text.size, 0); at += block)
+        memcpy(out + at, text.data + at, block);
     return out + text.size;
+}
+
+static inline char *put_padded(char *out, Str text) {
+    return put_in_blocks(out, text, TEXT_SLACK);
 }
 
 static inline void buffer_add_padded(Buffer *buffer, Str text) {

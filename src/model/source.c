@@ -1,31 +1,39 @@
 #include "model/source.h"
 
-#include "base/byte_block.h"
+#include "base/byte_set.h"
 
-enum { STRETCH = 64 };
+/* Most windows have no more line ends than this, so they take no branch. */
+enum { USUAL_ENDS = 4, STRETCH = 64 * WINDOW_SIZE };
 
-static inline uint64_t line_end_bits(const char *stretch) {
-    uint64_t bits = 0;
+static inline uint32_t *put_starts(uint32_t *next, uint32_t window, uint64_t ends) {
+    do {
 #pragma GCC unroll 4
-    for (size_t at = 0; at < STRETCH; at += BYTE_BLOCK_SIZE)
-        bits |= (uint64_t)byte_block_bits(byte_block_at(stretch + at) == '\n') << at;
-    return bits;
+        for (int i = 0; i < USUAL_ENDS; i++) {
+            *next = window + (uint32_t)__builtin_ctzll(ends | 1ULL << 63) + 1;
+            next += ends != 0;
+            ends &= ends - 1;
+        }
+    } while (ends != 0);
+    return next;
 }
 
 void source_index(SourceText *source) {
     memset(buffer_reserve(&source->bytes, SOURCE_SLACK), 0, SOURCE_SLACK);
     Str all = buffer_str(&source->bytes), rest = all;
     str_strip_prefix(&rest, STR("\xef\xbb\xbf"));
-    uint32_t at = (uint32_t)(all.size - rest.size);
     source->starts.count = 0;
-    VECTOR_PUSH(&source->starts, at);
-    /* Lines are too short for a call of memchr each. */
-    for (; all.size - at >= STRETCH; at += STRETCH)
-        for (uint64_t ends = line_end_bits(all.data + at); ends != 0; ends &= ends - 1)
-            VECTOR_PUSH(&source->starts, at + (uint32_t)__builtin_ctzll(ends) + 1);
-    for (; at < all.size; at++)
-        if (all.data[at] == '\n')
-            VECTOR_PUSH(&source->starts, at + 1);
+    VECTOR_PUSH(&source->starts, (uint32_t)(all.size - rest.size));
+    ByteSet line_ends = byte_set_of("\n");
+    for (size_t at = 0; at < all.size; at += STRETCH) {
+        Str stretch = str_take(str_drop(all, at), STRETCH);
+        uint64_t ends[STRETCH / WINDOW_SIZE];
+        byte_set_mark(&line_ends, stretch, ends);
+        VECTOR_RESERVE(&source->starts, source->starts.count + stretch.size + 1);
+        uint32_t *next = source->starts.items + source->starts.count;
+        for (size_t i = 0; i < window_count(stretch.size); i++)
+            next = put_starts(next, (uint32_t)(at + i * WINDOW_SIZE), ends[i]);
+        source->starts.count = (size_t)(next - source->starts.items);
+    }
     if (VECTOR_LAST(&source->starts) < all.size)
         VECTOR_PUSH(&source->starts, (uint32_t)all.size);
 }

@@ -78,21 +78,27 @@ bool path_is_header(Str path) {
            str_starts_with(suffix, STR("h")) || str_equal(suffix, STR("tcc"));
 }
 
+static inline ByteBlock with_zeros(Str word) {
+    const ByteBlock places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return byte_block_at(word.data) & (places < (signed char)word.size);
+}
+
 /* The word's slot, or the free one where it would go. */
-static size_t find_slot(const Keywords *keywords, Str word) {
-    for (size_t slot = keyword_sketch(word);; slot++) {
-        Str held = keywords->slots[slot % KEYWORD_SLOTS].word;
-        if (held.size == 0 || (held.data[0] == word.data[0] && str_equal(held, word)))
+static inline size_t find_slot(const Keywords *keywords, Str word) {
+    for (size_t slot = keyword_sketch(word);; slot++)
+        if (byte_block_bits(keywords->words[slot % KEYWORD_SLOTS] != with_zeros(word)) == 0 ||
+            keywords->languages[slot % KEYWORD_SLOTS] == 0)
             return slot % KEYWORD_SLOTS;
-    }
 }
 
 static void add_keywords(Keywords *keywords, const char *words, LanguageId language) {
+    char padded[LONGEST_KEYWORD] = {0};
     for (Str rest = str_from(words), word; str_next_field(&rest, ' ', &word);) {
+        word.data = memcpy(padded, word.data, word.size);
         size_t slot = find_slot(keywords, word);
-        keywords->may_hold[keyword_sketch(word)] = true;
-        keywords->slots[slot].word = word;
-        keywords->slots[slot].languages |= 1U << language;
+        keywords->words[slot] = with_zeros(word);
+        keywords->languages[slot] |= (uint8_t)(1U << language);
+        keywords->possible[keyword_sketch(word)] |= (uint8_t)(1U << language);
     }
 }
 
@@ -103,6 +109,6 @@ void keywords_index(Keywords *keywords) {
     }
 }
 
-bool keywords_contain(const Keywords *keywords, const Language *language, Str word) {
-    return keywords->slots[find_slot(keywords, word)].languages >> language->id & 1;
+bool keywords_contain(const Keywords *keywords, LanguageId language, Str word) {
+    return keywords->languages[find_slot(keywords, word)] >> language & 1;
 }

@@ -96,7 +96,7 @@ static const Block *next_block(SourceLines *lines, Arena *arena) {
     size_t count = LESSER(lines->count - first, (size_t)BLOCK_LINES);
     size_t with_text = LESSER(count, lines->text_lines - LESSER(first, lines->text_lines));
     ListedLine *listed = ARENA_NEW(arena, ListedLine, count);
-    listing_add_code(&lines->writer->highlighter, arena, listed, (uint32_t)with_text);
+    listing_add_code(&lines->writer->highlighter, listed, (uint32_t)with_text);
     for (size_t i = with_text; i < count; i++) {
         listed[i].number = number_at(lines, first + i);
         listed[i].jump = listed[i].number - 1 > (first + i ? number_at(lines, first + i - 1) : 0);

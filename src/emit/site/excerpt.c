@@ -37,12 +37,15 @@ static void add_part(Site *site, Value *parts, const SiteFile *file, LineRange r
     highlighter_start(&highlighter, &site->syntax, name_str(site->excerpted_path), &site->excerpted,
                       range.first - lead_in, &site->excerpted_spans);
     highlighter_advance(&highlighter, lead_in);
-    listing_add_code(&highlighter, &site->arena, lines, count);
-    highlighter_free(&highlighter);
+    listing_add_code(&highlighter, lines, count);
+    char *code = ARENA_NEW(&site->arena, char, highlighter.out.size + MARKUP_SLACK);
+    memcpy(code, highlighter.out.data, highlighter.out.size);
     for (ListedLine *line = lines; line < lines + count; line++) {
+        line->code.data = code + (line->code.data - highlighter.out.data);
         line->marked = line->number >= plan->marked.first && line->number <= plan->marked.last;
         line->side = line->number == plan->side;
     }
+    highlighter_free(&highlighter);
     Listing listing =
         listing_start(file ? file->coverage : NULL, &site->excerpted_spans, NULL, range.first);
     listing_add_counts(&listing, &site->arena, lines, count);

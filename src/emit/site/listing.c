@@ -72,7 +72,7 @@ static const Field decision_fields[] = {
 };
 static const Field line_fields[] = {
     FIELD(ListedLine, number, FIELD_LINE),   FIELD(ListedLine, jump, FIELD_FLAG),
-    FIELD(ListedLine, marked, FIELD_FLAG),   FIELD(ListedLine, code, FIELD_TEXT),
+    FIELD(ListedLine, marked, FIELD_FLAG),   FIELD(ListedLine, code, FIELD_MARKUP),
     FIELD(ListedLine, state, FIELD_WORD),    FIELD(ListedLine, counted, FIELD_FLAG),
     FIELD(ListedLine, count, FIELD_COUNT),   FIELD(ListedLine, decision, FIELD_STRUCTS),
     FIELD(ListedLine, remarks, FIELD_VALUE), FIELD(ListedLine, side, FIELD_FLAG),
@@ -277,8 +277,11 @@ static LineStatus status_of(Listing *listing, uint32_t number, const LineRecords
 }
 
 Str listing_state(LineStatus status) {
-    static const Str states[] = {{"", 0}, {"hit", 3}, {"part", 4}, {"miss", 4}, {"excluded", 8}};
-    return states[status];
+    static const struct {
+        char text[TEXT_SLACK];
+        size_t size;
+    } states[] = {{"", 0}, {"hit", 3}, {"part", 4}, {"miss", 4}, {"excluded", 8}};
+    return (Str){states[status].text, states[status].size};
 }
 
 Listing listing_start(const FileCoverage *file, const LineSpans *unrun, const SourceText *source,
@@ -361,7 +364,7 @@ ListedLine listing_worst(Listing *listing, uint32_t last) {
             return worst;
         LineRecords found = take_records(listing, number);
         LineStatus status = status_of(listing, number, &found);
-        if (status > worst.status && status != LINE_EXCLUDED)
+        if (status > worst.status)
             worst = (ListedLine){number, status, .count = 0};
         if (number == last)
             return worst;
@@ -375,10 +378,10 @@ ListedLine listing_worst(Listing *listing, uint32_t last) {
     return worst;
 }
 
-void listing_add_code(Highlighter *highlighter, Arena *arena, ListedLine *lines, uint32_t count) {
+void listing_add_code(Highlighter *highlighter, ListedLine *lines, uint32_t count) {
     uint32_t first = highlighter->line;
     highlighter_advance(highlighter, count);
-    const char *code = arena_copy(arena, buffer_str(&highlighter->out)).data;
+    const char *code = highlighter->out.data;
     const size_t *starts = highlighter->starts.items;
     for (uint32_t i = 0; i < count; i++) {
         lines[i].number = first + i;

@@ -44,7 +44,7 @@ void listing_add_counts(Listing *listing, Arena *arena, ListedLine *lines, size_
 /* Passes the lines up to `last`. Gives the number and status of the first of the worst among them;
  * LINE_PLAIN if none has a record. */
 ListedLine listing_worst(Listing *listing, uint32_t last);
-/* Gives the next lines their numbers and code. */
-void listing_add_code(Highlighter *highlighter, Arena *arena, ListedLine *lines, uint32_t count);
+/* Gives the next lines their numbers, and their code, which lies in the highlighter's `out`. */
+void listing_add_code(Highlighter *highlighter, ListedLine *lines, uint32_t count);
 
 #endif

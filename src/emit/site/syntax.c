@@ -1,245 +1,279 @@
+/* Lines are first painted with events, such as the start of a colour, and then written out by
+ * stopping at each. Every stop takes the same steps, so that few branches depend on the text. */
 #include "emit/site/syntax.h"
 
-#include "base/byte_set.h"
 #include "base/escape.h"
-static inline ByteBlock lexer_word_bytes(ByteBlock bytes) {
-    return byte_block_within(bytes | 0x20, 'a', 'z') | byte_block_within(bytes, '0', '9') |
-           (bytes == '_') | (bytes == '$') | (bytes < 0);
-}
-#define window_bits wb
-static inline uint64_t window_bits(const char *window, const char *end) {    return UINT64_MAX >> (WINDOW_SIZE - LESSER(end - window, WINDOW_SIZE));}
 
 #define PLACEHOLDER "covlap-token-text"
 
-bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Arena *arena,
-                        Error *error) {
-    static const char *const names[COLOUR_COUNT] = {"keyword", "comment", "string", "directive",
-                                                    "unrun"};
-    keywords_index(&markup->keywords);
-    Renderer *renderer = renderer_new(templates);
+/* What happens before a byte: the sum of a colour that opens, COLOUR_COUNT times one that closes,
+ * and these. */
+enum { EVENT_COLOURS = 31, EVENT_OPEN_UNRUN = 32, EVENT_CLOSE_UNRUN = 64 };
+
+typedef struct {
+    Str open, close;
+} Element;
+
+static bool load_element(Element *element, const char *kind, Renderer *renderer, Arena *arena,
+                         Error *error) {
+    Value *values = value_new_object(arena);
+    value_set_flag(values, kind, true);
+    value_set_text(values, "text", STR(PLACEHOLDER));
     Buffer out = {0};
-    bool ok = true;
-    for (size_t token = 0; ok && token < COLOUR_COUNT; token++) {
-        Value *values = value_new_object(arena);
-        value_set_flag(values, names[token], true);
-        value_set_text(values, "text", STR(PLACEHOLDER));
-        out.size = 0;
-        ok = template_render(renderer, (Rendering){.template = "token.html", .values = values},
-                             &out, error);
-        Str text = arena_copy_padded(arena, str_trim(buffer_str(&out)));
-        size_t at = str_find(text, STR(PLACEHOLDER));
-        if (at != STR_NOT_FOUND) {
-            markup->open[token] = str_take(text, at);
-            markup->close[token] = str_drop(text, at + strlen(PLACEHOLDER));
-        }
-    }
+    bool ok = template_render(renderer, (Rendering){.template = "token.html", .values = values},
+                              &out, error);
+    Str text = arena_copy_padded(arena, str_trim(buffer_str(&out)));
+    size_t at = str_find(text, STR(PLACEHOLDER));
+    *element = at == STR_NOT_FOUND
+                   ? (Element){str_take(text, 0), str_take(text, 0)}
+                   : (Element){str_take(text, at), str_drop(text, at + strlen(PLACEHOLDER))};
     buffer_free(&out);
-    renderer_free(renderer);
     return ok;
-}
-
-static void take_unrun_text(Highlighter *state) {
-    const LineSpan *span = state->unrun;
-    state->unrun_text =
-        span == state->unrun_end ? (Str){state->lexer.end, 0} : line_span_text(span, state->source);
-}
-
-void highlighter_start(Highlighter *state, const SyntaxMarkup *markup, Str path,
-                       const SourceText *source, uint32_t line, const LineSpans *unrun) {
-    *state = (Highlighter){markup,
-                           source,
-                           lexer_start(language_of(path), source_from(source, line)),
-                           .line = line,
-                           .out = state->out,
-                           .starts = state->starts};
-    state->written = state->lexer.at;
-    if (state->lexer.language->id == LANGUAGE_OTHER)
-        state->lexer.at = state->lexer.end;
-    lexer_next_special(&state->lexer);
-    if (unrun->count > 0) {
-        state->unrun = unrun->items + FIRST_FROM(LineSpan, unrun, line);
-        state->unrun_end = unrun->items + unrun->count;
-    }
-    take_unrun_text(state);
 }
 
 /* Quotes and ">" mean nothing between tags, and source is full of them, so they stay as they are.
  */
-static inline ByteBlock escaped_bytes(ByteBlock bytes) {
-    return ((bytes < ' ') & (bytes != '\t') & (bytes != '\n')) | (bytes == '&') | (bytes == '<') |
-           (bytes == 127);
+static void load_spellings(SyntaxMarkup *markup) {
+    for (int byte = 0; byte < 127; byte++)
+        if (byte >= ' ' || byte == '\t' || byte == '\n')
+            markup->spellings[byte] = (Spelling){{(char)byte}, 1};
+    markup->spellings['&'] = (Spelling){"&amp;", 5};
+    markup->spellings['<'] = (Spelling){"&lt;", 4};
+    char same[128] = "\t";
+    for (size_t byte = ' ', count = 1; byte < 127; byte++)
+        if (markup->spellings[byte].size == 1)
+            same[count++] = (char)byte;
+    markup->unchanged = byte_set_of(same);
 }
 
-/* Copies whole blocks, for which both the source and the buffer have room. */
-static inline void add_clean_text(Highlighter *state, const char *end) {
-    size_t size = (size_t)(end - state->written);
-    char *next = buffer_reserve(&state->out, size + WINDOW_SIZE);
-    const char *from = state->written;
-    for (size_t at = 0; at < size; at += WINDOW_SIZE)
-        memcpy(next + at, from + at, WINDOW_SIZE);
-    state->out.size += size;
-    state->written = end;
-}
-
-/* From `written` on. The CR of a line end is dropped. */
-static void add_escaped_run(Highlighter *state, const char *end) {
-    const char *at = state->written;
-    while (at < end && byte_block_bits(escaped_bytes(byte_block_at(at))) & 1)
-        at++;
-    Str run = str_between(state->written, at);
-    if (at == state->lexer.end || *at == '\n')
-        str_strip_suffix(&run, STR("\r"));
-    if (str_equal(run, STR("&")) || str_equal(run, STR("<")))
-        buffer_add(&state->out, run.data[0] == '&' ? STR("&amp;") : STR("&lt;"));
-    else
-        escape_markup(&state->out, run);
-    state->written = at;
-}
-
-static inline void add_text(Highlighter *state, const char *end) {
-    for (const char *at = state->written; at < end;) {
-        unsigned stops = byte_block_bits(escaped_bytes(byte_block_at(at)));
-        at += stops ? __builtin_ctz(stops) : BYTE_BLOCK_SIZE;
-        if (stops && at < end) {
-            add_clean_text(state, at);
-            add_escaped_run(state, end);
-            at = state->written;
-        }
+bool syntax_load_markup(SyntaxMarkup *markup, const TemplateSet *templates, Arena *arena,
+                        Error *error) {
+    static const char *const kinds[] = {"unrun", "keyword", "comment", "string", "directive"};
+    Element elements[COLOUR_COUNT] = {0};
+    Renderer *renderer = renderer_new(templates);
+    bool ok = true;
+    for (size_t i = 0; ok && i < COLOUR_COUNT; i++)
+        ok = load_element(&elements[i], kinds[i], renderer, arena, error);
+    renderer_free(renderer);
+    markup->open_unrun = elements[COLOUR_NONE].open;
+    markup->close_unrun = elements[COLOUR_NONE].close;
+    elements[COLOUR_NONE] = (Element){0};
+    size_t longest = 0;
+    for (size_t i = 0; i < COUNT_OF(markup->changes); i++) {
+        markup->changes[i] =
+            arena_copy_padded(arena, arena_join(arena, elements[i / COLOUR_COUNT].close,
+                                                elements[i % COLOUR_COUNT].open));
+        longest = GREATER(longest, markup->changes[i].size);
     }
-    add_clean_text(state, end);
+    markup->most_per_byte =
+        longest + markup->open_unrun.size + markup->close_unrun.size + sizeof(Spelling);
+    load_spellings(markup);
+    markup->words = byte_set_of(WORD_BYTES);
+    markup->small_letters = byte_set_of(SMALL_LETTERS);
+    keywords_index(&markup->keywords);
+    return ok;
 }
 
-/* Marks go inside colours, so the two nest however they overlap. */
-static void add_marked_text(Highlighter *state, const char *end) {
-    while (state->unrun_text.data < end && state->written < end) {
-        const char *first = state->unrun_text.data, *last = first + state->unrun_text.size;
-        add_text(state, GREATER(first, state->written));
-        buffer_add_padded(&state->out, state->markup->open[COLOUR_UNRUN]);
-        add_text(state, LESSER(last, end));
-        buffer_add_padded(&state->out, state->markup->close[COLOUR_UNRUN]);
-        if (last <= end) {
-            state->unrun++;
-            take_unrun_text(state);
-        }
+void highlighter_start(Highlighter *state, const SyntaxMarkup *markup, Str path,
+                       const SourceText *source, uint32_t line, const LineSpans *unrun) {
+    state->markup = markup;
+    state->source = source;
+    state->line = line;
+    state->lexer = lexer_start(language_of(path), source_from(source, line));
+    if (state->lexer.language->id == LANGUAGE_OTHER)
+        state->lexer.at = state->lexer.end;
+    lexer_next_special(&state->lexer);
+    state->unrun = state->unrun_end = NULL;
+    if (unrun->count > 0) {
+        state->unrun = unrun->items + FIRST_FROM(LineSpan, unrun, line);
+        state->unrun_end = unrun->items + unrun->count;
     }
-    add_text(state, end);
 }
 
-/* Before the next mark, nothing is left to be escaped. */
-static inline void add_up_to(Highlighter *state, const char *end) {
-    if (state->unrun_text.data < end)
-        add_marked_text(state, end);
-    else
-        add_clean_text(state, end);
+/* The lines at hand. Each array has a place for the byte after them too. */
+typedef struct {
+    Str text;
+    uint8_t *events;
+    uint64_t *stops;    /* the bytes that have an event, or are not copied as they are */
+    uint64_t *specials; /* for bits_within */
+    uint64_t *words, *small_letters;
+} Canvas;
+
+static inline void paint(const Canvas *canvas, Str text, unsigned opening, unsigned closing) {
+    size_t first = (size_t)(text.data - canvas->text.data), end = first + text.size;
+    canvas->events[first] += (uint8_t)opening;
+    canvas->events[end] += (uint8_t)closing;
+    bitmap_set(canvas->stops, first);
+    bitmap_set(canvas->stops, end);
 }
 
-/* Keywords with one space between them share an element. */
-static void add_keyword(Highlighter *state, Str word) {
-    bool joins = state->written == state->keyword_end && word.data == state->written + 1 &&
-                 *state->written == ' ';
-    state->keyword_end = word.data + word.size;
-    if (joins) {
-        state->out.size -= state->markup->close[COLOUR_KEYWORD].size;
-    } else {
-        add_up_to(state, word.data);
-        buffer_add_padded(&state->out, state->markup->open[COLOUR_KEYWORD]);
-    }
-    add_up_to(state, word.data + word.size);
-    buffer_add_padded(&state->out, state->markup->close[COLOUR_KEYWORD]);
-}
-
-/* Text is copied only when something interrupts it. Returns where the next window starts. */
-static inline const char *add_window(Highlighter *state, const char *window, const char *end,
-                                     bool in_word) {
-    uint64_t words = 0, lower = 0, escaped = 0, line_ends = 0;
-#pragma GCC unroll 4
-    for (unsigned at = 0; at < WINDOW_SIZE; at += BYTE_BLOCK_SIZE) {
-        ByteBlock bytes = byte_block_at(window + at);
-        words |= (uint64_t)byte_block_bits(lexer_word_bytes(bytes)) << at;
-        lower |= (uint64_t)byte_block_bits(byte_block_within(bytes, 'a', 'z')) << at;
-        escaped |= (uint64_t)byte_block_bits(escaped_bytes(bytes)) << at;
-        line_ends |= (uint64_t)byte_block_bits(bytes == '\n') << at;
-    }
-    words &= window_bits(window, end);
-    unsigned cut_size = (unsigned)__builtin_clzll(~words | 1); /* of a word that may go on */
-    const char *next = LESSER(window + WINDOW_SIZE - (cut_size <= LONGEST_KEYWORD) * cut_size, end);
-    uint64_t events =
-        ((lower & ~(words << 1 | in_word)) | escaped | line_ends) & window_bits(window, next);
-    const Keywords *keywords = &state->markup->keywords;
-    size_t *start = state->starts.items + state->starts.count;
-    for (; events != 0; events &= events - 1) {
-        unsigned bit = (unsigned)__builtin_ctzll(events);
-        Str word = {window + bit, (size_t)__builtin_ctzll(~(words >> bit | 1) | 1ULL << 63)};
-        if (keywords_may_contain(keywords, word) | (escaped >> bit & 1) |
-            (word.data > state->unrun_text.data)) {
-            if (word.data < state->written)
-                continue;
-            if (word.data < state->unrun_text.data && escaped >> bit & 1) {
-                add_clean_text(state, word.data);
-                add_escaped_run(state, LESSER(end, state->unrun_text.data));
-            } else if (line_ends >> bit & 1) {
-                add_up_to(state, word.data);
-            } else if (keywords_contain(keywords, state->lexer.language, word)) {
-                add_keyword(state, word);
-            }
-        }
-        *start = state->out.size + (size_t)(word.data + 1 - state->written);
-        start += line_ends >> bit & 1;
-    }
-    state->starts.count = (size_t)(start - state->starts.items);
-    return next;
-}
-
-static void add_plain(Highlighter *state, const char *end) {
-    const char *first = state->written;
-    for (const char *at = first; at < end;)
-        at = add_window(state, at, end, at > first && lexer_is_word_byte(at[-1]));
-    add_up_to(state, end);
-}
-
-static void add_special(Highlighter *state, const char *end) {
+static void paint_special(const Canvas *canvas, const Span *span) {
     static const Colour colours[] = {[SPAN_STRING] = COLOUR_STRING,
                                      [SPAN_COMMENT] = COLOUR_COMMENT,
                                      [SPAN_DIRECTIVE] = COLOUR_DIRECTIVE};
-    SpanKind kind = state->lexer.special.kind;
-    while (state->written < end) {
-        const char *line_end = memchr(state->written, '\n', (size_t)(end - state->written));
-        const char *last = line_end ? line_end : end;
-        bool shows = kind != SPAN_NUMBER && last > state->written + (*state->written == '\r');
-        if (shows)
-            buffer_add_padded(&state->out, state->markup->open[colours[kind]]);
-        add_marked_text(state, last);
-        if (shows)
-            buffer_add_padded(&state->out, state->markup->close[colours[kind]]);
-        if (line_end) {
-            add_clean_text(state, line_end + 1);
-            state->starts.items[state->starts.count++] = state->out.size;
+    Colour colour = colours[span->kind];
+    const char *top = canvas->text.data, *first = GREATER(span->text.data, top);
+    Str text = str_between(first, LESSER(span->text.data + span->text.size, top + canvas->text.size));
+    bitmap_flip(canvas->specials, (size_t)(first - top));
+    bitmap_flip(canvas->specials, (size_t)(first - top) + text.size - 1);
+    if (!span->has_lines)
+        paint(canvas, text, colour, colour * COLOUR_COUNT);
+    else
+        for (Str line; str_next_line(&text, &line);)
+            if (line.size > 0)
+                paint(canvas, line, colour, colour * COLOUR_COUNT);
+}
+
+/* Lists the words that may be keywords. Each is cut where a keyword would have to end. */
+static size_t list_possible_keywords(Highlighter *state, const Canvas *canvas) {
+    const Keywords *keywords = &state->markup->keywords;
+    LanguageId language = state->lexer.language->id;
+    size_t count = 0;
+    uint64_t in_special = 0, in_word = 0;
+    for (size_t i = 0; i < window_count(canvas->text.size); i++) {
+        VECTOR_RESERVE(&state->words, count + WINDOW_SIZE);
+        Str *words = state->words.items;
+        uint64_t hidden = bits_within(canvas->specials[i], &in_special) | canvas->specials[i];
+        for (uint64_t starts = canvas->small_letters[i] & ~(canvas->words[i] << 1 | in_word | hidden);
+             starts != 0; starts &= starts - 1) {
+            const char *first = canvas->text.data + i * WINDOW_SIZE + __builtin_ctzll(starts);
+            ByteBlock bytes = byte_block_at(first);
+            Str word = {first, (size_t)__builtin_ctz(~byte_block_bits(
+                                   byte_block_within(bytes, '_', 'z') & (bytes != '`')))};
+            words[count] = word;
+            count += keywords_may_contain(keywords, language, word);
         }
+        in_word = canvas->words[i] >> (WINDOW_SIZE - 1);
+    }
+    return count;
+}
+
+/* Keywords with one space between them share an element. */
+static void paint_keywords(Highlighter *state, const Canvas *canvas) {
+    enum { CLOSE = COLOUR_KEYWORD * COLOUR_COUNT };
+    size_t count = list_possible_keywords(state, canvas);
+    const char *last_end = NULL;
+    for (size_t i = 0; i < count; i++) {
+        Str word = state->words.items[i];
+        if (lexer_is_word_byte(word.data[word.size]) ||
+            !keywords_contain(&state->markup->keywords, state->lexer.language->id, word))
+            continue;
+        if (last_end && last_end + 1 == word.data && *last_end == ' ')
+            paint(canvas, (Str){last_end, word.size + 1}, (uint8_t)-CLOSE, CLOSE);
+        else
+            paint(canvas, word, COLOUR_KEYWORD, CLOSE);
+        last_end = word.data + word.size;
+    }
+}
+
+static Canvas paint_lines(Highlighter *state, Str text) {
+    const SyntaxMarkup *markup = state->markup;
+    size_t windows = window_count(text.size + 1);
+    VECTOR_ZEROED(&state->events, text.size + 1);
+    VECTOR_ZEROED(&state->bitmaps, 4 * windows);
+    uint64_t *bits = state->bitmaps.items;
+    Canvas canvas = {text,           state->events.items, bits, bits + windows, bits + 2 * windows,
+                     bits + 3 * windows};
+    byte_set_mark(&markup->unchanged, text, canvas.stops);
+    for (size_t i = 0; i < window_count(text.size); i++)
+        canvas.stops[i] ^= window_bits(i * WINDOW_SIZE, text.size);
+    byte_set_mark(&markup->words, text, canvas.words);
+    byte_set_mark(&markup->small_letters, text, canvas.small_letters);
+
+    Lexer *lexer = &state->lexer;
+    for (const char *end = text.data + text.size; text.size > 0 && lexer->special.text.data < end;
+         lexer_next_special(lexer)) {
+        paint_special(&canvas, &lexer->special);
+        if (lexer->at > end)
+            break;
+    }
+    paint_keywords(state, &canvas);
+    for (; state->unrun != state->unrun_end && state->unrun->line < state->line; state->unrun++)
+        paint(&canvas, line_span_text(state->unrun, state->source), EVENT_OPEN_UNRUN,
+              EVENT_CLOSE_UNRUN);
+    return canvas;
+}
+
+/* Marks go inside colours, so the two nest however they overlap. */
+static char *put_marked_change(char *out, const SyntaxMarkup *markup, unsigned event, bool *marked) {
+    if (*marked && event != 0)
+        out = put_padded(out, markup->close_unrun);
+    out = put_padded(out, markup->changes[event & EVENT_COLOURS]);
+    *marked = event & EVENT_OPEN_UNRUN || (*marked && !(event & EVENT_CLOSE_UNRUN));
+    return *marked && event != 0 ? put_padded(out, markup->open_unrun) : out;
+}
+
+/* Control characters and all that is not ASCII, up to the next event. The CR of a line end is
+ * dropped. Returns where they end. */
+static size_t add_odd_bytes(Highlighter *state, const Canvas *canvas, size_t first) {
+    Str text = canvas->text;
+    size_t end = first + 1;
+    while (end < text.size && canvas->events[end] == 0 &&
+           state->markup->spellings[(unsigned char)text.data[end]].size == 0)
+        end++;
+    Str run = str_drop(str_take(text, end), first);
+    if (end >= text.size || text.data[end] == '\n')
+        str_strip_suffix(&run, STR("\r"));
+    escape_markup(&state->out, run);
+    return end;
+}
+
+static void write_lines(Highlighter *state, const Canvas *canvas) {
+    const SyntaxMarkup *markup = state->markup;
+    const char *text = canvas->text.data;
+    const uint8_t *events = canvas->events;
+    size_t *start = state->starts.items + 1, written = 0;
+    size_t room = (WINDOW_SIZE + 1) * markup->most_per_byte + WINDOW_SIZE + MARKUP_SLACK;
+    bool marked = false;
+    for (size_t i = 0; i < window_count(canvas->text.size + 1); i++) {
+        size_t needed = (i + 1) * WINDOW_SIZE - LESSER(written, i * WINDOW_SIZE) + room;
+        char *out = buffer_reserve(&state->out, needed), *base = state->out.data;
+        for (uint64_t stops = canvas->stops[i]; stops != 0; stops &= stops - 1) {
+            size_t at = i * WINDOW_SIZE + (size_t)__builtin_ctzll(stops);
+            if (at < written)
+                continue;
+            out = put_in_blocks(out, (Str){text + written, at - written}, WINDOW_SIZE);
+            out = marked || events[at] > EVENT_COLOURS
+                      ? put_marked_change(out, markup, events[at], &marked)
+                      : put_padded(out, markup->changes[events[at]]);
+            unsigned char byte = (unsigned char)text[at];
+            const Spelling *spelling = &markup->spellings[byte];
+            memcpy(out, spelling, sizeof *spelling);
+            out += spelling->size;
+            written = at + 1;
+            *start = (size_t)(out - base);
+            start += byte == '\n';
+            if (spelling->size == 0) {
+                state->out.size = (size_t)(out - base);
+                written = add_odd_bytes(state, canvas, at);
+                out = buffer_reserve(&state->out, needed);
+                base = state->out.data;
+            }
+        }
+        state->out.size = (size_t)(out - base);
     }
 }
 
 void highlighter_advance(Highlighter *state, uint32_t count) {
+    Str text = source_from(state->source, state->line);
     state->line += count;
-    const char *end = state->lexer.end - source_from(state->source, state->line).size;
+    text.size -= source_from(state->source, state->line).size;
     state->out.size = 0;
-    VECTOR_RESERVE(&state->starts, (size_t)count + 2);
-    state->starts.items[0] = 0;
-    state->starts.count = 1;
-    while (state->written < end) {
-        const char *first = state->lexer.special.text.data, *last = first + state->lexer.special.text.size;
-        if (state->written < first)
-            add_plain(state, LESSER(first, end));
-        add_special(state, LESSER(last, end));
-        if (state->written == last && state->lexer.special.kind != SPAN_END)
-            lexer_next_special(&state->lexer);
-    }
-    if (state->starts.count == count) { /* the source's last line has no end */
-        buffer_add_byte(&state->out, '\n');
-        VECTOR_PUSH(&state->starts, state->out.size);
-    }
+    VECTOR_ZEROED(&state->starts, (size_t)count + 2);
+    if (count == 0)
+        return;
+    Canvas canvas = paint_lines(state, text);
+    bool is_open = text.data[text.size - 1] != '\n';
+    if (is_open)
+        bitmap_set(canvas.stops, text.size);
+    write_lines(state, &canvas);
+    state->starts.items[count] = state->out.size += is_open;
 }
 
 void highlighter_free(Highlighter *state) {
     buffer_free(&state->out);
     VECTOR_FREE(&state->starts);
+    VECTOR_FREE(&state->events);
+    VECTOR_FREE(&state->bitmaps);
+    VECTOR_FREE(&state->words);
 }

@@ -3,21 +3,32 @@
 #define COVLAP_EMIT_SITE_SYNTAX_H
 
 #include "analyze/unrun.h"
+#include "base/byte_set.h"
 #include "emit/template/template.h"
 #include "source/lexer.h"
 
 typedef enum {
+    COLOUR_NONE,
     COLOUR_KEYWORD,
     COLOUR_COMMENT,
     COLOUR_STRING,
     COLOUR_DIRECTIVE,
-    COLOUR_UNRUN
+    COLOUR_COUNT
 } Colour;
-enum { COLOUR_COUNT = COLOUR_UNRUN + 1 };
 
-/* What token.html puts around each kind of token. */
+/* What a byte is written as. */
 typedef struct {
-    Str open[COLOUR_COUNT], close[COLOUR_COUNT];
+    char text[7];
+    uint8_t size; /* 0: it depends on its neighbours */
+} Spelling;
+
+/* What token.html puts around each kind of token, and the tables for finding them. */
+typedef struct {
+    Str changes[COLOUR_COUNT * COLOUR_COUNT]; /* that close one colour and open another */
+    Str open_unrun, close_unrun;
+    size_t most_per_byte; /* of all that */
+    Spelling spellings[256];
+    ByteSet words, small_letters, unchanged;
     Keywords keywords;
 } SyntaxMarkup;
 
@@ -30,13 +41,13 @@ typedef struct {
     const SyntaxMarkup *markup;
     const SourceText *source;
     Lexer lexer;
-    const char *written;               /* the text before this is done */
-    const char *keyword_end;           /* of the last one */
     uint32_t line;                     /* the next to be coloured */
-    const LineSpan *unrun, *unrun_end; /* those that are not yet wholly written */
-    Str unrun_text;                    /* of the first of them; past the source if there is none */
-    Buffer out;                        /* the lines of the last call, each with a line end */
-    VECTOR(size_t) starts;             /* of each of those, and then their end */
+    const LineSpan *unrun, *unrun_end; /* those from that line on */
+    Buffer out;             /* the lines of the last call, each with a byte after it; then MARKUP_SLACK */
+    VECTOR(size_t) starts;  /* of each of those, and then their end */
+    VECTOR(uint8_t) events; /* these three are scratch */
+    VECTOR(uint64_t) bitmaps;
+    VECTOR(Str) words;
 } Highlighter;
 
 /* The path gives the language. Comments and strings that open above `line` are not noticed. */

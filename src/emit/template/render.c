@@ -14,13 +14,6 @@ typedef struct {
     const void *data; /* the Value itself for an object or a list */
 } Datum;
 
-/* What a renderer has worked out for one shape. */
-typedef struct {
-    Map by_section;
-    VECTOR(RowPlan *) plans;
-    BoundField fields[]; /* by key */
-} Binding;
-
 /* One level of the context stack: a struct if it has `fields`. */
 typedef struct Context {
     const struct Context *outer;
@@ -28,10 +21,17 @@ typedef struct Context {
     Datum datum;
 } Context;
 
+/* The digits that the latest line numbers start with. */
+typedef struct {
+    uint32_t first; /* of the hundred numbers that share them; it is not 0 */
+    uint32_t size;
+    char digits[U64_DIGITS];
+} Hundreds;
+
 struct Renderer {
     const TemplateSet *set;
-    Map by_shape;
-    VECTOR(Binding *) bindings;
+    Map plans; /* by shape and section: 1 + an index into the next */
+    VECTOR(RowPlan *) all_plans;
     Arena arena; /* of the plans */
 
     const Rendering *rendering;
@@ -41,52 +41,42 @@ struct Renderer {
     Buffer indents; /* the present indentation is what follows `indent_start` */
     size_t indent_start;
     size_t steps, depth, size_limit;
+    Hundreds hundreds;
 };
 
 Renderer *renderer_new(const TemplateSet *set) {
     Renderer *renderer = allocate_zeroed(1, sizeof *renderer);
     renderer->set = set;
+    renderer->hundreds = (Hundreds){100, 1, "1"};
     return renderer;
-}
-
-static void free_binding(Binding *binding) {
-    VECTOR_FREE(&binding->plans);
-    map_free(&binding->by_section);
-    free(binding);
 }
 
 void renderer_free(Renderer *renderer) {
     if (!renderer)
         return;
-    for (size_t i = 0; i < renderer->bindings.count; i++)
-        free_binding(renderer->bindings.items[i]);
-    VECTOR_FREE(&renderer->bindings);
-    map_free(&renderer->by_shape);
+    VECTOR_FREE(&renderer->all_plans);
+    map_free(&renderer->plans);
     arena_free(&renderer->arena);
     buffer_free(&renderer->indents);
     free(renderer);
 }
 
-static Binding *bind_shape(Renderer *renderer, const Shape *shape) {
+/* By key. */
+static const BoundField *bind_shape(Renderer *renderer, const Shape *shape) {
     static const ValueKind kinds[] = {
         [FIELD_TEXT] = KIND_TEXT,       [FIELD_FLAG] = KIND_FLAG,   [FIELD_LINE] = KIND_LINE,
         [FIELD_NUMBER] = KIND_NUMBER,   [FIELD_COUNT] = KIND_COUNT, [FIELD_STRUCTS] = KIND_STRUCTS,
-        [FIELD_VALUE] = KIND_REFERENCE, [FIELD_WORD] = KIND_TEXT,
+        [FIELD_VALUE] = KIND_REFERENCE, [FIELD_WORD] = KIND_TEXT, [FIELD_MARKUP] = KIND_TEXT,
     };
-    size_t index = map_index(&renderer->by_shape, (uintptr_t)shape, renderer->bindings.count);
-    if (index < renderer->bindings.count)
-        return renderer->bindings.items[index];
-    Binding *binding =
-        allocate_zeroed(1, sizeof *binding + renderer->set->keys.count * sizeof(BoundField));
+    BoundField *fields = ARENA_NEW(&renderer->arena, BoundField, renderer->set->keys.count);
     for (size_t i = 0; i < shape->field_count; i++) {
         size_t key = template_key(renderer->set, shape->fields[i].key);
         if (key != MAP_ABSENT)
-            binding->fields[key] =
+            fields[key] =
                 (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset,
-                             shape->fields[i].type == FIELD_WORD};
+                             shape->fields[i].type};
     }
-    VECTOR_PUSH(&renderer->bindings, binding);
-    return binding;
+    return fields;
 }
 
 static inline Datum datum_of(const Value *value) {
@@ -210,42 +200,72 @@ static bool run_unplanned(Renderer *renderer, const Step *step, const Context *c
     return ok;
 }
 
-static bool run_steps(Renderer *renderer, const Step *step, const Context *context) {
-    Buffer *out = renderer->out;
-    const char *row = context->datum.data;
-    for (char *next = buffer_reserve(out, step->room);; step++) {
-        const void *member = row + step->offset;
-        next = put_padded(next, step->text);
-        if (step->kind == STEP_LINE) {
-            if (*(const uint32_t *)member != 0)
-                next = put_u64(next, *(const uint32_t *)member);
-            continue;
-        }
-        out->size = (size_t)(next - out->data);
-        if (step->kind == STEP_END)
-            return true;
-        if (step->kind == STEP_RAW)
-            buffer_add(out, *(const Str *)member);
-        else if (step->kind == STEP_COUNT)
-            buffer_add_grouped(out, *(const uint64_t *)member);
-        else if (step->kind == STEP_ESCAPED)
-            escape_markup(out, *(const Str *)member);
-        else if (!run_unplanned(renderer, step, context))
-            return false;
-        next = buffer_reserve(out, step->room);
+static inline char *put_line_number(char *out, uint32_t number, Hundreds *hundreds) {
+    if (__builtin_expect(number - hundreds->first >= 100, 0)) {
+        if (number < 100)
+            return number == 0 ? out : put_u64(out, number);
+        hundreds->first = number - number % 100;
+        hundreds->size = (uint32_t)(put_u64(hundreds->digits, number / 100) - hundreds->digits);
     }
+    uint32_t rest = number - hundreds->first, tens = rest * 103 >> 10;
+    memcpy(out, hundreds->digits, 8);
+    out += hundreds->size;
+    out[0] = (char)('0' + tens);
+    out[1] = (char)('0' + rest - 10 * tens);
+    return out + 2;
 }
 
-static RowPlan *plan_of(Renderer *renderer, const Op *op, Binding *binding, const Shape *shape) {
-    size_t index = map_index(&binding->by_section, (uintptr_t)op, binding->plans.count);
-    if (index == binding->plans.count) {
+/* Takes the steps that are sure of their room, and returns the first that is not. */
+static inline const Step *run_short_steps(Renderer *renderer, const Step *step, const char *row) {
+    Buffer *out = renderer->out;
+    char *next = buffer_reserve(out, step->room), *limit = out->data + out->capacity;
+    for (;; step++) {
+        const void *member = row + step->offset;
+        const Str *text = member;
+        StepKind kind = step->kind;
+        next = put_padded(next, step->text);
+        if (kind == STEP_LINE)
+            next = put_line_number(next, *(const uint32_t *)member, &renderer->hundreds);
+        else if (kind == STEP_MARKUP && text->data && text->size + step->room < (size_t)(limit - next))
+            next = put_in_blocks(next, *text, MARKUP_SLACK);
+        else if (kind == STEP_WORD && text->data)
+            next = put_padded(next, *text);
+        else if (kind == STEP_COUNT && *(const uint64_t *)member < 1000)
+            next = put_u64(next, *(const uint64_t *)member);
+        else
+            break;
+    }
+    out->size = (size_t)(next - out->data);
+    return step;
+}
+
+static bool run_steps(Renderer *renderer, const Step *step, const Context *context) {
+    const char *row = context->datum.data;
+    for (; (step = run_short_steps(renderer, step, row))->kind != STEP_END; step++) {
+        const void *member = row + step->offset;
+        if (step->kind == STEP_COUNT)
+            buffer_add_grouped(renderer->out, *(const uint64_t *)member);
+        else if (step->kind == STEP_ESCAPED)
+            escape_markup(renderer->out, *(const Str *)member);
+        else if (step->kind != STEP_OP)
+            buffer_add(renderer->out, *(const Str *)member);
+        else if (!run_unplanned(renderer, step, context))
+            return false;
+    }
+    return true;
+}
+
+static RowPlan *plan_of(Renderer *renderer, const Op *op, const Shape *shape) {
+    size_t *known = map_at(&renderer->plans, map_key((uintptr_t)shape, (uintptr_t)op));
+    if (*known == 0) {
         RowPlan *plan = ARENA_NEW(&renderer->arena, RowPlan, 1);
         *plan = (RowPlan){renderer->set,   renderer->template, op,
-                          binding->fields, &renderer->arena,   .row_size = shape->size};
+                          bind_shape(renderer, shape), &renderer->arena,   .row_size = shape->size};
         row_plan_prepare(plan);
-        VECTOR_PUSH(&binding->plans, plan);
+        VECTOR_PUSH(&renderer->all_plans, plan);
+        *known = renderer->all_plans.count;
     }
-    return binding->plans.items[index];
+    return renderer->all_plans.items[*known - 1];
 }
 
 static bool drain(Renderer *renderer) {
@@ -258,23 +278,34 @@ static bool drain(Renderer *renderer) {
     return rendering->drain(rendering->context, text, renderer->error);
 }
 
+static bool run_rows(Renderer *renderer, const Op *op, RowPlan *plan, size_t count,
+                     Context *context) {
+    const Step *steps[ROW_BATCH];
+    const char *row = context->datum.data;
+    row_plan_choose(plan, row, count, steps);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++, row += plan->row_size) {
+        context->datum.data = row;
+        ok = take_step(renderer, op) && run_steps(renderer, steps[i], context);
+    }
+    return ok;
+}
+
 static bool run_structs(Renderer *renderer, const Op *op, const Structs *structs,
                         const Context *outer) {
     const Shape *shape = structs->shape;
-    Binding *binding = bind_shape(renderer, shape);
-    Context context = {.outer = outer, .fields = binding->fields};
-    RowPlan *plan = is_indented(renderer) ? NULL : plan_of(renderer, op, binding, shape);
+    RowPlan *plan = plan_of(renderer, op, shape);
+    Context context = {.outer = outer, .fields = plan->fields};
+    bool ok = true, indented = is_indented(renderer);
+    size_t batch = shape->make || indented ? 1 : ROW_BATCH;
     Arena made = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < structs->count; i++) {
+    for (size_t i = 0; ok && i < structs->count; i += batch) {
         if (shape->make)
             arena_reset(&made);
-        const char *row = shape->make ? shape->make(structs->items, i, &made)
-                                      : (const char *)structs->items + i * shape->size;
-        context.datum.data = row;
-        ok = plan ? take_step(renderer, op) &&
-                        run_steps(renderer, row_plan_steps(plan, row), &context)
-                  : enter(renderer, op, op + 1, &context);
+        context.datum.data = shape->make ? shape->make(structs->items, i, &made)
+                                         : (const char *)structs->items + i * shape->size;
+        ok = indented ? enter(renderer, op, op + 1, &context)
+                      : run_rows(renderer, op, plan, LESSER(batch, structs->count - i), &context);
         ok = ok && (renderer->out->size < DRAINED_BYTES || drain(renderer));
     }
     arena_free(&made);

@@ -77,11 +77,13 @@ static bool add_section(Planner *planner, const Template *template, const Op *op
 
 static bool add_variable(Planner *planner, const Op *op) {
     BoundField field = planner->plan->fields[op->sole_key];
-    StepKind kind = field.kind == KIND_LINE                ? STEP_LINE
-                    : field.kind == KIND_COUNT             ? STEP_COUNT
-                    : field.kind != KIND_TEXT              ? STEP_OP
-                    : op->kind == OP_RAW || field.is_plain ? STEP_RAW
-                                                           : STEP_ESCAPED;
+    StepKind kind = field.kind == KIND_LINE      ? STEP_LINE
+                    : field.kind == KIND_COUNT   ? STEP_COUNT
+                    : field.kind != KIND_TEXT    ? STEP_OP
+                    : field.type == FIELD_WORD   ? STEP_WORD
+                    : op->kind != OP_RAW         ? STEP_ESCAPED
+                    : field.type == FIELD_MARKUP ? STEP_MARKUP
+                                                 : STEP_RAW;
     if (kind != STEP_OP)
         add_step(planner, (Step){.kind = kind, .offset = field.offset});
     return kind != STEP_OP;
@@ -106,9 +108,9 @@ static const Step *make_steps(Planner planner) {
     add_body(&planner, plan->template, plan->section + 1);
     add_step(&planner, (Step){.kind = STEP_END});
     Step *steps = ARENA_NEW(plan->arena, Step, planner.steps.count);
-    for (size_t i = planner.steps.count, room = TEXT_SLACK; i-- > 0;) {
+    for (size_t i = planner.steps.count, room = MARKUP_SLACK; i-- > 0;) {
         steps[i] = planner.steps.items[i];
-        steps[i].room = room += steps[i].text.size + U64_DIGITS;
+        steps[i].room = room += steps[i].text.size + TEXT_SLACK;
     }
     VECTOR_FREE(&planner.steps);
     buffer_free(&planner.text);
@@ -120,6 +122,21 @@ void row_plan_prepare(RowPlan *plan) {
     plan->steps = ARENA_NEW(plan->arena, const Step *, 1U << plan->test_count);
 }
 
-const Step *row_plan_add_steps(RowPlan *plan, unsigned outcomes) {
-    return plan->steps[outcomes] = make_steps((Planner){plan, .outcomes = outcomes});
+void row_plan_choose(RowPlan *plan, const char *rows, size_t count, const Step **steps) {
+    uint16_t outcomes[ROW_BATCH] = {0};
+    size_t row_size = plan->row_size;
+    for (unsigned k = plan->test_count; k-- > 0;) {
+        RowTest test = plan->tests[k];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            uint64_t bytes;
+            memcpy(&bytes, rows + test.offset + i * row_size, sizeof bytes);
+            outcomes[i] = (uint16_t)(2 * outcomes[i] + ((bytes & test.mask) != 0));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!plan->steps[outcomes[i]])
+            plan->steps[outcomes[i]] = make_steps((Planner){plan, .outcomes = outcomes[i]});
+        steps[i] = plan->steps[outcomes[i]];
+    }
 }

@@ -13,11 +13,13 @@
 typedef struct {
     ValueKind kind;
     uint32_t offset;
-    bool is_plain; /* text that needs no escaping */
+    FieldType type;
 } BoundField;
 
 typedef enum {
     STEP_END,
+    STEP_WORD,
+    STEP_MARKUP,
     STEP_RAW,
     STEP_ESCAPED,
     STEP_LINE,
@@ -28,7 +30,7 @@ typedef enum {
 /* Some literal text, padded, then one action. */
 typedef struct {
     Str text;
-    size_t room; /* enough for the texts and line numbers from this step on */
+    size_t room; /* enough for the texts, words and numbers from this step on, and MARKUP_SLACK */
     StepKind kind;
     uint32_t offset;          /* of the member in the row */
     const Op *op;             /* of STEP_OP */
@@ -58,17 +60,10 @@ typedef struct {
 
 /* Completes a plan in which all up to `row_size` is set. */
 void row_plan_prepare(RowPlan *plan);
-const Step *row_plan_add_steps(RowPlan *plan, unsigned outcomes);
 
-/* The last is STEP_END. */
-static inline const Step *row_plan_steps(RowPlan *plan, const char *row) {
-    unsigned outcomes = 0;
-    for (unsigned i = plan->test_count; i-- > 0;) {
-        uint64_t bytes;
-        memcpy(&bytes, row + plan->tests[i].offset, sizeof bytes);
-        outcomes = 2 * outcomes + ((bytes & plan->tests[i].mask) != 0);
-    }
-    return plan->steps[outcomes] ? plan->steps[outcomes] : row_plan_add_steps(plan, outcomes);
-}
+enum { ROW_BATCH = 64 };
+
+/* Finds the steps of up to ROW_BATCH rows. The last step of each is STEP_END. */
+void row_plan_choose(RowPlan *plan, const char *rows, size_t count, const Step **steps);
 
 #endif

@@ -39,10 +39,13 @@ void value_set_real(Value *object, const char *key, double real, int decimals);
 /* Without the % sign. It reads 0 or 100 only when it is exactly that. */
 void value_set_percent(Value *object, const char *key, double percent, int decimals);
 
+enum { MARKUP_SLACK = 96 };
+
 /* How a struct's member is shown. */
 typedef enum {
     FIELD_TEXT,    /* Str */
-    FIELD_WORD,    /* Str of our own, in which there is nothing to escape */
+    FIELD_WORD,    /* a short Str with nothing to escape; TEXT_SLACK bytes can be read from it */
+    FIELD_MARKUP,  /* Str that can be read MARKUP_SLACK bytes past its end */
     FIELD_FLAG,    /* bool */
     FIELD_LINE,    /* uint32_t, plain; 0 skips a section and shows as nothing */
     FIELD_NUMBER,  /* uint64_t, plain */
