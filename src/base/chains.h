@@ -17,6 +17,11 @@ typedef struct {
     VECTOR(Chained) entries;
 } Chains;
 
+static inline void chains_reserve(Chains *chains, size_t keys, size_t entries) {
+    map_reserve(&chains->heads, keys);
+    VECTOR_RESERVE(&chains->entries, entries);
+}
+
 static inline void chains_add(Chains *chains, uint64_t key, const void *item, uint32_t unit) {
     size_t *head = map_at(&chains->heads, key);
     VECTOR_PUSH(&chains->entries, (Chained){item, unit, (uint32_t)*head});

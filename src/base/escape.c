@@ -13,12 +13,12 @@ typedef struct {
 
 typedef struct {
     Substitute of[128];
-    bool beyond_markup; /* some byte has one that is not among &<>" */
+    bool beyond_markup; /* some byte has one that is not among &<>"\ */
 } Substitutes;
 
 #define SUBSTITUTE(byte, text) .of[byte] = {text, sizeof(text) - 1}
 
-typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED } Controls;
+typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED, CONTROLS_AS_SCRIPT } Controls;
 
 /* The size of the well-formed multi-byte character at `at`, or 0. */
 static size_t character_size(const unsigned char *at, const unsigned char *end) {
@@ -41,6 +41,8 @@ static void add_control(Buffer *out, unsigned char byte, Controls controls) {
     if (controls == CONTROLS_KEPT ||
         (controls == CONTROLS_BUT_SPACING && (byte == '\t' || byte == '\n'))) {
         buffer_add_byte(out, (char)byte);
+    } else if (controls == CONTROLS_AS_SCRIPT && (byte == '\t' || byte == '\n')) {
+        buffer_add(out, byte == '\t' ? STR("\\t") : STR("\\n"));
     } else {
         buffer_add(out, STR("\xe2\x90"));
         buffer_add_byte(out, (char)(byte == 0x7f ? 0xa1 : 0x80 + byte));
@@ -60,11 +62,11 @@ static inline char *put_printable(char *to, unsigned char byte, const Substitute
     return to + kept + size;
 }
 
-/* Which of a block's bytes are not printable ASCII, or are among &<>". */
+/* Which of a block's bytes are not printable ASCII, or are among &<>"\. */
 static inline unsigned special_bits(const unsigned char *at) {
     ByteBlock block = byte_block_at(at);
     return byte_block_bits((block < ' ') | (block == 0x7f) | (block == '&') | (block == '<') |
-                           (block == '>') | (block == '"'));
+                           (block == '>') | (block == '"') | (block == '\\'));
 }
 
 static bool is_long_and_ordinary(const unsigned char *at, const unsigned char *end) {
@@ -130,6 +132,11 @@ void escape_markup(Buffer *out, Str text) {
     static const Substitutes entities = {SUBSTITUTE('&', "&amp;"), SUBSTITUTE('<', "&lt;"),
                                          SUBSTITUTE('>', "&gt;"), SUBSTITUTE('"', "&quot;")};
     escape(out, text, &entities, CONTROLS_BUT_SPACING);
+}
+
+void escape_script(Buffer *out, Str text) {
+    static const Substitutes quoted = {SUBSTITUTE('"', "\\\""), SUBSTITUTE('\\', "\\\\")};
+    escape(out, text, &quoted, CONTROLS_AS_SCRIPT);
 }
 
 void escape_terminal(Buffer *out, Str text) {

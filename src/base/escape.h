@@ -10,6 +10,8 @@ void escape_utf8(Buffer *out, Str text);
 /* HTML, SVG and XML: content and double-quoted attributes. Control characters other than tab and
  * line feed become their visible pictures (U+2400 on). */
 void escape_markup(Buffer *out, Str text);
+/* For the inside of a JavaScript string in double quotes, in a file of its own. */
+void escape_script(Buffer *out, Str text);
 /* One line on a terminal: every control character becomes its picture. */
 void escape_terminal(Buffer *out, Str text);
 /* Inline Markdown, also inside a table cell. */

@@ -38,9 +38,15 @@ uint64_t file_modified(const char *path) {
                : 0;
 }
 
-uint64_t file_size(const char *path) {
+uint64_t file_size_and_identity(const char *path, uint64_t *identity) {
     struct stat status;
-    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    bool found = stat(path, &status) == 0;
+    *identity = found ? identity_of(&status) : 0;
+    return found ? (uint64_t)status.st_size : 0;
+}
+
+uint64_t file_size(const char *path) {
+    return file_size_and_identity(path, &(uint64_t){0});
 }
 
 const char *file_real_path(Arena *arena, const char *path) {
@@ -124,7 +130,9 @@ static void visit_entry(Walk *walk, unsigned char type) {
     bool link = type == DT_LNK ||
                 (type == DT_UNKNOWN && lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
     bool folder = type == DT_DIR || (type != DT_REG && is_folder(path));
-    if (!folder && visitor->file)
+    if (type == DT_REG && visitor->regular_file)
+        visitor->regular_file(visitor->context, buffer_str(&walk->path));
+    else if (!folder && visitor->file)
         visitor->file(visitor->context, buffer_str(&walk->path));
     else if (!folder || visitor->top_only || (link && !visitor->follow_links) ||
              (visitor->enter && !visitor->enter(visitor->context, buffer_str(&walk->path))))
@@ -153,13 +161,14 @@ static bool list_folder(void *context, size_t index, unsigned worker, Error *err
         return true;
     }
     struct stat status;
-    if (walk->visitor->follow_links && fstat(dirfd(folder), &status) == 0)
+    bool is_searchable = fstatat(dirfd(folder), ".", &status, 0) == 0;
+    if (walk->visitor->follow_links && is_searchable)
         listing->identity = identity_of(&status);
     Buffer entries = {0}; /* listings lie side by side, and threads would fight over them */
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (is_passed_over(entry->d_name))
             continue;
-        buffer_add_byte(&entries, (char)entry->d_type);
+        buffer_add_byte(&entries, (char)(is_searchable || entry->d_type != DT_REG ? entry->d_type : DT_UNKNOWN));
         buffer_add(&entries, (Str){entry->d_name, strlen(entry->d_name) + 1});
     }
     listing->entries = entries;

@@ -13,6 +13,8 @@ bool is_folder(const char *path);
 uint64_t file_identity(const char *path);
 /* 0 if there is no such file. */
 uint64_t file_size(const char *path);
+/* That and its identity, by one system call. */
+uint64_t file_size_and_identity(const char *path, uint64_t *identity);
 
 /* In nanoseconds since 1970; 0 if there is no such file. */
 uint64_t file_modified(const char *path);
@@ -34,6 +36,8 @@ bool folder_make(const char *path, Error *error);
 typedef struct {
     /* Optional: gets each entry that is not a folder. */
     void (*file)(void *context, Str path);
+    /* Optional: gets, in its place, each that is known to be a regular file within reach. */
+    void (*regular_file)(void *context, Str path);
     /* Optional: returns false to leave a folder out. */
     bool (*enter)(void *context, Str path);
     /* Optional: gets a folder below the top that cannot be read, with errno set. */

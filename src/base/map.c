@@ -18,8 +18,16 @@ static MapSlot *slot_for(const Map *map, uint64_t key) {
     }
 }
 
-static void grow(Map *map) {
-    Map larger = {.count = map->count, .capacity = map->capacity ? map->capacity * 2 : 8};
+static bool has_room(size_t capacity, size_t count) {
+    return count * 8 <= capacity * 5;
+}
+
+void map_reserve(Map *map, size_t count) {
+    if (has_room(map->capacity, count))
+        return;
+    Map larger = {.count = map->count, .capacity = 8};
+    while (!has_room(larger.capacity, count))
+        larger.capacity *= 2;
     larger.slots = allocate(larger.capacity, sizeof(MapSlot));
     memset(larger.slots, 0xff, larger.capacity * sizeof(MapSlot));
     for (size_t i = 0; i < map->capacity; i++)
@@ -30,8 +38,8 @@ static void grow(Map *map) {
 }
 
 static MapSlot *claim(Map *map, uint64_t key, size_t index_if_new) {
-    if (map->count * 8 >= map->capacity * 5)
-        grow(map);
+    if (!has_room(map->capacity, map->count + 1))
+        map_reserve(map, map->count + 1);
     MapSlot *slot = slot_for(map, key);
     if (slot->index == MAP_ABSENT) {
         *slot = (MapSlot){key, index_if_new};

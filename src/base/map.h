@@ -21,6 +21,8 @@ size_t map_index(Map *map, uint64_t key, size_t next);
 void map_set(Map *map, uint64_t key, size_t index);
 /* For a map of counts or flags: the key's value, which starts at 0, until another key is added. */
 size_t *map_at(Map *map, uint64_t key);
+/* Makes room for that many keys in all. */
+void map_reserve(Map *map, size_t count);
 void map_clear(Map *map);
 void map_free(Map *map);
 

@@ -19,7 +19,7 @@ void out_of_memory(void) {
 void memory_prefer_speed(void) {
 #ifdef M_TOP_PAD
     mallopt(M_TOP_PAD, 64 << 20);
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
 #endif
 }
 

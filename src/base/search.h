@@ -1,7 +1,8 @@
-/* The one binary search. */
+/* The one binary search. It takes no branch that depends on an item. */
 #ifndef COVLAP_BASE_SEARCH_H
 #define COVLAP_BASE_SEARCH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Declares `index`, the first below `count` for which `is_before` is false, or else `count`.
@@ -10,11 +11,9 @@
  *     LOWER_BOUND(at, lines->count, lines->items[at].line < wanted); */
 #define LOWER_BOUND(index, count, is_before)                                                       \
     size_t index = 0; /* NOLINT(bugprone-macro-parentheses): a declaration */                      \
-    for (size_t search_low = 0, search_high = (count); search_low < search_high;                   \
-         (index) = search_low)                                                                     \
-        if ((index) = search_low + (search_high - search_low) / 2, is_before)                      \
-            search_low = (index) + 1;                                                              \
-        else                                                                                       \
-            search_high = (index)
+    for (size_t search_low = 0, search_left = (count); search_left > 0;                            \
+         search_left /= 2, (index) = search_low)                                                   \
+        (index) += search_left / 2,                                                                \
+        search_low += (search_left - search_left / 2) & -(size_t)(bool)(is_before)
 
 #endif

@@ -83,22 +83,28 @@ static bool is_readable_input(Search *search, Str path) {
     return false;
 }
 
-static void visit_file(void *context, Str path) {
+static bool is_sought(const Search *search, Str path) {
+    return is_compiler_data(path) ? !search->notes_only || is_compiler_notes(path)
+                                  : search->operand != NULL && input_suffix_is_searched(path);
+}
+
+static void visit_regular_file(void *context, Str path) {
     Search *search = context;
-    bool compiled = is_compiler_data(path);
-    if (compiled ? search->notes_only && !is_compiler_notes(path)
-                 : search->operand == NULL || !input_suffix_is_searched(path))
-        return;
-    if (!is_readable_input(search, path))
+    if (!is_sought(search, path))
         return;
     search->saw_input = true;
-    if (!compiled)
+    if (!is_compiler_data(path))
         add_input(search, FOUND_SEARCHED, path, NULL);
     else if (is_build_probe(path))
         add_input(search, FOUND_SEARCHED, path, "the build system's test of the compiler");
     else
         search->saw_notes |=
             pairing_add(&search->pairing, path, search->operand, search->notes_only);
+}
+
+static void visit_file(void *context, Str path) {
+    if (is_sought(context, path) && is_readable_input(context, path))
+        visit_regular_file(context, path);
 }
 
 /* A folder of --notes gives no counters, even if it lies inside an operand. */
@@ -122,6 +128,7 @@ static void pass_over(FoundInput *input) {
 
 static bool search_folder(Search *search, const char *folder, Error *error) {
     FolderVisitor visitor = {.file = visit_file,
+ .regular_file = visit_regular_file,
                              .enter = enter_folder,
                              .unreadable = visit_unreadable,
                              .context = search,
@@ -275,7 +282,7 @@ static bool leave_out_repeats_and_outputs(const Discovery *discovery, FoundInput
     bool ok = true;
     VECTOR_EACH (FoundInput, input, found) {
         const char *path = (input->counters ? input->counters : input->path)->text;
-        uint64_t identity = strcmp(path, "-") == 0 ? 0 : file_identity(path);
+        uint64_t identity = strcmp(path, "-") == 0 ? 0 : input->identity;
         if (identity == 0 || input->left_out != NULL)
             continue;
         size_t index = (size_t)(input - found->items), output = map_get(&outputs, identity);
@@ -296,6 +303,16 @@ static bool leave_out_repeats_and_outputs(const Discovery *discovery, FoundInput
     return ok;
 }
 
+static bool measure_input(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    FoundInput *input = &((FoundInputs *)context)->items[index];
+    input->size = file_size_and_identity(input->path->text, &input->identity);
+    if (input->counters)
+        input->identity = file_identity(input->counters->text);
+    input->format = input->how == FOUND_COMPILED ? &gcno_format : NULL;
+    return true;
+}
+
 bool discover_inputs(const Discovery *discovery, const char *const *operands, size_t count,
                      FoundInputs *found, FoundPrograms *programs, Error *error) {
     Search search = {.discovery = discovery, .found = found, .pairing = {.discovery = discovery}};
@@ -309,10 +326,8 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
                     search.empty_folders.items[i]->text);
     VECTOR_FREE(&search.empty_folders);
     map_free(&search.notes_folders);
-    VECTOR_EACH (FoundInput, input, found) {
-        input->size = file_size(input->path->text);
-        input->format = input->how == FOUND_COMPILED ? &gcno_format : NULL;
-    }
+    parallel_for(discovery->workers, NULL,
+                 found->count, measure_input, found, error);
     VECTOR_SORT(found, order_inputs);
     return ok && leave_out_repeats_and_outputs(discovery, found, error);
 }

@@ -21,7 +21,7 @@ typedef struct {
     /* The file, or for compiler data the operand: it names a test by default. NULL for notes that
      * only --notes led to, which are no test. */
     const Name *run;
-    uint64_t size;
+    uint64_t size, identity; /* the second is that of its counters, if it has some */
     const char *left_out; /* why it is not to be read; usually NULL */
 } FoundInput;
 

@@ -166,7 +166,7 @@ bool decision_may_be_negated(const Flow *flow, const Decision *decision) {
     const Tokens *code = &flow->file->code;
     for (uint32_t at = decision->condition.first; at < decision->condition.end; at++)
         if (token_mark(code, at) == '!' || TOKEN_IS(code, at, "0") ||
-            token_is_among(code, at, " not false true "))
+            TOKEN_IS_AMONG(code, at, " not false true "))
             return true;
     return false;
 }

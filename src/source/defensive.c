@@ -19,13 +19,13 @@ static LineWork work_of_line(const FileTokens *file, uint32_t line, bool skip_he
     const Tokens *tokens = &file->code;
     uint32_t at = tokens_from_line(file, line), end = tokens_from_line(file, line + 1);
     for (; at < end; at++) {
-        if (token_is_among(tokens, at, " case default "))
+        if (TOKEN_IS_AMONG(tokens, at, " case default "))
             while (at < end && token_mark(tokens, at) != ':')
                 at++;
         else if (skip_header && TOKEN_IS(tokens, at, "if"))
             at = token_after(tokens, at + 1) - 1;
         else if (token_mark(tokens, at) == MARK_WORD && token_mark(tokens, at + 1) != MARK_SCOPE &&
-                 !token_is_among(tokens, at, " else break "))
+                 !TOKEN_IS_AMONG(tokens, at, " else break "))
             return stops_program(token_text(tokens, at)) ? LINE_STOPS : LINE_WORKS;
     }
     return LINE_IDLE;

@@ -9,7 +9,7 @@ enum { MAX_CHAIN = 200 };
 static bool bounds_operands(const Tokens *tokens, uint32_t at, const char *outer) {
     unsigned mark = token_mark(tokens, at);
     if (mark == MARK_WORD)
-        return token_is_among(tokens, at, " return throw co_return co_yield ");
+        return TOKEN_IS_AMONG(tokens, at, " return throw co_return co_yield ");
     return mark == MARK_FAT_ARROW ||
            strchr(",;=?:{}", (int)mark) || strchr(outer, (int)mark);
 }
@@ -64,7 +64,7 @@ static Decision read_try(const Tokens *tokens, uint32_t mark) {
         bool ends_value = before == ')' || before == ']' || before == '?' || before == '!' ||
                           before == MARK_STRING ||
                           (before == MARK_WORD &&
-                           !token_is_among(tokens, first - 1, " return match if in while "));
+                           !TOKEN_IS_AMONG(tokens, first - 1, " return match if in while "));
         if (before == '>' && angle < first - 1 && token_mark(tokens, angle - 1) == MARK_SCOPE)
             first = angle;
         else if (before == '.' || before == MARK_SCOPE ||

@@ -25,21 +25,21 @@ typedef struct {
 } Hasher;
 
 static const struct {
-    const char *words;
+    WordList words;
     uint8_t trait;
     bool as_attribute;
 } trait_words[] = {
-    {" constexpr consteval ", TRAIT_COMPILE_TIME, false},
-    {" destructor naked no_profile_instrument_function ifunc ", TRAIT_UNCOUNTED, true},
-    {" always_inline ", TRAIT_ALWAYS_INLINE, true},
-    {" constructor destructor section weak alias ifunc ", TRAIT_FAR_REACHING, true},
-    {" no_mangle export_name macro_export link_section ", TRAIT_FAR_REACHING, false},
-    {" fork vfork forkpty _exit _Exit quick_exit execl execlp execle execv execvp execve execvpe "
-     "fexecve popen posix_spawn posix_spawnp EXPECT_EXIT ASSERT_EXIT ",
+    {WORD_LIST(" constexpr consteval "), TRAIT_COMPILE_TIME, false},
+    {WORD_LIST(" destructor naked no_profile_instrument_function ifunc "), TRAIT_UNCOUNTED, true},
+    {WORD_LIST(" always_inline "), TRAIT_ALWAYS_INLINE, true},
+    {WORD_LIST(" constructor destructor section weak alias ifunc "), TRAIT_FAR_REACHING, true},
+    {WORD_LIST(" no_mangle export_name macro_export link_section "), TRAIT_FAR_REACHING, false},
+    {WORD_LIST(" fork vfork forkpty _exit _Exit quick_exit execl execlp execle execv execvp execve execvpe "
+     "fexecve popen posix_spawn posix_spawnp EXPECT_EXIT ASSERT_EXIT "),
      TRAIT_STARTS_PROCESS, false},
-    {" exit err errx verr verrx pthread_exit longjmp _longjmp siglongjmp throw catch ",
+    {WORD_LIST(" exit err errx verr verrx pthread_exit longjmp _longjmp siglongjmp throw catch "),
      TRAIT_UNWINDS, false},
-    {" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE ", TRAIT_QUOTES_ARGUMENT, false},
+    {WORD_LIST(" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE "), TRAIT_QUOTES_ARGUMENT, false},
 };
 
 static unsigned traits_of(const Hasher *hasher, Str word) {
@@ -49,11 +49,11 @@ static unsigned traits_of(const Hasher *hasher, Str word) {
     unsigned traits = 0;
     for (size_t i = 0; i < COUNT_OF(trait_words); i++)
         if ((hasher->in_attributes || !trait_words[i].as_attribute) &&
-            is_among(bare, trait_words[i].words))
+            is_in_list(bare, trait_words[i].words))
             traits |= trait_words[i].trait;
     if (hasher->is_rust)
-        return traits | (hasher->in_body && is_among(word, " impl ") ? TRAIT_FAR_REACHING : 0) |
-               (is_among(word, " Command ") ? TRAIT_STARTS_PROCESS : 0);
+        return traits | (hasher->in_body && IS_AMONG(word, " impl ") ? TRAIT_FAR_REACHING : 0) |
+               (IS_AMONG(word, " Command ") ? TRAIT_STARTS_PROCESS : 0);
     return traits | (str_contains(word, STR("CONSTEXPR")) ? TRAIT_COMPILE_TIME : 0) |
            (str_contains(word, STR("THROW")) ? TRAIT_UNWINDS : 0) |
            (str_contains(word, STR("_DEATH")) ? TRAIT_STARTS_PROCESS : 0);
@@ -107,7 +107,7 @@ static bool may_join(const Hasher *hasher, Span span) {
         return span.text.data[0] == '(';
     if (before.kind == SPAN_MARK && span.kind == SPAN_MARK)
         return before.text.size > 0 &&
-               is_among((Str){(char[]){before.text.data[0], span.text.data[0]}, 2},
+               IS_AMONG(((Str){(char[]){before.text.data[0], span.text.data[0]}, 2}),
                         " ++ -- && || << :: -> ## .. <- ");
     return (before.kind == SPAN_WORD && span.kind == SPAN_STRING && before.text.size <= 3) ||
            (before.kind == SPAN_STRING && span.kind == SPAN_WORD);
@@ -133,7 +133,7 @@ static void move_to(Hasher *hasher, Span span) {
 static void start_directive(Hasher *hasher, Str name) {
     bool opens = str_starts_with(name, STR("if")), closes = str_equal(name, STR("endif"));
     hasher->directive = opens || closes || str_starts_with(name, STR("el")) ? IN_CONDITIONAL
-                        : is_among(name, " include include_next import ")   ? IN_INCLUDE
+                        : IS_AMONG(name, " include include_next import ")   ? IN_INCLUDE
                         : str_equal(name, STR("define"))                    ? IN_DEFINE
                                                                             : IN_OTHER;
     hasher->directive_spans = 0;
@@ -211,7 +211,7 @@ static void add_span(Hasher *hasher, Span span) {
 
 /* Macros read them, and they hold tests. */
 static bool is_doc_comment(Str text) {
-    return is_among(str_take(text, 3), " /// //! /** /*! ");
+    return IS_AMONG(str_take(text, 3), " /// //! /** /*! ");
 }
 
 static void hash_text(Hasher *hasher, const SourceText *source, const Language *language) {

@@ -71,20 +71,20 @@ typedef struct {
 static void read_head_token(const Tokens *tokens, uint32_t at, Head *head) {
     unsigned mark = token_mark(tokens, at);
     if (mark == '(' && head->initialisers == NO_TOKEN &&
-        !token_is_among(tokens, at - 1, SPECIFIERS))
+        !TOKEN_IS_AMONG(tokens, at - 1, SPECIFIERS))
         head->parameters = at;
     else if (mark == ':' && head->parameters != NO_TOKEN && !head->has_class)
         head->initialisers = LESSER(head->initialisers, at);
     head->groups += mark == '(' || mark == '[';
     head->is_operator |= TOKEN_IS(tokens, at, "operator");
     head->assigns |= mark == '=' && !head->is_operator;
-    head->has_class |= token_is_among(tokens, at, " class struct union ");
+    head->has_class |= TOKEN_IS_AMONG(tokens, at, " class struct union ");
     head->has_enum |= TOKEN_IS(tokens, at, "enum");
     head->has_namespace |= TOKEN_IS(tokens, at, "namespace");
     /* A file that is included into a function holds statements. */
     head->is_special |=
         (mark == ':' && head->parameters == NO_TOKEN) ||
-        token_is_among(tokens, at,
+        TOKEN_IS_AMONG(tokens, at,
                        " typedef using friend try concept if else for while do switch ");
     head->deduces = (head->deduces && mark != MARK_ARROW) || TOKEN_IS(tokens, at, "auto") ||
                     (TOKEN_IS(tokens, at, "decltype") && TOKEN_IS(tokens, at + 2, "auto"));
@@ -122,7 +122,7 @@ static Item describe_head(const Finder *finder, Scope scope, const Head *head) {
                      !named || capitals || head->groups > 1 || (!typed && !scope.has_members)};
     item.is_plain = !item.is_unsure && !scope.has_members && before != MARK_SCOPE &&
                     before != '~' && text.data[0] != '_';
-    if (!typed && !scope.has_members && token_is_among(tokens, name, CASE_MACROS)) {
+    if (!typed && !scope.has_members && TOKEN_IS_AMONG(tokens, name, CASE_MACROS)) {
         item.kind = ITEM_CASE;
         item.name = 0;
         /* One that does not run would leave nobody to count what registers the others. */
@@ -141,13 +141,13 @@ static bool is_function_head(const Tokens *tokens, const Head *head) {
     /* `struct point *origin(void) {`, but not `struct API(x) point {`. */
     uint32_t after = token_after(tokens, head->parameters);
     return !(head->has_class || head->has_enum) ||
-           (!token_is_among(tokens, head->parameters - 2, " class struct union enum ") &&
-            (after == head->stop || token_is_among(tokens, after, " const noexcept override ")));
+           (!TOKEN_IS_AMONG(tokens, head->parameters - 2, " class struct union enum ") &&
+            (after == head->stop || TOKEN_IS_AMONG(tokens, after, " const noexcept override ")));
 }
 
 static bool is_access_label(const Tokens *tokens, uint32_t at) {
     return token_mark(tokens, at + 1) == ':' &&
-           token_is_among(tokens, at, " public protected private slots ");
+           TOKEN_IS_AMONG(tokens, at, " public protected private slots ");
 }
 
 static void find_in_c(const Finder *finder, Scope scope) {
@@ -194,7 +194,7 @@ static uint32_t read_attributes(const Tokens *tokens, uint32_t at, Item *item) {
             item->kind = ITEM_CASE;
         else if (TOKEN_IS(tokens, word, "ignore"))
             item->is_plain = false;
-        else if (!token_is_among(tokens, word, HARMLESS_ATTRIBUTES) &&
+        else if (!TOKEN_IS_AMONG(tokens, word, HARMLESS_ATTRIBUTES) &&
                  !TOKEN_IS(tokens, at + 2, "rustfmt"))
             item->head_traits |= TRAIT_FAR_REACHING;
     }
@@ -202,7 +202,7 @@ static uint32_t read_attributes(const Tokens *tokens, uint32_t at, Item *item) {
 }
 
 static uint32_t skip_qualifiers(const Tokens *tokens, uint32_t at, Item *item) {
-    for (; token_is_among(tokens, at, " pub const async unsafe extern default ") ||
+    for (; TOKEN_IS_AMONG(tokens, at, " pub const async unsafe extern default ") ||
            token_mark(tokens, at) == '(' || token_mark(tokens, at) == MARK_STRING;
          at = token_after(tokens, at))
         item->head_traits |= TOKEN_IS(tokens, at, "const") ? TRAIT_COMPILE_TIME : 0;
@@ -236,7 +236,7 @@ static void find_in_rust(const Finder *finder, Scope scope) {
         } else if (TOKEN_IS(tokens, keyword, "macro_rules")) {
             Item macro = {.kind = ITEM_MACRO, .name = word_hash(token_text(tokens, keyword + 2))};
             add_extent(finder, scope, macro, first, stop, at - 1);
-        } else if (token_is_among(tokens, keyword, " mod impl trait ") &&
+        } else if (TOKEN_IS_AMONG(tokens, keyword, " mod impl trait ") &&
                    !(item.head_traits & TRAIT_FAR_REACHING)) {
             find_in_rust(finder, inner_scope(tokens, scope, first, stop, for_trait));
         }

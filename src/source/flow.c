@@ -120,11 +120,9 @@ static bool starts_statement(const Reader *reader, uint32_t at) {
                before == ')' || before == ']' || before == '}' || before == MARK_INCREMENT;
     /* In C, only a macro without a semicolon leaves one in the midst of a step. */
     return (reader->bare || before == ')' || before == MARK_WORD || before == '}') &&
-           token_text(tokens, at).size <= 6 &&
-           token_is_among(tokens, at,
-                          is_language(reader, LANGUAGE_RUST)
-                              ? " if else while for loop match return "
-                              : " if else while for do switch case return goto ");
+           (is_language(reader, LANGUAGE_RUST)
+                ? TOKEN_IS_AMONG(tokens, at, " if else while for loop match return ")
+                : TOKEN_IS_AMONG(tokens, at, " if else while for do switch case return goto "));
 }
 
 static void add_macro(Reader *reader, Scope scope, uint32_t step, TokenRange use) {
@@ -254,7 +252,7 @@ static uint32_t read_head(Reader *reader, Scope scope, DecisionKind kind, Ways i
     condition.end = semicolon;
     if (kind == DECISION_LOOP && condition.first + 1 == condition.end &&
         (token_mark(tokens, condition.first) == MARK_NUMBER ||
-         token_is_among(tokens, condition.first, " true false TRUE ")))
+         TOKEN_IS_AMONG(tokens, condition.first, " true false TRUE ")))
         condition.end = condition.first;
     return add_head(reader, scope, (Decision){kind, condition, .step = 0}, end, in);
 }
@@ -328,7 +326,7 @@ static Ways read_loop(Reader *reader, Scope scope, Ways in) {
     in = join(reader, in, continues);
     if (!TOKEN_IS(reader->tokens, reader->at, "while"))
         return join(reader, in, breaks);
-    bool once = token_is_among(reader->tokens, reader->at + 2, " false ") ||
+    bool once = TOKEN_IS_AMONG(reader->tokens, reader->at + 2, " false ") ||
                 TOKEN_IS(reader->tokens, reader->at + 2, "0");
     uint32_t head = read_head(reader, scope, DECISION_LOOP, in);
     once &= reader->flow->steps.items[head].kind == STEP_JOIN;
@@ -339,7 +337,7 @@ static Ways read_loop(Reader *reader, Scope scope, Ways in) {
 static Ways read_label(Reader *reader, Scope scope, uint32_t end, Ways in) {
     const Tokens *tokens = reader->tokens;
     if (!is_language(reader, LANGUAGE_RUST) &&
-        !token_is_among(tokens, reader->at, " case default ")) {
+        !TOKEN_IS_AMONG(tokens, reader->at, " case default ")) {
         Ways *gotos = gotos_of(reader, scope, reader->at);
         in = join(reader, in, *gotos);
         *gotos = (Ways){0};
@@ -428,9 +426,9 @@ static Ways read_statement(Reader *reader, Scope scope, Ways in) {
         return read_statement(reader, scope, pass(reader, STEP_JOIN, token_after(tokens, at), in));
     if (TOKEN_IS(tokens, at, "if") && (has_head || TOKEN_IS(tokens, at + 1, "constexpr")))
         return read_if(reader, scope, in);
-    if (token_is_among(tokens, at, " return break continue goto throw co_return "))
+    if (TOKEN_IS_AMONG(tokens, at, " return break continue goto throw co_return "))
         return read_jump(reader, scope, in);
-    if ((has_head && (token_is_among(tokens, at, " while for ") || is_loop_macro(reader))) ||
+    if ((has_head && (TOKEN_IS_AMONG(tokens, at, " while for ") || is_loop_macro(reader))) ||
         (rust ? TOKEN_IS(tokens, at, "loop") : TOKEN_IS(tokens, at, "do")))
         return read_loop(reader, scope, in);
     if (has_head && (rust ? TOKEN_IS(tokens, at, "match") : TOKEN_IS(tokens, at, "switch")))

@@ -90,7 +90,7 @@ static inline bool step_is_handler(const Flow *flow, const FlowStep *step) {
 /* Of a STEP_LABEL: it is a switch's, and not for `goto`. */
 static inline bool step_is_case(const Flow *flow, const FlowStep *step) {
     return flow->file->language->id == LANGUAGE_RUST ||
-           token_is_among(&flow->file->code, step->text.first, " case default ");
+           TOKEN_IS_AMONG(&flow->file->code, step->text.first, " case default ");
 }
 
 /* It has no decisions but those in macros. */

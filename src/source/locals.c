@@ -38,7 +38,7 @@ static bool always_precedes(const Tokens *tokens, uint32_t set, uint32_t use) {
          before > block && token_mark(tokens, before) != ';' && token_mark(tokens, before) != '}';
          before = token_before(tokens, before))
         if (TOKEN_IS(tokens, before, "else") || token_mark(tokens, before) == '?' ||
-            (before + 1 != at && token_is_among(tokens, before, " if while for ")))
+            (before + 1 != at && TOKEN_IS_AMONG(tokens, before, " if while for ")))
             return false;
     return true;
 }
@@ -49,7 +49,7 @@ static bool loops_back(const Tokens *tokens, uint32_t set, uint32_t use, uint32_
          (open = bracket_around(tokens, at, MAX_BLOCK_TOKENS)) < at && open > since; at = open) {
         uint32_t keyword =
             token_mark(tokens, open - 1) == ')' ? token_before(tokens, open - 1) : open - 1;
-        if (keyword < use && token_is_among(tokens, keyword, " for while do loop "))
+        if (keyword < use && TOKEN_IS_AMONG(tokens, keyword, " for while do loop "))
             return true;
     }
     return false;
@@ -64,7 +64,7 @@ static bool leaves_before(const Tokens *tokens, uint32_t set, uint32_t use) {
     while (last > block && token_mark(tokens, last - 1) != ';' &&
            token_mark(tokens, last - 1) != '}')
         last = token_before(tokens, last);
-    return token_is_among(tokens, last, " return throw ");
+    return TOKEN_IS_AMONG(tokens, last, " return throw ");
 }
 
 static bool sets_same(const Reference *set, const Reference *use) {

@@ -55,12 +55,12 @@ static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
         unsigned mark = token_mark(all, at), next = token_mark(all, at + 1);
         operators += mark == MARK_AND || mark == MARK_OR;
         if (mark == '?' || mark == '#' ||
-            (mark == MARK_WORD && token_is_among(all, at, " else switch case ")))
+            (mark == MARK_WORD && TOKEN_IS_AMONG(all, at, " else switch case ")))
             return UNKNOWN_SHAPE;
         if (mark != MARK_WORD || next != '(' ||
             (TOKEN_IS(all, at, "while") && TOKEN_IS(all, at + 2, "0")))
             continue;
-        bool is_head = token_is_among(all, at, " if while for ");
+        bool is_head = TOKEN_IS_AMONG(all, at, " if while for ");
         if (is_head ? kind != MACRO_VALUE
                     : tokens_hiding(all, (TokenRange){at, at + 2}) == HIDES_LIKELY)
             return UNKNOWN_SHAPE;

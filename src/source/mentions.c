@@ -22,7 +22,7 @@ static inline bool leads_expression(const Tokens *tokens, uint32_t at) {
                TOKEN_IS(tokens, at, "sizeof") || TOKEN_IS(tokens, at, "delete");
     default:
         return str_starts_with(token_text(tokens, at), STR("co_")) &&
-               token_is_among(tokens, at, " co_return co_await co_yield ");
+               TOKEN_IS_AMONG(tokens, at, " co_return co_await co_yield ");
     }
 }
 
@@ -127,7 +127,7 @@ Local *find_local(const Scanner *scanner, Word word) {
 }
 
 static bool makes_its_argument(const Tokens *tokens, uint32_t at) {
-    return token_is_among(tokens, at, " make_unique make_shared ");
+    return TOKEN_IS_AMONG(tokens, at, " make_unique make_shared ");
 }
 
 static uint32_t step_of_word(Scanner *scanner, uint32_t at, int depth) {
@@ -174,7 +174,7 @@ static bool bounds_statement(const Scanner *scanner, uint32_t at) {
     const Tokens *tokens = scanner->tokens;
     unsigned mark = token_mark(tokens, at);
     if (mark == ')')
-        return token_is_among(tokens, token_before(tokens, at), " if while for ");
+        return TOKEN_IS_AMONG(tokens, token_before(tokens, at), " if while for ");
     return mark == ';' || mark == MARK_NONE || TOKEN_IS(tokens, at, "else") ||
            ((mark == '{' || mark == '}') && at >= scanner->table_end);
 }
@@ -414,7 +414,7 @@ static uint32_t scan_word(Scanner *scanner, uint32_t at) {
     bool follows_type = before == MARK_WORD || before == '*' || before == '&' || before == '>';
     /* Where a keyword starts a definition, the name after it is no use. */
     bool defined = !scanner->has_declarations && before == MARK_WORD &&
-                   token_is_among(tokens, at - 1, " fn func function def ");
+                   TOKEN_IS_AMONG(tokens, at - 1, " fn func function def ");
     if (before == '#' || defined ||
         (scanner->has_declarations && follows_type && !TOKEN_IS(tokens, at - 1, "template") &&
          scan_variable(scanner, at, false)))

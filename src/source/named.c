@@ -12,7 +12,7 @@ void list_names(Scanner *scanner, const Tokens *tokens) {
         for (uint64_t names = scanner->hints.items[i].names; names != 0; names &= names - 1) {
             uint32_t at = (uint32_t)(i * WINDOW_SIZE) + (uint32_t)__builtin_ctzll(names);
             if (!scanner->has_declarations &&
-                token_is_among(tokens, at - 1, " fn func function def "))
+                TOKEN_IS_AMONG(tokens, at - 1, " fn func function def "))
                 continue;
             uint32_t hash = *next = short_hash(token_text(tokens, at));
             next += recent[hash % COUNT_OF(recent)] != hash;

@@ -18,25 +18,25 @@ void scanner_declare(Scanner *scanner, Declaration declaration) {
 
 static bool is_attribute(const Tokens *tokens, uint32_t at) {
     return str_starts_with(token_text(tokens, at), STR("__attr")) ||
-           token_is_among(tokens, at, " decltype alignas __declspec noexcept throw requires ");
+           TOKEN_IS_AMONG(tokens, at, " decltype alignas __declspec noexcept throw requires ");
 }
 
 static void note_word(const Tokens *tokens, uint32_t at, Header *header) {
-    if (!token_is_among(tokens, at,
+    if (!TOKEN_IS_AMONG(tokens, at,
                         " static virtual override final typedef using operator enum friend "
                         "namespace class struct union extern "))
         return;
     header->is_static |= TOKEN_IS(tokens, at, "static");
     header->is_extern |= TOKEN_IS(tokens, at, "extern");
-    header->is_virtual |= token_is_among(tokens, at, " virtual override final ");
-    header->is_alias |= token_is_among(tokens, at, " typedef using ");
+    header->is_virtual |= TOKEN_IS_AMONG(tokens, at, " virtual override final ");
+    header->is_alias |= TOKEN_IS_AMONG(tokens, at, " typedef using ");
     header->is_operator |= TOKEN_IS(tokens, at, "operator");
     header->is_enum |= TOKEN_IS(tokens, at, "enum");
     header->is_friend |= TOKEN_IS(tokens, at, "friend");
     header->opens_scope |=
         TOKEN_IS(tokens, at, "namespace") ||
         (token_mark(tokens, at + 1) == MARK_STRING && token_mark(tokens, at + 2) == '{');
-    if (!header->class_key && token_is_among(tokens, at, " class struct union "))
+    if (!header->class_key && TOKEN_IS_AMONG(tokens, at, " class struct union "))
         header->class_key = at + 1;
 }
 

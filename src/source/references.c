@@ -69,7 +69,7 @@ static bool is_set(const Scanner *scanner, uint32_t at, uint32_t next) {
     const Tokens *tokens = scanner->tokens;
     unsigned mark = token_mark(tokens, next);
     if (mark == '.' && token_mark(tokens, next + 2) == '(')
-        return token_is_among(
+        return TOKEN_IS_AMONG(
             tokens, next + 1,
             " store exchange fetch_add fetch_sub fetch_or fetch_and compare_exchange_weak "
             "compare_exchange_strong reset assign swap push "

@@ -37,7 +37,7 @@ static void scan_pattern(Scanner *scanner, uint32_t at) {
         if (mark == '=' || mark == ';' || mark == ':' || mark == '{')
             break;
         if (mark == MARK_WORD && !starts_in_capital(tokens, at) &&
-            token_mark(tokens, at + 1) != MARK_SCOPE && !token_is_among(tokens, at, " mut ref _ "))
+            token_mark(tokens, at + 1) != MARK_SCOPE && !TOKEN_IS_AMONG(tokens, at, " mut ref _ "))
             add_local(scanner, at, false);
     }
 }
@@ -74,7 +74,7 @@ static bool makes_struct(const Tokens *tokens, uint32_t at) {
              after = token_mark(tokens, token_after(tokens, at + 1));
     return starts_in_capital(tokens, at) && token_mark(tokens, at + 1) == '{' &&
            before != MARK_ARROW && after != MARK_FAT_ARROW && after != '=' &&
-           !token_is_among(tokens, at - 1, " struct enum union impl for trait ");
+           !TOKEN_IS_AMONG(tokens, at - 1, " struct enum union impl for trait ");
 }
 
 void scan_rust_word(Scanner *scanner, uint32_t at) {

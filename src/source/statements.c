@@ -14,13 +14,13 @@ static Head read_head(const Tokens *code, uint32_t first, uint32_t brace) {
         if (TOKEN_IS(code, at - 1, "template"))
             at = token_angle_partner(code, at);
         if (token_mark(code, at) == '(')
-            head.has_parameters |= !token_is_among(
+            head.has_parameters |= !TOKEN_IS_AMONG(
                 code, at - 1, " __attribute__ __declspec alignas _Alignas" CONTROL_WORDS);
-        if (token_is_among(code, at, CLASS_WORDS))
+        if (TOKEN_IS_AMONG(code, at, CLASS_WORDS))
             head = (Head){
                 .has_class_word = true, .has_fn = head.has_fn, .is_constant = head.is_constant};
         head.has_initialisers |= head.has_parameters && token_mark(code, at) == ':';
-        head.is_constant |= token_is_among(code, at, " constexpr consteval ") ||
+        head.is_constant |= TOKEN_IS_AMONG(code, at, " constexpr consteval ") ||
                             str_contains(token_text(code, at), STR("CONSTEXPR"));
         head.has_fn |= TOKEN_IS(code, at, "fn");
     }
@@ -35,7 +35,7 @@ static bool opens_function(const FileTokens *file, Head head, uint32_t brace) {
     if (before == ';') /* after parameters declared in the old style */
         return file->language->id == LANGUAGE_C;
     if (head.has_class_word && before != ')' &&
-        !token_is_among(code, brace - 1, " const noexcept "))
+        !TOKEN_IS_AMONG(code, brace - 1, " const noexcept "))
         return false;
     /* `(T){...}` after an equals sign is a value. */
     return head.has_parameters && before != '=' && before != ',' && before != '{' &&
@@ -46,7 +46,7 @@ static bool opens_function(const FileTokens *file, Head head, uint32_t brace) {
 static bool ends_control_head(const Tokens *code, uint32_t at) {
     uint32_t word = token_before(code, at);
     return token_mark(code, at) == ')' &&
-           (token_is_among(code, word, CONTROL_WORDS) || TOKEN_IS(code, word, "constexpr"));
+           (TOKEN_IS_AMONG(code, word, CONTROL_WORDS) || TOKEN_IS(code, word, "constexpr"));
 }
 
 /* As opposed to the braces of an initialiser. `first` starts the statement that it would be in. */
@@ -54,7 +54,7 @@ static bool opens_block(const Tokens *code, uint32_t first, uint32_t brace) {
     unsigned before = token_mark(code, brace - 1),
              last = token_mark(code, token_partner(code, brace) - 1);
     return brace == first || before == ')' || before == ']' || last == ';' ||
-           token_is_among(code, brace - 1, " mutable noexcept ");
+           TOKEN_IS_AMONG(code, brace - 1, " mutable noexcept ");
 }
 
 static bool ends_label(const Tokens *code, uint32_t first, uint32_t at) {
@@ -72,7 +72,7 @@ static void add_statements(Statements *file, uint32_t open, uint32_t close) {
         if (opens)
             VECTOR_PUSH(&block_ends, token_partner(code, at));
         bool stands_between =
-            opens || closes || at == close || token_is_among(code, at, " else do try ");
+            opens || closes || at == close || TOKEN_IS_AMONG(code, at, " else do try ");
         if (!stands_between && mark != ';' && !ends_control_head(code, at) &&
             !ends_label(code, first, at))
             continue;
@@ -185,7 +185,7 @@ LineRange statement_lines(const Statements *file, const Statement *statement) {
 bool statement_decides(const Statements *file, const Statement *statement) {
     const Tokens *code = &file->tokens.code;
     for (uint32_t at = statement->first_token; at < statement->end_token; at++)
-        if (token_is_among(code, at, " if while switch match "))
+        if (TOKEN_IS_AMONG(code, at, " if while switch match "))
             return true;
     return false;
 }

@@ -17,14 +17,14 @@ Hiding tokens_hiding(const Tokens *tokens, TokenRange range) {
         if (mark == '?' || mark == MARK_AND || mark == MARK_OR)
             return HIDES_LIKELY;
         if (mark != MARK_WORD || next == MARK_ARROW || next == '.' || next == ',' || next == '=' ||
-            (next == '(' && token_is_among(tokens, at, " if for while switch return sizeof ")))
+            (next == '(' && TOKEN_IS_AMONG(tokens, at, " if for while switch return sizeof ")))
             continue;
         unsigned before = at == range.first ? ';' : token_mark(tokens, at - 1);
         bool alone = (before == ';' || before == '{' || before == '!') &&
                      (at + 1 == range.end || next == ';');
         if (((next == '(' || alone) && looks_like_macro(token_text(tokens, at))) ||
             (next != ')' && next != ';' &&
-             token_is_among(tokens, at, " assert new delete static dynamic_cast and or ")))
+             TOKEN_IS_AMONG(tokens, at, " assert new delete static dynamic_cast and or ")))
             return HIDES_LIKELY;
         hiding = next == '(' ? HIDES_PERHAPS : hiding;
     }
@@ -38,7 +38,7 @@ static bool has_no_variable(const Tokens *tokens, TokenRange range) {
         else if (token_angle_partner(tokens, at + 1) > at + 1)
             at = token_angle_partner(tokens, at + 1) + 2;
         else if (token_mark(tokens, at) == MARK_WORD && !looks_like_macro(token_text(tokens, at)) &&
-                 !token_is_among(tokens, at, " true false "))
+                 !TOKEN_IS_AMONG(tokens, at, " true false "))
             return false;
     }
     return token_mark(tokens, range.end - 1) != ')' ||

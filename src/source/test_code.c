@@ -88,7 +88,7 @@ static bool is_test_attribute(const Tokens *tokens, uint32_t open) {
     uint32_t last = open + 1;
     while (token_mark(tokens, last + 1) == MARK_SCOPE)
         last += 2;
-    return token_is_among(tokens, last, " test bench rstest test_case ");
+    return TOKEN_IS_AMONG(tokens, last, " test bench rstest test_case ");
 }
 
 /* The last token of the item, statement, field or arm that starts here. */
@@ -96,8 +96,8 @@ static uint32_t item_end(const Tokens *tokens, uint32_t at) {
     bool is_item = false, ends_in_semicolon = false;
     for (; at < tokens_count(tokens); at = token_after(tokens, at)) {
         unsigned mark = token_mark(tokens, at);
-        ends_in_semicolon |= !is_item && token_is_among(tokens, at, " let static use type ");
-        is_item |= token_is_among(tokens, at, " impl struct enum trait ") ||
+        ends_in_semicolon |= !is_item && TOKEN_IS_AMONG(tokens, at, " let static use type ");
+        is_item |= TOKEN_IS_AMONG(tokens, at, " impl struct enum trait ") ||
                    (TOKEN_IS(tokens, at, "fn") && token_mark(tokens, at + 1) == MARK_WORD);
         if (mark == '}' || mark == ')' || mark == ']')
             return at - 1;

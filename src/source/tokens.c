@@ -1,5 +1,6 @@
 #include "source/tokens.h"
 
+#include "base/byte_block.h"
 #include "base/number.h"
 #include "base/search.h"
 
@@ -18,10 +19,17 @@ bool is_in_capitals(Str word) {
     return true;
 }
 
-bool is_among(Str word, const char *words) {
-    for (const char *at = words; word.size > 0 && (at = strchr(at + 1, word.data[0])) != NULL;)
-        if (at[-1] == ' ' && strncmp(at, word.data, word.size) == 0 && at[word.size] == ' ')
-            return true;
+bool is_in_list(Str word, WordList list) {
+    for (size_t at = 0; word.size > 0 && at + word.size + 1 < list.size; at += BYTE_BLOCK_SIZE) {
+        const char *space = list.words + at;
+        for (unsigned found =
+                 byte_block_bits((byte_block_at(space) == ' ') &
+                                 (byte_block_at(space + 1) == (signed char)word.data[0]) &
+                                 (byte_block_at(space + word.size + 1) == ' '));
+             found != 0; found &= found - 1)
+            if (memcmp(space + __builtin_ctz(found) + 1, word.data, word.size) == 0)
+                return true;
+    }
     return false;
 }
 

@@ -106,12 +106,23 @@ static inline bool token_is_in_capitals(const Tokens *tokens, uint32_t at) {
     return is_in_capitals(token_text(tokens, at));
 }
 
-/* Whether it is one of the words, which each stand between spaces: " if while ". */
-bool is_among(Str word, const char *words);
+/* Words that each stand between spaces: WORD_LIST(" if while "). */
+typedef struct {
+    const char *words; /* a block can be read at any of its bytes */
+    size_t size;
+} WordList;
 
-static inline bool token_is_among(const Tokens *tokens, uint32_t at, const char *words) {
-    return token_mark(tokens, at) == MARK_WORD && is_among(token_text(tokens, at), words);
+#define WORD_LIST(literal) {"" literal "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", sizeof(literal) - 1}
+
+bool is_in_list(Str word, WordList list);
+
+static inline bool token_is_in_list(const Tokens *tokens, uint32_t at, WordList list) {
+    return token_mark(tokens, at) == MARK_WORD && is_in_list(token_text(tokens, at), list);
 }
+
+#define IS_AMONG(word, literal) is_in_list(word, (WordList)WORD_LIST(literal))
+#define TOKEN_IS_AMONG(tokens, at, literal)                                                        \
+    token_is_in_list(tokens, at, (WordList)WORD_LIST(literal))
 
 /* The next and the previous token, past a whole bracketed group if one starts or ends here. */
 static inline uint32_t token_after(const Tokens *tokens, uint32_t at) {

@@ -44,6 +44,13 @@ Chains index_callables(Project *project) {
         "sort min max cmp eq hash send recv";
     for (Str word, rest = str_from(common); str_next_field(&rest, ' ', &word);)
         *map_at(&project->words, str_hash(word)) |= IS_COMMON;
+    size_t declarations = 0, callables = 0;
+    VECTOR_EACH (const Unit, unit, &project->units) {
+        declarations += unit->outline.declarations.count;
+        callables += unit->outline.callables.count;
+    }
+    map_reserve(&project->words, callables + declarations / 4);
+    chains_reserve(&project->declarations, declarations, 2 * declarations);
     for (uint32_t i = 0; i < project->units.count; i++) {
         Unit *unit = &project->units.items[i];
         Str base_name = path_base_name(name_str(unit->path)), stem, suffix;
@@ -54,6 +61,7 @@ Chains index_callables(Project *project) {
         project_add_declarations(project, i);
     }
     Chains chains = {0};
+    chains_reserve(&chains, 2 * callables, 3 * callables);
     for (uint32_t i = 0; i < project->units.count; i++) {
         const Outline *outline = &project->units.items[i].outline;
         WordFacts implicit = outline->language == LANGUAGE_C ? IS_VIRTUAL : IS_VIRTUAL | IS_COMMON;

@@ -8,11 +8,17 @@ typedef struct {
 } Include;
 
 typedef struct {
+    SourceText source;
+    FileTokens tokens;
+} Scratch;
+
+typedef struct {
     const GapSearch *gaps;
     bool assignments;
     Map known; /* the units' paths, and the includes that were looked for */
     VECTOR(Include) includes;
     Unit *unread;
+    Scratch *scratch; /* for each worker */
 } Search;
 
 static bool find_header(void *context, size_t index, unsigned worker, Error *error) {
@@ -25,20 +31,17 @@ static bool find_header(void *context, size_t index, unsigned worker, Error *err
 }
 
 static bool outline_header(void *context, size_t index, unsigned worker, Error *error) {
-    (void)worker, (void)error;
+    (void)error;
     Search *search = context;
     Unit *unit = &search->unread[index];
     unit->name = name_str(unit->path);
     path_is_within(unit->name, search->gaps->root, &unit->name);
-    SourceText source = {0};
-    FileTokens tokens = {0};
-    search->gaps->sources.load(search->gaps->sources.context, unit->path, &source);
-    file_tokens_read(&tokens, &source, name_str(unit->path));
+    Scratch *scratch = &search->scratch[worker];
+    search->gaps->sources.load(search->gaps->sources.context, unit->path, &scratch->source);
+    file_tokens_read(&scratch->tokens, &scratch->source, name_str(unit->path));
     const Records none = {0};
-    outline_read(&unit->outline, &tokens,
+    outline_read(&unit->outline, &scratch->tokens,
                  (OutlineRequest){&none, .assignments = search->assignments});
-    file_tokens_free(&tokens);
-    source_free(&source);
     return true;
 }
 
@@ -51,7 +54,8 @@ static void list_includes(Search *search, const Unit *unit) {
 }
 
 void project_add_headers(Project *project, const GapSearch *gaps) {
-    Search search = {gaps, .assignments = project->for_explaining};
+    Search search = {gaps, .assignments = project->for_explaining,
+ .scratch = allocate_zeroed(gaps->workers.jobs, sizeof(Scratch))};
     VECTOR_EACH (const Unit, unit, &project->units)
         map_set(&search.known, name_key(unit->path), 1);
     for (size_t done = 0; done < project->units.count; search.includes.count = 0) {
@@ -65,6 +69,11 @@ void project_add_headers(Project *project, const GapSearch *gaps) {
         parallel_for(gaps->workers, NULL, project->units.count - done, outline_header, &search,
                      &(Error){0});
     }
+    for (unsigned i = 0; i < gaps->workers.jobs; i++) {
+        source_free(&search.scratch[i].source);
+        file_tokens_free(&search.scratch[i].tokens);
+    }
+    free(search.scratch);
     map_free(&search.known);
     VECTOR_FREE(&search.includes);
 }

@@ -24,11 +24,11 @@ static bool has_operand(const FileGaps *file, const Gap *gap) {
 /* Such a call only looks at its receiver, or at its arguments. */
 static bool only_reads(const Tokens *tokens, const Reference *call) {
     if (call->refers == REFERS_TO_MEMBER)
-        return token_is_among(
+        return TOKEN_IS_AMONG(
             tokens, call->token,
             " empty size length load get has_value is_empty len is_some is_none ");
     return is_in_capitals(token_text(tokens, call->token)) ||
-           token_is_among(tokens, call->token, " likely unlikely __builtin_expect ");
+           TOKEN_IS_AMONG(tokens, call->token, " likely unlikely __builtin_expect ");
 }
 
 static bool is_on_local(const Tokens *tokens, const Reference *reference) {

@@ -91,7 +91,7 @@ bool trace_call(Tracer *tracer, const Body *body, const Reference *call, Distanc
     } else if (body->outline.language <= LANGUAGE_CXX &&
                !is_in_capitals(token_text(body->tokens, call->token)) &&
                !project_declares(project, call->context, call->word)) {
-        if (token_is_among(body->tokens, call->token, " fork vfork forkpty "))
+        if (TOKEN_IS_AMONG(body->tokens, call->token, " fork vfork forkpty "))
             note_fork(tracer->explanation);
         bool fails =
             distance.is_result &&

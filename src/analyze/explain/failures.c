@@ -1,26 +1,24 @@
 /* What the conventions of C and POSIX say about the result of a library call. */
 #include "analyze/explain/parts.h"
 
-static const char null_on_failure[] =
-    " malloc calloc realloc reallocarray aligned_alloc strdup strndup fopen fdopen freopen tmpfile "
-    "popen opendir fdopendir dlopen getcwd realpath mkdtemp ";
-static const char zero_on_success[] =
-    " access bind chdir chmod chown clock_gettime close closedir connect fchmod fchown fclose "
+static const WordList null_on_failure = WORD_LIST(" malloc calloc realloc reallocarray aligned_alloc strdup strndup fopen fdopen freopen tmpfile "
+    "popen opendir fdopendir dlopen getcwd realpath mkdtemp ");
+static const WordList zero_on_success = WORD_LIST(" access bind chdir chmod chown clock_gettime close closedir connect fchmod fchown fclose "
     "fdatasync fflush fseek fstat fstatat fsync ftruncate "
     "getaddrinfo gethostname getifaddrs getnameinfo getpeername getrlimit getrusage getsockname "
     "getsockopt gettimeofday ioctl kill link listen lstat mkdir "
     "mprotect munmap pipe pipe2 posix_memalign rename rmdir sem_init setenv setgid setrlimit "
     "setsockopt setuid shutdown sigaction sigemptyset sigfillset sigprocmask "
-    "socketpair stat statfs symlink sysinfo tcgetattr tcsetattr uname unlink unsetenv ";
+    "socketpair stat statfs symlink sysinfo tcgetattr tcsetattr uname unlink unsetenv ");
 
 bool is_pure_call(const Tokens *tokens, uint32_t call) {
     Str name = token_text(tokens, call);
     return ((str_starts_with(name, STR("str")) || str_starts_with(name, STR("mem")) ||
              str_starts_with(name, STR("wcs"))) &&
-            !token_is_among(tokens, call, null_on_failure) &&
+            !token_is_in_list(tokens, call, null_on_failure) &&
             !TOKEN_IS(tokens, call, "memfd_create")) ||
            str_starts_with(name, STR("__builtin")) ||
-           token_is_among(
+           TOKEN_IS_AMONG(
                tokens, call,
                " isalnum isalpha isdigit islower isprint ispunct isspace isupper isxdigit isnan "
                "isinf tolower toupper atoi atol atof abs fabs min max "
@@ -30,7 +28,7 @@ bool is_pure_call(const Tokens *tokens, uint32_t call) {
 }
 
 static bool is_null(const Tokens *tokens, uint32_t at) {
-    return token_is_among(tokens, at, " NULL nullptr ");
+    return TOKEN_IS_AMONG(tokens, at, " NULL nullptr ");
 }
 
 bool needs_failure(const Tokens *tokens, const Condition *condition, const Tokens *call_tokens,
@@ -58,16 +56,16 @@ bool needs_failure(const Tokens *tokens, const Condition *condition, const Token
         return is_zero && value > first && needs == (mark == '<');
     if (comparison > first &&
         ((token_mark(tokens, value) == '-' && TOKEN_IS(tokens, value + 1, "1")) ||
-         token_is_among(tokens, value, " MAP_FAILED SIG_ERR SEM_FAILED ")))
+         TOKEN_IS_AMONG(tokens, value, " MAP_FAILED SIG_ERR SEM_FAILED ")))
         return needs == (mark == MARK_EQUAL);
     if (comparison > first && !is_zero && !is_null(tokens, value))
         return false;
     bool needs_zero = needs == (mark == MARK_EQUAL || mark == '!');
-    if (token_is_among(call_tokens, call, null_on_failure))
+    if (token_is_in_list(call_tokens, call, null_on_failure))
         return needs_zero;
     Str name = token_text(call_tokens, call);
     return !needs_zero &&
-           (token_is_among(call_tokens, call, zero_on_success) ||
+           (token_is_in_list(call_tokens, call, zero_on_success) ||
             (str_starts_with(name, STR("pthread_")) && !str_contains(name, STR("equal")) &&
              !str_contains(name, STR("getspecific"))));
 }

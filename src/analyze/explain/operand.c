@@ -94,7 +94,7 @@ void read_operand(Tracer *tracer, const Body *body) {
                (reference->is_call || !is_readable(tokens, reference->first, reference->token)))
             reference = owner_of(body, reference);
         if (reference && token_mark(tokens, reference->token + 1) != MARK_SCOPE &&
-            !token_is_among(tokens, reference->token, " this self "))
+            !TOKEN_IS_AMONG(tokens, reference->token, " this self "))
             add_variable(tracer, tokens, reference);
     }
     Str label = condition->needs, scope;

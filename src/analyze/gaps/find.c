@@ -156,6 +156,10 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
         gather_free(&work.workers[i].gathering);
     }
     memory_give_back();
+    size_t total = 0;
+    for (size_t i = 0; i < file_count; i++)
+        total += work.files[i].gaps.count;
+    VECTOR_RESERVE(found, total);
     for (size_t i = 0; i < file_count; i++) {
         work.macro_uses[i].first_gap = found->count;
         VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);

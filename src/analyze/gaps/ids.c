@@ -129,7 +129,7 @@ static void add_ids(Hasher *hasher, OpenGap *open) {
     if (gap->function && hasher->named != gap->function) {
         hasher->named = gap->function;
         hasher->name_hash = function_stable_hash(&hasher->gathering->scratch, gap->function);
-        map_free(&hasher->copies);
+        map_clear(&hasher->copies);
     }
     IdParts parts = {gap->only_inlined ? GAP_FUNCTION : gap->kind, gap->guard.file, gap->guard.line,
                      gap->guard.shared};
@@ -150,6 +150,8 @@ static void add_ids(Hasher *hasher, OpenGap *open) {
 void gather_add_ids(Gathering *gathering) {
     Hasher hasher = {gathering, .line_hashes = allocate_zeroed(
                                     source_line_count(&gathering->source) + 1, sizeof(uint64_t))};
+    for (size_t i = 0; i < COUNT_OF(hasher.repeats); i++)
+        map_reserve(&hasher.repeats[i], gathering->gaps.count);
     VECTOR_EACH (OpenGap, open, &gathering->gaps)
         add_ids(&hasher, open);
     free(hasher.line_hashes);

@@ -73,7 +73,7 @@ static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *de
                         tokens_hiding(code, yes) == HIDES_LIKELY;
     if (!matcher->shape.by_clang && token_line(code, yes.end) == last &&
         token_mark(code, yes.end) != '}' &&
-        token_is_among(code, yes.first, " break continue goto "))
+        TOKEN_IS_AMONG(code, yes.first, " break continue goto "))
         return ANSWER_UNKNOWN;
     if (matcher->shape.by_clang ||
         (lines[0] >= decision->lines.first && lines[0] <= last &&

@@ -203,13 +203,14 @@ static bool write_manifest(const Staging *staging, bool with_earlier, Error *err
 /* Finds what would stop the move half-way. */
 static bool check_places(const Staging *staging, Error *error) {
     struct stat status;
-    if (fstatat(staging->folder, PAGES_FOLDER, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        !S_ISDIR(status.st_mode))
+    bool has_pages = fstatat(staging->folder, PAGES_FOLDER, &status, AT_SYMLINK_NOFOLLOW) == 0;
+    if (has_pages && !S_ISDIR(status.st_mode))
         return FAIL(error, "%s/" PAGES_FOLDER ": is in the way of the site's folder of that name",
                     staging->path);
     for (size_t i = 0; i < staging->added.count; i++) {
         const char *name = staging->added.items[i];
-        if (fstatat(staging->folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        if ((!has_pages && is_in_pages_folder(name)) ||
+            fstatat(staging->folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         if (S_ISDIR(status.st_mode))
             return FAIL(error, "%s/%s: a folder is in the way of this page", staging->path, name);

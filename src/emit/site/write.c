@@ -1,6 +1,6 @@
 /* Renders a whole site: first each file's pages, then those that tell of the whole run. */
+#include "base/escape.h"
 #include "base/file.h"
-#include "base/json.h"
 #include "base/number.h"
 #include "base/output.h"
 #include "emit/site/page_writer.h"
@@ -198,11 +198,8 @@ static bool write_script(PageWriter *writer, const ScriptData *parts, size_t cou
                           error);
     for (const ScriptData *part = parts; ok && part < parts + count; part++) {
         writer->page.size = 0;
-        JsonWriter *json = json_writer_open(&writer->page, false);
-        json_write_string(json, (Str){buffer_text(part->text), part->text->size});
-        json_writer_close(json);
-        Str quoted = str_trim(buffer_str(&writer->page));
-        ok = staged_file_write(&file, str_drop(str_take(quoted, quoted.size - 1), 1), error);
+        escape_script(&writer->page, buffer_str(part->text));
+        ok = staged_file_write(&file, buffer_str(&writer->page), error);
     }
     return staged_file_close(&file, ok && staged_file_write(&file, STR("\"\n"), error), error);
 }
