@@ -18,6 +18,9 @@ ByteSet byte_set_of(const char *members) {
         set.ranges[set.range_count - 1].last = *at;
     }
     set.rows = byte_block_at(rows);
+#ifdef __x86_64__
+    set.by_rows = __builtin_cpu_supports("avx2");
+#endif
     return set;
 }
 
@@ -25,7 +28,8 @@ ByteSet byte_set_of(const char *members) {
 /* It looks 32 bytes up in the rows at once, and finds nothing for those from 128 on. */
 __attribute__((target("avx2"))) static void mark_by_rows(const ByteSet *set, Str text,
                                                          uint64_t *bits) {
-    const __m256i rows = _mm256_broadcastsi128_si256((__m128i)(set->has_high ? ~set->rows : set->rows));
+    const __m256i rows =
+        _mm256_broadcastsi128_si256((__m128i)(set->has_high ? ~set->rows : set->rows));
     const __m256i row_bits = _mm256_set1_epi64x((long long)0x8040201008040201);
     const uint64_t flip = set->has_high ? 0 : UINT64_MAX;
     for (size_t at = 0; at < text.size; at += WINDOW_SIZE) {
@@ -69,7 +73,7 @@ static void mark_by_ranges(const ByteSet *set, Str text, uint64_t *bits) {
 void byte_set_mark(const ByteSet *set, Str text, uint64_t *bits) {
     void (*mark)(const ByteSet *, Str, uint64_t *) = mark_by_ranges;
 #ifdef __x86_64__
-    mark = __builtin_cpu_supports("avx2") ? mark_by_rows : mark;
+    mark = set->by_rows ? mark_by_rows : mark;
 #endif
     mark(set, text, bits);
     if (text.size % WINDOW_SIZE != 0)

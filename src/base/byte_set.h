@@ -20,6 +20,7 @@ typedef struct {
     /* Bit H of row L says whether the byte 16 * H + L is in the set. */
     ByteBlock rows;
     bool has_high; /* the bytes from 128 on */
+    bool by_rows;  /* the processor can look bytes up in them; else the ranges are compared */
     size_t range_count;
     struct {
         char first, last;

@@ -18,7 +18,12 @@ typedef struct {
 
 #define SUBSTITUTE(byte, text) .of[byte] = {text, sizeof(text) - 1}
 
-typedef enum { CONTROLS_KEPT, CONTROLS_BUT_SPACING, CONTROLS_PICTURED, CONTROLS_AS_SCRIPT } Controls;
+typedef enum {
+    CONTROLS_KEPT,
+    CONTROLS_BUT_SPACING,
+    CONTROLS_PICTURED,
+    CONTROLS_AS_SCRIPT
+} Controls;
 
 /* The size of the well-formed multi-byte character at `at`, or 0. */
 static size_t character_size(const unsigned char *at, const unsigned char *end) {

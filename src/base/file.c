@@ -168,7 +168,8 @@ static bool list_folder(void *context, size_t index, unsigned worker, Error *err
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
         if (is_passed_over(entry->d_name))
             continue;
-        buffer_add_byte(&entries, (char)(is_searchable || entry->d_type != DT_REG ? entry->d_type : DT_UNKNOWN));
+        buffer_add_byte(&entries, (char)(is_searchable || entry->d_type != DT_REG ? entry->d_type
+                                                                                  : DT_UNKNOWN));
         buffer_add(&entries, (Str){entry->d_name, strlen(entry->d_name) + 1});
     }
     listing->entries = entries;

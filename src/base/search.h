@@ -13,7 +13,7 @@
     size_t index = 0; /* NOLINT(bugprone-macro-parentheses): a declaration */                      \
     for (size_t search_low = 0, search_left = (count); search_left > 0;                            \
          search_left /= 2, (index) = search_low)                                                   \
-        (index) += search_left / 2,                                                                \
+    (index) += search_left / 2,                                                                    \
         search_low += (search_left - search_left / 2) & -(size_t)(bool)(is_before)
 
 #endif

@@ -156,8 +156,8 @@ static bool shows_condition(const FileTokens *file, uint32_t line) {
             at = token_angle_partner(tokens, at);
         else if (mark == '>' && token_mark(tokens, at + 1) == '>')
             at++;
-        else if (mark == '?' || mark == '!' || mark == MARK_AND || mark == MARK_OR || mark_compares(mark) ||
-                 TOKEN_IS_AMONG(tokens, at, " if switch case while for ") ||
+        else if (mark == '?' || mark == '!' || mark == MARK_AND || mark == MARK_OR ||
+                 mark_compares(mark) || TOKEN_IS_AMONG(tokens, at, " if switch case while for ") ||
                  token_line(tokens, at) >= line + MAX_LINES_AHEAD)
             return true;
         depth += (mark == '(') - (mark == ')');

@@ -224,7 +224,7 @@ static void shorten(Shortener *pass) {
                          (pass->hides_arguments && pass->depth == 0 && pass->is_template);
         if (!by_pieces && copy_plain_run(pass))
             continue;
-        SymbolPiece piece;
+        SymbolPiece piece = {0};
         symbol_next_piece(&pass->rest, &piece);
         if (pass->hides_scopes && piece.kind == PIECE_WORD &&
             !str_starts_with(pass->rest, STR("::*")) && str_strip_prefix(&pass->rest, STR("::")))

@@ -128,7 +128,7 @@ static void pass_over(FoundInput *input) {
 
 static bool search_folder(Search *search, const char *folder, Error *error) {
     FolderVisitor visitor = {.file = visit_file,
- .regular_file = visit_regular_file,
+                             .regular_file = visit_regular_file,
                              .enter = enter_folder,
                              .unreadable = visit_unreadable,
                              .context = search,
@@ -326,8 +326,7 @@ bool discover_inputs(const Discovery *discovery, const char *const *operands, si
                     search.empty_folders.items[i]->text);
     VECTOR_FREE(&search.empty_folders);
     map_free(&search.notes_folders);
-    parallel_for(discovery->workers, NULL,
-                 found->count, measure_input, found, error);
+    parallel_for(discovery->workers, NULL, found->count, measure_input, found, error);
     VECTOR_SORT(found, order_inputs);
     return ok && leave_out_repeats_and_outputs(discovery, found, error);
 }

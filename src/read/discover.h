@@ -22,7 +22,7 @@ typedef struct {
      * only --notes led to, which are no test. */
     const Name *run;
     uint64_t size, identity; /* the second is that of its counters, if it has some */
-    const char *left_out; /* why it is not to be read; usually NULL */
+    const char *left_out;    /* why it is not to be read; usually NULL */
 } FoundInput;
 
 typedef VECTOR(FoundInput) FoundInputs;

@@ -10,8 +10,7 @@ static bool bounds_operands(const Tokens *tokens, uint32_t at, const char *outer
     unsigned mark = token_mark(tokens, at);
     if (mark == MARK_WORD)
         return TOKEN_IS_AMONG(tokens, at, " return throw co_return co_yield ");
-    return mark == MARK_FAT_ARROW ||
-           strchr(",;=?:{}", (int)mark) || strchr(outer, (int)mark);
+    return mark == MARK_FAT_ARROW || strchr(",;=?:{}", (int)mark) || strchr(outer, (int)mark);
 }
 
 static uint32_t expression_start(const Tokens *tokens, uint32_t at, uint32_t limit) {

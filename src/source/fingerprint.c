@@ -34,12 +34,14 @@ static const struct {
     {WORD_LIST(" always_inline "), TRAIT_ALWAYS_INLINE, true},
     {WORD_LIST(" constructor destructor section weak alias ifunc "), TRAIT_FAR_REACHING, true},
     {WORD_LIST(" no_mangle export_name macro_export link_section "), TRAIT_FAR_REACHING, false},
-    {WORD_LIST(" fork vfork forkpty _exit _Exit quick_exit execl execlp execle execv execvp execve execvpe "
-     "fexecve popen posix_spawn posix_spawnp EXPECT_EXIT ASSERT_EXIT "),
+    {WORD_LIST(" fork vfork forkpty _exit _Exit quick_exit execl execlp execle execv execvp execve "
+               "execvpe "
+               "fexecve popen posix_spawn posix_spawnp EXPECT_EXIT ASSERT_EXIT "),
      TRAIT_STARTS_PROCESS, false},
     {WORD_LIST(" exit err errx verr verrx pthread_exit longjmp _longjmp siglongjmp throw catch "),
      TRAIT_UNWINDS, false},
-    {WORD_LIST(" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE "), TRAIT_QUOTES_ARGUMENT, false},
+    {WORD_LIST(" stringify G_STRINGIFY __STRING BOOST_PP_STRINGIZE "), TRAIT_QUOTES_ARGUMENT,
+     false},
 };
 
 static unsigned traits_of(const Hasher *hasher, Str word) {
@@ -248,7 +250,7 @@ void fingerprint_source(const SourceText *source, Str path, Items *items, WordHa
                      extents.items + extents.count,
                      .text = source->bytes.data,
                      .is_rust = tokens.language->id == LANGUAGE_RUST,
-                     .previous = {SPAN_COMMENT, STR("")}};
+                     .previous = {.kind = SPAN_COMMENT, .text = STR("")}};
     start_item(&hasher, (Item){0});
     hash_text(&hasher, source, tokens.language);
     start_item(&hasher, (Item){0});

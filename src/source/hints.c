@@ -84,8 +84,8 @@ static inline uint64_t first_bytes(Str word) {
 
 /* None is a mention, or a type. One that loses its slot to another only takes longer. */
 static void add_keywords(Hinter *hinter) {
-    static const char keywords[][KEYWORD_SIZE] = {"break", "case",   "else",   "false", "for", "goto",
-                                                  "if",    "return", "switch", "true",  "while"};
+    static const char keywords[][KEYWORD_SIZE] = {
+        "break", "case", "else", "false", "for", "goto", "if", "return", "switch", "true", "while"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         uint64_t bytes = first_bytes(str_from(keywords[i]));
         hinter->keywords[keyword_slot(bytes)] = bytes;
@@ -127,8 +127,8 @@ static uint64_t reach_of_prefixes(Hinter *hinter, uint64_t prefixes, uint64_t st
 #define IN(place) hinter->in[place][window]
 
 static uint64_t find_set(Hinter *hinter, size_t window) {
-    uint64_t prefixes = (IN(IS_INCREMENT) | (IN(IS_AMPERSAND) & IN(AFTER_SEPARATOR))) &
-                        ~IN(BEFORE_VALUE_END);
+    uint64_t prefixes =
+        (IN(IS_INCREMENT) | (IN(IS_AMPERSAND) & IN(AFTER_SEPARATOR))) & ~IN(BEFORE_VALUE_END);
     return IN(BEFORE_ASSIGNMENT) | (IN(BEFORE_OPERATOR) & IN(TWO_BEFORE_EQUALS)) |
            (IN(BEFORE_DOT) & IN(THREE_BEFORE_CALL)) |
            (reach_of_prefixes(hinter, prefixes, IN(AFTER_STATEMENT)) & IN(AFTER_PATH) &
@@ -139,21 +139,22 @@ static HintWindow find_window(Hinter *hinter, const Token *tokens, size_t window
     LanguageId language = hinter->request.language;
     bool has_declarations = language == LANGUAGE_C || language == LANGUAGE_CXX;
     uint64_t words = IN(IS_WORD);
-    uint64_t names = words & ~IN(BEFORE_USE_AS_DATA) & ~(language == LANGUAGE_C ? IN(AFTER_ACCESS) : 0);
+    uint64_t names =
+        words & ~IN(BEFORE_USE_AS_DATA) & ~(language == LANGUAGE_C ? IN(AFTER_ACCESS) : 0);
     Spellings spelled = read_words(hinter, tokens, names);
     names &= ~spelled.capitals & ~spelled.keywords;
     uint64_t after_keyword = spelled.keywords << 1 | hinter->after_keyword;
     hinter->after_keyword = spelled.keywords >> (WINDOW_SIZE - 1);
 
-    uint64_t mentioned =
-        (IN(AFTER_TYPE) & ~after_keyword & IN(BEFORE_DECLARATOR_END)) | IN(BEFORE_CALL) |
-        (names & ~IN(AFTER_ACCESS) & IN(BEFORE_VALUE_END)) |
-        (IN(AFTER_STATEMENT) & IN(BEFORE_SEMICOLON)) |
-        (language == LANGUAGE_CXX ? IN(BEFORE_CLASS_USE) : 0);
+    uint64_t mentioned = (IN(AFTER_TYPE) & ~after_keyword & IN(BEFORE_DECLARATOR_END)) |
+                         IN(BEFORE_CALL) | (names & ~IN(AFTER_ACCESS) & IN(BEFORE_VALUE_END)) |
+                         (IN(AFTER_STATEMENT) & IN(BEFORE_SEMICOLON)) |
+                         (language == LANGUAGE_CXX ? IN(BEFORE_CLASS_USE) : 0);
     HintWindow hints = {
         .mentioned = has_declarations ? words & ~spelled.keywords & mentioned : words,
         .set = hinter->request.assignments ? words & find_set(hinter, window) : 0,
-        .names = has_declarations && !hinter->request.in_directives ? names & ~IN(BEFORE_WORD) : names};
+        .names =
+            has_declarations && !hinter->request.in_directives ? names & ~IN(BEFORE_WORD) : names};
     hints.all = hints.mentioned | hints.set | IN(IS_BLOCK_END) | (IN(IS_BRACE) & IN(AFTER_EQUALS)) |
                 (language == LANGUAGE_OTHER ? IN(IS_HASH) : 0);
     return hints;

@@ -55,8 +55,9 @@ const char *logical_line_end(const char *at, const char *end) {
 static Span scan_slash(const Lexer *lexer, const char *at) {
     const char *end = lexer->end;
     if (end - at >= 2 && at[1] == '/')
-        return span_before_return(SPAN_COMMENT, at, lexer->language->directives ? logical_line_end(at, end)
-                                                                     : line_end(at, end));
+        return span_before_return(SPAN_COMMENT, at,
+                                  lexer->language->directives ? logical_line_end(at, end)
+                                                              : line_end(at, end));
     if (end - at < 2 || at[1] != '*')
         return mark_at(at);
     const char *slash = at + 2;
@@ -237,7 +238,8 @@ bool lexer_next(Lexer *lexer, Span *span) {
     *span = (Span){size > 0                ? (is_digit(plain.data[0]) ? SPAN_NUMBER : SPAN_WORD)
                    : plain.data[0] == '\n' ? SPAN_LINE_END
                                            : SPAN_MARK,
-                   {plain.data, size + (size == 0)}, false};
+                   {plain.data, size + (size == 0)},
+                   false};
     lexer->plain = str_drop(plain, span->text.size);
     return true;
 }

@@ -64,10 +64,10 @@ static size_t read_shape(const Tokens *all, uint32_t at, uint32_t end) {
         if (is_head ? kind != MACRO_VALUE
                     : tokens_hiding(all, (TokenRange){at, at + 2}) == HIDES_LIKELY)
             return UNKNOWN_SHAPE;
-        kind = !is_head                                                  ? kind
-               : TOKEN_IS(all, at, "if")                                 ? MACRO_IF
+        kind = !is_head                                                      ? kind
+               : TOKEN_IS(all, at, "if")                                     ? MACRO_IF
                : TOKEN_IS(all, at, "for") && token_after(all, at + 1) == end ? MACRO_LOOP_HEAD
-                                                                         : MACRO_LOOP;
+                                                                             : MACRO_LOOP;
     }
     return (operators * 2 + varies) * SHAPE_KINDS + kind;
 }

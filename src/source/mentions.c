@@ -217,7 +217,7 @@ static bool repeats_in_table(Scanner *scanner, const Mention *mention) {
     return repeats;
 }
 
-__attribute__((always_inline)) inline void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
+void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
     mention.context = scanner->context;
     mention.line = token_line(scanner->tokens, at);
     mention.token = at;
@@ -464,8 +464,8 @@ void scan_code(Scanner *scanner, uint32_t first, uint32_t end) {
         uint64_t wanted = scanner->wants_all ? UINT64_MAX
                           : scanner->wanted  ? scanner->wanted[window]
                                              : 0;
-        for (uint64_t left = (hints.all | wanted) & window_bits(start, last) &
-                             UINT64_MAX << next % WINDOW_SIZE;
+        for (uint64_t left =
+                 (hints.all | wanted) & window_bits(start, last) & UINT64_MAX << next % WINDOW_SIZE;
              left != 0; left &= left - 1) {
             size_t bit = (size_t)__builtin_ctzll(left);
             uint32_t at = (uint32_t)(start + bit - shift);

@@ -359,14 +359,16 @@ void outline_read(Outline *outline, const FileTokens *file, OutlineRequest reque
                        .has_declarations = language == LANGUAGE_CXX || language == LANGUAGE_C,
                        .target = &outline->mentions};
     if (request.around_line == 0)
-        hints_find(&scanner.hints, &file->code, (HintRequest){language, request.assignments, false});
+        hints_find(&scanner.hints, &file->code,
+                   (HintRequest){language, request.assignments, false});
     if (scanner.has_declarations)
         scan_scope(&scanner, 0, tokens_count(&file->code), WORD_NONE, 0);
     else
         scan_code(&scanner, 0, tokens_count(&file->code));
     if (request.around_line == 0) {
         list_names(&scanner, &file->code);
-        hints_find(&scanner.hints, &file->directives, (HintRequest){language, request.assignments, true});
+        hints_find(&scanner.hints, &file->directives,
+                   (HintRequest){language, request.assignments, true});
         list_names(&scanner, &file->directives);
         scan_directives(&scanner, &file->directives);
         list_callables(&scanner);

@@ -24,7 +24,7 @@ typedef struct {
     Outline *outline;
     const Tokens *code, *tokens; /* the file's, and those at hand */
     const Records *records;
-    Hints hints;        /* of the code, and later of the directives; none with `around_line` */
+    Hints hints;         /* of the code, and later of the directives; none with `around_line` */
     uint32_t first_hint; /* the index there of the first token at hand */
     const uint64_t *wanted;
     uint32_t around_line;

@@ -112,7 +112,8 @@ typedef struct {
     size_t size;
 } WordList;
 
-#define WORD_LIST(literal) {"" literal "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", sizeof(literal) - 1}
+#define WORD_LIST(literal)                                                                         \
+    { "" literal "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0", sizeof(literal) - 1 }
 
 bool is_in_list(Str word, WordList list);
 

@@ -13,9 +13,10 @@ enum { BYTES_PER_TOKEN = 4 }; /* most files have more, and so their tokens never
 enum { CODE_COMMENT = 1, CODE_STRING, CODE_DIRECTIVE };
 
 static const char pairs[][3] = {
-    [MARK_AND] = "&&",       [MARK_OR] = "||",       [MARK_SCOPE] = "::",     [MARK_ARROW] = "->",
-    [MARK_FAT_ARROW] = "=>", [MARK_SHIFT] = "<<",    [MARK_EQUAL] = "==",     [MARK_UNEQUAL] = "!=",
-    [MARK_AT_MOST] = "<=",   [MARK_AT_LEAST] = ">=", [MARK_INCREMENT] = "++", [MARK_DECREMENT] = "--"};
+    [MARK_AND] = "&&",      [MARK_OR] = "||",        [MARK_SCOPE] = "::",
+    [MARK_ARROW] = "->",    [MARK_FAT_ARROW] = "=>", [MARK_SHIFT] = "<<",
+    [MARK_EQUAL] = "==",    [MARK_UNEQUAL] = "!=",   [MARK_AT_MOST] = "<=",
+    [MARK_AT_LEAST] = ">=", [MARK_INCREMENT] = "++", [MARK_DECREMENT] = "--"};
 
 /* What a token with some code adds to each count. */
 typedef struct {
@@ -134,9 +135,9 @@ static inline void add_window(Splitter *splitter, size_t start, uint64_t starts,
     all[written].size = (uint16_t)LESSER(all[written].size + rest, UINT16_MAX);
     for (uint64_t ends = ~(inside >> 1); starts != 0; starts &= starts - 1) {
         size_t bit = (size_t)__builtin_ctzll(starts), code = codes[bit];
-        all[written = count] = (Token){offset + (uint32_t)bit, (uint32_t)line, 0,
-                                       (uint16_t)(__builtin_ctzll(ends >> bit) + 1),
-                                       table->marks[code]};
+        all[written = count] =
+            (Token){offset + (uint32_t)bit, (uint32_t)line, 0,
+                    (uint16_t)(__builtin_ctzll(ends >> bit) + 1), table->marks[code]};
         splitter->unmatched[brackets] = line_starts[line] = (uint32_t)count;
         brackets += table->brackets[code];
         line += table->lines[code];
@@ -164,7 +165,8 @@ static void add_range(Splitter *splitter, size_t first, size_t end) {
                        operators & (operators >> 1 | bitmaps[OPERATORS][i + 1] << 63) & wanted &
                            ~hidden & ~in_pair);
         uint64_t inside = hidden | (words & (words << 1 | in_word)) | paired << 1 | in_pair;
-        uint64_t starts = (((bitmaps[MARKS][i] | words) & ~inside) | bitmaps[LINE_ENDS][i]) & wanted;
+        uint64_t starts =
+            (((bitmaps[MARKS][i] | words) & ~inside) | bitmaps[LINE_ENDS][i]) & wanted;
         starts = without_numbers(splitter, splitter->stretch.data + start, starts);
         add_window(splitter, start, starts, inside, &last);
         if (splitter->unmatched_count >= MAX_UNMATCHED)
@@ -276,11 +278,7 @@ void file_tokens_read(FileTokens *tokens, const SourceText *source, Str path) {
     VECTOR_RESERVE(&tokens->code.all, LESSER(source->bytes.size / BYTES_PER_TOKEN, 1U << 20));
     VECTOR_ZEROED(&tokens->line_starts, line_count + 3);
     Lexer lexer = lexer_start(tokens->language, source_from(source, 1));
-    Splitter splitter = {tokens,
-                         source,
-                         .done = lexer.at,
-                         .line = 1,
-                         .target = &tokens->code};
+    Splitter splitter = {tokens, source, .done = lexer.at, .line = 1, .target = &tokens->code};
     fill_table(&splitter.table);
     for (size_t i = 0; i < COUNT_OF(members); i++)
         splitter.sets[i] = byte_set_of(members[i]);

@@ -30,8 +30,13 @@ Test(escape, markup) {
     expect_escaped(escape_markup, STR("\xef\xbf\xbf"), BAD BAD BAD); /* XML forbids U+FFFF */
 }
 
+Test(escape, a_string_of_a_script) {
+    expect_escaped(escape_script, STR("\"<a>\\n\t\n\r\xff"), "\\\"<a>\\\\n\\t\\n␍" BAD);
+}
+
 Test(escape, long_text_gives_what_its_characters_give_one_by_one) {
-    static Escape *const escapes[] = {escape_utf8, escape_markup, escape_terminal, escape_markdown};
+    static Escape *const escapes[] = {escape_utf8, escape_markup, escape_terminal, escape_markdown,
+                                      escape_script};
     uint64_t seed = 1;
     for (size_t round = 0; round < 400; round++) {
         Escape *escape = escapes[round % COUNT_OF(escapes)];

@@ -18,6 +18,8 @@ Test(map, behaves_as_an_array_does) {
         bool same = true;
         for (size_t step = 0; same && step < 10000; step++) {
             uint32_t number = random_below(&seed, KEYS);
+            if (step % 1000 == 100)
+                map_reserve(&map, number);
             bool absent = expected[number] == MAP_ABSENT, replace = step % 2 == 0;
             same = map_get(&map, key_at(number)) == expected[number];
             count += absent;

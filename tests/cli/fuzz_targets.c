@@ -7,6 +7,7 @@
 #include "base/output.h"
 #include "cli/execute.h"
 #include "emit/site/syntax.h"
+#include "emit/template/theme.h"
 #include "read/config_file.h"
 #include "read/history.h"
 #include "read/registry.h"
@@ -94,9 +95,20 @@ static bool run_on_program(const FuzzTarget *target, Str bytes, size_t variant) 
     return run_line(target, variant);
 }
 
+/* It lasts as long as the process. */
+static const SyntaxMarkup *standard_markup(void) {
+    static SyntaxMarkup markup;
+    static Theme theme;
+    static Arena arena;
+    Error error;
+    if (!theme.templates && !(theme_load(&theme, NULL, &error) &&
+                              syntax_load_markup(&markup, theme.templates, &arena, &error)))
+        abort();
+    return &markup;
+}
+
 static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     static const char *const paths[] = {"a.cpp", "a.rs", "a.js"};
-    SyntaxMarkup markup = {0};
     SourceText source = {0};
     buffer_add(&source.bytes, bytes);
     source_index(&source);
@@ -104,10 +116,10 @@ static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     while (unrun.count < 2 && line_span_text(&unrun.items[unrun.count], &source).size > 0)
         unrun.count++;
     Highlighter highlighter = {0};
-    highlighter_start(&highlighter, &markup, str_from(paths[variant % COUNT_OF(paths)]), &source, 1,
+    highlighter_start(&highlighter, standard_markup(), str_from(paths[variant % COUNT_OF(paths)]), &source, 1,
                       &unrun);
     highlighter_advance(&highlighter, (uint32_t)source_line_count(&source));
-    if (highlighter.starts.count != source_line_count(&source) + 1)
+    if (VECTOR_LAST(&highlighter.starts) != highlighter.out.size)
         abort();
     highlighter_free(&highlighter);
     source_free(&source);

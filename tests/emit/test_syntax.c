@@ -4,6 +4,7 @@
 #include "emit/site/syntax.h"
 #include "emit/template/theme.h"
 #include "model/symbol_parts.h"
+#include "support.h"
 
 static Buffer out;
 
@@ -13,7 +14,8 @@ static void tear_down(void) {
 
 TestSuite(syntax, .fini = tear_down);
 
-static const char *coloured(const char *path, const char *source) {
+static const char *coloured_in_steps(const char *path, const char *source, LineSpans unrun,
+                                     size_t step) {
     SyntaxMarkup markup = {0};
     Arena arena = {0};
     Theme theme;
@@ -24,12 +26,17 @@ static const char *coloured(const char *path, const char *source) {
     buffer_add_text(&text.bytes, source);
     source_index(&text);
     Highlighter highlighter = {0};
-    highlighter_start(&highlighter, &markup, str_from(path), &text, 1, &(LineSpans){0});
+    highlighter_start(&highlighter, &markup, str_from(path), &text, 1, &unrun);
     out.size = 0;
-    for (size_t i = 0; i < source_line_count(&text); i++) {
-        highlighter_advance(&highlighter, 1);
-        cr_assert_eq(highlighter.starts.items[1], highlighter.out.size);
-        buffer_add(&out, buffer_str(&highlighter.out));
+    for (size_t left = source_line_count(&text), count; left > 0; left -= count) {
+        count = LESSER(left, step);
+        highlighter_advance(&highlighter, (uint32_t)count);
+        const size_t *starts = highlighter.starts.items;
+        for (size_t i = 0; i < count; i++) {
+            buffer_add(&out,
+                       (Str){highlighter.out.data + starts[i], starts[i + 1] - starts[i] - 1});
+            buffer_add_byte(&out, '\n');
+        }
     }
     out.size--;
     highlighter_free(&highlighter);
@@ -37,6 +44,10 @@ static const char *coloured(const char *path, const char *source) {
     theme_free(&theme);
     arena_free(&arena);
     return buffer_text(&out);
+}
+
+static const char *coloured(const char *path, const char *source) {
+    return coloured_in_steps(path, source, (LineSpans){0}, 1);
 }
 
 Test(syntax, keywords_are_whole_words_of_the_files_language) {
@@ -84,6 +95,32 @@ Test(syntax, a_keyword_is_found_at_any_distance_from_the_start) {
                  "%*s<b>reinterpret_cast</b>&lt;a_word_that_ends_in_if> ifs", indent, "");
         cr_assert_str_eq(coloured("a.cc", source), expected);
     }
+}
+
+Test(syntax, lines_look_the_same_however_many_are_coloured_at_once) {
+    static const char *const pieces[] = {"if",       "else", "x",   " ",  "\n", "\r\n", "/*",
+                                         "*/",       "//",   "\"",  "'",  "\\", "<",    "&",
+                                         "\xc3\xa9", "\xff", "#if", "\t", "1"};
+    for (uint64_t round = 1; round <= 20; round++) {
+        uint64_t seed = round;
+        Buffer source = {0}, expected = {0};
+        for (int i = 0; i < 1500; i++)
+            buffer_add_text(&source, pieces[random_below(&seed, COUNT_OF(pieces))]);
+        buffer_add_text(&expected, coloured("a.c", buffer_text(&source)));
+        cr_assert_str_eq(
+            coloured_in_steps("a.c", buffer_text(&source), (LineSpans){0}, round * round),
+            buffer_text(&expected));
+        buffer_free(&source);
+        buffer_free(&expected);
+    }
+}
+
+Test(syntax, code_that_never_ran_is_marked_inside_the_colours) {
+    LineSpan spans[] = {{1, 3, 14}, {2, 1, 9}};
+    cr_assert_str_eq(
+        coloured_in_steps("a.c", "a b; return c; d\n\"e\" \xc3\xa9", (LineSpans){spans, 2, 2}, 2),
+        "a <mark>b; </mark><b><mark>return</mark></b><mark> c</mark>; d\n"
+        "<q><mark>\"e\"</mark></q><mark> \xc3\xa9</mark>");
 }
 
 Test(syntax, text_stays_text) {

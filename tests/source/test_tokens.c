@@ -1,6 +1,6 @@
 #include <criterion/criterion.h>
 
-#include "source/lexer.h"
+#include "base/byte_set.h"
 #include "source/tokens.h"
 #include "support.h"
 
@@ -66,8 +66,8 @@ Test(tokens, random_sources_give_back_their_tokens_and_lines) {
                                        "\n#pragma a \\\n (\n",
                                        "\n#if 0\n{ x\n#endif\n",
                                        "\n #define A(b) { /*\n*/ b\n"};
-    enum { COUNT = 200 };
-    for (uint64_t round = 1; round <= 200; round++) {
+    enum { COUNT = 3000 };
+    for (uint64_t round = 1; round <= 40; round++) {
         uint64_t seed = round;
         const char *expected[COUNT];
         uint32_t lines[COUNT], line = 1;
@@ -108,6 +108,25 @@ Test(tokens, brackets_match_across_the_arms_of_a_conditional_and_past_a_stray_on
     cr_assert_eq(token_partner(&file.code, 8), 6);
     cr_assert_eq(token_partner(&file.code, 9), 9);
     cr_assert_eq(token_partner(&file.code, 11), 0);
+}
+
+Test(tokens, the_brackets_of_a_macro_match_only_each_other) {
+    read_text("f(\n#define A(b) ( {b}\n#define B )\n)");
+    cr_assert_eq(token_partner(&file.code, 1), 2);
+    const uint32_t partners[] = {0, 1, 4, 3, 2, 5, 8, 7, 6, 9, 10, 11};
+    cr_assert_eq(tokens_count(&file.directives), COUNT_OF(partners));
+    for (uint32_t i = 0; i < COUNT_OF(partners); i++)
+        cr_assert_eq(token_partner(&file.directives, i), partners[i], "token %u", i);
+}
+
+Test(tokens, a_list_has_only_its_whole_words) {
+    static const WordList list = WORD_LIST(" if while a_word_longer_than_a_block f ");
+    static const char *const members[] = {"if", "while", "a_word_longer_than_a_block", "f"};
+    static const char *const others[] = {"", "i", "hile", "whale", "ifs", "a", "fi"};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        cr_expect(is_in_list(str_from(members[i]), list), "%s", members[i]);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        cr_expect_not(is_in_list(str_from(others[i]), list), "%s", others[i]);
 }
 
 Test(tokens, rows_of_numbers_are_dropped_only_in_a_table) {

@@ -55,7 +55,7 @@ static void list_includes(Search *search, const Unit *unit) {
 
 void project_add_headers(Project *project, const GapSearch *gaps) {
     Search search = {gaps, .assignments = project->for_explaining,
- .scratch = allocate_zeroed(gaps->workers.jobs, sizeof(Scratch))};
+                     .scratch = allocate_zeroed(gaps->workers.jobs, sizeof(Scratch))};
     VECTOR_EACH (const Unit, unit, &project->units)
         map_set(&search.known, name_key(unit->path), 1);
     for (size_t done = 0; done < project->units.count; search.includes.count = 0) {

@@ -78,7 +78,8 @@ static bool describe_operand(const Tokens *tokens, const Outline *outline,
 }
 
 void unit_read_outline(Unit *unit, const FileGaps *file, bool assignments) {
-    uint64_t *wanted = allocate_zeroed(window_count(tokens_count(&file->tokens->code)), sizeof *wanted);
+    uint64_t *wanted =
+        allocate_zeroed(window_count(tokens_count(&file->tokens->code)), sizeof *wanted);
     for (size_t i = 0; i < file->count; i++) {
         const Condition *condition = &file->gaps[i].guard.condition;
         if (has_operand(file, &file->gaps[i]))

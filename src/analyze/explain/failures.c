@@ -1,9 +1,11 @@
 /* What the conventions of C and POSIX say about the result of a library call. */
 #include "analyze/explain/parts.h"
 
-static const WordList null_on_failure = WORD_LIST(" malloc calloc realloc reallocarray aligned_alloc strdup strndup fopen fdopen freopen tmpfile "
+static const WordList null_on_failure = WORD_LIST(
+    " malloc calloc realloc reallocarray aligned_alloc strdup strndup fopen fdopen freopen tmpfile "
     "popen opendir fdopendir dlopen getcwd realpath mkdtemp ");
-static const WordList zero_on_success = WORD_LIST(" access bind chdir chmod chown clock_gettime close closedir connect fchmod fchown fclose "
+static const WordList zero_on_success = WORD_LIST(
+    " access bind chdir chmod chown clock_gettime close closedir connect fchmod fchown fclose "
     "fdatasync fflush fseek fstat fstatat fsync ftruncate "
     "getaddrinfo gethostname getifaddrs getnameinfo getpeername getrlimit getrusage getsockname "
     "getsockopt gettimeofday ioctl kill link listen lstat mkdir "

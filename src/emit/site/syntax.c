@@ -113,7 +113,8 @@ static void paint_special(const Canvas *canvas, const Span *span) {
                                      [SPAN_DIRECTIVE] = COLOUR_DIRECTIVE};
     Colour colour = colours[span->kind];
     const char *top = canvas->text.data, *first = GREATER(span->text.data, top);
-    Str text = str_between(first, LESSER(span->text.data + span->text.size, top + canvas->text.size));
+    Str text =
+        str_between(first, LESSER(span->text.data + span->text.size, top + canvas->text.size));
     bitmap_flip(canvas->specials, (size_t)(first - top));
     bitmap_flip(canvas->specials, (size_t)(first - top) + text.size - 1);
     if (!span->has_lines)
@@ -134,7 +135,8 @@ static size_t list_possible_keywords(Highlighter *state, const Canvas *canvas) {
         VECTOR_RESERVE(&state->words, count + WINDOW_SIZE);
         Str *words = state->words.items;
         uint64_t hidden = bits_within(canvas->specials[i], &in_special) | canvas->specials[i];
-        for (uint64_t starts = canvas->small_letters[i] & ~(canvas->words[i] << 1 | in_word | hidden);
+        for (uint64_t starts =
+                 canvas->small_letters[i] & ~(canvas->words[i] << 1 | in_word | hidden);
              starts != 0; starts &= starts - 1) {
             const char *first = canvas->text.data + i * WINDOW_SIZE + __builtin_ctzll(starts);
             ByteBlock bytes = byte_block_at(first);
@@ -172,8 +174,8 @@ static Canvas paint_lines(Highlighter *state, Str text) {
     VECTOR_ZEROED(&state->events, text.size + 1);
     VECTOR_ZEROED(&state->bitmaps, 4 * windows);
     uint64_t *bits = state->bitmaps.items;
-    Canvas canvas = {text,           state->events.items, bits, bits + windows, bits + 2 * windows,
-                     bits + 3 * windows};
+    Canvas canvas = {text,           state->events.items, bits,
+                     bits + windows, bits + 2 * windows,  bits + 3 * windows};
     byte_set_mark(&markup->unchanged, text, canvas.stops);
     for (size_t i = 0; i < window_count(text.size); i++)
         canvas.stops[i] ^= window_bits(i * WINDOW_SIZE, text.size);
@@ -195,7 +197,8 @@ static Canvas paint_lines(Highlighter *state, Str text) {
 }
 
 /* Marks go inside colours, so the two nest however they overlap. */
-static char *put_marked_change(char *out, const SyntaxMarkup *markup, unsigned event, bool *marked) {
+static char *put_marked_change(char *out, const SyntaxMarkup *markup, unsigned event,
+                               bool *marked) {
     if (*marked && event != 0)
         out = put_padded(out, markup->close_unrun);
     out = put_padded(out, markup->changes[event & EVENT_COLOURS]);
@@ -259,7 +262,8 @@ void highlighter_advance(Highlighter *state, uint32_t count) {
     state->line += count;
     text.size -= source_from(state->source, state->line).size;
     state->out.size = 0;
-    VECTOR_ZEROED(&state->starts, (size_t)count + 2);
+    VECTOR_RESERVE(&state->starts, (size_t)count + 2); /* write_lines writes one ahead */
+    VECTOR_ZEROED(&state->starts, (size_t)count + 1);
     if (count == 0)
         return;
     Canvas canvas = paint_lines(state, text);

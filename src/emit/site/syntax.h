@@ -43,7 +43,7 @@ typedef struct {
     Lexer lexer;
     uint32_t line;                     /* the next to be coloured */
     const LineSpan *unrun, *unrun_end; /* those from that line on */
-    Buffer out;             /* the lines of the last call, each with a byte after it; then MARKUP_SLACK */
+    Buffer out; /* the lines of the last call, each with a byte after it; then MARKUP_SLACK */
     VECTOR(size_t) starts;  /* of each of those, and then their end */
     VECTOR(uint8_t) events; /* these three are scratch */
     VECTOR(uint64_t) bitmaps;

@@ -66,15 +66,14 @@ static const BoundField *bind_shape(Renderer *renderer, const Shape *shape) {
     static const ValueKind kinds[] = {
         [FIELD_TEXT] = KIND_TEXT,       [FIELD_FLAG] = KIND_FLAG,   [FIELD_LINE] = KIND_LINE,
         [FIELD_NUMBER] = KIND_NUMBER,   [FIELD_COUNT] = KIND_COUNT, [FIELD_STRUCTS] = KIND_STRUCTS,
-        [FIELD_VALUE] = KIND_REFERENCE, [FIELD_WORD] = KIND_TEXT, [FIELD_MARKUP] = KIND_TEXT,
+        [FIELD_VALUE] = KIND_REFERENCE, [FIELD_WORD] = KIND_TEXT,   [FIELD_MARKUP] = KIND_TEXT,
     };
     BoundField *fields = ARENA_NEW(&renderer->arena, BoundField, renderer->set->keys.count);
     for (size_t i = 0; i < shape->field_count; i++) {
         size_t key = template_key(renderer->set, shape->fields[i].key);
         if (key != MAP_ABSENT)
-            fields[key] =
-                (BoundField){kinds[shape->fields[i].type], (uint32_t)shape->fields[i].offset,
-                             shape->fields[i].type};
+            fields[key] = (BoundField){kinds[shape->fields[i].type],
+                                       (uint32_t)shape->fields[i].offset, shape->fields[i].type};
     }
     return fields;
 }
@@ -226,7 +225,8 @@ static inline const Step *run_short_steps(Renderer *renderer, const Step *step, 
         next = put_padded(next, step->text);
         if (kind == STEP_LINE)
             next = put_line_number(next, *(const uint32_t *)member, &renderer->hundreds);
-        else if (kind == STEP_MARKUP && text->data && text->size + step->room < (size_t)(limit - next))
+        else if (kind == STEP_MARKUP && text->data &&
+                 text->size + step->room < (size_t)(limit - next))
             next = put_in_blocks(next, *text, MARKUP_SLACK);
         else if (kind == STEP_WORD && text->data)
             next = put_padded(next, *text);
@@ -259,8 +259,8 @@ static RowPlan *plan_of(Renderer *renderer, const Op *op, const Shape *shape) {
     size_t *known = map_at(&renderer->plans, map_key((uintptr_t)shape, (uintptr_t)op));
     if (*known == 0) {
         RowPlan *plan = ARENA_NEW(&renderer->arena, RowPlan, 1);
-        *plan = (RowPlan){renderer->set,   renderer->template, op,
-                          bind_shape(renderer, shape), &renderer->arena,   .row_size = shape->size};
+        *plan = (RowPlan){renderer->set,    renderer->template,     op, bind_shape(renderer, shape),
+                          &renderer->arena, .row_size = shape->size};
         row_plan_prepare(plan);
         VECTOR_PUSH(&renderer->all_plans, plan);
         *known = renderer->all_plans.count;

@@ -170,7 +170,7 @@ static bool folds_halves(const LlvmProgram *program, Str comment) {
     Str mark = STR("clang version ");
     size_t at = str_find(comment, mark);
     Str version = str_drop(str_drop(comment, at), mark.size);
-    uint64_t major;
+    uint64_t major = 0;
     return program->since_llvm_18 &&
            (at == STR_NOT_FOUND ||
             !str_to_u64(str_take(version, str_find_byte(version, '.')), &major) || major >= 20);
