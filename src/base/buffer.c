@@ -5,10 +5,13 @@
 
 #include "base/number.h"
 
+/* So that the padding which readers add after a whole file does not move it. */
+enum { SPARE_BYTES = 96 };
+
 void buffer_grow(Buffer *buffer, size_t extra) {
     if (extra > SIZE_MAX / 2 - buffer->size)
         out_of_memory();
-    buffer->capacity = GREATER(buffer->capacity * 2, buffer->size + extra + 96);
+    buffer->capacity = GREATER(buffer->capacity * 2, buffer->size + extra + SPARE_BYTES);
     buffer->data = reallocate(buffer->data, buffer->capacity, 1);
 }
 

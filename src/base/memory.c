@@ -55,11 +55,18 @@ void *allocate_zeroed(size_t count, size_t size) {
     return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
+/* A small block may come from another thread's heap, by way of glibc's cache of freed ones. realloc
+ * would keep it there however far it grows, and wait for that heap's lock each time. */
 void *reallocate(void *block, size_t count, size_t size) {
-    size_t bytes;
+    enum { LARGEST_CACHED = 1032 };
+    size_t bytes, old_bytes = block ? malloc_usable_size(block) : 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         out_of_memory();
-    return checked(realloc(block, bytes ? bytes : 1));
+    if (block == NULL || old_bytes > LARGEST_CACHED || bytes <= old_bytes)
+        return checked(realloc(block, bytes ? bytes : 1));
+    void *larger = memcpy(checked(malloc(bytes)), block, old_bytes);
+    free(block);
+    return larger;
 }
 
 void *duplicate(const void *items, size_t count, size_t size) {

@@ -6,6 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/byte_block.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -31,10 +32,27 @@ static size_t index_in(Str s, const char *found) {
     return found ? (size_t)(found - s.data) : STR_NOT_FOUND;
 }
 
+/* memmem builds a table for each call, which takes longer than most searches here. */
 size_t str_find(Str s, Str needle) {
-    if (needle.size == 0)
-        return 0;
-    return index_in(s, s.size > 0 ? memmem(s.data, s.size, needle.data, needle.size) : NULL);
+    enum { LONGEST_COMPARED = 64 }; /* bounds the worst case */
+    if (needle.size == 0 || needle.size > s.size)
+        return needle.size == 0 ? 0 : STR_NOT_FOUND;
+    if (needle.size > LONGEST_COMPARED)
+        return index_in(s, memmem(s.data, s.size, needle.data, needle.size));
+    size_t last = needle.size - 1, places = s.size - last;
+    for (size_t at = 0; places >= BYTE_BLOCK_SIZE && at < places; at += BYTE_BLOCK_SIZE) {
+        const char *block = s.data + LESSER(at, places - BYTE_BLOCK_SIZE);
+        for (unsigned found =
+                 byte_block_bits((byte_block_at(block) == (signed char)needle.data[0]) &
+                                 (byte_block_at(block + last) == (signed char)needle.data[last]));
+             found != 0; found &= found - 1)
+            if (memcmp(block + __builtin_ctz(found), needle.data, last) == 0)
+                return index_in(s, block + __builtin_ctz(found));
+    }
+    for (size_t at = 0; places < BYTE_BLOCK_SIZE && at < places; at++)
+        if (s.data[at] == needle.data[0] && memcmp(s.data + at, needle.data, needle.size) == 0)
+            return at;
+    return STR_NOT_FOUND;
 }
 
 size_t str_find_byte(Str s, char byte) {

@@ -90,3 +90,21 @@ Test(suggest, takes_slips_and_beginnings_but_not_strangers) {
         EXPECT_TEXT(str_from(suggest_nearest(str_from(cases[i][0]), words, COUNT_OF(words))),
                     cases[i][1]);
 }
+
+Test(str, find_agrees_with_memmem) {
+    uint64_t seed = 1;
+    for (int round = 0; round < 5000; round++) {
+        size_t size = 1 + random_below(&seed, 120),
+               wanted = 1 + random_below(&seed, round % 2 ? 8 : 80);
+        char *text = malloc(size), needle[80];
+        for (size_t i = 0; i < size; i++)
+            text[i] = random_below(&seed, 8) ? 'a' : '\xe9';
+        for (size_t i = 0; i < wanted; i++)
+            needle[i] = random_below(&seed, 8) ? 'a' : '\xe9';
+        const char *expected = memmem(text, size, needle, wanted);
+        if (str_find((Str){text, size}, (Str){needle, wanted}) !=
+            (expected ? (size_t)(expected - text) : STR_NOT_FOUND))
+            cr_assert_fail("round %d", round);
+        free(text);
+    }
+}
