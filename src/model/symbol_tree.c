@@ -129,41 +129,81 @@ static Str suffix_of(const Component *node) {
     }
 }
 
-/* Unlike a pointer to a function or an array, it is written after the type. */
-static bool is_suffix(const Component *node) {
-    const Component *type = node->u.s_binary.left;
-    if (type->type == DEMANGLE_COMPONENT_CONST && node->type != DEMANGLE_COMPONENT_CONST)
-        type = type->u.s_binary.left;
+/* Unlike a function or an array, it has nothing written inside it. `& &` and `const const` merge.
+ */
+static bool is_plain_type(const Component *type) {
+    for (; suffix_of(type).size > 0; type = type->u.s_binary.left)
+        if (type->type == type->u.s_binary.left->type && type->type != DEMANGLE_COMPONENT_POINTER)
+            return false;
     return type->type == DEMANGLE_COMPONENT_TEMPLATE || type->type == DEMANGLE_COMPONENT_NAME ||
            type->type == DEMANGLE_COMPONENT_BUILTIN_TYPE ||
            type->type == DEMANGLE_COMPONENT_QUAL_NAME;
+}
+
+static bool print_then(Printer *printer, Component *node, unsigned depth, Str text) {
+    bool ok = print_node(printer, node, depth);
+    buffer_add(printer->out, text);
+    return ok;
+}
+
+static bool print_by_library(Printer *printer, Component *node) {
+    return fits_budget(&printer->walk, node) &&
+           cplus_demangle_print_callback(0, node, add_text, printer);
+}
+
+/* libiberty keeps the names to itself, in a table whose entries never move. */
+static bool print_builtin(Printer *printer, Component *node) {
+    static _Thread_local struct {
+        const void *type;
+        size_t size;
+        char name[sizeof "unsigned long long"];
+    } known[37];
+    const void *type = node->u.s_builtin.type;
+    size_t slot = (uintptr_t)type % COUNT_OF(known), start = printer->out->size;
+    if (known[slot].type == type) {
+        buffer_add(printer->out, (Str){known[slot].name, known[slot].size});
+        return true;
+    }
+    bool ok = print_by_library(printer, node);
+    if (ok && printer->out->size - start <= sizeof known->name) {
+        known[slot].type = type;
+        known[slot].size = printer->out->size - start;
+        memcpy(known[slot].name, printer->out->data + start, known[slot].size);
+    }
+    return ok;
 }
 
 static bool print_node(Printer *printer, Component *node, unsigned depth) {
     Buffer *out = printer->out;
     if (printer->walk.budget-- == 0 || ++depth > MAX_PRINTED_DEPTH || out->size > printer->limit)
         return false;
-    if (node->type == DEMANGLE_COMPONENT_NAME) {
+    switch (node->type) {
+    case DEMANGLE_COMPONENT_NAME:
         buffer_add(out, (Str){node->u.s_name.s, (size_t)node->u.s_name.len});
         return true;
-    }
-    if (node->type == DEMANGLE_COMPONENT_TEMPLATE)
+    case DEMANGLE_COMPONENT_SUB_STD:
+        buffer_add(out, (Str){node->u.s_string.string, (size_t)node->u.s_string.len});
+        return true;
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+        return print_builtin(printer, node);
+    case DEMANGLE_COMPONENT_TEMPLATE:
         return print_template(printer, node, depth);
-    if (node->type == DEMANGLE_COMPONENT_TEMPLATE_ARGLIST)
+    case DEMANGLE_COMPONENT_ARGLIST:
+    case DEMANGLE_COMPONENT_TEMPLATE_ARGLIST:
         return print_arguments(printer, node, depth);
-    if (node->type == DEMANGLE_COMPONENT_QUAL_NAME) {
-        if (!print_node(printer, node->u.s_binary.left, depth))
-            return false;
-        buffer_add(out, STR("::"));
-        return print_node(printer, node->u.s_binary.right, depth);
+    case DEMANGLE_COMPONENT_QUAL_NAME:
+        return print_then(printer, node->u.s_binary.left, depth, STR("::")) &&
+               print_node(printer, node->u.s_binary.right, depth);
+    case DEMANGLE_COMPONENT_FUNCTION_TYPE:
+        if (!node->u.s_binary.left || !is_plain_type(node->u.s_binary.left))
+            return print_by_library(printer, node);
+        return print_then(printer, node->u.s_binary.left, depth, STR(" (")) &&
+               print_then(printer, node->u.s_binary.right, depth, STR(")"));
+    default:
+        return suffix_of(node).size > 0 && is_plain_type(node)
+                   ? print_then(printer, node->u.s_binary.left, depth, suffix_of(node))
+                   : print_by_library(printer, node);
     }
-    if (suffix_of(node).size > 0 && is_suffix(node)) {
-        bool ok = print_node(printer, node->u.s_binary.left, depth);
-        buffer_add(out, suffix_of(node));
-        return ok;
-    }
-    return fits_budget(&printer->walk, node) &&
-           cplus_demangle_print_callback(0, node, add_text, printer);
 }
 
 bool symbol_tree_print(Buffer *out, const SymbolTree *tree) {

@@ -25,9 +25,10 @@ Test(symbol, demangling) {
 /* In a pattern, `@` stands for a type. */
 static void add_mangled(Buffer *out, const char *pattern, uint64_t *seed, int depth) {
     static const char *const types[] = {
-        "i",     "1B",         "Ss",   "S_",        "S0_",     "Lb1E",         "JE",         "J@@E",
-        "1CI@E", "N1D1EI@@EE", "P@",   "R@",        "O@",      "K@",           "V@",         "RK@",
-        "PF@@E", "A3_@",       "M1F@", "St1GI@@@E", "Z1h@E1I", "Z1jI@EvT_E1K", "Z1lvEUl@E_", "Dp@"};
+        "i",    "1B",        "Ss",         "S_",           "S0_",        "Lb1E", "JE",
+        "J@@E", "1CI@E",     "N1D1EI@@EE", "P@",           "R@",         "O@",   "K@",
+        "V@",   "RK@",       "PF@@E",      "F@@@E",        "F@vE",       "y",    "A3_@",
+        "M1F@", "St1GI@@@E", "Z1h@E1I",    "Z1jI@EvT_E1K", "Z1lvEUl@E_", "Dp@"};
     for (const char *at = pattern; *at != '\0'; at++)
         if (*at == '@')
             add_mangled(out, types[random_below(seed, depth < 4 ? COUNT_OF(types) : 3)], seed,
