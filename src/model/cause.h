@@ -47,7 +47,7 @@ typedef struct GapNode {
     double self_percent;                   /* the function's share of the samples; NaN if unknown */
     uint64_t setting;    /* equal for gaps whose conditions one setting would meet; 0: unknown */
     uint32_t depth;      /* below the head */
-    uint32_t tree_order; /* each gap comes just before those that it leads to */
+    uint32_t tree_order; /* from 0 at the head; each comes just before those that it leads to */
     bool defensive;      /* it only asserts, aborts or is marked unreachable */
     bool unnamed;        /* a call would have to name its function, and nothing does */
     bool is_function; /* of the gaps that inlining gives an uncalled function, the one to count */

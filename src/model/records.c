@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "base/search.h"
+
 bool records_empty(const Records *records) {
     return records->lines.count == 0 && records->functions.count == 0 &&
            records->branches.count == 0 && records->conditions.count == 0 &&
@@ -115,16 +117,13 @@ const LineCount *line_find(const LineCounts *lines, uint32_t line) {
     return at < lines->count && lines->items[at].line == line ? &lines->items[at] : NULL;
 }
 
-static int compare_branches(const void *a, const void *b) {
-    return branch_order(a, b);
-}
-
 const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
                                uint32_t id) {
     BranchCount key = {.line = line, .block = block, .id = id};
-    return branches->count == 0
-               ? NULL
-               : bsearch(&key, branches->items, branches->count, sizeof key, compare_branches);
+    LOWER_BOUND(at, branches->count, branch_order(&branches->items[at], &key) < 0);
+    return at < branches->count && branch_order(&branches->items[at], &key) == 0
+               ? &branches->items[at]
+               : NULL;
 }
 
 const FunctionCount *function_around(const Records *records, uint32_t line) {

@@ -217,22 +217,29 @@ static bool repeats_in_table(Scanner *scanner, const Mention *mention) {
     return repeats;
 }
 
-void add_mention(Scanner *scanner, uint32_t at, Mention mention) {
-    mention.context = scanner->context;
-    mention.line = token_line(scanner->tokens, at);
-    mention.token = at;
-    mention.in_table = at < scanner->table_end && !scanner->unmeasured;
-    if (scanner->target == &scanner->outline->mentions)
-        mention.record = record_for(scanner, at);
-    if (!repeats_in_table(scanner, &mention))
-        VECTOR_PUSH(scanner->target, mention);
+void add_mention(Scanner *scanner, uint32_t at, Word word, uint32_t step, Manner manner) {
+    Mentions *target = scanner->target;
+    VECTOR_RESERVE(target, target->count + 1);
+    Mention *mention = &target->items[target->count];
+    *mention =
+        (Mention){word,
+                  scanner->context,
+                  step,
+                  token_line(scanner->tokens, at),
+                  at,
+                  .record = target == &scanner->outline->mentions ? record_for(scanner, at) : 0,
+                  .use = manner.use,
+                  .access = manner.access,
+                  .arguments = manner.arguments,
+                  .in_table = at < scanner->table_end && !scanner->unmeasured};
+    target->count += !repeats_in_table(scanner, mention);
 }
 
 /* `open` is the token after the type or the variable. */
 static void add_construction(Scanner *scanner, uint32_t at, uint32_t step, uint32_t open) {
     unsigned mark = token_mark(scanner->tokens, open);
     uint8_t count = mark == '(' || mark == '{' ? count_arguments(scanner->tokens, open, NULL) : 0;
-    add_mention(scanner, at, (Mention){.step = step, .use = USE_CONSTRUCT, .arguments = count});
+    add_mention(scanner, at, WORD_NONE, step, (Manner){USE_CONSTRUCT, .arguments = count});
 }
 
 /* The last token of the expression that starts here. */
@@ -285,9 +292,7 @@ static void add_range_calls(Scanner *scanner, uint32_t colon) {
     uint32_t step = step_ending_at(scanner, expression_last(scanner->tokens, colon), 0);
     const Word words[] = {str_hash(STR("begin")), str_hash(STR("end"))};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        add_mention(
-            scanner, colon,
-            (Mention){.word = words[i], .step = step, .use = USE_ITERATE, .access = ACCESS_DOT});
+        add_mention(scanner, colon, words[i], step, (Manner){USE_ITERATE, .access = ACCESS_DOT});
 }
 
 /* `a * b` and `a & b` are declarations only where a statement starts, or before `=` or `:`. */
@@ -323,7 +328,7 @@ static bool scan_variable(Scanner *scanner, uint32_t at, bool in_parameters) {
     if (step != 0 && starts && !in_parameters && !type.indirect && next != ')' && next != ',') {
         if (next != '=' && next != ':')
             add_construction(scanner, at, step, at + 1);
-        add_mention(scanner, at, (Mention){.step = step, .use = USE_DESTROY});
+        add_mention(scanner, at, WORD_NONE, step, (Manner){.use = USE_DESTROY});
     }
     return true;
 }
@@ -354,23 +359,20 @@ static void add_use(Scanner *scanner, uint32_t at, Use use, uint32_t open) {
     unsigned mark = token_mark(tokens, before);
     if ((mark == '.' || mark == MARK_ARROW) && scanner->outline->language == LANGUAGE_C)
         return;
-    Mention mention = {.word = word_at(scanner, at),
-                       .use = (uint8_t)use,
-                       .access = mark == '.'          ? ACCESS_DOT
-                                 : mark == MARK_ARROW ? ACCESS_ARROW
-                                 : mark == MARK_SCOPE ? ACCESS_SCOPE
-                                                      : ACCESS_NONE,
-                       .arguments = ARGUMENTS_UNKNOWN};
-    if (mention.access == ACCESS_NONE && scanner->has_declarations &&
-        find_local(scanner, mention.word))
+    Word word = word_at(scanner, at);
+    uint8_t access = mark == '.'          ? ACCESS_DOT
+                     : mark == MARK_ARROW ? ACCESS_ARROW
+                     : mark == MARK_SCOPE ? ACCESS_SCOPE
+                                          : ACCESS_NONE;
+    if (access == ACCESS_NONE && scanner->has_declarations && find_local(scanner, word))
         return;
-    if (mention.access == ACCESS_SCOPE)
-        mention.step = type_step(scanner, before - 1);
-    else if (mention.access != ACCESS_NONE)
-        mention.step = step_ending_at(scanner, before - 1, 0);
-    if (use == USE_CALL && scanner->has_classes)
-        mention.arguments = count_arguments(tokens, open, NULL);
-    add_mention(scanner, at, mention);
+    uint32_t step = access == ACCESS_NONE    ? 0
+                    : access == ACCESS_SCOPE ? type_step(scanner, before - 1)
+                                             : step_ending_at(scanner, before - 1, 0);
+    uint8_t arguments = use == USE_CALL && scanner->has_classes
+                            ? count_arguments(tokens, open, NULL)
+                            : ARGUMENTS_UNKNOWN;
+    add_mention(scanner, at, word, step, (Manner){(uint8_t)use, access, arguments});
 }
 
 /* These would be a fifth of all mentions. */
@@ -396,8 +398,7 @@ static uint32_t scan_allocation(Scanner *scanner, uint32_t at) {
     const Tokens *tokens = scanner->tokens;
     if (TOKEN_IS(tokens, at, "delete")) {
         uint32_t step = step_ending_at(scanner, expression_last(tokens, at + 1), 0);
-        add_mention(scanner, at,
-                    (Mention){.step = step, .use = USE_DESTROY, .access = ACCESS_ARROW});
+        add_mention(scanner, at, WORD_NONE, step, (Manner){USE_DESTROY, .access = ACCESS_ARROW});
         return at;
     }
     uint32_t last = new_type_last(tokens, at + 1);

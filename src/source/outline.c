@@ -154,7 +154,7 @@ static void scan_function(Scanner *scanner, const Header *header, Word scope) {
     scanner->context = function.scope;
     scan_parameters(scanner, header->open);
     if (function.word == WORD_CONSTRUCTOR || function.word == WORD_DESTRUCTOR)
-        add_mention(scanner, header->open, (Mention){.word = function.word});
+        add_mention(scanner, header->open, function.word, 0, (Manner){0});
     if (header->colon && scanner->has_classes)
         scan_initialisers(scanner, header->colon, header->end);
     scan_code(scanner, header->end + 1, token_partner(tokens, header->end));

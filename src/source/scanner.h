@@ -69,7 +69,11 @@ uint32_t add_step(Scanner *scanner, Step step);
 uint32_t type_step(Scanner *scanner, uint32_t last);
 uint32_t step_ending_at(Scanner *scanner, uint32_t at, int depth);
 Local *find_local(const Scanner *scanner, Word word);
-void add_mention(Scanner *scanner, uint32_t at, Mention mention);
+/* As in Mention. */
+typedef struct {
+    uint8_t use, access, arguments;
+} Manner;
+void add_mention(Scanner *scanner, uint32_t at, Word word, uint32_t step, Manner manner);
 /* Of the list that the bracket opens. `defaults` (may be NULL) counts those with an `=`. */
 uint8_t count_arguments(const Tokens *tokens, uint32_t open, uint8_t *defaults);
 /* Makes the parameters in these parentheses the only locals. */

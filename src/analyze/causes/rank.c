@@ -19,9 +19,22 @@ static int compare_gaps(const void *left, const void *right) {
     return order ? order : compare_places(a, b);
 }
 
-static int compare_in_trees(const void *left, const void *right) {
-    const GapNode *a = (*(Gap *const *)left)->node, *b = (*(Gap *const *)right)->node;
-    return a->head != b->head ? ORDER_OF(a->head, b->head) : ORDER_OF(a->tree_order, b->tree_order);
+/* By head, and then in the order of its tree, which numbers its gaps from 0. */
+static void order_by_cause(GapList *list) {
+    const Gap *found = list->found.items;
+    uint32_t *starts = allocate_zeroed(list->found.count + 1, sizeof *starts);
+    VECTOR_EACH (const Gap, gap, &list->found)
+        starts[gap->node->head - found + 1]++;
+    for (size_t i = 0; i < list->found.count; i++)
+        starts[i + 1] += starts[i];
+    Gap **ordered = allocate_zeroed(list->found.count, sizeof(Gap *));
+    VECTOR_EACH (Gap *const, gap, &list->gaps)
+        ordered[starts[(*gap)->node->head - found] + (*gap)->node->tree_order] = *gap;
+    for (size_t i = 0; i < list->found.count; i++)
+        if (ordered[i])
+            VECTOR_PUSH(&list->by_cause, ordered[i]);
+    free(ordered);
+    free(starts);
 }
 
 /* While causes are sorted, `group` points at the sum of each one's group. */
@@ -76,8 +89,7 @@ static void sort_causes(GapList *list) {
 static void gather_causes(GapList *list, const Coverage *coverage) {
     NearestTests tests;
     nearest_tests_start(&tests, coverage);
-    VECTOR_APPEND(&list->by_cause, list->gaps.items, list->gaps.count);
-    VECTOR_SORT(&list->by_cause, compare_in_trees);
+    order_by_cause(list);
     for (size_t i = 0; i < list->by_cause.count; i++) {
         Gap **gaps = &list->by_cause.items[i], *gap = *gaps;
         const Gap *head = gap->node->head;

@@ -68,6 +68,7 @@ static bool *choose_files(const Run *run, const Coverage *coverage, const Findin
 
 static bool publish(Run *run, const Dataset *dataset, Findings *findings, Site *site) {
     const Change *change = findings->comparison.change;
+    findings->totals = site_totals(site);
     if (!findings_add_pages(run, dataset, findings, site) || !run_check_strict(run) ||
         !site_write(site, &run->error))
         return false;
@@ -120,7 +121,7 @@ static bool print_result(Run *run, const Dataset *dataset, const Findings *findi
     const Change *change = findings->comparison.change;
     Buffer out = {0}, front_page = {0};
     if (dataset->coverage.files.count > 0)
-        add_table(&out, run, summary_metrics(run_totals(run, &dataset->coverage)));
+        add_table(&out, run, summary_metrics(findings->totals));
     if (change && change->has_patch)
         add_table(&out, run, change_patch_table(change));
     if (causes > 0 && findings->gaps.list.causes.count > 0) {

@@ -16,6 +16,7 @@ typedef struct {
     ReviewedGaps gaps;
     Cards cards;
     History history;
+    Totals totals; /* once the site has counted them */
 } Findings;
 
 /* `plan` is the one that loaded the dataset. Free the findings whatever the result. */

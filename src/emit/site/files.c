@@ -71,6 +71,10 @@ void site_index_files(Site *site) {
         totals_add(&site->totals, &site->files.items[i]->totals);
 }
 
+Totals site_totals(const Site *site) {
+    return site->totals;
+}
+
 void site_free_files(Site *site) {
     for (size_t i = 0; i < site->files.count; i++) {
         VECTOR_FREE(&site->files.items[i]->marks);

@@ -8,6 +8,7 @@
 
 #include <time.h>
 
+#include "analyze/totals.h"
 #include "base/notice.h"
 #include "base/parallel.h"
 #include "emit/template/value.h"
@@ -130,6 +131,8 @@ Str site_named_url(Site *site, Str name, uint32_t line);
 
 /* "low", "medium" or "high": the class that colours a rate. */
 Str site_level(const Site *site, double percent);
+/* Of the dataset's coverage. */
+Totals site_totals(const Site *site);
 
 /* A zeroed one is right for most tables. */
 typedef struct {
