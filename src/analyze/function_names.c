@@ -131,7 +131,7 @@ ListedFunction listed_profile_function(const ProfileJoin *join, uint32_t functio
         .entry = sampled->entry,
         .inlined = sampled->inlined};
     /* A clone or a stub has samples of its own, and so keeps its suffix. */
-    Str plain = symbol_strip_clone(symbol_strip_clone_marks(listed.symbol), NULL);
+    Str plain = symbol_strip_clone(symbol_strip_clone_marks(listed.symbol));
     if (match->share != PROFILE_NONE && str_ends_with(listed.symbol, plain)) {
         listed.file = join->shares.items[match->share].file;
         listed.function = join->shares.items[match->share].function;

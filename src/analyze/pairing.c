@@ -46,7 +46,7 @@ static const Name *brief_name(NamePool *names, const Name *symbol) {
 static bool is_mangled(const Profile *profile) {
     size_t mangled = 0, demangled = 0;
     VECTOR_EACH (const ProfileFunction, function, &profile->functions) {
-        Str symbol = symbol_strip_clone(name_str(function->symbol), NULL);
+        Str symbol = symbol_strip_clone(name_str(function->symbol));
         mangled += !function->inlined &&
                    (str_starts_with(symbol, STR("_Z")) || str_starts_with(symbol, STR("_R")));
         demangled += !function->inlined && str_contains(symbol, STR("::"));
@@ -85,7 +85,7 @@ static const Name *own_name(const NamePairing *pairing, const Name *symbol) {
 
 /* The function of which the name is a clone, or else the name. A stub is no part of a function. */
 static const Name *family_of(const NamePairing *pairing, const Name *name) {
-    Str plain = symbol_strip_clone(name_str(name), NULL);
+    Str plain = symbol_strip_clone(name_str(name));
     return plain.size == name->size || str_ends_with(name_str(name), STR("@plt"))
                ? name
                : name_intern(pairing->names, plain);

@@ -183,5 +183,5 @@ void file_sum_finish(FileSum *file, FileCoverage *finished) {
     VECTOR_EACH (TestRecords, test, &finished->tests)
         records_keep_shared(&test->records, &finished->records);
     number_positioned_arms(finished);
-    join_rust_twins(finished);
+    join_twin_functions(finished);
 }

@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "merge/record_sum.h"
 #include "model/symbol.h"
+#include "model/symbol_match.h"
 
 void number_positioned_arms(FileCoverage *file) {
     BranchCounts *arms = &file->records.branches;
@@ -33,17 +34,37 @@ void number_positioned_arms(FileCoverage *file) {
     map_free(&numbers);
 }
 
-/* Every function with an entry in `twins` takes that one's symbol, and its count goes there. */
-static void fold_twins(FunctionCounts *functions, const Map *twins, const Name *const *symbols) {
-    RecordSum sum = {0};
-    Records part = {.functions = *functions};
-    VECTOR_EACH (FunctionCount, function, &part.functions) {
-        size_t twin = map_get(twins, name_key(function->symbol));
-        function->symbol = twin == MAP_ABSENT ? function->symbol : symbols[twin];
+/* Maps a function's symbol to the index of the one that it joins, among the file's own. */
+typedef Map Twins;
+
+static void fold_twins(FileCoverage *file, const Twins *twins) {
+    /* The file's own come last, so that the indices hold until then. */
+    for (size_t i = 0; twins->count > 0 && i <= file->tests.count; i++) {
+        Records *records = i < file->tests.count ? &file->tests.items[i].records : &file->records;
+        RecordSum sum = {0};
+        Records part = {.functions = records->functions};
+        VECTOR_EACH (FunctionCount, function, &part.functions) {
+            size_t twin = map_get(twins, name_key(function->symbol));
+            if (twin != MAP_ABSENT)
+                function->symbol = file->records.functions.items[twin].symbol;
+        }
+        record_sum_add(&sum, &part);
+        records_free(&part);
+        records->functions = record_sum_finish(&sum).functions;
     }
-    record_sum_add(&sum, &part);
-    records_free(&part);
-    *functions = record_sum_finish(&sum).functions;
+}
+
+static void find_static_copies(const FunctionCounts *functions, Twins *twins) {
+    Map firsts = {0};
+    for (size_t i = 0; i < functions->count; i++) {
+        const FunctionCount *function = &functions->items[i];
+        Str unit, name = symbol_strip_unit(name_str(function->symbol), &unit);
+        size_t first =
+            unit.size > 0 ? map_index(&firsts, map_key(str_hash(name), function->line), i) : i;
+        if (first != i)
+            map_set(twins, name_key(function->symbol), first);
+    }
+    map_free(&firsts);
 }
 
 static bool is_name_byte(char c) {
@@ -110,27 +131,28 @@ static const RustName *first_instance(const RustName *line, const RustName *name
     return name;
 }
 
-void join_rust_twins(FileCoverage *file) {
-    if (!str_ends_with(file->name, STR(".rs")))
-        return;
+static void find_rust_twins(const FunctionCounts *functions, Twins *twins) {
     Arena arena = {0};
-    RustNames names = demangle_rust_names(&file->records.functions, &arena);
-    const Name **symbols = ARENA_NEW(&arena, const Name *, names.count);
-    Map twins = {0};
+    RustNames names = demangle_rust_names(functions, &arena);
     const RustName *line = names.items, *kept = NULL;
     VECTOR_EACH (const RustName, name, &names) {
         line = line->function->line == name->function->line ? line : name;
         if (name == line || strcmp(name->name, name[-1].name) != 0)
             kept = first_instance(line, name);
-        symbols[name - names.items] = name->function->symbol;
         if (kept != name)
-            map_set(&twins, name_key(name->function->symbol), (size_t)(kept - names.items));
+            map_set(twins, name_key(name->function->symbol),
+                    (size_t)(kept->function - functions->items));
     }
-    for (size_t i = 0; twins.count > 0 && i <= file->tests.count; i++)
-        fold_twins(i < file->tests.count ? &file->tests.items[i].records.functions
-                                         : &file->records.functions,
-                   &twins, symbols);
     VECTOR_FREE(&names);
     arena_free(&arena);
+}
+
+void join_twin_functions(FileCoverage *file) {
+    Twins twins = {0};
+    if (str_ends_with(file->name, STR(".rs")))
+        find_rust_twins(&file->records.functions, &twins);
+    else
+        find_static_copies(&file->records.functions, &twins);
+    fold_twins(file, &twins);
     map_free(&twins);
 }

@@ -6,8 +6,9 @@
 
 /* Numbers the arms that were added up by position, as llvm-cov's tracefiles do. */
 void number_positioned_arms(FileCoverage *file);
-/* Cargo builds a crate several times, and each build has its own hash in every name. A generic
- * function's placeholder joins one of its instances, if there is any. */
-void join_rust_twins(FileCoverage *file);
+/* Makes one function, with the first name, of those that have several. LLVM names a header's static
+ * function after each unit that includes it. Cargo builds a crate several times, and each build has
+ * its own hash in every name. A generic function's placeholder joins one of its instances. */
+void join_twin_functions(FileCoverage *file);
 
 #endif

@@ -319,9 +319,8 @@ static bool may_be_demangled(Str name) {
 
 /* LLVM calls a static C function "FILE:NAME". */
 static Str without_file(Str symbol) {
-    Str file;
-    symbol_strip_clone(symbol, &file);
-    return str_ends_with(file, STR(".c")) ? str_drop(symbol, file.size + 1) : symbol;
+    Str unit, name = symbol_strip_unit(symbol, &unit);
+    return str_ends_with(unit, STR(".c")) ? name : symbol;
 }
 
 bool symbol_add_display_name(Buffer *out, Str symbol) {

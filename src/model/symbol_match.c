@@ -15,12 +15,15 @@ static bool is_linker_name(Str text) {
     return text.size > 0;
 }
 
-static Str strip_file(Str symbol, Str *file) {
+Str symbol_strip_unit(Str symbol, Str *unit) {
     Str before, after;
+    *unit = STR("");
+    if (str_starts_with(symbol, STR("_Z")))
+        return symbol;
     for (const char *separator = ";:"; *separator; separator++)
         if (str_cut_last(symbol, *separator, &before, &after) && is_linker_name(after) &&
             str_contains(before, STR(".")) && !str_ends_with(before, STR(":"))) {
-            *file = before;
+            *unit = before;
             return after;
         }
     return symbol;
@@ -49,11 +52,9 @@ static bool strip_clone_suffix(Str *symbol) {
     return false;
 }
 
-Str symbol_strip_clone(Str symbol, Str *file) {
-    Str prefix = {0};
-    symbol = strip_file(symbol, &prefix);
-    if (file)
-        *file = prefix;
+Str symbol_strip_clone(Str symbol) {
+    Str unit;
+    symbol = symbol_strip_unit(symbol, &unit);
     size_t version = str_find_byte(symbol, '@');
     if (version != STR_NOT_FOUND && version > 0 && is_linker_name(str_drop(symbol, version)))
         symbol.size = version;

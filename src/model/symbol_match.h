@@ -4,9 +4,11 @@
 
 #include "base/buffer.h"
 
-/* The symbol without a "FILE:" or "FILE;" prefix, "@plt" or "@VERSION", and the suffixes of clones
- * such as ".isra.0" and ".cold". `file` (may be NULL) gets the prefix, or empty text. */
-Str symbol_strip_clone(Str symbol, Str *file);
+/* The symbol without the "FILE:" or "FILE;" by which LLVM says whose static function it is. `unit`
+ * gets that file, or empty text. */
+Str symbol_strip_unit(Str symbol, Str *unit);
+/* The same, and without "@plt", "@VERSION" or the suffixes of clones, such as ".isra.0". */
+Str symbol_strip_clone(Str symbol);
 
 /* Appends the complete-object (C1, D1) spelling of a base-object (C2, D2) constructor or
  * destructor, or the reverse. False, with nothing appended, for any other symbol. */

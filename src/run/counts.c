@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <endian.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,6 +19,7 @@
 #include "read/llvm/runs.h"
 #include "run/writer.h"
 
+#define ASIDE_SUFFIX "-aside.profraw"
 #define COMPACTED_FILE "compacted"
 #define ERRORS_FILE "libgcov-errors"
 
@@ -259,26 +262,51 @@ void counts_collect(TestFile *test, const char *folder, Arena *arena) {
     collection_close(&collection);
 }
 
-static TextList finished_profiles(const char *folder, Arena *arena) {
+static bool is_locked(const char *path) {
+    struct flock lock = {.l_type = F_WRLCK};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool locked = file < 0 || fcntl(file, F_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+    if (file >= 0)
+        close(file);
+    return locked;
+}
+
+static TextList list_profiles(const char *folder, Arena *arena) {
     TextList paths = {0};
     DIR *entries = opendir(folder);
-    for (const struct dirent *entry; entries && (entry = readdir(entries)) != NULL;) {
-        struct stat status;
-        if (str_ends_with(str_from(entry->d_name), STR(".profraw")) &&
-            fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && status.st_size > 0 &&
-            status.st_mtime < time(NULL) - 1)
+    for (const struct dirent *entry; entries && (entry = readdir(entries)) != NULL;)
+        if (str_ends_with(str_from(entry->d_name), STR(".profraw")))
             VECTOR_PUSH(&paths, arena_format(arena, "%s/%s", folder, entry->d_name).data);
-    }
     if (entries)
         closedir(entries);
     return paths;
 }
 
+/* A forked child adds to its parent's profile whenever it ends, under a lock. So a profile is first
+ * put aside, where no process will open it, and is finished once it has lain there untouched. */
+static void keep_finished(TextList *paths, Arena *arena) {
+    size_t kept = 0;
+    VECTOR_EACH (const char *const, path, paths) {
+        struct stat status;
+        if (stat(*path, &status) != 0 || status.st_size == 0)
+            continue;
+        if (!str_ends_with(str_from(*path), STR(ASIDE_SUFFIX)))
+            (void)rename(
+                *path,
+                arena_format(arena, "%s-%ju" ASIDE_SUFFIX, *path, (uintmax_t)status.st_ino).data);
+        else if (status.st_ctime < time(NULL) - 1 && !is_locked(*path))
+            paths->items[kept++] = *path;
+    }
+    paths->count = kept;
+}
+
 void counts_compact(const void *folder) {
     enum { FEW_PROFILES = 16 };
     Arena arena = {0};
-    TextList paths = finished_profiles(folder, &arena);
-    if (paths.count > FEW_PROFILES && !counts_are_continuous()) {
+    TextList paths = counts_are_continuous() ? (TextList){0} : list_profiles(folder, &arena);
+    if (paths.count > FEW_PROFILES)
+        keep_finished(&paths, &arena);
+    if (paths.count > FEW_PROFILES) {
         TestFile sum = {0};
         Collection collection = {&sum, &arena, .prefix = 0};
         runs_open(&collection.runs);

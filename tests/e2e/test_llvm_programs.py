@@ -1,5 +1,6 @@
 """Which of a build's LLVM code counts, and whose counts it gets."""
 
+import json
 import os
 
 import pytest
@@ -181,6 +182,43 @@ def test_dependencies_are_left_out_under_any_cargo_home(covlap, folder):
     clang(covlap, f"cache/{folder}/dep.c", "registry/src/own-module/test.c", "-o", "build/test")
     execute(covlap, "test")
     assert list(files(covlap, "build")) == ["test.c"]
+
+
+HEADER = """static inline int twice(int n) { return 2 * n; }
+static inline int idle(int n) { return n; }
+#ifdef SMALL
+static inline int size(void) { return 1; }
+#else
+static inline int size(void) { return 2; }
+#endif
+"""
+
+
+@pytest.mark.parametrize("compiler", ["clang", "clang-22"])
+@pytest.mark.parametrize("suffix", ["c", "cc"])
+def test_a_headers_static_function_is_one(covlap, compiler, suffix):
+    covlap.write("h.h", HEADER)
+    units = {
+        "a": '#define SMALL\n#include "h.h"\nint part(int n) { return size(); }\n',
+        "b": '#include "h.h"\nint more(int n) { return twice(n); }\n',
+        "c": '#include "h.h"\nint part(int), more(int);\n'
+        "int main(void) { return twice(more(part(0))) - 4; }\n",
+    }
+    for name, text in units.items():
+        covlap.write(f"{name}.{suffix}", text)
+    clang(covlap, *(f"{name}.{suffix}" for name in units), "-o", "build/t", compiler=compiler)
+    execute(covlap, "t")
+    covlap("run", "--name", "t", "-o", "data", "build/t")
+    index(covlap, compiler.replace("clang", "llvm-profdata"))
+    export = (need(compiler.replace("clang", "llvm-cov")), "export", "-format=lcov", "build/t")
+    tracefile = run(*export, "-instr-profile=build/all.profdata", cwd=covlap.folder).stdout
+    assert "FNF:4\nFNH:2\n" in tracefile
+    covlap.write("llvm.info", tracefile)
+    for source in ("build",), ("llvm.info",), ("data", "--tests"):
+        found = functions(files(covlap, *source)["h.h"])
+        assert sorted(found.values()) == [(1, 2), (2, 0), (4, 1), (6, 0)]
+    tables = json.loads(covlap("summary", "data", "--by", "test", "--format", "json").stdout)
+    assert [row["functions_hit"] for row in tables["tests"]] == [5]
 
 
 DECISIONS = """#define CHECK(x) if (!(x)) return 1

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 
 import pytest
 
@@ -168,14 +169,26 @@ def test_a_profile_dir_changes_nothing(covlap, folder):
     assert hits_by_test(covlap, 10, "coverage-data") == {"main end exit": 1}
 
 
+# The first profile stays open and locked, as by a child that is slow to add its counts to it.
+MANY_PROCESSES = """import fcntl, os, pathlib, subprocess, time
+folder = pathlib.Path(os.environ["GCOV_PREFIX"])
+subprocess.run(["./main", "a"], env={**os.environ, "LLVM_PROFILE_FILE": "late"})
+subprocess.run(["./main"])
+with next(folder.glob("*.profraw")).open("r+b") as held:
+    fcntl.lockf(held, fcntl.LOCK_EX)
+    for _ in range(20):
+        subprocess.run(["./main", "a"])
+    deadline = time.time() + 60
+    while not (folder / "compacted").exists():
+        assert time.time() < deadline
+        time.sleep(.1)
+    held.write(pathlib.Path("late").read_bytes())
+subprocess.run(["./main", "a"])
+"""
+
+
 @pytest.mark.slow
 def test_the_profiles_of_many_processes_are_added_up_while_the_test_runs(covlap):
     build(covlap.folder, "clang")
-    script = """for i in $(seq 20); do ./main a; done
-        touch -c -d 2001-01-01 "$GCOV_PREFIX"/*.profraw
-        for i in $(seq 600); do
-            [ "$(ls "$GCOV_PREFIX" | grep -c profraw)" = 20 ] || exec ./main a
-            sleep .1
-        done; exit 1"""
-    covlap("run", "--name", "many", "sh", "-c", script)
-    assert hits_by_test(covlap, PRINT_LINE, "coverage-data") == {"many": 21}
+    covlap("run", "--name", "many", sys.executable, "-c", MANY_PROCESSES)
+    assert hits_by_test(covlap, PRINT_LINE, "coverage-data") == {"many": 22}

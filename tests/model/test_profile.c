@@ -37,7 +37,7 @@ Test(profile, clones_lose_only_their_marks) {
         {"Ljava/lang/String;::hashCode", "Ljava/lang/String;::hashCode"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_text(symbol_strip_clone(str_from(cases[i].given), NULL), cases[i]);
+        expect_text(symbol_strip_clone(str_from(cases[i].given)), cases[i]);
 }
 
 Test(profile, parameters_are_stripped) {

@@ -78,6 +78,6 @@ void search_index_add_instance(Buffer *index, Str name) {
 void search_index_add_symbol(Buffer *index, Str symbol) {
     if (!symbol_is_mangled(symbol))
         return;
-    symbol = symbol_strip_clone(symbol, NULL);
+    symbol = symbol_strip_clone(symbol);
     search_index_add_instance(index, str_drop(symbol, str_starts_with(symbol, STR("__"))));
 }

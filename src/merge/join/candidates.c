@@ -62,7 +62,7 @@ static Str rust_path(CandidateIndex *index, Buffer *out, Str symbol) {
 }
 
 static Str spell(CandidateIndex *index, const Candidate *candidate, Spelling spelling) {
-    Str symbol = symbol_strip_clone(name_str(candidate->function->symbol), NULL);
+    Str symbol = symbol_strip_clone(name_str(candidate->function->symbol));
     if (spelling == SPELLING_LINKER)
         return symbol;
     if (spelling >= SPELLING_RUST_PATH) {
@@ -110,7 +110,7 @@ static bool has_symbol(const Candidate *candidate, Str symbol) {
 
 static bool is_from_file(const Candidate *candidate, Str base_name) {
     Str unit;
-    symbol_strip_clone(name_str(candidate->function->symbol), &unit);
+    symbol_strip_unit(name_str(candidate->function->symbol), &unit);
     return str_equal(path_base_name(unit.size ? unit : name_str(candidate->file->path)), base_name);
 }
 
@@ -185,7 +185,7 @@ static bool collect_rust(CandidateIndex *index, Str symbol, Candidates *found) {
 
 MatchKind candidates_find(CandidateIndex *index, const Name *symbol, Candidates *found) {
     found->count = 0;
-    Str file, plain = symbol_strip_clone(name_str(symbol), &file);
+    Str file, plain = symbol_strip_clone(symbol_strip_unit(name_str(symbol), &file));
     MatchKind kind = MATCH_CLONE;
     index->wanted.size = 0;
     if (collect(index, SPELLING_LINKER, plain, found)) {

@@ -68,7 +68,7 @@ static bool starts_near(Candidate matched, uint32_t line) {
 
 static bool names_function(Str line, const Name *symbol) {
     Buffer name = {0};
-    symbol_demangle(&name, symbol_strip_clone(name_str(symbol), NULL), SYMBOL_BRIEF, NULL);
+    symbol_demangle(&name, symbol_strip_clone(name_str(symbol)), SYMBOL_BRIEF, NULL);
     bool found = symbol_is_mentioned(buffer_str(&name), line);
     buffer_free(&name);
     return found;

@@ -128,8 +128,7 @@ static bool could_define(PlaceFinder *finder, Place place, const Name *symbol) {
         return false;
     const SourceText *text = place_text(finder, place.path);
     finder->scratch.size = 0;
-    symbol_demangle(&finder->scratch, symbol_strip_clone(name_str(symbol), NULL), SYMBOL_BRIEF,
-                    NULL);
+    symbol_demangle(&finder->scratch, symbol_strip_clone(name_str(symbol)), SYMBOL_BRIEF, NULL);
     return place.line <= source_line_count(text) &&
            symbol_is_mentioned(buffer_str(&finder->scratch), buffer_str(&text->bytes));
 }

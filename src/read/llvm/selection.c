@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/symbol_match.h"
 
 static const NoticeKind idle_program = {
     "program-left-out",
@@ -202,11 +203,8 @@ static bool is_doctest(const SharedFunction *shared) {
 
 /* A static function's symbol starts with the unit that holds it. */
 static uint64_t variant_key(const SharedFunction *shared) {
-    Str symbol = name_str(shared->symbol), unit, name;
-    bool is_static =
-        !str_starts_with(symbol, STR("_Z")) && !str_starts_with(symbol, STR("_R")) &&
-        (str_cut_last(symbol, ':', &unit, &name) || str_cut_last(symbol, ';', &unit, &name));
-    return run_key(is_static ? str_hash(name) : shared->mapped->name,
+    Str unit, name = symbol_strip_unit(name_str(shared->symbol), &unit);
+    return run_key(unit.size > 0 ? str_hash(name) : shared->mapped->name,
                    name_key(shared->mapped->path));
 }
 

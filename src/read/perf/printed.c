@@ -34,7 +34,7 @@ void symbol_finder_free(SymbolFinder *finder) {
 
 static Str own_word(Buffer *text, Str symbol) {
     text->size = 0;
-    symbol_demangle(text, symbol_strip_clone(symbol, NULL), SYMBOL_BRIEF, NULL);
+    symbol_demangle(text, symbol_strip_clone(symbol), SYMBOL_BRIEF, NULL);
     return symbol_own_word(buffer_str(text));
 }
 
@@ -43,7 +43,7 @@ static bool is_named(SymbolFinder *finder, const ElfSymbol *symbol, const Sample
     Str ours = str_from(symbol->name), theirs = name_str(sampled->symbol);
     if (symbol->size > 0 && sampled->offset > symbol->size)
         return false;
-    if (str_equal(symbol_strip_clone(ours, NULL), symbol_strip_clone(theirs, NULL)))
+    if (str_equal(symbol_strip_clone(ours), symbol_strip_clone(theirs)))
         return true;
     return (sampled->guessed || !str_starts_with(theirs, STR("_Z"))) &&
            str_equal(own_word(&finder->text, ours), own_word(&finder->other_text, theirs));

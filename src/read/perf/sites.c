@@ -100,7 +100,7 @@ static ProfileFunction inlined_function(NamePool *names, const DebugFrame *frame
 /* Compilers and linkers give functions that do the same one copy of their code, which debug
  * information describes under one name. There, GCC has a constructor or destructor as C4 or D4. */
 static bool is_alias(const Name *symbol, const Name *described) {
-    Str ours = symbol_strip_clone(name_str(symbol), NULL), theirs = name_str(described);
+    Str ours = symbol_strip_clone(name_str(symbol)), theirs = name_str(described);
     if (!symbol_is_mangled(theirs))
         return !str_contains(ours, symbol_own_word(theirs));
     if (!symbol_is_mangled(ours))
