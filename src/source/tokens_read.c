@@ -249,7 +249,7 @@ static void add_span(Splitter *splitter, const Lexer *lexer, Str text) {
                                      [SPAN_STRING] = CODE_STRING,
                                      [SPAN_COMMENT] = CODE_COMMENT,
                                      [SPAN_DIRECTIVE] = CODE_COMMENT};
-        add_special(splitter, text, text.data[0] == '\n' ? '\n' : codes[span->kind]);
+        add_special(splitter, text, (char)(text.data[0] == '\n' ? '\n' : codes[span->kind]));
     }
 }
 

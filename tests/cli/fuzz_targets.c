@@ -116,8 +116,8 @@ static bool run_source(const FuzzTarget *target, Str bytes, size_t variant) {
     while (unrun.count < 2 && line_span_text(&unrun.items[unrun.count], &source).size > 0)
         unrun.count++;
     Highlighter highlighter = {0};
-    highlighter_start(&highlighter, standard_markup(), str_from(paths[variant % COUNT_OF(paths)]), &source, 1,
-                      &unrun);
+    highlighter_start(&highlighter, standard_markup(), str_from(paths[variant % COUNT_OF(paths)]),
+                      &source, 1, &unrun);
     highlighter_advance(&highlighter, (uint32_t)source_line_count(&source));
     if (VECTOR_LAST(&highlighter.starts) != highlighter.out.size)
         abort();

@@ -264,10 +264,10 @@ void highlighter_advance(Highlighter *state, uint32_t count) {
     state->out.size = 0;
     VECTOR_RESERVE(&state->starts, (size_t)count + 2); /* write_lines writes one ahead */
     VECTOR_ZEROED(&state->starts, (size_t)count + 1);
-    if (count == 0)
+    if (text.size == 0)
         return;
     Canvas canvas = paint_lines(state, text);
-    bool is_open = text.data[text.size - 1] != '\n';
+    bool is_open = !str_ends_with(text, STR("\n"));
     if (is_open)
         bitmap_set(canvas.stops, text.size);
     write_lines(state, &canvas);
