@@ -17,7 +17,6 @@ struct SourcePolicy {
     pthread_mutex_t lock;
     bool asked_git;
     Map tracked; /* by the hash of the path from the root */
-    Map answers; /* by path: a report reads each source three times */
 };
 
 SourcePolicy *source_policy_new(const Name *const *folders, size_t count, bool confine) {
@@ -35,7 +34,6 @@ void source_policy_free(SourcePolicy *policy) {
         return;
     pthread_mutex_destroy(&policy->lock);
     map_free(&policy->tracked);
-    map_free(&policy->answers);
     free(policy->root);
     free(policy);
 }
@@ -108,7 +106,7 @@ static SourceAccess access_of_real(SourcePolicy *policy, Str real) {
     return shown ? SOURCE_SHOWN : SOURCE_WITHHELD;
 }
 
-static SourceAccess find_access(SourcePolicy *policy, const Name *path) {
+SourceAccess source_policy_access(SourcePolicy *policy, const Name *path) {
     /* Links among its folders cannot change a file's suffix, so one system call settles most. */
     struct stat status;
     if (!policy->confine && is_c_or_rust(name_str(path)) && lstat(path->text, &status) == 0 &&
@@ -118,19 +116,6 @@ static SourceAccess find_access(SourcePolicy *policy, const Name *path) {
     SourceAccess access = real ? access_of_real(policy, str_from(real)) : SOURCE_CONFINED;
     free(real);
     return access;
-}
-
-SourceAccess source_policy_access(SourcePolicy *policy, const Name *path) {
-    pthread_mutex_lock(&policy->lock);
-    size_t access = map_get(&policy->answers, name_key(path));
-    pthread_mutex_unlock(&policy->lock);
-    if (access == MAP_ABSENT) {
-        access = find_access(policy, path);
-        pthread_mutex_lock(&policy->lock);
-        map_set(&policy->answers, name_key(path), access);
-        pthread_mutex_unlock(&policy->lock);
-    }
-    return (SourceAccess)access;
 }
 
 bool source_policy_is_checked_out(SourcePolicy *policy, const Name *path) {

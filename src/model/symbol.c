@@ -3,16 +3,22 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
+#define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
+#ifdef HAVE_DEMANGLE_H
+#include <demangle.h>
+#else
+#include <libiberty/demangle.h>
+#endif
+
 #include "base/byte_block.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "model/symbol_tree.h"
 
 typedef struct {
     Buffer *out;
     size_t limit; /* on out->size */
     jmp_buf overflow;
-    SymbolTree tree; /* to be freed */
+    void *components; /* to be freed */
 } Printer;
 
 /* The demangler cannot be told to stop. Its callback form keeps all its state on the stack, so
@@ -22,6 +28,67 @@ static void print(const char *text, size_t size, void *context) {
     if (printer->out->size + size > printer->limit)
         longjmp(printer->overflow, 1);
     buffer_add(printer->out, (Str){text, size});
+}
+
+typedef struct demangle_component Component;
+
+typedef struct {
+    const Component *first; /* the parser takes them all from one array */
+    size_t count;
+    size_t budget;
+    bool names_parameters; /* whether template parameters are given names on the way */
+} ComponentWalk;
+
+static bool has_operands(const Component *component) {
+    switch (component->type) {
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_CTOR:
+    case DEMANGLE_COMPONENT_DTOR:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static bool fits_budget(ComponentWalk *walk, Component *component) {
+    static const char letters[] = "TUVWXYZABCDEFGHIJKLMNOPQRS";
+    /* A kind of leaf that is not listed above holds numbers or text where the operands would be. */
+    if (((uintptr_t)component - (uintptr_t)walk->first) / sizeof *component >= walk->count)
+        return true;
+    if (walk->budget-- == 0)
+        return false;
+    if (walk->names_parameters && component->type == DEMANGLE_COMPONENT_TEMPLATE_PARAM)
+        cplus_demangle_fill_name(
+            component, &letters[(size_t)component->u.s_number.number % (sizeof letters - 1)], 1);
+    return !has_operands(component) || (fits_budget(walk, component->u.s_binary.left) &&
+                                        fits_budget(walk, component->u.s_binary.right));
+}
+
+__attribute__((noinline, no_sanitize_address)) static void fill_stack(int byte) {
+    char bytes[512];
+    memset(bytes, byte, sizeof bytes);
+    __asm__ volatile("" : : "r"(bytes) : "memory");
+}
+
+/* Compilers spell `A<T>::x` in two ways. This entry of libiberty picks one by a variable that it
+ * never sets, so the stack is filled to try the newer and then the older, as its others do. */
+static Component *parse(const char *symbol, int options, void **components) {
+    fill_stack(1);
+    Component *tree = cplus_demangle_v3_components(symbol, options, components);
+    if (tree)
+        return tree;
+    fill_stack(0);
+    return cplus_demangle_v3_components(symbol, options, components);
 }
 
 /* Whether it has "Dp", "sp", "sP" or "sZ". A block may be read at any of its bytes. */
@@ -41,9 +108,11 @@ static bool hides_huge_pack(Str name, int options) {
     enum { HARMLESS_SUBSTITUTIONS = 12 }; /* each can at most double the tree */
     if (!may_hold_pack(name) || str_count_byte(name, 'S') <= HARMLESS_SUBSTITUTIONS)
         return false;
-    SymbolTree tree = symbol_tree_parse(name.data, options);
-    bool huge = tree.root && !symbol_tree_fits(&tree, false);
-    free(tree.nodes);
+    void *components = NULL;
+    Component *tree = parse(name.data, options, &components);
+    ComponentWalk walk = {components, 2 * name.size, LIMIT_DEMANGLED_BYTES, false};
+    bool huge = tree != NULL && !fits_budget(&walk, tree);
+    free(components);
     return huge;
 }
 
@@ -58,22 +127,13 @@ static bool may_be_rust(Str symbol) {
 }
 
 static Outcome print_generic(Printer *printer, const char *symbol, int options) {
-    printer->tree = symbol_tree_parse(symbol, options);
-    if (!printer->tree.root)
+    Component *tree = parse(symbol, options, &printer->components);
+    if (!tree)
         return NOT_MANGLED;
-    if (!symbol_tree_fits(&printer->tree, true))
+    ComponentWalk walk = {printer->components, 2 * strlen(symbol), LIMIT_DEMANGLED_BYTES, true};
+    if (!fits_budget(&walk, tree))
         return PAST_LIMIT;
-    return cplus_demangle_print_callback(options, printer->tree.root, print, printer) ? DEMANGLED
-                                                                                      : NOT_MANGLED;
-}
-
-static bool print_brief(Buffer *out, const char *symbol) {
-    size_t start = out->size;
-    SymbolTree tree = symbol_tree_parse(symbol, DMGL_NO_RECURSE_LIMIT);
-    bool printed = tree.root && symbol_tree_print(out, &tree);
-    free(tree.nodes);
-    out->size = printed ? out->size : start;
-    return printed;
+    return cplus_demangle_print_callback(options, tree, print, printer) ? DEMANGLED : NOT_MANGLED;
 }
 
 static Outcome run_demanglers(Printer *printer, const char *symbol, int options, bool generic) {
@@ -112,8 +172,6 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
     char symbol[LIMIT_MANGLED_BYTES + BYTE_BLOCK_SIZE];
     memcpy(symbol, mangled.data, mangled.size);
     memset(symbol + mangled.size, 0, BYTE_BLOCK_SIZE);
-    if (style == SYMBOL_BRIEF && !may_be_rust(mangled) && print_brief(out, symbol))
-        return DEMANGLED;
     Printer printer = {.out = out, .limit = out->size + LIMIT_DEMANGLED_BYTES};
     int options = style == SYMBOL_BRIEF  ? 0
                   : style == SYMBOL_FULL ? DMGL_PARAMS | DMGL_ANSI
@@ -122,7 +180,7 @@ static Outcome demangle(Buffer *out, Str mangled, SymbolStyle style) {
     if (!generic && hides_huge_pack((Str){symbol, mangled.size}, options | DMGL_NO_RECURSE_LIMIT))
         return PAST_LIMIT;
     Outcome outcome = run_demanglers(&printer, symbol, options, generic);
-    free(printer.tree.nodes);
+    free(printer.components);
     return outcome;
 }
 
