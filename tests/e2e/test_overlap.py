@@ -108,6 +108,16 @@ def test_every_line_of_coverage_counts_once(covlap):
     }
 
 
+def test_a_headers_static_function_pairs_whichever_units_include_it(covlap):
+    base = tracefile({"a.c:f": [4, 2]}, "h.h") + tracefile({"b.c:f": [4, 2]}, "h.h")
+    covlap.write("base.info", base + tracefile({"b.c:f": [6]}, "other.h"))
+    test = tracefile({"b.c:f": [8, 4]}, "h.h")
+    covlap.write("test.info", test + tracefile({"c.c:f": [6]}, "other.h"))
+    tables = covlap.tables("overlap", "base.info", "test.info")
+    assert figures(tables)["similarity"] == 100
+    assert [row["in"] for row in tables["functions"]] == ["both", "both"]
+
+
 def test_stacks_compare_self_weight_by_function(covlap):
     covlap.write("a.folded", "main;f 60\nmain;k;f 15\nmain;g.isra.0 25\n")
     covlap.write("b.folded", "main;f 100\nmain;g 50\nmain;h 50\n")

@@ -2,6 +2,7 @@
  * function, so that an edit elsewhere in the file does not move them. */
 #include "analyze/overlap/methods.h"
 #include "analyze/totals.h"
+#include "model/symbol_match.h"
 
 /* The functions that start on one line, which share their lines. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     Overlap *overlap;
     NamePool *names;
     Map symbols[RUN_SIDES];
+    Map statics; /* by file and plain name, the index of its first origin */
     SiteProfile *sites;
     VECTOR(Owner) open; /* the file's outside, then the functions around a line */
 } Converter;
@@ -45,12 +47,23 @@ static size_t open_owner(Converter *converter, const Records *records, size_t in
     return index;
 }
 
+/* LLVM names a header's static function after a unit, and the runs may have different units. */
+static const Name *name_in_both(Converter *converter, const Name *symbol, const Name *scope) {
+    Str unit, name = symbol_strip_unit(name_str(symbol), &unit);
+    size_t next = converter->overlap->origins.count;
+    size_t first = unit.size > 0 ? map_index(&converter->statics,
+                                             map_key(name_key(scope), str_hash(name)), next)
+                                 : next;
+    return first == next ? symbol : converter->overlap->origins.items[first].symbol;
+}
+
 static void add_line(Converter *converter, const FileCoverage *file, const Name *scope,
                      const LineCount *line) {
     while (converter->open.count > 1 && VECTOR_LAST(&converter->open).last_line < line->line)
         converter->open.count--;
     Owner *owner = &VECTOR_LAST(&converter->open);
     if (owner->record == SITE_NO_PARENT) {
+        owner->symbol = name_in_both(converter, owner->symbol, scope);
         owner->record = site_profile_add_function(converter->sites, owner->symbol, scope);
         VECTOR_PUSH(&converter->overlap->origins,
                     (KnownOrigin){owner->symbol, scope, {file->path, file->name, owner->line}});
@@ -94,5 +107,6 @@ void overlap_of_coverage(Overlap *overlap, const Coverage *base, const Coverage 
     site_profile_free(test_sites);
     map_free(&converter.symbols[BASE_RUN]);
     map_free(&converter.symbols[TEST_RUN]);
+    map_free(&converter.statics);
     VECTOR_FREE(&converter.open);
 }
