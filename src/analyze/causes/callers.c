@@ -89,7 +89,7 @@ void gaps_add_callers(GapList *list, Project *project, Workers workers) {
     size_t links = 0;
     VECTOR_EACH (const Unit, unit, &project->units)
         links += unit->links.count;
-    chains_reserve(&project->callers, LESSER(links, list->found.count), links);
+    chains_reserve(&project->callers, LESSER(links, list->found.count / 2), links);
     for (uint32_t unit = (uint32_t)project->units.count; unit-- > 0;)
         for (size_t i = project->units.items[unit].links.count; i-- > 0;) {
             const Link *link = &project->units.items[unit].links.items[i];

@@ -49,8 +49,7 @@ Chains index_callables(Project *project) {
         declarations += unit->outline.declarations.count;
         callables += unit->outline.callables.count;
     }
-    map_reserve(&project->words, callables + declarations / 4);
-    chains_reserve(&project->declarations, declarations, 2 * declarations);
+    chains_reserve(&project->declarations, declarations / 2, 2 * declarations);
     for (uint32_t i = 0; i < project->units.count; i++) {
         Unit *unit = &project->units.items[i];
         Str base_name = path_base_name(name_str(unit->path)), stem, suffix;

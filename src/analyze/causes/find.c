@@ -18,6 +18,7 @@ void causes_find(const GapSearch *search, GapList *list, Project *project) {
     VECTOR_EACH (Unit, unit, &project->units)
         outline_drop_mentions(&unit->outline);
     gaps_find_heads(list);
+    memory_give_back();
 }
 
 void project_free(Project *project) {
