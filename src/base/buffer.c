@@ -51,10 +51,6 @@ void buffer_add_real(Buffer *buffer, double value) {
 }
 
 void buffer_add_rounded_percent(Buffer *buffer, double percent, int decimals) {
-    if (decimals == 1 && (percent == 0.0 || percent == 100.0)) { /* as most rates are */
-        buffer_add(buffer, percent == 0.0 ? STR("0.0") : STR("100.0"));
-        return;
-    }
     double step = pow(10.0, -decimals);
     if (percent > 0.0 && percent < 100.0)
         percent = fmin(fmax(percent, step), 100.0 - step);

@@ -312,22 +312,6 @@ static bool is_in_uncalled_function(Listing *listing, uint32_t number) {
     return number <= listing->uncalled_until;
 }
 
-/* Passes a line that never ran in an uncalled function, of which there is no more to say. */
-static bool pass_uncalled_line(Listing *listing, uint32_t number) {
-    const Records *records = &listing->file->records;
-    if (listing->line == records->lines.count || records->conditions.count > 0 ||
-        records->lines.items[listing->line].line != number ||
-        records->lines.items[listing->line].count > 0 || !is_in_uncalled_function(listing, number))
-        return false;
-    size_t end = listing->branch;
-    for (; end < records->branches.count && records->branches.items[end].line <= number; end++)
-        if (records->branches.items[end].taken > 0)
-            return false;
-    listing->line++;
-    listing->branch = end;
-    return true;
-}
-
 void listing_add_counts(Listing *listing, Arena *arena, ListedLine *lines, size_t count) {
     const FileCoverage *file = listing->file;
     bool has_exclusions = file->excluded_ranges.count + file->excluded.count > 0;
@@ -335,12 +319,6 @@ void listing_add_counts(Listing *listing, Arena *arena, ListedLine *lines, size_
     for (ListedLine *line = lines; line < lines + count; line++) {
         if (line->number < next && !has_exclusions)
             continue;
-        if (pass_uncalled_line(listing, line->number)) {
-            next = next_recorded_line(listing);
-            line->state = listing_state(line->status = LINE_MISSED);
-            line->counted = true;
-            continue;
-        }
         LineRecords found = take_records(listing, line->number);
         next = next_recorded_line(listing);
         line->status = status_of(listing, line->number, &found);
