@@ -118,6 +118,20 @@ def test_a_headers_static_function_pairs_whichever_units_include_it(covlap):
     assert [row["in"] for row in tables["functions"]] == ["both", "both"]
 
 
+def test_a_headers_variants_of_a_static_function_stay_apart(covlap):
+    covlap.write("first.info", tracefile({"a.c:f": [4], "b.c:f": [0]}, "h.h"))
+    covlap.write("second.info", tracefile({"a.c:f": [0], "b.c:f": [4]}, "h.h"))
+    covlap.write("alone.info", tracefile({"b.c:f": [4]}, "h.h", shift=10))
+    for base, test, similarity in (
+        ("first", "second", 0),
+        ("first", "alone", 0),
+        ("alone", "first", 0),
+        ("second", "alone", 100),
+    ):
+        tables = covlap.tables("overlap", f"{base}.info", f"{test}.info")
+        assert figures(tables)["similarity"] == similarity, (base, test)
+
+
 def test_stacks_compare_self_weight_by_function(covlap):
     covlap.write("a.folded", "main;f 60\nmain;k;f 15\nmain;g.isra.0 25\n")
     covlap.write("b.folded", "main;f 100\nmain;g 50\nmain;h 50\n")

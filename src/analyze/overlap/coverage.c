@@ -15,15 +15,26 @@ typedef struct {
     Overlap *overlap;
     NamePool *names;
     Map symbols[RUN_SIDES];
-    Map statics; /* by file and plain name, the index of its first origin */
+    Map variants[RUN_SIDES]; /* by static_key: how many functions have it */
+    Map statics;             /* by static_key: the index of its first origin */
     SiteProfile *sites;
     VECTOR(Owner) open; /* the file's outside, then the functions around a line */
 } Converter;
 
-static void list_symbols(Map *symbols, const Coverage *coverage) {
+/* Of its file and plain name, for a function that LLVM names after a unit; else 0. */
+static uint64_t static_key(const FileCoverage *file, const Name *symbol) {
+    Str unit, name = symbol_strip_unit(name_str(symbol), &unit);
+    return unit.size > 0 ? map_key(str_hash(file->name), str_hash(name)) : 0;
+}
+
+static void list_symbols(Map *symbols, Map *variants, const Coverage *coverage) {
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
-        VECTOR_EACH (const FunctionCount, function, &file->records.functions)
+        VECTOR_EACH (const FunctionCount, function, &file->records.functions) {
             map_set(symbols, name_key(function->symbol), 0);
+            uint64_t key = static_key(file, function->symbol);
+            if (key != 0)
+                ++*map_at(variants, key);
+        }
 }
 
 static bool is_in_both(const Converter *converter, const Name *symbol) {
@@ -47,13 +58,16 @@ static size_t open_owner(Converter *converter, const Records *records, size_t in
     return index;
 }
 
-/* LLVM names a header's static function after a unit, and the runs may have different units. */
-static const Name *name_in_both(Converter *converter, const Name *symbol, const Name *scope) {
-    Str unit, name = symbol_strip_unit(name_str(symbol), &unit);
+/* The runs may name a header's static function after different units. Where `#if` gives it several
+ * definitions, only the unit tells them apart. */
+static const Name *name_in_both(Converter *converter, const FileCoverage *file,
+                                const Name *symbol) {
+    uint64_t key = static_key(file, symbol);
+    if (map_value(&converter->variants[BASE_RUN], key) != 1 ||
+        map_value(&converter->variants[TEST_RUN], key) != 1)
+        return symbol;
     size_t next = converter->overlap->origins.count;
-    size_t first = unit.size > 0 ? map_index(&converter->statics,
-                                             map_key(name_key(scope), str_hash(name)), next)
-                                 : next;
+    size_t first = map_index(&converter->statics, key, next);
     return first == next ? symbol : converter->overlap->origins.items[first].symbol;
 }
 
@@ -63,7 +77,7 @@ static void add_line(Converter *converter, const FileCoverage *file, const Name 
         converter->open.count--;
     Owner *owner = &VECTOR_LAST(&converter->open);
     if (owner->record == SITE_NO_PARENT) {
-        owner->symbol = name_in_both(converter, owner->symbol, scope);
+        owner->symbol = name_in_both(converter, file, owner->symbol);
         owner->record = site_profile_add_function(converter->sites, owner->symbol, scope);
         VECTOR_PUSH(&converter->overlap->origins,
                     (KnownOrigin){owner->symbol, scope, {file->path, file->name, owner->line}});
@@ -98,8 +112,8 @@ static SiteProfile *convert(Converter *converter, const Coverage *coverage) {
 void overlap_of_coverage(Overlap *overlap, const Coverage *base, const Coverage *test,
                          NamePool *names) {
     Converter converter = {.overlap = overlap, .names = names};
-    list_symbols(&converter.symbols[BASE_RUN], base);
-    list_symbols(&converter.symbols[TEST_RUN], test);
+    list_symbols(&converter.symbols[BASE_RUN], &converter.variants[BASE_RUN], base);
+    list_symbols(&converter.symbols[TEST_RUN], &converter.variants[TEST_RUN], test);
     SiteProfile *base_sites = convert(&converter, base), *test_sites = convert(&converter, test);
     overlap->has_lines = true;
     overlap_of_sites(overlap, base_sites, test_sites);
@@ -107,6 +121,8 @@ void overlap_of_coverage(Overlap *overlap, const Coverage *base, const Coverage 
     site_profile_free(test_sites);
     map_free(&converter.symbols[BASE_RUN]);
     map_free(&converter.symbols[TEST_RUN]);
+    map_free(&converter.variants[BASE_RUN]);
+    map_free(&converter.variants[TEST_RUN]);
     map_free(&converter.statics);
     VECTOR_FREE(&converter.open);
 }
