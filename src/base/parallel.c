@@ -16,6 +16,7 @@ typedef struct {
     void *context;
     size_t count;
     const char *label; /* NULL: no bar */
+    cpu_set_t allowed;
     atomic_size_t next;
     pthread_mutex_t lock; /* guards the rest */
     size_t failed_index;
@@ -54,8 +55,7 @@ static void record_failure(Loop *loop, size_t index, const Error *error) {
     pthread_mutex_unlock(&loop->lock);
 }
 
-static void *work(void *argument) {
-    const Worker *worker = argument;
+static void work(const Worker *worker) {
     Loop *loop = worker->loop;
     Error error;
     error.message[0] = '\0';
@@ -66,7 +66,23 @@ static void *work(void *argument) {
         else if (loop->label != NULL)
             advance_bar(loop);
     }
+}
+
+static void *start_work(void *argument) {
+    const Worker *worker = argument;
+    sched_setaffinity(0, sizeof worker->loop->allowed, &worker->loop->allowed);
+    work(worker);
     return NULL;
+}
+
+/* In a virtual machine, Linux takes an idle processor for a busy one, and lets a new thread wait
+ * behind its parent for milliseconds. So threads start elsewhere, and may then go anywhere. */
+static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t *allowed) {
+    if (sched_getaffinity(0, sizeof *allowed, allowed) != 0 || CPU_COUNT(allowed) < 2)
+        return;
+    cpu_set_t others = *allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
 bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask *task,
@@ -83,11 +99,12 @@ bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the demangler works on the stack */
+    start_elsewhere(&attributes, &loop.allowed);
     unsigned started = 1;
     /* If the system refuses a thread, those that it gave do the work. */
     for (; started < LESSER(workers.jobs, count); started++) {
         team[started] = (Worker){.loop = &loop, .index = started};
-        if (pthread_create(&team[started].thread, &attributes, work, &team[started]) != 0)
+        if (pthread_create(&team[started].thread, &attributes, start_work, &team[started]) != 0)
             break;
     }
     pthread_attr_destroy(&attributes);
