@@ -51,10 +51,22 @@ void buffer_add_real(Buffer *buffer, double value) {
 }
 
 void buffer_add_rounded_percent(Buffer *buffer, double percent, int decimals) {
-    double step = pow(10.0, -decimals);
+    uint64_t scale = 1;
+    for (int i = 0; i < decimals; i++)
+        scale *= 10;
+    double step = 1 / (double)scale;
     if (percent > 0.0 && percent < 100.0)
         percent = fmin(fmax(percent, step), 100.0 - step);
-    buffer_format(buffer, "%.*f", decimals, percent);
+    if (decimals < 1 || decimals > 4 || signbit(percent) || !(percent <= 100.0)) {
+        buffer_format(buffer, "%.*f", decimals, percent);
+        return;
+    }
+    /* A long double holds the product exactly, so this rounds as printf does. */
+    uint64_t steps = (uint64_t)llrintl(percent * (long double)scale);
+    buffer_add_u64(buffer, steps / scale);
+    size_t point = buffer->size;
+    buffer_add_u64(buffer, scale + steps % scale);
+    buffer->data[point] = '.'; /* in place of the 1, which kept the leading zeros */
 }
 
 void buffer_add_percent(Buffer *buffer, double percent, int decimals) {

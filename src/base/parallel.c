@@ -117,6 +117,22 @@ bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask
     return loop.failed_index == SIZE_MAX;
 }
 
+typedef struct {
+    ParallelStep *steps[2];
+    void *context;
+} Pair;
+
+static bool take_step(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    const Pair *pair = context;
+    pair->steps[index](pair->context);
+    return true;
+}
+
+void parallel_both(Workers workers, ParallelStep *first, ParallelStep *second, void *context) {
+    parallel_for(workers, NULL, 2, take_step, &(Pair){{first, second}, context}, &(Error){0});
+}
+
 unsigned parallel_default_jobs(void) {
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef CPU_COUNT

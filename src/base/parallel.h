@@ -19,6 +19,10 @@ typedef bool ParallelTask(void *context, size_t index, unsigned worker, Error *e
 bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask *task,
                   void *context, Error *error);
 
+/* Two steps that do not depend on each other, side by side. */
+typedef void ParallelStep(void *context);
+void parallel_both(Workers workers, ParallelStep *first, ParallelStep *second, void *context);
+
 unsigned parallel_default_jobs(void);
 
 #endif

@@ -18,21 +18,32 @@ static Str examined_part(Str line) {
     return str_take(str_trim(line), MAX_EXAMINED_BYTES);
 }
 
+static void count_parentheses(CodeLine *line, Str plain) {
+    for (size_t at = 0; at < plain.size; at += BYTE_BLOCK_SIZE)
+        for (unsigned found = byte_block_bits((byte_block_at(plain.data + at) | 1) == ')');
+             found != 0 && at + (size_t)__builtin_ctz(found) < plain.size; found &= found - 1)
+            if (plain.data[at + (size_t)__builtin_ctz(found)] == '(')
+                line->opened++;
+            else if (line->opened > 0)
+                line->opened--;
+            else
+                line->closed++;
+}
+
 /* Each line is read by itself and in no language, because stored ids depend on the result. */
 static CodeLine scan(Str line) {
     CodeLine result = {.code = STR("")};
     Lexer lexer = lexer_start(language_of(STR("")), examined_part(line));
-    for (Span span; lexer_next(&lexer, &span);) {
-        if (span.kind == SPAN_COMMENT)
-            continue;
-        if (span.text.data[0] == '(')
-            result.opened++;
-        else if (span.text.data[0] == ')' && result.opened > 0)
-            result.opened--;
-        else if (span.text.data[0] == ')')
-            result.closed++;
-        result.code = str_between(lexer.begin, span.text.data + span.text.size);
-    }
+    do {
+        const char *first = lexer.at;
+        lexer_next_special(&lexer);
+        Str plain = str_trim(str_between(first, lexer.special.text.data));
+        count_parentheses(&result, plain);
+        if (lexer.special.kind != SPAN_COMMENT && lexer.special.kind != SPAN_END)
+            result.code = str_between(lexer.begin, lexer.at);
+        else if (plain.size > 0)
+            result.code = str_between(lexer.begin, plain.data + plain.size);
+    } while (lexer.special.kind != SPAN_END);
     return result;
 }
 

@@ -31,6 +31,6 @@ void gaps_withhold_source(GapList *list);
 /* Call it once, when the list is narrowed. Gaps go by their function's share of the samples, then
  * by lines. Causes go by the samples in their own code, then by their own lines, and a group
  * stays together. Defensive causes come last but for those in test code. */
-void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join);
+void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join, Workers workers);
 
 #endif

@@ -1,5 +1,22 @@
 #include "analyze/causes/steps.h"
 
+typedef struct {
+    GapList *list;
+    Project *project;
+} Linked;
+
+static void find_heads(void *context) {
+    gaps_find_heads(((const Linked *)context)->list);
+}
+
+static void finish_with_outlines(void *context) {
+    const Linked *linked = context;
+    gaps_confirm_unnamed(linked->list, linked->project);
+    project_find_settings(linked->project);
+    VECTOR_EACH (Unit, unit, &linked->project->units)
+        outline_drop_mentions(&unit->outline);
+}
+
 void causes_find(const GapSearch *search, GapList *list, Project *project) {
     VECTOR_ZEROED(&project->units, search->coverage->files.count);
     gaps_find(search, (GapVisitor){project_read_file, project}, &list->found, &list->arenas);
@@ -13,11 +30,7 @@ void causes_find(const GapSearch *search, GapList *list, Project *project) {
     project_link(project, search->workers);
     memory_give_back();
     gaps_add_callers(list, project, search->workers);
-    gaps_confirm_unnamed(list, project);
-    project_find_settings(project);
-    VECTOR_EACH (Unit, unit, &project->units)
-        outline_drop_mentions(&unit->outline);
-    gaps_find_heads(list);
+    parallel_both(search->workers, find_heads, finish_with_outlines, &(Linked){list, project});
     memory_give_back();
 }
 

@@ -63,7 +63,13 @@ static void add_to_group(Cause *sum, Cause *cause) {
     cause->group = sum;
 }
 
-static void sort_causes(GapList *list) {
+static void sort_gaps(void *context) {
+    GapList *list = context;
+    VECTOR_SORT(&list->gaps, compare_gaps);
+}
+
+static void sort_causes(void *context) {
+    GapList *list = context;
     Cause *sums = allocate_zeroed(list->causes.count, sizeof *sums);
     Map settings = {0};
     VECTOR_EACH (Cause, cause, &list->causes) {
@@ -105,15 +111,14 @@ static void gather_causes(GapList *list, const Coverage *coverage) {
     nearest_tests_free(&tests);
 }
 
-void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join) {
+void gaps_rank(GapList *list, const Coverage *coverage, const ProfileJoin *join, Workers workers) {
     VECTOR_EACH (Gap, gap, &list->found)
         if (gap->node->listed)
             VECTOR_PUSH(&list->gaps, gap);
     gather_causes(list, coverage);
     if (join->profile)
         gaps_add_samples(list, join);
-    VECTOR_SORT(&list->gaps, compare_gaps);
-    sort_causes(list);
+    parallel_both(workers, sort_gaps, sort_causes, list);
     VECTOR_EACH (Cause, cause, &list->causes)
         cause->head->node->cause = cause;
     VECTOR_EACH (Gap, gap, &list->found)

@@ -24,6 +24,7 @@ typedef struct {
     MacroUses *macro_uses;      /* for each file too */
     const FileCoverage **order; /* in which gaps are gathered */
     Worker *workers;
+    Gaps *found;
 } Work;
 
 static bool claim_task(void *context, size_t index, unsigned worker, Error *error) {
@@ -71,10 +72,15 @@ static void find_guarding_arms(Work *work) {
 static void add_statements(Gathering *gathering, SourceProvider sources) {
     const FileCoverage *other_file = NULL; /* for guards that inlining took out of the gap's file */
     SourceText other_source = {0};
+    const Guard *last = NULL; /* the arms of one line follow each other */
     VECTOR_EACH (OpenGap, open, &gathering->gaps) {
-        const Guard *guard = &open->gap.guard;
+        Guard *guard = &open->gap.guard;
         if (!guard->file)
             continue;
+        if (last && last->file == guard->file && last->code_line == guard->code_line) {
+            guard->statement = last->statement;
+            continue;
+        }
         if (guard->file != gathering->file && guard->file != other_file) {
             other_file = guard->file;
             sources.load(sources.context, other_file->path, &other_source);
@@ -83,7 +89,8 @@ static void add_statements(Gathering *gathering, SourceProvider sources) {
             guard->file == gathering->file ? &gathering->source : &other_source;
         gathering->scratch.size = 0;
         text_join(&gathering->scratch, source, text_statement(source, guard->code_line));
-        open->gap.guard.statement = arena_copy(gathering->arena, buffer_str(&gathering->scratch));
+        guard->statement = arena_copy(gathering->arena, buffer_str(&gathering->scratch));
+        last = guard;
     }
     source_free(&other_source);
 }
@@ -126,6 +133,18 @@ static bool gather_task(void *context, size_t turn, unsigned worker, Error *erro
     return true;
 }
 
+static bool move_gaps(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    const Work *work = context;
+    Gaps *gaps = &work->files[index].gaps;
+    if (gaps->count > 0)
+        memcpy(work->found->items + work->macro_uses[index].first_gap, gaps->items,
+               gaps->count * sizeof(Gap));
+    VECTOR_FREE(gaps);
+    VECTOR_FREE(&work->files[index].claims.claims);
+    return true;
+}
+
 void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas *arenas) {
     size_t file_count = search->coverage->files.count;
     unsigned jobs = search->workers.jobs;
@@ -134,7 +153,8 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
                  allocate_zeroed(file_count, sizeof(FileWork)),
                  allocate_zeroed(file_count, sizeof(MacroUses)),
                  allocate(file_count, sizeof(const FileCoverage *)),
-                 allocate_zeroed(jobs, sizeof(Worker))};
+                 allocate_zeroed(jobs, sizeof(Worker)),
+                 found};
     VECTOR_ZEROED(arenas, (size_t)jobs);
     for (unsigned i = 0; i < jobs; i++) {
         work.workers[i].finder.coverage = search->coverage;
@@ -149,22 +169,17 @@ void gaps_find(const GapSearch *search, GapVisitor visitor, Gaps *found, Arenas 
     weigh_claims(&work);
     find_guarding_arms(&work);
     parallel_for(search->workers, "Finding gaps", file_count, gather_task, &work, &never);
-    for (size_t i = 0; i < file_count; i++)
-        VECTOR_FREE(&work.files[i].claims.claims);
     for (unsigned i = 0; i < jobs; i++) {
         reason_finder_free(&work.workers[i].finder);
         gather_free(&work.workers[i].gathering);
     }
     memory_give_back();
-    size_t total = 0;
-    for (size_t i = 0; i < file_count; i++)
-        total += work.files[i].gaps.count;
-    VECTOR_RESERVE(found, total);
     for (size_t i = 0; i < file_count; i++) {
         work.macro_uses[i].first_gap = found->count;
-        VECTOR_APPEND(found, work.files[i].gaps.items, work.files[i].gaps.count);
-        VECTOR_FREE(&work.files[i].gaps);
+        found->count += work.files[i].gaps.count;
     }
+    VECTOR_RESERVE(found, found->count);
+    parallel_for(search->workers, NULL, file_count, move_gaps, &work, &never);
     macro_uses_tie(work.macro_uses, file_count, found->items);
     free(work.workers);
     free(work.macro_uses);

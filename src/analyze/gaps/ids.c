@@ -95,8 +95,9 @@ static void tell_from_copies(Hasher *hasher, const Gap *gap, uint32_t line) {
         hasher->copies.count > 0
             ? 0
             : function_last_line(records, (size_t)(gap->function - records->functions.items));
-    for (uint32_t at = start; at <= LESSER(last, source_line_count(&hasher->gathering->source));
-         at++)
+    last = (uint32_t)LESSER(last, source_line_count(&hasher->gathering->source));
+    map_reserve(&hasher->copies, last - LESSER(start, last));
+    for (uint32_t at = start; at <= last; at++)
         ++*map_at(&hasher->copies, line_hash(hasher, at));
     size_t copies = map_value(&hasher->copies, line_hash(hasher, line));
     if (copies <= 1)

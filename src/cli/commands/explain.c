@@ -120,7 +120,7 @@ static bool explain(Run *run, const Dataset *dataset, const ProfileJoin *join, R
                  arena_copy(&explainer.arena, gap->node->accepted_by->reason).data);
     if (ok && gap && !gap->node->cause) { /* minor or accepted */
         gaps_list_all(&gaps->list);
-        gaps_rank(&gaps->list, &dataset->coverage, join);
+        gaps_rank(&gaps->list, &dataset->coverage, join, run->workers);
     }
     if (ok) {
         explain_fully(&explainer, &explanation);

@@ -115,7 +115,7 @@ bool gaps_compute(Run *run, const Dataset *dataset, const ProfileJoin *join, con
         gaps_withhold_source(&gaps->list);
         gaps_withhold_source(&gaps->unsteady.gaps);
     }
-    gaps_rank(&gaps->list, &dataset->coverage, join);
+    gaps_rank(&gaps->list, &dataset->coverage, join, run->workers);
     if (option_given(run->arguments, OPT_BLAME) && dataset->coverage.files.count > 0) {
         if (!blame_compute(run, &dataset->coverage, &gaps->blame))
             return false;
@@ -134,7 +134,7 @@ bool gaps_narrow_to_change(Run *run, const Dataset *dataset, const ProfileJoin *
     if (!narrow(run, change, &gaps->list))
         return false;
     gaps_drop_accepted(&gaps->list);
-    gaps_rank(&gaps->list, &dataset->coverage, join);
+    gaps_rank(&gaps->list, &dataset->coverage, join, run->workers);
     if (gaps->blame.files)
         causes_add_owners(&gaps->list, &gaps->blame);
     return true;
