@@ -168,6 +168,8 @@ static bool search_file(void *context, size_t index, unsigned worker, Error *err
          first = end) {
         for (end = first; end < all->count && all->items[end].line == all->items[first].line;)
             end++;
+        if (end < all->count)
+            function_prefetch(&all->items[end]);
         add_rows_of_line(found, file, &all->items[first], end - first);
     }
     keep_risky_rows(found, first_row);

@@ -49,8 +49,11 @@ static inline uint64_t name_key(const Name *name) {
     return (uint64_t)(uintptr_t)name;
 }
 
+/* GCC drops the calls of a function that only prefetches, unless it has inlined them first. */
+#define PREFETCHER static inline __attribute__((always_inline)) void
+
 /* Starts to fetch a name that is about to be read; NULL does nothing. */
-static inline void name_prefetch(const Name *name) {
+PREFETCHER name_prefetch(const Name *name) {
     enum { CACHE_LINE = 64, PREFETCHED_BYTES = 3 * CACHE_LINE };
     for (size_t offset = 0; name != NULL && offset < PREFETCHED_BYTES; offset += CACHE_LINE)
         __builtin_prefetch((const char *)name + offset);

@@ -242,11 +242,16 @@ static const Kind function_kind = {sizeof(FunctionCount), order_functions, NULL}
 Records record_sum_finish(RecordSum *sum) {
     settle_all(sum, SIZE_MAX);
     Records records = sum->records;
-    if (!is_ordered(&function_kind, records.functions.items, records.functions.count))
+    if (!is_ordered(&function_kind, records.functions.items, records.functions.count)) {
+        VECTOR_EACH (const FunctionCount, function, &records.functions)
+            name_prefetch(function->symbol);
         VECTOR_SORT(&records.functions, order_functions);
-    VECTOR_EACH (FunctionCount, function, &records.functions)
+    }
+    VECTOR_EACH (FunctionCount, function, &records.functions) {
+        graphs_prefetch(&records.functions, function);
         if (function->hits > 0)
             flow_graph_unfold(&function->graph);
+    }
     map_free(&sum->function_by_symbol);
     *sum = (RecordSum){.clashes = sum->clashes};
     return records;

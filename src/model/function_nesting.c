@@ -11,9 +11,9 @@ FunctionPosition function_position_next(const FunctionCounts *functions, size_t 
     for (; *next < functions->count; ++*next) {
         const FunctionCount *other = &functions->items[*next], *chosen = position.function;
         bool one_async = chosen->hits == 0 && other->hits == 0 &&
-                         is_rust_closure(other) != is_rust_closure(chosen) &&
                          (other->line == first->line ||
-                          (other->line == chosen->end_line && is_rust_closure(other)));
+                          (other->line == chosen->end_line && is_rust_closure(other))) &&
+                         is_rust_closure(other) != is_rust_closure(chosen);
         if (one_async)
             position = (FunctionPosition){is_rust_closure(other) ? chosen : other,
                                           GREATER(position.end_line, other->end_line)};

@@ -167,6 +167,31 @@ static inline size_t lines_from_near(const LineCounts *lines, size_t last, uint3
     return lines_from(lines, line);
 }
 
+/* Symbols and graphs lie all over memory. This starts to fetch what a row about a function reads.
+ */
+PREFETCHER function_prefetch(const FunctionCount *function) {
+    name_prefetch(function->symbol);
+    if (function->graph)
+        __builtin_prefetch(&function->graph->complexity);
+}
+
+/* For a loop over the functions that is now `at` one: the graphs ahead, and then their arrays. */
+PREFETCHER graphs_prefetch(const FunctionCounts *functions, const FunctionCount *at) {
+    enum { AHEAD = 4 };
+    if (functions->items + functions->count - at <= 2 * AHEAD)
+        return;
+    const FlowGraph *far = at[2 * AHEAD].graph, *near = at[AHEAD].graph;
+    if (far) {
+        __builtin_prefetch(far);
+        __builtin_prefetch(far->counts);
+    }
+    if (near) {
+        __builtin_prefetch(near->files);
+        __builtin_prefetch(near->blocks);
+        __builtin_prefetch(near->lines);
+    }
+}
+
 /* The ordered arms that share a line and a block. */
 typedef struct {
     const BranchCount *arms;

@@ -225,11 +225,13 @@ static void finish_group(Grouping *grouping, const DecisionGroup *group, const G
 
 void match_graphs(Outcomes *outcomes) {
     const Records *records = &outcomes->file->records;
-    VECTOR_EACH (const FunctionCount, function, &records->functions)
+    VECTOR_EACH (const FunctionCount, function, &records->functions) {
+        graphs_prefetch(&records->functions, function);
         for (const FlowGraph *graph = function->graph; graph && function->hits > 0;
              graph = graph->next)
             if (graph->counts[FLOW_ENTRY] > 0 || !graphs_hold_every_call(function))
                 note_miscounts(outcomes, graph);
+    }
     Grouping grouping = {.matcher.outcomes = outcomes};
     groups_read(&grouping.groups, &outcomes->flow, records);
     const DecisionGroup *groups = grouping.groups.all.items;

@@ -151,7 +151,8 @@ static void claim_guarded(const Subject *subject) {
 }
 
 void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims) {
-    VECTOR_EACH (const FunctionCount, function, &file->records.functions)
+    VECTOR_EACH (const FunctionCount, function, &file->records.functions) {
+        graphs_prefetch(&file->records.functions, function);
         for (const FlowGraph *graph = function->graph; graph; graph = graph->next) {
             if (graph->block_count <= FLOW_EXIT ||
                 !trace_lines(&finder->trace, finder->coverage, graph))
@@ -162,6 +163,7 @@ void reasons_find(ReasonFinder *finder, const FileCoverage *file, Claims *claims
             else
                 claim_guarded(&subject);
         }
+    }
 }
 
 static bool is_same_reason(const Reason *a, const Reason *b) {

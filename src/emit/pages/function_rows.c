@@ -230,8 +230,11 @@ static void build_rows(FunctionTable *table) {
             VECTOR_LAST(&rows).variant_count += instances[i].is_variant;
         }
     }
-    VECTOR_EACH (FunctionRow, row, &rows)
+    VECTOR_EACH (FunctionRow, row, &rows) {
+        if (row < &VECTOR_LAST(&rows))
+            function_prefetch(instances[row[1].index].function);
         fill_row(table, row);
+    }
     table->rows = rows.items;
     table->row_count = rows.count;
 }

@@ -59,6 +59,8 @@ static void add_folds(FunctionTable *table, Value *folds, PageStart *place, size
             value_set_structs(
                 fold, "instances",
                 (Structs){&instance_shape, &table->instances[row->index + place->done], count});
+            for (size_t i = row->index + place->done, end = i + count; i < end; i++)
+                name_prefetch(table->instances[i].function->symbol);
             place->done += count;
             room -= count;
         } else {
@@ -92,12 +94,16 @@ static bool write_instance_pages(FunctionTable *table, Error *error) {
 }
 
 static void index_row(const FunctionTable *table, const FunctionRow *row, Buffer *index) {
+    enum { AHEAD = 4 };
     /* The user's own search.js may expect whole names. */
     bool shares_scopes = row > table->rows && !table->writer->site->theme.changes_search;
     search_index_add_function(index, row->line, row->first.name,
                               shares_scopes ? row[-1].first.name : STR(""));
-    for (size_t i = row->index; i < row->index + row->count + row->variant_count; i++)
+    for (size_t i = row->index; i < row->index + row->count + row->variant_count; i++) {
+        if (i + AHEAD < table->records->functions.count)
+            name_prefetch(table->instances[i + AHEAD].function->symbol);
         search_index_add_symbol(index, name_str(table->instances[i].function->symbol));
+    }
     for (size_t i = row->index; row->folded && i < row->index + row->count; i++)
         search_index_add_instance(index, table->instances[i].name);
     if (row->instance_name.size > 0)
