@@ -86,7 +86,8 @@ static bool count_run(Run *run, const LoadPlan *plan, const char *input, Dataset
 bool load_runs(Run *run, const LoadPlan *plan, const char *const *inputs, size_t count,
                Dataset *sum) {
     LoadPlan own = *plan;
-    own.read.graphs = own.needs_sources = false;
+    own.read.graphs = runs_need_graphs(sum);
+    own.needs_sources = false;
     own.tests = TESTS_IGNORED;
     Arena arena = {0};
     TextList runs = {0};

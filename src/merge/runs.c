@@ -52,6 +52,39 @@ static void count_file(Records *tally, const Records *run, uint64_t *row) {
     (void)first;
 }
 
+static bool has_miscounts(const FlowGraph *graph) {
+    for (uint32_t i = 0; graph->blocks && i < graph->block_count; i++)
+        if (graph->blocks[i].miscounts)
+            return true;
+    return false;
+}
+
+bool runs_need_graphs(const Dataset *sum) {
+    VECTOR_EACH (const FileCoverage, file, &sum->coverage.files)
+        VECTOR_EACH (const FunctionCount, function, &file->records.functions)
+            for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
+                if (has_miscounts(graph))
+                    return true;
+    return false;
+}
+
+static void add_miscounts(FlowGraph *sum, const FlowGraph *run) {
+    for (; run; run = run->next)
+        for (FlowGraph *graph = has_miscounts(run) ? sum : NULL; graph; graph = graph->next)
+            if (graph->blocks && graph->block_count == run->block_count)
+                for (uint32_t i = 0; i < run->block_count; i++)
+                    graph->blocks[i].miscounts |= run->blocks[i].miscounts;
+}
+
+/* An arc that clang lost can spoil counts in one run that are right in the sum. */
+static void share_miscounts(const FunctionCounts *sum, const FunctionCounts *run) {
+    VECTOR_EACH (const FunctionCount, own, run) {
+        LOWER_BOUND(at, own->graph ? sum->count : 0, functions_order(&sum->items[at], own) < 0);
+        if (own->graph && at < sum->count && sum->items[at].symbol == own->symbol)
+            add_miscounts(sum->items[at].graph, own->graph);
+    }
+}
+
 void runs_count(Dataset *sum, const Coverage *run) {
     sum->coverage.run_count++;
     for (size_t i = 0; i < sum->coverage.files.count; i++) {
@@ -60,9 +93,11 @@ void runs_count(Dataset *sum, const Coverage *run) {
         for (size_t word = 0; word < run_row_words(&file->records); word++)
             VECTOR_PUSH(&file->run_hits, 0);
         const FileCoverage *own = coverage_find(run, file->path);
-        if (own)
-            count_file(&sum->steady->files.items[i].records, &own->records,
-                       file->run_hits.items + start);
+        if (!own)
+            continue;
+        count_file(&sum->steady->files.items[i].records, &own->records,
+                   file->run_hits.items + start);
+        share_miscounts(&file->records.functions, &own->records.functions);
     }
 }
 

@@ -24,6 +24,18 @@ def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
     assert tally["miscounted functions"] <= 5
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(2553, id="a lost arc spoils one run's counts and not the sum's"),
+        pytest.param(2986, id="the last test of a long condition is put on its first line"),
+    ],
+)
+def test_nothing_false_is_said_from_clangs_notes(tmp_path, seed):
+    assert gap_oracle.Trial(seed, "clang-gcov", tmp_path).check().false == []
+
+
 def test_the_oracle_sees_a_false_statement(tmp_path):
     trial = gap_oracle.Trial(0, "gcc", tmp_path)
     trial.source = "data"

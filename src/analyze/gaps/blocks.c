@@ -74,6 +74,8 @@ static Stop stop_at_test(const Subject *subject, uint32_t index) {
             hits = saturating_add(hits, subject->trace->arms.items[i]->taken);
     }
     Stop stop = stop_on_line(subject, at.line ? at : end_of_block(subject, index));
+    stop.lies_below = !subject->trace->marks_calls && block->line_count > 0 &&
+                      subject->graph->lines[block->first_line].line > stop.line;
     stop.miscounted = block->miscounts;
     stop.hits = block->miscounts                               ? 0
                 : hits > 0 && !arms_are_mixed(subject, at)     ? hits

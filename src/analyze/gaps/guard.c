@@ -112,7 +112,7 @@ static void name_operand(Gathering *gathering, const OpenGap *open, Guard *guard
 static void name_line(Stop stop, Guard *guard) {
     guard->file = stop.file;
     guard->line = guard->code_line = stop.line;
-    guard->hits = stop.hits;
+    guard->hits = stop.lies_below ? 0 : stop.hits;
     guard->evaluations.line = stop.file ? line_find(&stop.file->records.lines, stop.line) : NULL;
 }
 
