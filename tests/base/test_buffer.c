@@ -54,6 +54,22 @@ Test(buffer, a_percentage_reads_0_or_100_only_when_it_is) {
     }
 }
 
+Test(buffer, a_percentage_is_rounded_as_printf_rounds_it) {
+    uint64_t seed = 1;
+    Buffer out = {0};
+    char expected[32];
+    for (int i = 0; i < 20000; i++) {
+        int decimals = 1 + i % 4;
+        /* Half a step apart, so that every other one is a tie, or as near to one as a double gets.
+         */
+        double halves = 2 * pow(10, decimals);
+        double percent = (2 + random_below(&seed, (uint32_t)(100 * halves) - 4)) / halves;
+        snprintf(expected, sizeof expected, "%.*f", decimals, percent);
+        buffer_add_rounded_percent(&out, percent, decimals);
+        EXPECT_WRITTEN(&out, expected);
+    }
+}
+
 Test(buffer, formatted_text_of_any_size_is_whole) {
     for (int width = 1; width < 400; width++) {
         Buffer out = {0}, expected = {0};

@@ -41,6 +41,42 @@ Test(parallel, each_task_runs_once_on_a_free_worker) {
         cr_assert_eq(tally.runs[i], 1);
 }
 
+typedef struct {
+    Tally tally;
+    atomic_uint confined;
+    int processors;
+} Freedom;
+
+static bool count_confined(void *context, size_t index, unsigned worker, Error *error) {
+    Freedom *freedom = context;
+    freedom->confined += (int)parallel_default_jobs() != freedom->processors;
+    return count_run(&freedom->tally, index, worker, error);
+}
+
+/* A test that a task starts inherits its processors. */
+Test(parallel, tasks_may_use_every_processor_that_the_caller_may) {
+    Freedom freedom = {.processors = (int)parallel_default_jobs()};
+    Error error;
+    cr_assert(run_tasks(count_confined, &freedom, &error), "%s", error.message);
+    cr_expect_eq(freedom.confined, 0);
+}
+
+static void count_first(void *counts) {
+    ((int *)counts)[0]++;
+}
+
+static void count_second(void *counts) {
+    ((int *)counts)[1]++;
+}
+
+Test(parallel, both_steps_are_taken_once_with_any_number_of_jobs) {
+    for (unsigned jobs = 1; jobs <= JOBS; jobs++) {
+        int counts[2] = {0};
+        parallel_both((Workers){.jobs = jobs}, count_first, count_second, counts);
+        cr_expect(counts[0] == 1 && counts[1] == 1);
+    }
+}
+
 static bool fail_late_then_early(void *context, size_t index, unsigned worker, Error *error) {
     (void)worker;
     atomic_uint *failures = context;

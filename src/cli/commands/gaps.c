@@ -111,10 +111,12 @@ static Status run_gaps(Run *run) {
         ok = run_print(run, buffer_str(&out));
     }
     buffer_free(&out);
-    reviewed_gaps_free(&gaps);
-    profile_join_free(&join);
-    comparison_free(&comparison);
-    dataset_free(&dataset);
+    if (FREE_BEFORE_EXIT) {
+        reviewed_gaps_free(&gaps);
+        profile_join_free(&join);
+        comparison_free(&comparison);
+        dataset_free(&dataset);
+    }
     return ok ? STATUS_DONE : STATUS_FAILED;
 }
 
