@@ -45,24 +45,60 @@ static Str defined_name(Str head) {
     return STR("");
 }
 
+/* Unless another thread was first. */
+static void remember(_Atomic(DisplayName *) *slot, const Name *symbol, Str text) {
+    DisplayName *name = allocate(1, sizeof *name + text.size), *none = NULL;
+    *name = (DisplayName){symbol, text.size};
+    if (text.size > 0)
+        memcpy(name->text, text.data, text.size);
+    if (!atomic_compare_exchange_strong(slot, &none, name))
+        free(name);
+}
+
+static bool recall(Buffer *out, const DisplayName *known, const Name *symbol) {
+    bool found = known && known->symbol == symbol;
+    if (found)
+        buffer_add(out, (Str){known->text, known->size});
+    return found;
+}
+
+static void add_defined_name(Buffer *out, const FileCoverage *file, uint32_t line) {
+    SourceText source = {0};
+    if (file->has_source && file->sources.load &&
+        file->sources.load(file->sources.context, file->path, &source) &&
+        source_line(&source, line).size > 0)
+        buffer_add(out, defined_name(str_take(source_from(&source, line), MAX_HEAD_BYTES)));
+    source_free(&source);
+}
+
+/* A line may have thousands of instances, and its file is read once for them all. `out` is empty.
+ */
+static void add_name_on_line(Buffer *out, const FileCoverage *file, uint32_t line) {
+    const FunctionCounts *all = &file->records.functions;
+    size_t first = functions_from(all, line);
+    if (first >= LESSER(all->count, file->display_names.count) || all->items[first].line != line) {
+        add_defined_name(out, file, line);
+        return;
+    }
+    _Atomic(DisplayName *) *slot = &file->display_names.items[first].in_source;
+    if (recall(out, *slot, all->items[first].symbol))
+        return;
+    add_defined_name(out, file, line);
+    remember(slot, all->items[first].symbol, buffer_str(out));
+}
+
 /* Replaces `out` from `start` on, if the source has a name that starts with `prefix`. */
 static bool take_name_from_source(Buffer *out, size_t start, const FileCoverage *file,
                                   uint32_t line, Str prefix) {
-    SourceText source = {0};
-    Str name = {0};
-    if (file->has_source && file->sources.load &&
-        file->sources.load(file->sources.context, file->path, &source) &&
-        source_line(&source, line).size > 0) {
-        Str rest =
-            str_between(source_line(&source, line).data, source.bytes.data + source.bytes.size);
-        name = defined_name(str_take(rest, MAX_HEAD_BYTES));
-    }
+    Buffer text = {0};
+    add_name_on_line(&text, file, line);
+    Str name = buffer_str(&text);
     bool found = name.size > 0 && str_starts_with(name, prefix) && !str_contains(name, STR("\n"));
     if (found) {
         out->size = start;
         buffer_add(out, name);
     }
-    source_free(&source);
+    buffer_free(&text);
     return found;
 }
 
@@ -94,19 +130,13 @@ bool function_add_name(Buffer *out, const FileCoverage *file, const FunctionCoun
         ((uintptr_t)function - (uintptr_t)file->records.functions.items) / sizeof *function;
     if (index >= file->display_names.count || !symbol_is_mangled(name_str(function->symbol)))
         return decode_name(out, file, function);
-    DisplayName *known = file->display_names.items[index];
-    if (known && known->symbol == function->symbol) {
-        buffer_add(out, (Str){known->text, known->size});
+    _Atomic(DisplayName *) *slot = &file->display_names.items[index].decoded;
+    if (recall(out, *slot, function->symbol))
         return true;
-    }
     size_t start = out->size;
     if (!decode_name(out, file, function))
         return false;
-    DisplayName *name = allocate(1, sizeof *name + out->size - start), *none = NULL;
-    *name = (DisplayName){function->symbol, out->size - start};
-    memcpy(name->text, out->data + start, name->size);
-    if (!atomic_compare_exchange_strong(&file->display_names.items[index], &none, name))
-        free(name);
+    remember(slot, function->symbol, str_drop(buffer_str(out), start));
     return true;
 }
 
@@ -201,6 +231,8 @@ static void tell_apart(ListedFunction *functions, size_t count, Distinction dist
 void functions_name_apart(ListedFunction *functions, size_t count, Arena *arena) {
     Buffer text = {0};
     for (ListedFunction *listed = functions; listed < functions + count; listed++) {
+        if (listed->name.size > 0)
+            continue;
         text.size = 0;
         if (listed->function)
             function_add_name(&text, listed->file, listed->function);

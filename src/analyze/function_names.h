@@ -22,7 +22,7 @@ typedef struct {
     uint32_t line;
     uint32_t entry; /* as in ProfileFunction */
     bool inlined;
-    Str name; /* the result */
+    Str name; /* the result; it may start as what function_add_name gives */
 } ListedFunction;
 
 /* A sampled function goes by the name of the coverage function that it matches. */

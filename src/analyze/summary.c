@@ -124,17 +124,56 @@ static void drop_deleting_destructors(FunctionRows *rows) {
     rows->count = kept;
 }
 
-static ListedFunction *name_for_people(const FunctionRows *rows, Arena *arena) {
-    ListedFunction *listed = ARENA_NEW(arena, ListedFunction, rows->count);
-    VECTOR_EACH (const FunctionRow, row, rows)
-        listed[row - rows->items] = (ListedFunction){name_str(row->function->symbol), row->file,
-                                                     row->function, .inlined = false};
-    functions_name_apart(listed, rows->count, arena);
+enum { NAMES_AT_ONCE = 2048 };
+
+/* Some rows, and the names that they get. */
+typedef struct {
+    const FunctionRow *rows;
+    bool for_people;
+    Notices *notices;
+    Buffer names[NAMES_AT_ONCE];
+} Naming;
+
+static bool decode_name(void *context, size_t index, unsigned worker, Error *error) {
+    (void)worker, (void)error;
+    Naming *naming = context;
+    const FunctionRow *row = &naming->rows[index];
+    Buffer name = naming->names[index]; /* local: neighbours share cache lines */
+    name.size = 0;
+    if (naming->for_people)
+        function_add_name(&name, row->file, row->function);
+    else
+        symbol_demangle(&name, name_str(row->function->symbol), SYMBOL_FULL, naming->notices);
+    naming->names[index] = name;
+    return true;
+}
+
+/* For each row. The names are in the arena. */
+static ListedFunction *name_rows(const FunctionRows *rows, bool for_people, Notices *notices,
+                                 Workers workers, Arena *arena) {
+    ListedFunction *listed = allocate_zeroed(rows->count, sizeof *listed);
+    Naming *naming = allocate_zeroed(1, sizeof *naming);
+    naming->for_people = for_people;
+    naming->notices = notices;
+    for (size_t first = 0; first < rows->count; first += NAMES_AT_ONCE) {
+        size_t count = LESSER(rows->count - first, (size_t)NAMES_AT_ONCE);
+        naming->rows = &rows->items[first];
+        parallel_for(workers, NULL, count, decode_name, naming, &(Error){0});
+        for (size_t i = 0; i < count; i++)
+            listed[first + i] = (ListedFunction){
+                name_str(naming->rows[i].function->symbol), naming->rows[i].file,
+                naming->rows[i].function, .name = arena_copy(arena, buffer_str(&naming->names[i]))};
+    }
+    for (size_t i = 0; i < NAMES_AT_ONCE; i++)
+        buffer_free(&naming->names[i]);
+    free(naming);
+    if (for_people)
+        functions_name_apart(listed, rows->count, arena);
     return listed;
 }
 
 Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_people,
-                        const ProfileJoin *join, Notices *notices) {
+                        const ProfileJoin *join, Notices *notices, Workers workers) {
     FunctionRows rows = {0};
     VECTOR_EACH (const FileCoverage, file, &coverage->files)
         add_function_rows(&rows, file, fold_instances, join);
@@ -158,17 +197,12 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_
     };
     Table table = {.name = "functions"};
     table_add_columns(&table, columns, COUNT_OF(columns));
-    const ListedFunction *listed = for_people ? name_for_people(&rows, &table.arena) : NULL;
-    Buffer name = {0};
+    ListedFunction *listed = name_rows(&rows, for_people, notices, workers, &table.arena);
     VECTOR_EACH (const FunctionRow, row, &rows) {
-        Str symbol = name_str(row->function->symbol);
-        name.size = 0;
-        if (listed)
-            buffer_add(&name, listed[row - rows.items].name);
-        else
-            symbol_demangle(&name, symbol, SYMBOL_FULL, notices);
-        table_add_copy(&table, buffer_str(&name));
-        table_add_text(&table, symbol);
+        if (row < &VECTOR_LAST(&rows))
+            function_prefetch(row[1].function);
+        table_add_text(&table, listed[row - rows.items].name);
+        table_add_text(&table, listed[row - rows.items].symbol);
         table_add_text(&table, row->file->name);
         table_add_line(&table, row->function->line);
         table_add_count(&table, row->hits);
@@ -179,7 +213,7 @@ Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_
         table_add_real(&table, risk.score);
         table_end_row(&table);
     }
-    buffer_free(&name);
+    free(listed);
     VECTOR_FREE(&rows);
     return table;
 }

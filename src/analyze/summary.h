@@ -4,6 +4,7 @@
 
 #include "analyze/totals.h"
 #include "base/notice.h"
+#include "base/parallel.h"
 #include "model/profile_join.h"
 
 Table summary_total(const Coverage *coverage, bool fold_instances);
@@ -15,6 +16,6 @@ Table summary_directories(const Coverage *coverage, bool fold_instances);
 
 /* Ordered by hits, then symbol. Without a profile, the join is a zeroed one. */
 Table summary_functions(const Coverage *coverage, bool fold_instances, bool for_people,
-                        const ProfileJoin *join, Notices *notices);
+                        const ProfileJoin *join, Notices *notices, Workers workers);
 
 #endif

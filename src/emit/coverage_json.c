@@ -2,8 +2,8 @@
 #include "analyze/totals.h"
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/output.h"
 #include "emit/export_formats.h"
+#include "emit/ordered_output.h"
 #include "model/records.h"
 
 typedef struct {
@@ -171,35 +171,38 @@ static void write_file(Writer *writer, const Export *export, const FileCoverage 
     json_end_object(writer->json);
 }
 
-static bool write_json(const Export *export, Error *error) {
-    Output *output = output_open(export->path, error);
-    if (output == NULL)
-        return false;
-    const Coverage *coverage = &export->dataset->coverage;
-    Buffer text = {0};
-    Writer writer = {.json = json_writer_open(&text, false)};
-    json_begin_object(writer.json);
-    write_text(&writer, "format", STR(COVERAGE_JSON_FORMAT));
-    write_number(&writer, "version", COVERAGE_JSON_VERSION);
+static void write_head(Writer *writer, const Export *export) {
+    json_begin_object(writer->json);
+    write_text(writer, "format", STR(COVERAGE_JSON_FORMAT));
+    write_number(writer, "version", COVERAGE_JSON_VERSION);
     if (export_is_incomplete(export)) {
-        json_write_key(writer.json, "incomplete");
-        json_write_bool(writer.json, true);
+        json_write_key(writer->json, "incomplete");
+        json_write_bool(writer->json, true);
     }
-    write_totals(&writer, totals_of_coverage(coverage, export->fold_instances));
-    begin_list(&writer, "files");
-    bool ok = true;
-    for (size_t i = 0; ok && i < coverage->files.count; i++) {
-        write_file(&writer, export, &coverage->files.items[i]);
-        ok = output_write(output, buffer_str(&text), error);
-        text.size = 0;
-    }
-    json_end_array(writer.json);
-    json_end_object(writer.json);
+    write_totals(writer, totals_of_coverage(&export->dataset->coverage, export->fold_instances));
+    begin_list(writer, "files");
+}
+
+/* The head, and then each file. The last piece closes what the head left open. */
+static void write_piece(Buffer *out, const void *context, size_t piece) {
+    const Export *export = context;
+    const Coverage *coverage = &export->dataset->coverage;
+    buffer_add_text(out, piece > 1 ? "," : "");
+    Writer writer = {.json = json_writer_open(out, false)};
+    if (piece == 0)
+        write_head(&writer, export);
+    else
+        write_file(&writer, export, &coverage->files.items[piece - 1]);
     json_writer_close(writer.json);
-    ok = ok && output_write(output, buffer_str(&text), error);
-    buffer_free(&text);
+    out->size--; /* its line end */
+    buffer_add_text(out, piece == coverage->files.count ? "]}\n" : "");
     buffer_free(&writer.checked);
-    return output_close(output, ok, error);
+}
+
+static bool write_json(const Export *export, Error *error) {
+    return ordered_output_write(export->path, export->workers,
+                                1 + export->dataset->coverage.files.count, write_piece, export,
+                                error);
 }
 
 const ExportFormat json_export = {"json", false, write_json};

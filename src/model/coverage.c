@@ -37,8 +37,10 @@ void file_coverage_free(FileCoverage *file) {
     VECTOR_EACH (TestRecords, test, &file->tests)
         records_free(&test->records);
     VECTOR_FREE(&file->tests);
-    for (size_t i = 0; i < file->display_names.count; i++)
-        free(file->display_names.items[i]);
+    VECTOR_EACH (DisplayNames, names, &file->display_names) {
+        free(names->decoded);
+        free(names->in_source);
+    }
     VECTOR_FREE(&file->display_names);
 }
 

@@ -32,6 +32,12 @@ typedef struct {
     char text[];
 } DisplayName;
 
+/* Of one function. Each is NULL until function_add_name has needed it, on any thread. */
+typedef struct {
+    _Atomic(DisplayName *) decoded;
+    _Atomic(DisplayName *) in_source; /* only for the first function of a line */
+} DisplayNames;
+
 typedef struct {
     const Name *path; /* normalised: absolute if resolved, else as the input gave it */
     Str name;         /* to show: the end of `path`, relative to the root if it lies under it */
@@ -50,8 +56,7 @@ typedef struct {
     LineCounts unsteady;        /* lines that only some runs hit; the count is how many did */
     RunHits run_hits;           /* empty unless runs were compared */
     VECTOR(TestRecords) tests;  /* ordered by name; empty under TESTS_IGNORED */
-    /* For each function, NULL until function_add_name has decoded its symbol, on any thread. */
-    VECTOR(_Atomic(DisplayName *)) display_names;
+    VECTOR(DisplayNames) display_names; /* for each function */
 } FileCoverage;
 
 typedef struct {

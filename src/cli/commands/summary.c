@@ -13,7 +13,7 @@ static bool add_functions(Run *run, const Dataset *dataset, bool fold, Tables *t
     if (ok)
         VECTOR_PUSH(tables, summary_functions(&dataset->coverage, fold,
                                               style_is_for_people(run_table_style(run, 0)), &join,
-                                              run->notices));
+                                              run->notices, run->workers));
     profile_join_free(&join);
     return ok;
 }
