@@ -71,8 +71,7 @@ static void add_defined_name(Buffer *out, const FileCoverage *file, uint32_t lin
     source_free(&source);
 }
 
-/* A line may have thousands of instances, and its file is read once for them all. `out` is empty.
- */
+/* `out` is empty. The file is read once for all of a line's instances, which may be thousands. */
 static void add_name_on_line(Buffer *out, const FileCoverage *file, uint32_t line) {
     const FunctionCounts *all = &file->records.functions;
     size_t first = functions_from(all, line);

@@ -167,8 +167,7 @@ static inline size_t lines_from_near(const LineCounts *lines, size_t last, uint3
     return lines_from(lines, line);
 }
 
-/* Symbols and graphs lie all over memory. This starts to fetch what a row about a function reads.
- */
+/* Symbols and graphs lie all over memory. This starts to fetch what a function's row reads. */
 PREFETCHER function_prefetch(const FunctionCount *function) {
     name_prefetch(function->symbol);
     if (function->graph)
