@@ -52,25 +52,19 @@ static void count_file(Records *tally, const Records *run, uint64_t *row) {
     (void)first;
 }
 
-static bool has_miscounts(const FlowGraph *graph) {
-    for (uint32_t i = 0; graph->blocks && i < graph->block_count; i++)
-        if (graph->blocks[i].miscounts)
-            return true;
-    return false;
-}
-
 bool runs_need_graphs(const Dataset *sum) {
     VECTOR_EACH (const FileCoverage, file, &sum->coverage.files)
         VECTOR_EACH (const FunctionCount, function, &file->records.functions)
             for (const FlowGraph *graph = function->graph; graph; graph = graph->next)
-                if (has_miscounts(graph))
+                if (flow_graph_has_miscounts(graph))
                     return true;
     return false;
 }
 
 static void add_miscounts(FlowGraph *sum, const FlowGraph *run) {
     for (; run; run = run->next)
-        for (FlowGraph *graph = has_miscounts(run) ? sum : NULL; graph; graph = graph->next)
+        for (FlowGraph *graph = flow_graph_has_miscounts(run) ? sum : NULL; graph;
+             graph = graph->next)
             if (graph->blocks && graph->block_count == run->block_count)
                 for (uint32_t i = 0; i < run->block_count; i++)
                     graph->blocks[i].miscounts |= run->blocks[i].miscounts;

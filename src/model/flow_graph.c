@@ -75,6 +75,13 @@ FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other) {
     return chain;
 }
 
+bool flow_graph_has_miscounts(const FlowGraph *graph) {
+    for (uint32_t i = 0; graph->blocks && i < graph->block_count; i++)
+        if (graph->blocks[i].miscounts)
+            return true;
+    return false;
+}
+
 void flow_graph_free(FlowGraph *chain) {
     while (chain != NULL) {
         FlowGraph *next = chain->next;

@@ -77,6 +77,8 @@ FlowGraph *flow_graph_share(const FlowGraph *graph);
 /* Joins two chains, either of which may be NULL, adding the counts of equal shapes. */
 FlowGraph *flow_graph_merge(FlowGraph *chain, FlowGraph *other);
 void flow_graph_free(FlowGraph *chain);
+/* Whether any block has some. False for a folded graph. */
+bool flow_graph_has_miscounts(const FlowGraph *graph);
 
 /* Of a function that never ran, only the lines are needed, but another input may yet say that it
  * did. So a graph without counts is kept folded, in a tenth of the memory. In a Coverage, those of

@@ -66,12 +66,11 @@ static void find_tests(Grouping *grouping, const FunctionCount *function) {
 
 /* Whether a line ran is in doubt if the count of its first block is. */
 static void note_miscounts(Outcomes *outcomes, const FlowGraph *graph) {
+    if (!flow_graph_has_miscounts(graph))
+        return;
     const FlowBlock *end = graph->blocks + graph->block_count;
-    uint32_t any = 0;
-    for (const FlowBlock *block = graph->blocks; block < end; block++)
-        any |= block->miscounts;
     Map seen = {0};
-    for (const FlowBlock *block = graph->blocks; any && block < end; block++) {
+    for (const FlowBlock *block = graph->blocks; block < end; block++) {
         for (const FlowLine *at = graph->lines + block->first_line;
              at < graph->lines + block->first_line + block->line_count; at++)
             if (at->file == 0 && (*map_at(&seen, at->line))++ == 0 &&
