@@ -75,8 +75,8 @@ static void *start_work(void *argument) {
     return NULL;
 }
 
-/* In a virtual machine, Linux takes an idle processor for a busy one, and lets a new thread wait
- * behind its parent for milliseconds. So threads start elsewhere, and may then go anywhere. */
+/* In a virtual machine, a new thread often waits behind its parent for milliseconds while another
+ * processor is idle. So threads start elsewhere, and may then go anywhere. */
 static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t *allowed) {
     if (sched_getaffinity(0, sizeof *allowed, allowed) != 0 || CPU_COUNT(allowed) < 2)
         return;
@@ -99,10 +99,12 @@ bool parallel_for(Workers workers, const char *label, size_t count, ParallelTask
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES); /* the demangler works on the stack */
-    start_elsewhere(&attributes, &loop.allowed);
+    size_t wanted = LESSER(workers.jobs, count);
+    if (wanted > 1)
+        start_elsewhere(&attributes, &loop.allowed);
     unsigned started = 1;
     /* If the system refuses a thread, those that it gave do the work. */
-    for (; started < LESSER(workers.jobs, count); started++) {
+    for (; started < wanted; started++) {
         team[started] = (Worker){.loop = &loop, .index = started};
         if (pthread_create(&team[started].thread, &attributes, start_work, &team[started]) != 0)
             break;
@@ -135,10 +137,8 @@ void parallel_both(Workers workers, ParallelStep *first, ParallelStep *second, v
 
 unsigned parallel_default_jobs(void) {
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         processors = CPU_COUNT(&allowed);
-#endif
     return (unsigned)GREATER(1, LESSER(processors, PARALLEL_MAX_JOBS));
 }
