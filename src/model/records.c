@@ -120,9 +120,6 @@ const LineCount *line_find(const LineCounts *lines, uint32_t line) {
 const BranchCount *branch_find(const BranchCounts *branches, uint32_t line, uint32_t block,
                                uint32_t id) {
     BranchCount key = {.line = line, .block = block, .id = id};
-    size_t guess = branches_from(branches, line) + id; /* right for the arms of compiler data */
-    if (guess < branches->count && branch_order(&branches->items[guess], &key) == 0)
-        return &branches->items[guess];
     LOWER_BOUND(at, branches->count, branch_order(&branches->items[at], &key) < 0);
     return at < branches->count && branch_order(&branches->items[at], &key) == 0
                ? &branches->items[at]

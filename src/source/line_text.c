@@ -19,15 +19,13 @@ static Str examined_part(Str line) {
 }
 
 static void count_parentheses(CodeLine *line, Str plain) {
-    for (size_t at = 0; at < plain.size; at += BYTE_BLOCK_SIZE)
-        for (unsigned found = byte_block_bits((byte_block_at(plain.data + at) | 1) == ')');
-             found != 0 && at + (size_t)__builtin_ctz(found) < plain.size; found &= found - 1)
-            if (plain.data[at + (size_t)__builtin_ctz(found)] == '(')
-                line->opened++;
-            else if (line->opened > 0)
-                line->opened--;
-            else
-                line->closed++;
+    for (size_t i = 0; i < plain.size; i++)
+        if (plain.data[i] == '(')
+            line->opened++;
+        else if (plain.data[i] == ')' && line->opened > 0)
+            line->opened--;
+        else if (plain.data[i] == ')')
+            line->closed++;
 }
 
 /* Each line is read by itself and in no language, because stored ids depend on the result. */
