@@ -15,10 +15,9 @@ typedef struct {
     const BranchCount *arm;    /* that was not taken, in `file`; may be NULL */
     bool several;              /* other arms lead there too */
     bool shared, one_instance; /* as in Guard */
-    bool
-        lies_below; /* clang puts the last test of a long condition on the condition's first line */
-    bool miscounted; /* as in FlowBlock */
-    bool guessed;    /* without a flow graph */
+    bool lies_below;           /* clang put a test from a later line of the condition on this one */
+    bool miscounted;           /* as in FlowBlock */
+    bool guessed;              /* without a flow graph */
 } Stop;
 
 typedef struct Reason {
