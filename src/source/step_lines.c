@@ -51,7 +51,7 @@ uint32_t step_of_line(const Flow *flow, uint32_t line) {
            step_with_code_after(flow, first) < flow->steps.count)
         first = step_with_code_after(flow, first);
     /* In clang's notes, a label without code has the line of the statement before it. */
-    if (last + 2 < flow->steps.count && steps[last].kind == STEP_PLAIN &&
+    if (last + 2 < flow->steps.count && steps[last].kind <= STEP_JUMP &&
         steps[last + 1].kind == STEP_LABEL && steps[last + 2].kind == STEP_LABEL)
         return 0;
     for (uint32_t step = first + 1; step <= last; step++) {

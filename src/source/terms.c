@@ -31,7 +31,7 @@ Hiding tokens_hiding(const Tokens *tokens, TokenRange range) {
     return hiding;
 }
 
-static bool has_no_variable(const Tokens *tokens, TokenRange range) {
+bool tokens_may_be_constant(const Tokens *tokens, TokenRange range) {
     for (uint32_t at = range.first; at < range.end; at++) {
         if (TOKEN_IS(tokens, at, "sizeof") || token_mark(tokens, at + 1) == MARK_SCOPE)
             at = token_after(tokens, at + 1 + (token_mark(tokens, at + 1) == MARK_SCOPE)) - 1;
@@ -56,7 +56,7 @@ static TokenRange compared_part(const Tokens *tokens, TokenRange range) {
 }
 
 static bool compares_with_constant(const Tokens *tokens, const Term *term, TokenRange compared) {
-    return has_no_variable(tokens, (TokenRange){compared.end, term->text.end});
+    return tokens_may_be_constant(tokens, (TokenRange){compared.end, term->text.end});
 }
 
 static bool compare_one_thing(const Tokens *tokens, const Term *left, const Term *right) {
@@ -116,7 +116,7 @@ static uint32_t add_term(Terms *terms, const Tokens *tokens, TokenRange text, Te
                               .next = {TERM_EXIT(false), TERM_EXIT(true)},
                               .kind = kind,
                               .hiding = is_operand ? tokens_hiding(tokens, text) : HIDES_NOTHING,
-                              .may_be_constant = is_operand && has_no_variable(tokens, text)});
+                              .may_be_constant = is_operand && tokens_may_be_constant(tokens, text)});
     return index;
 }
 

@@ -55,6 +55,8 @@ void terms_sum_up(Terms *terms, uint32_t root);
 uint32_t terms_count_tests(const Terms *terms, uint32_t root);
 
 Hiding tokens_hiding(const Tokens *tokens, TokenRange range);
+/* They name no variable. */
+bool tokens_may_be_constant(const Tokens *tokens, TokenRange range);
 
 static inline bool term_is_leaf(const Term *term) {
     return term->kind == TERM_OPERAND || term->kind == TERM_PART;

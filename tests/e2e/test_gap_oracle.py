@@ -30,10 +30,15 @@ def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
     [
         pytest.param(2553, id="a lost arc spoils one run's counts and not the sum's"),
         pytest.param(2986, id="the last test of a long condition is put on its first line"),
+        pytest.param(3037, id="a temporary's clean-up makes up for a constant's missing test"),
+        pytest.param(3159, id="the way into a label is put on the line of a break"),
+        pytest.param(3711, id="a line's second block is miscounted, and control enters by it"),
+        pytest.param(3790, id="the line after a block that returns is counted"),
+        pytest.param(3899, id="a choice between constants has no test"),
     ],
 )
-def test_nothing_false_is_said_from_clangs_notes(tmp_path, seed):
-    assert gap_oracle.Trial(seed, "clang-gcov", tmp_path).check().false == []
+def test_nothing_false_is_said_from_clangs_counts(tmp_path, seed):
+    assert gap_oracle.Trial(seed, gap_oracle.toolchain_of(seed), tmp_path).check().false == []
 
 
 def test_the_oracle_sees_a_false_statement(tmp_path):

@@ -116,6 +116,16 @@ static void name_line(Stop stop, Guard *guard) {
     guard->evaluations.line = stop.file ? line_find(&stop.file->records.lines, stop.line) : NULL;
 }
 
+/* clang can count the line after a block that ends in a jump, though nothing leads to it. */
+static bool follows_only_jumps(const Flow *flow, const FlowStep *step) {
+    for (uint32_t at = step->ways; at != 0; at = flow->ways.items[at - 1].next) {
+        const FlowStep *from = &flow->steps.items[flow->ways.items[at - 1].from];
+        if (from->kind != STEP_JOIN || from->ways != 0)
+            return false;
+    }
+    return step->ways != 0;
+}
+
 /* A statement ran, and what follows it did not. That is a call, unless it has tests of its own. */
 static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
     const Arrivals *arrivals = &gathering->in_code;
@@ -126,7 +136,8 @@ static void name_statement(Gathering *gathering, OpenGap *open, Guard *guard) {
     const LineCount *line = line_find(&records->lines, lines.first);
     if (!line || !line_is_hit(&arrivals->hits, line) || open->gap.line <= lines.last ||
         token_line(code, step->text.first - 1) == lines.first ||
-        token_line(code, step->text.end) == lines.last)
+        token_line(code, step->text.end) == lines.last ||
+        follows_only_jumps(&arrivals->outcomes.flow, step))
         return;
     bool untaken = false;
     for (size_t i = branches_from(&records->branches, lines.first);

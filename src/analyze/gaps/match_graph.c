@@ -64,7 +64,18 @@ static void find_tests(Grouping *grouping, const FunctionCount *function) {
     VECTOR_SORT(&grouping->tests, compare_tests);
 }
 
-/* Whether a line ran is in doubt if the count of its first block is. */
+/* The line on which an arc enters a miscounted block from another line; else 0. */
+static uint32_t line_entered_in_doubt(const FlowGraph *graph, const FlowArc *arc) {
+    const FlowBlock *from = &graph->blocks[arc->source], *to = &graph->blocks[arc->target];
+    if (!(to->miscounts & MISCOUNT_ENTRIES) || to->line_count == 0 || from->line_count == 0)
+        return 0;
+    FlowLine at = graph->lines[to->first_line];
+    return at.file == 0 && at.line != graph->lines[from->first_line + from->line_count - 1].line
+               ? at.line
+               : 0;
+}
+
+/* Whether a line ran is in doubt if the count of a block that control enters it by is. */
 static void note_miscounts(Outcomes *outcomes, const FlowGraph *graph) {
     if (!flow_graph_has_miscounts(graph))
         return;
@@ -76,9 +87,13 @@ static void note_miscounts(Outcomes *outcomes, const FlowGraph *graph) {
             if (at->file == 0 && (*map_at(&seen, at->line))++ == 0 &&
                 block->miscounts & MISCOUNT_ENTRIES)
                 map_set(&outcomes->miscounted, at->line, 0);
-        for (uint32_t i = 0; i < block->arc_count; i++)
+        for (uint32_t i = 0; i < block->arc_count; i++) {
+            const FlowArc *arc = &graph->arcs[block->first_arc + i];
             if (block->miscounts & miscount_of_arc(i))
-                map_set(&outcomes->miscounted, record_key(&graph->arcs[block->first_arc + i]), 0);
+                map_set(&outcomes->miscounted, record_key(arc), 0);
+            if (line_entered_in_doubt(graph, arc) != 0)
+                map_set(&outcomes->miscounted, line_entered_in_doubt(graph, arc), 0);
+        }
     }
     map_free(&seen);
 }
@@ -104,10 +119,12 @@ static void match_group(Grouping *grouping, const DecisionGroup *group, Tests te
     Hiding beside = group_hiding(&grouping->groups, group), most = beside;
     uint32_t expected = 0;
     uint64_t more = 0, fewer = 0; /* a bit for each decision that may have such */
+    bool may_clean_up = order->count > 1 && outcomes->tokens->language->id == LANGUAGE_CXX;
     for (size_t i = 0; i < order->count; i++) {
         expected += expected_tests(matcher, order->items[i]);
         const Term *root = &outcomes->terms.items[outcomes->roots.items[order->items[i]] - 1];
-        most = GREATER(most, root->hiding);
+        /* The test that destroys a temporary can make up for the one that a constant lacks. */
+        most = may_clean_up && root->may_be_constant ? HIDES_LIKELY : GREATER(most, root->hiding);
         more |= (uint64_t)(root->hiding != HIDES_NOTHING) << i;
         fewer |= (uint64_t)may_have_fewer(matcher, &decisions[order->items[i]], root) << i;
     }

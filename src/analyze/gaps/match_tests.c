@@ -44,6 +44,16 @@ static Answer gcc_ternary_is_in_order(const GraphMatcher *matcher, const Decisio
                                                                        : ANSWER_YES;
 }
 
+/* clang picks one of two constants without a test, so any that is there belongs to a macro. */
+static Answer clang_ternary_is_in_order(const GraphMatcher *matcher, const Decision *decision) {
+    const Tokens *code = &matcher->outcomes->tokens->code;
+    return tokens_hiding(code, decision->condition) == HIDES_LIKELY &&
+                   tokens_may_be_constant(code, decision->sides[true]) &&
+                   tokens_may_be_constant(code, decision->sides[false])
+               ? ANSWER_UNKNOWN
+               : ANSWER_YES;
+}
+
 /* Whether the lower exit is the true one. A side that compiles to nothing has no block, and nor has
  * a jump in optimised code, so the block's line has to agree. */
 static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *decision, Tests tests,
@@ -51,7 +61,7 @@ static Answer lower_exit_is_true(const GraphMatcher *matcher, const Decision *de
     const Tokens *code = &matcher->outcomes->tokens->code;
     TokenRange yes = decision->sides[true], no = decision->sides[false];
     if (!decision_is_statement(decision))
-        return matcher->shape.by_clang ? ANSWER_YES
+        return matcher->shape.by_clang ? clang_ternary_is_in_order(matcher, decision)
                                        : gcc_ternary_is_in_order(matcher, decision, exits);
     if (decision->kind != DECISION_IF && exits.to[0] <= tests.blocks[0] &&
         exits.to[1] > tests.blocks[0])
