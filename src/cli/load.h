@@ -31,6 +31,8 @@ bool load_sum(Run *run, const LoadPlan *plan, const char *const *inputs, size_t 
               Dataset *dataset);
 /* As load_dataset, for the command's own operands. */
 bool load_operands(Run *run, const LoadPlan *plan, Dataset *dataset);
+/* One dataset for each operand. They start zeroed, and are the caller's to free even on failure. */
+bool load_each_operand(Run *run, LoadPlan plan, Dataset *datasets);
 /* Fails, saying what the inputs held instead, unless there is coverage. */
 bool load_require_coverage(Run *run, const Dataset *dataset);
 

@@ -26,17 +26,13 @@ static bool load_inputs(Job *job) {
     const TextList *events = &run->arguments->values[OPT_EVENT];
     LoadPlan plan = load_plan(run);
     plan.read.branch_stacks = job->options.method == DIFF_CYCLES;
-    for (size_t i = 0; i < job->count; i++) {
-        const char *const *path = &run->arguments->inputs.items[i];
-        job->inputs[i] = (DiffInput){.label = *path,
+    for (size_t i = 0; i < job->count; i++)
+        job->inputs[i] = (DiffInput){.label = run->arguments->inputs.items[i],
                                      .dataset = &job->datasets[i],
                                      .event = events->count == job->count
                                                   ? events->items[i]
                                                   : option_text(run->arguments, OPT_EVENT, NULL)};
-        if (!load_dataset(run, &plan, path, 1, &job->datasets[i]))
-            return false;
-    }
-    return true;
+    return load_each_operand(run, plan, job->datasets);
 }
 
 static TableStyle style_of(const Run *run) {

@@ -35,11 +35,12 @@ static bool load_inputs(Job *job) {
     Run *run = job->run;
     LoadPlan plan = load_plan(run);
     plan.read.sites_only = true;
+    if (!load_each_operand(run, plan, job->datasets))
+        return false;
     bool needs_stacks = option_given(run->arguments, OPT_HTML);
     for (size_t i = 0; i < job->count; i++) {
         job->inputs[i] = (OverlapInput){run->arguments->inputs.items[i], &job->datasets[i], NULL};
-        if (!load_dataset(run, &plan, &job->inputs[i].name, 1, &job->datasets[i]) ||
-            !check_kind(run, &job->inputs[i]))
+        if (!check_kind(run, &job->inputs[i]))
             return false;
         needs_stacks |= !job->datasets[i].sites;
     }
