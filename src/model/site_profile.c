@@ -36,10 +36,11 @@ int site_record_compare(const SiteRecord *a, const SiteRecord *b) {
     return order ? order : name_compare(a->scope, b->scope);
 }
 
-/* A record on its way to its final place. */
+/* A record on its way to its final place. Most of the order is told without a look at it. */
 typedef struct {
     SiteRecord *record;
-    uint32_t depth;
+    const Name *function; /* its symbol, if it has no parent */
+    uint32_t parent, depth;
 } Pending;
 
 static int compare_depths(const void *left, const void *right) {
@@ -47,8 +48,10 @@ static int compare_depths(const void *left, const void *right) {
 }
 
 static int compare_keys(const void *left, const void *right) {
-    const SiteRecord *a = ((const Pending *)left)->record, *b = ((const Pending *)right)->record;
-    return a->parent != b->parent ? ORDER_OF(a->parent, b->parent) : site_record_compare(a, b);
+    const Pending *a = left, *b = right;
+    int order = ORDER_OF(a->parent, b->parent);
+    order = order ? order : name_compare(a->function, b->function);
+    return order ? order : site_record_compare(a->record, b->record);
 }
 
 static int compare_keys_stably(const void *left, const void *right) {
@@ -61,9 +64,9 @@ static Pending *records_by_depth(const SiteProfile *profile) {
     Pending *pending = allocate(profile->records.count, sizeof *pending);
     for (size_t i = 0; i < profile->records.count; i++) {
         SiteRecord *record = &profile->records.items[i];
-        pending[i] = (Pending){record, 0};
-        if (record->parent < i)
-            pending[i].depth = pending[record->parent].depth + 1;
+        pending[i] = record->parent < i
+                         ? (Pending){record, .depth = pending[record->parent].depth + 1}
+                         : (Pending){record, .function = record->symbol};
     }
     qsort(pending, profile->records.count, sizeof *pending, compare_depths);
     return pending;
@@ -92,7 +95,7 @@ static uint32_t *finish_records(SiteProfile *profile) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && pending[end].depth == pending[first].depth; end++)
             if (pending[end].depth > 0)
-                pending[end].record->parent = moved[pending[end].record->parent];
+                pending[end].parent = pending[end].record->parent = moved[pending[end].record->parent];
         qsort(pending + first, end - first, sizeof *pending, compare_keys_stably);
         for (size_t i = first; i < end; i++) {
             if (i == first || compare_keys(&pending[i - 1], &pending[i]) != 0)

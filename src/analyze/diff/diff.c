@@ -1,6 +1,7 @@
 /* Entries, their values and their order. */
 #include "analyze/diff/diff.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "model/symbol.h"
@@ -99,21 +100,25 @@ bool diff_within_noise(const DiffEntry *entry, size_t side) {
     return fabs(after - before) <= noise_deviations * sqrt(variance);
 }
 
+static double ordering_value(const DiffEntry *entry, size_t side) {
+    double value = diff_value(entry, side);
+    return entry->diff->options->method == DIFF_DELTA_ABS ? fabs(value) : value;
+}
+
 static int compare_values(const DiffEntry *a, const DiffEntry *b, size_t side) {
     if (!is_ranked(a, side) || !is_ranked(b, side))
         return ORDER_OF(is_ranked(b, side), is_ranked(a, side));
-    double left = diff_value(a, side), right = diff_value(b, side);
-    if (a->diff->options->method == DIFF_DELTA_ABS)
-        return ORDER_OF(fabs(right), fabs(left));
-    return ORDER_OF(right, left);
+    return ORDER_OF(ordering_value(b, side), ordering_value(a, side));
 }
 
 /* In the ordering column, entries with no value have no order among themselves. */
-static int compare_leading(const DiffEntry *a, const DiffEntry *b, size_t side) {
-    bool left = diff_has_value(a, side), right = diff_has_value(b, side);
-    if (is_ranked(a, side) && is_ranked(b, side) && !(left && right))
-        return ORDER_OF(right, left);
-    return compare_values(a, b, side);
+static double rank_of(const DiffEntry *entry) {
+    const DiffOptions *options = entry->diff->options;
+    if (options->method == DIFF_CYCLES || options->order == 0)
+        return 0;
+    return diff_has_value(entry, options->order) ? ordering_value(entry, options->order)
+           : is_ranked(entry, options->order)    ? -DBL_MAX
+                                                 : -INFINITY;
 }
 
 static bool is_unresolved(const DiffKey *key) {
@@ -143,8 +148,7 @@ static int compare_field(const DiffKey *a, const DiffKey *b, DiffField field) {
 static int compare_entries(const void *left, const void *right) {
     const DiffEntry *a = left, *b = right;
     const Diff *diff = a->diff;
-    size_t leading = diff->options->method == DIFF_CYCLES ? 0 : diff->options->order;
-    int order = leading > 0 ? compare_leading(a, b, leading) : 0;
+    int order = ORDER_OF(b->rank, a->rank);
     order = order ? order : ORDER_OF(b->cells[0].weight.value, a->cells[0].weight.value);
     for (size_t side = 1; !order && side < diff->sides.count; side++)
         order = compare_values(a, b, side);
@@ -169,6 +173,8 @@ void diff_finish(Diff *diff) {
                 diff->entries.items[kept++] = *entry;
         diff->entries.count = kept;
     }
+    VECTOR_EACH (DiffEntry, entry, &diff->entries)
+        entry->rank = rank_of(entry);
     VECTOR_SORT(&diff->entries, compare_entries);
     map_clear(&diff->by_key);
     for (size_t i = 0; i < diff->entries.count; i++)

@@ -46,6 +46,7 @@ typedef struct {
     const Name *file; /* where coverage puts the function; else NULL */
     uint32_t line;
     const Diff *diff; /* for ordering */
+    double rank;      /* the same: where two differ, the greater comes first */
 } DiffEntry;
 
 /* One event's comparison. It borrows the options and the inputs, and must not move. */

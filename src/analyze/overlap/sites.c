@@ -37,9 +37,9 @@ static void collect_counts(const SiteProfile *profile, const SiteRecord *record,
 
 /* The highest count such that the counts from it upward hold `wanted`. It is found a byte at a
  * time from the top, which needs no sorting. */
-static uint64_t count_holding(const Counts *counts, uint64_t wanted) {
+static uint64_t count_holding(const Counts *counts, uint64_t sum, uint64_t wanted) {
     uint64_t found = 0, settled = 0;
-    for (int shift = 56; shift >= 0; shift -= 8) {
+    for (int shift = (63 - __builtin_clzll(sum)) & ~7; shift >= 0; shift -= 8) {
         uint64_t held[256] = {0};
         VECTOR_EACH (const uint64_t, count, counts) {
             uint64_t *bucket = &held[*count >> shift & 255];
@@ -70,7 +70,7 @@ static uint64_t hot_count_of(const SiteProfile *profile) {
     VECTOR_EACH (const uint64_t, count, &counts)
         sum = saturating_add(sum, *count);
     uint64_t wanted = sum / 100 * 99 + sum % 100 * 99 / 100;
-    uint64_t hot_count = wanted == 0 ? 0 : count_holding(&counts, wanted);
+    uint64_t hot_count = wanted == 0 ? 0 : count_holding(&counts, sum, wanted);
     VECTOR_FREE(&counts);
     return hot_count;
 }
