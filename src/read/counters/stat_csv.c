@@ -33,21 +33,30 @@ static size_t run_length(Str text, const char *bytes) {
     return length;
 }
 
+/* Of the digits and the marks that the text starts with. */
+static size_t number_length(Str text, const char *marks) {
+    size_t length = 0;
+    while (length < text.size &&
+           (is_digit(text.data[length]) || run_length((Str){text.data + length, 1}, marks) > 0))
+        length++;
+    return length;
+}
+
 static bool is_integer(Str text) {
-    return text.size > 0 && run_length(text, "0123456789") == text.size;
+    return text.size > 0 && number_length(text, "") == text.size;
 }
 
 /* In any notation that a spreadsheet may have given it. */
 static bool is_numeric(Str text) {
-    return run_length(text, "0123456789") > 0 && run_length(text, "0123456789.,eE+") == text.size;
+    return text.size > 0 && is_digit(text.data[0]) && number_length(text, ".,eE+") == text.size;
 }
 
 /* Whatever follows the first field. A comma there is a decimal one only if another separator comes
  * right after its digits. */
 static Str find_separator(Str line) {
     size_t end = str_starts_with(line, STR("<")) ? str_find_byte(line, '>') + 1
-                                                 : run_length(line, "\"0123456789.summary");
-    size_t with_commas = run_length(line, "\"0123456789,");
+                                                 : number_length(line, "\".summary");
+    size_t with_commas = number_length(line, "\",");
     if (with_commas > end && run_length(str_drop(line, with_commas), ";|\t\"") > 0)
         end = with_commas;
     else if (str_starts_with(line, STR("\"")))
@@ -125,7 +134,7 @@ static void take_event(Fields *fields, Str separator, Buffer *event) {
 }
 
 static bool take_tail(Fields *fields, StatRow *row) {
-    if (run_length(peek(fields, 0), "0123456789") == 0)
+    if (number_length(str_take(peek(fields, 0), 1), "") == 0)
         stat_row_add_scope(row, "cgroup ", take(fields));
     if (str_ends_with(peek(fields, 0), STR("%")))
         take(fields);
