@@ -5,10 +5,10 @@ sources come from `apt-get source`, which needs a deb-src line. $COVLAP_PROJECTS
 """
 
 import os
-import resource
 import shutil
 import subprocess
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,14 +64,8 @@ def sources(bench: Bench, package: str) -> Path:
 
 def execute(folder: Path, variables: dict[str, str], *command: Word) -> tuple[bool, float]:
     """Whether it succeeded, and the processor time that it and its children took."""
-
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
     with open(folder.parent / f"{folder.name}.log", "a") as log:
-        status = subprocess.call(
+        process = subprocess.Popen(
             [str(word) for word in command],
             cwd=folder,
             env={**os.environ, **variables},
@@ -79,7 +73,8 @@ def execute(folder: Path, variables: dict[str, str], *command: Word) -> tuple[bo
             stdout=log,
             stderr=log,
         )
-    return status == 0, used() - before
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    return process.returncode == 0, usage.ru_utime + usage.ru_stime
 
 
 def compilers(project: Project) -> dict[str, str]:
@@ -152,15 +147,18 @@ def own_lines(lines: Counter[tuple[str, int]], top: Path) -> Lines:
     }
 
 
-def run_tests(project: Project, top: Path, variables: dict[str, str]) -> tuple[bool, float, Lines]:
+def run_tests(project: Project, top: Path, variables: dict[str, str]) -> tuple[bool, float]:
     for counters in [*top.rglob("*.gcda"), *top.glob("profiles/*")]:
         counters.unlink()
-    passed, seconds = execute(top, variables, "sh", "-c", by_hand(project)[1])
+    return execute(top, variables, "sh", "-c", by_hand(project)[1])
+
+
+def counted_lines(project: Project, top: Path) -> Lines:
     if project.compiler == "gcc":
         lines = gcov_oracle.from_gcov((top / BUILD).rglob("*.gcno")).lines
     else:
         lines = llvm_lines(top, "llvm-{}" if project.compiler == "clang" else "llvm-{}-22")
-    return passed, seconds, own_lines(lines, top)
+    return own_lines(lines, top)
 
 
 def plain_variables(project: Project, top: Path) -> dict[str, str]:
@@ -183,12 +181,16 @@ def compare(bench: Bench, project: Project) -> None:
     for top in plain, ours:
         shutil.copytree(sources(bench, project.package), top, symlinks=True)
     variables = plain_variables(project, plain)
-    built, building = execute(plain, variables, "sh", "-c", by_hand(project)[0])
-    if not built:
-        raise BenchError(Path(f"{plain}.log").read_text()[-2000:])
-    passed, testing, theirs = run_tests(project, plain, variables)
     command = (str(bench.covlap), "test", "--build-system", project.system, "--", *project.options)
-    we_passed, seconds = execute(ours, compilers(project), *command)
+    # Side by side, so that a slow spell of the machine falls on both.
+    with ThreadPoolExecutor() as pool:
+        by_covlap = pool.submit(execute, ours, compilers(project), *command)
+        built, building = execute(plain, variables, "sh", "-c", by_hand(project)[0])
+        if not built:
+            raise BenchError(Path(f"{plain}.log").read_text()[-2000:])
+        passed, testing = run_tests(project, plain, variables)
+        we_passed, seconds = by_covlap.result()
+    theirs = counted_lines(project, plain)
     bench.check("the same verdict", we_passed == passed, "pass" if passed else "fail")
     data = ours / "coverage-data"
     tracefile = bench.run(bench.covlap, "merge", data, "--root", ours, "--no-markers")
@@ -197,7 +199,8 @@ def compare(bench: Bench, project: Project) -> None:
     unsteady: set[tuple[str, int]] = set()
     for _ in range(30):
         if differing - unsteady:
-            again = run_tests(project, plain, variables)[2]
+            run_tests(project, plain, variables)
+            again = counted_lines(project, plain)
             unsteady |= {key for key in theirs if again.get(key) != theirs[key]}
     bench.figure("lines", len(theirs), "")
     bench.figure("lines that ran", sum(hits > 0 for hits in theirs.values()), "")
