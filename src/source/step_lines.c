@@ -3,11 +3,27 @@
 #include "source/macro_bodies.h"
 #include "source/terms.h"
 
+bool step_is_dropped_if(const Flow *flow, const FlowStep *step) {
+    if (step->kind != STEP_HEAD)
+        return false;
+    const Decision *decision = &flow->decisions.items[step->first_decision];
+    const BranchCounts *arms = &flow->records->branches;
+    return arms->count > 0 &&
+           branches_from(arms, decision->lines.first) ==
+               branches_from(arms, decision->lines.last + 1) &&
+           body_may_be_empty(flow, decision);
+}
+
 bool step_is_counted_by_line(const Flow *flow, const FlowStep *step) {
     const Tokens *code = &flow->file->code;
+    if (step_is_dropped_if(flow, step))
+        return false;
     if (token_mark(code, step->text.first - 1) == '}' &&
         token_mark(code, step->text.first) != MARK_WORD && step->kind < STEP_HEAD)
         return false; /* the rest of a statement, after a lambda */
+    if (step->kind == STEP_PLAIN && TOKEN_IS(code, step->text.end, "else") &&
+        token_line(code, step->text.end) == token_line(code, step->text.first))
+        return false; /* gcov may count only the other side */
     if (step->kind == STEP_HEAD ||
         (step->kind == STEP_JUMP && step->text.end - step->text.first > 2 &&
          !TOKEN_IS(code, step->text.first, "goto")) ||
@@ -68,14 +84,22 @@ bool body_may_be_empty(const Flow *flow, const Decision *decision) {
     const Tokens *code = &flow->file->code;
     TokenRange yes = decision->sides[true];
     uint32_t first = yes.first + (token_mark(code, yes.first) == '{');
-    if (decision->kind != DECISION_IF ||
-        decision->sides[false].first < decision->sides[false].end ||
-        macro_shape(&flow->macros, code, first).kind != MACRO_VALUE ||
-        (token_mark(code, first) == MARK_WORD &&
-         tokens_hiding(code, (TokenRange){first, first + 2}) != HIDES_LIKELY))
+    if (decision->kind != DECISION_IF)
         return false;
+    uint32_t last_head = decision->lines.last;
+    if (TOKEN_IS(code, first, "if")) {
+        const FlowStep *inner = &flow->steps.items[flow_step_at(flow, first)];
+        if (inner->text.first != first || !step_is_dropped_if(flow, inner))
+            return false;
+        last_head = step_lines(flow, inner).last;
+    } else if (decision->sides[false].first < decision->sides[false].end ||
+               macro_shape(&flow->macros, code, first).kind != MACRO_VALUE ||
+               (token_mark(code, first) == MARK_WORD &&
+                tokens_hiding(code, (TokenRange){first, first + 2}) != HIDES_LIKELY)) {
+        return false;
+    }
     const LineCounts *lines = &flow->records->lines;
-    size_t at = lines_from(lines, decision->lines.last + 1);
+    size_t at = lines_from(lines, last_head + 1);
     return token_mark(code, first) != '(' && token_mark(code, first) != '*' &&
            (at == lines->count || lines->items[at].line > token_line(code, yes.end - 1));
 }

@@ -4,6 +4,8 @@
 
 #include "source/flow.h"
 
+/* GCC drops the test of an `if` that does nothing, and control may then pass its line uncounted. */
+bool step_is_dropped_if(const Flow *flow, const FlowStep *step);
 /* A brace, a label, a jump or a macro may have no code, and then its line counts other steps. */
 bool step_is_counted_by_line(const Flow *flow, const FlowStep *step);
 
@@ -12,7 +14,7 @@ bool label_may_share_arm(const Flow *flow, uint32_t step);
 /* The step through which all that runs on the line comes there; 0 if there is none. Labels without
  * code between them may share their count, so for those it is the step after them. */
 uint32_t step_of_line(const Flow *flow, uint32_t line);
-/* Of an `if` without `else`: its body may come to nothing, as a macro may. */
+/* Of an `if`: its body may come to nothing. It is a dropped `if`, or a macro with no `else`. */
 bool body_may_be_empty(const Flow *flow, const Decision *decision);
 
 #endif

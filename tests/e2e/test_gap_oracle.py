@@ -35,9 +35,15 @@ def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
         pytest.param(3711, id="a line's second block is miscounted, and control enters by it"),
         pytest.param(3790, id="the line after a block that returns is counted"),
         pytest.param(3899, id="a choice between constants has no test"),
+        pytest.param(4729, id="an if that does nothing is dropped, within one that has an else"),
+        pytest.param(6557, id="the same, within one that has a constant"),
+        pytest.param(4897, id="a constant leaves only a test that decides nothing"),
+        pytest.param(6460, id="a constant leaves no body between a condition and its clean-up"),
+        pytest.param(5249, id="an operand that folds to a constant has a region of 0"),
+        pytest.param(5184, id="a statement shares its line with the else after it"),
     ],
 )
-def test_nothing_false_is_said_from_clangs_counts(tmp_path, seed):
+def test_nothing_false_is_said_where_a_compiler_counts_oddly(tmp_path, seed):
     assert gap_oracle.Trial(seed, gap_oracle.toolchain_of(seed), tmp_path).check().false == []
 
 

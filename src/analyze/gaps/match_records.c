@@ -98,7 +98,8 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
             const RegionCount *region = region_of(&outcomes->positions, text);
             while (token_mark(code, text.first - 1) == '(')
                 text.first--;
-            if (region && (is_first || region_starts_in(&outcomes->positions, region, text)))
+            if (region && (is_first || (!outcomes->terms.items[i].may_be_constant &&
+                                        region_starts_in(&outcomes->positions, region, text))))
                 outcomes->of_term.items[i].evaluated = (Evidence){.region = region};
         }
         is_first = false;
@@ -251,7 +252,11 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
     bool lacks_tests = all.arm_count > 0 &&
                        all.arm_count < 2 * terms_count_tests(&outcomes->terms, root) &&
                        !outcomes->terms.items[root].may_fold;
+    /* C++ comes back to the line to destroy temporaries, where a constant left no body between. */
+    bool may_come_back = outcomes->terms.items[root].may_be_constant &&
+                         outcomes->terms.items[root].kind != TERM_OPERAND &&
+                         outcomes->tokens->language->id == LANGUAGE_CXX;
     outcomes->of_term.items[root].evaluated.line_counts =
-        alone && decision->lines.first == decision->lines.last &&
+        alone && !may_come_back && decision->lines.first == decision->lines.last &&
         (is_switch || (decision->kind == DECISION_IF && !lacks_tests));
 }

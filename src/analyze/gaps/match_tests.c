@@ -169,7 +169,10 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
     bool may_end_in_clean_up = !decision_is_statement(decision) &&
                                (!is_expected || outcomes->terms.items[root].kind != TERM_OPERAND) &&
                                outcomes->tokens->language->id == LANGUAGE_CXX;
-    Answer lower = exits.to[0] == 0 || may_end_in_clean_up ? ANSWER_UNKNOWN
+    /* With a constant among the operands, the tests that are left may decide nothing. */
+    bool may_be_idle = !matched && !is_expected && outcomes->terms.items[root].may_be_constant &&
+                       outcomes->terms.items[root].kind != TERM_OPERAND;
+    Answer lower = exits.to[0] == 0 || may_end_in_clean_up || may_be_idle ? ANSWER_UNKNOWN
                    : true_exit != 0 ? (true_exit == exits.to[0] ? ANSWER_YES : ANSWER_NO)
                    : decision->kind == DECISION_LOGIC
                        ? ANSWER_UNKNOWN

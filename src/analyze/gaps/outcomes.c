@@ -87,7 +87,8 @@ void outcomes_use_line(Outcomes *outcomes, uint32_t index) {
          i++)
         if (!outcome->evaluated.line || lines->items[i].count > outcome->evaluated.line->count)
             outcome->evaluated.line = &lines->items[i];
-    if (line_is_miscounted(outcomes, decision->lines.first))
+    if (line_is_miscounted(outcomes, decision->lines.first) ||
+        step_is_dropped_if(&outcomes->flow, &outcomes->flow.steps.items[decision->step]))
         outcome->evaluated.line = NULL;
 }
 
