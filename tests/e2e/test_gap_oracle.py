@@ -41,6 +41,7 @@ def test_no_statement_is_false_and_most_name_a_condition(tmp_path):
         pytest.param(6460, id="a constant leaves no body between a condition and its clean-up"),
         pytest.param(5249, id="an operand that folds to a constant has a region of 0"),
         pytest.param(5184, id="a statement shares its line with the else after it"),
+        pytest.param(5677, id="a clean-up makes up for the tests that a constant does away with"),
     ],
 )
 def test_nothing_false_is_said_where_a_compiler_counts_oddly(tmp_path, seed):

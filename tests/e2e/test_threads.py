@@ -158,3 +158,24 @@ def test_a_long_shard_names_its_first_bad_line_wherever_reading_began(covlap, ba
     covlap("report", good, *shards, "--jobs", "4", "--keep-going", "-o", "site")
     page = (covlap.folder / "site" / "inputs.html").read_text()
     assert all(f"{n}.info:{bad_lines[0]}:" in page for n in range(4))
+
+
+def sample_profile(covlap, number, last_line=""):
+    functions = (f"f{n}:9:1\n 1: {(n * number) % 97}\n !Odd{number}: 1\n" for n in range(3000))
+    return covlap.write(f"{number}.prof", "".join(functions) + last_line)
+
+
+@pytest.mark.parametrize("command", ["diff", "overlap"])
+def test_files_that_are_compared_give_the_same_when_read_side_by_side(covlap, command):
+    inputs = [sample_profile(covlap, number) for number in (1, 2, 3)]
+    alone, together = (covlap(command, *inputs, "--jobs", jobs) for jobs in ("1", "7"))
+    assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
+    assert "(9000)" in together.stderr
+
+
+@pytest.mark.parametrize("command", ["diff", "overlap"])
+def test_files_after_a_bad_one_add_no_error_and_no_notice(covlap, command):
+    inputs = [sample_profile(covlap, number, " x\n" * (number % 2 == 0)) for number in range(1, 5)]
+    said = covlap(command, *inputs, "--jobs", "4", status=1).stderr
+    assert "1.prof" in said and "2.prof:9001:" in said
+    assert "3.prof" not in said and "4.prof" not in said

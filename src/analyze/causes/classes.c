@@ -11,6 +11,27 @@ static bool differs_from_last(const Project *project, Word any, const Declaratio
                                             last->type.element != declared->type.element);
 }
 
+static bool name_the_same(const Unit *a, const Declaration *one, const Unit *b,
+                          const Declaration *other) {
+    bool same = one->mention_count == other->mention_count && one->sets_member == other->sets_member;
+    for (uint32_t i = 0; same && i < one->mention_count; i++)
+        same = a->outline.macro_mentions.items[one->first_mention + i].word ==
+               b->outline.macro_mentions.items[other->first_mention + i].word;
+    return same;
+}
+
+/* A tree may hold several copies of a header. They are one definition, and leave no doubt. */
+static bool is_copy_of_macro(const Project *project, const Unit *unit, const Declaration *macro) {
+    enum { MAX_COMPARED = 8 };
+    CHAIN_SOME (entry, &project->declarations, map_key(ANY_MACRO, macro->word), MAX_COMPARED) {
+        const Unit *other = &project->units.items[entry->unit];
+        if (other != unit && other->base_name == unit->base_name &&
+            name_the_same(unit, macro, other, entry->item))
+            return true;
+    }
+    return false;
+}
+
 void project_add_declarations(Project *project, uint32_t number) {
     const Unit *unit = &project->units.items[number];
     Chains *all = &project->declarations;
@@ -26,7 +47,7 @@ void project_add_declarations(Project *project, uint32_t number) {
             (is_macro && (declared->mention_count > 0 || declared->sets_member) ? IS_SOUGHT : 0);
         if (facts != 0)
             *map_at(&project->words, word) |= facts;
-        if (is_macro && unit->is_header)
+        if (is_macro && unit->is_header && !is_copy_of_macro(project, unit, declared))
             chains_add(all, map_key(ANY_MACRO, word), declared, number);
         if (!is_class)
             chains_add(all, map_key(is_macro ? name_key(unit->path) : scope, word), declared,
