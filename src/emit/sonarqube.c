@@ -1,9 +1,9 @@
 /* SonarQube's generic test coverage format, for sonar.coverageReportPaths. */
 #include "analyze/totals.h"
 #include "base/limits.h"
-#include "base/output.h"
 #include "base/xml.h"
 #include "emit/export_formats.h"
+#include "emit/ordered_output.h"
 
 static const NoticeKind outside_file = {
     "lines-not-exported",
@@ -11,11 +11,12 @@ static const NoticeKind outside_file = {
     "they mostly come from #line in generated code; --exclude leaves such a file out",
     NOTICE_EXPECTED};
 
-static void write_file(const Export *export, XmlWriter *xml, const FileCoverage *file,
-                       SourceText *source) {
+static void write_file(const Export *export, XmlWriter *xml, const FileCoverage *file) {
     const SourceProvider *sources = &export->dataset->sources;
-    bool has_text = file->has_source && sources->load(sources->context, file->path, source);
-    size_t last = has_text ? source_line_count(source) : LIMIT_LINE_NUMBER;
+    SourceText source = {0};
+    bool has_text = file->has_source && sources->load(sources->context, file->path, &source);
+    size_t last = has_text ? source_line_count(&source) : LIMIT_LINE_NUMBER;
+    source_free(&source);
     xml_begin(xml, "file");
     xml_write_attribute(xml, "path", file->name);
     xml_write_text(xml, STR("\n"));
@@ -39,31 +40,27 @@ static void write_file(const Export *export, XmlWriter *xml, const FileCoverage 
     xml_end(xml);
 }
 
-static bool write_sonarqube(const Export *export, Error *error) {
-    Output *output = output_open(export->path, error);
-    if (output == NULL)
-        return false;
-    export_notice_stray_branches(export);
-    Buffer text = {0};
-    XmlWriter *xml = xml_writer_open(&text);
-    xml_write_prolog(xml, NULL, NULL);
-    xml_begin(xml, "coverage");
-    xml_write_u64(xml, "version", 1);
-    xml_write_text(xml, STR("\n"));
+/* The first piece opens the root, each file has one, and the last closes it. */
+static void render_piece(Buffer *out, const void *context, size_t piece) {
+    const Export *export = context;
     const Coverage *coverage = &export->dataset->coverage;
-    SourceText source = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < coverage->files.count; i++) {
-        write_file(export, xml, &coverage->files.items[i], &source);
-        ok = output_write(output, buffer_str(&text), error);
-        text.size = 0;
+    XmlWriter *xml = xml_writer_open(out);
+    if (piece == 0) {
+        xml_write_prolog(xml, NULL, NULL);
+        xml_write_elements(xml, STR("<coverage version=\"1\">\n"));
+    } else if (piece <= coverage->files.count) {
+        write_file(export, xml, &coverage->files.items[piece - 1]);
+    } else {
+        xml_write_elements(xml, STR("</coverage>\n"));
     }
-    xml_end(xml);
     xml_writer_close(xml);
-    ok = ok && output_write(output, buffer_str(&text), error);
-    buffer_free(&text);
-    source_free(&source);
-    return output_close(output, ok, error);
+}
+
+static bool write_sonarqube(const Export *export, Error *error) {
+    export_notice_stray_branches(export);
+    return ordered_output_write(export->path, export->workers,
+                                export->dataset->coverage.files.count + 2, render_piece, export,
+                                error);
 }
 
 const ExportFormat sonarqube_export = {"sonarqube", false, write_sonarqube};

@@ -46,8 +46,8 @@ static void find_overloads(Builder *builder, const Diff *diff) {
 }
 
 static void add_name_cell(Builder *builder, const Name *symbol) {
-    if (!symbol) {
-        table_add_null(&builder->table);
+    if (!symbol || builder->layout.undecoded) {
+        table_add_name(&builder->table, symbol);
         return;
     }
     if (!builder->layout.for_people ||
@@ -278,7 +278,7 @@ Table diff_table(Diff *const *diffs, size_t count, DiffLayout layout, Notices *n
     table_add_columns(table, &(Column){.name = "event", .title = count > 1 ? "Event" : NULL}, 1);
     if (layout.amounts)
         add_amount_columns(table, diffs[0]);
-    for (size_t i = 0; layout.for_people && i < count; i++)
+    for (size_t i = 0; layout.for_people && !layout.undecoded && i < count; i++)
         find_overloads(&builder, diffs[i]);
     for (size_t i = 0; i < count; i++)
         VECTOR_EACH (const DiffEntry, entry, &diffs[i]->entries)

@@ -13,6 +13,7 @@ typedef struct {
     bool formulas;
     bool histograms;
     bool for_people; /* names have parameters only where those tell rows apart */
+    bool undecoded;  /* names are left as symbols, for table_use_display_names */
     bool keys_last;  /* as perf has them, so that long names push no number off a terminal */
 } DiffLayout;
 

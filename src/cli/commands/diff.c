@@ -43,9 +43,13 @@ static TableStyle style_of(const Run *run) {
 }
 
 /* With a separator the output is for a script, so it is the main table alone. */
+static bool is_bare(TableStyle style) {
+    return style.format == TABLE_TEXT && style.separator;
+}
+
 static bool print_tables(Run *run, Tables *tables) {
     TableStyle style = style_of(run);
-    bool bare = style.format == TABLE_TEXT && style.separator;
+    bool bare = is_bare(style);
     if (bare)
         tables->items[0].notes.count = 0;
     else if (style_is_for_people(style))
@@ -60,6 +64,7 @@ static DiffLayout layout_of(const Run *run) {
                         .formulas = option_given(run->arguments, OPT_FORMULA),
                         .histograms = option_given(run->arguments, OPT_CYCLES_HIST),
                         .for_people = for_people,
+                        .undecoded = for_people && !is_bare(style_of(run)),
                         .keys_last = for_people};
 }
 

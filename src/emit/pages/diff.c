@@ -39,7 +39,7 @@ static const Value *function_table(DiffLinks *links, Diff diff, const SitePage *
         diff.entries.count = LESSER(diff.entries.count, max_rows);
     Table table =
         diff_table((Diff *[]){&diff}, 1,
-                   (DiffLayout){.shares = true, .amounts = true, .for_people = true}, NULL);
+                   (DiffLayout){.shares = true, .amounts = true, .for_people = true, .undecoded = true}, NULL);
     table_use_display_names(&table, 0);
     if (card)
         table.notes.count = 0;
