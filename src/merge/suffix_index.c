@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/arena.h"
+#include "base/chains.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -17,13 +18,14 @@ struct SuffixIndex {
     NamePool *names;
     const Name *const *folders;
     size_t folder_count;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* for the rest */
     bool walked;
     Arena arena;
-    VECTOR(Str) files;
+    TextList files;
     Map seen;
+    Chains waiting; /* by base name in lower case: files that are not yet among the endings */
     SuffixMap endings;
-    Buffer lowered; /* for the walk */
+    Buffer lowered;
 };
 
 SuffixIndex *suffix_index_new(NamePool *names, const Name *const *folders, size_t count) {
@@ -40,6 +42,7 @@ void suffix_index_free(SuffixIndex *index) {
     arena_free(&index->arena);
     VECTOR_FREE(&index->files);
     map_free(&index->seen);
+    chains_free(&index->waiting);
     suffix_map_free(&index->endings);
     buffer_free(&index->lowered);
     free(index);
@@ -55,21 +58,34 @@ static Str lower_case(Buffer *out, Str text) {
     return buffer_str(out);
 }
 
-static void add_spelling(SuffixIndex *index, unsigned group, Str spelling, Str path) {
-    suffix_map_add(&index->endings, group, spelling, index->files.count);
+static void add_spelling(SuffixIndex *index, unsigned group, Str spelling, const Chained *file) {
+    suffix_map_add(&index->endings, group, spelling, file->unit);
     for (size_t i = 0; i < index->folder_count; i++)
-        if (str_equal(path_folder(path), name_str(index->folders[i])))
+        if (str_equal(path_folder(str_from(file->item)), name_str(index->folders[i])))
             suffix_map_add(&index->endings, group | IN_TOP_FOLDER, path_base_name(spelling),
-                           index->files.count);
+                           file->unit);
+}
+
+static uint64_t name_hash(SuffixIndex *index, Str path) {
+    return str_hash(lower_case(&index->lowered, path_base_name(path)));
+}
+
+/* Few names are ever asked for, so only then do their files get endings. */
+static void add_namesakes(SuffixIndex *index, Str path) {
+    uint64_t name = name_hash(index, path);
+    for (const Chained *file; (file = chains_take(&index->waiting, name)) != NULL;) {
+        add_spelling(index, 0, str_from(file->item), file);
+        add_spelling(index, LOWER_CASE, lower_case(&index->lowered, str_from(file->item)), file);
+    }
 }
 
 static void add_file(void *context, Str path) {
     SuffixIndex *index = context;
     size_t next = index->files.count;
     if (map_index(&index->seen, str_hash(path), next) == next) { /* the folders may overlap */
-        add_spelling(index, 0, path, path);
-        add_spelling(index, LOWER_CASE, lower_case(&index->lowered, path), path);
-        VECTOR_PUSH(&index->files, arena_copy(&index->arena, path));
+        VECTOR_PUSH(&index->files, arena_copy(&index->arena, path).data);
+        chains_add(&index->waiting, name_hash(index, path), index->files.items[next],
+                   (uint32_t)next);
     }
 }
 
@@ -80,17 +96,15 @@ static bool enter_folder(void *context, Str path) {
            !str_equal(name, STR("node_modules"));
 }
 
-static void walk_once(SuffixIndex *index) {
-    pthread_mutex_lock(&index->lock);
+static void walk(SuffixIndex *index) {
     FolderVisitor visitor = {.file = add_file, .enter = enter_folder, .context = index};
     Error ignored; /* a folder that cannot be read holds no candidates */
-    for (size_t i = 0; !index->walked && i < index->folder_count; i++)
+    for (size_t i = 0; i < index->folder_count; i++)
         if (index->folders[i]->size > 1)
             folder_walk(index->folders[i]->text, &visitor, &ignored);
-    if (!index->walked && index->files.count > MAX_FILES)
-        suffix_map_free(&index->endings);
+    if (index->files.count > MAX_FILES)
+        chains_free(&index->waiting);
     index->walked = true;
-    pthread_mutex_unlock(&index->lock);
 }
 
 static SharedSuffix find_spelling(const SuffixIndex *index, unsigned group, Str path,
@@ -102,14 +116,18 @@ static SharedSuffix find_spelling(const SuffixIndex *index, unsigned group, Str 
 }
 
 SuffixMatch suffix_index_find(SuffixIndex *index, Str path, bool trusted) {
-    walk_once(index);
-    Buffer lowered = {0};
+    pthread_mutex_lock(&index->lock);
+    if (!index->walked)
+        walk(index);
+    add_namesakes(index, path);
     SharedSuffix best = find_spelling(index, 0, path, trusted);
-    SharedSuffix any_case = find_spelling(index, LOWER_CASE, lower_case(&lowered, path), trusted);
-    buffer_free(&lowered);
+    SharedSuffix any_case =
+        find_spelling(index, LOWER_CASE, lower_case(&index->lowered, path), trusted);
+    pthread_mutex_unlock(&index->lock);
     if (any_case.shared > best.shared)
         best = any_case;
-    if (best.shared == 0 || !is_regular_file(index->files.items[best.index].data))
+    if (best.shared == 0 || !is_regular_file(index->files.items[best.index]))
         return (SuffixMatch){0};
-    return (SuffixMatch){name_intern(index->names, index->files.items[best.index]), best.tied};
+    return (SuffixMatch){name_intern(index->names, str_from(index->files.items[best.index])),
+                         best.tied};
 }
