@@ -27,6 +27,7 @@ typedef struct {
     const char *perf_tool;
     unsigned line_jobs; /* threads that look up sampled addresses */
     bool branch_stacks;
+    bool symbols_only; /* debug information is not read, so there are no lines or inlined calls */
     /* LLVM */
     TextList binaries;   /* programs, and folders of them */
     bool finds_programs; /* in the folders that are searched, too */

@@ -9,13 +9,13 @@ from harness import TOP, Bench, BenchError, Job
 TEXT_BYTES = 200 << 20
 
 
-def record(bench: Bench, build: Path) -> bool:
+def record(bench: Bench, build: Path, data: str) -> bool:
     """Samples objdump. It is instrumented, so its counter files are sent to the scratch folder."""
     objdump = build / "binutils" / "objdump"
     try:
         bench.run(
             "env", f"GCOV_PREFIX={bench.scratch / 'counters'}",
-            "perf", "record", "-N", "-e", "cpu-clock", "-F", 25000, "-g", "-o", "perf.data", "--",
+            "perf", "record", "-N", "-e", "cpu-clock", "-F", 25000, "-g", "-o", data, "--",
             "sh", "-c", '"$0" -dlr "$0" >/dev/null', objdump,
         )
     except BenchError:
@@ -56,10 +56,16 @@ def optimised_program(bench: Bench) -> None:
 def run(bench: Bench) -> None:
     bench.heading("Profiles: perf.data of objdump")
     build = bench.corpus("binutils") / "build"
-    if not shutil.which("perf") or not record(bench, build):
+    if not shutil.which("perf") or not record(bench, build, "perf.data"):
         bench.figure("perf cannot record here", None, "")
         return
     race_perf(bench, "perf.data")
+    record(bench, build, "again.data")
+    ours, theirs = bench.race(
+        Job("covlap diff", (bench.covlap, "diff", "perf.data", "again.data")),
+        Job("perf diff", ("perf", "diff", "perf.data", "again.data"), min(bench.runs, 3)),
+    )
+    bench.speedup("against perf diff", ours, theirs, at_least=5)
     joined = json.loads(bench.run(bench.covlap, "profile", "perf.data", build, "--format", "json"))
     bench.figure("samples matched to coverage", joined["events"][0]["matched_percent"], "%")
 

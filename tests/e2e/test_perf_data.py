@@ -342,6 +342,21 @@ def test_a_debug_file_alone_gives_functions_and_lines(built, covlap, recorder):
     assert functions(covlap, path, "--binary", "symbols")[0] == whole[0]
 
 
+@pytest.mark.slow
+def test_diff_gives_the_same_rows_whether_it_reads_debug_information_or_not(built, covlap, recorder):
+    program = shutil.copy(built.folder / "second", built.folder / "stripped")
+    run("objcopy", "--only-keep-debug", program, f"{program}.debug")
+    run("objcopy", "--strip-all", f"--add-gnu-debuglink={program}.debug", program)
+    recordings = [
+        shutil.move(recorder("-N", "-g", "-e", "cpu-clock:u", program, "x"), covlap.folder / name)
+        for name in ("before.data", "after.data")
+    ]
+    rows = covlap.tables("diff", *recordings)["diff"]
+    assert rows == covlap.tables("diff", *recordings, "--html", "pages")["diff"]
+    heaviest = max(rows, key=lambda row: row["baseline_period"])
+    assert heaviest["dso"] == "stripped" and heaviest["symbol"] != "[unknown]"
+
+
 def test_every_cut_is_an_error_that_gives_the_byte(covlap):
     whole = recording(comm(0, 7, "app"), sample(1, 7, 0x1000))
     for size in range(8, len(whole), 29):

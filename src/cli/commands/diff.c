@@ -26,6 +26,10 @@ static bool load_inputs(Job *job) {
     const TextList *events = &run->arguments->values[OPT_EVENT];
     LoadPlan plan = load_plan(run);
     plan.read.branch_stacks = job->options.method == DIFF_CYCLES;
+    plan.read.symbols_only = !plan.read.branch_stacks && !job->options.inclusive &&
+                             !diff_groups_by(&job->options.grouping, DIFF_BY_SRCLINE) &&
+                             !option_given(run->arguments, OPT_HTML) &&
+                             !option_given(run->arguments, OPT_SYMBOLS);
     for (size_t i = 0; i < job->count; i++)
         job->inputs[i] = (DiffInput){.label = run->arguments->inputs.items[i],
                                      .dataset = &job->datasets[i],

@@ -230,6 +230,10 @@ DebugInfo *copies_debug_info(Copies *copies, const ElfFile *image, ElfFile *debu
     return debug;
 }
 
+bool copies_have_debug_info(Copies *copies, const ElfFile *image, ElfFile *debug_file) {
+    return elf_file_has_section(image, ".debug_info") || find_debug_file(copies, image, debug_file);
+}
+
 void copies_notice_other_builds(const Copies *copies) {
     for (size_t i = 0; i < copies->rejected.count; i++)
         notices_add(copies->reading->notices, &other_build, 1, "%s", copies->rejected.items[i]);

@@ -74,6 +74,8 @@ void copies_reject_last(Copies *copies, const char *why);
 /* The debug information for that file, or NULL. A separate file for it is left open in
  * `debug_file`, which may give symbols even then. */
 DebugInfo *copies_debug_info(Copies *copies, const ElfFile *image, ElfFile *debug_file);
+/* The same search, for the debug file's symbols alone. */
+bool copies_have_debug_info(Copies *copies, const ElfFile *image, ElfFile *debug_file);
 /* Names the files that were passed over as being of another build. */
 void copies_notice_other_builds(const Copies *copies);
 

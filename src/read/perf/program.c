@@ -63,6 +63,8 @@ static void add_answer(Program *program, Answer answer, bool has_address, uint64
 
 /* Printed frames have their symbols already, so only a copy with debug information is of use. */
 static void open_next_for_printed(Program *program) {
+    if (program->copies.reading->options->symbols_only)
+        return;
     program->answers.count = program->frames.count = 0;
     do
         close_files(program);
@@ -105,14 +107,20 @@ static bool has_more_symbols(const ElfFile *file, const ElfFile *than) {
                           !elf_file_has_section(than, ".symtab"));
 }
 
+static bool open_debug_info(Program *program, const ElfFile *copy) {
+    elf_file_close(&program->debug_file);
+    if (program->copies.reading->options->symbols_only)
+        return copies_have_debug_info(&program->copies, copy, &program->debug_file);
+    program->debug = copies_debug_info(&program->copies, copy, &program->debug_file);
+    return program->debug != NULL;
+}
+
 /* The program that ran is often stripped, and a copy that has debug information may lack code. */
 static void open_files(Program *program) {
     Copies *copies = &program->copies;
-    for (ElfFile file; !(program->image.elf && program->debug) && copies_next(copies, &file);) {
-        if (!program->debug) {
-            elf_file_close(&program->debug_file);
-            program->debug = copies_debug_info(copies, &file, &program->debug_file);
-        }
+    bool has_debug = false;
+    for (ElfFile file; !(program->image.elf && has_debug) && copies_next(copies, &file);) {
+        has_debug = has_debug || open_debug_info(program, &file);
         if (!copies->module.id) /* any other copy has to be of this build */
             copies->module.id = build_id_name(copies->reading->names, elf_file_build_id(&file));
         ElfFile *place = !program->image.elf && elf_file_has_code(&file) ? &program->image
