@@ -20,7 +20,7 @@ static bool are_files_of_like_size(const TextList *inputs) {
         sum += size;
         largest = GREATER(largest, size);
     }
-    return 3 * largest <= 2 * sum;
+    return 4 * largest <= 3 * sum;
 }
 
 static bool load_one(void *context, size_t index, unsigned worker, Error *error) {

@@ -1,5 +1,6 @@
 #include "model/instr_profile.h"
 
+#include "base/map.h"
 #include "base/number.h"
 
 InstrProfile *instr_profile_new(void) {
@@ -13,6 +14,14 @@ int instr_function_compare(const InstrFunction *a, const InstrFunction *b) {
     for (size_t kind = 0; kind < INSTR_VALUE_KINDS && order == 0; kind++)
         order = ORDER_OF(a->sites[kind], b->sites[kind]);
     return order;
+}
+
+uint64_t instr_function_key(const InstrFunction *function) {
+    uint64_t words[3 + INSTR_VALUE_KINDS] = {name_key(function->name), function->hash,
+                                             function->counter_count};
+    for (size_t kind = 0; kind < INSTR_VALUE_KINDS; kind++)
+        words[3 + kind] = function->sites[kind];
+    return str_hash((Str){(const char *)words, sizeof words});
 }
 
 static int compare_but_for_repeat(const InstrValue *a, const InstrValue *b) {
@@ -84,19 +93,33 @@ static void add_to_last(InstrProfile *into, const InstrProfile *from, InstrFunct
 }
 
 InstrProfile *instr_profile_combined(const InstrProfile *profile) {
+    const InstrFunction *all = profile->functions.items;
     size_t count = profile->functions.count;
-    InstrFunction *ordered = duplicate(profile->functions.items, count, sizeof *ordered);
-    qsort(ordered, count, sizeof *ordered, compare_functions);
+    /* For each function, the index of its next repeat, or 0. */
+    size_t *repeats = allocate(count, sizeof *repeats);
+    bool *is_repeat = allocate_zeroed(count, sizeof *is_repeat);
+    Map next = {0};
+    map_reserve(&next, count);
+    for (size_t i = count; i-- > 0;) {
+        size_t *later = map_at(&next, instr_function_key(&all[i]));
+        is_repeat[*later] = *later != 0;
+        repeats[i] = *later;
+        *later = i;
+    }
+    map_free(&next);
     InstrProfile *out = instr_profile_new();
     out->ir_level = profile->ir_level;
-    for (size_t i = 0; i < count;) {
-        const InstrFunction *first = &ordered[i++];
-        append_function(out, profile, *first);
-        for (; i < count && instr_function_compare(first, &ordered[i]) == 0; i++)
-            add_to_last(out, profile, ordered[i]);
+    VECTOR_RESERVE(&out->functions, count);
+    for (size_t i = 0; i < count; i++) {
+        if (is_repeat[i])
+            continue;
+        append_function(out, profile, all[i]);
+        for (size_t at = repeats[i]; at != 0; at = repeats[at])
+            add_to_last(out, profile, all[at]);
         join_last_values(out);
     }
-    free(ordered);
+    free(is_repeat);
+    free(repeats);
     return out;
 }
 
@@ -114,12 +137,13 @@ bool instr_profile_merge(InstrProfile *into, InstrProfile *from, Error *error) {
     *into = *combined;
     *combined = loose;
     instr_profile_free(combined);
+    into->merged = true;
     return true;
 }
 
-/* Merging has left it in order. */
 void instr_profile_finish(InstrProfile *profile) {
-    (void)profile;
+    if (profile->merged)
+        VECTOR_SORT(&profile->functions, compare_functions);
 }
 
 void instr_profile_free(InstrProfile *profile) {

@@ -28,22 +28,25 @@ typedef struct {
 } InstrFunction;
 
 /* One file's functions stay as it lists them, repeats included, because LLVM's overlap report
- * follows that order. A merge of several is ordered and has no repeats. */
+ * follows that order. A merge of several has no repeats, and is ordered once it is finished. */
 struct InstrProfile {
     VECTOR(InstrFunction) functions;
     VECTOR(uint64_t) counters;
     VECTOR(InstrValue) values;
     bool ir_level; /* from -fprofile-generate, and not from the front end */
+    bool merged;
 };
 
 InstrProfile *instr_profile_new(void);
 /* Orders the last function's values. Each one's `repeat` must be its position in its site. */
 void instr_profile_close_function(InstrProfile *profile);
-/* An ordered copy in which repeats are added together. */
+/* A copy in which repeats are added to the first. */
 InstrProfile *instr_profile_combined(const InstrProfile *profile);
 
 /* By name, hash, and then the numbers of counters and sites. */
 int instr_function_compare(const InstrFunction *a, const InstrFunction *b);
+/* A hash of the same. */
+uint64_t instr_function_key(const InstrFunction *function);
 int instr_value_compare(const InstrValue *a, const InstrValue *b);
 
 #endif

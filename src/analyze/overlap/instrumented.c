@@ -1,13 +1,14 @@
 /* The overlap of two LLVM instrumented profiles. Sums are doubles, as in llvm-profdata. */
 #include "analyze/overlap/methods.h"
-#include "base/search.h"
+#include "base/map.h"
 
 enum { CONTEXT_HASH_BIT = 60 };
 
 typedef struct {
-    const InstrProfile *base; /* combined, so ordered */
+    const InstrProfile *base; /* combined */
     const InstrProfile *test;
-    bool *named; /* for each base function: the test has its name */
+    Map by_key, by_name; /* base functions; of namesakes, the first in order */
+    bool *named;         /* for each in `by_name`: the test has its name */
     Overlap *overlap;
 } Walk;
 
@@ -80,24 +81,27 @@ static void score_function(const Walk *walk, const InstrFunction *base, const In
     score_values(walk, base, test, channels);
 }
 
-/* The index of the first base function that does not come before `wanted`. */
-static size_t lower_bound(const InstrProfile *base, const InstrFunction *wanted) {
-    LOWER_BOUND(low, base->functions.count,
-                instr_function_compare(&base->functions.items[low], wanted) < 0);
-    return low;
+static void index_base(Walk *walk) {
+    const InstrFunction *all = walk->base->functions.items;
+    size_t count = walk->base->functions.count;
+    map_reserve(&walk->by_key, count);
+    map_reserve(&walk->by_name, count);
+    for (size_t i = 0; i < count; i++) {
+        map_set(&walk->by_key, instr_function_key(&all[i]), i);
+        size_t namesake = map_index(&walk->by_name, name_key(all[i].name), i);
+        if (instr_function_compare(&all[i], &all[namesake]) < 0)
+            map_set(&walk->by_name, name_key(all[i].name), i);
+    }
 }
 
 /* The base function with the same code; failing that, one of the same name; or NULL. */
 static const InstrFunction *counterpart(Walk *walk, const InstrFunction *test) {
-    const InstrFunction *all = walk->base->functions.items;
-    size_t count = walk->base->functions.count;
-    size_t first = lower_bound(walk->base, &(InstrFunction){.name = test->name});
-    if (first == count || all[first].name != test->name)
+    size_t namesake = map_get(&walk->by_name, name_key(test->name));
+    if (namesake == MAP_ABSENT)
         return NULL;
-    for (size_t i = first; i < count && all[i].name == test->name && !walk->named[i]; i++)
-        walk->named[i] = true;
-    size_t same = lower_bound(walk->base, test);
-    return same < count && instr_function_compare(&all[same], test) == 0 ? &all[same] : &all[first];
+    walk->named[namesake] = true;
+    size_t same = map_get(&walk->by_key, instr_function_key(test));
+    return &walk->base->functions.items[same == MAP_ABSENT ? namesake : same];
 }
 
 static void add_unscored(Overlap *overlap, Presence presence, const Sums *sums) {
@@ -156,13 +160,19 @@ void overlap_of_instrumented(Overlap *overlap, const InstrProfile *base, const I
     add_totals(overlap, BASE_RUN, base, context_counts);
     add_totals(overlap, TEST_RUN, test, context_counts);
     InstrProfile *combined = instr_profile_combined(base);
-    Walk walk = {combined, test, allocate_zeroed(combined->functions.count, sizeof(bool)), overlap};
+    Walk walk = {combined, test, .named = allocate_zeroed(combined->functions.count, sizeof(bool)),
+                 .overlap = overlap};
+    index_base(&walk);
+    VECTOR_RESERVE(&overlap->functions, test->functions.count + combined->functions.count);
+    VECTOR_RESERVE(&overlap->details, test->functions.count);
     VECTOR_EACH (const InstrFunction, function, &test->functions)
         add_test_function(&walk, function);
-    for (size_t i = 0; i < combined->functions.count; i++)
-        if (!walk.named[i])
-            add_base_function(&walk, &combined->functions.items[i]);
+    VECTOR_EACH (const InstrFunction, function, &combined->functions)
+        if (!walk.named[map_get(&walk.by_name, name_key(function->name))])
+            add_base_function(&walk, function);
     overlap->similarity = overlap->channels[CHANNEL_EDGES].overlap;
+    map_free(&walk.by_key);
+    map_free(&walk.by_name);
     free(walk.named);
     instr_profile_free(combined);
 }

@@ -27,6 +27,7 @@ static bool add_profile(InstrProfile *sum, const LlvmProfile *profile, NamePool 
     Symbols symbols = {0};
     bool ok = read_symbols(profile->names, names, &symbols);
     sum->ir_level |= profile->ir_level;
+    VECTOR_RESERVE(&sum->functions, sum->functions.count + profile->functions.count);
     VECTOR_EACH (const ProfiledFunction, function, &profile->functions) {
         size_t symbol = map_get(&symbols.by_reference, function->name);
         if (!ok || !(ok = profile->indexed || symbol < symbols.all.count))
