@@ -26,8 +26,7 @@ uint64_t instr_function_key(const InstrFunction *function) {
 
 static int compare_but_for_repeat(const InstrValue *a, const InstrValue *b) {
     int order = ORDER_OF(map_pair(a->kind, a->site), map_pair(b->kind, b->site));
-    order = order ? order : name_compare(a->symbol, b->symbol);
-    return order ? order : ORDER_OF(a->size, b->size);
+    return order ? order : ORDER_OF(a->value, b->value);
 }
 
 int instr_value_compare(const InstrValue *a, const InstrValue *b) {
@@ -123,6 +122,14 @@ InstrProfile *instr_profile_combined(const InstrProfile *profile) {
     return out;
 }
 
+static void combine(InstrProfile *profile) {
+    InstrProfile *combined = instr_profile_combined(profile), loose = *profile;
+    *profile = *combined;
+    profile->combined_count = profile->functions.count;
+    *combined = loose;
+    instr_profile_free(combined);
+}
+
 bool instr_profile_merge(InstrProfile *into, InstrProfile *from, Error *error) {
     if (into->ir_level != from->ir_level) {
         instr_profile_free(from);
@@ -131,19 +138,18 @@ bool instr_profile_merge(InstrProfile *into, InstrProfile *from, Error *error) {
     VECTOR_EACH (const InstrFunction, function, &from->functions)
         append_function(into, from, *function);
     instr_profile_free(from);
-
-    InstrProfile *combined = instr_profile_combined(into);
-    InstrProfile loose = *into;
-    *into = *combined;
-    *combined = loose;
-    instr_profile_free(combined);
+    /* Often enough that memory follows the distinct functions, and no more often. */
+    if (into->functions.count > 2 * into->combined_count)
+        combine(into);
     into->merged = true;
     return true;
 }
 
 void instr_profile_finish(InstrProfile *profile) {
-    if (profile->merged)
-        VECTOR_SORT(&profile->functions, compare_functions);
+    if (!profile->merged)
+        return;
+    combine(profile);
+    VECTOR_SORT(&profile->functions, compare_functions);
 }
 
 void instr_profile_free(InstrProfile *profile) {

@@ -9,13 +9,12 @@
 typedef enum { INSTR_CALL_TARGET, INSTR_MEMORY_SIZE, INSTR_VTABLE } InstrValueKind;
 enum { INSTR_VALUE_KINDS = INSTR_VTABLE + 1 };
 
-/* Key: kind, site, symbol, size, repeat. */
+/* Key: kind, site, value, repeat. */
 typedef struct {
     uint64_t count;
-    const Name *symbol; /* NULL for INSTR_MEMORY_SIZE */
-    uint64_t size;
+    uint64_t value; /* a size, or LLVM's hash of a target's name */
     uint32_t kind, site;
-    uint32_t repeat; /* a site lists every target outside the program under one name */
+    uint32_t repeat; /* a site lists every target outside the program as 0 */
 } InstrValue;
 
 /* Two are the same function if all but the ranges' starts and the number of values agree. */
@@ -28,13 +27,14 @@ typedef struct {
 } InstrFunction;
 
 /* One file's functions stay as it lists them, repeats included, because LLVM's overlap report
- * follows that order. A merge of several has no repeats, and is ordered once it is finished. */
+ * follows that order. A merge of several, once finished, is ordered and has no repeats. */
 struct InstrProfile {
     VECTOR(InstrFunction) functions;
     VECTOR(uint64_t) counters;
     VECTOR(InstrValue) values;
     bool ir_level; /* from -fprofile-generate, and not from the front end */
     bool merged;
+    size_t combined_count; /* of functions, when repeats were last added up */
 };
 
 InstrProfile *instr_profile_new(void);

@@ -154,6 +154,58 @@ def test_raw_profiles_of_a_real_program(covlap):
     assert llvm_report(covlap, "a.profraw", "many") == expected.replace("merged", "many")
 
 
+CALLS = """#include <stdlib.h>
+#include <string.h>
+static int twice(int n) { return 2 * n; }
+static int half(int n) { return n / 2; }
+int (*volatile steps[])(int) = {twice, half, abs, (int (*)(int))srand};
+char from[64], to[64];
+int main(int c, char **v) {
+    for (int i = 0; i < 7 * c; i++)
+        memcpy(to, from, steps[i * i % 7 % 4](c) * 0 + i % (c + 2));
+}
+"""
+
+
+@pytest.mark.parametrize("version", ["", "-22"])
+def test_values_are_read_from_raw_and_indexed_profiles_without_llvm(covlap, version):
+    clang, profdata = need("clang" + version), need("llvm-profdata" + version)
+    covlap.write("p.c", CALLS)
+    run(clang, "-w", "-O1", "-fprofile-generate", "p.c", "-o", "p", cwd=covlap.folder)
+    for name, words in ("a", 1), ("b", 9):
+        run("./p", *["x"] * words, env={"LLVM_PROFILE_FILE": f"{name}.profraw"}, cwd=covlap.folder)
+        run(profdata, "merge", f"{name}.profraw", "-o", f"{name}.profdata", cwd=covlap.folder)
+    run(profdata, "merge", "--text", "b.profraw", "-o", "b.proftext", cwd=covlap.folder)
+    for pair in ("a.profraw", "b.profraw"), ("b.profraw", "a.profdata"), ("a.profdata", "b.proftext"):
+        arguments = ("--value-cutoff=0", *pair)
+        expected = run(profdata, "overlap", *arguments, cwd=covlap.folder).stdout
+        report = llvm_report(covlap, *arguments, env={"PATH": ""})
+        assert report == expected.replace("information", "infomation")
+        assert "IndirectCall profile overlap" in report and "MemOP profile overlap" in report
+
+
+def test_random_indexed_profiles_agree_with_llvm(covlap, profdata):
+    rng = random.Random(0)
+    for _ in range(20):
+        for name in ("base", "test"):
+            covlap.write("text", random_instrumented(rng, ":ir"))
+            run(profdata, "merge", "text", "-o", name, cwd=covlap.folder)
+        arguments = [*random_options(rng), "base", "test"]
+        expected = run(profdata, "overlap", *arguments, cwd=covlap.folder).stdout
+        report = llvm_report(covlap, *arguments, env={"PATH": ""})
+        assert report == expected if expected else report.startswith("Sum of edge counts")
+
+
+def test_damaged_values_are_an_error(covlap, profdata):
+    covlap.write("text", ":ir\nf\n1\n1\n5\n1\n1\n1\n1\n8:77\n")
+    run(profdata, "merge", "text", "-o", "good", cwd=covlap.folder)
+    one_site = bytes([1, 0, 0, 0, 1, 0, 0, 0, 1]) + bytes(7) + bytes([8])
+    good = (covlap.folder / "good").read_bytes()
+    assert good.count(one_site) == 1
+    covlap.write("bad", good.replace(one_site, one_site[:8] + b"\x02" + one_site[9:]))
+    assert "bad: a function's value data is damaged" in covlap("overlap", "good", "bad", status=1).stderr
+
+
 def test_a_binary_profile_says_what_it_needs(covlap):
     magic = b"\xfflprofi\x81" + bytes(40)
     covlap.write("a.profdata", magic)

@@ -26,7 +26,7 @@ enum { MAX_VALUE_KINDS = 8 };
  *     k  the last value kind   C, B  where the counters and bitmaps were
  *     1 to 4  padding before the counters, and after them, the bitmaps and the uniform ones
  *
- * A record starts with its name and hash. Then come pointers (C counters, B bitmap, - others), the
+ * A record starts with its name and hash. Then come pointers (C counters, B bitmap, F function, - others), the
  * number of counters, the sites of each value kind, `spare` bytes and the bitmap's size. */
 typedef struct {
     uint64_t version;
@@ -36,12 +36,12 @@ typedef struct {
 } RawLayout;
 
 static const RawLayout raw_layouts[] = {
-    {5, "d1c2nC-k", "C--", false, 0},            /* LLVM 10 to 12 */
-    {7, "id1c2nC-k", "C--", false, 0},           /* 13 */
-    {8, "id1c2nC-k", "C--", true, 0},            /* 14 to 17 */
-    {9, "id1c2b3nCB-k", "CB--", true, 0},        /* 18 */
-    {10, "id1c2b3nCB-vwk", "CB--", true, 0},     /* 19 to 22 */
-    {11, "id1c2b3u4-nCB-vwk", "C-B--", true, 2}, /* 23 */
+    {5, "d1c2nC-k", "CF-", false, 0},            /* LLVM 10 to 12 */
+    {7, "id1c2nC-k", "CF-", false, 0},           /* 13 */
+    {8, "id1c2nC-k", "CF-", true, 0},            /* 14 to 17 */
+    {9, "id1c2b3nCB-k", "CBF-", true, 0},        /* 18 */
+    {10, "id1c2b3nCB-vwk", "CBF-", true, 0},     /* 19 to 22 */
+    {11, "id1c2b3u4-nCB-vwk", "C-BF-", true, 2}, /* 23 */
 };
 
 typedef struct {
@@ -90,8 +90,7 @@ static bool section_part(const Raw *raw, char letter, uint64_t pointer, size_t i
     return size == 0 || (offset <= section.size && part->size == size);
 }
 
-static bool read_raw_record(const Raw *raw, Str record, size_t index, LlvmProfile *profile,
-                            size_t *with_values) {
+static bool read_raw_record(const Raw *raw, Str record, size_t index, LlvmProfile *profile) {
     Bytes bytes = {.rest = record};
     ProfiledFunction function = {.name = bytes_number(&bytes, 8)};
     function.hash = bytes_number(&bytes, 8);
@@ -100,11 +99,13 @@ static bool read_raw_record(const Raw *raw, Str record, size_t index, LlvmProfil
         uint64_t pointer = bytes_number(&bytes, raw->pointer_size);
         counters = *kind == 'C' ? pointer : counters;
         bitmap = *kind == 'B' ? pointer : bitmap;
+        function.address = *kind == 'F' ? pointer : function.address;
     }
     uint64_t count = bytes_number(&bytes, 4), bitmap_size = 0;
     for (uint64_t kind = 0; kind <= raw->field['k']; kind++)
         sites += bytes_number(&bytes, 2);
-    *with_values += sites > 0;
+    if (sites > 0)
+        VECTOR_PUSH(&profile->values, (ProfiledValues){.function = index});
     if (strchr(raw->layout->pointers, 'B')) {
         size_t used = record.size - bytes.rest.size + raw->layout->spare;
         bytes.rest = str_drop(record, rounded_up(used, 4));
@@ -168,12 +169,10 @@ static bool has_whole_names(Str names) {
             !str_ends_with(last.stored, last.size > 0 ? STR("\0\0\0\0") : STR("\0")));
 }
 
-/* Value data starts with its own size, and its number of kinds. */
-static bool skip_values(Bytes *bytes, bool *any) {
+/* Value data starts with its own size. */
+static Str take_values(Bytes *bytes) {
     uint64_t size = bytes_number(bytes, 4);
-    *any |= bytes_number(bytes, 4) > 0;
-    bytes_take(bytes, size - 8, 1);
-    return !bytes->overrun;
+    return bytes_take(bytes, size < 8 ? UINT64_MAX : size - 4, 1);
 }
 
 static ProfileOutcome parse_raw(Parser *parser, LlvmProfile *profile) {
@@ -209,19 +208,21 @@ static ProfileOutcome parse_raw(Parser *parser, LlvmProfile *profile) {
         return damaged(parser, profile->names.data, "the names are damaged, or end in zeros");
     profile->widened = raw.counter_size == 1 ? widen_counters(raw.counters) : NULL;
     parser->pads_to_pages = raw.field['1'] >= 8 || raw.field['2'] >= 8;
-    size_t with_values = 0;
     VECTOR_RESERVE(&profile->functions, (size_t)raw.field['d']);
     for (size_t i = 0; i < raw.field['d']; i++) {
         Str record = str_take(str_drop(records, i * raw.record_size), raw.record_size);
-        if (!read_raw_record(&raw, record, i, profile, &with_values))
+        if (!read_raw_record(&raw, record, i, profile))
             return damaged(parser, record.data, "a function's counters lie outside their section");
     }
     /* A pool that runs merge into, or a continuous profile, may leave its values out. */
-    for (size_t i = 0;
-         i < with_values && bytes->rest.size > 0 && !llvm_profile_recognise(bytes->rest); i++)
-        if (!skip_values(bytes, &profile->has_values))
+    VECTOR_EACH (ProfiledValues, values, &profile->values) {
+        if (bytes->rest.size == 0 || llvm_profile_recognise(bytes->rest))
+            break;
+        values->bytes = take_values(bytes);
+        if (bytes->overrun)
             return damaged(parser, bytes->rest.data, "the file ends in the middle of value data");
-    profile->has_values |= with_values > 0;
+    }
+    profile->has_tables = raw.field['v'] > 0;
     return PROFILE_READ;
 }
 
@@ -247,7 +248,9 @@ static bool read_indexed_item(Bytes *bucket, uint64_t version, LlvmProfile *prof
         } else if (version >= INDEXED_WITH_BITMAPS) {
             function.bitmap = bytes_take(&data, bytes_number(&data, 8), 8);
         }
-        skip_values(&data, &profile->has_values);
+        Str values = take_values(&data);
+        if (bytes_number(&(Bytes){.rest = values}, 4) > 0)
+            VECTOR_PUSH(&profile->values, (ProfiledValues){profile->functions.count, values});
         VECTOR_PUSH(&profile->functions, function);
     }
     return !data.overrun && !bucket->overrun;
@@ -314,6 +317,7 @@ ProfileOutcome llvm_profiles_parse(Str bytes, const char *name, LlvmProfiles *pr
 void llvm_profiles_free(LlvmProfiles *profiles) {
     VECTOR_EACH (LlvmProfile, profile, profiles) {
         VECTOR_FREE(&profile->functions);
+        VECTOR_FREE(&profile->values);
         free(profile->widened);
     }
     VECTOR_FREE(profiles);

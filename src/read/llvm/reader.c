@@ -55,12 +55,12 @@ static bool read_instrumented(Reading *reading, Str bytes, Error *error) {
     LlvmProfiles profiles = {0};
     ProfileOutcome outcome =
         llvm_profiles_parse(bytes, input_name(reading->input), &profiles, error);
-    bool has_programs = llvm_session_has_programs(reading), has_values = false;
+    bool has_programs = llvm_session_has_programs(reading), has_tables = false;
     VECTOR_EACH (const LlvmProfile, profile, &profiles)
-        has_values |= profile->has_values;
+        has_tables |= profile->has_tables;
     bool asked = reading->options->llvm_cov_tool || reading->options->llvm_profdata_tool;
     bool native = outcome == PROFILE_READ && !asked &&
-                  (has_programs ? !llvm_session_needs_tools(reading) : !has_values);
+                  (has_programs ? !llvm_session_needs_tools(reading) : !has_tables);
     if (!native && !asked && outcome != PROFILE_DAMAGED &&
         (has_programs || outcome == PROFILE_UNKNOWN))
         notices_add(reading->notices, &by_tools, 1, "%s",

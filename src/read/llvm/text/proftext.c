@@ -10,6 +10,7 @@
 #include "base/limits.h"
 #include "model/instr_profile.h"
 #include "read/formats.h"
+#include "read/llvm/names.h"
 
 typedef struct {
     Reading *reading;
@@ -143,10 +144,10 @@ static bool read_site(Parser *parser, uint32_t kind, uint32_t site) {
         Str text, number;
         if (!str_cut_last(parser->item, ':', &text, &number) || !str_to_u64(number, &value.count))
             return expected(parser, "VALUE:COUNT");
-        if (kind == INSTR_MEMORY_SIZE && !str_to_u64(text, &value.size))
+        if (kind == INSTR_MEMORY_SIZE && !str_to_u64(text, &value.value))
             return expected(parser, "SIZE:COUNT");
-        if (kind != INSTR_MEMORY_SIZE && !intern_symbol(parser, text, &value.symbol))
-            return false;
+        if (kind != INSTR_MEMORY_SIZE && !str_equal(text, STR("** External Symbol **")))
+            value.value = name_reference(text);
         VECTOR_PUSH(&parser->profile->values, value);
     }
     return true;
