@@ -1,4 +1,4 @@
-"""`covlap overlap` against `llvm-profdata overlap --sample`, on 100,000 functions."""
+"""`covlap overlap` against `llvm-profdata overlap`, on sample and instrumented profiles."""
 
 import random
 import shutil
@@ -31,20 +31,35 @@ def write_profile(path: Path, seed: int) -> None:
                 out.writelines(f"  {line}: {run.randrange(heat)}\n" for line in range(3))
 
 
-def run(bench: Bench) -> None:
-    bench.heading(f"Overlap: two sample profiles of {FUNCTIONS:,} functions")
-    write_profile(bench.scratch / "base.prof", 1)
-    write_profile(bench.scratch / "test.prof", 2)
-    arguments = ("overlap", "--sample", "base.prof", "test.prof")
-    reference = shutil.which("llvm-profdata-19") or "llvm-profdata"
-
+def compare(bench: Bench, reference: str, *operands: str, at_least: float) -> None:
+    arguments = ("overlap", *operands)
     ours, peer = bench.race(
         Job("covlap", (bench.covlap, *arguments)),
         Job(Path(reference).name, (reference, *arguments), runs=3),
     )
-    bench.speedup("against llvm-profdata", ours, peer, at_least=2)
+    bench.speedup("against llvm-profdata", ours, peer, at_least=at_least)
     memory = ours.mebibytes / peer.mebibytes if ours and peer else None
     bench.figure("memory, of llvm-profdata's", memory, "x", at_most=1)
     if peer:
         report = bench.run(bench.covlap, *arguments, "--format=llvm")
         bench.check("the same report", report == bench.run(reference, *arguments))
+
+
+def run(bench: Bench) -> None:
+    reference = shutil.which("llvm-profdata-19") or "llvm-profdata"
+    bench.heading(f"Overlap: two sample profiles of {FUNCTIONS:,} functions")
+    write_profile(bench.scratch / "base.prof", 1)
+    write_profile(bench.scratch / "test.prof", 2)
+    compare(bench, reference, "--sample", "base.prof", "test.prof", at_least=2)
+    if not shutil.which(reference):
+        return
+    bench.heading("Overlap: the same as binary files")
+    for name in "base", "test":
+        bench.run(reference, "merge", "--sample", "--extbinary", f"{name}.prof", "-o", name)
+    compare(bench, reference, "--sample", "base", "test", at_least=2)
+
+    bench.heading("Overlap: the counters of all of googletest's programs, and of three quarters")
+    runs = sorted((bench.corpus("googletest-llvm") / "build").glob("*.profraw"))
+    bench.run("llvm-profdata", "merge", *runs, "-o", "all")
+    bench.run("llvm-profdata", "merge", *runs[len(runs) // 4 :], "-o", "most")
+    compare(bench, reference, "all", "most", at_least=1)

@@ -143,6 +143,44 @@ def test_binary_profiles_give_the_report_of_their_text(covlap, profdata, folder,
     assert report == (folder / "default.txt").read_text()
 
 
+BINARY_LAYOUTS = [("--binary",), ("--extbinary",), ("--extbinary", "--compress-all-sections")]
+
+
+@pytest.mark.parametrize("layout", BINARY_LAYOUTS)
+@pytest.mark.parametrize("tool", ["llvm-profdata", "llvm-profdata-19", "llvm-profdata-22"])
+def test_binary_sample_profiles_are_read_without_llvm(covlap, tool, layout):
+    rng = random.Random(0)
+    for _ in range(8):
+        for name in ("base", "test"):
+            covlap.write("text", re.sub(r" *!.*\n", "", random_samples(rng, False, False)))
+            merge = (need(tool), "merge", "--sample")
+            run(*merge, *layout, "text", "-o", name, cwd=covlap.folder)
+            run(*merge, "--text", name, "-o", f"{name}.txt", cwd=covlap.folder)
+        expected = llvm_report(covlap, "--value-cutoff=0", "base.txt", "test.txt")
+        report = llvm_report(covlap, "--value-cutoff=0", "base", "test", env={"PATH": ""})
+        assert report == expected.replace(".txt", "")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_is_not_read_directly_goes_through_llvm(covlap, profdata, seed):
+    rng = random.Random(seed)
+    layout = ("--extbinary", *["--use-md5"] * (seed == 0))
+    for name in ("base", "test"):
+        covlap.write("text", random_samples(rng, seed & 1, seed & 2))
+        run(profdata, "merge", "--sample", *layout, "text", "-o", name, cwd=covlap.folder)
+    assert "llvm-profdata" in covlap("overlap", "base", "test", env={"PATH": ""}, status=1).stderr
+
+
+@pytest.mark.parametrize("layout", BINARY_LAYOUTS)
+def test_every_cut_of_a_binary_sample_profile_is_an_error(covlap, profdata, layout):
+    covlap.write("text", "main:9:1\n 1: 4 f:2\n 2: g:5\n  1: 5\nf:2:2\n 0: 2\n")
+    run(profdata, "merge", "--sample", *layout, "text", "-o", "whole", cwd=covlap.folder)
+    whole = (covlap.folder / "whole").read_bytes()
+    for size in range(10, len(whole)):
+        covlap.write("cut", whole[:size])
+        assert "cut short or damaged" in covlap("profile", "cut", status=1).stderr
+
+
 def test_raw_profiles_of_a_real_program(covlap):
     clang, profdata = need("clang"), need("llvm-profdata")
     covlap.write("p.c", "int n; int main(int c, char **v) { while (c--) n += c % 3 ? 1 : *v[0]; }")

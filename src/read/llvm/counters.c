@@ -99,10 +99,9 @@ bool llvm_counters_deliver(const Reading *reading, const LlvmProfiles *profiles,
     const char *damaged = NULL;
     VECTOR_EACH (const LlvmProfile, profile, profiles)
         damaged = damaged ? damaged : add_profile(listed, profile, reading->names);
-    bool ok =
-        damaged
-            ? FAIL(error, "%s: %s is damaged", input_name(reading->input), damaged)
-            : reading->sink->add_instrumented(reading->sink, instr_profile_combined(listed), error);
-    instr_profile_free(listed);
-    return ok;
+    if (damaged) {
+        instr_profile_free(listed);
+        return FAIL(error, "%s: %s is damaged", input_name(reading->input), damaged);
+    }
+    return reading->sink->add_instrumented(reading->sink, listed, error);
 }

@@ -2,6 +2,7 @@
  * to compare. llvm-profdata turns into text what covlap does not read itself. */
 #include "read/formats.h"
 #include "read/llvm/counters.h"
+#include "read/llvm/samples.h"
 #include "read/llvm/session.h"
 #include "read/tool_output.h"
 
@@ -10,14 +11,8 @@ static const NoticeKind by_tools = {
     "the tools must be of the compiler's version: --llvm-profdata and --llvm-cov name them",
     NOTICE_EXPECTED};
 
-/* "SPROF42" and a byte for the layout, as one LEB128 number. */
-static bool is_sampled(Str head) {
-    uint64_t magic;
-    return str_take_varint(&head, &magic) && magic >> 8 == UINT64_C(0x5350524f463432);
-}
-
 static bool recognise(Str head) {
-    return llvm_profile_recognise(head) || is_sampled(head);
+    return llvm_profile_recognise(head) || llvm_samples_recognise(head);
 }
 
 static Child *start_conversion(const Reading *reading, const char *path, bool sampled,
@@ -51,6 +46,17 @@ static bool read_as_text(Reading *reading, bool sampled, Error *error) {
                             start_conversion(reading, path, sampled, error), error);
 }
 
+static bool read_sampled(Reading *reading, Str bytes, Error *error) {
+    SiteProfile *sites = site_profile_new();
+    ProfileOutcome outcome = reading->options->llvm_profdata_tool
+                                 ? PROFILE_UNKNOWN
+                                 : llvm_samples_parse(reading, bytes, sites, error);
+    if (outcome == PROFILE_READ)
+        return llvm_samples_deliver(reading, sites, error);
+    site_profile_free(sites);
+    return outcome == PROFILE_UNKNOWN && read_as_text(reading, true, error);
+}
+
 static bool read_instrumented(Reading *reading, Str bytes, Error *error) {
     LlvmProfiles profiles = {0};
     ProfileOutcome outcome =
@@ -82,10 +88,9 @@ static bool read_binary(Reading *reading, Error *error) {
     Str head = input_peek(reading->input, 16), bytes;
     if (!recognise(head))
         return FAIL_AT_BYTE(reading->input, 0, error, "not a binary LLVM profile");
-    if (is_sampled(head))
-        return read_as_text(reading, true, error);
+    bool sampled = llvm_samples_recognise(head);
     return input_read_all(reading->input, &bytes, error) &&
-           read_instrumented(reading, bytes, error);
+           (sampled ? read_sampled : read_instrumented)(reading, bytes, error);
 }
 
 static const JointSteps steps = {llvm_session_open, llvm_session_close};

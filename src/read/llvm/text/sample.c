@@ -10,8 +10,9 @@
 #include "base/limits.h"
 #include "model/site_stacks.h"
 #include "read/formats.h"
+#include "read/llvm/samples.h"
 
-enum { MAX_OFFSET = 65535, ATTRIBUTE_DUPLICATED = 4 };
+enum { ATTRIBUTE_DUPLICATED = 4 };
 
 typedef struct {
     Reading *reading;
@@ -58,7 +59,7 @@ static bool parse_location(Str text, SiteLocation *at) {
     uint64_t offset, discriminator = 0;
     if (str_cut(text, '.', &text, &after) && !str_to_u64(after, &discriminator))
         return false;
-    if (!str_to_u64(text, &offset) || offset > MAX_OFFSET || discriminator > UINT32_MAX)
+    if (!str_to_u64(text, &offset) || offset > SAMPLE_MAX_OFFSET || discriminator > UINT32_MAX)
         return false;
     *at = (SiteLocation){(uint32_t)offset, (uint32_t)discriminator};
     return true;
@@ -201,30 +202,17 @@ static bool read_lines(Parser *parser) {
     return true;
 }
 
-static bool hand_over(Reading *reading, SiteProfile *sites, Error *error) {
-    Sink *sink = reading->sink;
-    site_profile_finish(sites);
-    if (!reading->options->sites_only &&
-        !sink->add_profile(sink, site_profile_stacks(sites, reading->names), error)) {
-        site_profile_free(sites);
-        return false;
-    }
-    return sink->add_sites(sink, sites, error);
-}
-
 static bool read_samples(Reading *reading, Error *error) {
     Parser parser = {.reading = reading, .profile = site_profile_new(), .error = error};
     bool ok = read_lines(&parser);
     buffer_free(&parser.context);
-    if (ok && parser.profile->records.count == 0)
-        ok = FAIL(error, "%s: the sample profile holds no function", input_name(reading->input));
     if (!ok) {
         site_profile_free(parser.profile);
         return false;
     }
     notices_add(reading->notices, &unknown_metadata, parser.unknown_metadata, "%s",
                 input_name(reading->input));
-    return hand_over(reading, parser.profile, error);
+    return llvm_samples_deliver(reading, parser.profile, error);
 }
 
 static bool recognise(Str head) {
