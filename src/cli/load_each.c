@@ -1,4 +1,5 @@
-/* Inputs that are compared, and so are loaded apart. Most profile formats are read by one thread. */
+/* Inputs that are compared, and so are loaded apart. Most profile formats are read by one thread.
+ */
 #include "base/file.h"
 #include "base/number.h"
 #include "cli/load.h"

@@ -95,7 +95,8 @@ static uint32_t *finish_records(SiteProfile *profile) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && pending[end].depth == pending[first].depth; end++)
             if (pending[end].depth > 0)
-                pending[end].parent = pending[end].record->parent = moved[pending[end].record->parent];
+                pending[end].parent = pending[end].record->parent =
+                    moved[pending[end].record->parent];
         qsort(pending + first, end - first, sizeof *pending, compare_keys_stably);
         for (size_t i = first; i < end; i++) {
             if (i == first || compare_keys(&pending[i - 1], &pending[i]) != 0)

@@ -110,13 +110,14 @@ static TermKind kind_of(const Tokens *tokens, TokenRange range, int depth) {
 static uint32_t add_term(Terms *terms, const Tokens *tokens, TokenRange text, TermKind kind) {
     uint32_t index = (uint32_t)terms->count;
     bool is_operand = kind == TERM_OPERAND;
-    VECTOR_PUSH(terms, (Term){.text = text,
-                              .parent = NO_TERM,
-                              .end = index + 1,
-                              .next = {TERM_EXIT(false), TERM_EXIT(true)},
-                              .kind = kind,
-                              .hiding = is_operand ? tokens_hiding(tokens, text) : HIDES_NOTHING,
-                              .may_be_constant = is_operand && tokens_may_be_constant(tokens, text)});
+    VECTOR_PUSH(terms,
+                (Term){.text = text,
+                       .parent = NO_TERM,
+                       .end = index + 1,
+                       .next = {TERM_EXIT(false), TERM_EXIT(true)},
+                       .kind = kind,
+                       .hiding = is_operand ? tokens_hiding(tokens, text) : HIDES_NOTHING,
+                       .may_be_constant = is_operand && tokens_may_be_constant(tokens, text)});
     return index;
 }
 

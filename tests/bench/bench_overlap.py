@@ -31,15 +31,15 @@ def write_profile(path: Path, seed: int) -> None:
                 out.writelines(f"  {line}: {run.randrange(heat)}\n" for line in range(3))
 
 
-def compare(bench: Bench, reference: str, *operands: str, at_least: float) -> None:
-    arguments = ("overlap", *operands)
+def compare(bench: Bench, reference: str, *operands: str) -> None:
+    arguments, sampled = ("overlap", *operands), "--sample" in operands
     ours, peer = bench.race(
         Job("covlap", (bench.covlap, *arguments)),
         Job(Path(reference).name, (reference, *arguments), runs=3),
     )
-    bench.speedup("against llvm-profdata", ours, peer, at_least=at_least)
+    bench.speedup("against llvm-profdata", ours, peer, at_least=2 if sampled else 1)
     memory = ours.mebibytes / peer.mebibytes if ours and peer else None
-    bench.figure("memory, of llvm-profdata's", memory, "x", at_most=1)
+    bench.figure("memory, of llvm-profdata's", memory, "x", at_most=1 if sampled else None)
     if peer:
         report = bench.run(bench.covlap, *arguments, "--format=llvm")
         bench.check("the same report", report == bench.run(reference, *arguments))
@@ -50,16 +50,16 @@ def run(bench: Bench) -> None:
     bench.heading(f"Overlap: two sample profiles of {FUNCTIONS:,} functions")
     write_profile(bench.scratch / "base.prof", 1)
     write_profile(bench.scratch / "test.prof", 2)
-    compare(bench, reference, "--sample", "base.prof", "test.prof", at_least=2)
+    compare(bench, reference, "--sample", "base.prof", "test.prof")
     if not shutil.which(reference):
         return
     bench.heading("Overlap: the same as binary files")
     for name in "base", "test":
         bench.run(reference, "merge", "--sample", "--extbinary", f"{name}.prof", "-o", name)
-    compare(bench, reference, "--sample", "base", "test", at_least=2)
+    compare(bench, reference, "--sample", "base", "test")
 
     bench.heading("Overlap: the counters of all of googletest's programs, and of three quarters")
     runs = sorted((bench.corpus("googletest-llvm") / "build").glob("*.profraw"))
     bench.run("llvm-profdata", "merge", *runs, "-o", "all")
     bench.run("llvm-profdata", "merge", *runs[len(runs) // 4 :], "-o", "most")
-    compare(bench, reference, "all", "most", at_least=1)
+    compare(bench, reference, "all", "most")

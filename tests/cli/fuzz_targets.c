@@ -89,6 +89,7 @@ static bool run_on_stored_test(const FuzzTarget *target, Str bytes, size_t varia
 /* A program, then a profile from its magic word on. No tool is to be found for other versions. */
 static bool run_on_program(const FuzzTarget *target, Str bytes, size_t variant) {
     size_t split = LESSER(str_find(bytes, STR("\x81rforpl")), str_find(bytes, STR("\xfflprofi")));
+    split = split == STR_NOT_FOUND ? 0 : split; /* a sample profile comes without a program */
     setenv("PATH", "/nonexistent", true);
     put_file("program", str_take(bytes, split));
     put_file("input", str_drop(bytes, split));

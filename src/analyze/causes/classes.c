@@ -13,7 +13,8 @@ static bool differs_from_last(const Project *project, Word any, const Declaratio
 
 static bool name_the_same(const Unit *a, const Declaration *one, const Unit *b,
                           const Declaration *other) {
-    bool same = one->mention_count == other->mention_count && one->sets_member == other->sets_member;
+    bool same =
+        one->mention_count == other->mention_count && one->sets_member == other->sets_member;
     for (uint32_t i = 0; same && i < one->mention_count; i++)
         same = a->outline.macro_mentions.items[one->first_mention + i].word ==
                b->outline.macro_mentions.items[other->first_mention + i].word;

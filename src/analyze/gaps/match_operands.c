@@ -221,8 +221,8 @@ bool match_operands(GraphMatcher *matcher, uint32_t index, Tests tests, bool exa
         optional += is_optional(&sharing, &terms[i]);
     /* A constant can also do away with other operands' tests, which spare ones would make up for.
      */
-    Hiding spare = matcher->outcomes->tokens->language->id == LANGUAGE_CXX ? HIDES_PERHAPS
-                                                                           : HIDES_LIKELY;
+    Hiding spare =
+        matcher->outcomes->tokens->language->id == LANGUAGE_CXX ? HIDES_PERHAPS : HIDES_LIKELY;
     if (terms->may_be_constant && (optional > 1 || terms->hiding >= spare))
         return false;
     if (sharing.count == 1 ||

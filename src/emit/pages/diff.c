@@ -37,9 +37,9 @@ static const Value *function_table(DiffLinks *links, Diff diff, const SitePage *
     size_t max_rows = card ? CARD_ROWS : MAX_ROWS;
     if (card)
         diff.entries.count = LESSER(diff.entries.count, max_rows);
-    Table table =
-        diff_table((Diff *[]){&diff}, 1,
-                   (DiffLayout){.shares = true, .amounts = true, .for_people = true, .undecoded = true}, NULL);
+    Table table = diff_table(
+        (Diff *[]){&diff}, 1,
+        (DiffLayout){.shares = true, .amounts = true, .for_people = true, .undecoded = true}, NULL);
     table_use_display_names(&table, 0);
     if (card)
         table.notes.count = 0;

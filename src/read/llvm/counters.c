@@ -23,7 +23,8 @@ static bool read_symbols(Str chunks, NamePool *names, Symbols *symbols) {
     return !bytes.overrun;
 }
 
-/* A raw profile has the address of a call's target where an indexed one has the hash of its name. */
+/* A raw profile has the address of a call's target where an indexed one has the hash of its name.
+ */
 typedef struct {
     const LlvmProfile *profile;
     Map by_address; /* its functions */
@@ -84,14 +85,17 @@ static const char *add_profile(InstrProfile *sum, const LlvmProfile *profile, Na
         if (!(has_names = profile->indexed || symbol < symbols.all.count))
             break;
         add_function(sum, &all[i],
-                     profile->indexed ? name_intern(names, all[i].text) : symbols.all.items[symbol]);
+                     profile->indexed ? name_intern(names, all[i].text)
+                                      : symbols.all.items[symbol]);
         if (next < profile->values.count && profile->values.items[next].function == i)
             has_values = add_values(sum, &targets, profile->values.items[next++].bytes);
     }
     VECTOR_FREE(&symbols.all);
     map_free(&symbols.by_reference);
     map_free(&targets.by_address);
-    return !has_names ? "the list of function names" : !has_values ? "a function's value data" : NULL;
+    return !has_names    ? "the list of function names"
+           : !has_values ? "a function's value data"
+                         : NULL;
 }
 
 bool llvm_counters_deliver(const Reading *reading, const LlvmProfiles *profiles, Error *error) {

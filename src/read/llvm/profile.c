@@ -26,8 +26,9 @@ enum { MAX_VALUE_KINDS = 8 };
  *     k  the last value kind   C, B  where the counters and bitmaps were
  *     1 to 4  padding before the counters, and after them, the bitmaps and the uniform ones
  *
- * A record starts with its name and hash. Then come pointers (C counters, B bitmap, F function, - others), the
- * number of counters, the sites of each value kind, `spare` bytes and the bitmap's size. */
+ * A record starts with its name and hash. Then come pointers (C counters, B bitmap, F function, -
+ * others), the number of counters, the sites of each value kind, `spare` bytes and the bitmap's
+ * size. */
 typedef struct {
     uint64_t version;
     const char *header, *pointers;

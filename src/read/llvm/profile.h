@@ -31,7 +31,7 @@ typedef struct {
     uint64_t names_hash;   /* of those; a stored test keeps only this */
     VECTOR(ProfiledFunction) functions;
     VECTOR(ProfiledValues) values; /* of the functions that have sites, in order */
-    char *widened; /* owned: the counters, if the file has a single byte for each */
+    char *widened;                 /* owned: the counters, if the file has a single byte for each */
 } LlvmProfile;
 
 typedef VECTOR(LlvmProfile) LlvmProfiles;
