@@ -1,5 +1,4 @@
-/* Inputs that are compared, and so are loaded apart. Most profile formats are read by one thread.
- */
+/* Loads inputs that are compared: side by side, since one thread reads most profile formats. */
 #include "base/file.h"
 #include "base/number.h"
 #include "cli/load.h"

@@ -11,8 +11,8 @@ static bool differs_from_last(const Project *project, Word any, const Declaratio
                                             last->type.element != declared->type.element);
 }
 
-static bool name_the_same(const Unit *a, const Declaration *one, const Unit *b,
-                          const Declaration *other) {
+static bool mention_the_same(const Unit *a, const Declaration *one, const Unit *b,
+                             const Declaration *other) {
     bool same =
         one->mention_count == other->mention_count && one->sets_member == other->sets_member;
     for (uint32_t i = 0; same && i < one->mention_count; i++)
@@ -27,7 +27,7 @@ static bool is_copy_of_macro(const Project *project, const Unit *unit, const Dec
     CHAIN_SOME (entry, &project->declarations, map_key(ANY_MACRO, macro->word), MAX_COMPARED) {
         const Unit *other = &project->units.items[entry->unit];
         if (other != unit && other->base_name == unit->base_name &&
-            name_the_same(unit, macro, other, entry->item))
+            mention_the_same(unit, macro, other, entry->item))
             return true;
     }
     return false;

@@ -94,7 +94,8 @@ void match_positions(Outcomes *outcomes, uint32_t index) {
         /* The test of `for (x : xs)` lies on its colon. */
         if (decision->kind == DECISION_SWITCH || decision->kind == DECISION_TRY ||
             !match_arms(outcomes, (Goal){index + 1, i, true}, text)) {
-            /* A use of a macro has no region, so the one around it need not count it. */
+            /* A use of a macro has no region, so the one around it need not count it. Nor does
+             * clang count an operand that it folds to a constant. */
             const RegionCount *region = region_of(&outcomes->positions, text);
             while (token_mark(code, text.first - 1) == '(')
                 text.first--;

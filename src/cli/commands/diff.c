@@ -20,16 +20,21 @@ typedef struct {
     size_t count;
 } Job;
 
+/* For lines, or for inlined functions, which --symbols may name too. */
+static bool needs_debug_info(const Job *job) {
+    return job->options.method == DIFF_CYCLES || job->options.inclusive ||
+           diff_groups_by(&job->options.grouping, DIFF_BY_SRCLINE) ||
+           option_given(job->run->arguments, OPT_HTML) ||
+           option_given(job->run->arguments, OPT_SYMBOLS);
+}
+
 /* --event picks one event for all the inputs, or one for each if it is given as often. */
 static bool load_inputs(Job *job) {
     Run *run = job->run;
     const TextList *events = &run->arguments->values[OPT_EVENT];
     LoadPlan plan = load_plan(run);
     plan.read.branch_stacks = job->options.method == DIFF_CYCLES;
-    plan.read.symbols_only = !plan.read.branch_stacks && !job->options.inclusive &&
-                             !diff_groups_by(&job->options.grouping, DIFF_BY_SRCLINE) &&
-                             !option_given(run->arguments, OPT_HTML) &&
-                             !option_given(run->arguments, OPT_SYMBOLS);
+    plan.read.symbols_only = !needs_debug_info(job);
     for (size_t i = 0; i < job->count; i++)
         job->inputs[i] = (DiffInput){.label = run->arguments->inputs.items[i],
                                      .dataset = &job->datasets[i],

@@ -23,8 +23,7 @@ static bool read_symbols(Str chunks, NamePool *names, Symbols *symbols) {
     return !bytes.overrun;
 }
 
-/* A raw profile has the address of a call's target where an indexed one has the hash of its name.
- */
+/* A raw profile has a call target's address where an indexed one has the hash of its name. */
 typedef struct {
     const LlvmProfile *profile;
     Map by_address; /* its functions */
