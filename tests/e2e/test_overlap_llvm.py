@@ -214,8 +214,8 @@ def test_values_are_read_from_raw_and_indexed_profiles_without_llvm(covlap, vers
         run("./p", *["x"] * words, env={"LLVM_PROFILE_FILE": f"{name}.profraw"}, cwd=covlap.folder)
         run(profdata, "merge", f"{name}.profraw", "-o", f"{name}.profdata", cwd=covlap.folder)
     run(profdata, "merge", "--text", "b.profraw", "-o", "b.proftext", cwd=covlap.folder)
-    for pair in ("a.profraw", "b.profraw"), ("b.profraw", "a.profdata"), ("a.profdata", "b.proftext"):
-        arguments = ("--value-cutoff=0", *pair)
+    for pair in "a.profraw b.profraw", "b.profraw a.profdata", "a.profdata b.proftext":
+        arguments = ("--value-cutoff=0", *pair.split())
         expected = run(profdata, "overlap", *arguments, cwd=covlap.folder).stdout
         report = llvm_report(covlap, *arguments, env={"PATH": ""})
         assert report == expected.replace("information", "infomation")
@@ -241,7 +241,8 @@ def test_damaged_values_are_an_error(covlap, profdata):
     good = (covlap.folder / "good").read_bytes()
     assert good.count(one_site) == 1
     covlap.write("bad", good.replace(one_site, one_site[:8] + b"\x02" + one_site[9:]))
-    assert "bad: a function's value data is damaged" in covlap("overlap", "good", "bad", status=1).stderr
+    said = covlap("overlap", "good", "bad", status=1).stderr
+    assert "bad: a function's value data is damaged" in said
 
 
 def test_a_binary_profile_says_what_it_needs(covlap):

@@ -343,7 +343,7 @@ def test_a_debug_file_alone_gives_functions_and_lines(built, covlap, recorder):
 
 
 @pytest.mark.slow
-def test_diff_gives_the_same_rows_whether_it_reads_debug_information_or_not(built, covlap, recorder):
+def test_diff_gives_the_same_rows_with_and_without_debug_information(built, covlap, recorder):
     program = shutil.copy(built.folder / "second", built.folder / "stripped")
     run("objcopy", "--only-keep-debug", program, f"{program}.debug")
     run("objcopy", "--strip-all", f"--add-gnu-debuglink={program}.debug", program)
