@@ -62,6 +62,10 @@ static inline bool term_is_leaf(const Term *term) {
     return term->kind == TERM_OPERAND || term->kind == TERM_PART;
 }
 
+static inline bool term_may_join_constant(const Term *term) {
+    return term->may_be_constant && term->kind != TERM_OPERAND;
+}
+
 /* The value of an operand of && or || with which evaluation goes on to the next. */
 static inline bool term_goes_on(const Term *parent) {
     return parent->kind == TERM_AND;

@@ -91,8 +91,9 @@ static void note_miscounts(Outcomes *outcomes, const FlowGraph *graph) {
             const FlowArc *arc = &graph->arcs[block->first_arc + i];
             if (block->miscounts & miscount_of_arc(i))
                 map_set(&outcomes->miscounted, record_key(arc), 0);
-            if (line_entered_in_doubt(graph, arc) != 0)
-                map_set(&outcomes->miscounted, line_entered_in_doubt(graph, arc), 0);
+            uint32_t line = line_entered_in_doubt(graph, arc);
+            if (line != 0)
+                map_set(&outcomes->miscounted, line, 0);
         }
     }
     map_free(&seen);

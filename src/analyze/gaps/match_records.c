@@ -254,8 +254,7 @@ void match_counts(Outcomes *outcomes, uint32_t index) {
                        all.arm_count < 2 * terms_count_tests(&outcomes->terms, root) &&
                        !outcomes->terms.items[root].may_fold;
     /* C++ comes back to the line to destroy temporaries, where a constant left no body between. */
-    bool may_come_back = outcomes->terms.items[root].may_be_constant &&
-                         outcomes->terms.items[root].kind != TERM_OPERAND &&
+    bool may_come_back = term_may_join_constant(&outcomes->terms.items[root]) &&
                          outcomes->tokens->language->id == LANGUAGE_CXX;
     outcomes->of_term.items[root].evaluated.line_counts =
         alone && !may_come_back && decision->lines.first == decision->lines.last &&

@@ -170,8 +170,8 @@ void match_tests(GraphMatcher *matcher, uint32_t index, Tests tests, bool exact)
                                (!is_expected || outcomes->terms.items[root].kind != TERM_OPERAND) &&
                                outcomes->tokens->language->id == LANGUAGE_CXX;
     /* With a constant among the operands, the tests that are left may decide nothing. */
-    bool may_be_idle = !matched && !is_expected && outcomes->terms.items[root].may_be_constant &&
-                       outcomes->terms.items[root].kind != TERM_OPERAND;
+    bool may_be_idle =
+        !matched && !is_expected && term_may_join_constant(&outcomes->terms.items[root]);
     Answer lower = exits.to[0] == 0 || may_end_in_clean_up || may_be_idle ? ANSWER_UNKNOWN
                    : true_exit != 0 ? (true_exit == exits.to[0] ? ANSWER_YES : ANSWER_NO)
                    : decision->kind == DECISION_LOGIC

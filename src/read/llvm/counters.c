@@ -74,7 +74,8 @@ static const char *add_profile(InstrProfile *sum, const LlvmProfile *profile, Na
     Symbols symbols = {0};
     Targets targets = {.profile = profile};
     const ProfiledFunction *all = profile->functions.items;
-    for (size_t i = 0; profile->values.count > 0 && i < profile->functions.count; i++)
+    bool has_addresses = !profile->indexed && profile->values.count > 0;
+    for (size_t i = 0; has_addresses && i < profile->functions.count; i++)
         map_index(&targets.by_address, all[i].address, i);
     bool has_names = read_symbols(profile->names, names, &symbols), has_values = true;
     sum->ir_level |= profile->ir_level;
